@@ -1,0 +1,94 @@
+package column
+
+import "encoding/binary"
+
+// Encoder writes state and rows in the stored format, which a Decoder reads in
+// the same order. Counts and ints are varints, words are 8 bytes little-endian,
+// a text is its length and bytes, and a value is a null flag and then its word or text.
+type Encoder struct {
+	buf   []byte
+	parts []int32
+}
+
+// Bytes returns what was written. It is valid until the next write.
+func (e *Encoder) Bytes() []byte { return e.buf }
+
+// Reset forgets what was written and keeps the memory.
+func (e *Encoder) Reset() { e.buf = e.buf[:0] }
+
+// UsePartitions gives, by slot, the place of each partition's key in the saved
+// list of keys. It is nil outside a partition.
+func (e *Encoder) UsePartitions(places []int32) { e.parts = places }
+
+// Part writes which partition some state belongs to.
+func (e *Encoder) Part(part int32) {
+	if e.parts != nil {
+		e.Count(int(e.parts[part]))
+	}
+}
+
+// Count writes the length of a list whose items each take a byte or more.
+func (e *Encoder) Count(n int) { e.buf = binary.AppendUvarint(e.buf, uint64(n)) }
+
+// Int writes a number that is mostly small.
+func (e *Encoder) Int(n int64) { e.buf = binary.AppendVarint(e.buf, n) }
+
+// Word writes any 64 bits.
+func (e *Encoder) Word(word int64) { e.buf = binary.LittleEndian.AppendUint64(e.buf, uint64(word)) }
+
+// Float writes a number exactly.
+func (e *Encoder) Float(f float64) { e.Word(FloatWord(f)) }
+
+// Bool writes a flag.
+func (e *Encoder) Bool(b bool) { e.buf = append(e.buf, byte(BoolWord(b))) }
+
+// Text writes any bytes.
+func (e *Encoder) Text(text string) {
+	e.Count(len(text))
+	e.buf = append(e.buf, text...)
+}
+
+// Section writes what write does as a unit that a reader can skip.
+func (e *Encoder) Section(write func()) {
+	e.Word(0)
+	start := len(e.buf)
+	write()
+	binary.LittleEndian.PutUint64(e.buf[start-8:], uint64(len(e.buf)-start))
+}
+
+// Value writes a cell, but not its type.
+func (e *Encoder) Value(v Value) {
+	e.Bool(v.Null)
+	switch {
+	case v.Null:
+	case v.Type.InTexts():
+		e.Text(v.Text)
+	default:
+		e.Word(v.Word)
+	}
+}
+
+// Vector writes a column with its type.
+func (e *Encoder) Vector(v *Vector) {
+	e.buf = append(e.buf, byte(v.Type))
+	e.Count(v.Len())
+	words := Extend(&e.buf, 8*len(v.Words))
+	for i, word := range v.Words {
+		binary.LittleEndian.PutUint64(words[8*i:], uint64(word))
+	}
+	for _, text := range v.Texts {
+		e.Text(text)
+	}
+	e.Count(len(v.Nulls))
+	for _, null := range v.Nulls {
+		e.Bool(null)
+	}
+}
+
+// Batch writes the columns of a batch, but not its Meta.
+func (e *Encoder) Batch(b *Batch) {
+	e.Count(len(b.Cols))
+	for i := range b.Cols {
+		e.Vector(&b.Cols[i])
+	}
+}

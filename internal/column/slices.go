@@ -1,0 +1,40 @@
+package column
+
+import "slices"
+
+// At returns the place of element i, growing the slice with zeros to reach it.
+// It is how operators keep state by slot. The pointer lasts until the slice grows.
+func At[T any, I ~int | ~int32](s *[]T, i I) *T {
+	if int(i) >= len(*s) {
+		clear(Extend(s, int(i)+1-len(*s)))
+	}
+	return &(*s)[i]
+}
+
+// Extend lengthens a slice by n elements, and returns them for the caller to overwrite.
+func Extend[T any](s *[]T, n int) []T {
+	old := len(*s)
+	*s = slices.Grow(*s, n)[:old+n]
+	return (*s)[old:]
+}
+
+// Sequence returns 0, 1, ..., n-1.
+func Sequence(n int) []int {
+	all := make([]int, n)
+	for i := range all {
+		all[i] = i
+	}
+	return all
+}
+
+func fill[T any](s []T, value T) {
+	for i := range s {
+		s[i] = value
+	}
+}
+
+// window is s[from:to] of a slice that may end early.
+func window[T any](s []T, from, to int) []T {
+	to = min(to, len(s))
+	return s[min(from, to):to:to]
+}

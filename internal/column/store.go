@@ -1,0 +1,249 @@
+package column
+
+// Store keeps the rows that an operator holds, each under a handle. The cells
+// of a row lie together, since rows are read back in any order.
+//
+// The usual cycle is: add the rows of a batch, work on handles, Gather those
+// that go out, then Recycle. A released row stays readable until Recycle.
+type Store struct {
+	types  []Type
+	places []int // of each column among a row's words or texts
+
+	words      []int64 // a row's begin with its stamp and its id
+	texts      []string
+	nulls      [][]bool // by column and handle
+	wordStride int
+	textStride int
+
+	size     int32 // handles ever given out
+	free     []int32
+	released []int32
+	added    []int32 // scratch
+}
+
+const (
+	stampPlace = iota
+	idPlace
+	firstColumnPlace
+)
+
+// NewStore returns a store for rows of the schema.
+func NewStore(schema Schema) *Store {
+	s := &Store{types: schema.Types(), wordStride: firstColumnPlace, nulls: make([][]bool, len(schema))}
+	for _, t := range s.types {
+		stride := &s.wordStride
+		if t.InTexts() {
+			stride = &s.textStride
+		}
+		s.places = append(s.places, *stride)
+		*stride++
+	}
+	return s
+}
+
+// Len returns the number of rows held and not released.
+func (s *Store) Len() int { return int(s.size) - len(s.free) - len(s.released) }
+
+// Bytes estimates the memory of the rows held.
+func (s *Store) Bytes() int { return s.Len() * (8*s.wordStride + 24*s.textStride) }
+
+func (s *Store) allocate() int32 {
+	if n := len(s.free); n > 0 {
+		handle := s.free[n-1]
+		s.free = s.free[:n-1]
+		return handle
+	}
+	Extend(&s.words, s.wordStride)
+	Extend(&s.texts, s.textStride)
+	s.size++
+	return s.size - 1
+}
+
+// Add keeps one row of b.
+func (s *Store) Add(b *Batch, row int) int32 {
+	handle := s.allocate()
+	s.Replace(handle, b, row)
+	return handle
+}
+
+// Replace overwrites a held row with one of b.
+func (s *Store) Replace(handle int32, b *Batch, row int) {
+	var meta Meta
+	if len(b.Meta) > 0 {
+		meta = b.Meta[row]
+	}
+	s.setMeta(handle, meta)
+	for col := range s.types {
+		s.Set(handle, col, b.Cols[col].Value(row))
+	}
+}
+
+// AddAll keeps every row of b, and is much faster than adding them one by one.
+// The handles are valid until the next call.
+func (s *Store) AddAll(b *Batch) []int32 {
+	s.added = s.added[:0]
+	handles := Extend(&s.added, b.Len())
+	for row := range handles {
+		handles[row] = s.allocate()
+	}
+	for row, handle := range handles {
+		if len(b.Meta) > 0 {
+			s.setMeta(handle, b.Meta[row])
+		} else {
+			s.setMeta(handle, Meta{})
+		}
+	}
+	for col, t := range s.types {
+		v := &b.Cols[col]
+		if t.InTexts() {
+			scatter(s.texts, s.places[col], s.textStride, handles, v.Texts)
+		} else {
+			scatter(s.words, s.places[col], s.wordStride, handles, v.Words)
+		}
+		if v.MayHaveNulls() || len(s.nulls[col]) > 0 {
+			for row, handle := range handles {
+				s.setNull(handle, col, v.IsNull(row))
+			}
+		}
+	}
+	return handles
+}
+
+func scatter[T int64 | string](dst []T, place, stride int, handles []int32, src []T) {
+	for row, cell := range src[:len(handles)] {
+		dst[int(handles[row])*stride+place] = cell
+	}
+}
+
+func (s *Store) setMeta(handle int32, meta Meta) {
+	row := s.words[int(handle)*s.wordStride:]
+	row[idPlace], row[stampPlace] = meta.ID, meta.Stamp
+}
+
+func (s *Store) setNull(handle int32, col int, null bool) {
+	if null || int(handle) < len(s.nulls[col]) {
+		*At(&s.nulls[col], handle) = null
+	}
+}
+
+// Release gives a row up. It can be read until Recycle.
+func (s *Store) Release(handle int32) { s.released = append(s.released, handle) }
+
+// Recycle lets new rows take the place of the released ones.
+func (s *Store) Recycle() {
+	s.free = append(s.free, s.released...)
+	s.released = s.released[:0]
+	if s.Len() == 0 && s.size > 4*BatchRows {
+		s.words, s.texts, s.free, s.released, s.size = nil, nil, nil, nil, 0
+		clear(s.nulls)
+	}
+}
+
+// Stamp returns the Meta.Stamp that a row came with.
+func (s *Store) Stamp(handle int32) int64 { return s.words[int(handle)*s.wordStride+stampPlace] }
+
+// ID returns the Meta.ID that a row came with.
+func (s *Store) ID(handle int32) int64 { return s.words[int(handle)*s.wordStride+idPlace] }
+
+// Meta returns the Meta for letting a held row out: its own stamp and id, as a
+// current row and a step of its own, in the partition and on account of cause.
+func (s *Store) Meta(handle int32, cause Meta) Meta {
+	return Meta{Stamp: s.Stamp(handle), ID: s.ID(handle), Part: cause.Part, Cause: cause.Cause}
+}
+
+// Word returns a cell of a column of words.
+func (s *Store) Word(handle int32, col int) int64 {
+	return s.words[int(handle)*s.wordStride+s.places[col]]
+}
+
+// IsNull reports whether a cell is null.
+func (s *Store) IsNull(handle int32, col int) bool {
+	return int(handle) < len(s.nulls[col]) && s.nulls[col][handle]
+}
+
+// Value returns a cell.
+func (s *Store) Value(handle int32, col int) Value {
+	t := s.types[col]
+	switch {
+	case s.IsNull(handle, col):
+		return NullOf(t)
+	case t.InTexts():
+		return Value{Type: t, Text: s.texts[int(handle)*s.textStride+s.places[col]]}
+	}
+	return Value{Type: t, Word: s.Word(handle, col)}
+}
+
+// Set overwrites a cell.
+func (s *Store) Set(handle int32, col int, value Value) {
+	if s.types[col].InTexts() {
+		s.texts[int(handle)*s.textStride+s.places[col]] = value.Text
+	} else {
+		s.words[int(handle)*s.wordStride+s.places[col]] = value.Word
+	}
+	s.setNull(handle, col, value.Null)
+}
+
+// Gather appends rows to dst, which has a vector for each column. NoRow gives nulls.
+func (s *Store) Gather(dst []Vector, handles []int32) {
+	for col := range s.types {
+		s.GatherColumn(&dst[col], col, handles)
+	}
+}
+
+// GatherColumn appends one column of the rows to dst.
+func (s *Store) GatherColumn(dst *Vector, col int, handles []int32) {
+	if place := s.places[col]; s.types[col].InTexts() {
+		dst.gather(nil, window(s.texts, place, len(s.texts)), s.nulls[col], s.textStride, handles)
+	} else {
+		dst.gather(window(s.words, place, len(s.words)), nil, s.nulls[col], s.wordStride, handles)
+	}
+}
+
+// Save writes a row, or NoRow.
+func (s *Store) Save(e *Encoder, handle int32) {
+	e.Bool(handle != NoRow)
+	if handle == NoRow {
+		return
+	}
+	e.Word(s.Stamp(handle))
+	e.Int(s.ID(handle))
+	for col := range s.types {
+		e.Value(s.Value(handle, col))
+	}
+}
+
+// Load reads what Save wrote and returns the row's new handle.
+func (s *Store) Load(d *Decoder) int32 {
+	if !d.Bool() {
+		return NoRow
+	}
+	handle := s.allocate()
+	s.setMeta(handle, Meta{Stamp: d.Word(), ID: d.Int()})
+	for col, t := range s.types {
+		s.Set(handle, col, d.Value(t))
+	}
+	return handle
+}
+
+// SaveQueue writes the rows of a queue of handles.
+func (s *Store) SaveQueue(e *Encoder, queue *Ring[int32]) {
+	e.Count(queue.Len())
+	for i := range queue.Len() {
+		s.Save(e, *queue.At(i))
+	}
+}
+
+// LoadQueue reads what SaveQueue wrote.
+func (s *Store) LoadQueue(d *Decoder, queue *Ring[int32]) {
+	for range d.Count() {
+		queue.PushBack(s.Load(d))
+	}
+}
+
+// ReleaseQueue releases the rows of a queue and frees it.
+func (s *Store) ReleaseQueue(queue *Ring[int32]) {
+	for queue.Len() > 0 {
+		s.Release(queue.PopFront())
+	}
+	*queue = Ring[int32]{}
+}
