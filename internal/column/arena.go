@@ -22,6 +22,20 @@ func (a *Arena) String(b []byte) string {
 	return unsafe.String(&a.chunk[start], len(b))
 }
 
+// ShortText is the most bytes that Arena.Short takes.
+const ShortText = 16
+
+// Short returns a copy of b[:n]. A move of a fixed size makes it faster than String.
+func (a *Arena) Short(b *[ShortText]byte, n int) string {
+	if cap(a.chunk)-len(a.chunk) < ShortText {
+		a.chunk = make([]byte, 0, arenaChunk)
+	}
+	start := len(a.chunk)
+	place := (*[ShortText]byte)(a.chunk[start : start+ShortText])
+	*place, a.chunk = *b, a.chunk[:start+n]
+	return unsafe.String(&place[0], n)
+}
+
 // Clone returns a copy of s.
 func (a *Arena) Clone(s string) string { return a.String(bytesOf(s)) }
 

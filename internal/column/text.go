@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -16,11 +15,11 @@ func (v Value) AppendText(dst []byte) []byte {
 	case Bool:
 		return append(dst, "ft"[v.Word&1])
 	case Int, Long:
-		return strconv.AppendInt(dst, v.Word, 10)
+		return AppendInt(dst, v.Word)
 	case Float:
 		return appendFloat(dst, WordFloat(v.Word), 32)
 	case Double:
-		return appendFloat(dst, WordFloat(v.Word), 64)
+		return AppendDouble(dst, WordFloat(v.Word))
 	case Timestamp:
 		return append(appendTimestamp(dst, v.Word, ' '), "+00"...)
 	case Date:
@@ -34,23 +33,6 @@ func (v Value) AppendText(dst []byte) []byte {
 		return appendArray(dst, v)
 	}
 	return append(dst, v.Text...)
-}
-
-// appendFloat writes the fewest digits that read back as f.
-func appendFloat(dst []byte, f float64, bitSize int) []byte {
-	plainBelow := 1e15
-	if bitSize == 32 {
-		plainBelow = 1e6
-	}
-	switch size := math.Abs(f); {
-	case size >= 1e-4 && size < plainBelow || size == 0:
-		return strconv.AppendFloat(dst, f, 'f', -1, bitSize)
-	case math.IsInf(f, 1):
-		return append(dst, "Infinity"...)
-	case math.IsInf(f, -1):
-		return append(dst, "-Infinity"...)
-	}
-	return strconv.AppendFloat(dst, f, 'e', -1, bitSize)
 }
 
 // ErrRange is wrapped by the error for a value that its type cannot hold.

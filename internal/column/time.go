@@ -2,7 +2,6 @@ package column
 
 import (
 	"errors"
-	"strconv"
 	"strings"
 	"time"
 )
@@ -31,21 +30,16 @@ func appendTimestamp(dst []byte, micros int64, separator byte) []byte {
 
 func appendDate(dst []byte, micros int64) []byte {
 	year, month, day := time.UnixMicro(micros).UTC().Date()
-	dst = appendPadded(dst, int64(year), 4)
-	return appendPadded(append(appendPadded(append(dst, '-'), int64(month), 2), '-'), int64(day), 2)
+	return appendPair(appendPair(appendPadded(dst, int64(year), 4), '-', int64(month)), '-', int64(day))
 }
 
 func appendTimeOfDay(dst []byte, micros int64) []byte {
-	dst = append(appendPadded(dst, micros/Hour, 2), ':')
-	dst = append(appendPadded(dst, micros/Minute%60, 2), ':')
-	dst = appendPadded(dst, micros/Second%60, 2)
-	if fraction := micros % Second; fraction != 0 {
-		dst = appendPadded(append(dst, '.'), fraction, 6)
-		for dst[len(dst)-1] == '0' {
-			dst = dst[:len(dst)-1]
-		}
-	}
-	return dst
+	dst = appendPair(appendPair(appendPadded(dst, micros/Hour, 2), ':', micros/Minute%60), ':', micros/Second%60)
+	return appendFraction(dst, uint64(micros-FloorTo(micros, Second)), 6)
+}
+
+func appendPair(dst []byte, separator byte, n int64) []byte {
+	return append(dst, separator, '0'+byte(n)/10, '0'+byte(n)%10)
 }
 
 func appendPadded(dst []byte, n int64, width int) []byte {
@@ -54,7 +48,7 @@ func appendPadded(dst []byte, n int64, width int) []byte {
 			dst = append(dst, '0')
 		}
 	}
-	return strconv.AppendInt(dst, n, 10)
+	return AppendInt(dst, n)
 }
 
 var (
