@@ -1,0 +1,142 @@
+package sql
+
+// Set is set name to value, or reset name. set time zone sets "timezone".
+// set transaction and set session characteristics set "transaction" to their modes.
+type Set struct {
+	span
+	Name    Name   // in lower case; "all" in reset all
+	Value   string // the items of a list are joined by ", "
+	Default bool   // reset, or set ... to default
+	Reset   bool   // it was spelled reset
+	Local   bool
+}
+
+// Show is show name: a setting, "all", or "streams", "tables", "queries" and the like.
+// The spellings in several words give "timezone", "transaction_isolation" and "session_authorization".
+type Show struct {
+	span
+	Name Name // in lower case
+}
+
+// TransactionKind is a transaction statement, as its command tag.
+type TransactionKind string
+
+// The transaction statements.
+const (
+	Begin     TransactionKind = "BEGIN"  // also start transaction
+	Commit    TransactionKind = "COMMIT" // also end
+	Rollback  TransactionKind = "ROLLBACK"
+	Savepoint TransactionKind = "SAVEPOINT"
+	Release   TransactionKind = "RELEASE"
+)
+
+// Transaction is begin, commit, rollback [to name], savepoint name or release name.
+type Transaction struct {
+	span
+	Kind      TransactionKind
+	Savepoint Name
+	ReadOnly  bool // begin read only
+}
+
+// Declare is declare name cursor for query.
+type Declare struct {
+	span
+	Name   Name
+	Binary bool
+	Hold   bool
+	Query  Statement // a *Select, a *StreamQuery or a *Subscribe
+}
+
+// Fetch is fetch or move, forward only.
+type Fetch struct {
+	span
+	Cursor Name
+	Count  int64 // 1 if absent
+	All    bool
+	Move   bool
+}
+
+// Close is close name, or close all with an empty name.
+type Close struct {
+	span
+	Cursor Name
+}
+
+// Deallocate is deallocate name, or deallocate all with an empty name.
+type Deallocate struct {
+	span
+	Name Name
+}
+
+// Discard is discard all, plans, sequences or temp.
+type Discard struct {
+	span
+	What string // in lower case
+}
+
+// Copy is copy table [(columns)] from stdin, or copy table|(query) to stdout.
+type Copy struct {
+	span
+	Table   RelationName
+	Columns []Name
+	Query   Statement // a *Select, a *StreamQuery or a *Subscribe; nil with Table
+	From    bool
+	File    *Literal // a path in place of stdin or stdout
+	Options []CopyOption
+}
+
+// CopyOption is an option of copy, in the parenthesised style; the old
+// style is translated, so csv header gives format "csv" and header "true".
+type CopyOption struct {
+	Name    Name   // in lower case
+	Value   string // a word in lower case, a string, a number or "*"; "true" if absent
+	Columns []Name // of force_quote (a, b) and the like
+}
+
+// Subscribe is subscribe stream [where ...]. The condition is in the SQL dialect.
+type Subscribe struct {
+	span
+	Stream RelationName
+	Where  Expr
+}
+
+// Explain is explain [analyze] statement, name, or nothing, which means every query.
+type Explain struct {
+	span
+	Analyze   bool
+	Format    Name // explain (format name)
+	Statement Statement
+	Name      Name
+}
+
+// Drop is drop kind [if exists] names [cascade].
+type Drop struct {
+	span
+	// Kind is "query", "stream", "table", "window", "trigger", "function",
+	// "aggregate", "aggregation" or "partition".
+	Kind     string
+	Names    []RelationName
+	IfExists bool
+	Cascade  bool
+}
+
+// Truncate is truncate [table] names.
+type Truncate struct {
+	span
+	Tables []RelationName
+}
+
+// Flush is flush [stream]. The name is empty if absent.
+type Flush struct {
+	span
+	Stream RelationName
+}
+
+// Checkpoint is the statement checkpoint.
+type Checkpoint struct{ span }
+
+// AdvanceClock is advance clock by duration.
+type AdvanceClock struct {
+	span
+	By *Literal // a duration, not negative
+}
