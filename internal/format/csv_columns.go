@@ -1,0 +1,139 @@
+package format
+
+import (
+	"unsafe"
+
+	"github.com/freshet-sql/freshet/internal/column"
+)
+
+// cells is one field of some indexed rows. The cell of a row lies between the
+// entries row*stride and row*stride+1 of bounds.
+//
+// Each of its readers takes the commonest spellings of a type without a call or
+// a branch on the digits, and lists in odd the rows that it leaves to others.
+type cells struct {
+	data   padded
+	bounds []uint32
+	stride int
+	short  int // 1, and 1 more if a carriage return ends each cell
+	odd    []int32
+}
+
+func (c *cells) text(row int) []byte {
+	start, end := c.bounds[row*c.stride]+1, c.bounds[row*c.stride+1]+1
+	return c.data[start : int(end)-c.short]
+}
+
+func (c *cells) leave(row int) {
+	c.odd = c.odd[:len(c.odd)+1]
+	c.odd[len(c.odd)-1] = int32(row)
+}
+
+func (c *cells) leaveAll(rows int) {
+	for row := range rows {
+		c.leave(row)
+	}
+}
+
+// cursor walks down a column of cells. It is small enough to live in registers.
+type cursor struct {
+	data, bounds  place
+	stride, short int
+}
+
+func (c *cells) cursor(rows int) cursor {
+	_ = c.bounds[(rows-1)*c.stride+1]
+	return cursor{c.data.start(), place{unsafe.Pointer(&c.bounds[0])}, 4 * c.stride, c.short}
+}
+
+func (k cursor) cell(row int) (start place, length int) {
+	bounds := (*[2]uint32)(k.bounds.plus(row * k.stride).pointer)
+	return k.data.plus(int(bounds[0] + 1)), int(bounds[1]-bounds[0]) - k.short
+}
+
+// integers reads up to most digits, which is 16 or less.
+func (c *cells) integers(out []int64, most int) {
+	k := c.cursor(len(out))
+	for row := range out {
+		p, n := k.cell(row)
+		if uint(n-1) < 8 {
+			digits := p.digits(n)
+			if out[row] = valueOf(digits); notDigits(digits) == 0 {
+				continue
+			}
+		} else if uint(n-1) < uint(most) {
+			high, low := p.digits(n-8), p.plus(n-8).digits(8)
+			if out[row] = valueOf(high)*1e8 + valueOf(low); notDigits(high)|notDigits(low) == 0 {
+				continue
+			}
+		}
+		c.leave(row)
+	}
+}
+
+// doubles reads up to eight digits and a point.
+func (c *cells) doubles(out []float64, point byte) {
+	k := c.cursor(len(out))
+	for row := range out {
+		if p, n := k.cell(row); uint(n-1) < 8 {
+			digits := p.digits(n)
+			others := notDigits(digits)
+			if others == 0 {
+				out[row] = float64(valueOf(digits))
+				continue
+			}
+			digits, removed, places := closeUp(digits, others)
+			if removed == point && others&(others-1) == 0 && n > 1 {
+				out[row] = float64(valueOf(digits)) / powersOfTen[places&7]
+				continue
+			}
+		}
+		c.leave(row)
+	}
+}
+
+// timestamps reads the ISO forms.
+func (c *cells) timestamps(out []int64, s *spelling) {
+	for row := range out {
+		local, offset, zoned, ok := column.ParseTimestamp(column.Borrow(c.text(row)))
+		switch {
+		case !ok:
+			c.leave(row)
+		case zoned:
+			out[row] = local - offset
+		default:
+			out[row] = s.fromLocal(local)
+		}
+	}
+}
+
+// strings reads cells that need no unescaping. It leaves those that may be null,
+// which are empty or nullLength long, and unless quotes are simple those in quotes.
+func (c *cells) strings(out []string, arena *column.Arena, nullLength int, quote byte, simple bool) {
+	k := c.cursor(len(out))
+	for row := range out {
+		p, n := k.cell(row)
+		quoted := p.byte() == quote
+		if n == 0 || n == nullLength || quoted && !simple {
+			c.leave(row)
+			continue
+		}
+		if quoted {
+			p, n = p.plus(1), n-2
+		}
+		if n <= column.ShortText {
+			out[row] = arena.Short((*[column.ShortText]byte)(p.pointer), n)
+		} else {
+			out[row] = arena.String(p.bytes(n))
+		}
+	}
+}
+
+// empties leaves the cells without text, of which a blank row consists.
+func (c *cells) empties(rows int) {
+	for row := range rows {
+		if len(c.text(row)) == 0 {
+			c.leave(row)
+		}
+	}
+}

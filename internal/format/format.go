@@ -1,0 +1,88 @@
+// Package format turns bytes into batches and batches into bytes: CSV,
+// PostgreSQL's text format, JSON and Parquet, plain or compressed.
+//
+// A [Decoder] and an [Encoder] work on payloads in the caller's goroutine. A
+// [Reader] and a [Writer] work on whole files and pipes, on all cores and in
+// order. The rows never depend on the number of cores.
+//
+// A row that cannot be read becomes a [Reject], and the next one reads cleanly.
+// A value that could mean two things is never guessed: its Reject names the
+// option that settles it.
+package format
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"strings"
+
+	"github.com/freshet-sql/freshet/internal/column"
+)
+
+// The limits on input.
+const (
+	MaxRecordBytes = 4 << 20   // of a line, a quoted record or a JSON row
+	MaxColumns     = 10_000    // of a file
+	MaxNesting     = 100       // of JSON objects and arrays
+	MaxTitleRows   = 100       // above a header
+	MaxWindowBytes = 128 << 20 // that a zstd frame may ask its reader to hold
+)
+
+// maxWorkers is more than one engine can keep busy.
+const maxWorkers = 8
+
+func workers() int { return min(runtime.GOMAXPROCS(0), maxWorkers) }
+
+// Position is a place between two records, counted after decompression and in UTF-8.
+type Position struct {
+	Offset int64 // the bytes before it
+	Line   int64 // the lines before it; in Parquet, the rows
+}
+
+// Block is what a piece of input held.
+type Block struct {
+	Rows    column.Batch
+	Rejects []Reject // in the order of their lines
+	Blanks  int      // rows without any value, which are skipped
+	End     Position // where a Reader can resume after these rows
+}
+
+func newBlock(schema column.Schema) Block { return Block{Rows: *column.NewBatch(schema)} }
+
+func (b *Block) reset() {
+	b.Rows.Reset()
+	clear(b.Rejects)
+	b.Rejects, b.Blanks, b.End = b.Rejects[:0], 0, Position{}
+}
+
+// Reject is a record that could not be read.
+type Reject struct {
+	Line   int64  // where it starts, from 1
+	Row    int    // how many rows of its block come before it
+	Column string // empty if the fault is not in one value
+	Cause  error
+	Text   string // the start of the record, as valid UTF-8
+}
+
+// ErrAmbiguous is wrapped by the Cause for a value that needs an option to be read.
+var ErrAmbiguous = errors.New("ambiguous")
+
+var errTooLong = fmt.Errorf("the record is longer than %d MiB, or a quote is never closed", MaxRecordBytes>>20)
+
+func (r *Reject) Error() string { return fmt.Sprintf("line %d: %s", r.Line, r.Detail()) }
+
+func (r *Reject) Unwrap() error { return r.Cause }
+
+// Detail returns the column and the cause, without the line.
+func (r *Reject) Detail() string {
+	if r.Column == "" {
+		return r.Cause.Error()
+	}
+	return fmt.Sprintf("column %s: %v", r.Column, r.Cause)
+}
+
+func excerpt(record []byte) string {
+	const kept = 1024
+	text := string(record[:min(len(record), kept)])
+	return strings.ToValidUTF8(strings.TrimRight(text, "\r\n"), "\uFFFD")
+}
