@@ -1,0 +1,219 @@
+// Package relational runs one-off SQL over column batches.
+//
+// An operator pushes its batches to a function, and can be run again: that is all
+// that a correlated subquery, a lateral join or a recursive query needs. What does
+// not depend on the values that changed in between is computed only once.
+//
+// Batches have at least one column and no Meta. Every loop reports its work to the
+// Exec, which stops it on cancel, and everything that is kept counts against one
+// budget of memory. The same input gives the same rows in the same order.
+//
+// This package is part of the engine. Programs use the root package, freshet.
+package relational
+
+import (
+	"context"
+	"errors"
+
+	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/scalar"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// Operator is a step of a query.
+type Operator interface {
+	// Run hands all rows to emit, and stops at the first error, also one of emit.
+	Run(x *Exec, emit Emit) error
+}
+
+// Emit takes some rows, never none. It borrows b until it returns and must not change it.
+type Emit func(b *column.Batch) error
+
+// Exec is what the operators of one query share.
+type Exec struct {
+	// Context may be replaced while the query is suspended.
+	Context  context.Context
+	Env      *scalar.Env
+	MaxBytes int
+	// MaxSteps bounds the rows handled, for a run that no clock may stop. 0 is no bound.
+	MaxSteps int64
+
+	bytes     int
+	steps     int64
+	nextCheck int64
+}
+
+// step counts the work on n rows, and fails if the query has to stop.
+func (x *Exec) step(n int) error {
+	if x.steps += int64(n); x.steps < x.nextCheck {
+		return nil
+	}
+	if err := x.Interrupted(); err != nil {
+		return err
+	}
+	if x.MaxSteps > 0 && x.steps > x.MaxSteps {
+		return sql.Errorf(sql.Pos{}, sql.ProgramLimitExceeded, "the statement handles more than %d rows", x.MaxSteps).
+			WithHint("narrow its conditions, or split it into several statements")
+	}
+	x.nextCheck = x.steps + column.BatchRows
+	return nil
+}
+
+// Interrupted returns the error for a context that is done. A cause that is a
+// *sql.Error is returned as it is.
+func (x *Exec) Interrupted() error {
+	if x.Context.Err() == nil {
+		return nil
+	}
+	cause := context.Cause(x.Context)
+	if given, ok := errors.AsType[*sql.Error](cause); ok {
+		return given
+	}
+	if errors.Is(cause, context.DeadlineExceeded) {
+		return sql.Errorf(sql.Pos{}, sql.QueryCanceled, "canceling statement due to statement timeout")
+	}
+	return sql.Errorf(sql.Pos{}, sql.QueryCanceled, "canceling statement due to user request")
+}
+
+// account is one operator's share of the budget.
+type account struct{ bytes int }
+
+func (a *account) add(x *Exec, bytes int) error { return a.set(x, a.bytes+bytes) }
+
+func (a *account) set(x *Exec, bytes int) error {
+	x.bytes += bytes - a.bytes
+	a.bytes = bytes
+	if x.bytes > x.MaxBytes {
+		return sql.Errorf(sql.Pos{}, sql.OutOfMemory, "the query needs more than its %d kB of memory", x.MaxBytes>>10).
+			WithHint("filter earlier, select fewer columns, or add a limit")
+	}
+	return nil
+}
+
+func (a *account) close(x *Exec) {
+	x.bytes -= a.bytes
+	a.bytes = 0
+}
+
+// sizeOf estimates the memory of a vector, with the second word of each string.
+func sizeOf(v *column.Vector) int { return v.Bytes() + 8*len(v.Texts) + len(v.Nulls) }
+
+// buffer is a batch that grows within the budget.
+type buffer struct {
+	column.Batch
+	memory account
+}
+
+func (b *buffer) add(x *Exec, rows *column.Batch) error {
+	bytes := 0
+	for i := range rows.Cols {
+		bytes += sizeOf(&rows.Cols[i])
+	}
+	if err := b.memory.add(x, bytes); err != nil {
+		return err
+	}
+	if b.Len() == 0 {
+		b.ResetLike(rows)
+	}
+	b.AppendAll(rows)
+	return nil
+}
+
+// fill replaces the rows by those of input.
+func (b *buffer) fill(x *Exec, input Operator) error {
+	b.clear(x)
+	return input.Run(x, func(rows *column.Batch) error { return b.add(x, rows) })
+}
+
+// clear keeps only as much memory as a run for each of many outer rows would reuse.
+func (b *buffer) clear(x *Exec) {
+	if b.Len() > column.BatchRows {
+		b.Cols = nil
+	}
+	b.Reset()
+	b.memory.close(x)
+}
+
+// Collect returns all rows of an operator, whose columns are those of schema.
+func Collect(x *Exec, input Operator, schema column.Schema) (*column.Batch, error) {
+	all := buffer{Batch: *column.NewBatch(schema)}
+	err := input.Run(x, func(rows *column.Batch) error { return all.add(x, rows) })
+	return &all.Batch, err
+}
+
+// emitSlices emits rows a batch at a time, through view.
+func emitSlices(x *Exec, rows, view *column.Batch, emit Emit) error {
+	for from, n := 0, rows.Len(); from < n; from += column.BatchRows {
+		to := min(from+column.BatchRows, n)
+		if err := x.step(to - from); err != nil {
+			return err
+		}
+		if err := emit(view.View(rows, from, to)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// emitRows emits the given rows of b in that order, a batch at a time, through out.
+func emitRows(x *Exec, b *column.Batch, rows []int32, out *column.Batch, emit Emit) error {
+	for len(rows) > 0 {
+		n := min(len(rows), column.BatchRows)
+		if err := x.step(n); err != nil {
+			return err
+		}
+		out.ResetLike(b)
+		out.Gather(b, rows[:n])
+		if err := emit(out); err != nil {
+			return err
+		}
+		rows = rows[n:]
+	}
+	return nil
+}
+
+// pick makes view show some columns of b.
+func pick(view, b *column.Batch, columns []int) *column.Batch {
+	view.Cols = view.Cols[:0]
+	for _, c := range columns {
+		view.Cols = append(view.Cols, b.Cols[c])
+	}
+	return view
+}
+
+// gatherInto replaces the cells of dst by some of src.
+func gatherInto(dst, src *column.Vector, rows []int32) {
+	dst.Reset()
+	dst.Type = src.Type
+	dst.Gather(src, rows)
+}
+
+// allRows returns 0, 1, ..., n-1 in the memory of rows.
+func allRows(rows []int32, n int) []int32 {
+	rows = rows[:0]
+	for i := range column.Extend(&rows, n) {
+		rows[i] = int32(i)
+	}
+	return rows
+}
+
+func typesOf(b *column.Batch, columns []int) []column.Type {
+	types := make([]column.Type, len(columns))
+	for i, c := range columns {
+		types[i] = b.Cols[c].Type
+	}
+	return types
+}
+
+func anyNull(b *column.Batch, columns []int, row int) bool {
+	for _, c := range columns {
+		if b.Cols[c].IsNull(row) {
+			return true
+		}
+	}
+	return false
+}
+
+// errEnough stops an input whose further rows are not needed. Whoever returns
+// it from an Emit notes that, since it may also pass through from further on.
+var errEnough = errors.New("no more rows are needed")

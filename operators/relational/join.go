@@ -1,0 +1,262 @@
+package relational
+
+import "github.com/freshet-sql/freshet/internal/column"
+
+// Join pairs each row of Probe with the rows of Build that have its key, that
+// Search finds and that meet the Conditions. Without any of them it is a cross
+// join. Rows come out in the order of Probe, and unmatched build rows last.
+//
+// Conditions and Output count the columns of Probe, then those of Build.
+type Join struct {
+	Probe, Build           Operator
+	ProbeTypes, BuildTypes []column.Type
+	ProbeKeys, BuildKeys   []int
+	Search                 *Search
+	Conditions             []*Expr
+	KeepProbe, KeepBuild   bool // also emit that side's rows without a partner
+	Output                 []int
+	// Dependencies are those of Build, whose index is kept while they stay the same.
+	Dependencies
+
+	index         index
+	matched       []bool // by build row
+	settled       int32  // the probe rows before this one need no null partner
+	pairs, padded pairs
+	runs          [][]int32
+	passed        []int32
+	out           column.Batch
+}
+
+type pairs struct{ probe, build []int32 }
+
+func (p *pairs) add(probe, build int32) {
+	p.probe, p.build = append(p.probe, probe), append(p.build, build)
+}
+
+func (p *pairs) reset() { p.probe, p.build = p.probe[:0], p.build[:0] }
+
+// Run implements Operator.
+func (j *Join) Run(x *Exec, emit Emit) error {
+	if err := j.refresh(func() error { return j.index.build(x, j.Build, j.BuildKeys, j.Search) }); err != nil {
+		return err
+	}
+	if j.index.rows.Len() == 0 {
+		if !j.KeepProbe {
+			return nil
+		}
+		j.index.rows.Batch = *emptyBatch(j.BuildTypes)
+	}
+	if j.KeepBuild {
+		j.matched = make([]bool, j.index.rows.Len())
+	}
+	err := j.Probe.Run(x, func(b *column.Batch) error { return j.probe(x, b, emit) })
+	if err != nil || !j.KeepBuild {
+		return err
+	}
+	return j.emitUnmatched(x, emit)
+}
+
+func emptyBatch(types []column.Type) *column.Batch {
+	b := &column.Batch{Cols: make([]column.Vector, len(types))}
+	for i, t := range types {
+		b.Cols[i].Type = t
+	}
+	return b
+}
+
+func (j *Join) probe(x *Exec, b *column.Batch, emit Emit) error {
+	j.pairs.reset()
+	j.settled = 0
+	var slots []int32
+	if j.index.rows.Len() > 0 {
+		slots = j.index.keys.keys.Find(b, j.ProbeKeys)
+	}
+	for row, slot := range slots {
+		if slot == column.NoSlot {
+			continue
+		}
+		if j.Search == nil {
+			j.runs = append(j.runs[:0], j.index.rowsOf(slot))
+		} else {
+			j.runs = j.index.search(j.runs[:0], j.index.rowsOf(slot), j.Search, b, row)
+		}
+		for _, run := range j.runs {
+			for _, partner := range run {
+				if j.pairs.add(int32(row), partner); len(j.pairs.probe) < column.BatchRows {
+					continue
+				}
+				if err := j.flush(x, b, int32(row), emit); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return j.flush(x, b, int32(b.Len()), emit)
+}
+
+// flush tests and emits the pairs found so far, which include all of the probe rows before done.
+func (j *Join) flush(x *Exec, b *column.Batch, done int32, emit Emit) error {
+	defer j.pairs.reset()
+	if err := x.step(1 + len(j.pairs.probe)); err != nil {
+		return err
+	}
+	if err := j.test(x, b); err != nil {
+		return err
+	}
+	if j.KeepBuild {
+		for _, row := range j.pairs.build {
+			j.matched[row] = true
+		}
+	}
+	if j.KeepProbe {
+		j.pad(done)
+	}
+	return j.emitPairs(b, emit)
+}
+
+func (j *Join) test(x *Exec, b *column.Batch) error {
+	for _, condition := range j.Conditions {
+		if len(j.pairs.probe) == 0 {
+			break
+		}
+		met, err := condition.evalOver(x, len(j.pairs.probe), func(scratch *column.Vector, c int) *column.Vector {
+			j.gather(scratch, b, c)
+			return scratch
+		})
+		if err != nil {
+			return err
+		}
+		j.passed = met.TrueRows(j.passed[:0])
+		j.pairs = pairs{keepOnly(j.pairs.probe, j.passed), keepOnly(j.pairs.build, j.passed)}
+	}
+	return nil
+}
+
+// pad gives a null partner to the probe rows before done that have found none.
+func (j *Join) pad(done int32) {
+	j.padded.reset()
+	for i, row := range j.pairs.probe {
+		for ; j.settled < row; j.settled++ {
+			j.padded.add(j.settled, column.NoRow)
+		}
+		j.padded.add(row, j.pairs.build[i])
+		j.settled = row + 1
+	}
+	for ; j.settled < done; j.settled++ {
+		j.padded.add(j.settled, column.NoRow)
+	}
+	j.pairs, j.padded = j.padded, j.pairs
+}
+
+func (j *Join) emitUnmatched(x *Exec, emit Emit) error {
+	nulls := emptyBatch(j.ProbeTypes)
+	for from := 0; from < len(j.matched); from += column.BatchRows {
+		if err := x.step(column.BatchRows); err != nil {
+			return err
+		}
+		j.pairs.reset()
+		for row := from; row < min(from+column.BatchRows, len(j.matched)); row++ {
+			if !j.matched[row] {
+				j.pairs.add(column.NoRow, int32(row))
+			}
+		}
+		if err := j.emitPairs(nulls, emit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (j *Join) emitPairs(b *column.Batch, emit Emit) error {
+	if len(j.pairs.probe) == 0 {
+		return nil
+	}
+	for i, c := range j.Output {
+		j.gather(column.At(&j.out.Cols, i), b, c)
+	}
+	return emit(&j.out)
+}
+
+func (j *Join) gather(dst *column.Vector, probe *column.Batch, c int) {
+	if c < len(j.ProbeTypes) {
+		gatherInto(dst, &probe.Cols[c], j.pairs.probe)
+	} else {
+		gatherInto(dst, &j.index.rows.Cols[c-len(j.ProbeTypes)], j.pairs.build)
+	}
+}
+
+// Lateral runs Right for each row of Left, and emits the columns of both.
+type Lateral struct {
+	Left, Right Operator
+	RightTypes  []column.Type
+	Passes      []Pass
+	KeepLeft    bool // also emit the left rows for which Right has none
+
+	rows       []int32 // of Left, for each row of right
+	right      *column.Batch
+	left, both column.Batch
+}
+
+// Pass hands a column to an inner query, as one of its outer values.
+type Pass struct {
+	Column int
+	Outer  *column.Value
+}
+
+func passRow(passes []Pass, b *column.Batch, row int) {
+	for _, pass := range passes {
+		*pass.Outer = b.Cols[pass.Column].Value(row)
+	}
+}
+
+// Run implements Operator.
+func (l *Lateral) Run(x *Exec, emit Emit) error {
+	l.rows, l.right = l.rows[:0], emptyBatch(l.RightTypes)
+	return l.Left.Run(x, func(b *column.Batch) error {
+		for row := range b.Len() {
+			if err := l.runFor(x, b, row, emit); err != nil {
+				return err
+			}
+		}
+		return l.flush(b, emit)
+	})
+}
+
+func (l *Lateral) runFor(x *Exec, b *column.Batch, row int, emit Emit) error {
+	if err := x.step(1); err != nil {
+		return err
+	}
+	found := false
+	passRow(l.Passes, b, row)
+	err := l.Right.Run(x, func(right *column.Batch) error {
+		found = true
+		l.right.AppendAll(right)
+		for range right.Len() {
+			l.rows = append(l.rows, int32(row))
+		}
+		if len(l.rows) < column.BatchRows {
+			return nil
+		}
+		defer passRow(l.Passes, b, row) // a subquery further on may have passed other rows
+		return l.flush(b, emit)
+	})
+	if l.KeepLeft && !found {
+		l.rows = append(l.rows, int32(row))
+		for i := range l.right.Cols {
+			l.right.Cols[i].AppendNull()
+		}
+	}
+	return err
+}
+
+func (l *Lateral) flush(b *column.Batch, emit Emit) error {
+	if len(l.rows) == 0 {
+		return nil
+	}
+	l.left.ResetLike(b)
+	l.left.Gather(b, l.rows)
+	l.both.Cols = append(append(l.both.Cols[:0], l.left.Cols...), l.right.Cols...)
+	l.rows = l.rows[:0]
+	l.right.Reset()
+	return emit(&l.both)
+}

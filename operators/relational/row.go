@@ -1,0 +1,148 @@
+package relational
+
+import (
+	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// Project computes columns.
+type Project struct {
+	Input   Operator
+	Columns []*Expr
+
+	out column.Batch
+}
+
+// Run implements Operator.
+func (p *Project) Run(x *Exec, emit Emit) error {
+	return p.Input.Run(x, func(b *column.Batch) error {
+		p.out.Cols = p.out.Cols[:0]
+		for _, e := range p.Columns {
+			v, err := e.eval(x, b)
+			if err != nil {
+				return err
+			}
+			p.out.Cols = append(p.out.Cols, *v)
+		}
+		return emit(&p.out)
+	})
+}
+
+// Filter passes some columns of the rows that meet all conditions. A condition
+// sees only the rows that met those before it.
+type Filter struct {
+	Input      Operator
+	Conditions []*Expr
+	Output     []int
+
+	rows, passed []int32
+	view, out    column.Batch
+}
+
+// Run implements Operator.
+func (f *Filter) Run(x *Exec, emit Emit) error {
+	return f.Input.Run(x, func(b *column.Batch) error {
+		if err := f.choose(x, b); err != nil {
+			return err
+		}
+		pick(&f.view, b, f.Output)
+		if len(f.rows) == b.Len() {
+			return emit(&f.view)
+		}
+		return emitRows(x, &f.view, f.rows, &f.out, emit)
+	})
+}
+
+func (f *Filter) choose(x *Exec, b *column.Batch) error {
+	met, err := f.Conditions[0].eval(x, b)
+	if err != nil {
+		return err
+	}
+	f.rows = met.TrueRows(f.rows[:0])
+	for _, condition := range f.Conditions[1:] {
+		if len(f.rows) == 0 {
+			break
+		}
+		met, err := condition.evalOver(x, len(f.rows), func(scratch *column.Vector, c int) *column.Vector {
+			gatherInto(scratch, &b.Cols[c], f.rows)
+			return scratch
+		})
+		if err != nil {
+			return err
+		}
+		f.passed = met.TrueRows(f.passed[:0])
+		f.rows = keepOnly(f.rows, f.passed)
+	}
+	return nil
+}
+
+// keepOnly cuts rows down to those at some ascending places.
+func keepOnly(rows, places []int32) []int32 {
+	for i, place := range places {
+		rows[i] = rows[place]
+	}
+	return rows[:len(places)]
+}
+
+// Limit skips Offset rows and passes Count. Either may be nil. With Order, the
+// rows are sorted first, and no more are kept than can come out.
+type Limit struct {
+	Input         Operator
+	Order         []SortKey
+	Count, Offset *Expr
+
+	sort Sort
+	view column.Batch
+}
+
+// noLimit is above any number of rows, and twice it does not overflow.
+const noLimit = 1 << 60
+
+// Run implements Operator.
+func (l *Limit) Run(x *Exec, emit Emit) error {
+	skip, err := rowCount(x, l.Offset, 0, "offset", sql.InvalidRowCountInOffset)
+	if err != nil {
+		return err
+	}
+	wanted, err := rowCount(x, l.Count, noLimit, "limit", sql.InvalidRowCountInLimit)
+	if err != nil || wanted == 0 {
+		return err
+	}
+	input := l.Input
+	if len(l.Order) > 0 {
+		l.sort.Input, l.sort.Keys, l.sort.top = input, l.Order, skip+wanted
+		input = &l.sort
+	}
+	done := false
+	err = input.Run(x, func(b *column.Batch) error {
+		from := min(skip, b.Len())
+		to := min(from+wanted, b.Len())
+		skip, wanted = skip-from, wanted-(to-from)
+		if from == to {
+			return nil
+		}
+		if err := emit(l.view.View(b, from, to)); err != nil || wanted > 0 {
+			return err
+		}
+		done = true
+		return errEnough
+	})
+	if done {
+		return nil
+	}
+	return err
+}
+
+func rowCount(x *Exec, e *Expr, absent int, clause string, code sql.Code) (int, error) {
+	if e == nil {
+		return absent, nil
+	}
+	n, err := e.value(x)
+	switch {
+	case err != nil || n.Null:
+		return absent, err
+	case n.Word < 0:
+		return 0, sql.Errorf(sql.Pos{}, code, "%s must not be negative", clause)
+	}
+	return int(min(n.Word, noLimit)), nil
+}

@@ -1,0 +1,189 @@
+package relational
+
+import (
+	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// keySet numbers keys from 0 in the order they first appear, within the budget.
+type keySet struct {
+	keys      *column.Keys
+	fresh     []int32 // the rows of the last batch that brought a new key
+	textBytes int
+	memory    account
+}
+
+// add returns the slot of each row of b, until the next call.
+func (k *keySet) add(x *Exec, b *column.Batch, columns []int) ([]int32, error) {
+	if k.keys == nil {
+		k.keys = column.NewSharedKeys(typesOf(b, columns))
+	}
+	next := int32(k.keys.Len())
+	slots := k.keys.Slots(b, columns)
+	k.fresh = k.fresh[:0]
+	for row := 0; int(next) < k.keys.Len(); row++ {
+		if slots[row] != next {
+			continue
+		}
+		next++
+		k.fresh = append(k.fresh, int32(row))
+		for _, c := range columns {
+			k.textBytes += 8 + len(b.Cols[c].Value(row).Text)
+		}
+	}
+	return slots, k.memory.set(x, k.keys.Bytes()+k.textBytes)
+}
+
+func (k *keySet) len() int {
+	if k.keys == nil {
+		return 0
+	}
+	return k.keys.Len()
+}
+
+func (k *keySet) close(x *Exec) {
+	k.memory.close(x)
+	k.keys, k.textBytes = nil, 0
+}
+
+// Distinct passes the first row of each key.
+type Distinct struct {
+	Input Operator
+	Keys  []int
+
+	seen keySet
+	out  column.Batch
+}
+
+// Run implements Operator.
+func (d *Distinct) Run(x *Exec, emit Emit) error {
+	defer d.seen.close(x)
+	return d.Input.Run(x, func(b *column.Batch) error { return d.pass(x, b, emit) })
+}
+
+func (d *Distinct) pass(x *Exec, b *column.Batch, emit Emit) error {
+	if _, err := d.seen.add(x, b, d.Keys); err != nil {
+		return err
+	}
+	return emitRows(x, b, d.seen.fresh, &d.out, emit)
+}
+
+// Concat emits the rows of one input after those of another.
+type Concat []Operator
+
+// Run implements Operator.
+func (c Concat) Run(x *Exec, emit Emit) error {
+	for _, input := range c {
+		if err := input.Run(x, emit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Match is intersect all or except all: it pairs each left row with an equal
+// right row that is still free, and passes those that have one, or have none.
+type Match struct {
+	Left, Right Operator
+	Keys        []int
+	Except      bool
+
+	values keySet
+	free   []int // by slot
+	rows   []int32
+	out    column.Batch
+}
+
+// Run implements Operator.
+func (m *Match) Run(x *Exec, emit Emit) error {
+	defer m.values.close(x)
+	m.free = m.free[:0]
+	err := m.Right.Run(x, func(b *column.Batch) error {
+		slots, err := m.values.add(x, b, m.Keys)
+		for _, slot := range slots {
+			*column.At(&m.free, slot)++
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return m.Left.Run(x, func(b *column.Batch) error {
+		m.rows = m.rows[:0]
+		for row := range b.Len() {
+			if m.take(b, row) != m.Except {
+				m.rows = append(m.rows, int32(row))
+			}
+		}
+		return emitRows(x, b, m.rows, &m.out, emit)
+	})
+}
+
+func (m *Match) take(b *column.Batch, row int) bool {
+	if m.values.len() == 0 {
+		return false
+	}
+	slot := m.values.keys.FindRow(b, m.Keys, row)
+	if slot == column.NoSlot || m.free[slot] == 0 {
+		return false
+	}
+	m.free[slot]--
+	return true
+}
+
+// MaxRounds is how often the recursive part of a query may run.
+const MaxRounds = 10_000_000
+
+// WorkingTable holds the rows that the last round of a Recursive added.
+type WorkingTable struct {
+	// Round changes with the rows, so that it can stand for them in Dependencies.
+	Round *column.Value
+
+	rows buffer
+	view column.Batch
+}
+
+// Run implements Operator.
+func (w *WorkingTable) Run(x *Exec, emit Emit) error {
+	return emitSlices(x, &w.rows.Batch, &w.view, emit)
+}
+
+// Recursive emits the rows of Start, then runs Step, which reads Working, until
+// that adds no row. If Keys are given, a row whose key has come before is dropped.
+type Recursive struct {
+	Start, Step Operator
+	Working     *WorkingTable
+	Keys        []int
+
+	distinct Distinct
+	added    buffer
+}
+
+// Run implements Operator.
+func (r *Recursive) Run(x *Exec, emit Emit) error {
+	defer r.distinct.seen.close(x)
+	defer r.added.clear(x)
+	defer r.Working.rows.clear(x)
+	keep := func(b *column.Batch) error {
+		if err := r.added.add(x, b); err != nil {
+			return err
+		}
+		return emit(b)
+	}
+	take := keep
+	if r.distinct.Keys = r.Keys; len(r.Keys) > 0 {
+		take = func(b *column.Batch) error { return r.distinct.pass(x, b, keep) }
+	}
+	err := r.Start.Run(x, take)
+	for round := 0; err == nil && r.added.Len() > 0; round++ {
+		if round == MaxRounds {
+			return sql.Errorf(sql.Pos{}, sql.ProgramLimitExceeded, "the recursive query has not ended after %d rounds", MaxRounds).
+				WithHint("give its recursive part a condition that ends it")
+		}
+		r.Working.rows, r.added = r.added, r.Working.rows
+		r.added.clear(x)
+		r.Working.Round.Word++
+		err = r.Step.Run(x, take)
+	}
+	return err
+}

@@ -1,0 +1,102 @@
+package relational
+
+import "github.com/freshet-sql/freshet/internal/column"
+
+// OneRow is the input of a query without from.
+type OneRow struct{}
+
+// Run implements Operator.
+func (OneRow) Run(_ *Exec, emit Emit) error { return emit(oneRow) }
+
+// The columns that a Scan reads from the Meta of its rows. They are null where there is none.
+const (
+	RowIDColumn = -1 - iota
+	ArrivalColumn
+)
+
+// Scan reads some columns of a snapshot.
+type Scan struct {
+	Batches []*column.Batch
+	Columns []int
+
+	whole, view column.Batch
+	fromMeta    []column.Vector
+}
+
+// Run implements Operator.
+func (s *Scan) Run(x *Exec, emit Emit) error {
+	for _, b := range s.Batches {
+		s.whole.Cols = s.whole.Cols[:0]
+		for i, c := range s.Columns {
+			if c >= 0 {
+				s.whole.Cols = append(s.whole.Cols, b.Cols[c])
+				continue
+			}
+			v := column.At(&s.fromMeta, i)
+			readMeta(v, b, c)
+			s.whole.Cols = append(s.whole.Cols, *v)
+		}
+		if err := emitSlices(x, &s.whole, &s.view, emit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func readMeta(dst *column.Vector, b *column.Batch, which int) {
+	dst.Reset()
+	dst.Type = column.Long
+	for _, meta := range b.Meta {
+		if which == RowIDColumn {
+			dst.AppendWord(meta.ID)
+		} else {
+			dst.AppendWord(column.FloorTo(meta.Stamp, column.Millisecond) / column.Millisecond)
+		}
+	}
+	dst.Repeat(column.NullOf(column.Long), b.Len()-len(b.Meta))
+}
+
+// Values emits rows that are written in the query.
+type Values struct {
+	Rows     *column.Batch
+	Computed []ComputedCell
+
+	view column.Batch
+}
+
+// ComputedCell is a cell of Values that is no constant.
+type ComputedCell struct {
+	Row, Column int
+	Expr        *Expr
+}
+
+// Run implements Operator.
+func (v *Values) Run(x *Exec, emit Emit) error {
+	for _, cell := range v.Computed {
+		if err := x.step(1); err != nil {
+			return err
+		}
+		value, err := cell.Expr.value(x)
+		if err != nil {
+			return err
+		}
+		v.Rows.Cols[cell.Column].Set(cell.Row, value)
+	}
+	return emitSlices(x, v.Rows, &v.view, emit)
+}
+
+// Shared computes its input once for several readers.
+type Shared struct {
+	Input Operator
+	Dependencies
+
+	rows buffer
+}
+
+// Run implements Operator. One reader may run it while another is at work.
+func (s *Shared) Run(x *Exec, emit Emit) error {
+	if err := s.refresh(func() error { return s.rows.fill(x, s.Input) }); err != nil {
+		return err
+	}
+	return emitSlices(x, &s.rows.Batch, &column.Batch{}, emit)
+}
