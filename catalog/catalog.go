@@ -1,0 +1,176 @@
+// Package catalog holds what has been defined: streams, tables, queries and functions.
+//
+// A Catalog never changes. A definition or a drop makes a new one, so a statement
+// that fails changes nothing, and readers need no lock.
+//
+// This package is part of the engine. Programs use the root package, freshet.
+package catalog
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/freshet-sql/freshet/internal/scalar"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// Catalog is a set of definitions, in the order in which they were made.
+type Catalog struct {
+	definitions []*Definition
+	relations   map[string]*Relation
+	queries     map[string]*Query
+	functions   map[string]*Definition
+}
+
+// New returns a catalog of the given definitions.
+func New(definitions ...*Definition) *Catalog {
+	empty := Catalog{relations: map[string]*Relation{}, queries: map[string]*Query{}, functions: map[string]*Definition{}}
+	return empty.With(definitions...)
+}
+
+// With returns the catalog with more definitions, whose names are free.
+func (c *Catalog) With(definitions ...*Definition) *Catalog {
+	next := &Catalog{slices.Concat(c.definitions, definitions), maps.Clone(c.relations), maps.Clone(c.queries), maps.Clone(c.functions)}
+	for _, d := range definitions {
+		for _, r := range d.Relations {
+			next.relations[sql.Fold(r.Name)] = r
+		}
+		for _, q := range d.Queries {
+			next.queries[sql.Fold(q.Name)] = q
+		}
+		if d.Function != nil {
+			next.functions[sql.FoldCall(d.Name)] = d
+		}
+	}
+	return next
+}
+
+// Without returns the catalog less some definitions.
+func (c *Catalog) Without(dropped []*Definition) *Catalog {
+	gone := setOf(dropped)
+	return New(slices.DeleteFunc(slices.Clone(c.definitions), func(d *Definition) bool { return gone[d] })...)
+}
+
+func setOf(definitions []*Definition) map[*Definition]bool {
+	set := make(map[*Definition]bool, len(definitions))
+	for _, d := range definitions {
+		set[d] = true
+	}
+	return set
+}
+
+// Definitions lists all definitions. Each comes after those that it uses.
+func (c *Catalog) Definitions() []*Definition { return c.definitions }
+
+// Relations lists the relations in order of definition, the system's first.
+func (c *Catalog) Relations() []*Relation {
+	var list []*Relation
+	for _, d := range c.definitions {
+		list = append(list, d.Relations...)
+	}
+	return list
+}
+
+// Queries lists the streaming queries in order of definition.
+func (c *Catalog) Queries() []*Query {
+	var list []*Query
+	for _, d := range c.definitions {
+		list = append(list, d.Queries...)
+	}
+	return list
+}
+
+// Relation finds a relation by its name in any letter case, or returns nil.
+func (c *Catalog) Relation(name string) *Relation { return c.relations[sql.Fold(name)] }
+
+// NameOf returns the name under which a catalog knows a relation: public.S is S.
+func NameOf(name sql.RelationName) string {
+	if name.Schema.Is("public") {
+		name.Schema = sql.Name{}
+	}
+	return name.String()
+}
+
+// Resolve finds a relation, or says that there is none.
+func (c *Catalog) Resolve(name sql.RelationName) (*Relation, error) {
+	if r := c.Relation(NameOf(name)); r != nil {
+		return r, nil
+	}
+	err := sql.Errorf(name.Name.Pos, sql.UndefinedTable, "stream or table %q does not exist", name.String())
+	if name.Fault && c.Relation(name.Name.Text) != nil {
+		return nil, err.WithHint("define stream %s with @OnError(action = 'stream')", name.Name.Text)
+	}
+	var names []string
+	for _, r := range c.Relations() {
+		names = append(names, r.Name)
+	}
+	return nil, err.Suggest(name.String(), names)
+}
+
+// Query finds a query by its name in any letter case, or returns nil.
+func (c *Catalog) Query(name string) *Query { return c.queries[sql.Fold(name)] }
+
+// FunctionDefinition finds the definition of a user's function or aggregate, or returns nil.
+func (c *Catalog) FunctionDefinition(name string) *Definition { return c.functions[sql.FoldCall(name)] }
+
+// Function finds a user's function or aggregate, or returns nil.
+func (c *Catalog) Function(name string) *scalar.UserFunction {
+	if d := c.FunctionDefinition(name); d != nil {
+		return d.Function
+	}
+	return nil
+}
+
+// App returns the latest @app:name annotation with this name, or nil.
+func (c *Catalog) App(name string) *sql.Annotation {
+	for _, d := range slices.Backward(c.definitions) {
+		if app, ok := d.Statement.(*sql.App); ok && app.Annotation.Name.Is(name) {
+			return app.Annotation
+		}
+	}
+	return nil
+}
+
+// Dependents lists the definitions that use any of the given ones, directly or not.
+func (c *Catalog) Dependents(of ...*Definition) []*Definition {
+	reached := setOf(of)
+	var list []*Definition
+	for _, d := range c.definitions {
+		if !reached[d] && slices.ContainsFunc(d.Uses, func(used *Definition) bool { return reached[used] }) {
+			reached[d] = true
+			list = append(list, d)
+		}
+	}
+	return list
+}
+
+// IsRead reports whether any query or aggregation takes rows from a relation.
+func (c *Catalog) IsRead(r *Relation) bool {
+	return slices.ContainsFunc(c.definitions, func(d *Definition) bool {
+		return slices.ContainsFunc(d.Inputs, func(in Input) bool { return in.Relation == r })
+	})
+}
+
+// TimeColumn returns the column of a stream that queries use as event time, or -1.
+// It follows the column by its name into the streams that are derived from this one.
+func (c *Catalog) TimeColumn(stream *Relation) int {
+	seen := map[*Relation]bool{stream: true}
+	for queue := []*Relation{stream}; len(queue) > 0; queue = queue[1:] {
+		for _, d := range c.definitions {
+			if !slices.ContainsFunc(d.Inputs, func(in Input) bool { return in.Relation == queue[0] }) {
+				continue
+			}
+			for _, t := range d.Times {
+				if i := stream.Schema.Index(t.Column); t.Relation == queue[0] && i >= 0 {
+					return i
+				}
+			}
+			for _, target := range d.Targets {
+				if !seen[target] {
+					seen[target], queue = true, append(queue, target)
+				}
+			}
+		}
+	}
+	return -1
+}

@@ -1,0 +1,109 @@
+package catalog
+
+import (
+	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/scalar"
+	"github.com/freshet-sql/freshet/operators"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// Kind is what a definition or a relation is, in the word that drop uses.
+type Kind string
+
+// The kinds. Those up to System are the kinds of relation.
+const (
+	Stream      Kind = "stream"
+	Trigger     Kind = "trigger" // a stream that the clock feeds
+	Table       Kind = "table"
+	Window      Kind = "window"
+	Section     Kind = "cross section"
+	Aggregation Kind = "aggregation"
+	System      Kind = "system table" // computed when it is read; it has no Node
+
+	StreamQuery Kind = "query"
+	Partition   Kind = "partition"
+	Function    Kind = "function"
+	App         Kind = "annotation"
+)
+
+// Rejected is the name of the stream of discarded rows.
+const Rejected = "freshet.rejected"
+
+// Definition is all that one statement made. It is the unit that is dropped, saved and restored.
+type Definition struct {
+	Kind Kind
+	Name string
+	// Text makes the definition again. For a stream that "insert into" defined it is a
+	// define stream, and for what is built in it is empty. Both have no Statement.
+	Text      string
+	Statement sql.Statement
+
+	Relations []*Relation
+	Queries   []*Query
+	Function  *scalar.UserFunction
+	Nodes     []*operators.Node // each after its inputs, peers and partition
+
+	Uses     []*Definition // which cannot be dropped before this one
+	Inputs   []Input
+	Targets  []*Relation // that it writes to
+	Times    []TimeUse
+	Backfill bool // it first runs over the retained rows of its Inputs
+	Warnings []*sql.Error
+}
+
+// Input is a node that takes the rows of a relation as they come.
+type Input struct {
+	Relation *Relation
+	Node     *operators.Node
+}
+
+// TimeUse is a column that a query takes as event time.
+type TimeUse struct {
+	Relation *Relation
+	Column   string
+}
+
+// Relation is something with rows that has a name.
+type Relation struct {
+	Name       string // as it was spelled; with its schema, # or !
+	Kind       Kind
+	Schema     column.Schema
+	Definition *Definition
+	// Node runs an operators.Relation. That of a stream or window also hands rows on.
+	Node        *operators.Node
+	Annotations sql.Annotations
+
+	// Only a table has these.
+	PrimaryKey []int
+	Indexes    [][]int
+	NotNull    []bool     // by column, or empty
+	Defaults   []sql.Expr // by column, or empty
+}
+
+// IsStream reports whether the relation is a stream or a trigger.
+func (r *Relation) IsStream() bool { return r.Kind == Stream || r.Kind == Trigger }
+
+// IsBuiltIn reports whether the relation is in the schema freshet.
+func (r *Relation) IsBuiltIn() bool { return r.Definition.Text == "" }
+
+// Query is a streaming query.
+type Query struct {
+	Name       string
+	Text       string
+	Definition *Definition
+	Inputs     []string // the names of the relations that it reads
+	Target     string
+}
+
+// QueryNames lists the definition's name and those of its queries, which planning
+// its Text again must be given, since unnamed ones were numbered.
+func (d *Definition) QueryNames() []string {
+	var names []string
+	if d.Kind == Partition {
+		names = append(names, d.Name)
+	}
+	for _, q := range d.Queries {
+		names = append(names, q.Name)
+	}
+	return names
+}

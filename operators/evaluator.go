@@ -1,0 +1,98 @@
+package operators
+
+import (
+	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/scalar"
+)
+
+// Evaluator computes expressions over batches under the one rule for failures:
+// a row whose expression fails is rejected as failed, and the others go on.
+type Evaluator struct {
+	// Port and Schema describe the evaluated rows in a Rejection.
+	Port   int
+	Schema column.Schema
+
+	ctx      Context
+	programs []*scalar.Program
+	out      column.Batch // borrows from the programs and the input
+	sound    column.Batch
+	failures []error // by row
+	rows     []int32
+}
+
+// NewEvaluator compiles the expressions.
+func NewEvaluator(ctx Context, expressions ...*scalar.Expr) (*Evaluator, error) {
+	e := &Evaluator{ctx: ctx}
+	for _, expression := range expressions {
+		program, err := scalar.Compile(expression)
+		if err != nil {
+			return nil, err
+		}
+		e.programs = append(e.programs, program)
+	}
+	return e, nil
+}
+
+// Eval returns a column for each expression, with the Meta of b. Rows that failed
+// are left out. The result is valid until the next call, and while b is.
+func (e *Evaluator) Eval(b *column.Batch) *column.Batch {
+	e.run(b)
+	if len(e.failures) == 0 {
+		return &e.out
+	}
+	e.rows = e.rows[:0]
+	for row := range b.Len() {
+		if row >= len(e.failures) || e.failures[row] == nil || b.Meta[row].Kind == column.Reset {
+			e.rows = append(e.rows, int32(row))
+		}
+	}
+	e.sound.ResetLike(&e.out)
+	e.sound.Gather(&e.out, e.rows)
+	return &e.sound
+}
+
+// Test evaluates a single condition for every row of b. It is null where it failed.
+func (e *Evaluator) Test(b *column.Batch) *column.Vector {
+	e.run(b)
+	return &e.out.Cols[0]
+}
+
+// Passing returns the rows of b that meet a single condition, until the next call.
+func (e *Evaluator) Passing(b *column.Batch) []int32 {
+	e.rows = e.Test(b).TrueRows(e.rows[:0])
+	return e.rows
+}
+
+func (e *Evaluator) run(b *column.Batch) {
+	e.out.Cols, e.out.Meta, e.failures = e.out.Cols[:0], b.Meta, e.failures[:0]
+	env := e.ctx.Env()
+	for _, program := range e.programs {
+		e.out.Cols = append(e.out.Cols, *program.Eval(b, env))
+		for _, failure := range program.Failures() {
+			if first := column.At(&e.failures, failure.Row); *first == nil {
+				*first = failure.Err
+			}
+		}
+	}
+	for row, err := range e.failures {
+		if err != nil && b.Meta[row].Kind != column.Reset {
+			e.ctx.Reject(Rejection{Port: e.Port, Schema: e.Schema, Reason: Failed, Detail: err.Error(), Row: RowOf(b, row)})
+		}
+	}
+}
+
+// Picker emits some rows of a batch.
+type Picker struct{ out column.Batch }
+
+// Emit emits the given rows of b, which are in ascending order.
+func (p *Picker) Emit(ctx Context, b *column.Batch, rows []int32) { ctx.Emit(p.Pick(b, rows)) }
+
+// Pick returns the given rows of b, which are in ascending order, until the next call.
+func (p *Picker) Pick(b *column.Batch, rows []int32) *column.Batch {
+	if len(rows) == b.Len() {
+		return b
+	}
+	p.out.ResetLike(b)
+	p.out.Gather(b, rows)
+	return &p.out
+}

@@ -1,0 +1,36 @@
+package operators
+
+import "github.com/freshet-sql/freshet/internal/column"
+
+// Node is an operator's place in a plan. It holds no state and does not change
+// once planned, so several engines may run the same node.
+type Node struct {
+	Name   string // such as "asof join"
+	Detail string // its arguments, for explain
+	Query  *Query // nil for a stream or a table
+	Schema column.Schema
+	New    func(Context) (Operator, error)
+
+	// Inputs are numbered by port. A node hands each row to its readers in the
+	// order in which they were planned.
+	Inputs []Input
+	// Into is the stream or named window, planned earlier, that gets the output on port 0.
+	Into *Node
+	// Reads and Writes name nodes whose state it uses through Context.Peer. The
+	// engine feeds rows one at a time where their order could show.
+	Reads, Writes []*Node
+	// Partition is the node of the Partitioner that it runs under, if any.
+	Partition *Node
+
+	// Unbounded says what makes the state grow without limit, if anything does.
+	Unbounded string
+}
+
+// Input is where a port's rows come from.
+type Input struct {
+	From   *Node
+	Stream string // that the rows stem from, for freshet.rejected
+}
+
+// Query names the nodes that were planned from one streaming query.
+type Query struct{ Name string }

@@ -1,0 +1,40 @@
+package operators
+
+import "github.com/freshet-sql/freshet/internal/column"
+
+// Reason is why a row was discarded, as freshet.rejected shows it.
+type Reason string
+
+// The reasons.
+const (
+	Late         Reason = "late"
+	NullTime     Reason = "null time"
+	NullKey      Reason = "null key"
+	Unmatched    Reason = "unmatched"
+	TimeJump     Reason = "time jump"
+	DuplicateKey Reason = "duplicate key"
+	Unreadable   Reason = "unreadable"
+	Failed       Reason = "failed"
+)
+
+// Rejection is a discarded row.
+type Rejection struct {
+	Port   int
+	Reason Reason
+	Detail string
+	Row    Row
+	Schema column.Schema // of Row, where it is not that of the port
+}
+
+// Row reads the cells of one row, wherever it is held.
+type Row func(col int) column.Value
+
+// RowOf returns a row of a batch.
+func RowOf(b *column.Batch, row int) Row {
+	return func(col int) column.Value { return b.Cols[col].Value(row) }
+}
+
+// HeldRow returns a row of a store.
+func HeldRow(store *column.Store, handle int32) Row {
+	return func(col int) column.Value { return store.Value(handle, col) }
+}

@@ -1,0 +1,138 @@
+// Package row has the operators that look at one row at a time and keep nothing.
+//
+// This package is part of the engine. Programs use the root package, freshet.
+package row
+
+import (
+	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/scalar"
+	"github.com/freshet-sql/freshet/operators"
+)
+
+// Pass returns an operator that hands rows on as they are.
+func Pass(ctx operators.Context) (operators.Operator, error) { return &pass{ctx: ctx}, nil }
+
+type pass struct {
+	operators.Stateless
+	ctx operators.Context
+}
+
+func (p *pass) Push(_ int, b *column.Batch) { p.ctx.Emit(b) }
+
+// Project replaces each row by the values of expressions.
+type Project []*scalar.Expr
+
+// New returns the operator.
+func (p Project) New(ctx operators.Context) (operators.Operator, error) {
+	columns, err := operators.NewEvaluator(ctx, p...)
+	return &project{ctx: ctx, columns: columns}, err
+}
+
+type project struct {
+	operators.Stateless
+	ctx     operators.Context
+	columns *operators.Evaluator
+}
+
+func (p *project) Push(_ int, b *column.Batch) { p.ctx.Emit(p.columns.Eval(b)) }
+
+// Filter passes the rows that meet a condition.
+type Filter struct {
+	Condition  *scalar.Expr
+	KeepResets bool // whatever the condition says of them
+}
+
+// New returns the operator.
+func (f Filter) New(ctx operators.Context) (operators.Operator, error) {
+	condition, err := operators.NewEvaluator(ctx, f.Condition)
+	return &filter{ctx: ctx, condition: condition, keepResets: f.KeepResets}, err
+}
+
+type filter struct {
+	operators.Stateless
+	ctx        operators.Context
+	condition  *operators.Evaluator
+	keepResets bool
+	keep       []int32
+	picker     operators.Picker
+}
+
+func (f *filter) Push(_ int, b *column.Batch) {
+	if !f.keepResets {
+		f.picker.Emit(f.ctx, b, f.condition.Passing(b))
+		return
+	}
+	f.keep = f.keep[:0]
+	met := f.condition.Test(b)
+	for row, meta := range b.Meta {
+		if meta.Kind == column.Reset || met.Value(row).True() {
+			f.keep = append(f.keep, int32(row))
+		}
+	}
+	f.picker.Emit(f.ctx, b, f.keep)
+}
+
+// Kinds is a set of row kinds. As an operator, it passes the rows of those kinds.
+type Kinds uint8
+
+// The sets that a query can ask for.
+const (
+	CurrentRows Kinds = 1 << column.Current
+	ExpiredRows Kinds = 1 << column.Expired
+	AllRows           = CurrentRows | ExpiredRows
+)
+
+// Has reports whether the set has a kind.
+func (k Kinds) Has(kind column.Kind) bool { return k>>kind&1 != 0 }
+
+// New returns the operator.
+func (k Kinds) New(ctx operators.Context) (operators.Operator, error) {
+	return &kindFilter{ctx: ctx, kinds: k}, nil
+}
+
+type kindFilter struct {
+	operators.Stateless
+	ctx    operators.Context
+	kinds  Kinds
+	keep   []int32
+	picker operators.Picker
+}
+
+func (f *kindFilter) Push(_ int, b *column.Batch) {
+	f.keep = f.keep[:0]
+	for row := range b.Meta {
+		if f.kinds.Has(b.Meta[row].Kind) {
+			f.keep = append(f.keep, int32(row))
+		}
+	}
+	f.picker.Emit(f.ctx, b, f.keep)
+}
+
+// Insert makes rows what a stream carries: current, and each a step of its own.
+type Insert struct {
+	KeepPartition bool // for a stream inside the partition
+}
+
+// New returns the operator.
+func (i Insert) New(ctx operators.Context) (operators.Operator, error) {
+	return &insert{Insert: i, ctx: ctx}, nil
+}
+
+type insert struct {
+	Insert
+	operators.Stateless
+	ctx operators.Context
+	out column.Batch
+}
+
+func (i *insert) Push(_ int, b *column.Batch) {
+	i.out.Cols, i.out.Meta = b.Cols, append(i.out.Meta[:0], b.Meta...)
+	for row := range i.out.Meta {
+		meta := &i.out.Meta[row]
+		meta.Kind, meta.Step = column.Current, 0
+		if !i.KeepPartition {
+			meta.Part = 0
+		}
+	}
+	i.ctx.Emit(&i.out)
+}
