@@ -1,0 +1,265 @@
+package aggregate
+
+import (
+	"math"
+
+	"github.com/freshet-sql/freshet/internal/column"
+)
+
+// ranking maps the words of a type to numbers whose order is that of the values,
+// or its reverse, so that one loop finds the least and the greatest of any of them.
+type ranking struct {
+	typ      column.Type
+	floating int64 // all ones but the sign, for a floating type
+	flip     int64 // all ones, to reverse the order
+}
+
+func newRanking(t column.Type, reversed bool) ranking {
+	return ranking{t, math.MaxInt64 * column.BoolWord(t.IsFloating()), -column.BoolWord(reversed)}
+}
+
+const infinityWord = 0x7FF << 52
+
+func (r ranking) rank(word int64) int64 {
+	if word&r.floating > infinityWord {
+		word = infinityWord | 1<<51 // one NaN, after every number
+	}
+	return word ^ word>>63&r.floating ^ r.flip
+}
+
+func (r ranking) word(rank int64) int64 {
+	rank ^= r.flip
+	return rank ^ rank>>63&r.floating
+}
+
+// extremes is min or max of words that never leave: the greatest rank.
+type extremes struct {
+	bySlot[maybeWord]
+	addOnly
+	ranking
+}
+
+func (x *extremes) take(slot int32, word int64) {
+	best, rank := &x.of[slot], x.rank(word)
+	if best.has {
+		rank = max(rank, best.word)
+	}
+	*best = maybeWord{rank, true}
+}
+
+func (x *extremes) add(slot int32, in *input, row int) { x.take(slot, in.Cols[0].Words[row]) }
+func (x *extremes) best(slot int32) maybeWord {
+	return maybeWord{x.word(x.of[slot].word), x.of[slot].has}
+}
+
+func (x *extremes) result(slot int32) (column.Value, error) { return x.best(slot).value(x.typ), nil }
+func (x *extremes) save(e *column.Encoder, slot int32)      { x.best(slot).save(e) }
+
+func (x *extremes) load(d *column.Decoder, slot int32) {
+	x.of[slot].load(d)
+	x.of[slot].word = x.rank(x.of[slot].word)
+}
+
+func (x *extremes) addAll(in *input, slots []int32) {
+	words, order := in.Cols[0].Words[:len(slots)], x.ranking
+	for row, slot := range slots {
+		if in.skips(row) {
+			continue
+		}
+		best, rank := &x.of[slot], order.rank(words[row])
+		if best.has {
+			rank = max(rank, best.word)
+		}
+		*best = maybeWord{rank, true}
+	}
+}
+
+// queues is min, max or first of words that leave oldest first. A queue holds the
+// ranks that can still become the result, which is at its front.
+type queues struct {
+	bySlot[column.Ring[int64]]
+	ranking
+	keepAll bool // for first
+	held    int
+}
+
+func (q *queues) change(slot int32, word int64, leaves bool) {
+	queue, rank := &q.of[slot], q.rank(word)
+	q.held -= queue.Len()
+	if !leaves {
+		for !q.keepAll && queue.Len() > 0 && queue.Back() < rank {
+			queue.PopBack()
+		}
+		queue.PushBack(rank)
+	} else if queue.Len() > 0 && queue.Front() == rank {
+		queue.PopFront()
+	}
+	q.held += queue.Len()
+}
+
+func (q *queues) add(slot int32, in *input, row int)    { q.change(slot, in.Cols[0].Words[row], false) }
+func (q *queues) remove(slot int32, in *input, row int) { q.change(slot, in.Cols[0].Words[row], true) }
+
+func (q *queues) result(slot int32) (column.Value, error) {
+	if q.of[slot].Len() == 0 {
+		return null, nil
+	}
+	return column.Value{Type: q.typ, Word: q.word(q.of[slot].Front())}, nil
+}
+
+func (q *queues) run(in *input, slots, wanted []int32, out *column.Vector) {
+	for row, slot := range slots {
+		if !in.skips(row) {
+			q.change(slot, in.Cols[0].Words[row], in.leaves(row))
+		}
+		if len(wanted) == 0 || int(wanted[0]) != row {
+			continue
+		}
+		if wanted = wanted[1:]; q.of[slot].Len() == 0 {
+			out.AppendNull()
+		} else {
+			out.AppendWord(q.word(q.of[slot].Front()))
+		}
+	}
+}
+
+func (q *queues) reset(slot int32) {
+	q.held -= q.of[slot].Len()
+	q.of[slot].Clear()
+}
+
+func (q *queues) save(e *column.Encoder, slot int32) {
+	queue := &q.of[slot]
+	e.Count(queue.Len())
+	for i := range queue.Len() {
+		e.Word(q.word(*queue.At(i)))
+	}
+}
+
+func (q *queues) load(d *column.Decoder, slot int32) {
+	for range d.Count() {
+		q.change(slot, d.Word(), false)
+	}
+}
+
+func (q *queues) bytes() int { return q.bySlot.bytes() + 8*q.held }
+
+// edges is the first of words that never leave, or the last of words that leave oldest first.
+type edges struct {
+	bySlot[edge]
+	typ  column.Type
+	last bool
+}
+
+type edge struct{ word, n int64 }
+
+func (x *edges) take(slot int32, word int64) {
+	s := &x.of[slot]
+	if x.last || s.n == 0 {
+		s.word = word
+	}
+	s.n++
+}
+
+func (x *edges) add(slot int32, in *input, row int) { x.take(slot, in.Cols[0].Words[row]) }
+func (x *edges) remove(slot int32, _ *input, _ int) { x.of[slot].n = max(x.of[slot].n-1, 0) }
+func (x *edges) load(d *column.Decoder, slot int32) { x.of[slot] = edge{d.Word(), d.Int()} }
+
+func (x *edges) addAll(in *input, slots []int32) {
+	words := in.Cols[0].Words[:len(slots)]
+	for row, slot := range slots {
+		if !in.skips(row) {
+			x.take(slot, words[row])
+		}
+	}
+}
+
+func (x *edges) result(slot int32) (column.Value, error) {
+	return maybeWord{x.of[slot].word, x.of[slot].n > 0}.value(x.typ), nil
+}
+
+func (x *edges) save(e *column.Encoder, slot int32) {
+	e.Word(x.of[slot].word)
+	e.Int(x.of[slot].n)
+}
+
+// picks keeps the first argument of one of some rows that never leave, chosen by another.
+type picks struct {
+	bySlot[pick]
+	addOnly
+	typ, keyType column.Type
+	key          int
+	// replaces decides between the kept row and a new one.
+	replaces func(key, kept column.Value) bool
+}
+
+type pick struct {
+	value, key column.Value
+	has        bool
+}
+
+func (p *picks) add(slot int32, in *input, row int) {
+	if kept, key := &p.of[slot], in.Cols[p.key].Value(row); !kept.has || p.replaces(key, kept.key) {
+		*kept = pick{in.Cols[0].Value(row), key, true}
+	}
+}
+
+func (p *picks) result(slot int32) (column.Value, error) {
+	if !p.of[slot].has {
+		return null, nil
+	}
+	return p.of[slot].value, nil
+}
+
+func (p *picks) save(e *column.Encoder, slot int32) {
+	kept := p.of[slot]
+	if e.Bool(kept.has); kept.has {
+		e.Value(kept.value)
+		e.Value(kept.key)
+	}
+}
+
+func (p *picks) load(d *column.Decoder, slot int32) {
+	if d.Bool() {
+		p.of[slot] = pick{d.Value(p.typ), d.Value(p.keyType), true}
+	}
+}
+
+// newExtreme is the state for the first argument of the row whose argument key is
+// the greatest or least. Of equal rows the earliest wins.
+func newExtreme(c *Call, removal Removal, key int, greatest bool) state {
+	t := c.Args[key].Type
+	words := key == 0 && !t.InTexts()
+	switch {
+	case words && removal == Never:
+		return &extremes{ranking: newRanking(t, !greatest)}
+	case words && removal == OldestFirst:
+		return &queues{ranking: newRanking(t, !greatest)}
+	case removal == Never:
+		return &picks{typ: c.Type, keyType: t, key: key, replaces: func(key, kept column.Value) bool {
+			order := column.Compare(key, kept)
+			return greatest && order > 0 || !greatest && order < 0
+		}}
+	}
+	rows := newSorted(c, removal, key, greatest)
+	rows.finish = func(t *tree) (column.Value, error) { return rows.valueAt(t, 0), nil }
+	return rows
+}
+
+// newEdge is the state for first or last.
+func newEdge(c *Call, removal Removal, last bool) state {
+	words := !c.Type.InTexts()
+	switch {
+	case words && (removal == Never || removal == OldestFirst && last):
+		return &edges{typ: c.Type, last: last}
+	case words && removal == OldestFirst:
+		return &queues{ranking: newRanking(c.Type, false), keepAll: true}
+	case removal == Never:
+		return &picks{typ: c.Type, keyType: c.Type, replaces: func(_, _ column.Value) bool { return last }}
+	}
+	rows := newHeld(c, removal)
+	rows.finish = func(t *tree) (column.Value, error) {
+		return rows.valueAt(t, (t.Len()-1)*int(column.BoolWord(last))), nil
+	}
+	return rows
+}
