@@ -1,0 +1,89 @@
+package column
+
+// Index finds the rows of a Store by the values in some columns. As in Keys, each
+// partition has keys of its own, and null and NaN are keys like any other.
+type Index struct {
+	Columns []int
+
+	store  *Store
+	keys   *Keys
+	rows   Lists   // by slot
+	slots  []int32 // by handle
+	key    *Batch  // scratch: one row
+	places []int   // of the columns in key
+}
+
+// NewIndex returns an empty index. The caller tells it of each row that comes or goes.
+func NewIndex(store *Store, columns []int) *Index {
+	schema := make(Schema, len(columns))
+	for i, col := range columns {
+		schema[i].Type = store.types[col]
+	}
+	key := NewBatch(schema)
+	key.Meta = make([]Meta, 1)
+	return &Index{Columns: columns, store: store, keys: NewKeys(schema.Types()), key: key, places: Sequence(len(columns))}
+}
+
+// Add enters a row, after the others with its key, and returns the key's slot.
+func (x *Index) Add(part, handle int32) int32 {
+	slot := x.keys.Slot(x.keyOf(part, handle), x.places, 0)
+	*At(&x.slots, handle) = slot
+	x.rows.PushBack(slot, handle)
+	return slot
+}
+
+// Remove forgets a row, and its key if no other row has it.
+func (x *Index) Remove(handle int32) {
+	slot := x.slots[handle]
+	x.rows.Remove(slot, handle)
+	if x.rows.Len(slot) == 0 {
+		x.keys.Delete(slot)
+	}
+}
+
+func (x *Index) keyOf(part, handle int32) *Batch {
+	for i, col := range x.Columns {
+		x.key.Cols[i].Reset()
+		x.key.Cols[i].Append(x.store.Value(handle, col))
+	}
+	x.key.Meta[0].Part = part
+	return x.key
+}
+
+// Find returns the first row with the key that a row of b has in the given columns, or NoRow.
+func (x *Index) Find(part int32, b *Batch, columns []int, row int) int32 {
+	for i, col := range columns {
+		x.key.Cols[i].Reset()
+		x.key.Cols[i].Append(b.Cols[col].Value(row))
+	}
+	x.key.Meta[0].Part = part
+	return x.first(x.key)
+}
+
+// FindLike returns the first row with the same key as a row of the store, or NoRow.
+func (x *Index) FindLike(part, handle int32) int32 { return x.first(x.keyOf(part, handle)) }
+
+func (x *Index) first(key *Batch) int32 {
+	slot := x.keys.FindRow(key, x.places, 0)
+	if slot == NoSlot {
+		return NoRow
+	}
+	return x.rows.First(slot)
+}
+
+// AppendEqual appends the rows whose key is in the first columns of a row of keys.
+func (x *Index) AppendEqual(dst []int32, part int32, keys *Batch, row int) []int32 {
+	for handle := x.Find(part, keys, x.places, row); handle != NoRow; handle = x.Next(handle) {
+		dst = append(dst, handle)
+	}
+	return dst
+}
+
+// Next returns the next row with the same key, or NoRow.
+func (x *Index) Next(handle int32) int32 { return x.rows.Next(handle) }
+
+// Slot returns the slot of an entered row's key, for state that is kept by key.
+func (x *Index) Slot(handle int32) int32 { return x.slots[handle] }
+
+// Bytes estimates the memory of the index.
+func (x *Index) Bytes() int { return x.keys.Bytes() + x.rows.Bytes() + 4*len(x.slots) }

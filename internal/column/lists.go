@@ -1,0 +1,78 @@
+package column
+
+// Lists threads the handles of a Store into numbered lists. A handle is in at
+// most one list and can leave from anywhere in it. An empty list costs 12 bytes
+// and no allocation, so one for each of a million keys is cheap.
+type Lists struct {
+	links []link // by handle
+	lists []list
+}
+
+type list struct{ first, last, size int32 } // handles plus one
+
+// Len returns the number of handles in a list.
+func (l *Lists) Len(id int32) int {
+	if int(id) >= len(l.lists) {
+		return 0
+	}
+	return int(l.lists[id].size)
+}
+
+// First returns the front of a list, or NoRow.
+func (l *Lists) First(id int32) int32 {
+	if int(id) >= len(l.lists) {
+		return NoRow
+	}
+	return l.lists[id].first - 1
+}
+
+// Last returns the back of a list, or NoRow.
+func (l *Lists) Last(id int32) int32 {
+	if int(id) >= len(l.lists) {
+		return NoRow
+	}
+	return l.lists[id].last - 1
+}
+
+// Next returns the handle after one, or NoRow.
+func (l *Lists) Next(handle int32) int32 { return l.links[handle].after - 1 }
+
+// PushBack adds a handle at the back of a list.
+func (l *Lists) PushBack(id, handle int32) {
+	list := At(&l.lists, id)
+	*At(&l.links, handle) = link{before: list.last}
+	if list.last == 0 {
+		list.first = handle + 1
+	} else {
+		l.links[list.last-1].after = handle + 1
+	}
+	list.last = handle + 1
+	list.size++
+}
+
+// Remove takes a handle out of the list that it is in.
+func (l *Lists) Remove(id, handle int32) {
+	list, gone := &l.lists[id], l.links[handle]
+	if gone.before == 0 {
+		list.first = gone.after
+	} else {
+		l.links[gone.before-1].after = gone.after
+	}
+	if gone.after == 0 {
+		list.last = gone.before
+	} else {
+		l.links[gone.after-1].before = gone.before
+	}
+	list.size--
+}
+
+// AppendTo appends the handles of a list to dst, front first.
+func (l *Lists) AppendTo(dst []int32, id int32) []int32 {
+	for handle := l.First(id); handle != NoRow; handle = l.Next(handle) {
+		dst = append(dst, handle)
+	}
+	return dst
+}
+
+// Bytes estimates the memory of the lists.
+func (l *Lists) Bytes() int { return 8*len(l.links) + 12*len(l.lists) }

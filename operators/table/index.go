@@ -1,0 +1,105 @@
+package table
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tidwall/btree"
+
+	"github.com/freshet-sql/freshet/internal/column"
+)
+
+// Equal appends the rows that have, in the given columns, the values that a row
+// of keys has in its first columns. A table is shared by all partitions.
+func (t *Table) Equal(dst []int32, _ int32, columns []int, keys *column.Batch, row int) []int32 {
+	if len(columns) == 0 {
+		return t.Scan(dst)
+	}
+	start := len(dst)
+	dst = t.hashIndex(columns).AppendEqual(dst, 0, keys, row)
+	t.sortByPlace(dst[start:])
+	return dst
+}
+
+// Between appends the rows whose cell in a column is from low to high, both
+// included. A null bound is no bound, and a null cell is in no range.
+func (t *Table) Between(dst []int32, col int, low, high column.Value) []int32 {
+	index := t.sortedIndex(col)
+	start := len(dst)
+	visit := func(handle int32) bool {
+		cell := t.store.Value(handle, col)
+		if cell.Null || column.Compare(cell, high) > 0 {
+			return false
+		}
+		dst = append(dst, handle)
+		return true
+	}
+	if low.Null {
+		index.tree.Scan(visit)
+	} else {
+		index.sought = low
+		index.tree.Ascend(column.NoRow, visit)
+	}
+	t.sortByPlace(dst[start:])
+	return dst
+}
+
+func (t *Table) sortByPlace(handles []int32) {
+	if len(handles) > 1 {
+		slices.SortFunc(handles, func(a, b int32) int { return cmp.Compare(t.places[a], t.places[b]) })
+	}
+}
+
+func (t *Table) hashIndex(columns []int) *column.Index {
+	for _, index := range t.hashed {
+		if slices.Equal(index.Columns, columns) {
+			return index
+		}
+	}
+	index := column.NewIndex(t.store, columns)
+	for _, handle := range t.Scan(nil) {
+		index.Add(0, handle)
+	}
+	t.hashed = append(t.hashed, index)
+	return index
+}
+
+// sortedIndex orders handles by one cell, and then by place.
+type sortedIndex struct {
+	col    int
+	tree   *btree.BTreeG[int32]
+	sought column.Value // the cell of NoRow, which sorts before the rows that equal it
+}
+
+func (t *Table) findSorted(col int) *sortedIndex {
+	for _, index := range t.sorted {
+		if index.col == col {
+			return index
+		}
+	}
+	return nil
+}
+
+func (t *Table) sortedIndex(col int) *sortedIndex {
+	if index := t.findSorted(col); index != nil {
+		return index
+	}
+	index := &sortedIndex{col: col}
+	entry := func(handle int32) (cell column.Value, place int32) {
+		if handle == column.NoRow {
+			return index.sought, -1
+		}
+		return t.store.Value(handle, col), t.places[handle]
+	}
+	index.tree = btree.NewBTreeGOptions(func(a, b int32) bool {
+		cellA, placeA := entry(a)
+		cellB, placeB := entry(b)
+		order := column.Compare(cellA, cellB)
+		return order < 0 || order == 0 && placeA < placeB
+	}, btree.Options{NoLocks: true})
+	for _, handle := range t.Scan(nil) {
+		index.tree.Set(handle)
+	}
+	t.sorted = append(t.sorted, index)
+	return index
+}
