@@ -21,3 +21,35 @@ func CopyRows(schema column.Schema, store *column.Store, handles []int32) *colum
 	}
 	return b
 }
+
+// AddWaiting counts rows that have not come out yet, which are listed by partition.
+func (s *Status) AddWaiting(ctx Context, store *column.Store, rows *column.Lists, waitingFor string) {
+	for part := range ctx.Partitions() {
+		if rows.Len(part) == 0 {
+			continue
+		}
+		if stamp := store.Stamp(rows.First(part)); s.Waiting == 0 || stamp < s.WaitingSince {
+			s.WaitingSince = stamp
+		}
+		s.Waiting, s.WaitingFor = s.Waiting+rows.Len(part), waitingFor
+	}
+}
+
+// SavePartitions writes each partition, followed by what state writes for it.
+func SavePartitions(ctx Context, e *column.Encoder, state func(part int32)) {
+	for part := range ctx.Partitions() {
+		e.Bool(true)
+		e.Part(part)
+		state(part)
+	}
+	e.Bool(false)
+}
+
+// LoadPartitions reads what SavePartitions wrote, and calls state with each partition's new slot.
+func LoadPartitions(d *column.Decoder, state func(part int32)) {
+	for d.Bool() {
+		if part := d.Part(); d.Err() == nil {
+			state(part)
+		}
+	}
+}

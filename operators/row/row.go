@@ -80,6 +80,9 @@ const (
 	CurrentRows Kinds = 1 << column.Current
 	ExpiredRows Kinds = 1 << column.Expired
 	AllRows           = CurrentRows | ExpiredRows
+
+	// Resets are for a query's aggregates, and never come out of it.
+	Resets Kinds = 1 << column.Reset
 )
 
 // Has reports whether the set has a kind.

@@ -99,6 +99,10 @@ type violation struct {
 	reason operators.Reason
 }
 
+func (v *violation) rejection(schema column.Schema, b *column.Batch, row int) operators.Rejection {
+	return operators.Rejection{Schema: schema, Reason: v.reason, Detail: v.err.Message, Row: operators.RowOf(b, row)}
+}
+
 func (t *Table) checkNulls(b *column.Batch, row int) *violation {
 	for _, col := range t.def.PrimaryKey {
 		if b.Cols[col].IsNull(row) {

@@ -75,11 +75,10 @@ func (t *Table) FindKey(b *column.Batch, row int) int32 {
 }
 
 // Push inserts rows from a query, and rejects those that break a constraint.
-func (t *Table) Push(port int, b *column.Batch) {
+func (t *Table) Push(_ int, b *column.Batch) {
 	for row := range b.Len() {
 		if broken := t.tryInsert(b, row); broken != nil {
-			t.ctx.Reject(operators.Rejection{Port: port, Schema: t.def.Schema, Reason: broken.reason,
-				Detail: broken.err.Message, Row: operators.RowOf(b, row)})
+			t.ctx.Reject(broken.rejection(t.def.Schema, b, row))
 		}
 	}
 }
@@ -200,13 +199,4 @@ func (t *Table) Save(e *column.Encoder) {
 }
 
 // Load reads what Save wrote.
-func (t *Table) Load(d *column.Decoder) {
-	for range d.Count() {
-		handle := t.store.Load(d)
-		if handle == column.NoRow {
-			d.Fail(column.ErrDamaged)
-			return
-		}
-		t.enter(handle)
-	}
-}
+func (t *Table) Load(d *column.Decoder) { t.store.LoadEach(d, t.enter) }

@@ -1,0 +1,66 @@
+package rate
+
+import (
+	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/operators"
+)
+
+// first passes a row and then mutes its group for a stretch. It keeps only the muted groups.
+type first struct {
+	Definition
+	ctx   operators.Context
+	keys  *column.Keys
+	seen  []int64        // by slot: the rows of the stretch so far
+	quiet operators.Idle // ends the stretches of a rate in time
+
+	keep   []int32
+	shown  column.Batch
+	picker operators.Picker
+}
+
+func (f *first) Push(_ int, b *column.Batch) {
+	now := f.ctx.Now()
+	for slot := f.quiet.Pop(now); slot != column.NoSlot; slot = f.quiet.Pop(now) {
+		f.unmute(slot)
+	}
+	f.keep = f.keep[:0]
+	for row := range b.Len() {
+		slot := f.keys.Slot(b, f.Key, row)
+		seen := column.At(&f.seen, slot)
+		if *seen++; *seen == 1 {
+			f.keep = append(f.keep, int32(row))
+			f.quiet.Touch(slot, now)
+		}
+		if *seen == f.Events {
+			f.unmute(slot)
+		}
+	}
+	f.shown.Cols, f.shown.Meta = b.Cols[:f.Width], b.Meta
+	f.picker.Emit(f.ctx, &f.shown, f.keep)
+}
+
+func (f *first) unmute(slot int32) {
+	f.seen[slot] = 0
+	f.quiet.Remove(slot)
+	f.keys.Delete(slot)
+}
+
+func (f *first) Forget(part int32) {
+	for slot := range f.keys.In(part) {
+		f.unmute(slot)
+	}
+}
+
+func (f *first) Report() operators.Status {
+	return operators.Status{Bytes: f.keys.Bytes() + 8*len(f.seen)}
+}
+
+func (f *first) Save(e *column.Encoder) {
+	f.keys.Save(e, func(slot int32) { e.Int(f.seen[slot]) })
+	f.quiet.Save(e, f.keys)
+}
+
+func (f *first) Load(d *column.Decoder) {
+	f.keys.Load(d, func(slot int32) { *column.At(&f.seen, slot) = d.Int() })
+	f.quiet.Load(d, f.keys)
+}

@@ -1,0 +1,52 @@
+// Package rate has the output rates, which thin out or hold back what a query selects.
+//
+// Ticks are counted from the creation of the query, or in a partition from the
+// first row of the key. A partition with nothing to emit skips them.
+//
+// This package is part of the engine. Programs use the root package, freshet.
+package rate
+
+import (
+	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/operators"
+)
+
+// Mode says which rows come out.
+type Mode uint8
+
+// The modes.
+const (
+	All   Mode = iota // every row, held until the rate lets it out
+	First             // at once, the first row of each group in each stretch
+	Last              // the last row of each group in each stretch
+	// Latest repeats the latest row of each group.
+	Latest
+	// Groups is Latest for a window. The last column says whether a group is still there.
+	Groups
+	// Rows repeats the rows of a window. An expired row takes away the oldest with its Key.
+	Rows
+)
+
+// Definition is an output rate. One of Events and Every is above zero.
+type Definition struct {
+	Mode   Mode
+	Events int64
+	Every  int64 // microseconds
+
+	Input column.Schema
+	Width int   // how many of its columns come out; the others serve the rate
+	Key   []int // the columns that tell groups apart
+}
+
+// New returns the operator.
+func (d Definition) New(ctx operators.Context) (operators.Operator, error) {
+	if d.Mode == First {
+		keys := column.NewKeys(d.Input.Pick(d.Key).Types())
+		return &first{Definition: d, ctx: ctx, keys: keys, quiet: operators.Idle{Period: d.Every}}, nil
+	}
+	h := &holding{Definition: d, ctx: ctx, store: column.NewStore(d.Input), out: column.NewBatch(d.Input[:d.Width])}
+	if d.Mode != All {
+		h.index = column.NewIndex(h.store, d.Key)
+	}
+	return h, nil
+}

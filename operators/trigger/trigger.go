@@ -1,0 +1,71 @@
+// Package trigger has the streams that the clock feeds, and their schedules.
+//
+// This package is part of the engine. Programs use the root package, freshet.
+package trigger
+
+import (
+	"math"
+
+	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/operators"
+)
+
+// Schedule returns its first time that is later than a given one, or Never.
+type Schedule func(after int64) int64
+
+// Never is the next time of a schedule that has run out.
+const Never int64 = math.MaxInt64
+
+// Schema is that of every trigger: the clock, in milliseconds since the epoch.
+func Schema() column.Schema { return column.Schema{{Name: "triggered_time", Type: column.Long}} }
+
+// Definition says when a trigger fires. With neither field, it does once, when it is defined.
+type Definition struct {
+	Every int64 // microseconds, counted from the definition
+	Cron  Schedule
+}
+
+// New returns the operator, which has no input.
+func (d Definition) New(ctx operators.Context) (operators.Operator, error) {
+	return &trigger{Definition: d, ctx: ctx, out: column.NewBatch(Schema())}, nil
+}
+
+type trigger struct {
+	Definition
+	ctx     operators.Context
+	defined int64
+	out     *column.Batch
+}
+
+func (t *trigger) Push(int, *column.Batch) {}
+
+func (t *trigger) Start(part int32) {
+	t.defined = t.ctx.Now()
+	if t.Every == 0 && t.Cron == nil {
+		t.ctx.Wake(part, t.defined)
+	}
+	t.wakeForNext(part)
+}
+
+func (t *trigger) Timer(part int32) {
+	t.wakeForNext(part)
+	t.out.Reset()
+	t.out.Cols[0].AppendWord(column.FloorTo(t.ctx.Now(), column.Millisecond) / column.Millisecond)
+	t.out.Meta = append(t.out.Meta, t.ctx.Origin(part))
+	t.ctx.Emit(t.out)
+}
+
+func (t *trigger) wakeForNext(part int32) {
+	next := Never
+	if t.Every > 0 {
+		next = operators.NextTick(t.defined, t.Every, t.ctx.Now())
+	} else if t.Cron != nil {
+		next = t.Cron(t.ctx.Now())
+	}
+	if next != Never {
+		t.ctx.Wake(part, next)
+	}
+}
+
+func (t *trigger) Save(e *column.Encoder) { e.Word(t.defined) }
+func (t *trigger) Load(d *column.Decoder) { t.defined = d.Word() }
