@@ -1,0 +1,213 @@
+package window
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/scalar"
+	"github.com/freshet-sql/freshet/operators"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// MaxSize is the most rows or keys that a window can be asked to hold.
+const MaxSize = math.MaxInt32 / 2
+
+// arguments reads those of a call from left to right. After a fault it returns
+// zeros, so a window's function reads on and Define reports the first.
+type arguments struct {
+	Call
+	def          *Definition
+	name, params string
+	next         int
+	err          error
+}
+
+func (a *arguments) more() bool { return a.err == nil && a.next < len(a.Step.Args) }
+
+func (a *arguments) note(err error) {
+	if a.err == nil {
+		a.err = err
+	}
+}
+
+func (a *arguments) failAt(pos sql.Pos, format string, args ...any) {
+	a.note(sql.Errorf(pos, sql.InvalidParameterValue, "window %s: %s", a.name, fmt.Sprintf(format, args...)).
+		WithHint("write %s(%s)", a.name, a.params))
+}
+
+// require blames the argument that was read last unless ok.
+func (a *arguments) require(ok bool, format string, args ...any) {
+	if !ok && a.err == nil {
+		a.failAt(a.last().Position(), format, args...)
+	}
+}
+
+func (a *arguments) last() sql.Expr { return a.Step.Args[a.next-1] }
+
+func (a *arguments) finish() error {
+	if a.more() {
+		a.failAt(a.Step.Args[a.next].Position(), "%s is one argument too many", sql.Format(a.Step.Args[a.next]))
+	}
+	if len(a.Step.Options) > 0 {
+		a.failAt(a.Step.Options[0].Name.Pos, "it takes no options")
+	}
+	return a.err
+}
+
+// peek binds the next argument. It gives a null if there is none.
+func (a *arguments) peek() *scalar.Expr {
+	if a.more() {
+		bound, err := a.Binder.Bind(a.Step.Args[a.next])
+		if err == nil {
+			return bound
+		}
+		a.note(err)
+	}
+	return scalar.Constant(column.NullOf(column.Unknown))
+}
+
+func (a *arguments) take(what string) *scalar.Expr {
+	if !a.more() {
+		a.failAt(a.Step.Name.Pos, "the %s is missing", what)
+	}
+	bound := a.peek()
+	a.next++
+	return bound
+}
+
+func (a *arguments) nextIsColumn() bool {
+	_, ok := a.peek().AsColumn()
+	return ok
+}
+
+func (a *arguments) nextIsFlag() bool { return a.peek().Type == column.Bool }
+
+// constant reads an argument whose type fits, which the words in want describe.
+func (a *arguments) constant(what, want string, fits func(column.Type) bool) column.Value {
+	value, ok := a.take(what).AsConstant()
+	if a.err == nil {
+		a.require(ok && !value.Null && fits(value.Type), "the %s must be %s, not %s", what, want, sql.Format(a.last()))
+	}
+	return value
+}
+
+func (a *arguments) size() int {
+	n := a.constant("size", "a whole number", column.Type.IsInteger).Word
+	a.require(n >= 0 && n <= MaxSize, "the size must be from 0 to %d", MaxSize)
+	return int(n)
+}
+
+// duration reads a length of time, or a number of milliseconds, as microseconds.
+func (a *arguments) duration(what string) int64 {
+	var micros int64
+	if literal, ok := a.nextLiteral(sql.DurationLiteral); ok {
+		micros = literal.Int
+	} else {
+		millis := a.constant(what, "a duration such as 10 sec", column.Type.IsInteger).Word
+		micros = min(max(millis, -1), math.MaxInt64/column.Millisecond) * column.Millisecond
+	}
+	a.require(micros >= 0 && micros <= operators.MaxDuration, "the %s must be from 0 to %d days", what, operators.MaxDuration/column.Day)
+	return micros
+}
+
+// period reads a duration that is above zero.
+func (a *arguments) period(what string) int64 {
+	micros := a.duration(what)
+	a.require(micros > 0, "the %s must be above zero", what)
+	return micros
+}
+
+// nextLiteral takes the next argument if it is a literal of that kind.
+func (a *arguments) nextLiteral(kind sql.LiteralKind) (*sql.Literal, bool) {
+	if !a.more() {
+		return nil, false
+	}
+	literal, ok := a.Step.Args[a.next].(*sql.Literal)
+	if !ok || literal.Kind != kind {
+		return nil, false
+	}
+	a.next++
+	return literal, true
+}
+
+// text reads a quoted argument. It gives nil after a fault.
+func (a *arguments) text(what string) *sql.Literal {
+	literal, ok := a.nextLiteral(sql.StringLiteral)
+	if !ok {
+		a.take(what)
+		a.require(false, "the %s must be a text in quotes", what)
+	}
+	return literal
+}
+
+// flag reads an optional true or false.
+func (a *arguments) flag(name string) bool {
+	return a.more() && a.constant(name+" flag", "true or false", func(t column.Type) bool { return t == column.Bool }).True()
+}
+
+func (a *arguments) column(what string) int {
+	col, ok := a.take(what).AsColumn()
+	a.require(ok, "the %s must be a column of the input", what)
+	return col
+}
+
+// keyColumns reads the remaining arguments. None means every column.
+func (a *arguments) keyColumns() []int {
+	if !a.more() {
+		return column.Sequence(len(a.Schema))
+	}
+	var columns []int
+	for a.more() {
+		columns = append(columns, a.column("key"))
+	}
+	return columns
+}
+
+// timeColumn is a column that holds times, in units of tick microseconds.
+type timeColumn struct {
+	col  int
+	tick int64
+}
+
+func (a *arguments) timeColumn() timeColumn {
+	col := a.column("time")
+	if a.err != nil {
+		return timeColumn{tick: 1}
+	}
+	field := a.Schema[col]
+	a.require(field.Type.Tick() != 0, "column %q is a %s, which holds no time", field.Name, field.Type)
+	if field.Type.IsInteger() {
+		return timeColumn{col: col, tick: column.Millisecond}
+	}
+	return timeColumn{col: col, tick: 1}
+}
+
+// periodIn reads a duration in the units of a time column.
+func (a *arguments) periodIn(times timeColumn) int64 {
+	micros := a.period("duration")
+	a.require(micros%times.tick == 0, "the time column counts whole milliseconds, so the duration must too")
+	return micros / times.tick
+}
+
+// start reads a constant point in time, in units of tick microseconds.
+func (a *arguments) start(tick int64) int64 {
+	value := a.constant("start", "a timestamp or milliseconds since the epoch", func(t column.Type) bool { return t.Tick() != 0 })
+	return inTicks(value, tick)
+}
+
+func inTicks(value column.Value, tick int64) int64 {
+	if value.Type.IsInteger() {
+		return value.Word * (column.Millisecond / tick)
+	}
+	return value.Word / tick
+}
+
+// timeOf returns a row's time. A row without one is rejected.
+func (w *Window) timeOf(handle int32, times timeColumn) (int64, bool) {
+	if w.store.IsNull(handle, times.col) {
+		w.reject(handle, operators.NullTime, fmt.Sprintf("column %q is null", w.def.Schema[times.col].Name))
+		return 0, false
+	}
+	return w.store.Word(handle, times.col), true
+}

@@ -1,0 +1,76 @@
+package window
+
+import "github.com/freshet-sql/freshet/internal/column"
+
+// What the rows of an open batch wait for.
+const (
+	waitsForClock = "the clock"
+	waitsForRows  = "more rows"
+)
+
+// batches is what the batch windows share. The held rows are the last batch that
+// was handed on, and the open one waits beside them. When streaming, rows pass at
+// once and the held rows are the open batch.
+type batches struct {
+	plain
+	streaming bool
+	open      column.Lists // by partition
+}
+
+// batched marks a definition as that of a batch window.
+func (a *arguments) batched(waitsFor string, streaming bool) {
+	a.def.Batches, a.def.waitsFor = !streaming, waitsFor
+}
+
+// gathered returns the lists that have the open batches.
+func (b *batches) gathered() *column.Lists {
+	if b.streaming {
+		return &b.held
+	}
+	return &b.open
+}
+
+func (b *batches) waiting() *column.Lists { return &b.open }
+func (b *batches) openSize() int          { return b.gathered().Len(b.part) }
+
+func (b *batches) add(handle int32) {
+	if b.streaming {
+		b.admit(handle)
+	} else {
+		b.open.PushBack(b.part, handle)
+	}
+}
+
+// end expires the last batch and hands on the open one.
+func (b *batches) end() {
+	some := max(b.oldest(), b.open.First(b.part))
+	if some == column.NoRow {
+		return
+	}
+	b.expireAll()
+	b.reset(some)
+	b.admitOpen()
+}
+
+func (b *batches) admitOpen() {
+	for b.open.Len(b.part) > 0 {
+		b.admit(b.open.PopFront(b.part))
+	}
+}
+
+// flush hands on the open batch and expires nothing. Only a reader that gets no
+// resets must be told that the last batch is gone, or it would add the two up.
+func (b *batches) flush() {
+	if b.open.Len(b.part) == 0 {
+		return
+	}
+	if b.def.Emits.Has(column.Reset) {
+		b.dropAll()
+	}
+	b.end()
+}
+
+func (b *batches) forget() { b.store.ReleaseList(&b.open, b.part) }
+
+func (b *batches) save(e *column.Encoder) { b.store.SaveList(e, &b.open, b.part) }
+func (b *batches) load(d *column.Decoder) { b.store.LoadList(d, &b.open, b.part) }

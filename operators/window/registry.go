@@ -1,0 +1,67 @@
+package window
+
+import (
+	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/scalar"
+	"github.com/freshet-sql/freshet/operators/row"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// registry lists the windows. Each function reads its arguments in order.
+var registry = []struct {
+	name, params string
+	define       func(*arguments) rule
+}{
+	{"batch", "[size]", defineBatch},
+	{"cron", "'schedule'", defineCron},
+	{"delay", "duration", defineDelay},
+	{"expression", "'condition'", defineExpression},
+	{"expressionBatch", "'condition' [, include [, streaming]]", defineExpressionBatch},
+	{"externalTime", "time column, duration", defineExternalTime},
+	{"externalTimeBatch", "time column, duration [, start [, timeout [, restamp]]]", defineExternalTimeBatch},
+	{"frequent", "size [, key column, ...]", defineFrequent},
+	{"length", "size", defineLength},
+	{"lengthBatch", "size [, streaming]", defineLengthBatch},
+	{"lossyFrequent", "support [, error] [, key column, ...]", defineLossyFrequent},
+	{"session", "gap [, key column] [, latency]", defineSession},
+	{"sort", "size, column [, 'asc' or 'desc'], ...", defineSort},
+	{"time", "duration", defineTime},
+	{"timeBatch", "duration [, start] [, streaming]", defineTimeBatch},
+	{"timeLength", "duration, size", defineTimeLength},
+}
+
+// Names lists the windows.
+func Names() []string {
+	var names []string
+	for _, entry := range registry {
+		names = append(names, entry.name)
+	}
+	return names
+}
+
+// Call is a window as a query wrote it.
+type Call struct {
+	Step   sql.Step
+	Schema column.Schema  // of the input
+	Binder *scalar.Binder // for the columns of the input
+	// Condition binds the text that an expression window is given.
+	Condition func(text *sql.Literal) (*Condition, error)
+}
+
+// Define finds the window that a call names and checks its arguments.
+func Define(call Call) (Definition, error) {
+	name := call.Step.Name
+	for _, entry := range registry {
+		if call.Step.Namespace.Text != "" || sql.FoldCall(entry.name) != sql.FoldCall(name.Text) {
+			continue
+		}
+		def := Definition{Schema: call.Schema, Emits: row.AllRows | row.Resets}
+		args := arguments{Call: call, def: &def, name: entry.name, params: entry.params}
+		def.rule = entry.define(&args)
+		return def, args.finish()
+	}
+	if call.Step.Namespace.Text != "" {
+		name.Text = call.Step.Namespace.Text + ":" + name.Text
+	}
+	return Definition{}, sql.Errorf(name.Pos, sql.UndefinedFunction, "there is no window %q", name.Text).Suggest(name.Text, Names())
+}

@@ -1,0 +1,80 @@
+package window
+
+import (
+	"strings"
+
+	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// sorted holds the rows that sort first.
+type sorted struct {
+	plain
+	limit int
+	keys  []sortKey
+
+	heap     column.Heap[int32] // lent the items of one partition at a time
+	heaps    [][]int32          // by partition, with the row that sorts last on top
+	arrivals []int64            // by handle, to break ties
+	arrived  int64
+}
+
+type sortKey struct {
+	col        int
+	descending bool
+}
+
+func defineSort(a *arguments) rule {
+	a.def.Reorders = true
+	limit := a.size()
+	var keys []sortKey
+	for len(keys) == 0 || a.more() {
+		key := sortKey{col: a.column("sort key")}
+		if order, ok := a.nextLiteral(sql.StringLiteral); ok {
+			key.descending = strings.EqualFold(order.Text, "desc")
+			a.require(key.descending || strings.EqualFold(order.Text, "asc"), "the order must be 'asc' or 'desc'")
+		}
+		keys = append(keys, key)
+	}
+	return func(w *Window) (policy, error) {
+		s := &sorted{plain: plain{w}, limit: limit, keys: keys}
+		s.heap.Less = s.sortsAfter
+		return s, nil
+	}
+}
+
+// sortsAfter puts nulls last in both directions, as order by does.
+func (s *sorted) sortsAfter(a, b int32) bool {
+	for _, key := range s.keys {
+		x, y := s.store.Value(a, key.col), s.store.Value(b, key.col)
+		if order := column.Compare(x, y); order != 0 {
+			return order > 0 != (key.descending && !x.Null && !y.Null)
+		}
+	}
+	return s.arrivals[a] > s.arrivals[b]
+}
+
+func (s *sorted) arrive(handle int32) {
+	s.admit(handle)
+	s.rank(handle)
+	if s.size() > s.limit {
+		s.expire(s.heap.Pop())
+		s.heaps[s.part] = s.heap.Items
+	}
+}
+
+func (s *sorted) rank(handle int32) {
+	s.arrived++
+	*column.At(&s.arrivals, handle) = s.arrived
+	s.heap.Items = *column.At(&s.heaps, s.part)
+	s.heap.Push(handle)
+	s.heaps[s.part] = s.heap.Items
+}
+
+func (s *sorted) forget() { *column.At(&s.heaps, s.part) = nil }
+
+func (s *sorted) load(*column.Decoder) {
+	for handle := range s.each {
+		s.rank(handle)
+	}
+}

@@ -1,0 +1,58 @@
+package window
+
+import "github.com/freshet-sql/freshet/internal/column"
+
+// steps collects a window's output. Cells are gathered only when it is emitted.
+type steps struct {
+	out     *column.Batch
+	handles []int32
+	start   int    // of the open step
+	count   uint32 // of the steps in out that have several rows
+}
+
+// current hands a row on with its own stamp.
+func (w *Window) current(handle int32) { w.handOn(handle, column.Current, w.store.Stamp(handle)) }
+
+// expired hands a row on with the stamp of the clock.
+func (w *Window) expired(handle int32) { w.handOn(handle, column.Expired, w.now) }
+
+// reset clears the reader's aggregates. Its cells mean nothing, but taking
+// them from a row keeps nulls, and their slower paths, out of the batch.
+func (w *Window) reset(handle int32) { w.handOn(handle, column.Reset, w.now) }
+
+func (w *Window) handOn(handle int32, kind column.Kind, stamp int64) {
+	if !w.def.Emits.Has(kind) {
+		return
+	}
+	s := &w.steps
+	s.handles = append(s.handles, handle)
+	meta := &column.Extend(&s.out.Meta, 1)[0]
+	meta.Stamp, meta.ID, meta.Part, meta.Cause = stamp, w.store.ID(handle), w.part, w.cause
+	meta.Step, meta.Kind = s.count+1, kind
+}
+
+func (w *Window) endStep() {
+	s := &w.steps
+	switch len(s.handles) - s.start {
+	case 0:
+		return
+	case 1:
+		s.out.Meta[s.start].Step = 0
+	default:
+		s.count++
+	}
+	if s.start = len(s.handles); s.start >= column.BatchRows {
+		w.emit()
+	}
+}
+
+func (w *Window) emit() {
+	s := &w.steps
+	if len(s.handles) == 0 {
+		return
+	}
+	w.store.Gather(s.out.Cols, s.handles)
+	w.ctx.Emit(s.out)
+	s.out.Reset()
+	s.handles, s.start, s.count = s.handles[:0], 0, 0
+}
