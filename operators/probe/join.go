@@ -1,0 +1,222 @@
+package probe
+
+import (
+	"slices"
+
+	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/operators"
+	"github.com/freshet-sql/freshet/operators/row"
+	"github.com/freshet-sql/freshet/operators/window"
+)
+
+// Join is Siddhi's join. Its rows have the columns of the left side and then the right.
+type Join struct {
+	Sides [2]Side
+	// Ports has the side of each input. A side that neither probes nor has a window needs none.
+	Ports []int
+}
+
+// Side is one side of a Join. With neither Window nor Holder it holds nothing.
+type Side struct {
+	Window *window.Definition // its own, which its rows go through
+	Holder *operators.Node    // or a table or named window
+
+	// Probes are the kinds of its rows that meet the other side, or for resets are passed on.
+	Probes row.Kinds
+	Outer  bool   // a row that finds no partner comes out with nulls
+	Lookup Lookup // in the other side
+}
+
+// New returns the operator.
+func (j Join) New(ctx operators.Context) (operators.Operator, error) {
+	left := j.Sides[0].Lookup
+	op := &join{ctx: ctx, ports: j.Ports, out: column.NewBatch(slices.Concat(left.Probing, left.Held))}
+	leftCols, rightCols := op.out.Cols[:len(left.Probing)], op.out.Cols[len(left.Probing):]
+	op.sides[0] = side{Side: j.Sides[0], other: &op.sides[1], cols: leftCols}
+	op.sides[1] = side{Side: j.Sides[1], other: &op.sides[0], cols: rightCols}
+	for i := range op.sides {
+		if err := op.sides[i].open(op, max(slices.Index(j.Ports, i), 0)); err != nil {
+			return nil, err
+		}
+	}
+	return op, nil
+}
+
+type join struct {
+	ctx     operators.Context
+	sides   [2]side
+	ports   []int
+	windows []*window.Window
+
+	out           *column.Batch
+	rows, handles []int32 // of each row of out, on the side that probed and on the other
+	steps         uint32
+}
+
+// side is also the context of its window, whose output it probes with.
+type side struct {
+	Side
+	operators.Context
+	join   *join
+	other  *side
+	port   int
+	window *window.Window
+	finder *Finder
+	cols   []column.Vector // its part of join.out
+}
+
+func (s *side) open(j *join, port int) (err error) {
+	s.Context, s.join, s.port = j.ctx, j, port
+	if s.finder, err = s.Lookup.NewFinder(j.ctx, port); err != nil || s.Window == nil {
+		return err
+	}
+	def := *s.Window
+	def.Emits = s.Probes
+	s.window, err = def.Open(s)
+	j.windows = append(j.windows, s.window)
+	return err
+}
+
+func (s *side) Reject(r operators.Rejection) {
+	r.Port = s.port
+	s.Context.Reject(r)
+}
+
+// holder returns what the side holds, or nil.
+func (s *side) holder() operators.Holder {
+	if s.window != nil {
+		return s.window
+	}
+	if s.Holder != nil {
+		return s.Peer(s.Holder).(operators.Holder)
+	}
+	return nil
+}
+
+// Emit probes the other side with the rows of b.
+func (s *side) Emit(b *column.Batch) {
+	holder := s.other.holder()
+	if holder == nil {
+		if s.Outer || s.Probes.Has(column.Reset) {
+			s.pair(b, 0, b.Len(), nil, nil)
+			s.emit(b, nil)
+		}
+		return
+	}
+	s.finder.Begin(b)
+	for from := 0; from < b.Len(); {
+		to := s.finder.Find(holder, from, b.Len())
+		s.pair(b, from, to, s.finder.Rows, s.finder.Handles)
+		s.emit(b, holder.Store())
+		from = to
+	}
+}
+
+// pair adds the steps of the rows [from, to) of b, given their matches.
+func (s *side) pair(b *column.Batch, from, to int, rows, handles []int32) {
+	bare := s.Window == nil && s.Holder == nil
+	for row := int32(from); row < int32(to); row++ {
+		n := 0
+		for n < len(rows) && rows[n] == row {
+			n++
+		}
+		meta, partners := b.Meta[row], handles[:n]
+		rows, handles = rows[n:], handles[n:]
+		s.step(row, meta, partners)
+		if bare { // the row leaves at once, as from length(0)
+			meta.Stamp, meta.Kind = s.Now(), column.Expired
+			s.step(row, meta, partners)
+			meta.Kind = column.Reset
+			s.step(row, meta, nil)
+		}
+	}
+}
+
+func (s *side) step(row int32, meta column.Meta, partners []int32) {
+	if !s.Probes.Has(meta.Kind) {
+		return
+	}
+	j := s.join
+	if len(partners) == 0 && (s.Outer || meta.Kind == column.Reset) {
+		partners = []int32{column.NoRow}
+	}
+	if meta.Step = 0; len(partners) > 1 {
+		j.steps++
+		meta.Step = j.steps
+	}
+	for _, partner := range partners {
+		j.rows, j.handles, j.out.Meta = append(j.rows, row), append(j.handles, partner), append(j.out.Meta, meta)
+	}
+}
+
+// emit hands on the steps. The store is the other side's, if it has one.
+func (s *side) emit(b *column.Batch, store *column.Store) {
+	j := s.join
+	column.GatherColumns(s.cols, b.Cols, j.rows)
+	if store != nil {
+		store.Gather(s.other.cols, j.handles)
+	} else {
+		for i := range s.other.cols {
+			s.other.cols[i].Repeat(column.Value{Null: true}, len(j.rows))
+		}
+	}
+	j.ctx.Emit(j.out)
+	j.out.Reset()
+	j.rows, j.handles, j.steps = j.rows[:0], j.handles[:0], 0
+}
+
+func (j *join) Push(port int, b *column.Batch) {
+	if s := &j.sides[j.ports[port]]; s.window != nil {
+		s.window.Push(0, b)
+	} else {
+		s.Emit(b)
+	}
+}
+
+func (j *join) Flush(port int) {
+	if w := j.sides[j.ports[port]].window; w != nil {
+		w.Flush(0)
+	}
+}
+
+// Timer tells both windows, since they share the timer of the partition.
+func (j *join) Timer(part int32) {
+	for _, w := range j.windows {
+		w.Timer(part)
+	}
+}
+
+func (j *join) EndBatch() {
+	for _, w := range j.windows {
+		w.EndBatch()
+	}
+}
+
+func (j *join) Forget(part int32) {
+	for _, w := range j.windows {
+		w.Forget(part)
+	}
+}
+
+func (j *join) Report() (total operators.Status) {
+	for _, w := range j.windows {
+		status := w.Report()
+		if status.Waiting > 0 && (total.Waiting == 0 || status.WaitingSince < total.WaitingSince) {
+			total.WaitingSince, total.WaitingFor = status.WaitingSince, status.WaitingFor
+		}
+		total.Rows, total.Bytes, total.Waiting = total.Rows+status.Rows, total.Bytes+status.Bytes, total.Waiting+status.Waiting
+	}
+	return total
+}
+
+func (j *join) Save(e *column.Encoder) {
+	for _, w := range j.windows {
+		w.Save(e)
+	}
+}
+
+func (j *join) Load(d *column.Decoder) {
+	for _, w := range j.windows {
+		w.Load(d)
+	}
+}
