@@ -110,6 +110,16 @@ func (c *Catalog) Resolve(name sql.RelationName) (*Relation, error) {
 // Query finds a query by its name in any letter case, or returns nil.
 func (c *Catalog) Query(name string) *Query { return c.queries[sql.Fold(name)] }
 
+// Partition finds a partition by its name in any letter case, or returns nil.
+func (c *Catalog) Partition(name string) *Definition {
+	for _, d := range c.definitions {
+		if d.Kind == Partition && sql.Fold(d.Name) == sql.Fold(name) {
+			return d
+		}
+	}
+	return nil
+}
+
 // FunctionDefinition finds the definition of a user's function or aggregate, or returns nil.
 func (c *Catalog) FunctionDefinition(name string) *Definition { return c.functions[sql.FoldCall(name)] }
 

@@ -51,6 +51,14 @@ func (e *Evaluator) Eval(b *column.Batch) *column.Batch {
 	return &e.sound
 }
 
+// Source returns the row of the input that a row of the last Eval's result was computed from.
+func (e *Evaluator) Source(row int) int32 {
+	if len(e.failures) == 0 {
+		return int32(row)
+	}
+	return e.rows[row]
+}
+
 // Test evaluates a single condition for every row of b. It is null where it failed.
 func (e *Evaluator) Test(b *column.Batch) *column.Vector {
 	e.run(b)

@@ -1,6 +1,9 @@
 package operators
 
-import "github.com/freshet-sql/freshet/internal/column"
+import (
+	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/sql"
+)
 
 // Node is an operator's place in a plan. It holds no state and does not change
 // once planned, so several engines may run the same node.
@@ -33,4 +36,7 @@ type Input struct {
 }
 
 // Query names the nodes that were planned from one streaming query.
-type Query struct{ Name string }
+type Query struct {
+	Name string
+	Pos  sql.Pos
+}

@@ -1,0 +1,165 @@
+// Package stream has the operator behind every stream: it hands rows on, and
+// retains the latest of them for SQL.
+//
+// Retained rows lie in chunks that are only ever appended to, so a snapshot
+// shares their memory and costs one header for each chunk.
+//
+// This package is part of the engine. Programs use the root package, freshet.
+package stream
+
+import (
+	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/operators"
+)
+
+// Retention limits what a stream keeps. A row goes as soon as any limit says so.
+type Retention struct {
+	Rows, Bytes int64
+	Time        int64 // in microseconds since the row's stamp; 0 is no limit
+}
+
+// DefaultRetention holds where @retain says nothing.
+var DefaultRetention = Retention{Rows: 1_000_000, Bytes: 64 << 20}
+
+// Spec describes a stream.
+type Spec struct {
+	Schema column.Schema
+	Retention
+}
+
+// New returns a *Stream.
+func (s Spec) New(ctx operators.Context) (operators.Operator, error) {
+	return &Stream{spec: s, ctx: ctx}, nil
+}
+
+// Stream is the operator.
+type Stream struct {
+	spec   Spec
+	ctx    operators.Context
+	chunks column.Ring[chunk]
+	arena  column.Arena
+
+	rows, bytes, dropped int64
+}
+
+type chunk struct {
+	rows  *column.Batch
+	first int // the rows before it have been dropped
+	bytes int64
+}
+
+// RetainNothing is for a stream that no statement will read.
+func (s *Stream) RetainNothing() { s.spec.Rows = 0 }
+
+// Dropped returns how many rows the stream has carried and no longer has.
+func (s *Stream) Dropped() int64 {
+	s.trim(true)
+	return s.dropped
+}
+
+// Push retains the rows and hands them on.
+func (s *Stream) Push(_ int, b *column.Batch) {
+	if s.spec.Rows == 0 {
+		s.dropped += int64(b.Len())
+	} else {
+		s.retain(b)
+		s.trim(false)
+	}
+	s.ctx.Emit(b)
+}
+
+func (s *Stream) retain(b *column.Batch) {
+	if s.chunks.Len() == 0 || s.chunks.Back().rows.Len()+b.Len() > column.BatchRows {
+		s.chunks.PushBack(chunk{rows: column.NewBatch(s.spec.Schema)})
+	}
+	tail := s.chunks.At(s.chunks.Len() - 1)
+	start := tail.rows.Len()
+	tail.rows.AppendAll(b)
+	// A string of the input may keep a whole buffer alive, which no limit would count.
+	for _, col := range tail.rows.Cols {
+		for row := start; row < len(col.Texts); row++ {
+			col.Texts[row] = s.arena.Clone(col.Texts[row])
+		}
+	}
+	bytes := int64(b.Bytes())
+	tail.bytes, s.bytes, s.rows = tail.bytes+bytes, s.bytes+bytes, s.rows+int64(b.Len())
+}
+
+// trim drops whole chunks that are past a limit, and if it is to be exact, single rows too.
+// What is left after an exact trim does not depend on when the earlier ones were.
+func (s *Stream) trim(exact bool) {
+	for s.chunks.Len() > 0 {
+		head := s.chunks.At(0)
+		if rows := int64(head.rows.Len() - head.first); rows == 0 || s.rows-rows >= s.spec.Rows || s.bytes-head.bytes >= s.spec.Bytes {
+			s.rows, s.bytes, s.dropped = s.rows-rows, s.bytes-head.bytes, s.dropped+rows
+			s.chunks.PopFront()
+			continue
+		}
+		tooOld := s.spec.Time > 0 && head.rows.Meta[head.first].Stamp <= s.ctx.Now()-s.spec.Time
+		if !tooOld && (!exact || s.rows <= s.spec.Rows && s.bytes <= s.spec.Bytes) {
+			return
+		}
+		bytes := rowBytes(head.rows, head.first)
+		head.first, head.bytes = head.first+1, head.bytes-bytes
+		s.rows, s.bytes, s.dropped = s.rows-1, s.bytes-bytes, s.dropped+1
+	}
+}
+
+func rowBytes(b *column.Batch, row int) (bytes int64) {
+	for i := range b.Cols {
+		cell := b.Cols[i].Slice(row, row+1)
+		bytes += int64(cell.Bytes())
+	}
+	return bytes
+}
+
+// Snapshot returns the retained rows, with their stamps and ids.
+func (s *Stream) Snapshot() []*column.Batch {
+	s.trim(true)
+	batches := make([]*column.Batch, s.chunks.Len())
+	for i := range batches {
+		c := s.chunks.At(i)
+		batches[i] = new(column.Batch).View(c.rows, c.first, c.rows.Len())
+	}
+	return batches
+}
+
+// Report gives the size of the retained rows.
+func (s *Stream) Report() operators.Status {
+	s.trim(true)
+	return operators.Status{Rows: int(s.rows), Bytes: int(s.bytes)}
+}
+
+// Save writes the retained rows.
+func (s *Stream) Save(e *column.Encoder) {
+	batches := s.Snapshot()
+	e.Int(s.dropped)
+	e.Count(len(batches))
+	for _, b := range batches {
+		e.Batch(b)
+		var last column.Meta
+		for _, meta := range b.Meta {
+			e.Int(meta.Stamp - last.Stamp)
+			e.Int(meta.ID - last.ID)
+			last = meta
+		}
+	}
+}
+
+// Load reads what Save wrote.
+func (s *Stream) Load(d *column.Decoder) {
+	s.dropped = d.Int()
+	for range d.Count() {
+		b := d.Batch()
+		var meta column.Meta
+		for range b.Len() {
+			meta.Stamp += d.Int()
+			meta.ID += d.Int()
+			b.Meta = append(b.Meta, meta)
+		}
+		if d.Err() != nil {
+			return
+		}
+		s.retain(b)
+	}
+}

@@ -1,0 +1,163 @@
+package planner
+
+import (
+	"slices"
+
+	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/scalar"
+	"github.com/freshet-sql/freshet/operators"
+	"github.com/freshet-sql/freshet/operators/row"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// wantedKinds returns the kinds of row that a query puts out.
+func wantedKinds(q *sql.StreamQuery) row.Kinds {
+	switch {
+	case q.Output == nil || q.Output.Events == sql.CurrentEvents:
+		return row.CurrentRows
+	case q.Output.Events == sql.ExpiredEvents:
+		return row.ExpiredRows
+	}
+	return row.AllRows
+}
+
+// output sends the selected rows where the query says.
+func (b *builder) output(r rows, q *sql.StreamQuery) error {
+	switch {
+	case len(r.fields) > maxColumns:
+		return tooManyColumns(q.Position())
+	case q.Output == nil && b.once != nil:
+		b.once.Result, b.once.Schema = r.node, r.schema()
+		return nil
+	case q.Output == nil:
+		return nil
+	case q.Output.Action != sql.InsertAction:
+		return b.changeTable(r, q.Output)
+	}
+	target, err := b.target(r, q.Output.Target)
+	if err != nil {
+		return err
+	}
+	if r, err = b.fit(r, target, q.Output.Target.Name.Pos); err != nil {
+		return err
+	}
+	if q.Output.PartitionBy != nil {
+		if r, err = b.partitionOutput(r, target, q.Output.PartitionBy); err != nil {
+			return err
+		}
+	}
+	insert := row.Insert{KeepPartition: q.Output.Target.Inner}
+	b.add(&operators.Node{Name: "insert", Detail: "into " + target.Name, New: insert.New, Into: target.Node}, r)
+	b.writes(target)
+	return nil
+}
+
+// writes notes that the query's rows end in a relation.
+func (b *builder) writes(target *catalog.Relation) {
+	b.query.entry.Target = target.Name
+	b.def.Targets = append(b.def.Targets, target)
+}
+
+// target finds what a query inserts into, and defines it as a stream if it is new.
+func (b *builder) target(r rows, name sql.RelationName) (*catalog.Relation, error) {
+	for i, f := range r.fields {
+		if slices.ContainsFunc(r.fields[:i], func(other field) bool { return sql.Fold(other.Name) == sql.Fold(f.Name) }) {
+			return nil, sql.Errorf(name.Name.Pos, sql.DuplicateColumn, "the column %q is repeated in the rows for %s", f.Name, name).
+				WithHint("give one of them another name with \"as\"")
+		}
+	}
+	switch {
+	case name.Inner:
+		b.defineInnerStream(name, storable(r.schema()))
+	case b.once == nil && catalog.NameOf(name) == name.Name.Text && b.catalog.Relation(name.Name.Text) == nil:
+		implied := ImpliedStream(name.Name.Text, storable(r.schema()))
+		b.implied, b.catalog = append(b.implied, implied), b.catalog.With(implied)
+	}
+	target, err := b.relation(name)
+	if err != nil {
+		return nil, err
+	}
+	return target, CheckWritable(target, name.Name.Pos)
+}
+
+// CheckWritable refuses a relation that rows cannot be inserted into.
+func CheckWritable(r *catalog.Relation, pos sql.Pos) error {
+	switch {
+	case r.IsBuiltIn():
+		return sql.Errorf(pos, sql.InsufficientPrivilege, "%s is written only by the engine", r.Name)
+	case r.IsStream() || r.Kind == catalog.Table || r.Kind == catalog.Window:
+		return nil
+	}
+	return sql.Errorf(pos, sql.WrongObjectType, "cannot insert into %s %q", r.Kind, r.Name).WithHint("insert into the stream that feeds it")
+}
+
+// storable gives a column of bare nulls a type.
+func storable(schema column.Schema) column.Schema {
+	for i, f := range schema {
+		if f.Type == column.Unknown {
+			schema[i].Type = column.String
+		}
+	}
+	return schema
+}
+
+// fit checks that rows have the number and types of a target's columns.
+func (b *builder) fit(r rows, target *catalog.Relation, pos sql.Pos) (rows, error) {
+	mismatch := sql.Errorf(pos, sql.DatatypeMismatch, "%s %s has the columns %s, but the query gives %s", target.Kind, target.Name, target.Schema, r.schema())
+	if len(r.fields) != len(target.Schema) {
+		return rows{}, mismatch
+	}
+	values, fields := make([]*scalar.Expr, len(r.fields)), slices.Clone(r.fields)
+	for i, want := range target.Schema {
+		switch values[i] = r.column(i); r.fields[i].Type {
+		case want.Type:
+		case column.Unknown:
+			values[i], fields[i].Type = scalar.Constant(column.NullOf(want.Type)), want.Type
+		default:
+			return rows{}, mismatch.WithHint("convert(%s, '%s') would fit column %s", r.fields[i].Name, want.Type, want.Name)
+		}
+	}
+	return b.project(r, values, fields), nil
+}
+
+// refuseCycle refuses a definition whose rows would come back to it.
+func (b *builder) refuseCycle() error {
+	if !slices.ContainsFunc(b.def.Nodes, func(n *operators.Node) bool { return n.Into != nil }) {
+		return nil
+	}
+	definitions := []*catalog.Definition{b.def}
+	if slices.ContainsFunc(b.def.Targets, b.catalog.IsRead) {
+		definitions = append(definitions, b.catalog.Definitions()...)
+	}
+	next := map[*operators.Node][]*operators.Node{}
+	for _, d := range definitions {
+		for _, node := range d.Nodes {
+			for _, in := range node.Inputs {
+				next[in.From] = append(next[in.From], node)
+			}
+			if node.Into != nil {
+				next[node] = append(next[node], node.Into)
+			}
+		}
+	}
+	for _, node := range b.def.Nodes {
+		if node.Into != nil && reaches(next, node.Into, node) {
+			return sql.Errorf(node.Query.Pos, sql.InvalidRecursion, "the rows that this query inserts into %s would come back to it", node.Into.Detail).
+				WithHint("insert them into another stream, or keep them in a table")
+		}
+	}
+	return nil
+}
+
+func reaches(next map[*operators.Node][]*operators.Node, from, to *operators.Node) bool {
+	seen := map[*operators.Node]bool{from: true}
+	for queue := []*operators.Node{from}; len(queue) > 0; queue = queue[1:] {
+		for _, node := range next[queue[0]] {
+			if !seen[node] {
+				seen[node], queue = true, append(queue, node)
+			}
+		}
+	}
+	return seen[to]
+}
