@@ -1,0 +1,74 @@
+package join
+
+import (
+	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/operators"
+)
+
+// leastAsofTimeout is the least clock time that a delay makes a left row wait.
+const leastAsofTimeout = 2 * column.Second
+
+// Asof emits each left row once, with the last right row of its key that is not after it.
+type Asof struct {
+	Spec
+	Sorted    bool  // each side is in time order across keys, and so is the output
+	Delay     int64 // how long a left row waits for a lagging right side, or Never
+	Tolerance int64 // how much older than the left row a match may be, or Never
+}
+
+// New returns the operator.
+func (a Asof) New(ctx operators.Context) (operators.Operator, error) {
+	if a.Sides[Left].Time == NoTime {
+		return a.byArrival().New(ctx)
+	}
+	j := &asof{tolerance: a.ticks(a.Tolerance)}
+	j.init(j, ctx, a.Spec, a.Sorted, [2][]int{})
+	switch {
+	case a.Sorted:
+		j.pacing, j.lead = Right, 0
+	case a.Delay == Never:
+		j.lead = Never
+	default:
+		j.pacing, j.lead = Left, a.ticks(a.Delay)
+		j.sides[Left].expireAfter(max(plus(a.Delay, a.Delay), leastAsofTimeout))
+	}
+	return j, nil
+}
+
+// byArrival returns the join that an asof join is when the clock is its time.
+func (a Asof) byArrival() Lookup {
+	if a.Tolerance != Never && (a.TTL == 0 || a.Tolerance < a.TTL) {
+		a.TTL = a.Tolerance + 1
+	}
+	return Lookup{Spec: a.Spec}
+}
+
+type asof struct {
+	ordered
+	tolerance int64
+}
+
+func (a *asof) match(left int32, cause *column.Meta) {
+	row, right := &a.sides[Left].rows[left], column.NoRow
+	if row.slot != column.NoSlot {
+		a.trim(row.slot, row.time)
+		right = a.keyed[row.slot].rows[Right].first
+	}
+	if right != column.NoRow {
+		if time := a.sides[Right].rows[right].time; time > row.time || a.tolerance != Never && plus(time, a.tolerance) < row.time {
+			right = column.NoRow
+		}
+	}
+	a.pair(Left, left, right, cause)
+}
+
+// trim leaves the match for a time, if there is one, as the first right row of the key.
+func (a *asof) trim(slot int32, from int64) {
+	rows, kept := a.sides[Right].rows, &a.keyed[slot].rows[Right]
+	for !kept.empty() {
+		if next := rows[kept.first].next; next == column.NoRow || rows[next].time > from {
+			return
+		}
+		a.drop(Right, kept.first)
+	}
+}
