@@ -1,9 +1,9 @@
 // Package sql turns the text of Freshet's language into one syntax tree.
 //
-// One lexer feeds two parsers. Queries and DML in PostgreSQL's dialect go to
-// the tidb parser after a token rewrite, and its tree is converted at once.
-// Streaming and utility statements go to a parser written here. Both dialects
-// share the expression nodes.
+// One lexer feeds two parsers. Queries and expressions in PostgreSQL's dialect
+// go to the tidb parser after a token rewrite, and its tree is converted at
+// once. Streaming and utility statements, and the outline of insert, update and
+// delete, go to a parser written here. Both dialects share the expression nodes.
 //
 // Every node knows its place in the source, so an [Error] can show it. Names
 // of streams, columns, types and functions are left unresolved. Parsing never

@@ -1,0 +1,299 @@
+package sql
+
+// bareFunctions are called without parentheses.
+var bareFunctions = wordSet(`current_catalog current_date current_role current_schema current_time current_timestamp current_user
+	localtime localtimestamp session_user`)
+
+func namedCall(pos Pos, name string, args ...Expr) *Call {
+	return &Call{Pos: pos, Name: Name{Pos: pos, Text: name}, Args: args}
+}
+
+func (r *rewriter) sqlOperand() {
+	if literal := r.constant(); literal != nil {
+		r.leaf(literal)
+		return
+	}
+	if cast := r.typedLiteral(); cast != nil {
+		r.leaf(cast)
+		return
+	}
+	switch pos, word := r.pos(), r.keyword(); {
+	case r.kind() == paramToken:
+		r.leaf(r.param())
+	case r.atSubquery():
+		r.subquery(pos, ScalarSubquery)
+	case word == "(", word == "row" && r.then("("):
+		r.row(pos, r.accept("row"))
+	case r.accept("["), r.accept("array", "["):
+		start := r.here()
+		r.arguments("]")
+		r.wrap(start, func(args []Expr) Expr { return &Array{Pos: pos, Elements: args} })
+	case word == "case":
+		r.sqlCase(pos)
+	case bareFunctions[word]:
+		r.advance()
+		if !r.accept("(", ")") && r.accept("(") {
+			r.wholeNumber() // the precision is always microseconds
+			r.expect(")")
+		}
+		r.leaf(namedCall(pos, word))
+	case !r.atName() || reservedWords[word]:
+		panic(r.reserved("an expression"))
+	case !r.atCall():
+		r.leaf(r.column())
+	case !r.specialForm(pos, word):
+		r.call()
+	}
+}
+
+func (r *rewriter) subquery(pos Pos, kind SubqueryKind) {
+	start := r.here()
+	r.parenthesisedQuery()
+	r.wrap(start, func(args []Expr) Expr { return &Subquery{Pos: pos, Kind: kind, Query: args[0].(*Subquery).Query} })
+}
+
+// row rewrites (a, b), row(a), or an expression in parentheses.
+func (r *rewriter) row(pos Pos, explicit bool) {
+	start := r.here()
+	r.expect("(")
+	if !explicit && r.at(")") {
+		panic(r.expected("an expression"))
+	}
+	r.arguments(")")
+	r.wrap(start, func(args []Expr) Expr {
+		if len(args) == 1 && !explicit {
+			return args[0]
+		}
+		return &Row{Pos: pos, Fields: args}
+	})
+}
+
+// arguments rewrites a list that may be empty, and drops its closing bracket.
+func (r *rewriter) arguments(closer string) {
+	if !r.at(closer) {
+		r.list(r.expression)
+	}
+	r.endList(closer)
+}
+
+func (r *rewriter) sqlCase(pos Pos) {
+	start := r.here()
+	if r.pass("case"); !r.at("when") {
+		r.expression()
+	}
+	for more := true; more; more = r.at("when") {
+		r.require("when")
+		r.expression()
+		r.require("then")
+		r.expression()
+	}
+	if r.pass("else") {
+		r.expression()
+	}
+	r.require("end")
+	r.wrap(start, func(args []Expr) Expr {
+		args[0].(*Case).Pos = pos
+		return args[0]
+	})
+}
+
+func (p *parser) atCall() bool {
+	return p.atName() && (p.then("(") || p.then(".", ":") && p.isName(p.peek(2)) && p.spells(p.peek(3), "("))
+}
+
+func (r *rewriter) call() {
+	call, start := &Call{Pos: r.pos(), Name: r.name()}, r.here()
+	if r.acceptAny(".", ":") {
+		if call.Namespace, call.Name = call.Name, r.name(); call.Namespace.Is("pg_catalog") {
+			call.Namespace = Name{}
+		}
+	}
+	r.callArguments(call, start)
+	filtered := r.accept("filter", "(")
+	if filtered {
+		r.expect("where")
+		r.separate(start)
+		r.expression()
+		r.expect(")")
+	}
+	r.wrap(start, func(args []Expr) Expr {
+		if filtered {
+			args, call.Filter = args[:len(args)-1], args[len(args)-1]
+		}
+		for _, arg := range args {
+			if key, ok := arg.(*carried[OrderItem]); ok {
+				call.OrderBy = append(call.OrderBy, key.value)
+			} else {
+				call.Args = append(call.Args, arg)
+			}
+		}
+		return call
+	})
+	if r.atAny("ignore", "respect") && r.then("nulls") {
+		panic(unsupported(r.pos(), r.keyword()+" nulls"))
+	}
+	if r.at("over") {
+		r.overClause(start)
+	}
+}
+
+func (r *rewriter) callArguments(call *Call, start int) {
+	r.expect("(")
+	if call.Star = r.accept("*"); !call.Star && !r.at(")") {
+		call.Distinct = !r.accept("all") && r.accept("distinct")
+		r.list(r.expression)
+	}
+	if r.at("=>") {
+		panic(unsupported(r.pos(), "naming an argument").WithHint("give the arguments in order"))
+	}
+	ordered := r.at("order")
+	if !ordered {
+		r.endList(")")
+		call.WithinGroup = r.accept("within", "group", "(")
+	}
+	if ordered || call.WithinGroup {
+		r.expect("order", "by")
+		r.separate(start)
+		r.list(r.orderKey)
+		r.endList(")")
+	}
+}
+
+// overClause spells f(x) over w as first_value(f(x)) over w, since tidb has over only for functions that it knows.
+func (r *rewriter) overClause(start int) {
+	pos := r.pos()
+	r.wrap(start, func(args []Expr) Expr {
+		args[0].(*Call).Over = &WindowSpec{Pos: pos}
+		return args[0]
+	})
+	r.pieces[start].wrappers = append(r.pieces[start].wrappers, windowWrapper)
+	r.emit(")")
+	if r.pass("over"); r.at("(") {
+		r.windowSpec()
+	} else {
+		r.passName()
+	}
+}
+
+// specialForm rewrites a call that has keywords among its arguments, if one comes next.
+func (r *rewriter) specialForm(pos Pos, word string) bool {
+	if !r.then("(") {
+		return false
+	}
+	switch start := r.here(); word {
+	case "exists":
+		r.advance()
+		r.subquery(pos, ExistsSubquery)
+	case "array":
+		r.advance()
+		r.subquery(pos, ArraySubquery)
+	case "cast":
+		r.index += 2
+		r.expression()
+		r.expect("as")
+		r.castTo(pos, start)
+		r.expect(")")
+	case "extract":
+		return r.extract(pos)
+	case "position":
+		return r.position(pos)
+	case "substring", "overlay":
+		return r.substring(pos, word)
+	case "trim":
+		r.trim(pos)
+	default:
+		return false
+	}
+	return true
+}
+
+// callHas reports whether one of these words stands among the arguments of the call that comes next.
+func (p *parser) callHas(words ...string) bool {
+	inside := p.cursor
+	inside.index++
+	inside.tokens = inside.tokens[:max(int(p.peek(1).closer), inside.index)]
+	return inside.findOuter(words...) >= 0
+}
+
+func (r *rewriter) extract(pos Pos) bool {
+	if !r.spells(r.peek(3), "from") {
+		return false
+	}
+	r.index += 2
+	field, start := r.newLiteral(r.pos(), StringLiteral, Fold(r.settingValue())), r.here()
+	r.expect("from")
+	r.expression()
+	r.expect(")")
+	r.wrap(start, func(args []Expr) Expr { return namedCall(pos, "date_part", field, args[0]) })
+	return true
+}
+
+func (r *rewriter) position(pos Pos) bool {
+	if !r.callHas("in") {
+		return false
+	}
+	defer r.leave(r.enter())
+	r.index += 2
+	start := r.here()
+	for r.signedOperand(); !r.at("in") && r.operator(); {
+		r.link()
+	}
+	r.expect("in")
+	r.emit(",")
+	r.expression()
+	r.expect(")")
+	r.wrap(start, func(args []Expr) Expr { return namedCall(pos, "strpos", args[1], args[0]) })
+	return true
+}
+
+// substring rewrites substring(s from a for b) and overlay(s placing t from a for b).
+func (r *rewriter) substring(pos Pos, name string) bool {
+	if !r.callHas("from", "for") {
+		return false
+	}
+	r.index += 2
+	start := r.here()
+	r.expression()
+	if name == "overlay" {
+		r.expect("placing")
+		r.emit(",")
+		r.expression()
+	}
+	if r.emit(","); r.accept("from") {
+		r.expression()
+	} else {
+		r.leaf(&Literal{Pos: pos, Kind: IntLiteral, Int: 1, Text: "1"})
+	}
+	if r.accept("for") {
+		r.emit(",")
+		r.expression()
+	}
+	r.expect(")")
+	r.wrap(start, func(args []Expr) Expr { return namedCall(pos, name, args...) })
+	return true
+}
+
+var trimFunctions = map[string]string{"both": "btrim", "leading": "ltrim", "trailing": "rtrim"}
+
+func (r *rewriter) trim(pos Pos) {
+	r.index += 2
+	name, start := "btrim", r.here()
+	if sided, ok := trimFunctions[r.keyword()]; ok {
+		name = sided
+		r.advance()
+	}
+	r.accept("from")
+	r.expression()
+	charactersFirst := r.at("from")
+	if r.acceptAny("from", ",") {
+		r.emit(",")
+		r.expression()
+	}
+	r.expect(")")
+	r.wrap(start, func(args []Expr) Expr {
+		if charactersFirst {
+			return namedCall(pos, name, args[1], args[0])
+		}
+		return namedCall(pos, name, args...)
+	})
+}

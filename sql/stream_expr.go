@@ -1,0 +1,233 @@
+package sql
+
+// The precedence of streaming operators, from the loosest. It is Siddhi's, in
+// which not and is null bind tighter than any of these.
+const (
+	orLevel = iota + 1
+	andLevel
+	inLevel // also between and like
+	equalityLevel
+	orderLevel
+	concatLevel
+	sumLevel
+	productLevel
+)
+
+var streamingLevels = map[string]int{
+	"or": orLevel, "and": andLevel,
+	"in": inLevel, "between": inLevel, "like": inLevel, "ilike": inLevel,
+	"==": equalityLevel, "=": equalityLevel, "!=": equalityLevel, "<>": equalityLevel,
+	"<": orderLevel, "<=": orderLevel, ">": orderLevel, ">=": orderLevel,
+	"||": concatLevel, "->": concatLevel, "->>": concatLevel,
+	"+": sumLevel, "-": sumLevel, "*": productLevel, "/": productLevel, "%": productLevel,
+}
+
+func operatorOf(spelling string) Operator {
+	switch spelling {
+	case "==":
+		return Eq
+	case "!=":
+		return Ne
+	}
+	return Operator(spelling)
+}
+
+// expr parses a streaming expression.
+func (p *parser) expr() Expr { return p.exprFrom(orLevel) }
+
+// value parses an expression that ends before any comparison or logical operator.
+func (p *parser) value() Expr { return p.exprFrom(concatLevel) }
+
+// exprAfter parses these words and an expression if they come next, and otherwise returns nil.
+func (p *parser) exprAfter(words ...string) Expr {
+	if !p.accept(words...) {
+		return nil
+	}
+	return p.expr()
+}
+
+// exprFrom parses an expression whose operators are at this level or tighter.
+func (p *parser) exprFrom(least int) Expr {
+	defer p.leave(p.enter())
+	x := p.prefixed()
+	for {
+		pos, word := p.pos(), p.keyword()
+		level := streamingLevels[word]
+		if word == "not" && p.then("in", "between", "like", "ilike") {
+			level = inLevel
+		}
+		if level < least || word == "between" && p.inBounds {
+			return x
+		}
+		if level == inLevel {
+			x = p.membership(x)
+		} else {
+			p.advance()
+			x = &Binary{Pos: pos, Op: operatorOf(word), Left: x, Right: p.exprFrom(level + 1)}
+		}
+		p.link()
+	}
+}
+
+// membership parses [not] in, between or like, with its right side.
+func (p *parser) membership(x Expr) Expr {
+	pos, not := p.pos(), p.accept("not")
+	switch word := p.choose("in", "between", "like", "ilike"); {
+	case word == "between":
+		between := &Between{Pos: pos, X: x, Not: not, Low: p.value()}
+		p.expect("and")
+		between.High = p.value()
+		return between
+	case word != "in":
+		like := &Like{Pos: pos, X: x, Not: not, IgnoreCase: word == "ilike", Pattern: p.value()}
+		if p.accept("escape") {
+			like.Escape = p.value()
+		}
+		return like
+	case p.at("("):
+		return &InList{Pos: pos, X: x, Not: not, List: parenthesised(p, p.expr)}
+	case not:
+		return &Unary{Pos: pos, Op: Not, X: &InTable{Pos: pos, Cond: x, Table: p.name()}}
+	}
+	return &InTable{Pos: pos, Cond: x, Table: p.name()}
+}
+
+func (p *parser) prefixed() Expr {
+	if p.atNumber() || !p.atAny("not", "-", "+") {
+		return p.suffixed(p.operand())
+	}
+	defer p.leave(p.enter())
+	pos, op := p.pos(), Operator(p.keyword())
+	p.advance()
+	if op == Add {
+		return p.prefixed()
+	}
+	return &Unary{Pos: pos, Op: op, X: p.prefixed()}
+}
+
+func (p *parser) suffixed(x Expr) Expr {
+	for {
+		switch pos := p.pos(); {
+		case p.accept("is"):
+			x = &IsNull{Pos: pos, X: x, Not: p.accept("not")}
+			p.expect("null")
+		case p.accept("::"):
+			x = &Cast{Pos: pos, X: x, Type: p.typeName()}
+		case p.accept("["):
+			x = p.subscript(pos, x)
+		default:
+			return x
+		}
+		p.link()
+	}
+}
+
+// subscript parses the rest of x[i], x[i:j] or a pattern's x[i].name.
+func (p *parser) subscript(pos Pos, x Expr) Expr {
+	s := &Subscript{Pos: pos, X: x}
+	if !p.at(":") {
+		s.Index = p.expr()
+	}
+	if s.Slice = p.accept(":"); s.Slice && !p.at("]") {
+		s.Upper = p.expr()
+	}
+	p.expect("]")
+	stage, ok := x.(*Column)
+	if !ok || stage.Qualifier.Text != "" || s.Slice || !p.accept(".") {
+		return s
+	}
+	row, ok := AsRowIndex(s.Index)
+	if !ok {
+		panic(Errorf(s.Index.Position(), SyntaxError, "the index of a pattern's row is a number from 0, last, or last - n"))
+	}
+	return &Column{Pos: stage.Pos, Qualifier: stage.Name, Row: &row, Name: p.name()}
+}
+
+func (p *parser) operand() Expr {
+	if literal := p.constant(); literal != nil {
+		return literal
+	}
+	if cast := p.typedLiteral(); cast != nil {
+		return cast
+	}
+	switch pos := p.pos(); {
+	case p.kind() == paramToken:
+		return p.param()
+	case p.accept("("):
+		x := p.expr()
+		p.expect(")")
+		return x
+	case p.accept("["), p.accept("array", "["):
+		return &Array{Pos: pos, Elements: p.exprsUntil("]")}
+	case p.at("case") && !p.then(",", ")", "as", "."):
+		return p.caseExpr()
+	case p.at("#") && p.spells(p.peek(2), "."):
+		p.advance()
+	case !p.atName() || p.at("insert", "into") || p.at("group", "by") || p.at("order", "by"):
+		panic(p.expected("an expression"))
+	}
+	if p.then("(") || p.then(":") && p.spells(p.peek(3), "(") {
+		return p.call()
+	}
+	return p.column()
+}
+
+// exprsUntil parses a list that may be empty, and its closing bracket.
+func (p *parser) exprsUntil(closer string) []Expr {
+	if p.accept(closer) {
+		return nil
+	}
+	list := commaList(p, p.expr)
+	p.endList(closer)
+	return list
+}
+
+// column parses a name with up to two qualifiers, in either dialect.
+func (p *parser) column() *Column {
+	c := &Column{Pos: p.pos(), Name: p.name()}
+	for c.Schema.Text == "" && !p.at(".", "*") && p.accept(".") {
+		c.Schema, c.Qualifier, c.Name = c.Qualifier, c.Name, p.name()
+	}
+	return c
+}
+
+func (p *parser) call() Expr {
+	call := &Call{Pos: p.pos(), Name: p.name()}
+	if p.accept(":") {
+		call.Namespace, call.Name = call.Name, p.name()
+	}
+	p.expect("(")
+	if call.Star = p.accept("*", ")"); !call.Star {
+		call.Distinct = !p.then(",", ")") && p.accept("distinct")
+		if !p.at(")") {
+			call.Args = commaList(p, p.expr)
+		}
+		if call.Name.Is("cast") && len(call.Args) == 1 && p.accept("as") {
+			cast := &Cast{Pos: call.Pos, X: call.Args[0], Type: p.typeName()}
+			p.expect(")")
+			return cast
+		}
+		p.endList(")")
+	}
+	if p.accept("filter", "(", "where") {
+		call.Filter = p.expr()
+		p.expect(")")
+	}
+	return call
+}
+
+func (p *parser) caseExpr() Expr {
+	c := &Case{Pos: p.posOf(p.advance())}
+	if !p.at("when") {
+		c.Operand = p.expr()
+	}
+	for more := true; more; more = p.at("when") {
+		p.expect("when")
+		cond := p.expr()
+		p.expect("then")
+		c.Whens = append(c.Whens, When{Cond: cond, Result: p.expr()})
+	}
+	c.Else = p.exprAfter("else")
+	p.expect("end")
+	return c
+}

@@ -1,0 +1,99 @@
+package sql
+
+import (
+	"iter"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// tokensOf yields each token of text, with its spelling.
+func tokensOf(text string) iter.Seq2[token, string] {
+	return func(yield func(token, string) bool) {
+		l := lexer{text: text}
+		for t := l.next(); t.kind != endToken && yield(t, text[t.start:t.end]); {
+			t = l.next()
+		}
+	}
+}
+
+// Canonical returns the tokens of a statement without comments, spacing or the letter case of names.
+func Canonical(s Statement) string {
+	var words []string
+	for t, text := range tokensOf(s.Text()) {
+		if t.kind == wordToken || t.kind == backquotedToken || t.kind == numberToken {
+			text = Fold(text)
+		}
+		words = append(words, text)
+	}
+	return strings.Join(words, " ")
+}
+
+// Mentions returns every identifier of a statement once, folded and sorted.
+// Keywords are among them, since none is reserved, and so is text in double quotes.
+func Mentions(s Statement) []string {
+	var names []string
+	for t, text := range tokensOf(s.Text()) {
+		switch t.kind {
+		case wordToken:
+			names = append(names, Fold(text))
+		case backquotedToken, quotedToken:
+			names = append(names, Fold(unquote(text)))
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+var variablePattern = regexp.MustCompile(`\$\{([A-Za-z_][A-Za-z0-9_.]*)\}`)
+
+// ExpandEnv replaces each ${NAME} outside comments by its value. Inside
+// quotes the value is escaped, so it stays text. A name with no value is an error.
+func ExpandEnv(src *Source, lookup func(name string) (string, bool)) (*Source, error) {
+	if err := checkSize(src); err != nil {
+		return nil, err
+	}
+	if !strings.Contains(src.Text, "${") {
+		return src, nil
+	}
+	var out strings.Builder
+	copied := 0
+	for t, text := range tokensOf(src.Text) {
+		if t.kind <= numberToken || t.kind == unclosedToken {
+			continue
+		}
+		for _, match := range variablePattern.FindAllStringSubmatchIndex(text, -1) {
+			pos, name := Pos{src, int(t.start) + match[0]}, text[match[2]:match[3]]
+			value, ok := lookup(name)
+			if !ok {
+				return nil, Errorf(pos, UndefinedObject, "the environment variable %s is not set", name)
+			}
+			if value, ok = escapeWithin(t.kind, text, value); !ok {
+				return nil, Errorf(pos, InvalidParameterValue, "the value of %s would end the string that it stands in", name).
+					WithHint("put ${%s} in single quotes", name)
+			}
+			out.WriteString(src.Text[copied:pos.Offset])
+			out.WriteString(value)
+			copied = int(t.start) + match[1]
+			if out.Len() > MaxSourceBytes {
+				return nil, checkSize(&Source{Text: out.String()})
+			}
+		}
+	}
+	out.WriteString(src.Text[copied:])
+	return &Source{Name: src.Name, Text: out.String()}, nil
+}
+
+// escapeWithin spells value for the inside of a token. It reports false if that cannot be done.
+func escapeWithin(kind tokenKind, text, value string) (string, bool) {
+	switch {
+	case kind == dollarToken || strings.HasPrefix(text, tripleQuote):
+		delimiter := text[:delimiterWidth(text)]
+		return value, strings.Index(value+delimiter, delimiter) == len(value)
+	case kind == escapedToken:
+		return strings.NewReplacer(`\`, `\\`, "'", "''").Replace(value), true
+	case kind == stringToken || kind == quotedToken || kind == backquotedToken:
+		return strings.ReplaceAll(value, text[:1], text[:1]+text[:1]), true
+	}
+	return value, true
+}

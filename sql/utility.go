@@ -1,0 +1,273 @@
+package sql
+
+import "strings"
+
+// foreignStatements are PostgreSQL's, and are refused by name and not as bad syntax.
+var foreignStatements = wordSet(`alter analyze call cluster comment do execute grant listen lock merge notify prepare
+	refresh reindex revoke unlisten vacuum`)
+
+func (p *parser) utility() Statement {
+	switch word := p.keyword(); {
+	case p.accept("set"):
+		return p.set()
+	case p.accept("reset"):
+		return &Set{Name: p.settingName(), Default: true, Reset: true}
+	case p.accept("show"):
+		return &Show{Name: p.settingName()}
+	case p.acceptAny("begin", "start", "commit", "end", "rollback", "abort", "savepoint", "release"):
+		return p.transaction(word)
+	case p.accept("declare"):
+		return p.declare()
+	case p.acceptAny("fetch", "move"):
+		return p.fetch(&Fetch{Count: 1, Move: word == "move"})
+	case p.accept("close"):
+		return &Close{Cursor: p.nameOrAll()}
+	case p.accept("deallocate"):
+		p.accept("prepare")
+		return &Deallocate{Name: p.nameOrAll()}
+	case p.accept("discard"):
+		return &Discard{What: strings.TrimSuffix(p.choose("all", "plans", "sequences", "temp", "temporary"), "orary")}
+	case p.accept("copy"):
+		return p.copy()
+	case foreignStatements[word]:
+		panic(unsupported(p.pos(), "the statement "+word))
+	}
+	return p.engineStatement()
+}
+
+func (p *parser) engineStatement() Statement {
+	switch {
+	case p.accept("subscribe"):
+		p.accept("to")
+		return &Subscribe{Stream: p.relationName(), Where: p.sqlWhere()}
+	case p.accept("explain"):
+		return p.explain()
+	case p.accept("drop"):
+		return p.drop()
+	case p.accept("truncate"):
+		p.accept("table")
+		return &Truncate{Tables: commaList(p, p.relationName)}
+	case p.accept("flush"):
+		if p.kind() == endToken {
+			return &Flush{}
+		}
+		return &Flush{Stream: p.relationName()}
+	case p.accept("checkpoint"):
+		return &Checkpoint{}
+	case p.accept("advance"):
+		p.expect("clock", "by")
+		return &AdvanceClock{By: p.lengthOfTime()}
+	}
+	panic(p.suggest(p.expected("a statement"), statementWords...))
+}
+
+func (p *parser) nameOrAll() Name {
+	if p.accept("all") {
+		return Name{}
+	}
+	return p.name()
+}
+
+func (p *parser) settingName() Name {
+	switch pos := p.pos(); {
+	case p.accept("time", "zone"):
+		return Name{Pos: pos, Text: "timezone"}
+	case p.accept("transaction", "isolation", "level"):
+		return Name{Pos: pos, Text: "transaction_isolation"}
+	case p.accept("session", "authorization"):
+		return Name{Pos: pos, Text: "session_authorization"}
+	}
+	name := p.dottedName()
+	name.Text = Fold(name.Text)
+	return name
+}
+
+func (p *parser) set() *Set {
+	set := &Set{Local: p.accept("local")}
+	if !p.then("authorization", "characteristics") {
+		p.accept("session")
+	}
+	pos := p.pos()
+	if p.accept("transaction") || p.accept("session", "characteristics", "as", "transaction") {
+		set.Name, set.Value = Name{Pos: pos, Text: "transaction"}, strings.Join(p.transactionModes(), ", ")
+		return set
+	}
+	zone := p.at("time", "zone")
+	bare := zone || p.atAny("session", "role", "names", "schema")
+	set.Name = p.settingName()
+	if name, ok := map[string]string{"names": "client_encoding", "schema": "search_path"}[set.Name.Text]; ok {
+		set.Name.Text = name
+	}
+	if !p.acceptAny("to", "=") && !bare {
+		panic(p.expected(`"to" or "="`))
+	}
+	if set.Default = p.accept("default") || zone && p.accept("local"); !set.Default {
+		set.Value = strings.Join(commaList(p, p.settingValue), ", ")
+	}
+	return set
+}
+
+// settingValue parses a string, a number or a word. A word without quotes comes in lower case.
+func (p *parser) settingValue() string {
+	switch {
+	case p.atString():
+		return p.stringLiteral().Text
+	case p.atNumber():
+		return p.number().Text
+	case p.kind() == wordToken:
+		return p.lowerName().Text
+	case p.atName():
+		return p.name().Text
+	}
+	panic(p.expected("a value"))
+}
+
+func (p *parser) transaction(word string) *Transaction {
+	switch word {
+	case "savepoint":
+		return &Transaction{Kind: Savepoint, Savepoint: p.name()}
+	case "release":
+		p.accept("savepoint")
+		return &Transaction{Kind: Release, Savepoint: p.name()}
+	case "start":
+		p.expect("transaction")
+	default:
+		p.acceptAny("work", "transaction")
+	}
+	t := &Transaction{Kind: Rollback}
+	switch word {
+	case "begin", "start":
+		t.Kind = Begin
+		for _, mode := range p.transactionModes() {
+			t.ReadOnly = mode == "read only" || t.ReadOnly && mode != "read write"
+		}
+	case "commit", "end":
+		t.Kind = Commit
+	}
+	if t.Kind == Rollback && p.accept("to") {
+		p.accept("savepoint")
+		t.Savepoint = p.name()
+	}
+	p.accept("and", "no", "chain")
+	return t
+}
+
+func (p *parser) transactionModes() []string {
+	var modes []string
+	for p.kind() != endToken {
+		mode := p.choose("isolation", "read", "deferrable", "not")
+		switch mode {
+		case "isolation":
+			p.expect("level")
+			mode += " level " + p.isolationLevel()
+		case "read":
+			mode += " " + p.choose("only", "write")
+		case "not":
+			p.expect("deferrable")
+			mode += " deferrable"
+		}
+		modes = append(modes, mode)
+		p.accept(",")
+	}
+	return modes
+}
+
+func (p *parser) isolationLevel() string {
+	switch p.choose("serializable", "repeatable", "read") {
+	case "repeatable":
+		p.expect("read")
+		return "repeatable read"
+	case "read":
+		return "read " + p.choose("committed", "uncommitted")
+	}
+	return "serializable"
+}
+
+func (p *parser) declare() *Declare {
+	d := &Declare{Name: p.name()}
+	for p.atAny("binary", "insensitive", "asensitive", "no", "scroll") {
+		d.Binary = p.spells(p.advance(), "binary") || d.Binary
+	}
+	p.expect("cursor")
+	d.Hold = !p.accept("without", "hold") && p.accept("with", "hold")
+	p.expect("for")
+	d.Query = p.rowSource()
+	return d
+}
+
+// rowSource parses a statement that returns rows, inside another.
+func (p *parser) rowSource() Statement {
+	s := p.statement()
+	p.streaming = false
+	switch s := s.(type) {
+	case *Select, *Subscribe:
+		return s
+	case *StreamQuery:
+		if s.Output == nil {
+			return s
+		}
+	}
+	panic(Errorf(s.Position(), SyntaxError, "expected a query that returns rows: select, subscribe, or from without insert into"))
+}
+
+func (p *parser) fetch(f *Fetch) *Fetch {
+	if p.peek(1).kind != endToken {
+		if p.atAny("prior", "first", "last", "absolute", "relative", "backward", "-") || p.at("forward", "-") {
+			panic(Errorf(p.pos(), ObjectNotInPrerequisiteState, "cursor can only scan forward"))
+		}
+		p.acceptAny("next", "forward")
+		if f.All = p.accept("all"); p.kind() == numberToken {
+			f.Count = p.wholeNumber().Int
+		}
+		p.acceptAny("from", "in")
+	}
+	f.Cursor = p.name()
+	return f
+}
+
+func (p *parser) explain() *Explain {
+	e := &Explain{}
+	if p.at("(") && !p.atSubquery() {
+		for _, option := range parenthesised(p, p.copyOption) {
+			switch option.Name.Text {
+			case "analyze":
+				e.Analyze = option.Value != "false" && option.Value != "off" && option.Value != "0"
+			case "format":
+				e.Format = Name{Pos: option.Name.Pos, Text: option.Value}
+			}
+		}
+	}
+	e.Analyze = p.acceptAny("analyze", "analyse") || e.Analyze
+	p.accept("verbose")
+	if p.at("query") && p.peek(1).kind != endToken {
+		p.advance()
+	}
+	switch {
+	case p.kind() == endToken:
+	case p.peek(1).kind == endToken:
+		e.Name = p.objectName().Name
+	default:
+		e.Statement = p.statement()
+	}
+	return e
+}
+
+// objectName also takes a string, since that is how @info names a query.
+func (p *parser) objectName() RelationName {
+	if !p.atString() {
+		return p.relationName()
+	}
+	text := p.stringLiteral()
+	if text.Text == "" {
+		panic(Errorf(text.Pos, SyntaxError, "a quoted name cannot be empty"))
+	}
+	return RelationName{Name: Name{Pos: text.Pos, Text: text.Text}}
+}
+
+func (p *parser) drop() *Drop {
+	d := &Drop{Kind: p.choose("query", "stream", "table", "window", "trigger", "function", "aggregate", "aggregation", "partition")}
+	d.IfExists = p.accept("if", "exists")
+	d.Names = commaList(p, p.objectName)
+	d.Cascade = !p.accept("restrict") && p.accept("cascade")
+	return d
+}
