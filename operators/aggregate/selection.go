@@ -1,0 +1,278 @@
+package aggregate
+
+import (
+	"slices"
+
+	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/scalar"
+	"github.com/freshet-sql/freshet/operators"
+)
+
+// NoLimit is the Limit of a Selection that has none.
+const NoLimit = -1
+
+// Selection is a streaming query's select list with the clauses that follow it.
+type Selection struct {
+	Input   column.Schema
+	GroupBy []*scalar.Expr // over Input
+	Extras  column.Schema  // what the operator itself knows of a row, such as its window's bounds
+	Calls   []*Call        // over Input
+
+	// Columns read those of Input, GroupBy, Extras and Calls, numbered in that
+	// order. The first Width come out, and the rest serve Having and OrderBy.
+	Columns       []*scalar.Expr
+	Width         int
+	Having        *scalar.Expr     // over Columns, or nil
+	OrderBy       []column.SortKey // of Columns
+	Offset, Limit int
+}
+
+// Plain lists the columns of Input that Columns read.
+func (s *Selection) Plain() []int {
+	read := s.reads()
+	end, _ := slices.BinarySearch(read, len(s.Input))
+	return read[:end]
+}
+
+func (s *Selection) reads() []int {
+	var read []int
+	for _, e := range s.Columns {
+		read = append(read, e.Columns()...)
+	}
+	slices.Sort(read)
+	return slices.Compact(read)
+}
+
+// NeedsSteps reports whether a row's fate depends on the others of its step.
+func (s *Selection) NeedsSteps() bool {
+	return len(s.OrderBy) > 0 || s.Offset > 0 || s.Limit != NoLimit
+}
+
+// Types returns the types of some expressions.
+func Types(expressions []*scalar.Expr) []column.Type {
+	types := make([]column.Type, len(expressions))
+	for i, e := range expressions {
+		types[i] = e.Type
+	}
+	return types
+}
+
+// Intake evaluates what a Selection needs of each row. A row for which that fails is
+// rejected before it has changed anything.
+type Intake struct {
+	*operators.Evaluator
+	// The evaluated rows begin with the Arguments. These are the places of their other columns.
+	Input, GroupBy, More []int
+	Schema               column.Schema // of the evaluated rows
+}
+
+// NewIntake compiles the selection's expressions over its input, and any more.
+func (s *Selection) NewIntake(ctx operators.Context, more ...*scalar.Expr) (*Intake, error) {
+	in, all := new(Intake), Arguments(s.Calls)
+	place := func(expressions ...*scalar.Expr) []int {
+		all = append(all, expressions...)
+		return column.Sequence(len(all))[len(all)-len(expressions):]
+	}
+	for i, field := range s.Input {
+		in.Input = append(in.Input, place(scalar.Column(i, field.Type))...)
+	}
+	in.GroupBy, in.More = place(s.GroupBy...), place(more...)
+	for _, e := range all {
+		in.Schema = append(in.Schema, column.Field{Type: e.Type})
+	}
+	var err error
+	in.Evaluator, err = operators.NewEvaluator(ctx, all...)
+	return in, err
+}
+
+// Original returns an evaluated row as it came in.
+func (in *Intake) Original(evaluated *column.Batch, row int) operators.Row {
+	return func(col int) column.Value { return evaluated.Cols[in.Input[col]].Value(row) }
+}
+
+// Output is the last part of a Selection. An operator appends rows to all its
+// vectors and its Meta, and has it emit what the selection makes of them.
+type Output struct {
+	column.Batch
+	// These are the parts of Cols. Plain has the columns of Selection.Plain.
+	Plain, GroupBy, Extras, Results []column.Vector
+
+	selection Selection
+	ctx       operators.Context
+	columns   *operators.Evaluator
+	having    *operators.Evaluator
+	// thin, if set, narrows down the rows that have passed having.
+	thin func(b *column.Batch, rows []int32) []int32
+
+	failures  []error // by row
+	stepStart int
+
+	rows, ordered []int32
+	sound         operators.Picker
+	picked, out   column.Batch
+}
+
+// NewOutput compiles the selection's columns.
+func (s *Selection) NewOutput(ctx operators.Context) (*Output, error) {
+	plain := s.Plain()
+	schema := s.Input.Pick(plain)
+	for _, key := range s.GroupBy {
+		schema = append(schema, column.Field{Name: key.Describe(s.Input), Type: key.Type})
+	}
+	schema = slices.Concat(schema, s.Extras, Schema(s.Calls))
+
+	o := &Output{Batch: *column.NewBatch(schema), selection: *s, ctx: ctx}
+	rest := o.Cols
+	take := func(n int) (part []column.Vector) {
+		part, rest = rest[:n], rest[n:]
+		return part
+	}
+	o.Plain, o.GroupBy, o.Extras, o.Results = take(len(plain)), take(len(s.GroupBy)), take(len(s.Extras)), take(len(s.Calls))
+
+	columns := make([]*scalar.Expr, len(s.Columns))
+	for i, e := range s.Columns {
+		columns[i] = e.Remap(func(col int) int {
+			at, _ := slices.BinarySearch(plain, col)
+			return at + max(col-len(s.Input), 0)
+		})
+	}
+	var err error
+	if o.columns, err = operators.NewEvaluator(ctx, columns...); err != nil {
+		return nil, err
+	}
+	o.columns.Schema = schema
+	if s.Having == nil {
+		return o, nil
+	}
+	if o.having, err = operators.NewEvaluator(ctx, s.Having); err != nil {
+		return nil, err
+	}
+	for _, e := range columns {
+		o.having.Schema = append(o.having.Schema, column.Field{Name: e.Describe(schema), Type: e.Type})
+	}
+	return o, nil
+}
+
+// Note takes the failures of the results that a Set has just appended. Their rows are rejected.
+func (o *Output) Note(from *Set) {
+	for _, failure := range from.Failures() {
+		*column.At(&o.failures, failure.Row) = failure.Err
+	}
+}
+
+// AppendGroup appends the key of a group to GroupBy.
+func (o *Output) AppendGroup(groups *column.Keys, slot int32) {
+	for i := range o.GroupBy {
+		o.GroupBy[i].Append(groups.Value(slot, i))
+	}
+}
+
+// EndStep makes one step of the rows that were appended since the last.
+func (o *Output) EndStep() {
+	for row := o.stepStart; row < len(o.Meta); row++ {
+		o.Meta[row].Step = uint32(o.stepStart + 1)
+	}
+	if o.stepStart = len(o.Meta); o.stepStart >= column.BatchRows {
+		o.Emit()
+	}
+}
+
+// Spill emits a long step in parts, if that does not show.
+func (o *Output) Spill() {
+	if len(o.Meta) >= column.BatchRows && !o.selection.NeedsSteps() {
+		o.Emit()
+	}
+}
+
+// Emit emits what the rows give, and forgets them.
+func (o *Output) Emit() {
+	if b := o.withoutFailures(); b.Len() > 0 {
+		o.emit(o.columns.Eval(b))
+	}
+	o.Reset()
+	o.stepStart = 0
+}
+
+func (o *Output) withoutFailures() *column.Batch {
+	if len(o.failures) == 0 {
+		return &o.Batch
+	}
+	o.rows = o.rows[:0]
+	for row := range o.Len() {
+		if err := *column.At(&o.failures, row); err == nil {
+			o.rows = append(o.rows, int32(row))
+		} else {
+			o.ctx.Reject(operators.Rejection{Reason: operators.Failed, Detail: err.Error(), Schema: o.columns.Schema, Row: operators.RowOf(&o.Batch, row)})
+		}
+	}
+	o.failures = o.failures[:0]
+	return o.sound.Pick(&o.Batch, o.rows)
+}
+
+func (o *Output) emit(b *column.Batch) {
+	o.out.Cols, o.out.Meta = b.Cols[:o.selection.Width], b.Meta
+	if b.Len() == 0 || o.having == nil && !o.selection.NeedsSteps() {
+		o.ctx.Emit(&o.out)
+		return
+	}
+	rows := o.passing(b)
+	if o.selection.NeedsSteps() {
+		rows = o.order(b, rows)
+	}
+	o.picked.ResetLike(&o.out)
+	o.picked.Gather(&o.out, rows)
+	o.ctx.Emit(&o.picked)
+}
+
+func (o *Output) passing(b *column.Batch) []int32 {
+	if o.having == nil {
+		o.rows = o.rows[:0]
+		for row := range int32(b.Len()) {
+			o.rows = append(o.rows, row)
+		}
+		return o.rows
+	}
+	rows := o.having.Passing(b)
+	if o.thin != nil {
+		return o.thin(b, rows)
+	}
+	return rows
+}
+
+// order applies order by, offset and limit to each step.
+func (o *Output) order(b *column.Batch, rows []int32) []int32 {
+	o.ordered = o.ordered[:0]
+	for len(rows) > 0 {
+		n, step := 1, b.Meta[rows[0]].Step
+		for step != 0 && n < len(rows) && b.Meta[rows[n]].Step == step {
+			n++
+		}
+		best := o.best(b, rows[:n])
+		o.ordered, rows = append(o.ordered, best[min(o.selection.Offset, len(best)):]...), rows[n:]
+	}
+	return o.ordered
+}
+
+// best sorts the rows in place as far as the limit reaches, and returns those.
+func (o *Output) best(b *column.Batch, rows []int32) []int32 {
+	keys, n := o.selection.OrderBy, len(rows)
+	if o.selection.Limit != NoLimit {
+		n = min(n, o.selection.Offset+o.selection.Limit)
+	}
+	if n == 0 {
+		return nil
+	}
+	column.SortRows(keys, b, rows[:n])
+	kept := rows[:n]
+	for _, row := range rows[n:] {
+		if column.CompareRows(keys, b, int(row), b, int(kept[n-1])) >= 0 {
+			continue
+		}
+		if kept = append(kept, row); len(kept) == 2*n {
+			column.SortRows(keys, b, kept)
+			kept = kept[:n]
+		}
+	}
+	column.SortRows(keys, b, kept)
+	return kept[:n]
+}
