@@ -211,12 +211,7 @@ func (o *ordered) save(e *column.Encoder, saveKey func(slot int32)) {
 		e.Word(newest[Left])
 		e.Word(newest[Right])
 	}
-	for part := range o.ctx.Partitions() {
-		e.Bool(true)
-		e.Part(part)
-		saveTimes(o.part(part).newest)
-	}
-	e.Bool(false)
+	operators.SavePartitions(o.ctx, e, func(part int32) { saveTimes(o.part(part).newest) })
 	o.join.save(e, func(slot int32) {
 		saveTimes(o.keyed[slot].newest)
 		saveKey(slot)
@@ -225,9 +220,7 @@ func (o *ordered) save(e *column.Encoder, saveKey func(slot int32)) {
 
 func (o *ordered) load(d *column.Decoder, loadKey func(slot int32)) {
 	loadTimes := func(newest *[2]int64) { newest[Left], newest[Right] = d.Word(), d.Word() }
-	for d.Bool() {
-		loadTimes(&o.part(d.Part()).newest)
-	}
+	operators.LoadPartitions(d, func(part int32) { loadTimes(&o.part(part).newest) })
 	o.join.load(d, func(slot int32) {
 		loadTimes(&o.keyed[slot].newest)
 		loadKey(slot)
