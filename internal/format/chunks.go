@@ -2,6 +2,7 @@ package format
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"slices"
@@ -19,6 +20,8 @@ type cutter interface {
 	// giveUp returns a place on the last line of a record that is too long, or an
 	// error if the records after it cannot be found.
 	giveUp() (int, error)
+	// finish returns an error if the input may not end after the last record.
+	finish() error
 }
 
 // lineCutter is the cutter for a record on each line.
@@ -36,6 +39,8 @@ func (c *lineCutter) cut(data []byte) int {
 func (c *lineCutter) restart() { c.at = 0 }
 
 func (c *lineCutter) giveUp() (int, error) { return c.at, nil }
+
+func (c *lineCutter) finish() error { return nil }
 
 // chunker cuts an input into chunks of whole records. It hands on what has
 // arrived, and never waits to fill a chunk.
@@ -69,14 +74,20 @@ func (c *chunker) next(buffer []byte, into *Block) (padded, error) {
 		}
 		data = c.more(data)
 	}
-	if whole == 0 {
-		if whole = len(data); whole == 0 || !errors.Is(c.err, io.EOF) {
-			return nil, c.err
-		}
+	switch {
+	case whole > 0:
+		c.keep(data, whole)
+		data = data[:whole]
+	case !errors.Is(c.err, io.EOF):
+		return nil, c.err
+	case len(data) == 0:
+		return nil, cmp.Or(c.cutter.finish(), io.EOF)
+	default:
+		c.keep(data, len(data))
+		data = endLine(data)
 	}
-	c.keep(data, whole)
 	into.End.Offset = c.offset
-	return pad(endLine(data[:whole])), nil
+	return pad(data), nil
 }
 
 // keep moves on past the first bytes of data, and keeps the others for the next chunk.

@@ -1,6 +1,7 @@
 package format
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/freshet-sql/freshet/internal/column"
@@ -16,7 +17,7 @@ type cells struct {
 	bounds []uint32
 	stride int
 	short  int // 1, and 1 more if a carriage return ends each cell
-	odd    []int32
+	oddRows
 }
 
 func (c *cells) text(row int) []byte {
@@ -24,14 +25,23 @@ func (c *cells) text(row int) []byte {
 	return c.data[start : int(end)-c.short]
 }
 
-func (c *cells) leave(row int) {
-	c.odd = c.odd[:len(c.odd)+1]
-	c.odd[len(c.odd)-1] = int32(row)
+// oddRows lists the rows that a fast path leaves to the general one.
+type oddRows struct {
+	odd   []int32
+	masks []byte // scratch for vector instructions
 }
 
-func (c *cells) leaveAll(rows int) {
-	for row := range rows {
-		c.leave(row)
+func (o *oddRows) prepare(rows int) { o.odd = slices.Grow(o.odd[:0], rows) }
+
+// leave makes no call, which would cost the loops round it their registers.
+func (o *oddRows) leave(row int) {
+	o.odd = o.odd[:len(o.odd)+1]
+	o.odd[len(o.odd)-1] = int32(row)
+}
+
+func (o *oddRows) leaveAll(from, to int) {
+	for row := from; row < to; row++ {
+		o.leave(row)
 	}
 }
 
@@ -54,7 +64,7 @@ func (k cursor) cell(row int) (start place, length int) {
 // integers reads up to most digits, which is 16 or less.
 func (c *cells) integers(out []int64, most int) {
 	k := c.cursor(len(out))
-	for row := range out {
+	for row := c.integerVectors(out, most); row < len(out); row++ {
 		p, n := k.cell(row)
 		if uint(n-1) < 8 {
 			digits := p.digits(n)
@@ -74,7 +84,7 @@ func (c *cells) integers(out []int64, most int) {
 // doubles reads up to eight digits and a point.
 func (c *cells) doubles(out []float64, point byte) {
 	k := c.cursor(len(out))
-	for row := range out {
+	for row := c.doubleVectors(out, point); row < len(out); row++ {
 		if p, n := k.cell(row); uint(n-1) < 8 {
 			digits := p.digits(n)
 			others := notDigits(digits)
@@ -122,7 +132,7 @@ func (c *cells) strings(out []string, arena *column.Arena, nullLength int, quote
 			p, n = p.plus(1), n-2
 		}
 		if n <= column.ShortText {
-			out[row] = arena.Short((*[column.ShortText]byte)(p.pointer), n)
+			out[row] = arena.Short(p.sixteen(), n)
 		} else {
 			out[row] = arena.String(p.bytes(n))
 		}

@@ -44,7 +44,7 @@ type csvDecoder struct {
 	piece piece
 
 	arenas  []column.Arena // by column, so that a kept key pins only other keys
-	odd     []int32
+	cells   cells
 	dropped []bool // by row of the piece; empty if none is
 	scratch []byte
 }
@@ -183,19 +183,21 @@ const endOfFile = 0x1a
 func (d *csvDecoder) readColumns(rejected int) {
 	p, b := &d.piece, d.block
 	first := b.Rows.Len()
-	d.dropped, d.odd = d.dropped[:0], slices.Grow(d.odd[:0], p.rows)
+	d.dropped = d.dropped[:0]
 	for col := 0; col < len(d.schema) && p.rows > 0; col++ {
-		c := cells{data: d.data, bounds: p.bounds[d.fieldOf[col]:], stride: p.stride, short: 1, odd: d.odd}
+		c := &d.cells
+		c.data, c.bounds, c.stride, c.short = d.data, p.bounds[d.fieldOf[col]:], p.stride, 1
+		c.prepare(p.rows)
 		if p.crlf && d.fieldOf[col] == d.fields-1 {
 			c.short++
 		}
-		d.readCommon(col, &c)
+		d.readCommon(col, c)
 		for _, row := range c.odd {
 			d.readCell(col, int(row), first, c.text(int(row)))
 		}
 	}
 	if len(d.dropped) > 0 || len(b.Rejects) > rejected {
-		d.dropRows(first, b.Rejects[rejected:])
+		b.dropRows(first, d.dropped, b.Rejects[rejected:])
 	}
 }
 
@@ -206,7 +208,7 @@ func (d *csvDecoder) readCommon(col int, c *cells) {
 		out := column.Extend(&v.Texts, p.rows)
 		switch {
 		case v.Type != column.String || !p.clean || marked(d.options.ForceNull, col):
-			c.leaveAll(p.rows)
+			c.leaveAll(0, p.rows)
 		case marked(d.options.Unread, col):
 			if col == 0 {
 				c.empties(p.rows)
@@ -219,7 +221,7 @@ func (d *csvDecoder) readCommon(col int, c *cells) {
 	out := column.Extend(&v.Words, p.rows)
 	switch {
 	case d.null != "" && (isDigit(d.null[0]) || d.null[0] == '.'): // null looks like a value
-		c.leaveAll(p.rows)
+		c.leaveAll(0, p.rows)
 	case v.Type == column.Long:
 		c.integers(out, 16)
 	case v.Type == column.Int:
@@ -229,13 +231,13 @@ func (d *csvDecoder) readCommon(col int, c *cells) {
 	case v.Type == column.Timestamp:
 		c.timestamps(out, &d.spelling)
 	default:
-		c.leaveAll(p.rows)
+		c.leaveAll(0, p.rows)
 	}
 }
 
 // readCell reads a field of any spelling into a row of the piece, which starts at the block's row first.
 func (d *csvDecoder) readCell(col, row, first int, field []byte) {
-	if row < len(d.dropped) && d.dropped[row] {
+	if marked(d.dropped, row) {
 		return
 	}
 	v := &d.block.Rows.Cols[col]
@@ -272,26 +274,4 @@ func (d *csvDecoder) isNull(col int, text []byte, quoted bool) bool {
 func (d *csvDecoder) record(row int) []byte {
 	bounds := d.piece.bounds[row*d.piece.stride:]
 	return d.data[bounds[0]+1 : bounds[d.fields]]
-}
-
-// dropRows closes the gaps of the piece's dropped rows, and gives its rejects their places in the block.
-func (d *csvDecoder) dropRows(first int, rejects []Reject) {
-	slices.SortFunc(rejects, func(a, b Reject) int { return cmp.Compare(a.Line, b.Line) })
-	rows, kept := &d.block.Rows, first
-	for row := 0; ; row++ {
-		for ; len(rejects) > 0 && rejects[0].Row == row; rejects = rejects[1:] {
-			rejects[0].Row = kept
-		}
-		if row == d.piece.rows {
-			break
-		}
-		if row < len(d.dropped) && d.dropped[row] {
-			continue
-		}
-		for col := 0; kept != first+row && col < len(rows.Cols); col++ {
-			rows.Cols[col].Set(kept, rows.Cols[col].Value(first+row))
-		}
-		kept++
-	}
-	rows.Truncate(kept)
 }

@@ -34,7 +34,7 @@ func (d dialect) records(head []byte, at int) iter.Seq[record] {
 				field := head[at:ends[i]]
 				text, quoted := d.content(field, &scratch)
 				r.fields, r.quoted = append(r.fields, string(text)), r.quoted && quoted
-				r.spaced = r.spaced && (i == 0 || bytes.HasPrefix(field, []byte(" ")) || head[at-2] == ' ')
+				r.spaced = r.spaced && (i == 0 || bytes.HasPrefix(field, []byte(" ")) || at > 1 && head[at-2] == ' ')
 				at = int(ends[i]) + 1
 			}
 			if at = next; err == nil && !d.isBlank(head[r.start:next]) && !yield(r) {
@@ -78,9 +78,11 @@ func sniffCSV(head []byte, final bool, schema column.Schema, o *Options) (*csvLa
 	return l, start, nil
 }
 
-// sampleEnd returns the length of the lines that conventions are learnt from.
+// sampleBytes is how much of an input its conventions are learnt from.
+const sampleBytes = 32 << 10
+
+// sampleEnd returns the length of the sample's whole lines.
 func sampleEnd(rows []byte) int {
-	const sampleBytes = 32 << 10
 	return bytes.LastIndexByte(rows[:min(len(rows), sampleBytes)], '\n') + 1
 }
 
@@ -206,12 +208,15 @@ const (
 	twoFields = -2
 )
 
-// matchNames returns the field of each column. A name spelled as declared
-// wins over one in another case, and that over one with other punctuation.
+// nameKeys are the ways to compare names. One spelled as declared wins over one
+// in another case, and that over one with other punctuation.
+var nameKeys = [...]func(string) string{strings.TrimSpace, sql.Fold, looseName}
+
+// matchNames returns the field of each column.
 func matchNames(names []string, schema column.Schema, o *Options) []int {
 	fieldOf := slices.Repeat([]int{noField}, len(schema))
 	taken := make([]bool, len(names))
-	for _, key := range []func(string) string{strings.TrimSpace, sql.Fold, looseName} {
+	for _, key := range nameKeys {
 		fields := make(map[string]int, len(names))
 		for field, name := range names {
 			if _, seen := fields[key(name)]; seen && !taken[field] {

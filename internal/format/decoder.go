@@ -13,7 +13,7 @@ type layout interface {
 	newDecoder() chunkDecoder
 }
 
-// chunkDecoder reads whole records that end in a newline. It appends them to a
+// chunkDecoder reads the whole records that its layout's cutter found. It appends them to a
 // block, and counts their lines on from the block's End.Line.
 type chunkDecoder interface {
 	decode(data padded, into *Block)
@@ -23,6 +23,13 @@ var errShortHead = errors.New("the head of the input is too short to tell its la
 
 // sniff returns the layout of a text input and where its rows start.
 func sniff(head []byte, final bool, schema column.Schema, o *Options) (layout, int, error) {
+	if len(bytes.TrimSpace(head)) == 0 && !final && !o.Exact {
+		return nil, 0, errShortHead
+	}
+	if o.isJSON(head) {
+		l, err := sniffJSON(head, final, schema, o)
+		return l, 0, err
+	}
 	if !final {
 		head = head[:bytes.LastIndexByte(head, '\n')+1]
 	}
@@ -30,6 +37,10 @@ func sniff(head []byte, final bool, schema column.Schema, o *Options) (layout, i
 		return nil, 0, errShortHead
 	}
 	return sniffCSV(head, final, schema, o)
+}
+
+func (o *Options) isJSON(head []byte) bool {
+	return o.Format == JSON || o.Format == JSONLines || o.Format == Detect && !o.Exact && looksLikeJSON(head)
 }
 
 var byteOrderMark = []byte("\uFEFF")

@@ -49,7 +49,10 @@ func (d *dialect) split(data []byte, at int, ends []uint32) (_ []uint32, next in
 		if data[at] == d.quote && !d.isText() {
 			open := at
 			if at, err = d.closeQuote(data, at+1); err != nil {
-				return ends, lineEnd(data, open), err
+				if next = lineEnd(data, open); at >= next {
+					err = errUnclosed // the quote that was found belongs to a later row
+				}
+				return ends, next, err
 			}
 		}
 		for ; data[at] != d.separator && data[at] != '\n'; at++ {
@@ -213,3 +216,5 @@ func (c *quoteCutter) cut(data []byte) (whole int) {
 func (c *quoteCutter) restart() { c.at, c.open = 0, 0 }
 
 func (c *quoteCutter) giveUp() (int, error) { return cmp.Or(c.open, c.at), nil }
+
+func (c *quoteCutter) finish() error { return nil }

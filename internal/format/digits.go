@@ -26,6 +26,7 @@ type place struct{ pointer unsafe.Pointer }
 func (p place) plus(n int) place   { return place{unsafe.Add(p.pointer, n)} }
 func (p place) byte() byte         { return *(*byte)(p.pointer) }
 func (p place) bytes(n int) []byte { return unsafe.Slice((*byte)(p.pointer), n) }
+func (p place) sixteen() *[16]byte { return (*[16]byte)(p.pointer) }
 func (p place) word() uint64       { return binary.LittleEndian.Uint64((*[8]byte)(p.pointer)[:]) }
 
 // digits returns the n bytes at p, 1 to 8, as digit values with zeros before them.

@@ -10,10 +10,12 @@ import (
 // Encoder writes rows as CSV, Text or JSON. Several goroutines may use one.
 type Encoder struct {
 	dialect
-	schema  column.Schema
-	options Options
-	keys    []string  // in JSON, what comes before each value
-	unsafe  [256]bool // bytes that cannot stand in a bare field
+	schema   column.Schema
+	options  Options
+	ends     []byte   // what follows each part of a row
+	keys     []string // in JSON, what comes before each colon
+	keyBytes int
+	unsafe   [256]bool // bytes that cannot stand in a bare field
 	// bareNumbers says that no number can be mistaken for syntax or for null.
 	bareNumbers bool
 }
@@ -37,12 +39,22 @@ func NewEncoder(schema column.Schema, o Options) *Encoder {
 	e.bareNumbers = !e.hasUnsafe(inNumbers) && (e.null == "" || strings.Trim(e.null, inNumbers) != "") &&
 		len(o.ForceQuote) == 0 && o.Decimal != ','
 	if o.Format == JSON || o.Format == JSONLines {
-		opening := "{"
-		for _, f := range schema {
-			e.keys, opening = append(e.keys, string(column.AppendJSONString([]byte(opening), f.Name))+":"), ","
-		}
+		e.prepareJSON()
+	} else if e.ends = bytes.Repeat([]byte{e.separator}, len(schema)); len(schema) > 0 {
+		e.ends[len(schema)-1] = '\n'
 	}
 	return e
+}
+
+// prepareJSON makes the parts of a row a key and a value for each column, and an empty one before the newline.
+func (e *Encoder) prepareJSON() {
+	opening := "{"
+	for _, f := range e.schema {
+		key := string(column.AppendJSONString([]byte(opening), f.Name))
+		e.keys, e.ends, e.keyBytes, opening = append(e.keys, key), append(e.ends, ':', ','), e.keyBytes+len(key), ""
+	}
+	e.ends = append(e.ends[:max(len(e.ends)-1, 0)], '}', '\n')
+	e.bareNumbers, e.null = true, "null"
 }
 
 // AppendHeader appends the line of names, if the format and the options have one.
@@ -67,41 +79,62 @@ func (e *Encoder) AppendHeader(dst []byte) []byte {
 
 // Append appends the rows [from, to) of a batch, each with its newline.
 func (e *Encoder) Append(dst []byte, b *column.Batch, from, to int) []byte {
-	switch {
-	case len(b.Cols) == 0:
+	if len(b.Cols) == 0 {
 		return append(dst, strings.Repeat("\n", to-from)...)
-	case e.keys != nil:
-		return e.appendObjects(dst, b, from, to)
 	}
-	for row := from; row < to; row++ {
+	t := tiles.Get().(*tile)
+	defer tiles.Put(t)
+	for step := max(tileCells/len(e.ends)&^3, 4); from < to; from += step {
+		t.reset(min(step, to-from), len(e.ends))
 		for col := range b.Cols {
-			switch v := &b.Cols[col]; {
-			case v.IsNull(row):
-				dst = append(dst, e.null...)
-			case v.Type == column.Double && e.bareNumbers:
-				dst = column.AppendDouble(dst, column.WordFloat(v.Words[row]))
-			case v.Type.IsInteger() && e.bareNumbers:
-				dst = column.AppendInt(dst, v.Words[row])
-			case v.Type == column.String:
-				dst = e.appendString(dst, v.Texts[row], marked(e.options.ForceQuote, col))
-			default:
-				dst = e.appendValue(dst, v.Value(row), marked(e.options.ForceQuote, col))
+			v, part := b.Cols[col].Slice(from, from+t.rows), col
+			if e.keys != nil {
+				t.repeat(2*col, e.keys[col])
+				part = 2*col + 1
 			}
-			dst = append(dst, e.separator)
+			e.writeColumn(t, t.part(part), &v, marked(e.options.ForceQuote, col))
 		}
-		dst[len(dst)-1] = '\n'
+		if e.keys != nil {
+			t.repeat(len(e.ends)-1, "")
+		}
+		dst = t.join(dst, e.ends, e.keyBytes)
 	}
 	return dst
 }
 
-func (e *Encoder) appendObjects(dst []byte, b *column.Batch, from, to int) []byte {
-	for row := from; row < to; row++ {
-		for col, key := range e.keys {
-			dst = b.Cols[col].Value(row).AppendJSON(append(dst, key...))
-		}
-		dst = append(dst, '}', '\n')
+func (e *Encoder) writeColumn(t *tile, spans []span, v *column.Vector, force bool) {
+	number := e.bareNumbers && (v.Type.IsInteger() || v.Type == column.Double)
+	bareString := v.Type == column.String && e.keys == nil && !force && !e.options.Spreadsheet && len(e.schema) > 1
+	t.prepare(t.rows)
+	done := 0
+	if number || bareString {
+		done = t.writeVectors(v, spans, &e.dialect)
 	}
-	return dst
+	t.leaveAll(done, t.rows)
+	for _, row := range t.odd {
+		start := len(t.text)
+		switch row := int(row); {
+		case v.IsNull(row):
+			continue
+		case e.keys != nil:
+			t.text = v.Value(row).AppendJSON(t.text)
+		case number && v.Type == column.Double:
+			t.text = column.AppendDouble(t.text, column.WordFloat(v.Words[row]))
+		case number:
+			t.text = column.AppendInt(t.text, v.Words[row])
+		case v.Type == column.String:
+			t.text = e.appendString(t.text, v.Texts[row], force)
+		default:
+			t.text = e.appendValue(t.text, v.Value(row), force)
+		}
+		spans[row] = t.since(start)
+	}
+	for row, null := range v.Nulls {
+		if null {
+			t.text = append(t.text, e.null...)
+			spans[row] = t.since(len(t.text) - len(e.null))
+		}
+	}
 }
 
 func (e *Encoder) appendString(dst []byte, text string, force bool) []byte {

@@ -11,9 +11,11 @@
 package format
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/freshet-sql/freshet/internal/column"
@@ -25,6 +27,7 @@ const (
 	MaxColumns     = 10_000    // of a file
 	MaxNesting     = 100       // of JSON objects and arrays
 	MaxTitleRows   = 100       // above a header
+	MaxSpoolBytes  = 16 << 30  // of Parquet from a pipe, which is copied to a temporary file
 	MaxWindowBytes = 128 << 20 // that a zstd frame may ask its reader to hold
 )
 
@@ -53,6 +56,26 @@ func (b *Block) reset() {
 	b.Rows.Reset()
 	clear(b.Rejects)
 	b.Rejects, b.Blanks, b.End = b.Rejects[:0], 0, Position{}
+}
+
+// dropRows removes the marked ones of the rows from first on. It gives the rejects,
+// whose Row counts those rows, their order and their places in the block.
+func (b *Block) dropRows(first int, dropped []bool, rejects []Reject) {
+	slices.SortFunc(rejects, func(a, b Reject) int { return cmp.Compare(a.Line, b.Line) })
+	kept := first
+	for row, end := first, b.Rows.Len(); row <= end; row++ {
+		for ; len(rejects) > 0 && rejects[0].Row == row-first; rejects = rejects[1:] {
+			rejects[0].Row = kept
+		}
+		if row == end || marked(dropped, row-first) {
+			continue
+		}
+		for col := 0; kept != row && col < len(b.Rows.Cols); col++ {
+			b.Rows.Cols[col].Set(kept, b.Rows.Cols[col].Value(row))
+		}
+		kept++
+	}
+	b.Rows.Truncate(kept)
 }
 
 // Reject is a record that could not be read.

@@ -24,8 +24,15 @@ func equalBytes(word uint64, c byte) uint64 {
 	return ^(x&^highBits + ^uint64(highBits) | x) & highBits
 }
 
-// indexWords adds to ends the place of each separator and newline of data[from:to],
-// eight bytes at a time. It is the portable twin of index.
+// index writes to ends the place of each separator and newline of data[from:to].
+// There must be room for one entry a byte, and indexSlack more.
+func index(data padded, from, to int, ends []uint32, separator, special byte) (m marks) {
+	from = m.indexVectors(data, from, to, ends, separator, special)
+	m.indexWords(data, from, to, ends, separator, special)
+	return m
+}
+
+// indexWords goes on with an index, eight bytes at a time.
 func (m *marks) indexWords(data padded, from, to int, ends []uint32, separator, special byte) {
 	var specials, all uint64
 	count := m.ends

@@ -30,6 +30,7 @@ type task struct {
 type worker interface {
 	read(into *Block) error
 	decode(into *Block)
+	close()
 }
 
 // NewReader reads as much of the input as it takes to know its layout. The input
@@ -38,6 +39,9 @@ func NewReader(in io.Reader, schema column.Schema, o Options) (*Reader, error) {
 	c := &chunker{in: in}
 	if err := c.decompress(); err != nil {
 		return nil, err
+	}
+	if c.isParquet(&o) {
+		return newParquetReader(c, schema, &o)
 	}
 	line := c.startText(&o)
 	l, start, err := c.readLayout(schema, &o)
@@ -58,6 +62,19 @@ func NewReader(in io.Reader, schema column.Schema, o Options) (*Reader, error) {
 		team[i] = &textWorker{chunks: c, decoder: l.newDecoder()}
 	}
 	return startReader(schema, line, team), nil
+}
+
+func newParquetReader(c *chunker, schema column.Schema, o *Options) (*Reader, error) {
+	f, err := c.openParquet()
+	if err != nil {
+		return nil, err
+	}
+	w, err := newParquetWorker(f, schema, o)
+	if err != nil {
+		f.close()
+		return nil, err
+	}
+	return startReader(schema, o.Resume.Line, []worker{w}), nil
 }
 
 // startText moves to the first line that the options do not skip, and returns the lines before it.
@@ -100,6 +117,8 @@ func (w *textWorker) read(into *Block) (err error) {
 
 func (w *textWorker) decode(into *Block) { w.decoder.decode(w.data, into) }
 
+func (w *textWorker) close() {}
+
 func startReader(schema column.Schema, line int64, team []worker) *Reader {
 	tasks := len(team) + 2
 	r := &Reader{free: make(chan *task, tasks), filled: make(chan *task, tasks), stop: make(chan struct{}), line: line}
@@ -113,6 +132,7 @@ func startReader(schema column.Schema, line int64, team []worker) *Reader {
 }
 
 func (r *Reader) work(w worker) {
+	defer w.close()
 	for {
 		select {
 		case <-r.stop:

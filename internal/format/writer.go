@@ -41,7 +41,11 @@ type job struct {
 func NewWriter(out io.Writer, schema column.Schema, o Options) (*Writer, error) {
 	w := &Writer{schema: schema, pending: &job{rows: column.NewBatch(schema)}}
 	var err error
-	w.out, err = newTextOutput(out, schema, o)
+	if o.Format == Parquet {
+		w.out, err = newParquetOutput(out, schema, o)
+	} else {
+		w.out, err = newTextOutput(out, schema, o)
+	}
 	return w, err
 }
 
