@@ -95,8 +95,7 @@ func (s *Stream) trim(exact bool) {
 			s.chunks.PopFront()
 			continue
 		}
-		tooOld := s.spec.Time > 0 && head.rows.Meta[head.first].Stamp <= s.ctx.Now()-s.spec.Time
-		if !tooOld && (!exact || s.rows <= s.spec.Rows && s.bytes <= s.spec.Bytes) {
+		if !s.tooOld(head.rows.Meta[head.first], s.ctx.Now()) && (!exact || s.rows <= s.spec.Rows && s.bytes <= s.spec.Bytes) {
 			return
 		}
 		bytes := rowBytes(head.rows, head.first)
@@ -114,14 +113,27 @@ func rowBytes(b *column.Batch, row int) (bytes int64) {
 }
 
 // Snapshot returns the retained rows, with their stamps and ids.
-func (s *Stream) Snapshot() []*column.Batch {
+func (s *Stream) Snapshot() []*column.Batch { return s.SnapshotAt(s.ctx.Now()) }
+
+// SnapshotAt is Snapshot for a reader whose clock is ahead of the engine's, which only entries move.
+func (s *Stream) SnapshotAt(now int64) []*column.Batch {
 	s.trim(true)
-	batches := make([]*column.Batch, s.chunks.Len())
-	for i := range batches {
+	var batches []*column.Batch
+	for i := range s.chunks.Len() {
 		c := s.chunks.At(i)
-		batches[i] = new(column.Batch).View(c.rows, c.first, c.rows.Len())
+		first := c.first
+		for len(batches) == 0 && first < c.rows.Len() && s.tooOld(c.rows.Meta[first], now) {
+			first++
+		}
+		if first < c.rows.Len() {
+			batches = append(batches, new(column.Batch).View(c.rows, first, c.rows.Len()))
+		}
 	}
 	return batches
+}
+
+func (s *Stream) tooOld(meta column.Meta, now int64) bool {
+	return s.spec.Time > 0 && meta.Stamp <= now-s.spec.Time
 }
 
 // Report gives the size of the retained rows.

@@ -1,0 +1,115 @@
+package dataflow
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/freshet-sql/freshet/operators"
+)
+
+// maxRounds ends the chain when rows that were rejected or diverted cause more of the same.
+const maxRounds = 8
+
+// Settle ends the logical batch, from upstream to downstream, and then delivers diverted rows.
+func (g *Graph) Settle() {
+	for round := 0; g.unended.Len() > 0 || len(g.diverting) > 0; round++ {
+		g.arrange()
+		for g.unended.Len() > 0 {
+			g.unended.Pop().endBatch()
+		}
+		g.deliverDiverted(round == maxRounds)
+	}
+	for _, v := range g.shrinking {
+		v.shrink()
+	}
+	g.shrinking = nil
+}
+
+// DeliverDiverted delivers diverted rows while the logical batch stays open.
+func (g *Graph) DeliverDiverted() {
+	for round := 0; len(g.diverting) > 0; round++ {
+		g.deliverDiverted(round == maxRounds)
+	}
+}
+
+func (v *vertex) endBatch() {
+	if v.unended && v.ender != nil {
+		v.unended = false
+		v.guard(v.ender.EndBatch)
+	}
+}
+
+func (g *Graph) deliverDiverted(giveUp bool) {
+	diverting := g.diverting
+	g.diverting = nil
+	slices.SortFunc(diverting, func(a, b *vertex) int { return cmp.Compare(a.id, b.id) })
+	for _, v := range diverting {
+		diverted := v.diverted
+		v.diverted = nil
+		for _, d := range diverted {
+			if giveUp {
+				v.Warn("rows for " + d.stream + " were dropped, because they kept causing more rows for it")
+			} else if err := g.outside.Diverted(d.stream, d.schema, d.rows); err != nil {
+				v.Warn(err.Error())
+			}
+		}
+	}
+}
+
+// Flush tells operators that every input has ended for now, from upstream to downstream.
+// With no nodes given it tells all.
+func (g *Graph) Flush(nodes ...*operators.Node) {
+	g.arrange()
+	list := g.sorted
+	if len(nodes) > 0 {
+		list = make([]*vertex, len(nodes))
+		for i, node := range nodes {
+			list[i] = g.vertices[node]
+		}
+		slices.SortFunc(list, byRank)
+	}
+	for _, v := range list {
+		v.endBatch()
+		for port := range max(len(v.node.Inputs), 1) {
+			v.flush(port)
+		}
+	}
+}
+
+func (v *vertex) flush(port int) {
+	if flusher, ok := v.operator.(operators.Flusher); ok {
+		v.guard(func() { flusher.Flush(port) })
+	}
+}
+
+// FlushFrom says that one stream has ended for now. That goes on past an
+// operator only if all of its inputs have ended.
+func (g *Graph) FlushFrom(stream *operators.Node) {
+	g.arrange()
+	open := map[edge]int{} // how many vertices that have not ended feed each port
+	for _, v := range g.sorted {
+		for _, reader := range v.readers {
+			open[reader]++
+		}
+	}
+	end := func(v *vertex) {
+		for _, reader := range v.readers {
+			open[reader]--
+		}
+	}
+	end(g.vertices[stream])
+	for _, v := range reach(g.vertices[stream].readers) {
+		v.endBatch()
+		ended := true
+		for port := range max(len(v.node.Inputs), 1) {
+			if open[edge{v, port}] > 0 {
+				ended = false
+			} else {
+				v.flush(port)
+			}
+		}
+		if ended {
+			end(v)
+		}
+	}
+}

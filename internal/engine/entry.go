@@ -1,0 +1,62 @@
+package engine
+
+import (
+	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// Entry is one input of the engine: a statement, rows, or with neither a move of the clock.
+type Entry struct {
+	// Clock is the time in microseconds. The engine first moves its clock there, if that
+	// is forward, and fires the timers on the way. A Host with the real clock sets it.
+	Clock int64
+
+	// Statement is a definition, a streaming query with a target, an on-demand change, a drop,
+	// truncate, flush, advance clock, update, delete or insert ... on conflict.
+	Statement sql.Statement
+	Params    []column.Value
+
+	Rows *Rows
+}
+
+// Rows is input for streams, tables and named windows. The engine borrows it until it returns.
+type Rows struct {
+	Parts []Part
+	// Order interleaves the parts: it has the part of each next row. Without it they follow
+	// one another.
+	Order []uint8
+	// Stamps, if given, has for each row in that order the time to which it moves the
+	// clock. Rows of one time are then one logical batch.
+	Stamps []int64
+	// Continues says that the logical batch goes on in the next entry.
+	Continues bool
+	// Lenient has a table reject the rows that it cannot take, as it does in an entry of
+	// several parts. Otherwise one such row fails the entry.
+	Lenient bool
+	// Unreadable is input that could not be made into rows, for freshet.rejected.
+	Unreadable []Unreadable
+}
+
+// maxParts is how many parts Order can tell apart.
+const maxParts = 256
+
+// Part is rows for one target, in its columns. Their Meta is ignored.
+type Part struct {
+	Target string
+	Batch  *column.Batch
+}
+
+// Unreadable is a piece of input that is no row.
+type Unreadable struct {
+	Stream string
+	Detail string // the place and the cause
+	Text   string
+}
+
+// Result is what an entry or a one-off query gave.
+type Result struct {
+	Count   int64 // of rows inserted, changed or returned
+	Schema  column.Schema
+	Batches []*column.Batch // the caller's to keep
+	Notices []*sql.Error
+}

@@ -1,0 +1,124 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/dataflow"
+	"github.com/freshet-sql/freshet/operators"
+	"github.com/freshet-sql/freshet/planner"
+)
+
+// systemTable is a table that is computed when it is read.
+type systemTable struct {
+	name   string
+	schema column.Schema
+	fill   func(*Engine, *column.Batch)
+}
+
+func systemTables() []systemTable {
+	const text, long = column.String, column.Long
+	return []systemTable{
+		{"freshet.queries", column.Schema{
+			{Name: "name", Type: text}, {Name: "inputs", Type: column.ArrayOf(text)}, {Name: "target", Type: text},
+			{Name: "partition", Type: text}, {Name: "rows_in", Type: long}, {Name: "rows_out", Type: long},
+			{Name: "rejected", Type: long}, {Name: "definition", Type: text},
+		}, (*Engine).fillQueries},
+		{"freshet.operators", column.Schema{
+			{Name: "query", Type: text}, {Name: "operator", Type: text}, {Name: "detail", Type: text},
+			{Name: "rows_in", Type: long}, {Name: "rows_out", Type: long}, {Name: "rejected", Type: long},
+			{Name: "buffered_rows", Type: long}, {Name: "state_bytes", Type: long}, {Name: "k", Type: column.Double},
+			{Name: "waiting_rows", Type: long}, {Name: "waiting_since", Type: column.Timestamp}, {Name: "waiting_for", Type: text},
+			{Name: "unbounded", Type: text}, {Name: "warning", Type: text},
+		}, (*Engine).fillOperators},
+		{"freshet.functions", column.Schema{
+			{Name: "name", Type: text}, {Name: "kind", Type: text}, {Name: "signature", Type: text},
+			{Name: "help", Type: text}, {Name: "example", Type: text}, {Name: "result", Type: text},
+		}, (*Engine).fillFunctions},
+	}
+}
+
+func systemDefinitions() []*catalog.Definition {
+	list := []*catalog.Definition{planner.SystemStream(catalog.Rejected, rejectedSchema, rejectedRetention)}
+	for _, table := range systemTables() {
+		d := &catalog.Definition{Kind: catalog.System, Name: table.name}
+		d.Relations = []*catalog.Relation{{Name: table.name, Kind: catalog.System, Schema: table.schema, Definition: d}}
+		list = append(list, d)
+	}
+	return list
+}
+
+func (e *Engine) systemRows(r *catalog.Relation) *column.Batch {
+	rows, tables := column.NewBatch(r.Schema), systemTables()
+	tables[slices.IndexFunc(tables, func(t systemTable) bool { return t.name == r.Name })].fill(e, rows)
+	return rows
+}
+
+// OperatorStatus is what a node has done and holds.
+type OperatorStatus struct {
+	Node *operators.Node
+	dataflow.Counters
+	operators.Status
+}
+
+// Operators describes every operator in order of definition.
+func (e *Engine) Operators() []OperatorStatus {
+	var list []OperatorStatus
+	for _, d := range e.catalog.Definitions() {
+		for _, node := range d.Nodes {
+			status := OperatorStatus{Node: node, Counters: e.graph.Counters(node)}
+			if reporter, ok := e.graph.Operator(node).(operators.Reporter); ok {
+				status.Status = reporter.Report()
+			}
+			list = append(list, status)
+		}
+	}
+	return list
+}
+
+func (e *Engine) fillOperators(rows *column.Batch) {
+	for _, s := range e.Operators() {
+		k, since := column.DoubleValue(float64(s.K)/float64(column.Millisecond)), column.TimestampValue(s.WaitingSince)
+		k.Null, since.Null = !s.HasK, s.Waiting == 0
+		if s.Waiting == 0 {
+			s.WaitingFor = ""
+		}
+		rows.AppendRow(textOrNull(queryOf(s.Node)), column.StringValue(s.Node.Name), textOrNull(s.Node.Detail),
+			column.LongValue(s.In), column.LongValue(s.Out), column.LongValue(s.Rejected),
+			column.LongValue(int64(s.Rows)), column.LongValue(int64(s.Bytes)), k,
+			column.LongValue(int64(s.Waiting)), since, textOrNull(s.WaitingFor), textOrNull(s.Node.Unbounded), textOrNull(s.Warning))
+	}
+}
+
+func (e *Engine) fillQueries(rows *column.Batch) {
+	for _, q := range e.catalog.Queries() {
+		var total dataflow.Counters
+		for _, node := range q.Definition.Nodes {
+			if queryOf(node) != q.Name {
+				continue
+			}
+			counters := e.graph.Counters(node)
+			total.Rejected += counters.Rejected
+			total.Out = counters.In // of the last node, which writes to the target
+			if slices.ContainsFunc(node.Inputs, func(in operators.Input) bool { return in.From.Query != node.Query }) {
+				total.In += counters.In
+			}
+		}
+		var inputs []column.Value
+		for _, name := range q.Inputs {
+			inputs = append(inputs, column.StringValue(name))
+		}
+		partition := column.StringValue(q.Definition.Name)
+		partition.Null = q.Definition.Kind != catalog.Partition
+		rows.AppendRow(column.StringValue(q.Name), column.ArrayValue(column.String, inputs...), textOrNull(q.Target), partition,
+			column.LongValue(total.In), column.LongValue(total.Out), column.LongValue(total.Rejected), column.StringValue(q.Text))
+	}
+}
+
+func (e *Engine) fillFunctions(rows *column.Batch) {
+	for _, f := range planner.Functions(e.catalog) {
+		rows.AppendRow(column.StringValue(f.Name), column.StringValue(f.Group), column.StringValue(f.Signature),
+			textOrNull(f.Help), textOrNull(f.Example), textOrNull(f.Result))
+	}
+}

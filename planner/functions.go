@@ -1,0 +1,25 @@
+package planner
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/scalar"
+)
+
+// Functions lists every function that a query can call, in order of name.
+func Functions(c *catalog.Catalog) []scalar.Function {
+	list := slices.Concat(scalar.Functions())
+	for _, d := range c.Definitions() {
+		if f := d.Function; f != nil {
+			results := f.Results.String()
+			if len(f.Results) == 1 {
+				results = f.Results[0].Type.String()
+			}
+			list = append(list, scalar.Function{Name: f.Name, Group: "user", Signature: f.Name + f.Params.String() + " " + results, Help: d.Text})
+		}
+	}
+	slices.SortStableFunc(list, func(a, b scalar.Function) int { return strings.Compare(a.Name, b.Name) })
+	return list
+}
