@@ -67,7 +67,7 @@ func (b *builder) planJoin(in *sql.JoinInput) (p *joinPlan, err error) {
 	for port, side := range p.sides {
 		p.spec.Sides[port] = join.Side{Name: side.stream, Schema: side.schema(), Time: join.NoTime}
 	}
-	p.spec.Purge, p.spec.TTL = b.query.purge, p.ttl()
+	p.spec.Purge, p.spec.TTL, p.spec.Partitioned = b.query.purge, p.ttl(), b.partition != nil
 	if err := p.addKeys(in.On); err != nil {
 		return nil, err
 	}

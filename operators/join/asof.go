@@ -26,6 +26,9 @@ func (a Asof) New(ctx operators.Context) (operators.Operator, error) {
 	switch {
 	case a.Sorted:
 		j.pacing, j.lead = Right, 0
+		if !a.Partitioned && a.TTL == 0 && a.Purge == 0 {
+			return &mergedAsof{asof: j}, nil
+		}
 	case a.Delay == Never:
 		j.lead = Never
 	default:
@@ -49,17 +52,26 @@ type asof struct {
 }
 
 func (a *asof) match(left int32, cause *column.Meta) {
-	row, right := &a.sides[Left].rows[left], column.NoRow
-	if row.slot != column.NoSlot {
-		a.trim(row.slot, row.time)
-		right = a.keyed[row.slot].rows[Right].first
+	row := &a.sides[Left].rows[left]
+	a.pair(Left, left, a.find(row.slot, row.time), cause)
+}
+
+// find returns the match for the next left row of a key, which may be NoSlot.
+func (a *asof) find(slot int32, time int64) int32 {
+	if slot == column.NoSlot {
+		return column.NoRow
 	}
-	if right != column.NoRow {
-		if time := a.sides[Right].rows[right].time; time > row.time || a.tolerance != Never && plus(time, a.tolerance) < row.time {
-			right = column.NoRow
-		}
+	kept := &a.keyed[slot].rows[Right]
+	if kept.empty() {
+		return column.NoRow
 	}
-	a.pair(Left, left, right, cause)
+	if kept.first != kept.last {
+		a.trim(slot, time)
+	}
+	if at := a.sides[Right].rows[kept.first].time; at > time || a.tolerance != Never && plus(at, a.tolerance) < time {
+		return column.NoRow
+	}
+	return kept.first
 }
 
 // trim leaves the match for a time, if there is one, as the first right row of the key.

@@ -78,7 +78,7 @@ func (j *join) Push(port int, b *column.Batch) {
 // PushInterleaved takes rows of both sides.
 func (j *join) PushInterleaved(ports []*column.Batch, order []uint8) {
 	for port, b := range ports {
-		if b != nil && b.Len() > 0 {
+		if b.Len() > 0 {
 			j.admit(port, b)
 		}
 	}

@@ -129,6 +129,12 @@ func (o *ordered) wait(left int32, part *orderedPart) {
 
 // releaseReady emits the left rows that the newest times have made ready.
 func (o *ordered) releaseReady(key *keyState, part *orderedPart, cause *column.Meta) {
+	if o.lead == Never {
+		for waiting := &key.rows[Left]; !waiting.empty() && plus(o.sides[Left].rows[waiting.first].time, o.reach) < key.newest[Right]; {
+			o.release(waiting.first, part, cause)
+		}
+		return
+	}
 	ready := part.byTime.popBefore(o.ready[:0], part.newest[o.pacing&1], o.lead, &o.join)
 	if !o.sorted {
 		rows := o.sides[Left].rows

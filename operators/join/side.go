@@ -74,10 +74,8 @@ func (s *side) admit(b *column.Batch, keys *column.Keys, now int64) {
 	for _, col := range s.stored {
 		s.view.Cols = append(s.view.Cols, b.Cols[col])
 	}
-	before := s.store.Len()
 	s.handles = s.store.AddAll(&s.view)
-	// A store makes a new handle only when all others are in use.
-	column.At(&s.rows, before+b.Len())
+	column.At(&s.rows, slices.Max(s.handles))
 
 	if s.Time == NoTime {
 		s.clock = s.clock[:0]
@@ -89,13 +87,15 @@ func (s *side) admit(b *column.Batch, keys *column.Keys, now int64) {
 		s.times = b.Cols[s.Time].Words
 	}
 
-	s.sound = s.Time == NoTime || !b.Cols[s.Time].MayHaveNulls()
-	for _, col := range s.Key {
-		s.sound = s.sound && !b.Cols[col].MayHaveNulls()
-	}
-	if s.sound {
+	if s.sound = s.isSound(b); s.sound {
 		s.slots = append(s.slots[:0], keys.Slots(b, s.Key)...)
 	}
+}
+
+// isSound reports whether no key or time of a batch is null.
+func (s *side) isSound(b *column.Batch) bool {
+	hasNulls := func(col int) bool { return col != NoTime && slices.Contains(b.Cols[col].Nulls, true) }
+	return !hasNulls(s.Time) && !slices.ContainsFunc(s.Key, hasNulls)
 }
 
 func hasNull(b *column.Batch, columns []int, row int) bool {

@@ -57,6 +57,8 @@ type Spec struct {
 	Sides [2]Side // by port
 	TTL   int64   // how long a row is kept for matching; 0 is for ever
 	Purge int64   // how long an idle key is kept; 0 is for ever
+	// Partitioned is set if rows may be in other partitions than 0.
+	Partitioned bool
 }
 
 // Schema returns the columns of a joined row.
