@@ -10,9 +10,8 @@ import (
 // converter turns tidb's tree of the rewritten text into ours.
 type converter struct {
 	*rewriter
-	windows  map[string]*WindowSpec // those of the select that is being converted
-	defining bool                   // a named window is being converted
-	filling  Expr                   // what the next [hole] stands for
+	windows map[string]*WindowSpec // those of the select that is being converted
+	filling Expr                   // what the next [hole] stands for
 }
 
 func number(text string) int {
@@ -52,9 +51,6 @@ func (c *converter) node(node ast.ExprNode) Expr {
 		return &Subquery{Query: c.query(n.Query)}
 	case *ast.WindowFuncExpr:
 		call := c.node(n.Args[0]).(*Call)
-		if c.defining {
-			panic(Errorf(call.Pos, WindowingError, "window functions are not allowed in window definitions"))
-		}
 		call.Over = c.window(call.Over.Pos, &n.Spec)
 		return call
 	case *ast.CaseExpr:
@@ -111,9 +107,9 @@ func (c *converter) orderBy(clause *ast.OrderByClause) []OrderItem {
 func (c *converter) window(pos Pos, spec *ast.WindowSpec) *WindowSpec {
 	var w WindowSpec
 	if spec.Name.O != "" {
-		w = *windowNamed(c.windows, c.nameFrom(spec.Name))
+		w = c.copyWindow(c.nameFrom(spec.Name))
 	} else if base := c.nameFrom(spec.Ref); base.Text != "" {
-		w = *windowNamed(c.windows, base)
+		w = c.copyWindow(base)
 		if spec.PartitionBy != nil || spec.OrderBy != nil && w.OrderBy != nil || w.Frame != nil {
 			panic(Errorf(base.Pos, WindowingError, "cannot override the partition by, order by or frame of window %q", base.Text))
 		}
@@ -129,6 +125,27 @@ func (c *converter) window(pos Pos, spec *ast.WindowSpec) *WindowSpec {
 		w.Frame = c.frame(pos, spec.Frame)
 	}
 	return &w
+}
+
+// copyWindow returns a named window for one more use. The copies are counted,
+// so that the tree stays in proportion to the text.
+func (c *converter) copyWindow(name Name) WindowSpec {
+	w := windowNamed(c.windows, name)
+	Walk(&Call{Over: w}, func(e Expr) bool {
+		if c.copied++; c.copied > MaxTokens {
+			panic(Errorf(name.Pos, StatementTooComplex, "the named windows stand for more than %d expressions in all", MaxTokens))
+		}
+		if q, ok := e.(*Quantified); ok && q.Query != nil || isSubquery(e) {
+			panic(unsupported(e.Position(), "a subquery in a named window").WithHint("write the window after over"))
+		}
+		return true
+	})
+	return *w
+}
+
+func isSubquery(e Expr) bool {
+	_, ok := e.(*Subquery)
+	return ok
 }
 
 var frameUnits = map[ast.FrameType]FrameUnit{ast.Rows: RowsFrame, ast.Ranges: RangeFrame, ast.Groups: GroupsFrame}

@@ -130,10 +130,7 @@ func (c *converter) defineWindows(specs []ast.WindowSpec) {
 	for _, spec := range specs {
 		name := c.nameFrom(spec.Name)
 		spec.Name = ast.CIStr{}
-		c.defining = true
-		window := c.window(name.Pos, &spec)
-		c.defining = false
-		nameWindow(c.windows, name, window)
+		nameWindow(c.windows, name, c.window(name.Pos, &spec))
 	}
 }
 

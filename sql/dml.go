@@ -30,6 +30,17 @@ func (p *parser) insert() *Insert {
 	return s
 }
 
+// insertAfterWith moves the with clause before an insert to its query.
+func (p *parser) insertAfterWith() *Insert {
+	r := p.newRewriter()
+	r.with()
+	r.emptySelect()
+	query := r.parse()
+	s := p.insert()
+	query.Pos, query.Body, s.Query = s.Query.Pos, withoutParentheses(s.Query), query
+	return s
+}
+
 // plainValues reads rows straight from the tokens. Only a cell that is more than a constant costs a call of tidb.
 func (p *parser) plainValues() *Values {
 	values := &Values{Pos: p.posOf(p.advance())}

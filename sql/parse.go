@@ -65,7 +65,7 @@ func parseFragment[T any](src *Source, rule func(*parser) T) (none T, err error)
 		return none, err
 	}
 	s := newSplitter(src)
-	if !s.next() {
+	if s.sees(";") || !s.next() {
 		s.tokens = append(s.tokens, s.ahead)
 	}
 	if s.sees(";") {
@@ -162,7 +162,12 @@ func (p *parser) sqlStatement() Statement {
 	switch p.keyword() {
 	case "insert":
 		return p.insert()
-	case "select", "with", "values", "table", "(":
+	case "with":
+		if n := p.findOuter("insert"); n > 0 && p.spells(p.peek(n+1), "into") {
+			return p.insertAfterWith()
+		}
+		return p.sqlQuery()
+	case "select", "values", "table", "(":
 		return p.sqlQuery()
 	case "update":
 		return p.update()

@@ -15,6 +15,7 @@ type parser struct {
 	inBounds  bool      // between starts the bounds of a window join, and is no operator
 	depth     int       // of the descent
 	height    int       // of the tallest tree made at this depth, or more
+	copied    int       // expressions that references to named windows stand for
 	literals  []Literal // allocated ahead, for the rows of an insert
 }
 

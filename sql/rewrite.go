@@ -230,8 +230,12 @@ func (p *parser) sqlExpr() Expr {
 // selectPart parses one clause of a select by itself.
 func (p *parser) selectPart(clause func(*rewriter)) *SelectCore {
 	r := p.newRewriter()
-	r.emit("select")
-	r.leaf(carry(head{body: &SelectCore{}}))
+	r.emptySelect()
 	clause(r)
 	return r.parse().Body.(*SelectCore)
+}
+
+func (r *rewriter) emptySelect() {
+	r.emit("select")
+	r.leaf(carry(head{body: &SelectCore{}}))
 }

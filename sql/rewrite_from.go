@@ -17,8 +17,8 @@ func (r *rewriter) joins() {
 	r.table()
 	var open []*Join // those that wait for their on or using
 	for {
+		cross := r.at("cross")
 		if join := r.sqlJoinWords(); join != nil {
-			cross := r.spells(r.tokens[r.index-2], "cross") && join.Pos.Offset < int(r.tokens[r.index-1].start)
 			r.emit("left join")
 			r.table()
 			r.link()

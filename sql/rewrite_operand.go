@@ -97,8 +97,10 @@ func (r *rewriter) sqlCase(pos Pos) {
 	})
 }
 
+// atCall knows Siddhi's prefixes by name, since in SQL a[i:f(x)] is a slice.
 func (p *parser) atCall() bool {
-	return p.atName() && (p.then("(") || p.then(".", ":") && p.isName(p.peek(2)) && p.spells(p.peek(3), "("))
+	qualified := p.then(".") || p.then(":") && p.atAny("math", "str", "time", "regex", "json")
+	return p.atName() && (p.then("(") || qualified && p.isName(p.peek(2)) && p.spells(p.peek(3), "("))
 }
 
 func (r *rewriter) call() {

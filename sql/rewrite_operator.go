@@ -47,7 +47,6 @@ func (r *rewriter) expression() {
 
 // predicate rewrites an expression up to the next and or or.
 func (r *rewriter) predicate() {
-	defer r.leave(r.enter())
 	for r.signedOperand(); r.operator(); {
 		r.link()
 	}
@@ -83,7 +82,7 @@ func (r *rewriter) operator() bool {
 	case r.accept("at", "time", "zone"):
 		r.infix(powerRank, func(args []Expr) Expr { return namedCall(pos, "timezone", args[1], args[0]) })
 		r.signedOperand()
-	case word == "escape" && r.isString(r.peek(1)):
+	case word == "escape" && (r.isString(r.peek(1)) || r.peek(1).kind == paramToken):
 		r.advance()
 		r.infix(membershipRank, func(args []Expr) Expr { return withEscape(pos, args[0], args[1]) })
 		r.signedOperand()
@@ -202,6 +201,7 @@ func (r *rewriter) in(pos Pos, not bool) {
 }
 
 func (r *rewriter) between(pos Pos, not bool) {
+	defer r.leave(r.enter())
 	if r.accept("asymmetric"); r.at("symmetric") {
 		panic(unsupported(r.pos(), "between symmetric").WithHint("write between least(a, b) and greatest(a, b)"))
 	}

@@ -112,7 +112,7 @@ func (r *rewriter) queryTerm() {
 		r.parenthesisedQuery()
 		body = func(args []Expr) SelectBody { return args[0].(*Subquery).Query }
 	case r.atAny("insert", "update", "delete"):
-		panic(unsupported(pos, r.keyword()+" inside a query or after with").WithHint("a with clause can follow insert into T"))
+		panic(unsupported(pos, r.keyword()+" inside a query or after with").WithHint("run it as a statement of its own; it may have subqueries"))
 	default:
 		panic(r.suggest(r.expected("a query"), "select", "values"))
 	}

@@ -25,13 +25,10 @@ func TestReferenceCases(t *testing.T) {
 		t.Skipf("no query files in %s; set FRESHET_CASES", root)
 	}
 	for _, file := range files {
-		text, err := os.ReadFile(file)
-		if err != nil {
-			t.Fatal(err)
-		}
-		src := &Source{Name: file, Text: string(text)}
+		src := &Source{Name: file, Text: readFile(t, file)}
 		for parsed := range Statements(src) {
 			if parsed.Err == nil {
+				checkStatement(t, parsed.Statement)
 				continue
 			}
 			next, _, _ := strings.Cut(strings.TrimSpace(src.Text[parsed.End:]), "\n")

@@ -1,6 +1,7 @@
 package sql
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -118,7 +119,7 @@ func (s *splitter) partition() {
 		lookahead := s.lexer
 		following := lookahead.next()
 		s.unfinished = following.kind == endToken
-		if s.unfinished || !s.spellsAny(following, "from", "@", "end", ")", ";") {
+		if s.unfinished || !s.spells(following, "from") && s.spellsAny(following, statementWords...) {
 			return
 		}
 		s.take()
@@ -147,7 +148,7 @@ func (s *splitter) take() {
 	t := s.ahead
 	s.ahead, s.end = s.lexer.next(), int(t.end)
 	if t.kind == unclosedToken {
-		s.unfinished = s.src.Text[t.start] == '{'
+		s.unfinished = s.src.Text[t.start] == '{' && slices.ContainsFunc(s.tokens, func(t token) bool { return s.spells(t, "define") })
 		s.refuse(s.unclosed(t))
 	}
 	if n := len(s.tokens); n == MaxInsertTokens || n == MaxTokens && !s.spells(s.tokens[0], "insert") {
