@@ -29,18 +29,14 @@ type Selection struct {
 
 // Plain lists the columns of Input that Columns read.
 func (s *Selection) Plain() []int {
-	read := s.reads()
-	end, _ := slices.BinarySearch(read, len(s.Input))
-	return read[:end]
-}
-
-func (s *Selection) reads() []int {
 	var read []int
 	for _, e := range s.Columns {
 		read = append(read, e.Columns()...)
 	}
 	slices.Sort(read)
-	return slices.Compact(read)
+	read = slices.Compact(read)
+	end, _ := slices.BinarySearch(read, len(s.Input))
+	return read[:end]
 }
 
 // NeedsSteps reports whether a row's fate depends on the others of its step.
@@ -105,10 +101,11 @@ type Output struct {
 	thin func(b *column.Batch, rows []int32) []int32
 
 	failures  []error // by row
+	sound     []int32 // the rows without, if there were any
 	stepStart int
 
 	rows, ordered []int32
-	sound         operators.Picker
+	picker        operators.Picker
 	picked, out   column.Batch
 }
 
@@ -172,6 +169,11 @@ func (o *Output) EndStep() {
 	for row := o.stepStart; row < len(o.Meta); row++ {
 		o.Meta[row].Step = uint32(o.stepStart + 1)
 	}
+	o.EndRows()
+}
+
+// EndRows is EndStep for rows that keep the Step that they were given.
+func (o *Output) EndRows() {
 	if o.stepStart = len(o.Meta); o.stepStart >= column.BatchRows {
 		o.Emit()
 	}
@@ -194,19 +196,26 @@ func (o *Output) Emit() {
 }
 
 func (o *Output) withoutFailures() *column.Batch {
-	if len(o.failures) == 0 {
+	if o.sound = o.sound[:0]; len(o.failures) == 0 {
 		return &o.Batch
 	}
-	o.rows = o.rows[:0]
 	for row := range o.Len() {
 		if err := *column.At(&o.failures, row); err == nil {
-			o.rows = append(o.rows, int32(row))
+			o.sound = append(o.sound, int32(row))
 		} else {
 			o.ctx.Reject(operators.Rejection{Reason: operators.Failed, Detail: err.Error(), Schema: o.columns.Schema, Row: operators.RowOf(&o.Batch, row)})
 		}
 	}
 	o.failures = o.failures[:0]
-	return o.sound.Pick(&o.Batch, o.rows)
+	return o.picker.Pick(&o.Batch, o.sound)
+}
+
+// source returns the appended row that a row of the evaluated columns stems from.
+func (o *Output) source(row int) int32 {
+	if len(o.sound) == 0 {
+		return o.columns.Source(row)
+	}
+	return o.sound[o.columns.Source(row)]
 }
 
 func (o *Output) emit(b *column.Batch) {

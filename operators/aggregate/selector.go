@@ -4,18 +4,8 @@ import (
 	"slices"
 
 	"github.com/freshet-sql/freshet/internal/column"
-	"github.com/freshet-sql/freshet/internal/scalar"
 	"github.com/freshet-sql/freshet/operators"
 	"github.com/freshet-sql/freshet/operators/row"
-)
-
-// SelectorExtras are the Extras of a Selector: whether the row's group still has
-// rows in the window, and a number that tells the groups of one step apart.
-var SelectorExtras = column.Schema{{Name: "in_window", Type: column.Bool}, {Name: "group", Type: column.Long}}
-
-const (
-	inWindowExtra = iota
-	groupExtra
 )
 
 // Selector is Siddhi's selection. A current row enters its group's aggregates, an
@@ -45,7 +35,6 @@ type selector struct {
 	purger    Purger
 
 	slots, picks, wanted, shifted, emptied []int32
-	inWindow                               column.Vector // by evaluated row
 	view                                   column.Batch
 	reordered                              column.Batch
 }
@@ -59,19 +48,11 @@ type group struct {
 // New returns the operator.
 func (def Selector) New(ctx operators.Context) (operators.Operator, error) {
 	s := &selector{Selector: def, ctx: ctx, set: NewSet(def.Calls, def.Removal, ctx.Env()), lasting: Lasting(def.Calls)}
-	s.inWindow.Type = column.Bool
-	extras := len(def.Input) + len(def.GroupBy)
-	asksIfInWindow := slices.Contains(def.reads(), extras+inWindowExtra)
-	s.remembers = len(def.Calls) > 0 || asksIfInWindow
+	s.remembers = len(def.Calls) > 0
 	s.collapses = s.remembers || len(def.GroupBy) > 0
 	if len(def.GroupBy) > 0 {
 		s.keys = column.NewKeys(Types(def.GroupBy))
 		s.purger = Purger{Idle: operators.Idle{Period: def.Purge}, Ctx: ctx, Keys: s.keys, Forget: s.purge}
-	}
-	if s.picksLate() {
-		s.Columns = append(slices.Clip(s.Columns), scalar.Column(extras+groupExtra, column.Long))
-	} else if !asksIfInWindow {
-		s.dropExtras()
 	}
 	var err error
 	if s.intake, err = s.NewIntake(ctx); err != nil {
@@ -87,15 +68,6 @@ func (def Selector) New(ctx operators.Context) (operators.Operator, error) {
 		s.out.thin = s.lastPassing
 	}
 	return s, nil
-}
-
-// dropExtras saves the work of filling columns that nothing reads.
-func (s *Selection) dropExtras() {
-	start, n := len(s.Input)+len(s.GroupBy), len(s.Extras)
-	s.Columns, s.Extras = slices.Clone(s.Columns), nil
-	for i, e := range s.Columns {
-		s.Columns[i] = e.Remap(func(col int) int { return col - n*int(column.BoolWord(col >= start)) })
-	}
 }
 
 // picksLate reports whether the last row of a group is known only after having.
@@ -121,26 +93,25 @@ func (s *selector) Push(_ int, b *column.Batch) {
 	if s.remembers {
 		s.aggregate(in, slots, picks)
 	}
-	s.describe(in, slots, picks)
+	s.describe(in, picks)
 	s.out.Emit()
 	s.freeEmpty(slots)
 }
 
 func (s *selector) slotsOf(in *column.Batch) []int32 {
-	var slots []int32
 	if s.keys != nil {
-		slots = s.keys.Slots(in, s.intake.GroupBy)
+		s.slots = s.keys.Slots(in, s.intake.GroupBy)
 	} else {
 		s.slots = s.slots[:0]
-		slots = column.Extend(&s.slots, in.Len())
+		slots := column.Extend(&s.slots, in.Len())
 		for row := range slots {
 			slots[row] = in.Meta[row].Part
 		}
 	}
 	if s.collapses {
-		column.At(&s.groups, slices.Max(slots))
+		column.At(&s.groups, slices.Max(s.slots))
 	}
-	return slots
+	return s.slots
 }
 
 // lastOfGroups keeps, of the rows of each step, the last of each group, in the place of its first.
@@ -170,8 +141,8 @@ func (s *selector) lastOfGroups(metas []column.Meta, rows, slots []int32) []int3
 
 func (s *selector) lastPassing(b *column.Batch, rows []int32) []int32 {
 	s.shifted = s.shifted[:0]
-	for _, slot := range b.Cols[len(b.Cols)-1].Words {
-		s.shifted = append(s.shifted, int32(slot))
+	for row := range b.Len() {
+		s.shifted = append(s.shifted, s.slots[s.wanted[s.out.source(row)]])
 	}
 	return s.lastOfGroups(b.Meta, rows, s.shifted)
 }
@@ -184,7 +155,6 @@ func (s *selector) aggregate(in *column.Batch, slots, picks []int32) {
 		wanted = s.wanted
 		slices.Sort(wanted)
 	}
-	s.inWindow.Resize(in.Len())
 	for from, rest := 0, wanted; from < in.Len(); {
 		if meta := in.Meta[from]; meta.Kind == column.Reset {
 			s.noteEmpty(slots[from])
@@ -213,7 +183,6 @@ func (s *selector) aggregate(in *column.Batch, slots, picks []int32) {
 // count follows how many rows each group has, up to the next reset. Where rows may leave that
 // never entered, it also stops once a group is empty, which must then lose what they left.
 func (s *selector) count(metas []column.Meta, slots []int32, from int) (to int, emptied bool) {
-	inWindow := s.inWindow.Words
 	for row := from; row < len(slots); row++ {
 		meta, slot := &metas[row], slots[row]
 		if meta.Kind == column.Reset {
@@ -224,7 +193,6 @@ func (s *selector) count(metas []column.Meta, slots []int32, from int) (to int, 
 			s.active.PushBack(meta.Part, slot)
 		}
 		g.rows += 1 - 2*column.BoolWord(meta.Kind == column.Expired)
-		inWindow[row] = column.BoolWord(g.rows > 0)
 		if s.purger.Period > 0 {
 			s.purger.Seen(slot)
 		}
@@ -258,7 +226,7 @@ func (s *selector) reorder(sorted, picks []int32) {
 }
 
 // describe appends to the output all but the results of the picks.
-func (s *selector) describe(in *column.Batch, slots, picks []int32) {
+func (s *selector) describe(in *column.Batch, picks []int32) {
 	for i, col := range s.plain {
 		s.out.Plain[i].Gather(&in.Cols[col], picks)
 	}
@@ -268,13 +236,6 @@ func (s *selector) describe(in *column.Batch, slots, picks []int32) {
 	metas := column.Extend(&s.out.Meta, len(picks))
 	for i, row := range picks {
 		metas[i] = in.Meta[row]
-	}
-	if len(s.out.Extras) == 0 {
-		return
-	}
-	for _, row := range picks {
-		s.out.Extras[inWindowExtra].AppendWord(column.BoolWord(s.remembers && s.inWindow.Words[row] != 0))
-		s.out.Extras[groupExtra].AppendWord(int64(slots[row]))
 	}
 }
 

@@ -265,6 +265,26 @@ func (s *Set) Load(d *column.Decoder, slot int32) {
 	}
 }
 
+// SaveLasting writes only what outlasts a slot's rows, for a user that adds those again after LoadLasting.
+func (s *Set) SaveLasting(e *column.Encoder, slot int32) {
+	s.reach(slot)
+	for i := range s.members {
+		if m := &s.members[i]; m.call.fn.forever {
+			m.state.save(e, slot)
+		}
+	}
+}
+
+// LoadLasting reads what SaveLasting wrote.
+func (s *Set) LoadLasting(d *column.Decoder, slot int32) {
+	s.reach(slot)
+	for i := range s.members {
+		if m := &s.members[i]; m.call.fn.forever {
+			m.state.load(d, slot)
+		}
+	}
+}
+
 // Bytes estimates the memory of all slots.
 func (s *Set) Bytes() int {
 	total := 0
