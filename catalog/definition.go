@@ -78,6 +78,9 @@ type Relation struct {
 	Indexes    [][]int
 	NotNull    []bool     // by column, or empty
 	Defaults   []sql.Expr // by column, or empty
+
+	// Only a window has these: it hands on whole batches, and its rows may leave in any order.
+	Batches, Reorders bool
 }
 
 // IsStream reports whether the relation is a stream or a trigger.

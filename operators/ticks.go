@@ -2,8 +2,8 @@ package operators
 
 import "github.com/freshet-sql/freshet/internal/column"
 
-// MaxDuration is the longest span or period of a window, an output rate or a trigger.
-const MaxDuration = 365_000 * column.Day
+// MaxDuration keeps a time plus or minus a duration within 64 bits. It is a thousand years.
+const MaxDuration = 1000 * 366 * column.Day
 
 // NextTick returns the first time after now that is whole periods from origin.
 func NextTick(origin, period, now int64) int64 {

@@ -7,11 +7,9 @@ import (
 
 	"github.com/freshet-sql/freshet/internal/column"
 	"github.com/freshet-sql/freshet/internal/scalar"
+	"github.com/freshet-sql/freshet/operators"
 	"github.com/freshet-sql/freshet/sql"
 )
-
-// maxDuration keeps a time plus or minus a duration within 64 bits. It is a thousand years.
-const maxDuration = 1000 * 366 * column.Day
 
 // constant evaluates an argument or option that may read no column. what names it in an error.
 func (b *builder) constant(e sql.Expr, what string) (column.Value, error) {
@@ -78,7 +76,7 @@ func (b *builder) duration(e sql.Expr, what string) (int64, error) {
 }
 
 func checkDuration(micros int64, e sql.Expr, what string) (int64, error) {
-	if micros > maxDuration || micros < -maxDuration {
+	if micros > operators.MaxDuration || micros < -operators.MaxDuration {
 		return 0, wrongArgument(e, what, "at most 1000 years")
 	}
 	return micros, nil

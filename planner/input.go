@@ -39,7 +39,12 @@ func (b *builder) read(in *sql.StreamInput) (rows, error) {
 		r = b.take(readNode(relation), relation)
 	}
 	r.stream, r.fields = relation.Name, fieldsAs(relation, in.Alias)
-	r.expires = relation.Kind == catalog.Window && b.once == nil
+	if relation.Kind == catalog.Window && b.once == nil {
+		r.expires, r.batched, r.reorders = true, relation.Batches, relation.Reorders
+	}
+	if r.batched && b.query.syntax != nil {
+		b.warnOfPartialBatch(b.query.syntax)
+	}
 	return r, nil
 }
 

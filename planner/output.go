@@ -13,10 +13,17 @@ import (
 
 // wantedKinds returns the kinds of row that a query puts out.
 func wantedKinds(q *sql.StreamQuery) row.Kinds {
-	switch {
-	case q.Output == nil || q.Output.Events == sql.CurrentEvents:
+	if q.Output == nil {
 		return row.CurrentRows
-	case q.Output.Events == sql.ExpiredEvents:
+	}
+	return kindsOf(q.Output.Events)
+}
+
+func kindsOf(events sql.Events) row.Kinds {
+	switch events {
+	case sql.CurrentEvents:
+		return row.CurrentRows
+	case sql.ExpiredEvents:
 		return row.ExpiredRows
 	}
 	return row.AllRows

@@ -45,7 +45,7 @@ func (b *builder) planQuery(q *sql.StreamQuery) error {
 	if err := b.annotateQuery(q.Annotations); err != nil {
 		return err
 	}
-	selected, err := b.body(q)
+	selected, err := b.rated(q)
 	if err != nil {
 		return err
 	}

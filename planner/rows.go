@@ -18,8 +18,9 @@ type rows struct {
 	stream string  // that they stem from
 	fields []field // one for each column of the node
 
-	expires bool // some are expired rows or resets, and steps may have several rows
-	batched bool // they come from a batch window
+	expires  bool // some are expired rows or resets, and steps may have several rows
+	batched  bool // they come from a batch window
+	reorders bool // an expired row need not be the oldest
 }
 
 // field is a column with the ways to name it.

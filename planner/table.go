@@ -1,18 +1,199 @@
 package planner
 
-import "github.com/freshet-sql/freshet/sql"
+import (
+	"slices"
 
-func (b *builder) defineTable(s *sql.DefineTable) error { return unsupported(s.Position(), "a table") }
+	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/scalar"
+	"github.com/freshet-sql/freshet/operators"
+	"github.com/freshet-sql/freshet/operators/table"
+	"github.com/freshet-sql/freshet/sql"
+)
 
-// changeTable plans delete, update and update or insert.
-func (b *builder) changeTable(_ rows, out *sql.Output) error {
-	return unsupported(out.Pos, "this action")
+func (b *builder) defineTable(s *sql.DefineTable) error {
+	if b.repeated = s.IfNotExists && b.catalog.Relation(s.Name.Text) != nil; b.repeated {
+		return nil
+	}
+	schema, err := schemaOf(s.Columns)
+	if err != nil || !s.Create && b.repeats(s.Name, catalog.Table, schema, s.Annotations) {
+		return err
+	}
+	if err := b.checkAnnotations(s.Annotations, "primarykey", "index", "source"); err != nil {
+		return err
+	}
+	relation := &catalog.Relation{Name: s.Name.Text, Kind: catalog.Table, Schema: schema, Annotations: s.Annotations}
+	if err := addKeys(relation); err != nil {
+		return err
+	}
+	def := table.Definition{Name: relation.Name, Schema: schema, PrimaryKey: relation.PrimaryKey}
+	for i, c := range s.Columns {
+		relation.NotNull = append(relation.NotNull, c.NotNull || slices.Contains(relation.PrimaryKey, i))
+		relation.Defaults = append(relation.Defaults, c.Default)
+		if c.NotNull {
+			def.NotNull = append(def.NotNull, i)
+		}
+		if _, err := b.defaultOf(relation, i); err != nil {
+			return err
+		}
+	}
+	relation.Node = b.add(&operators.Node{Name: "table", Detail: relation.Name, Schema: schema, New: def.New}).node
+	return b.declare(s.Name.Pos, relation)
 }
 
-// isOnDemand reports whether a query that runs once looks rows up in a table, window or aggregation.
-func (b *builder) isOnDemand(q *sql.StreamQuery) bool { return q.On != nil || q.Range != nil }
+// addKeys reads @PrimaryKey and @Index. As in Siddhi, each column of an @Index has an index of its own.
+func addKeys(t *catalog.Relation) error {
+	for _, a := range t.Annotations {
+		primary := sql.FoldCall(a.Name.Text) == "primarykey"
+		if !primary && !a.Name.Is("index") {
+			continue
+		}
+		columns, err := annotatedColumns(a, t)
+		switch {
+		case err != nil:
+			return err
+		case primary && t.PrimaryKey != nil:
+			return sql.Errorf(a.Pos, sql.InvalidTableDefinition, "table %s has two primary keys", t.Name).WithHint("list all its columns in one")
+		case primary:
+			t.PrimaryKey = columns
+		default:
+			t.Indexes = slices.AppendSeq(t.Indexes, slices.Chunk(columns, 1))
+		}
+	}
+	return nil
+}
 
-// onDemand plans such a query from b.start(), up to and with the selection.
-func (b *builder) onDemand(q *sql.StreamQuery) (rows, error) {
-	return rows{}, unsupported(q.Position(), "an on-demand query")
+func annotatedColumns(a *sql.Annotation, t *catalog.Relation) (columns []int, err error) {
+	if len(a.Elements) == 0 {
+		return nil, sql.Errorf(a.Pos, sql.InvalidTableDefinition, "@%s names no column", a.Name.Text).WithHint("write @%s('%s')", a.Name.Text, t.Schema[0].Name)
+	}
+	for _, e := range a.Elements {
+		col, err := columnOf(t, sql.Name{Pos: e.Value.Pos, Text: e.Value.Text})
+		if err != nil {
+			return nil, err
+		}
+		if slices.Contains(columns, col) {
+			return nil, sql.Errorf(e.Value.Pos, sql.DuplicateColumn, "column %q is repeated", e.Value.Text)
+		}
+		columns = append(columns, col)
+	}
+	return columns, nil
+}
+
+func columnOf(t *catalog.Relation, name sql.Name) (int, error) {
+	return rowsOf(t).find(&sql.Column{Pos: name.Pos, Name: name})
+}
+
+// defaultOf returns the value of a table's column in a row that gives none.
+func (b *builder) defaultOf(t *catalog.Relation, col int) (*scalar.Expr, error) {
+	if t.Defaults[col] == nil {
+		return scalar.Constant(column.NullOf(t.Schema[col].Type)), nil
+	}
+	binder := b.binder(rows{})
+	binder.Dialect = scalar.SQL
+	return binder.BindAs(t.Defaults[col], t.Schema[col].Type)
+}
+
+// changeTable plans delete, update and update or insert.
+func (b *builder) changeTable(r rows, out *sql.Output) error {
+	target, err := b.relation(out.Target)
+	if err != nil {
+		return err
+	}
+	if target.Kind != catalog.Table {
+		return sql.Errorf(out.Target.Name.Pos, sql.WrongObjectType, "%s %q is not a table, so its rows cannot be changed", target.Kind, target.Name)
+	}
+	// A bare name is never the table's if anything is selected: a slip in
+	// on T.x == x would otherwise match every row.
+	own := fieldsAs(target, sql.Name{})
+	for i := range own {
+		own[i].shadowed = len(r.fields) > 0
+	}
+	binder := b.binder(rows{fields: slices.Concat(r.fields, own)})
+	var m match
+	if err := m.require(binder, out.On); err != nil {
+		return err
+	}
+	name, write := "delete", table.Write{Table: target.Node}
+	if out.Action != sql.DeleteAction {
+		name = "update"
+		write.Update, err = updatedRow(binder, r, target, out)
+	}
+	if err == nil && out.Action == sql.UpdateOrInsertAction {
+		name = "update or insert"
+		write.Insert, err = b.insertedRow(r, target, out.Target.Name.Pos)
+	}
+	if err != nil {
+		return err
+	}
+	var how string
+	write.Lookup, how = m.lookup(r.schema(), heldIn(target))
+	b.add(&operators.Node{Name: name, Detail: target.Name + " " + how, New: write.New, Writes: []*operators.Node{target.Node}}, r)
+	b.writes(target)
+	return nil
+}
+
+// updatedRow returns each column of a matched row after the update. Without set, selected
+// columns overwrite those of the same name.
+func updatedRow(binder *scalar.Binder, r rows, t *catalog.Relation, out *sql.Output) ([]*scalar.Expr, error) {
+	set := out.Set
+	if set == nil {
+		pos := out.Target.Name.Pos
+		for _, f := range r.fields {
+			if name := (sql.Name{Pos: pos, Text: f.Name}); t.Schema.Index(f.Name) >= 0 {
+				set = append(set, sql.Assignment{Column: name, Value: &sql.Column{Pos: pos, Name: name}})
+			}
+		}
+		if set == nil {
+			return nil, sql.Errorf(pos, sql.UndefinedColumn, "the update changes nothing: table %s has the columns %s, and the query gives %s", t.Name, t.Schema, r.schema()).
+				WithHint("say what to change with set %s.%s = ...", t.Name, t.Schema[0].Name)
+		}
+	}
+	values := make([]*scalar.Expr, len(t.Schema))
+	for _, a := range set {
+		col, err := rowsOf(t).find(&sql.Column{Pos: a.Column.Pos, Qualifier: a.Table, Name: a.Column})
+		if err != nil {
+			return nil, err
+		}
+		if values[col] != nil {
+			return nil, sql.Errorf(a.Column.Pos, sql.DuplicateColumn, "column %q is set twice", a.Column.Text)
+		}
+		if values[col], err = binder.BindAs(a.Value, t.Schema[col].Type); err != nil {
+			return nil, err
+		}
+	}
+	for col, f := range t.Schema {
+		if values[col] == nil {
+			values[col] = scalar.Column(len(r.fields)+col, f.Type)
+		}
+	}
+	return values, nil
+}
+
+// insertedRow returns each column of the row that update or insert adds. Selected columns go by
+// their names if the table has them all, and otherwise by their places.
+func (b *builder) insertedRow(r rows, t *catalog.Relation, pos sql.Pos) (values []*scalar.Expr, err error) {
+	selected := r.schema()
+	byName := !slices.ContainsFunc(selected, func(f column.Field) bool { return t.Schema.Index(f.Name) < 0 })
+	if !byName && len(selected) != len(t.Schema) {
+		return nil, sql.Errorf(pos, sql.DatatypeMismatch, "table %s has the columns %s, but the query gives %s", t.Name, t.Schema, selected)
+	}
+	values = make([]*scalar.Expr, len(t.Schema))
+	for col, f := range t.Schema {
+		from := col
+		if byName {
+			from = selected.Index(f.Name)
+		}
+		if from < 0 {
+			values[col], err = b.defaultOf(t, col)
+		} else {
+			value := r.column(from)
+			value.Pos = pos
+			values[col], err = b.binder(r).Assign(value, f.Type)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return values, nil
 }

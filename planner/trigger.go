@@ -1,7 +1,43 @@
 package planner
 
-import "github.com/freshet-sql/freshet/sql"
+import (
+	"strings"
 
+	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/operators"
+	"github.com/freshet-sql/freshet/operators/stream"
+	"github.com/freshet-sql/freshet/operators/trigger"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// defineTrigger plans a stream, and the node that feeds it from the clock.
 func (b *builder) defineTrigger(s *sql.DefineTrigger) error {
-	return unsupported(s.Position(), "a trigger")
+	if err := b.checkAnnotations(s.Annotations); err != nil {
+		return err
+	}
+	var def trigger.Definition
+	var detail string
+	var err error
+	if s.Every != nil {
+		detail = "every " + sql.Format(s.Every)
+		def.Every, err = period(s.Every, "the period of a trigger")
+	} else if detail = "at " + sql.Format(s.At); !strings.EqualFold(s.At.Text, "start") {
+		def.Cron, err = trigger.ParseCron(s.At)
+	}
+	if err != nil {
+		return err
+	}
+	relation := newStream(s.Name.Text, trigger.Schema(), stream.DefaultRetention)
+	relation.Kind, relation.Annotations = catalog.Trigger, s.Annotations
+	b.add(relation.Node)
+	b.add(&operators.Node{Name: "trigger", Detail: detail, Schema: relation.Schema, New: def.New, Into: relation.Node})
+	return b.declare(s.Name.Pos, relation)
+}
+
+// period reads the time between two ticks.
+func period(every *sql.Literal, what string) (int64, error) {
+	if every.Int <= 0 {
+		return 0, wrongArgument(every, what, "above zero")
+	}
+	return checkDuration(every.Int, every, what)
 }

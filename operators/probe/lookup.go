@@ -8,6 +8,7 @@
 package probe
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/freshet-sql/freshet/internal/column"
@@ -27,7 +28,7 @@ type Lookup struct {
 	Columns []int
 	Keys    []*scalar.Expr
 	// Range is set instead if it implies that the one column lies between two Keys,
-	// of which either may be a null constant for no bound.
+	// of which either may be nil for no bound.
 	Range bool
 }
 
@@ -57,7 +58,7 @@ type Finder struct {
 func (l Lookup) NewFinder(ctx operators.Context, port int) (*Finder, error) {
 	f := &Finder{lookup: l, ctx: ctx}
 	for _, key := range l.Keys {
-		program, err := scalar.Compile(key)
+		program, err := scalar.Compile(cmp.Or(key, scalar.Constant(column.NullOf(column.Long))))
 		if err != nil {
 			return nil, err
 		}
@@ -115,7 +116,7 @@ func (f *Finder) candidates(holder operators.Holder, row int) []int32 {
 	}
 	keys := f.keyValues.Cols
 	for i := range keys {
-		if _, constant := f.lookup.Keys[i].AsConstant(); keys[i].IsNull(row) && !(constant && f.lookup.Range) {
+		if keys[i].IsNull(row) && f.lookup.Keys[i] != nil {
 			return f.Handles // no comparison with null holds
 		}
 	}

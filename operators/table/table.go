@@ -20,7 +20,6 @@ type Definition struct {
 	Name       string
 	Schema     column.Schema
 	PrimaryKey []int
-	Indexed    []int // each has an index of its own
 	NotNull    []int // beside those of the primary key
 }
 

@@ -107,7 +107,7 @@ func (a *arguments) duration(what string) int64 {
 		millis := a.constant(what, "a duration such as 10 sec", column.Type.IsInteger).Word
 		micros = min(max(millis, -1), math.MaxInt64/column.Millisecond) * column.Millisecond
 	}
-	a.require(micros >= 0 && micros <= operators.MaxDuration, "the %s must be from 0 to %d days", what, operators.MaxDuration/column.Day)
+	a.require(micros >= 0 && micros <= operators.MaxDuration, "the %s must be from 0 to 1000 years", what)
 	return micros
 }
 
@@ -155,6 +155,7 @@ func (a *arguments) column(what string) int {
 // keyColumns reads the remaining arguments. None means every column.
 func (a *arguments) keyColumns() []int {
 	if !a.more() {
+		a.def.NeedsWholeRows = true
 		return column.Sequence(len(a.Schema))
 	}
 	var columns []int
@@ -177,6 +178,9 @@ func (a *arguments) timeColumn() timeColumn {
 	}
 	field := a.Schema[col]
 	a.require(field.Type.Tick() != 0, "column %q is a %s, which holds no time", field.Name, field.Type)
+	if a.def.TimeColumn < 0 {
+		a.def.TimeColumn, a.def.NeedsWholeRows = col, true
+	}
 	if field.Type.IsInteger() {
 		return timeColumn{col: col, tick: column.Millisecond}
 	}

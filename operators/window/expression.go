@@ -29,6 +29,7 @@ func (a *arguments) condition() *Condition {
 	}
 	condition, err := a.Condition(text)
 	a.note(err)
+	a.def.NeedsWholeRows = true
 	a.def.Unbounded = "rows stay for as long as the window's condition holds"
 	return condition
 }

@@ -55,7 +55,7 @@ func Define(call Call) (Definition, error) {
 		if call.Step.Namespace.Text != "" || sql.FoldCall(entry.name) != sql.FoldCall(name.Text) {
 			continue
 		}
-		def := Definition{Schema: call.Schema, Emits: row.AllRows | row.Resets}
+		def := Definition{Schema: call.Schema, Emits: row.AllRows | row.Resets, TimeColumn: -1}
 		args := arguments{Call: call, def: &def, name: entry.name, params: entry.params}
 		def.rule = entry.define(&args)
 		return def, args.finish()

@@ -27,6 +27,10 @@ type Definition struct {
 	Reorders  bool   // rows do not leave in the order in which they came
 	Unbounded string // what makes it grow without limit, if anything does
 
+	TimeColumn int // that it takes as event time, or -1
+	// NeedsWholeRows is set if it may reject a row, or reads columns that its arguments do not name.
+	NeedsWholeRows bool
+
 	waitsFor string // what releases the rows that have not come out
 	rule     rule
 }

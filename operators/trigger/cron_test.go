@@ -1,0 +1,45 @@
+package trigger
+
+import (
+	"testing"
+	"time"
+
+	"github.com/freshet-sql/freshet/sql"
+)
+
+func TestCronReadsQuartz(t *testing.T) {
+	wednesday := time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC).UnixMicro()
+	for text, want := range map[string]string{
+		"*/5 * * * * ?":        "2020-01-01 00:00:05",
+		"0/15 * * * * ? *":     "2020-01-01 00:00:15",
+		"0 15 10 ? * mon-fri":  "2020-01-01 10:15:00",
+		"0 0 12 ? * 1":         "2020-01-05 12:00:00",
+		"0 0 12 ? * 2,6-7":     "2020-01-03 12:00:00",
+		"0 0 12 ? * 1/2":       "2020-01-02 12:00:00",
+		"0 0 12 ? * L":         "2020-01-04 12:00:00",
+		"0 0 12 ? * 6L":        "2020-01-31 12:00:00",
+		"0 0 12 ? * 6#3":       "2020-01-17 12:00:00",
+		"0 0 12 L FEB ?":       "2020-02-29 12:00:00",
+		"0 0 12 4W * ?":        "2020-01-03 12:00:00",
+		"0 0 12 * * ? 2035":    "2035-01-01 12:00:00",
+		"0 0 12 * * ? 2002":    "never",
+		"0 0 12 30 2 ?":        "never",
+		"* * * * *":            "error",
+		"0 0 12 ? * 0":         "error",
+		"61 * * * * ?":         "error",
+		"*/0 * * * * ?":        "error",
+		"@every 1s * * * *":    "error",
+		"TZ=UTC * * * * * ?":   "error",
+		"0 0 12 * * ? tuesday": "error",
+	} {
+		got := "error"
+		if schedule, err := ParseCron(&sql.Literal{Text: text}); err == nil {
+			if got = "never"; schedule(wednesday) != Never {
+				got = time.UnixMicro(schedule(wednesday)).UTC().Format(time.DateTime)
+			}
+		}
+		if got != want {
+			t.Errorf("%s: got %s, want %s", text, got, want)
+		}
+	}
+}

@@ -1,0 +1,51 @@
+package planner
+
+import (
+	"slices"
+
+	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// isOnDemand reports whether a query that runs once looks rows up in a table, window or aggregation.
+func (b *builder) isOnDemand(q *sql.StreamQuery) bool {
+	in, ok := q.Input.(*sql.StreamInput)
+	if q.On != nil || q.Range != nil {
+		return true
+	}
+	if !ok || b.once == nil || q.Section != nil || q.Let != nil || q.Time != nil ||
+		slices.ContainsFunc(in.Steps, func(step sql.Step) bool { return step.Kind != sql.FilterStep }) {
+		return false
+	}
+	relation := b.catalog.Relation(catalog.NameOf(in.Stream))
+	return relation != nil && !relation.IsStream() && relation.Kind != catalog.System
+}
+
+// onDemand plans such a query up to and with the selection. It is a join with one row
+// that has no columns, so all that it finds is one step.
+func (b *builder) onDemand(q *sql.StreamQuery) (rows, error) {
+	in, ok := q.Input.(*sql.StreamInput)
+	if !ok || b.once == nil {
+		return rows{}, sql.Errorf(q.Position(), sql.SyntaxError, "a query with \"on\" or \"within\" after its input runs once, and has no target").
+			WithHint("filter a stream with [condition]")
+	}
+	relation, err := b.relation(in.Stream)
+	if err != nil {
+		return rows{}, err
+	}
+	if q.Range != nil {
+		return rows{}, notAnAggregation(q.Range)
+	}
+	sides := [2]*joinSide{{rows: b.start(), probes: true}, {in: in, held: heldIn(relation)}}
+	if err := b.planSharedSide(sides[1]); err != nil {
+		return rows{}, err
+	}
+	r, err := b.joinSides(sides, sql.InnerJoin, q.On, q)
+	if err == nil {
+		r, err = b.filter(r, q.Where)
+	}
+	if err != nil {
+		return rows{}, err
+	}
+	return b.selection(r, q)
+}

@@ -1,0 +1,172 @@
+package planner
+
+import (
+	"slices"
+
+	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/operators"
+	"github.com/freshet-sql/freshet/operators/rate"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+var rateNames = map[sql.RateKind]string{sql.RateAll: "all", sql.RateFirst: "first", sql.RateLast: "last", sql.RateSnapshot: "snapshot"}
+
+// rated plans the body of a query and then its output rate. What the rate needs
+// beside the selected columns, such as the group, is selected after them.
+func (b *builder) rated(q *sql.StreamQuery) (rows, error) {
+	if q.Rate == nil {
+		return b.body(q)
+	}
+	def, detail, err := b.rateOf(q)
+	if err != nil {
+		return rows{}, err
+	}
+	inner, keys := b.queryForRate(q, def.Mode)
+	b.query.syntax = inner
+	r, err := b.body(inner)
+	if err != nil {
+		return rows{}, err
+	}
+	def.Width = len(r.fields) - (len(inner.Items) - max(len(q.Items), 1))
+	for i := range keys {
+		def.Key = append(def.Key, def.Width+i)
+	}
+	node := &operators.Node{Name: "output rate", Detail: detail}
+	switch {
+	case def.Mode == rate.Groups:
+		if r, err = b.markPresentGroups(r, q, def.Width); err != nil {
+			return rows{}, err
+		}
+	case def.Mode == rate.Rows:
+		def.Key = b.steadyColumns(q, r)
+	case keys > 0 && (def.Mode == rate.Latest || def.Mode == rate.First && def.Events > 1):
+		node.Unbounded = "its output rate remembers every group"
+	}
+	def.Input = r.schema()
+	node.New = def.New
+	r = b.addNamed(node, r.fields[:def.Width], r)
+	r.expires = false
+	return r, nil
+}
+
+func (b *builder) rateOf(q *sql.StreamQuery) (def rate.Definition, detail string, err error) {
+	switch kind := q.Rate.Kind; {
+	case kind == sql.RateFirst:
+		def.Mode = rate.First
+	case kind == sql.RateLast:
+		def.Mode = rate.Last
+	case kind == sql.RateAll:
+	case !b.expiresRows(q.Input):
+		def.Mode = rate.Latest
+	case b.aggregatesRows(q):
+		def.Mode = rate.Groups
+	default:
+		def.Mode = rate.Rows
+	}
+	detail = rateNames[q.Rate.Kind] + " every "
+	if q.Rate.Every != nil {
+		def.Every, err = period(q.Rate.Every, "the period of an output rate")
+		return def, detail + sql.Format(q.Rate.Every), err
+	}
+	if def.Events = q.Rate.Events.Int; def.Events <= 0 {
+		err = wrongArgument(q.Rate.Events, "the number of events", "above zero")
+	} else if q.Rate.Kind == sql.RateSnapshot {
+		err = wrongArgument(q.Rate.Events, "the period of a snapshot", "a duration")
+	}
+	return def, detail + sql.Format(q.Rate.Events) + " events", err
+}
+
+// expiresRows reports whether an input has a window that takes its rows back.
+func (b *builder) expiresRows(input sql.Input) bool {
+	switch in := input.(type) {
+	case *sql.JoinInput:
+		return in.Engine == sql.SiddhiJoin && (b.expiresRows(in.Left) || b.expiresRows(in.Right))
+	case *sql.StreamInput:
+		if relation := b.catalog.Relation(catalog.NameOf(in.Stream)); relation != nil && relation.Kind == catalog.Window {
+			return true
+		}
+		return eventWindowOf(in) < 0 && slices.ContainsFunc(in.Steps, func(step sql.Step) bool {
+			return step.Kind == sql.WindowStep && !step.Name.Is("delay")
+		})
+	}
+	return false
+}
+
+// queryForRate returns the query whose rows the rate takes, and how many keys it selects after the items of q.
+func (b *builder) queryForRate(q *sql.StreamQuery, mode rate.Mode) (inner *sql.StreamQuery, keys int) {
+	inner = new(*q)
+	inner.Rate, inner.Items = nil, slices.Clone(q.Items)
+	if q.Items == nil {
+		inner.Items = []sql.SelectItem{{Expr: &sql.Star{Pos: q.Position()}}}
+	}
+	add := func(name string, e sql.Expr) {
+		inner.Items = append(inner.Items, sql.SelectItem{Expr: e, Alias: sql.Name{Pos: e.Position(), Text: "(" + name + ")"}})
+	}
+	if mode == rate.Rows {
+		inner.GroupBy = nil // it would keep only one of the rows that leave together
+	}
+	if mode != rate.All {
+		keys = len(inner.GroupBy)
+	}
+	for _, key := range inner.GroupBy[:keys] {
+		add("group "+sql.Format(key), selectedAs(q, key))
+	}
+	if (mode == rate.Rows || mode == rate.Groups) && q.Output != nil {
+		inner.Output = new(*q.Output)
+		inner.Output.Events = sql.AllEvents
+	}
+	if mode == rate.Groups {
+		// A group that stops meeting having must still reach the rate, to be taken out.
+		inner.Having = nil
+		pos := q.Rate.Pos
+		var present sql.Expr = &sql.Binary{Pos: pos, Op: sql.Gt, Left: &sql.Call{Pos: pos, Name: sql.Name{Pos: pos, Text: "count"}},
+			Right: &sql.Literal{Pos: pos, Kind: sql.IntLiteral, Text: "0"}}
+		if b.callsAggregate(q.Having) {
+			present = &sql.Binary{Pos: pos, Op: sql.And, Left: present, Right: q.Having}
+		}
+		add("present", present)
+	}
+	return inner, keys
+}
+
+// markPresentGroups makes the last column also say whether a group meets a having on the selected names.
+func (b *builder) markPresentGroups(r rows, q *sql.StreamQuery, width int) (rows, error) {
+	if q.Having == nil || b.callsAggregate(q.Having) {
+		return r, nil
+	}
+	binder := b.binder(rows{fields: r.fields[:width]})
+	having, err := binder.Condition(q.Having)
+	if err != nil {
+		return rows{}, err
+	}
+	present, err := binder.Apply(q.Having.Position(), string(sql.And), r.column(len(r.fields)-1), having)
+	if err != nil {
+		return rows{}, err
+	}
+	r, _ = b.compute(r, present)
+	return r, nil
+}
+
+// steadyColumns returns the selected columns by which an expired row can be told: all but
+// those that, like the clock, differ from when it entered.
+func (b *builder) steadyColumns(q *sql.StreamQuery, r rows) []int {
+	return slices.DeleteFunc(column.Sequence(len(r.fields)), func(i int) bool {
+		return slices.ContainsFunc(q.Items, func(item sql.SelectItem) bool {
+			return itemName(item) == r.fields[i].Name && b.isVolatile(item.Expr)
+		})
+	})
+}
+
+// isVolatile reports whether an expression calls a function that reads no column and yet can
+// give another value each time, as currentTimeMillis and UUID do.
+func (b *builder) isVolatile(e sql.Expr) (found bool) {
+	sql.Walk(e, func(e sql.Expr) bool {
+		if call, ok := e.(*sql.Call); ok {
+			bound, err := b.binder(rows{}).Bind(call)
+			found = found || err == nil && bound.Volatile()
+		}
+		return !found
+	})
+	return found
+}
