@@ -70,9 +70,9 @@ func (ix *index) build(x *Exec, input Operator, keys []int, search *Search) erro
 	if err != nil || len(slots) == 0 {
 		return err
 	}
-	var by []SortKey
+	var by []column.SortKey
 	if search != nil {
-		by = []SortKey{{Column: search.Column}}
+		by = []column.SortKey{{Column: search.Column}}
 		ix.measure(search)
 	}
 	var sorter sorter

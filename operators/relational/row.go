@@ -88,7 +88,7 @@ func keepOnly(rows, places []int32) []int32 {
 // rows are sorted first, and no more are kept than can come out.
 type Limit struct {
 	Input         Operator
-	Order         []SortKey
+	Order         []column.SortKey
 	Count, Offset *Expr
 
 	sort Sort

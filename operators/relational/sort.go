@@ -9,33 +9,10 @@ import (
 	"github.com/freshet-sql/freshet/internal/column"
 )
 
-// SortKey is a column to order rows by.
-type SortKey struct {
-	Column           int
-	Desc, NullsFirst bool
-}
-
-func (k SortKey) compare(a, b column.Value) int {
-	order := column.Compare(a, b)
-	if hasNull := a.Null || b.Null; hasNull && k.NullsFirst || !hasNull && k.Desc {
-		return -order
-	}
-	return order
-}
-
-func compareRows(keys []SortKey, a *column.Batch, i int, b *column.Batch, j int) int {
-	for _, key := range keys {
-		if order := key.compare(a.Cols[key.Column].Value(i), b.Cols[key.Column].Value(j)); order != 0 {
-			return order
-		}
-	}
-	return 0
-}
-
 // Sort orders rows. Those that tie stay in the order they came.
 type Sort struct {
 	Input Operator
-	Keys  []SortKey
+	Keys  []column.SortKey
 
 	top    int // how many rows are wanted, or 0 for all
 	cut    bool
@@ -83,7 +60,7 @@ func (s *Sort) add(x *Exec, b *column.Batch) error {
 func (s *Sort) contenders(b *column.Batch) *column.Batch {
 	s.better = s.better[:0]
 	for row := range b.Len() {
-		if compareRows(s.Keys, b, row, &s.rows.Batch, s.top-1) < 0 {
+		if column.CompareRows(s.Keys, b, row, &s.rows.Batch, s.top-1) < 0 {
 			s.better = append(s.better, int32(row))
 		}
 	}
@@ -113,13 +90,13 @@ const (
 )
 
 // order returns the rows of b in order, until the next call.
-func (s *sorter) order(x *Exec, b *column.Batch, keys []SortKey) ([]int32, error) {
+func (s *sorter) order(x *Exec, b *column.Batch, keys []column.SortKey) ([]int32, error) {
 	if err := s.memory.set(x, sortRowBytes*b.Len()); err != nil {
 		return nil, err
 	}
 	s.rows = allRows(s.rows, b.Len())
 	if len(s.rows) <= fewRows {
-		slices.SortStableFunc(s.rows, func(i, j int32) int { return compareRows(keys, b, int(i), b, int(j)) })
+		column.SortRows(keys, b, s.rows)
 		return s.rows, nil
 	}
 	for _, key := range slices.Backward(keys) {
@@ -137,7 +114,7 @@ func (s *sorter) close(x *Exec) {
 	}
 }
 
-func (s *sorter) sortBy(x *Exec, v *column.Vector, key SortKey) error {
+func (s *sorter) sortBy(x *Exec, v *column.Vector, key column.SortKey) error {
 	words := v.Words
 	if v.Type.InTexts() {
 		var err error

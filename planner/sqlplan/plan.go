@@ -10,8 +10,6 @@
 package sqlplan
 
 import (
-	"context"
-
 	"github.com/freshet-sql/freshet/internal/column"
 	"github.com/freshet-sql/freshet/internal/scalar"
 	"github.com/freshet-sql/freshet/operators/relational"
@@ -24,6 +22,7 @@ type Relation struct {
 	Name   string
 	Schema column.Schema
 	Key    []int // the primary key
+	Indexes [][]int
 	// NotNull and Defaults go by column, and may be short.
 	NotNull  []bool
 	Defaults []sql.Expr
@@ -64,6 +63,13 @@ type Plan struct {
 	Target *Relation
 	// InEngine is set for update, delete and insert ... on conflict, which the engine runs.
 	InEngine bool
+
+	planner *planner
+	node node
+	// A write's columns are the handle of the row to change if it is InEngine, then
+	// the new row unless it deletes, then those of Schema.
+	columns []int
+	deletes bool
 }
 
 // DefaultMaxBytes is the memory that a query may hold, unless its Input says otherwise.
@@ -77,30 +83,85 @@ type Input struct {
 	MaxBytes  int
 }
 
+// The limits on the size of a statement.
+const (
+	MaxColumns = 1664
+	MaxJoinedTables = 128
+)
+
 // New plans a *sql.Select, *sql.Insert, *sql.Update or *sql.Delete. If env.Params
 // has no values, their types are inferred and the plan cannot run.
 func New(statement sql.Statement, env Environment) (*Plan, error) {
-	return nil, sql.Errorf(statement.Position(), sql.FeatureNotSupported, "this statement cannot be planned")
+	plan := &Plan{planner: &planner{env: env, records: map[*scalar.Expr][]output{}}}
+	var err error
+	switch s := statement.(type) {
+	case *sql.Select:
+		err = plan.planSelect(s)
+	case *sql.Insert:
+		err = plan.planInsert(s)
+	case *sql.Update:
+		err = plan.planUpdate(s)
+	case *sql.Delete:
+		err = plan.planDelete(s)
+	default:
+		err = sql.Errorf(statement.Position(), sql.FeatureNotSupported, "expected select, insert, update or delete")
+	}
+	if err != nil {
+		return nil, err
+	}
+	plan.Reads = plan.planner.reads
+	return plan, nil
 }
 
-// Query starts a select.
-func (p *Plan) Query(in Input) *Rows { return &Rows{} }
-
-// Insert returns the rows that a plain insert adds to Target, in its schema, and
-// those of its returning clause, if it has one. The caller owns both.
-func (p *Plan) Insert(ctx context.Context, in Input) (rows, returned *column.Batch, err error) {
-	return nil, nil, ctx.Err()
+func (p *Plan) planSelect(s *sql.Select) error {
+	q, err := p.planner.query(s, nil)
+	if err != nil {
+		return err
+	}
+	if len(q.outputs) == 0 {
+		return sql.Errorf(s.Position(), sql.FeatureNotSupported, "the query selects no column")
+	}
+	return p.yield(q)
 }
 
-// Explain describes the operators, one a line, without running them.
-func (p *Plan) Explain(in Input) (string, error) { return "", nil }
+// yield makes the outputs of q the result.
+func (p *Plan) yield(q query) error {
+	q, err := p.planner.typed(q)
+	p.node, p.columns, p.Schema = q.node, append(p.columns, idsOf(q.outputs)...), p.planner.schemaOf(q.outputs)
+	return err
+}
 
-// Rows is a running query. It works only during Next, and must be closed.
-type Rows struct{}
+// planner holds what the parts of one statement share.
+type planner struct {
+	env        Environment
+	columns    column.Schema // by id; the names are for explain
+	reads      []*Relation
+	records    map[*scalar.Expr][]output
+	subqueries []*subquery
+	exec       relational.Exec
+}
 
-// Next returns some rows, which are valid until the next call, or nil at the end.
-// If ctx ends, so does the query: with its cause if that is a *sql.Error, else with 57014.
-func (r *Rows) Next(ctx context.Context) (*column.Batch, error) { return nil, ctx.Err() }
+func (p *planner) newColumn(name string, t column.Type) int {
+	p.columns = append(p.columns, column.Field{Name: name, Type: t})
+	return len(p.columns) - 1
+}
 
-// Close ends the query. It may be called more than once.
-func (r *Rows) Close() {}
+func (p *planner) newOutputs(schema column.Schema) []output {
+	return mapped(schema, func(f column.Field) output { return output{name: f.Name, id: p.newColumn(f.Name, f.Type)} })
+}
+
+func (p *planner) schemaOf(outputs []output) column.Schema {
+	return mapped(outputs, func(o output) column.Field { return column.Field{Name: o.name, Type: p.columns[o.id].Type} })
+}
+
+func (p *planner) read(id int) *scalar.Expr { return scalar.Column(id, p.columns[id].Type) }
+
+// columnFor returns the column that value is, or else a new one, which it adds to computed.
+func (p *planner) columnFor(value *scalar.Expr, name string, computed map[int]*scalar.Expr) int {
+	id, bare := value.AsColumn()
+	if !bare {
+		id = p.newColumn(name, value.Type)
+		computed[id] = value
+	}
+	return id
+}

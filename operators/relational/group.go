@@ -1,0 +1,82 @@
+package relational
+
+import (
+	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/operators/aggregate"
+)
+
+// Group emits the keys and then the aggregates of each group, in the order of
+// their first rows. Without keys there is always one group.
+type Group struct {
+	Input Operator
+	Keys  []int
+	Calls []*aggregate.Call
+	Args  []int // where aggregate.Arguments are
+
+	groups    keySet
+	keys      buffer
+	memory    account
+	slots     []int32
+	view, out column.Batch
+	results   *column.Batch
+}
+
+// Run implements Operator.
+func (g *Group) Run(x *Exec, emit Emit) error {
+	defer g.groups.close(x)
+	defer g.keys.clear(x)
+	defer g.memory.close(x)
+	set := aggregate.NewSet(g.Calls, aggregate.Never, x.Env)
+	err := g.Input.Run(x, func(b *column.Batch) error {
+		slots, err := g.slotsOf(x, b)
+		if err != nil {
+			return err
+		}
+		set.Add(pick(&g.view, b, g.Args), slots)
+		return g.memory.set(x, set.Bytes())
+	})
+	groups := g.groups.len()
+	if len(g.Keys) == 0 {
+		groups = 1
+	}
+	for from := 0; err == nil && from < groups; from += column.BatchRows {
+		err = g.emitGroups(x, set, from, min(from+column.BatchRows, groups), emit)
+	}
+	return err
+}
+
+func (g *Group) slotsOf(x *Exec, b *column.Batch) ([]int32, error) {
+	if len(g.Keys) == 0 {
+		g.slots = g.slots[:0]
+		clear(column.Extend(&g.slots, b.Len()))
+		return g.slots, nil
+	}
+	slots, err := g.groups.add(x, b, g.Keys)
+	if err != nil {
+		return nil, err
+	}
+	g.out.ResetLike(pick(&g.view, b, g.Keys))
+	g.out.Gather(&g.view, g.groups.fresh)
+	return slots, g.keys.add(x, &g.out)
+}
+
+func (g *Group) emitGroups(x *Exec, set *aggregate.Set, from, to int, emit Emit) error {
+	if err := x.step(to - from); err != nil {
+		return err
+	}
+	if g.results == nil {
+		g.results = column.NewBatch(aggregate.Schema(g.Calls))
+	}
+	g.results.Reset()
+	g.slots = g.slots[:0]
+	for slot := from; slot < to; slot++ {
+		g.slots = append(g.slots, int32(slot))
+	}
+	set.Results(g.slots, g.results.Cols)
+	if failures := set.Failures(); len(failures) > 0 {
+		return failures[0].Err
+	}
+	g.view.View(&g.keys.Batch, from, to)
+	g.view.Cols = append(g.view.Cols, g.results.Cols...)
+	return emit(&g.view)
+}

@@ -1,0 +1,217 @@
+package relational
+
+import (
+	"slices"
+
+	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/operators/aggregate"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// WindowFunction is what a WindowCall computes.
+type WindowFunction uint8
+
+// The window functions.
+const (
+	Aggregate WindowFunction = iota
+	RowNumber
+	Rank
+	DenseRank
+	PercentRank
+	CumeDist
+	Ntile // (tiles)
+	Lag   // (value, offset, default)
+	Lead
+	FirstValue // (value)
+	LastValue
+	NthValue // (value, n)
+)
+
+// WindowCall is a column that a Window adds.
+type WindowCall struct {
+	Function  WindowFunction
+	Aggregate *aggregate.Call
+	Args      []int
+	Type      column.Type
+	Frame     Frame
+}
+
+// Window sorts rows by partition and order, and adds a column for each call.
+type Window struct {
+	Input            Operator
+	Partition, Order []column.SortKey
+	Calls            []*WindowCall
+
+	rows   buffer
+	sorter sorter
+	memory account
+	view   column.Batch
+}
+
+// partition is some sorted rows, which count from the start of the whole batch.
+type partition struct {
+	*column.Batch
+	from, to int
+	order    []column.SortKey
+	peers    []int // where each run of rows that tie in the order starts, and then to
+}
+
+// Run implements Operator.
+func (w *Window) Run(x *Exec, emit Emit) error {
+	defer w.rows.clear(x)
+	defer w.memory.close(x)
+	if err := w.sort(x); err != nil || w.rows.Len() == 0 {
+		return err
+	}
+	all, results := w.rows.Batch, make([]column.Vector, len(w.Calls))
+	if err := w.memory.add(x, 8*(len(w.Calls)+1)*all.Len()); err != nil {
+		return err
+	}
+	states := make([]*frameState, len(w.Calls))
+	for i, call := range w.Calls {
+		var err error
+		if states[i], err = newFrameState(x, call, &all, &w.memory); err != nil {
+			return err
+		}
+		results[i].Type = call.Type
+	}
+	for p := (partition{Batch: &all, order: w.Order}); p.to < all.Len(); {
+		if err := p.next(x, w.Partition); err != nil {
+			return err
+		}
+		for i, state := range states {
+			if err := state.compute(x, &p, &results[i]); err != nil {
+				return err
+			}
+		}
+	}
+	return emitSlices(x, &column.Batch{Cols: slices.Concat(all.Cols, results)}, &w.view, emit)
+}
+
+func (w *Window) sort(x *Exec) error {
+	defer w.sorter.close(x)
+	if err := w.rows.fill(x, w.Input); err != nil || w.rows.Len() == 0 {
+		return err
+	}
+	order, err := w.sorter.order(x, &w.rows.Batch, slices.Concat(w.Partition, w.Order))
+	if err != nil || slices.IsSorted(order) {
+		return err
+	}
+	for i, unsorted := range w.rows.Cols {
+		w.rows.Cols[i] = column.Vector{Type: unsorted.Type}
+		w.rows.Cols[i].Gather(&unsorted, order)
+		if err := x.step(len(order)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// next moves on to the following partition.
+func (p *partition) next(x *Exec, keys []column.SortKey) error {
+	p.from, p.peers = p.to, append(p.peers[:0], p.to)
+	for p.to++; p.to < p.Len() && column.CompareRows(keys, p.Batch, p.from, p.Batch, p.to) == 0; p.to++ {
+		if column.CompareRows(p.order, p.Batch, p.to-1, p.Batch, p.to) != 0 {
+			p.peers = append(p.peers, p.to)
+		}
+		if err := x.step(1); err != nil {
+			return err
+		}
+	}
+	p.peers = append(p.peers, p.to)
+	return nil
+}
+
+// compute appends the call's value for each row of a partition.
+func (s *frameState) compute(x *Exec, p *partition, out *column.Vector) error {
+	s.begin(p)
+	for group := range len(p.peers) - 1 {
+		for row := p.peers[group]; row < p.peers[group+1]; row++ {
+			if err := x.step(1); err != nil {
+				return err
+			}
+			if err := s.appendValue(x, p, group, row, out); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s *frameState) appendValue(x *Exec, p *partition, group, row int, out *column.Vector) error {
+	size := p.to - p.from
+	switch s.call.Function {
+	case RowNumber:
+		out.AppendWord(int64(row - p.from + 1))
+	case Rank:
+		out.AppendWord(int64(p.peers[group] - p.from + 1))
+	case DenseRank:
+		out.AppendWord(int64(group + 1))
+	case PercentRank:
+		out.AppendFloat(float64(p.peers[group]-p.from) / float64(max(size-1, 1)))
+	case CumeDist:
+		out.AppendFloat(float64(p.peers[group+1]-p.from) / float64(size))
+	case Ntile:
+		return appendTile(out, s.args.Cols[0].Value(p.from), int64(row-p.from), int64(size))
+	case Lag, Lead:
+		out.Append(s.neighbour(p, row))
+	case Aggregate:
+		from, to := s.frame(p, group, row)
+		return s.appendAggregate(x, from, to, out)
+	default:
+		from, to := s.frame(p, group, row)
+		return s.appendPicked(from, to, row, out)
+	}
+	return nil
+}
+
+func appendTile(out *column.Vector, tiles column.Value, place, size int64) error {
+	if tiles.Null {
+		out.AppendNull()
+		return nil
+	}
+	if tiles.Word <= 0 {
+		return sql.Errorf(sql.Pos{}, sql.InvalidArgumentForNtile, "argument of ntile must be greater than zero")
+	}
+	small, large := size/tiles.Word, size%tiles.Word // the first tiles have one row more
+	if inLarge := large * (small + 1); place >= inLarge {
+		out.AppendWord(1 + large + (place-inLarge)/small)
+	} else {
+		out.AppendWord(1 + place/(small+1))
+	}
+	return nil
+}
+
+func (s *frameState) neighbour(p *partition, row int) column.Value {
+	offset := s.args.Cols[1].Value(row)
+	if offset.Null {
+		return offset
+	}
+	other := row + int(offset.Word)
+	if s.call.Function == Lag {
+		other = row - int(offset.Word)
+	}
+	if other < p.from || other >= p.to {
+		return s.args.Cols[2].Value(row)
+	}
+	return s.args.Cols[0].Value(other)
+}
+
+func (s *frameState) appendPicked(from, to, row int, out *column.Vector) error {
+	n := column.LongValue(1)
+	switch s.call.Function {
+	case LastValue:
+		n.Word = int64(max(to-from, 1))
+	case NthValue:
+		n = s.args.Cols[1].Value(row)
+	}
+	switch {
+	case n.Null || n.Word > int64(to-from):
+		out.AppendNull()
+	case n.Word <= 0:
+		return sql.Errorf(sql.Pos{}, sql.InvalidArgumentForNthValue, "argument of nth_value must be greater than zero")
+	default:
+		out.Append(s.args.Cols[0].Value(from + int(n.Word) - 1))
+	}
+	return nil
+}

@@ -1,0 +1,138 @@
+package sqlplan
+
+import (
+"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/scalar"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// calls is a set of the kinds of call that need an operator of their own.
+type calls uint8
+
+const (
+	aggregates calls = 1 << iota
+	windows
+	sets
+)
+
+// clause binds the expressions of one part of a statement.
+type clause struct {
+	*planner
+	name    string
+	scope   *scope
+	binder  *scalar.Binder
+	allowed calls
+	found   *selection // takes the allowed calls
+}
+
+func (p *planner) newClause(name string, s *scope) *clause {
+	c := &clause{planner: p, name: name, scope: s}
+	c.binder = &scalar.Binder{Dialect: scalar.SQL, Intercept: c.intercept, User: p.env.User, Params: p.env.Params}
+	c.binder.Column = func(ref *sql.Column) (*scalar.Expr, error) { return p.resolve(s, ref, c.binder) }
+	return c
+}
+
+func (c *clause) collect(into *selection, allowed calls) *clause {
+	c.found, c.allowed = into, allowed
+	return c
+}
+
+func (c *clause) as(name string) *clause { return c.within(name, c.allowed) }
+
+// within returns a clause for a part of c, where no other calls than these are allowed.
+func (c *clause) within(name string, allowed calls) *clause {
+	return c.newClause(name, c.scope).collect(c.found, c.allowed&allowed)
+}
+
+// conditions binds a condition, which may be nil, and splits it at each and.
+func (c *clause) conditions(e sql.Expr) ([]*scalar.Expr, error) {
+	if e == nil {
+		return nil, nil
+	}
+	condition, err := c.binder.Condition(e)
+	return conjuncts(condition), err
+}
+
+func (c *clause) bindAll(list []sql.Expr) ([]*scalar.Expr, error) {
+	values := make([]*scalar.Expr, len(list))
+	for i, e := range list {
+		var err error
+		if values[i], err = c.binder.Bind(e); err != nil {
+			return nil, err
+		}
+	}
+	return values, nil
+}
+
+func (c *clause) intercept(e sql.Expr) (value *scalar.Expr, err error) {
+	switch e := e.(type) {
+	case *sql.Subquery:
+		return c.subquery(e)
+	case *sql.Quantified:
+		if e.Query != nil {
+			return c.quantified(e)
+		}
+	case *sql.Field:
+		return c.field(e)
+	case *sql.Star:
+		columns, err := expandStar(c.scope, e)
+		if err != nil {
+			return nil, err
+		}
+		return c.record(c.binder, e.Pos, columns)
+	case *sql.Call:
+		if value, err = c.call(e); value != nil || err != nil {
+			return value, err
+		}
+	}
+	if c.env.Intercept == nil {
+		return nil, nil
+	}
+	return c.env.Intercept(c.binder, e)
+}
+
+func (c *clause) call(call *sql.Call) (*scalar.Expr, error) {
+	name := sql.FoldCall(call.Name.Text)
+	switch {
+	case call.Over != nil:
+		return c.window(call)
+	case c.isAggregate(call):
+		return c.aggregate(call)
+	case windowFunctions[name].signature != "":
+		return nil, sql.Errorf(call.Pos, sql.WrongObjectType, "window function %s requires an over clause", call.Name.Text)
+	case c.setFunction(call) != nil:
+		return c.setValue(call)
+	case len(call.Args) == 0 && (name == "rowid" || name == "eventtimestamp"):
+		return c.rowProperty(call, name == "rowid")
+	case len(call.Args) == 1 && name == "rowtojson":
+		return c.binder.Bind(call.Args[0])
+	}
+	return nil, nil
+}
+
+func (c *clause) rowProperty(call *sql.Call, isID bool) (*scalar.Expr, error) {
+	if len(c.scope.tables) != 1 || c.scope.tables[0].scan == nil {
+		return nil, sql.Errorf(call.Pos, sql.FeatureNotSupported, "%s() needs a from clause of one stream", call.Name.Text).
+			WithHint("select it in a subquery of that stream")
+	}
+	id := c.scope.tables[0].scan.arrival()
+	if isID {
+		id = c.scope.tables[0].scan.rowID()
+	}
+	return c.readOutput(output{id: id}, call.Pos), nil
+}
+
+func (c *clause) field(e *sql.Field) (*scalar.Expr, error) {
+	record, err := c.binder.Bind(e.X)
+	if err != nil {
+		return nil, err
+	}
+	fields := c.records[record]
+	if fields == nil {
+		return c.binder.Apply(e.Pos, string(sql.JSONGet), record, scalar.Constant(column.StringValue(e.Name.Text)))
+	}
+	if found := named(fields, e.Name); len(found) > 0 {
+		return c.readOutput(found[0], e.Pos), nil
+	}
+	return nil, sql.Errorf(e.Name.Pos, sql.UndefinedColumn, "the record has no field %q", e.Name.Text).Suggest(e.Name.Text, namesOf(fields))
+}

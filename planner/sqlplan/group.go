@@ -1,0 +1,223 @@
+package sqlplan
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/scalar"
+	"github.com/freshet-sql/freshet/operators/aggregate"
+	"github.com/freshet-sql/freshet/operators/relational"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// aggregateCall is an aggregate and the column that stands for its result.
+type aggregateCall struct {
+	*aggregate.Call
+	syntax *sql.Call
+	id     int
+}
+
+func (c *clause) isAggregate(call *sql.Call) bool {
+	return (&aggregate.Binder{Rows: c.binder}).Is(call)
+}
+
+func (c *clause) bindAggregate(call *sql.Call) (*aggregate.Call, error) {
+	b := aggregate.Binder{Rows: c.binder}
+	place, err := b.Bind(call)
+	if err != nil {
+		return nil, err
+	}
+	return b.Calls[place], nil
+}
+
+func (c *clause) aggregate(call *sql.Call) (*scalar.Expr, error) {
+	active := c.scope.clause
+	bound, err := c.within("the arguments of an aggregate", 0).bindAggregate(call)
+	if c.scope.clause = active; err != nil {
+		return nil, err
+	}
+	owner := c.ownerOf(readBy(bound.Args...))
+	if owner.allowed&aggregates == 0 {
+		err := sql.Errorf(call.Pos, sql.GroupingError, "aggregate functions are not allowed in %s", owner.name)
+		if owner.name == "where" {
+			err.Hint = "having tests groups"
+		}
+		return nil, err
+	}
+	found := &owner.found.aggregates
+	i := slices.IndexFunc(*found, func(other *aggregateCall) bool { return sql.Equal(call, other.syntax) })
+	if i < 0 {
+		i, *found = len(*found), append(*found, &aggregateCall{bound, call, c.newColumn(sql.Format(call), bound.Type)})
+	}
+	return c.readOutput(output{id: (*found)[i].id}, call.Pos), nil
+}
+
+// ownerOf finds the query that an aggregate belongs to: the innermost whose columns it reads.
+func (c *clause) ownerOf(reads ids) *clause {
+	for s := c.scope; s != nil; s = s.outer {
+		if s.node == nil || !reads.meets(s.node.reach().made) {
+			continue
+		}
+		if s != c.scope && s.clause != nil {
+			return s.clause
+		}
+		break
+	}
+	return c
+}
+
+// groupBy binds the keys. Unlike in order by, a column goes before an item of its name.
+func (c *clause) groupBy(list []sql.Expr) (keys []*scalar.Expr, err error) {
+	for _, e := range list {
+		items := c.found.items
+		if ref, ok := e.(*sql.Column); ok && len(named(c.scope.outputs, ref.Name)) > 0 {
+			items = nil
+		}
+		key, err := c.itemOrValue(e, items)
+		if err != nil {
+			return nil, err
+		}
+		reads := readBy(key)
+		if slices.ContainsFunc(c.found.aggregates, func(call *aggregateCall) bool { return reads.has(call.id) }) {
+			return nil, sql.Errorf(e.Position(), sql.GroupingError, "aggregate functions are not allowed in group by")
+		}
+		if slices.ContainsFunc(c.found.windows, func(call *windowCall) bool { return reads.has(call.id) }) {
+			return nil, sql.Errorf(e.Position(), sql.WindowingError, "window functions are not allowed in group by")
+		}
+		keys = append(keys, key)
+	}
+	return keys, nil
+}
+
+// grouping rewrites expressions over rows as expressions over groups.
+type grouping struct {
+	*planner
+	rows   ids // the columns that grouping takes away
+	tables []*namedTable
+	values []*scalar.Expr
+	keys   []int // the column of each value
+	err    error
+}
+
+func (p *planner) group(n node, s *selection, tables []*namedTable) (node, error) {
+	var early []*setCall
+	early, s.sets = setsRead(s.sets, readBy(s.keys...))
+	n = withSets(n, early)
+	g := &grouping{planner: p, rows: n.reach().made, tables: tables}
+	computed := map[int]*scalar.Expr{}
+	for _, value := range s.keys {
+		id, bare := value.AsColumn()
+		if !bare || !g.rows.has(id) {
+			id = p.newColumn(value.Describe(p.columns), value.Type)
+			computed[id] = value
+		}
+		g.values, g.keys = append(g.values, value), append(g.keys, id)
+	}
+	s.eachLateValue(func(e **scalar.Expr) { *e = (*e).Replace(g.overGroups) })
+	n = newExtend(n, computed)
+	grouped := &group{input: n, keys: setOf(g.keys...), calls: s.aggregates}
+	grouped.outer = over([]node{n}, nil, aggregate.Arguments(callsOf(s.aggregates))...).outer
+	grouped.made = grouped.keys.plus(mapped(s.aggregates, func(call *aggregateCall) int { return call.id }))
+	return newFilter(grouped, s.having), g.err
+}
+
+// setsRead returns the calls whose results some columns are or depend on, and the others.
+func setsRead(calls []*setCall, columns ids) (read, others []*setCall) {
+	for _, call := range slices.Backward(calls) {
+		if columns.meets(idsOf(call.outputs)) {
+			columns = columns.plus(readBy(call.Args...))
+		}
+	}
+	return split(calls, func(call *setCall) bool { return columns.meets(idsOf(call.outputs)) })
+}
+
+// eachLateValue visits the expressions that are evaluated after grouping.
+func (s *selection) eachLateValue(visit func(**scalar.Expr)) {
+	each := func(list []*scalar.Expr) {
+		for i := range list {
+			visit(&list[i])
+		}
+	}
+	for i := range s.items {
+		visit(&s.items[i].value)
+	}
+	for i := range s.order {
+		visit(&s.order[i].value)
+	}
+	each(s.having)
+	each(s.distinctOn)
+	for _, call := range s.sets {
+		each(call.Args)
+	}
+	for _, call := range s.windows {
+		each(call.args)
+		each(call.limits)
+		for i := range call.keys {
+			visit(&call.keys[i].value)
+		}
+	}
+}
+
+func (g *grouping) overGroups(e *scalar.Expr) *scalar.Expr {
+	if _, constant := e.AsConstant(); constant {
+		return e
+	}
+	if i := slices.IndexFunc(g.values, func(key *scalar.Expr) bool { return scalar.Equal(e, key) }); i >= 0 {
+		return g.readOutput(output{id: g.keys[i]}, e.Pos)
+	}
+	id, bare := e.AsColumn()
+	switch {
+	case !bare || !g.rows.has(id):
+	case g.followsKey(id):
+		g.values, g.keys = append(g.values, e), append(g.keys, id)
+	case g.err == nil:
+		g.err = sql.Errorf(e.Pos, sql.GroupingError, "column %q must appear in the group by clause or be used in an aggregate function", g.columns[id].Name)
+	}
+	return nil
+}
+
+// followsKey reports whether a column is of a table whose primary key is among the keys.
+func (g *grouping) followsKey(id int) bool {
+	return slices.ContainsFunc(g.tables, func(t *namedTable) bool {
+		if t.scan == nil || !t.scan.made.has(id) {
+			return false
+		}
+		key := mapped(t.scan.relation.Key, func(col int) int { return t.scan.made[col] })
+		return len(key) > 0 && setOf(key...).within(setOf(g.keys...))
+	})
+}
+
+func callsOf(list []*aggregateCall) []*aggregate.Call {
+	return mapped(list, func(call *aggregateCall) *aggregate.Call { return call.Call })
+}
+
+// group has the keys of each group, which stay the columns that they were, and its aggregates.
+type group struct {
+	columnsOf
+	input node
+	keys  ids
+	calls []*aggregateCall
+}
+
+func (n *group) build(b *builder, need ids, conditions []*scalar.Expr) *stream {
+	onKeys := n.only(n.keys)
+	below, above := split(conditions, func(e *scalar.Expr) bool { return len(n.keys) > 0 && onKeys(e) && !e.Volatile() })
+	reads := need.plus(readBy(above...))
+	calls, _ := split(n.calls, func(call *aggregateCall) bool { return reads.has(call.id) })
+	if len(calls) == 0 && len(n.keys) == 0 {
+		return b.filter(b.oneRow(), need, above)
+	}
+	args := aggregate.Arguments(callsOf(calls))
+	in, places := b.withValues(b.build(n.input, n.keys.plus(readBy(args...)), below), n.keys, args)
+	results := mapped(calls, func(call *aggregateCall) int { return call.id })
+	out := in.then(func() string {
+		if len(n.keys) == 0 {
+			return "aggregate " + b.names(results)
+		}
+		return strings.TrimSuffix("group by "+b.names(n.keys)+": "+b.names(results), ": ")
+	})
+	out.op = &relational.Group{Input: in.op, Keys: b.places(in.layout, n.keys), Calls: callsOf(calls), Args: places}
+	out.layout, out.rows = slices.Concat(n.keys, results), min(in.rows, 1+column.BatchRows*len(n.keys))
+	return b.filter(out, need, above)
+}

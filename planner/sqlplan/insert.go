@@ -1,0 +1,257 @@
+package sqlplan
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/scalar"
+	"github.com/freshet-sql/freshet/operators/relational"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+func (p *Plan) planInsert(s *sql.Insert) (err error) {
+	if p.Target, err = p.planner.env.Relation(s.Table); err != nil {
+		return err
+	}
+	var rows query
+	if written := s.Rows(); written != nil {
+		rows, err = p.writtenRows(s, written)
+	} else {
+		rows, err = p.selectedRows(s)
+	}
+	if err != nil {
+		return err
+	}
+	name := targetName(s.Table, s.Alias)
+	if s.OnConflict != nil {
+		if rows, err = p.onConflict(s.OnConflict, rows, name); err != nil {
+			return err
+		}
+	}
+	p.columns = append(p.columns, idsOf(rows.outputs)...)
+	return p.returning(s.Returning, sourceOf(rows, name))
+}
+
+// targetColumn finds a column that a statement names, and refuses one that it has named before.
+func (p *Plan) targetColumn(name sql.Name, before []int) (int, error) {
+	col := p.Target.Schema.Index(name.Text)
+	if col < 0 {
+		return 0, sql.Errorf(name.Pos, sql.UndefinedColumn, "column %q of relation %q does not exist", name.Text, p.Target.Name).
+			Suggest(name.Text, p.Target.Schema.Names())
+	}
+	if slices.Contains(before, col) {
+		return 0, sql.Errorf(name.Pos, sql.DuplicateColumn, "column %q specified more than once", name.Text)
+	}
+	return col, nil
+}
+
+func (p *Plan) targetColumns(names []sql.Name) (columns []int, err error) {
+	for _, name := range names {
+		col, err := p.targetColumn(name, columns)
+		if err != nil {
+			return nil, err
+		}
+		columns = append(columns, col)
+	}
+	return columns, nil
+}
+
+// filled returns the target's columns that an insert of rows of some width fills.
+func (p *Plan) filled(s *sql.Insert, width int) ([]int, error) {
+	columns, err := p.targetColumns(s.Columns)
+	if len(s.Columns) == 0 {
+		columns = column.Sequence(min(width, len(p.Target.Schema)))
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case width > len(columns):
+		return nil, sql.Errorf(s.Query.Body.Position(), sql.SyntaxError, "insert has more expressions than target columns").
+			WithHint("a row has %d values for %d columns", width, len(columns))
+	case width < len(columns):
+		return nil, sql.Errorf(s.Columns[width].Pos, sql.SyntaxError, "insert has more target columns than expressions")
+	}
+	return columns, nil
+}
+
+func (p *Plan) defaultOf(col int) (*scalar.Expr, error) {
+	t := p.Target.Schema[col].Type
+	if col >= len(p.Target.Defaults) || p.Target.Defaults[col] == nil {
+		return scalar.Constant(column.NullOf(t)), nil
+	}
+	return p.planner.newClause("a default", &scope{}).binder.BindAs(p.Target.Defaults[col], t)
+}
+
+// valueFor binds what is to be stored in a column.
+func (p *Plan) valueFor(c *clause, col int, e sql.Expr) (*scalar.Expr, error) {
+	if _, ok := e.(*sql.Default); ok {
+		return p.defaultOf(col)
+	}
+	value, err := c.binder.BindAs(e, p.Target.Schema[col].Type)
+	if problem, ok := errors.AsType[*sql.Error](err); ok && problem.Code == sql.DatatypeMismatch {
+		problem.Message = fmt.Sprintf("column %q: %s", p.Target.Schema[col].Name, problem.Message)
+	}
+	return value, err
+}
+
+// writtenRows is insert ... values. Literals and parameters go straight into the columns.
+func (p *Plan) writtenRows(s *sql.Insert, written [][]sql.Expr) (query, error) {
+	columns, err := p.filled(s, len(written[0]))
+	if err != nil {
+		return query{}, err
+	}
+	n, c := &values{rows: column.NewBatch(p.Target.Schema)}, p.planner.newClause("values", &scope{})
+	for _, row := range written {
+		for i, col := range columns {
+			v := &n.rows.Cols[col]
+			if value, ok := plainValue(row[i], v.Type, p.planner.env.Params); ok {
+				v.Append(value)
+				continue
+			}
+			value, err := p.valueFor(c, col, row[i])
+			if err != nil {
+				return query{}, err
+			}
+			n.add(col, value)
+		}
+	}
+	return p.withDefaults(p.planner.valuesQuery(n, p.Target.Schema), columns, n)
+}
+
+// plainValue reads the common cases of a value of type t without the binder. It leaves all errors to that.
+func plainValue(e sql.Expr, t column.Type, params *scalar.Params) (column.Value, bool) {
+	switch e := e.(type) {
+	case *sql.Param:
+		if params != nil && e.Index >= 1 && e.Index <= len(params.Values) {
+			return params.Values[e.Index-1], params.Values[e.Index-1].Type == t
+		}
+	case *sql.Literal:
+		switch e.Kind {
+		case sql.NullLiteral:
+			return column.NullOf(t), true
+		case sql.BoolLiteral:
+			return column.BoolValue(e.Bool), t == column.Bool
+		case sql.IntLiteral, sql.LongLiteral:
+			if t == column.Double {
+				return column.DoubleValue(float64(e.Int)), true
+			}
+			return column.Value{Type: t, Word: e.Int}, t == column.Long || t == column.Int && e.Kind == sql.IntLiteral
+		case sql.DoubleLiteral:
+			return column.DoubleValue(e.Float), t == column.Double
+		case sql.StringLiteral:
+			value, err := column.Parse(t, strings.Clone(e.Text)) // a kept row must not hold on to the statement
+			return value, err == nil
+		}
+	}
+	return column.Value{}, false
+}
+
+// withDefaults fills the columns of q other than those given. If q is the written
+// rows, constants go into them, so that nothing is left to run.
+func (p *Plan) withDefaults(q query, given []int, written *values) (query, error) {
+	computed := map[int]*scalar.Expr{}
+	for col, field := range p.Target.Schema {
+		if len(given) == len(q.outputs) || slices.Contains(given, col) {
+			continue
+		}
+		value, err := p.defaultOf(col)
+		if err != nil {
+			return query{}, err
+		}
+		if written != nil {
+			constant, known := value.AsConstant()
+			written.rows.Cols[col].Repeat(constant, written.rows.Cols[given[0]].Len())
+			if known {
+				continue
+			}
+		}
+		q.outputs[col] = output{name: field.Name, id: p.planner.columnFor(value, field.Name, computed)}
+	}
+	return query{newExtend(q.node, computed), q.outputs}, nil
+}
+
+func (p *Plan) selectedRows(s *sql.Insert) (query, error) {
+	q, err := p.planner.query(s.Query, nil)
+	if err != nil {
+		return query{}, err
+	}
+	columns, err := p.filled(s, len(q.outputs))
+	if err != nil {
+		return query{}, err
+	}
+	if q, err = p.planner.assigned(q, p.Target.Schema.Pick(columns), s.Query.Body.Position()); err != nil {
+		return query{}, err
+	}
+	outputs := make([]output, len(p.Target.Schema))
+	for i, col := range columns {
+		outputs[col] = output{name: p.Target.Schema[col].Name, id: q.outputs[i].id}
+	}
+	return p.withDefaults(query{q.node, outputs}, columns, nil)
+}
+
+// conflicts adds to each proposed row the table's row with its key, if there is one.
+type conflicts struct {
+	columnsOf
+	proposed query
+	held     []int // the handle, then the columns
+	op       relational.Conflicts
+}
+
+func (n *conflicts) build(b *builder, need ids, conditions []*scalar.Expr) *stream {
+	in := b.exactly(n.proposed.node, idsOf(n.proposed.outputs))
+	n.op.Input, n.op.Table, n.op.Types = in.op, b.table, b.types(n.held)
+	out := in.then(label("find conflicts"))
+	out.op, out.layout = &n.op, slices.Concat(in.layout, n.held)
+	return b.filter(out, need, conditions)
+}
+
+func (p *Plan) onConflict(on *sql.OnConflict, proposed query, name sql.Name) (query, error) {
+	key, err := p.targetColumns(on.Columns)
+	if err != nil {
+		return query{}, err
+	}
+	if (len(key) > 0 || on.Set != nil && len(p.Target.Key) == 0) && (len(key) == 0 || !slices.Equal(setOf(key...), setOf(p.Target.Key...))) {
+		return query{}, sql.Errorf(on.Pos, sql.InvalidColumnReference, "on conflict needs the columns of the primary key of %s", p.Target.Name)
+	}
+	handle, held := p.newHandle(), p.planner.newOutputs(p.Target.Schema)
+	n := &conflicts{proposed: proposed, held: append([]int{handle}, idsOf(held)...)}
+	n.columnsOf, n.op = over([]node{proposed.node}, n.held), relational.Conflicts{Key: p.Target.Key, Skip: on.Set == nil, Pos: on.Pos}
+	if on.Set == nil {
+		return query{n, proposed.outputs}, nil
+	}
+	names := &scope{source: sourceOf(query{n, held}, name)}
+	names.tables = append(names.tables, &namedTable{name: sql.Name{Text: "excluded"}, columns: proposed.outputs})
+	return p.upsert(on, p.planner.newClause("on conflict", names), handle, proposed.outputs)
+}
+
+// upsert returns the proposed row where there is no handle, and elsewhere the updated one.
+func (p *Plan) upsert(on *sql.OnConflict, c *clause, handle int, proposed []output) (query, error) {
+	isHeld, err := c.binder.Apply(on.Pos, string(sql.IsDistinct), c.read(handle), scalar.Constant(column.NullOf(column.Long)))
+	if err != nil {
+		return query{}, err
+	}
+	row, err := p.assignments(c, on.Set, c.scope.outputs)
+	if err != nil {
+		return query{}, err
+	}
+	for col := range row {
+		if row[col], err = c.binder.Apply(on.Pos, "if", isHeld, row[col], c.read(proposed[col].id)); err != nil {
+			return query{}, err
+		}
+	}
+	n := c.scope.node
+	if on.Where != nil {
+		wanted, err := c.binder.Condition(on.Where)
+		if err != nil {
+			return query{}, err
+		}
+		if wanted, err = c.binder.Apply(on.Pos, "if", isHeld, wanted, scalar.Constant(column.BoolValue(true))); err != nil {
+			return query{}, err
+		}
+		n = newFilter(n, conjuncts(wanted))
+	}
+	return c.converted(query{n, proposed}, row), nil
+}

@@ -1,0 +1,129 @@
+package sqlplan
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/scalar"
+	"github.com/freshet-sql/freshet/operators/relational"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// subquery is a query within an expression, which has its outer columns as arguments.
+type subquery struct {
+	query
+	name string
+	op   relational.Subquery
+}
+
+func (c *clause) innerQuery(s *sql.Select) (query, error) {
+	c.scope.clause = c
+	return c.query(s, c.scope)
+}
+
+func (c *clause) subquery(e *sql.Subquery) (*scalar.Expr, error) {
+	q, err := c.innerQuery(e.Query)
+	switch {
+	case err != nil:
+		return nil, err
+	case e.Kind == sql.ExistsSubquery:
+		return c.valueOf(query{node: q.node}, relational.Exists, e.Pos, column.Bool), nil
+	case len(q.outputs) != 1:
+		return nil, sql.Errorf(e.Pos, sql.SyntaxError, "subquery must return only one column")
+	case e.Kind == sql.ArraySubquery:
+		return c.arrayOf(q, relational.AllValues, e.Pos)
+	}
+	return c.valueOf(q, relational.OneValue, e.Pos, c.columns[q.outputs[0].id].Type), nil
+}
+
+func (c *clause) arrayOf(q query, kind relational.SubqueryKind, pos sql.Pos) (*scalar.Expr, error) {
+	q, err := c.typed(q)
+	if err != nil {
+		return nil, err
+	}
+	t := c.columns[q.outputs[0].id].Type
+	if t.IsArray() {
+		return nil, sql.Errorf(pos, sql.FeatureNotSupported, "arrays of arrays are not supported")
+	}
+	return c.valueOf(q, kind, pos, column.ArrayOf(t)), nil
+}
+
+func (p *planner) valueOf(q query, kind relational.SubqueryKind, pos sql.Pos, result column.Type, more ...*scalar.Expr) *scalar.Expr {
+	sub := &subquery{q, fmt.Sprintf("subquery%d", len(p.subqueries)+1), relational.Subquery{Kind: kind, Pos: pos}}
+	p.subqueries = append(p.subqueries, sub)
+	args := mapped(q.node.reach().outer, func(id int) *scalar.Expr { return p.readOutput(output{id: id}, pos) })
+	e := scalar.External(sub.name, result, slices.Concat(args, more), func(args []column.Vector, rows int, out *column.Vector) error {
+		return sub.op.Eval(&p.exec, args, rows, out)
+	})
+	e.Pos = pos
+	return e
+}
+
+func (b *builder) buildSubquery(sub *subquery) *stream {
+	s := b.exactly(sub.node, idsOf(sub.outputs))
+	sub.op.Input, sub.op.Passes = s.op, nil
+	for i, id := range sub.node.reach().outer {
+		sub.op.Passes = append(sub.op.Passes, relational.Pass{Column: i, Outer: b.cell(id)})
+	}
+	return s.then(label(sub.name))
+}
+
+// quantified binds x op any|all (select ...).
+func (c *clause) quantified(e *sql.Quantified) (*scalar.Expr, error) {
+	operands := []sql.Expr{e.X}
+	if row, ok := e.X.(*sql.Row); ok {
+		operands = row.Fields
+	}
+	q, err := c.innerQuery(e.Query)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(q.outputs) > len(operands):
+		return nil, sql.Errorf(e.Pos, sql.SyntaxError, "subquery has too many columns")
+	case len(q.outputs) < len(operands):
+		return nil, sql.Errorf(e.Pos, sql.SyntaxError, "subquery has too few columns")
+	case e.Op == sql.Eq && !e.All || e.Op == sql.Ne && e.All:
+		return c.membership(e, operands, q)
+	case len(operands) > 1:
+		return nil, sql.Errorf(e.Pos, sql.FeatureNotSupported, "a row can be compared with a subquery only by in and not in")
+	}
+	kind := relational.AllValues
+	if mirrored[e.Op] != "" || e.Op == sql.Ne {
+		kind = relational.Extremes
+	}
+	array, err := c.arrayOf(q, kind, e.Pos)
+	if err != nil {
+		return nil, err
+	}
+	// The binder knows any and all over an array, so the subquery goes to it as one.
+	overArray := &sql.Quantified{Pos: e.Pos, X: e.X, Op: e.Op, All: e.All, Array: &sql.Array{Pos: e.Pos}}
+	b := *c.binder
+	b.Intercept = func(part sql.Expr) (*scalar.Expr, error) {
+		if part == overArray.Array {
+			return array, nil
+		}
+		return c.intercept(part)
+	}
+	return b.Bind(overArray)
+}
+
+func (c *clause) membership(e *sql.Quantified, operands []sql.Expr, q query) (*scalar.Expr, error) {
+	wanted, err := c.bindAll(operands)
+	if err != nil {
+		return nil, err
+	}
+	members := make([]*scalar.Expr, len(wanted))
+	for i, o := range q.outputs {
+		both, err := c.binder.Unify(wanted[i], c.convertible(o, e.Pos))
+		if err != nil {
+			return nil, err
+		}
+		wanted[i], members[i] = both[0], both[1]
+	}
+	found := c.valueOf(c.converted(q, members), relational.Contains, e.Pos, column.Bool, wanted...)
+	if e.All {
+		return c.binder.Apply(e.Pos, string(sql.Not), found)
+	}
+	return found, nil
+}
