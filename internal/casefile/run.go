@@ -13,26 +13,25 @@ type Target interface {
 	Exec(step Step) (Table, error)
 }
 
-// Run executes the file and returns a report of each statement that did not do what
+// Run executes the file and reports each statement that did not do what
 // the file expects. It stops at an unexpected error, which would only cause more.
-func (f *File) Run(target Target) []string {
-	var failures []string
+func (f *File) Run(target Target) error {
+	var failures []error
 	for _, step := range f.steps {
 		got, err := target.Exec(step)
 		if fault := f.check(step, got, err); fault != "" {
-			failures = append(failures, fault)
+			failures = append(failures, errors.New(fault))
 		}
 		if isUnexpected(step, err) {
 			break
 		}
 	}
-	return failures
+	return errors.Join(failures...)
 }
 
-// Update executes the file and returns its text with the results that it gave, also
-// after queries that had none. Expectations that hold stay as they are written. An
-// unexpected error is never written down: it is returned.
-func (f *File) Update(target Target) (string, error) {
+// update writes down results, also after queries that had none. Expectations that hold
+// stay as they are written. An unexpected error is never written down: it is returned.
+func (f *File) update(target Target) (string, error) {
 	var text strings.Builder
 	copied := 0
 	for _, step := range f.steps {

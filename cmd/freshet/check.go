@@ -1,0 +1,62 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/freshet-sql/freshet/internal/engine"
+	"github.com/freshet-sql/freshet/internal/session"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+func newCheckCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "check FILE.sql...",
+		Short: "Find the errors and warnings in query files without running them",
+		Long: `Parses and plans the statements of the files, in order, and prints every error
+and warning. No row is read or written.`,
+		Example: "  freshet check streams.sql bars.sql",
+		Args:    needsArgs("a query file"),
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			host := engine.NewHost(engine.Options{ManualClock: true})
+			defer host.Close()
+			if err := planFiles(cmd, host, paths); err != nil {
+				return err
+			}
+			_, err := fmt.Fprintln(cmd.OutOrStdout(), "ok")
+			return err
+		},
+	}
+}
+
+// planFiles makes the definitions of the files, checks their other statements, and prints what is wrong.
+func planFiles(cmd *cobra.Command, host *engine.Host, paths []string) error {
+	s := session.New(host, session.Options{Notify: printNotice(cmd.ErrOrStderr())})
+	defer s.Close()
+	var outcome error
+	for _, path := range paths {
+		source, err := session.ReadFile(path)
+		if err != nil {
+			return err
+		}
+		for parsed := range sql.Statements(source) {
+			err := parsed.Err
+			if err == nil {
+				err = s.Check(cmd.Context(), parsed.Statement)
+			}
+			if err != nil && (outcome == nil || !mayFollowFromAnother(err)) {
+				printError(cmd.ErrOrStderr(), err)
+				outcome = errReported
+			}
+		}
+	}
+	return outcome
+}
+
+// mayFollowFromAnother reports whether err is about something that a failed statement might have defined.
+func mayFollowFromAnother(err error) bool {
+	e, ok := errors.AsType[*sql.Error](err)
+	return ok && e.Code == sql.UndefinedTable
+}

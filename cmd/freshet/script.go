@@ -1,0 +1,63 @@
+package main
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/engine"
+	"github.com/freshet-sql/freshet/internal/format"
+	"github.com/freshet-sql/freshet/internal/session"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// printNotice returns a function that writes notices and warnings the way errors are written.
+func printNotice(out io.Writer) func(*sql.Error) {
+	return func(notice *sql.Error) {
+		labelled := *notice
+		labelled.Message = "notice: " + notice.Message
+		if notice.Code == sql.Warning {
+			labelled.Message = "warning: " + notice.Message
+		}
+		fmt.Fprintln(out, sql.Report(&labelled))
+	}
+}
+
+// runScript runs the statements of query files, and prints their results as CSV.
+func runScript(cmd *cobra.Command, host *engine.Host, statements []sql.Statement) error {
+	s := session.New(host, session.Options{Notify: printNotice(cmd.ErrOrStderr())})
+	defer s.Close()
+	for _, statement := range statements {
+		if err := s.Run(cmd.Context(), statement, func(result *session.Result) error { return printResult(cmd, result) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func printResult(cmd *cobra.Command, result *session.Result) error {
+	options := format.Options{Format: format.CSV}
+	if result.Copy != nil {
+		if result.Copy.Binary {
+			return sql.Errorf(sql.Pos{}, sql.FeatureNotSupported, "a binary copy needs a client")
+		}
+		options = result.Copy.Options
+	}
+	encoder := format.NewEncoder(result.Schema, options)
+	text := encoder.AppendHeader(nil)
+	flush := func() error {
+		_, err := cmd.OutOrStdout().Write(text)
+		text = text[:0]
+		return err
+	}
+	err := result.Each(cmd.Context(), func(b *column.Batch) error {
+		text = encoder.Append(text, b, 0, b.Len())
+		return flush()
+	})
+	if err != nil {
+		return err
+	}
+	return flush()
+}

@@ -1,0 +1,140 @@
+package main
+
+import (
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"net"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/freshet-sql/freshet/internal/engine"
+	"github.com/freshet-sql/freshet/internal/session"
+	"github.com/freshet-sql/freshet/pgwire"
+)
+
+// passwordVariable holds a password, which a flag would show to everyone who lists processes.
+const passwordVariable = "FRESHET_PASSWORD"
+
+type serveFlags struct {
+	listen, clock          string
+	users, tlsCert, tlsKey string
+	config                 pgwire.Config
+}
+
+func newServeCommand() *cobra.Command {
+	var f serveFlags
+	cmd := &cobra.Command{
+		Use:   "serve [FILE.sql]...",
+		Short: "Keep queries running, and speak the Postgres protocol",
+		Long: `Runs the statements of the files, then serves psql and any Postgres driver until
+SIGINT or SIGTERM. Clients can define queries, insert, select and subscribe.
+
+By default only this machine can connect, under any user and database name. To
+ask for a password, set ` + passwordVariable + `, or list users in a file with lines like
+
+  grafana  read-only   a password
+  feed     read-write  another one`,
+		Example: `  freshet serve bars.sql
+  psql -h 127.0.0.1 -p 5433 -c 'copy (subscribe Bars) to stdout'
+
+  freshet serve bars.sql --listen :5433 --users users.txt --tls-cert cert.pem --tls-key key.pem`,
+		RunE: f.run,
+	}
+	flags, limits := cmd.Flags(), &f.config
+	flags.SortFlags = false
+	flags.StringVar(&f.listen, "listen", "127.0.0.1:5433", "`address` to listen on; port 0 picks a free one")
+	flags.StringVar(&f.clock, "clock", "real", `real, or manual: it moves only by "advance clock by"`)
+	flags.StringVar(&f.users, "users", "", "`file` of the users who may log in")
+	flags.BoolVar(&f.config.Session.ReadOnly, "read-only", false, "let no client write or define anything")
+	flags.BoolVar(&f.config.AllowNoPassword, "allow-no-password", false, "let other machines connect without a password")
+	flags.StringVar(&f.tlsCert, "tls-cert", "", "PEM `file` of the certificate; other machines then must use TLS")
+	flags.StringVar(&f.tlsKey, "tls-key", "", "PEM `file` of the certificate's key")
+	flags.IntVar(&limits.MaxConnections, "max-connections", pgwire.DefaultMaxConnections, "most clients at once")
+	flags.DurationVar(&limits.LoginTimeout, "login-timeout", pgwire.DefaultLoginTimeout, "time that a client has to log in")
+	flags.Var(newByteSize(&limits.MaxMessageBytes, pgwire.DefaultMaxMessageBytes), "max-message", "largest message from a client")
+	flags.Var(newByteSize(&limits.Session.MaxQueryBytes, session.DefaultMaxQueryBytes), "max-query-memory", "most memory for one query or copy")
+	flags.Var(newByteSize(&limits.Session.MaxBacklogBytes, session.DefaultMaxBacklogBytes), "max-backlog", "most rows waiting for one subscriber")
+	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
+	return cmd
+}
+
+func (f *serveFlags) run(cmd *cobra.Command, paths []string) error {
+	if err := f.check(); err != nil {
+		return usageError{err}
+	}
+	if err := f.readSecrets(); err != nil {
+		return err
+	}
+	statements, err := session.ParseFiles(paths...)
+	if err != nil {
+		return err
+	}
+	f.config.Log = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
+	log, stopLog := engineLog(f.config.Log)
+	defer stopLog()
+	host := engine.NewHost(engine.Options{ManualClock: f.clock == "manual", Seed: rand.Uint64(), Log: log})
+	defer host.Close()
+	server, err := pgwire.Listen(f.listen, host, f.config)
+	if errors.Is(err, pgwire.ErrUnprotected) {
+		return usageError{fmt.Errorf("refusing to listen on %s: %w; set %s, or give --users or --allow-no-password", f.listen, err, passwordVariable)}
+	}
+	if err != nil {
+		return err
+	}
+	if err := runScript(cmd, host, statements); err != nil {
+		server.Close()
+		return err
+	}
+	address, name := server.Addr(), "localhost"
+	if !address.IP.IsUnspecified() {
+		name = address.IP.String()
+	}
+	fmt.Fprintf(cmd.ErrOrStderr(), "listening on %s\nconnect with: psql -h %s -p %d\n", address, name, address.Port)
+	server.Serve(cmd.Context())
+	return nil
+}
+
+func (f *serveFlags) check() error {
+	if _, _, err := net.SplitHostPort(f.listen); err != nil {
+		return fmt.Errorf("--listen is a host and a port, like 127.0.0.1:5433, not %q", f.listen)
+	}
+	if f.clock != "real" && f.clock != "manual" {
+		return fmt.Errorf("--clock is real or manual, not %q", f.clock)
+	}
+	if f.config.MaxConnections <= 0 || f.config.LoginTimeout <= 0 {
+		return errors.New("--max-connections and --login-timeout must be above zero")
+	}
+	return nil
+}
+
+func (f *serveFlags) readSecrets() error {
+	if f.tlsCert != "" {
+		certificate, err := tls.LoadX509KeyPair(f.tlsCert, f.tlsKey)
+		if err != nil {
+			return fmt.Errorf("cannot load the TLS certificate: %w", err)
+		}
+		f.config.Certificate = &certificate
+	}
+	password := os.Getenv(passwordVariable)
+	if f.users == "" && password == "" {
+		return nil
+	}
+	f.config.Users = pgwire.NewUsers()
+	if password != "" {
+		if err := f.config.Users.AllowOthers(password); err != nil {
+			return fmt.Errorf("%s: %w", passwordVariable, err)
+		}
+	}
+	if f.users == "" {
+		return nil
+	}
+	text, err := os.ReadFile(f.users)
+	if err != nil {
+		return err
+	}
+	return f.config.Users.Read(f.users, string(text))
+}

@@ -1,0 +1,66 @@
+package session
+
+import (
+	"os"
+	"strings"
+
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// maxUnfinishedBytes bounds a statement that arrives in pieces.
+const maxUnfinishedBytes = 256 << 10
+
+// Parse returns the statements of a client's text. psql and JDBC cut their input at every
+// semicolon, also inside a partition or a function's body. Such a piece gives no
+// statements: it is kept until the rest has come, or until the text "rollback".
+func (s *Session) Parse(text string) ([]sql.Statement, error) {
+	earlier := s.unfinished
+	s.unfinished = ""
+	if earlier != "" && strings.EqualFold(strings.Trim(text, "; \t\r\n"), "rollback") {
+		s.notify(errorf("", "the unfinished statement is discarded"))
+		earlier = ""
+	}
+	text = earlier + text
+	statements, err := sql.Parse(&sql.Source{Text: text})
+	if err == nil || !sql.Incomplete(text) {
+		return statements, err
+	}
+	if len(text) > maxUnfinishedBytes {
+		return nil, errorf(sql.ProgramLimitExceeded, "an unfinished statement is over the limit of %d bytes", maxUnfinishedBytes).
+			WithHint("send it in one piece, or write partition with (...) ( ... ) and $$ ... $$, which clients do not cut")
+	}
+	if earlier == "" {
+		s.notify(errorf("", "the statement is unfinished: waiting for its end").WithHint("rollback discards it"))
+	}
+	if !strings.HasSuffix(strings.TrimSpace(text), ";") {
+		text += "\n;" // JDBC drops the semicolon
+	}
+	s.unfinished = text + "\n"
+	return nil, nil
+}
+
+// ReadFile returns the text of a query file, with each ${NAME} taken from the environment.
+func ReadFile(path string) (*sql.Source, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return sql.ExpandEnv(&sql.Source{Name: path, Text: string(data)}, os.LookupEnv)
+}
+
+// ParseFiles returns the statements of query files, in order.
+func ParseFiles(paths ...string) ([]sql.Statement, error) {
+	var all []sql.Statement
+	for _, path := range paths {
+		source, err := ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
+		statements, err := sql.Parse(source)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, statements...)
+	}
+	return all, nil
+}
