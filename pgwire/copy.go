@@ -1,0 +1,143 @@
+package pgwire
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/jackc/pgproto3/v2"
+
+	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/format"
+	"github.com/freshet-sql/freshet/internal/session"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// copyChunkBytes is how much of a copy's data goes to the decoders at once.
+const copyChunkBytes = 256 << 10
+
+// copyFormats returns the format of a copy as a whole, and those of its columns.
+func copyFormats(result *session.Result) (byte, []uint16) {
+	code := column.BoolWord(result.Copy.Binary)
+	return byte(code), slices.Repeat([]uint16{uint16(code)}, len(result.Schema))
+}
+
+func (c *conn) copyOut(ctx context.Context, result *session.Result) error {
+	overall, columns := copyFormats(result)
+	c.send(&pgproto3.CopyOutResponse{OverallFormat: overall, ColumnFormatCodes: columns})
+	copyRows := c.copyTextOut
+	if result.Copy.Binary {
+		copyRows = c.copyBinaryOut
+	}
+	if err := copyRows(ctx, result); err != nil {
+		return err
+	}
+	c.send(&pgproto3.CopyDone{})
+	return nil
+}
+
+// copyTextOut gives each row a message of its own, which drivers rely on.
+func (c *conn) copyTextOut(ctx context.Context, result *session.Result) error {
+	encoder := format.NewEncoder(result.Schema, result.Copy.Options)
+	if header := encoder.AppendHeader(nil); len(header) > 0 {
+		c.send(&pgproto3.CopyData{Data: header})
+	}
+	_, err := c.streamRows(ctx, result, session.AllRows, func(b *column.Batch, row int) {
+		start := c.begin('d')
+		c.out = encoder.Append(c.out, b, row, row+1)
+		c.end(start)
+	})
+	return err
+}
+
+// copyIn reads the client's data here, and decodes it beside. The rows go in once all have been read.
+func (c *conn) copyIn(ctx context.Context, result *session.Result) error {
+	overall, columns := copyFormats(result)
+	c.send(&pgproto3.CopyInResponse{OverallFormat: overall, ColumnFormatCodes: columns})
+	if err := c.flush(); err != nil {
+		return err
+	}
+	decode := decodeText
+	if result.Copy.Binary {
+		decode = decodeBinary
+	}
+	reader, writer := io.Pipe()
+	decoded := make(chan error, 1)
+	go func() {
+		err := decode(reader, result)
+		if err == nil {
+			_, err = io.Copy(io.Discard, reader) // what follows the mark that ends the data
+		}
+		reader.CloseWithError(err)
+		decoded <- err
+	}()
+	err := c.receiveCopy(ctx, writer)
+	writer.CloseWithError(err)
+	if decodeErr := <-decoded; err == nil {
+		err = decodeErr
+	}
+	if err != nil {
+		return err
+	}
+	return result.Copy.Commit(ctx)
+}
+
+func (c *conn) receiveCopy(ctx context.Context, to io.Writer) error {
+	data := bufio.NewWriterSize(to, copyChunkBytes)
+	for ctx.Err() == nil {
+		message, err := c.receive()
+		if err != nil {
+			return err
+		}
+		switch m := message.(type) {
+		case *pgproto3.CopyData:
+			if _, err := data.Write(m.Data); err != nil {
+				return err
+			}
+		case *pgproto3.CopyDone:
+			return data.Flush()
+		case *pgproto3.CopyFail:
+			return errorf(sql.QueryCanceled, "copy from stdin failed: %s", m.Message)
+		case *pgproto3.Flush, *pgproto3.Sync: // drivers send them before they know that a statement is a copy
+		case *pgproto3.Terminate:
+			return errHungUp
+		default:
+			return fatal{errorf(sql.ProtocolViolation, "a message other than data came during copy from stdin")}
+		}
+	}
+	return context.Cause(ctx)
+}
+
+func decodeText(data io.Reader, result *session.Result) error {
+	reader, err := format.NewReader(data, result.Schema, result.Copy.Options)
+	if err != nil {
+		return errorf(sql.BadCopyFileFormat, "copy: %v", err)
+	}
+	defer reader.Close()
+	for {
+		block, err := reader.Next()
+		switch {
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return errorf(sql.BadCopyFileFormat, "copy: %v", err)
+		case len(block.Rejects) > 0:
+			return rejectError(&block.Rejects[0])
+		}
+		if err := result.Copy.Add(&block.Rows); err != nil {
+			return err
+		}
+	}
+}
+
+func rejectError(reject *format.Reject) error {
+	code := sql.InvalidTextRepresentation
+	if reject.Column == "" {
+		code = sql.BadCopyFileFormat
+	} else if errors.Is(reject.Cause, column.ErrRange) {
+		code = sql.NumericValueOutOfRange
+	}
+	return errorf(code, "copy, line %d: %s", reject.Line, reject.Detail()).WithHint("no row was inserted")
+}

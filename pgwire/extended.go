@@ -1,0 +1,192 @@
+package pgwire
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/jackc/pgproto3/v2"
+
+	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/pgvalue"
+	"github.com/freshet-sql/freshet/internal/session"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// maxParams is what the protocol can count.
+const maxParams = math.MaxUint16
+
+// What a Describe or Close is about.
+const (
+	aboutStatement = 'S'
+	aboutPortal    = 'P'
+)
+
+// extendedQuery answers one message of the extended protocol.
+func (c *conn) extendedQuery(ctx context.Context, message pgproto3.FrontendMessage) error {
+	switch m := message.(type) {
+	case *pgproto3.Parse:
+		return c.parse(m)
+	case *pgproto3.Bind:
+		return c.bind(m)
+	case *pgproto3.Describe:
+		return c.describe(m)
+	case *pgproto3.Execute:
+		return c.execute(ctx, m)
+	case *pgproto3.Close:
+		if m.ObjectType == aboutStatement {
+			c.session.Deallocate(m.Name)
+		} else {
+			c.session.CloseCursor(m.Name)
+		}
+		c.send(&pgproto3.CloseComplete{})
+		return nil
+	}
+	return fatal{errorf(sql.ProtocolViolation, "a password message is out of place here")}
+}
+
+func (c *conn) parse(m *pgproto3.Parse) error {
+	c.query = m.Query
+	declared := make([]column.Type, len(m.ParameterOIDs))
+	for i, oid := range m.ParameterOIDs {
+		var ok bool
+		if declared[i], ok = pgvalue.TypeOf(oid); !ok {
+			return errorf(sql.FeatureNotSupported, "parameter $%d has a type that is not supported (OID %d)", i+1, oid)
+		}
+	}
+	p, err := c.session.Prepare(m.Name, m.Query, declared)
+	if err != nil {
+		return err
+	}
+	if len(p.Params) > maxParams {
+		c.session.Deallocate(m.Name)
+		return errorf(sql.ProgramLimitExceeded, "a statement can have %d parameters", maxParams)
+	}
+	p.ParamOIDs = make([]uint32, len(p.Params))
+	for i, t := range p.Params {
+		if i < len(declared) && declared[i] != column.Unknown {
+			p.ParamOIDs[i] = m.ParameterOIDs[i]
+		} else {
+			p.ParamOIDs[i], _ = pgvalue.Describe(t)
+		}
+	}
+	c.send(&pgproto3.ParseComplete{})
+	return nil
+}
+
+func (c *conn) bind(m *pgproto3.Bind) error {
+	p, err := c.session.Prepared(m.PreparedStatement)
+	if err != nil {
+		return err
+	}
+	params, err := decodeParams(p.ParamOIDs, m)
+	if err != nil {
+		return err
+	}
+	var binary []bool
+	if p.Schema != nil {
+		if binary, err = readFormats(m.ResultFormatCodes, len(p.Schema)); err != nil {
+			return err
+		}
+	}
+	cursor, err := c.session.Bind(m.DestinationPortal, p, params)
+	if err != nil {
+		return err
+	}
+	cursor.Binary = binary
+	c.send(&pgproto3.BindComplete{})
+	return nil
+}
+
+func decodeParams(oids []uint32, m *pgproto3.Bind) ([]column.Value, error) {
+	if len(m.Parameters) != len(oids) {
+		return nil, errorf(sql.ProtocolViolation, "bind message supplies %d parameters, but the statement requires %d", len(m.Parameters), len(oids))
+	}
+	binary, err := readFormats(m.ParameterFormatCodes, len(oids))
+	if err != nil {
+		return nil, err
+	}
+	values := make([]column.Value, len(oids))
+	for i, data := range m.Parameters {
+		decoder := pgvalue.NewDecoder(oids[i], nil)
+		if binary[i] {
+			values[i], err = decoder.Binary(data)
+		} else {
+			values[i], err = decoder.Text(data)
+		}
+		if err != nil {
+			return nil, within(fmt.Sprintf("parameter $%d", i+1), err)
+		}
+	}
+	return values, nil
+}
+
+// within says where in the client's data an error is.
+func within(place string, err error) error {
+	if e, ok := errors.AsType[*sql.Error](err); ok {
+		return &sql.Error{Code: e.Code, Message: place + ": " + e.Message, Hint: e.Hint}
+	}
+	return err
+}
+
+// readFormats says which of n values are binary. No code means text, and a single one holds for all.
+func readFormats(codes []int16, n int) ([]bool, error) {
+	if len(codes) > 1 && len(codes) != n {
+		return nil, errorf(sql.ProtocolViolation, "bind message has %d formats for %d values", len(codes), n)
+	}
+	binary := make([]bool, n)
+	for i := 0; i < n && len(codes) > 0; i++ {
+		code := codes[min(i, len(codes)-1)]
+		if code != pgproto3.TextFormat && code != pgproto3.BinaryFormat {
+			return nil, errorf(sql.ProtocolViolation, "format code %d is neither text nor binary", code)
+		}
+		binary[i] = code == pgproto3.BinaryFormat
+	}
+	return binary, nil
+}
+
+func (c *conn) describe(m *pgproto3.Describe) error {
+	switch m.ObjectType {
+	case aboutStatement:
+		p, err := c.session.Prepared(m.Name)
+		if err != nil {
+			return err
+		}
+		c.send(&pgproto3.ParameterDescription{ParameterOIDs: p.ParamOIDs})
+		return c.describeRows(p.Schema, nil)
+	case aboutPortal:
+		cursor, err := c.session.Cursor(m.Name)
+		if err != nil {
+			return err
+		}
+		return c.describeRows(cursor.Schema, cursor.Binary)
+	}
+	return errorf(sql.ProtocolViolation, "cannot describe an object of kind %q", m.ObjectType)
+}
+
+func (c *conn) execute(ctx context.Context, m *pgproto3.Execute) error {
+	name, limit := m.Portal, session.AllRows // a copy reads further messages, which overwrite m
+	if int32(m.MaxRows) > 0 {
+		limit = int(m.MaxRows)
+	}
+	cursor, err := c.session.Cursor(name)
+	if err != nil {
+		return err
+	}
+	if cursor.Statement == nil {
+		c.send(&pgproto3.EmptyQueryResponse{})
+		return nil
+	}
+	c.query = cursor.Text
+	ctx, done := c.session.Interruptible(ctx)
+	defer done()
+	result, err := c.session.Start(ctx, cursor)
+	if err == nil {
+		err = c.sendResult(ctx, result, cursor.Binary, limit)
+	}
+	if err != nil || result.Copy != nil {
+		c.session.CloseCursor(name)
+	}
+	return err
+}

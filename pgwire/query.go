@@ -1,0 +1,140 @@
+package pgwire
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/jackc/pgproto3/v2"
+
+	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/pgvalue"
+	"github.com/freshet-sql/freshet/internal/session"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// maxColumns is what the protocol can count.
+const maxColumns = math.MaxInt16
+
+// simpleQuery runs the statements of a text, up to the first that fails.
+func (c *conn) simpleQuery(ctx context.Context, text string) error {
+	c.query = text
+	statements, err := c.session.Parse(text)
+	if err != nil {
+		return err
+	}
+	if len(statements) == 0 {
+		c.send(&pgproto3.EmptyQueryResponse{})
+	}
+	for _, statement := range statements {
+		if err := c.simpleStatement(ctx, statement); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *conn) simpleStatement(ctx context.Context, statement sql.Statement) error {
+	ctx, done := c.session.Interruptible(ctx)
+	defer done()
+	result, err := c.session.Exec(ctx, statement)
+	if err != nil {
+		return err
+	}
+	defer result.Close()
+	binary := slices.Repeat([]bool{result.Binary}, len(result.Schema))
+	if result.Schema != nil && result.Copy == nil {
+		if result.Live {
+			c.sendNotice(errorf("", "psql shows the rows of a query only when it ends, and a subscription does not").
+				WithHint("press Ctrl-C, and use: copy (%s) to stdout", statement.Text()))
+		}
+		if err := c.describeRows(result.Schema, binary); err != nil {
+			return err
+		}
+	}
+	return c.sendResult(ctx, result, binary, session.AllRows)
+}
+
+// sendResult sends up to limit rows, and then the command's tag if no more are left.
+func (c *conn) sendResult(ctx context.Context, result *session.Result, binary []bool, limit int) (err error) {
+	switch {
+	case result.Copy != nil && result.Copy.From:
+		err = c.copyIn(ctx, result)
+	case result.Copy != nil:
+		err = c.copyOut(ctx, result)
+	case result.Schema != nil:
+		limit, err = c.streamRows(ctx, result, limit, c.rowWriter('D', binary))
+	}
+	switch {
+	case err != nil:
+		return err
+	case limit == 0:
+		c.send(&pgproto3.PortalSuspended{})
+	default:
+		c.send(&pgproto3.CommandComplete{CommandTag: []byte(result.Tag())})
+	}
+	return c.flushIfFull()
+}
+
+// rowWriter adds the message of one row to the output.
+type rowWriter func(b *column.Batch, row int)
+
+// rowWriter returns a writer of messages that hold a count of fields, and the fields.
+func (c *conn) rowWriter(kind byte, binary []bool) rowWriter {
+	zone := c.session.Zone()
+	return func(b *column.Batch, row int) {
+		start := c.begin(kind)
+		out := order.AppendUint16(c.out, uint16(len(b.Cols)))
+		for i := range b.Cols {
+			out = pgvalue.AppendField(out, b.Cols[i].Value(row), pgvalue.Format{Binary: isBinary(binary, i), Zone: zone})
+		}
+		c.out = out
+		c.end(start)
+	}
+}
+
+func isBinary(binary []bool, i int) bool { return i < len(binary) && binary[i] }
+
+// streamRows writes up to limit rows, and returns what is left of the limit.
+func (c *conn) streamRows(ctx context.Context, result *session.Result, limit int, write rowWriter) (int, error) {
+	defer c.watch(func() { c.hangUp(errHungUp) })()
+	for limit > 0 {
+		if result.Live {
+			if err := c.flush(); err != nil {
+				return limit, err
+			}
+		}
+		b, err := result.Next(ctx, limit)
+		if b == nil || err != nil {
+			return limit, err
+		}
+		for row := range b.Len() {
+			write(b, row)
+			if err := c.flushIfFull(); err != nil {
+				return limit, err
+			}
+		}
+		limit -= b.Len()
+	}
+	return 0, nil
+}
+
+func (c *conn) describeRows(schema column.Schema, binary []bool) error {
+	if schema == nil {
+		c.send(&pgproto3.NoData{})
+		return nil
+	}
+	if len(schema) > maxColumns {
+		return errorf(sql.ProgramLimitExceeded, "a result can have %d columns", maxColumns)
+	}
+	fields := make([]pgproto3.FieldDescription, len(schema))
+	for i, f := range schema {
+		oid, size := pgvalue.Describe(f.Type)
+		fields[i] = pgproto3.FieldDescription{Name: []byte(cString(f.Name)), DataTypeOID: oid, DataTypeSize: size, TypeModifier: -1}
+		if isBinary(binary, i) {
+			fields[i].Format = pgproto3.BinaryFormat
+		}
+	}
+	c.send(&pgproto3.RowDescription{Fields: fields})
+	return nil
+}
