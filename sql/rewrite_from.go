@@ -135,7 +135,7 @@ func (p *parser) tableName() RelationName {
 func (p *parser) reserved(what string) *Error {
 	err := p.expected(what)
 	if err.Hint == "" && reservedWords[p.keyword()] && (p.then(",", ")", "from", "=", "<", ">", "as") || p.peek(1).kind == endToken) {
-		err.WithHint("if %s is a name here, put it in double quotes", p.text())
+		return err.WithHint("if %s is a name here, put it in double quotes", p.text())
 	}
 	return err
 }

@@ -162,6 +162,9 @@ func (s *splitter) take() {
 	if t.kind == symbolToken {
 		s.matchBracket(s.src.Text[t.start])
 	}
+	if len(s.tokens) == cap(s.tokens) {
+		s.tokens = slices.Grow(s.tokens, len(s.tokens)) // append alone would copy a long insert many times over
+	}
 	s.tokens = append(s.tokens, t)
 }
 
