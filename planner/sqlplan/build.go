@@ -66,9 +66,9 @@ type builder struct {
 	*planner
 	snapshots [][]*column.Batch
 	cells     map[int]*column.Value // of the columns that are read as outer values
-	shared map[*commonTable]*stream
-	table *table.Table // the target of Apply
-	err       error                 // the first
+	shared    map[*commonTable]*stream
+	table     *table.Table // the target of Changes
+	err       error        // the first
 }
 
 // build holds conditions on outer values back from a node that reads none, so

@@ -1,7 +1,7 @@
 package sqlplan
 
 import (
-"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/column"
 	"github.com/freshet-sql/freshet/internal/scalar"
 	"github.com/freshet-sql/freshet/sql"
 )

@@ -19,9 +19,9 @@ import (
 // Relation is a stream, a table or anything else that has rows.
 type Relation struct {
 	// Name tells the relation from all others, as in "Trades" and "freshet.queries".
-	Name   string
-	Schema column.Schema
-	Key    []int // the primary key
+	Name    string
+	Schema  column.Schema
+	Key     []int // the primary key
 	Indexes [][]int
 	// NotNull and Defaults go by column, and may be short.
 	NotNull  []bool
@@ -53,7 +53,7 @@ type SetCall struct {
 	Start   relational.StartRows
 }
 
-// Plan is a checked statement. It runs once, with Query, Insert or Apply.
+// Plan is a checked statement. It runs once, with Query, Insert or Changes.
 type Plan struct {
 	// Schema is that of a query's rows or of a returning clause, or else nil. Names may repeat.
 	Schema column.Schema
@@ -65,7 +65,7 @@ type Plan struct {
 	InEngine bool
 
 	planner *planner
-	node node
+	node    node
 	// A write's columns are the handle of the row to change if it is InEngine, then
 	// the new row unless it deletes, then those of Schema.
 	columns []int
@@ -85,7 +85,7 @@ type Input struct {
 
 // The limits on the size of a statement.
 const (
-	MaxColumns = 1664
+	MaxColumns      = 1664
 	MaxJoinedTables = 128
 )
 

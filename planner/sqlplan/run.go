@@ -126,24 +126,24 @@ func (p *Plan) splitReturned(columns []column.Vector) (rows, returned *column.Ba
 	return &column.Batch{Cols: columns[:n:n]}, returned
 }
 
-// MaxWriteSteps bounds the rows that one Apply handles in all its operators. The
+// MaxWriteSteps bounds the rows that Changes handles in all its operators. The
 // engine waits for it, and a timeout would not give the same outcome on a replay.
 const MaxWriteSteps = 250_000_000
 
-// Apply runs a plan that is InEngine against the table of its Target, and makes
-// all its changes or none. It returns their number, and the rows of a returning clause.
-func (p *Plan) Apply(target *table.Table, in Input) (count int, returned *column.Batch, err error) {
+// Changes works out what a plan that is InEngine does to the table of its Target,
+// and the rows of its returning clause. It changes nothing.
+func (p *Plan) Changes(target *table.Table, in Input) (_ table.Changes, returned *column.Batch, err error) {
 	p.planner.exec.MaxSteps = MaxWriteSteps
 	all, err := p.collect(context.Background(), in, target)
 	if err != nil {
-		return 0, nil, err
+		return table.Changes{}, nil, err
 	}
 	rows, returned := p.splitReturned(all.Cols[1:])
-	return all.Len(), returned, target.Apply(p.changes(&all.Cols[0], rows))
+	return p.sortOut(&all.Cols[0], rows), returned, nil
 }
 
-// changes inserts the rows that have no handle.
-func (p *Plan) changes(handles *column.Vector, rows *column.Batch) table.Changes {
+// sortOut inserts the rows that have no handle.
+func (p *Plan) sortOut(handles *column.Vector, rows *column.Batch) table.Changes {
 	var held, updated, inserted []int32
 	for row, handle := range handles.Words {
 		if handles.IsNull(row) {

@@ -20,7 +20,9 @@ type output struct {
 
 func idsOf(outputs []output) []int { return mapped(outputs, func(o output) int { return o.id }) }
 
-func namesOf(outputs []output) []string { return mapped(outputs, func(o output) string { return o.name }) }
+func namesOf(outputs []output) []string {
+	return mapped(outputs, func(o output) string { return o.name })
+}
 
 func named(outputs []output, name sql.Name) []output {
 	var found []output
