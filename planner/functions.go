@@ -6,11 +6,15 @@ import (
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/scalar"
+	"github.com/freshet-sql/freshet/operators/extension"
 )
 
 // Functions lists every function that a query can call, in order of name.
 func Functions(c *catalog.Catalog) []scalar.Function {
 	list := slices.Concat(scalar.Functions())
+	for _, x := range extension.All() {
+		list = append(list, scalar.Function{Name: x.Name, Group: "step", Signature: "#" + x.Signature, Help: x.Help, Example: x.Example})
+	}
 	for _, d := range c.Definitions() {
 		if f := d.Function; f != nil {
 			results := f.Results.String()

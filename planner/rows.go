@@ -216,9 +216,11 @@ func (b *builder) prune(r rows) rows {
 
 // needs reports whether the query may read a column of this name.
 func (b *builder) needs(name string) bool {
-	if b.query == nil || b.query.syntax == nil || b.query.selectsAll() {
-		return true
-	}
+	return b.query == nil || b.query.syntax == nil || b.query.selectsAll() || b.mentioned(name)
+}
+
+// mentioned reports whether a name occurs anywhere in the statement.
+func (b *builder) mentioned(name string) bool {
 	if b.mentions == nil {
 		b.mentions = sql.Mentions(b.def.Statement)
 	}

@@ -1,0 +1,143 @@
+// Package extension runs the stream functions of package extensions as operators.
+//
+// It keeps every row in one store and gives processors handles, so rows enter and
+// leave in batches although a processor sees them one by one.
+//
+// This package is part of the engine. Programs use the root package, freshet.
+package extension
+
+import (
+	"github.com/freshet-sql/freshet/extensions"
+	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/operators"
+)
+
+// Spec describes one call of a stream function.
+type Spec struct {
+	Schema  column.Schema // of the rows in and out, with computed arguments and added columns
+	Visible int           // how many of those columns the rows came with
+	Stream  string
+	Make    func(extensions.Stream) extensions.Processor
+}
+
+// New returns the operator.
+func (s Spec) New(ctx operators.Context) (operators.Operator, error) {
+	return &operator{Spec: s, ctx: ctx, store: column.NewStore(s.Schema), out: column.NewBatch(s.Schema), input: column.NoRow}, nil
+}
+
+type operator struct {
+	Spec
+	ctx        operators.Context
+	store      *column.Store
+	processors []extensions.Processor // by partition
+
+	input   int32       // the row that is being processed, if any
+	cause   column.Meta // of that row, or of the timer or flush
+	emitted []int32
+	out     *column.Batch
+}
+
+func (o *operator) Start(part int32) {
+	o.cause = o.ctx.Origin(part)
+	*column.At(&o.processors, part) = o.Make(stream{o})
+}
+
+func (o *operator) Push(_ int, b *column.Batch) {
+	for row, handle := range o.store.AddAll(b) {
+		o.input, o.cause = handle, b.Meta[row]
+		if o.cause.Kind == column.Reset {
+			stream{o}.Emit(extensions.Row(handle))
+		} else {
+			o.processors[o.cause.Part].Process(extensions.Row(handle))
+		}
+	}
+	o.input = column.NoRow
+	o.send()
+}
+
+func (o *operator) Timer(part int32) {
+	if timed, ok := o.processors[part].(extensions.Timed); ok {
+		o.cause = o.ctx.Origin(part)
+		timed.Timer()
+		o.send()
+	}
+}
+
+func (o *operator) Flush(int) {
+	for part := range o.ctx.Partitions() {
+		if holder, ok := o.processors[part].(extensions.Holder); ok {
+			o.cause = o.ctx.Origin(part)
+			holder.Flush()
+		}
+	}
+	o.send()
+}
+
+// send hands on the rows that were emitted. Only then can their places be reused.
+func (o *operator) send() {
+	o.sendEmitted()
+	o.store.Recycle()
+}
+
+func (o *operator) sendEmitted() {
+	o.store.Gather(o.out.Cols, o.emitted)
+	o.ctx.Emit(o.out)
+	o.out.Reset()
+	o.emitted = o.emitted[:0]
+}
+
+func (o *operator) Forget(part int32) {
+	if holder, ok := o.processors[part].(extensions.Holder); ok {
+		o.cause = o.ctx.Origin(part)
+		for row := range holder.Held {
+			stream{o}.Reject(row, extensions.Reason(operators.Unmatched), "it was still held when its partition was purged")
+		}
+		o.store.Recycle()
+	}
+	o.processors[part] = nil
+}
+
+func (o *operator) Report() operators.Status {
+	status := operators.Status{Rows: o.store.Len(), Bytes: o.store.Bytes(), WaitingFor: o.Stream}
+	for _, p := range o.processors {
+		if slack, ok := p.(extensions.Slack); ok {
+			status.HasK, status.K = true, max(status.K, slack.Slack().Microseconds())
+		}
+		if holder, ok := p.(extensions.Holder); ok {
+			for row := range holder.Held {
+				if stamp := o.store.Stamp(int32(row)); status.Waiting == 0 || stamp < status.WaitingSince {
+					status.WaitingSince = stamp
+				}
+				status.Waiting++
+			}
+		}
+	}
+	return status
+}
+
+func (o *operator) Save(e *column.Encoder) {
+	for part := range o.ctx.Partitions() {
+		o.processors[part].Save(writer{e, o.store})
+	}
+}
+
+func (o *operator) Load(d *column.Decoder) {
+	for part := range o.ctx.Partitions() {
+		o.Start(part)
+		o.processors[part].Load(reader{d, o.store})
+	}
+}
+
+type writer struct {
+	*column.Encoder
+	store *column.Store
+}
+
+func (w writer) Row(row extensions.Row) { w.store.Save(w.Encoder, int32(row)) }
+
+type reader struct {
+	*column.Decoder
+	store *column.Store
+}
+
+func (r reader) Row() extensions.Row { return extensions.Row(r.store.Load(r.Decoder)) }
