@@ -1,6 +1,15 @@
 package planner
 
-import "github.com/freshet-sql/freshet/sql"
+import (
+	"slices"
+	"time"
+
+	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/operators"
+	"github.com/freshet-sql/freshet/operators/aggregate"
+	"github.com/freshet-sql/freshet/operators/row"
+	"github.com/freshet-sql/freshet/sql"
+)
 
 // eventWindowOf returns the index of an input's tumble or hop step, or -1.
 func eventWindowOf(in *sql.StreamInput) int {
@@ -13,6 +22,128 @@ func eventWindowOf(in *sql.StreamInput) int {
 }
 
 // eventWindow plans an input with a tumble or hop step, up to and with the selection.
-func (b *builder) eventWindow(in *sql.StreamInput, _ *sql.StreamQuery) (rows, error) {
-	return rows{}, unsupported(in.Pos, "this window")
+func (b *builder) eventWindow(in *sql.StreamInput, q *sql.StreamQuery) (rows, error) {
+	at := eventWindowOf(in)
+	step := in.Steps[at]
+	r, err := b.eventWindowInput(in, at, q)
+	if err != nil {
+		return rows{}, err
+	}
+	def := aggregate.Windows{Purge: b.query.purge}
+	if r, err = b.eventWindowArguments(r, step, &def); err != nil {
+		return rows{}, err
+	}
+	timeType := r.fields[def.Time].Type
+	s := b.newSelecting(r, q, column.Field{Name: "window_start_time", Type: timeType}, column.Field{Name: "window_end_time", Type: timeType})
+	if err := s.bind(); err != nil {
+		return rows{}, err
+	}
+	def.Selection = s.Selection
+	node := &operators.Node{Name: sql.Fold(step.Name.Text), Detail: "(" + formatAll(step.Args) + ") " + s.describe(), New: def.New}
+	if len(s.GroupBy) > 0 && (def.Fill || aggregate.Lasting(s.Calls)) {
+		node.Unbounded = b.keepsEvery("group")
+	}
+	return b.addNamed(node, s.fields, r), nil
+}
+
+// eventWindowInput plans the rows that enter the window. As it keeps none, filters after it apply to those too.
+func (b *builder) eventWindowInput(in *sql.StreamInput, at int, q *sql.StreamQuery) (rows, error) {
+	step := in.Steps[at]
+	refuse := func(pos sql.Pos, what string) (rows, error) {
+		return rows{}, sql.Errorf(pos, sql.FeatureNotSupported, "#window.%s keeps aggregates, not rows, so it cannot go with %s", step.Name.Text, what).
+			WithHint("use two queries, with a stream between them")
+	}
+	for _, later := range in.Steps[at+1:] {
+		if later.Kind != sql.FilterStep {
+			return refuse(later.Pos, "a later #"+later.Name.Text)
+		}
+	}
+	switch {
+	case q.Section != nil:
+		return refuse(q.Section.Pos, "a cross section")
+	case q.Let != nil || q.Time != nil:
+		return refuse(step.Pos, "let")
+	case wantedKinds(q) == row.ExpiredRows:
+		return refuse(q.Output.Pos, "expired events")
+	}
+	r, err := b.read(in)
+	if err == nil {
+		r, err = b.steps(r, slices.Concat(in.Steps[:at], in.Steps[at+1:]))
+	}
+	if err != nil {
+		return rows{}, err
+	}
+	if r.expires {
+		return refuse(step.Pos, "another window")
+	}
+	return b.filter(r, q.Where)
+}
+
+func (b *builder) eventWindowArguments(r rows, step sql.Step, def *aggregate.Windows) (rows, error) {
+	arguments, usage := 2, "tumble(time, length)"
+	if step.Name.Is("hop") {
+		arguments, usage = 3, "hop(time, length, step)"
+	}
+	if len(step.Args) != arguments {
+		return rows{}, sql.Errorf(step.Pos, sql.InvalidParameterValue, "#window.%s takes %d arguments, not %d", step.Name.Text, arguments, len(step.Args)).
+			WithHint("write #window.%s", usage)
+	}
+	at, err := b.binder(r).Bind(step.Args[0])
+	if err == nil {
+		err = b.useAsTime(r, at, step.Args[0].Position())
+	}
+	if err == nil {
+		def.Size, err = b.interval(step.Args[1], "the window's length", at.Type)
+	}
+	if err == nil {
+		def.Slide, err = b.interval(step.Args[arguments-1], "the window's step", at.Type)
+	}
+	switch {
+	case err != nil:
+		return rows{}, err
+	case def.Slide > def.Size:
+		return rows{}, wrongArgument(step.Args[2], "the window's step", "at most its length").WithHint("write #window.%s", usage)
+	case def.Overlap() > aggregate.MaxOverlap:
+		return rows{}, sql.Errorf(step.Args[2].Position(), sql.ProgramLimitExceeded, "each row would be in %d windows; the limit is %d", def.Overlap(), aggregate.MaxOverlap).
+			WithHint("take a longer step")
+	}
+	r, columns := b.compute(r, at)
+	def.Time = columns[0]
+
+	o := b.options("#window."+step.Name.Text, step.Options)
+	def.Fill, def.Timeout = o.boolean("fill", false), o.duration("timeout", 0)
+	def.Zone = option(o, "zone", nil, func(e sql.Expr, what string) (*time.Location, error) { return b.zone(e, what, at.Type) })
+	return r, o.done()
+}
+
+// interval reads, as microseconds, a length of time whose multiples a column of type t can hold.
+func (b *builder) interval(e sql.Expr, what string, t column.Type) (int64, error) {
+	length, err := b.duration(e, what)
+	switch {
+	case err != nil:
+		return 0, err
+	case length <= 0:
+		return 0, wrongArgument(e, what, "above zero")
+	case t == column.Date && length%column.Day != 0:
+		return 0, wrongArgument(e, what, "whole days, as the time is a date")
+	case length%t.Tick() != 0:
+		return 0, wrongArgument(e, what, "whole milliseconds, as the time is a "+t.String())
+	}
+	return length, nil
+}
+
+// zone reads the time zone in which times of type t are to be seen.
+func (b *builder) zone(e sql.Expr, what string, t column.Type) (*time.Location, error) {
+	name, err := b.text(e, what)
+	if err != nil {
+		return nil, err
+	}
+	if t == column.Date || t == column.Time {
+		return nil, sql.Errorf(e.Position(), sql.DatatypeMismatch, "%s does not apply to a %s, which is local already", what, t)
+	}
+	zone, err := time.LoadLocation(name)
+	if err != nil {
+		return nil, wrongArgument(e, what, "a time zone, such as 'Europe/Berlin' or '+02:00'")
+	}
+	return zone, nil
 }

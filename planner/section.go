@@ -1,8 +1,141 @@
 package planner
 
-import "github.com/freshet-sql/freshet/sql"
+import (
+	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/scalar"
+	"github.com/freshet-sql/freshet/operators"
+	"github.com/freshet-sql/freshet/operators/aggregate"
+	"github.com/freshet-sql/freshet/operators/section"
+	"github.com/freshet-sql/freshet/sql"
+)
 
 // crossSection plans a cross-section with its where and its selection.
-func (b *builder) crossSection(_ rows, q *sql.StreamQuery) (rows, error) {
-	return rows{}, unsupported(q.Section.Pos, "a cross-section")
+func (b *builder) crossSection(r rows, q *sql.StreamQuery) (rows, error) {
+	cs := q.Section
+	if r.expires {
+		return rows{}, sql.Errorf(cs.Pos, sql.FeatureNotSupported, "a cross section cannot take rows from a window").
+			WithHint("insert them into a stream first; where and @purge leave out old keys")
+	}
+	named := cs.Name.Text != "" && b.once == nil
+	if named {
+		r = b.pickVisible(r)
+	}
+	def := section.Definition{Time: section.NoTime, Named: named, Purge: b.query.purge}
+	timeType, err := column.Timestamp, error(nil)
+	if def.Keys, err = b.bindAll(r, cs.Keys); err != nil {
+		return rows{}, err
+	}
+	if cs.Time != nil {
+		if def.Time, err = b.timeColumn(r, cs.Time); err != nil {
+			return rows{}, err
+		}
+		timeType = r.fields[def.Time].Type
+	}
+	if err := b.sectionTrigger(cs, timeType, &def); err != nil {
+		return rows{}, err
+	}
+	s := b.newSelecting(r, q, column.Field{Name: "section_time", Type: timeType})
+	node := &operators.Node{Name: "cross section", Detail: "by " + formatAll(cs.Keys)}
+	if q.Output != nil || b.once != nil {
+		s.calls.PerRow = true
+		if err := s.bind(); err != nil {
+			return rows{}, err
+		}
+		if err := b.sectionFilter(r, q.Where, &def); err != nil {
+			return rows{}, err
+		}
+		node.Detail += ": " + s.describe()
+	}
+	def.Selection = s.Selection
+	if node.New = def.New; !cs.LastBatchOnly {
+		node.Unbounded = b.keepsEvery("key")
+	}
+	out := b.addNamed(node, s.fields, r)
+	if named {
+		err = b.nameSection(cs.Name, node, def.Input)
+	}
+	return out, err
+}
+
+// pickVisible drops the columns that select * leaves out.
+func (b *builder) pickVisible(r rows) rows {
+	columns, _ := r.star(&sql.Star{})
+	return b.pick(r, columns)
+}
+
+func (b *builder) nameSection(name sql.Name, node *operators.Node, schema column.Schema) error {
+	if b.partition != nil {
+		return sql.Errorf(name.Pos, sql.FeatureNotSupported, "a cross section in a partition cannot have a name").
+			WithHint("define it outside, with the partition's key among its keys")
+	}
+	return b.declare(name.Pos, &catalog.Relation{Name: name.Text, Kind: catalog.Section, Schema: schema, Node: node})
+}
+
+func (b *builder) sectionFilter(r rows, where sql.Expr, def *section.Definition) (err error) {
+	if where == nil {
+		return nil
+	}
+	calls := &aggregate.Binder{Rows: b.binder(r), PerRow: true}
+	def.Where, err = intercepting(b.binder(r), func(e sql.Expr) (*scalar.Expr, error) {
+		call, ok := e.(*sql.Call)
+		if !ok || !calls.Is(call) {
+			return nil, nil
+		}
+		place, err := calls.Bind(call)
+		if err != nil {
+			return nil, err
+		}
+		return scalar.Column(len(r.fields)+place, calls.Calls[place].Type), nil
+	}).Condition(where)
+	def.WhereCalls = calls.Calls
+	return err
+}
+
+func (b *builder) sectionTrigger(cs *sql.CrossSection, timeType column.Type, def *section.Definition) (err error) {
+	o := b.options("this cross section", cs.Options)
+	def.UpdatedGroupsOnly = o.boolean("updated_context_groups_only", false)
+	eventTime := cs.Trigger.Kind == sql.TriggerEvery && o.boolean("event_time", false)
+	if err := o.done(); err != nil {
+		return err
+	}
+	needsTime := func(what string) error {
+		return sql.Errorf(cs.Trigger.Pos, sql.SyntaxError, "%s needs a time column", what).WithHint("name one before the trigger, as in: time ts")
+	}
+	t := &def.Trigger
+	switch kind := cs.Trigger.Kind; {
+	case cs.LastBatchOnly && kind != sql.TriggerKeyCount:
+		return sql.Errorf(cs.Pos, sql.SyntaxError, "last batch only needs trigger key count")
+	case kind == sql.TriggerKeyCount && cs.Time == nil:
+		return needsTime("trigger key count")
+	case kind == sql.TriggerKeyCount:
+		return b.keyCountTrigger(cs, t)
+	case eventTime && cs.Time == nil:
+		return needsTime("event_time")
+	case eventTime:
+		t.Every, err = b.interval(cs.Trigger.Every, "the trigger's period", timeType)
+		t.When, t.Every = section.EventInterval, t.Every/timeType.Tick()
+	case kind == sql.TriggerEvery:
+		t.When = section.ClockInterval
+		t.Every, err = b.interval(cs.Trigger.Every, "the trigger's period", column.Timestamp)
+	case kind == sql.TriggerPerRow:
+		t.When = section.PerRow
+	}
+	return err
+}
+
+func (b *builder) keyCountTrigger(cs *sql.CrossSection, t *section.Trigger) (err error) {
+	written := cs.Trigger
+	*t = section.Trigger{When: section.KeyCount, Count: written.Count.Int, LastBatchOnly: cs.LastBatchOnly}
+	switch {
+	case t.Count < 1:
+		return wrongArgument(written.Count, "the key count", "at least 1")
+	case written.OrWait != nil:
+		t.OrWait, err = b.interval(written.OrWait, "or wait", column.Timestamp)
+	case written.OrNext != nil:
+		if t.OrNext = written.OrNext.Int; t.OrNext < 1 || t.OrNext >= t.Count {
+			return wrongArgument(written.OrNext, "or next", "at least 1 and below the key count")
+		}
+	}
+	return err
 }
