@@ -82,7 +82,7 @@ func (p *joinPlan) asof(node *operators.Node) {
 }
 
 func (p *joinPlan) window(defaultDelay int64) (w join.Window, unbounded string) {
-	w = join.Window{Spec: p.spec, SincePrevious: p.syntax.Window.SincePrevious, Sorted: p.order("max_delayed_time", "timeout_trigger")}
+	w = join.Window{SincePrevious: p.syntax.Window.SincePrevious, Sorted: p.order("max_delayed_time", "timeout_trigger")}
 	if w.SincePrevious || w.Sorted || !p.timed() {
 		defaultDelay = join.Never
 	}

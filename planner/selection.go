@@ -19,11 +19,17 @@ func (b *builder) selection(r rows, q *sql.StreamQuery) (rows, error) {
 	if err := s.bind(); err != nil {
 		return rows{}, err
 	}
+	return b.addSelection(s), nil
+}
+
+// addSelection puts a bound selection in the plan.
+func (b *builder) addSelection(s *selecting) rows {
+	r, q := s.r, s.q
 	if len(s.Calls) == 0 && len(s.GroupBy) == 0 && s.Having == nil && !s.NeedsSteps() {
 		if r.expires {
 			r = b.add(&operators.Node{Name: "keep kinds", New: wantedKinds(q).New}, r)
 		}
-		return b.project(r, s.Columns, s.fields), nil
+		return b.project(r, s.Columns, s.fields)
 	}
 	selector := aggregate.Selector{Selection: s.Selection, Removal: b.removal(r, q), Kinds: wantedKinds(q), Purge: b.query.purge}
 	node := &operators.Node{Name: "select", Detail: s.describe(), New: selector.New}
@@ -35,7 +41,7 @@ func (b *builder) selection(r rows, q *sql.StreamQuery) (rows, error) {
 	} else if len(s.GroupBy) > 0 && len(s.Calls) > 0 && (!r.expires || aggregate.Lasting(s.Calls)) {
 		node.Unbounded = b.keepsEvery("group")
 	}
-	return b.addNamed(node, s.fields, r), nil
+	return b.addNamed(node, s.fields, r)
 }
 
 // keepsEvery says why state by key has no bound, unless the query has a @purge.

@@ -1,8 +1,135 @@
 package planner
 
-import "github.com/freshet-sql/freshet/sql"
+import (
+	"cmp"
+	"slices"
+
+	"github.com/freshet-sql/freshet/internal/scalar"
+	"github.com/freshet-sql/freshet/operators"
+	"github.com/freshet-sql/freshet/operators/aggregate"
+	"github.com/freshet-sql/freshet/operators/join"
+	"github.com/freshet-sql/freshet/sql"
+)
 
 // windowJoin plans a window join with its where and its selection.
-func (b *builder) windowJoin(join *sql.JoinInput, _ *sql.StreamQuery) (rows, error) {
-	return rows{}, unsupported(join.Pos, "this join")
+func (b *builder) windowJoin(in *sql.JoinInput, q *sql.StreamQuery) (rows, error) {
+	p, w, unbounded, err := b.planWindow(in, q)
+	if err != nil {
+		return rows{}, err
+	}
+	s := b.newSelecting(p.both, q)
+	s.calls.PerRow = true
+	if err := s.bind(); err != nil {
+		return rows{}, err
+	}
+	// A where on left columns alone passes all pairs of a window or none, so it can come afterwards.
+	after, read := q.Where, slices.Clone(s.Columns)
+	if q.Where != nil {
+		where, err := b.binder(p.both).Condition(q.Where)
+		if err != nil {
+			return rows{}, err
+		}
+		if read = append(read, where); p.reads(join.Right, where) {
+			w.Where, after = where, nil
+		}
+	}
+	perRow := slices.ContainsFunc(s.Calls, func(c *aggregate.Call) bool { return c.PerRow })
+	w.Calls, w.PerPair = s.Calls, perRow || p.reads(join.Right, s.Columns...)
+	if args := aggregate.Arguments(w.Calls); perRow || w.Where != nil || p.reads(join.Left, args...) || aggregate.Lasting(w.Calls) {
+		read = append(read, args...)
+	} else {
+		b.slide(p, &w)
+	}
+
+	fields := p.windowOutput(&w, s, read)
+	s.r, err = b.filter(b.addJoin(p, &operators.Node{New: w.New, Unbounded: unbounded}, fields), after)
+	if err != nil {
+		return rows{}, err
+	}
+	s.Input, s.Calls = s.r.schema(), nil
+	return b.addSelection(s), nil
+}
+
+// windowOutput has the join emit the columns that some expressions read, and then its
+// aggregates. It moves the expressions of the join and of the selection over to those.
+func (p *joinPlan) windowOutput(w *join.Window, s *selecting, read []*scalar.Expr) []field {
+	width := len(p.both.fields)
+	columns := slices.DeleteFunc(columnsOfAll(read), func(i int) bool { return i >= width })
+	fields := p.output(columns)
+	for _, f := range aggregate.Schema(w.Calls) {
+		fields = append(fields, field{Field: f, hidden: true, shadowed: true})
+	}
+	move := func(i int) int {
+		place, _ := slices.BinarySearch(columns, i)
+		return place + max(i-width, 0)
+	}
+	moveAll := func(list []*scalar.Expr) {
+		for i, e := range list {
+			list[i] = e.Remap(move)
+		}
+	}
+	moveAll(s.Columns)
+	if !w.Sliding {
+		for _, call := range w.Calls {
+			moveAll(call.Args)
+		}
+	}
+	if w.Where != nil {
+		w.Where = w.Where.Remap(move)
+	}
+	w.Spec = p.spec
+	return fields
+}
+
+// planWindow plans the sides and the options of a window join.
+func (b *builder) planWindow(in *sql.JoinInput, q *sql.StreamQuery) (p *joinPlan, w join.Window, unbounded string, err error) {
+	switch {
+	case q.Section != nil || q.Let != nil || q.Time != nil:
+		return nil, w, "", sql.Errorf(in.Pos, sql.SyntaxError, "a window join cannot be followed by a cross section or let").
+			WithHint("insert its rows into a stream, and read that in a second query")
+	case q.GroupBy != nil:
+		return nil, w, "", sql.Errorf(q.GroupBy[0].Position(), sql.GroupingError, "a window join has no group by: each left row is a group")
+	}
+	if p, err = b.planJoin(in); err != nil {
+		return nil, w, "", err
+	}
+	w, unbounded = p.window(b.defaultDelay())
+	if err := p.options.done(); err != nil || w.SincePrevious {
+		return p, w, unbounded, err
+	}
+	var errLow, errHigh error
+	w.Low, errLow = b.duration(in.Window.Low, "the start of a window")
+	w.High, errHigh = b.duration(in.Window.High, "the end of a window")
+	if err = cmp.Or(errLow, errHigh); err == nil && w.Low > w.High {
+		err = sql.Errorf(in.Window.Pos, sql.InvalidParameterValue, "the window ends at %s, before it starts at %s",
+			sql.Format(in.Window.High), sql.Format(in.Window.Low)).WithHint("the past is negative, as in: between -5 sec and 0 sec")
+	}
+	return p, w, unbounded, err
+}
+
+// reads reports whether any of some expressions over p.both reads a column of a side.
+func (p *joinPlan) reads(port int, list ...*scalar.Expr) bool {
+	return slices.ContainsFunc(columnsOfAll(list), func(i int) bool {
+		side, _ := p.place(i)
+		return i < len(p.both.fields) && side == port
+	})
+}
+
+func columnsOfAll(list []*scalar.Expr) (columns []int) {
+	for _, e := range list {
+		columns = append(columns, e.Columns()...)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(columns)))
+}
+
+// slide has the arguments of the calls computed once for each right row, before the join.
+func (b *builder) slide(p *joinPlan, w *join.Window) {
+	args := aggregate.Arguments(w.Calls)
+	for i, arg := range args {
+		args[i] = arg.Remap(func(i int) int { return i - len(p.sides[join.Left].fields) })
+	}
+	right := &p.spec.Sides[join.Right]
+	p.sides[join.Right], w.Arguments = b.compute(p.sides[join.Right], args...)
+	schema := p.sides[join.Right].schema()
+	w.Sliding, right.Schema, right.Derived = true, schema, len(schema)-len(right.Schema)
 }

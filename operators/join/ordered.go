@@ -1,6 +1,8 @@
 package join
 
 import (
+	"fmt"
+
 	"github.com/freshet-sql/freshet/internal/column"
 	"github.com/freshet-sql/freshet/operators"
 )
@@ -30,7 +32,8 @@ type ordered struct {
 	purges bool
 
 	parts []orderedPart
-	ready []ref // scratch
+	late  [2]lateRun // by port
+	ready []ref      // scratch
 }
 
 type orderedPart struct {
@@ -63,10 +66,10 @@ func (o *ordered) arrive(port int, handle int32, cause *column.Meta) {
 	key, part := &o.keyed[row.slot], o.part(cause.Part)
 	switch {
 	case o.sorted && row.time < part.newest[port]:
-		o.refuse(port, handle, operators.Late, "it is older than an earlier row of its stream")
+		o.refuseLate(port, handle, part.newest[port], "it is older than an earlier row of its stream")
 		return
 	case row.time < key.newest[port]:
-		o.refuse(port, handle, operators.Late, "it is older than an earlier row of its stream and key")
+		o.refuseLate(port, handle, key.newest[port], "it is older than an earlier row of its stream and key")
 		return
 	}
 	key.newest[port], part.newest[port] = row.time, max(part.newest[port], row.time)
@@ -80,6 +83,30 @@ func (o *ordered) arrive(port int, handle int32, cause *column.Meta) {
 	o.releaseReady(key, part, cause)
 	if port == Right {
 		o.matcher.trim(row.slot, o.earliestLeft(key, part))
+	}
+}
+
+// lateRun counts the rows that were late behind one and the same time.
+type lateRun struct {
+	behind int64
+	rows   int
+	warned bool
+}
+
+// refuseLate rejects the row being taken. Many that are behind one time suggest that it was a wild one.
+func (o *ordered) refuseLate(port int, handle int32, behind int64, detail string) {
+	const many = 10
+	o.refuse(port, handle, operators.Late, detail)
+	run, s := &o.late[port], &o.sides[port]
+	if run.behind != behind {
+		run.behind, run.rows = behind, 0
+	}
+	if run.rows++; run.rows >= many && !run.warned {
+		run.warned = true
+		time := s.Schema[s.Time]
+		o.ctx.Warn(fmt.Sprintf("%d rows of %s were late since the row with %s = %s moved time on; "+
+			"#reorder:guard rejects a wild time, and #reorder:bounded waits for stragglers",
+			run.rows, s.Name, time.Name, column.Value{Type: time.Type, Word: behind}))
 	}
 }
 
