@@ -45,10 +45,3 @@ func (e *Env) drawn(site uint64) *uint64 {
 	}
 	return e.draws[site]
 }
-
-func (e *Env) zone() *time.Location {
-	if e.Zone == nil {
-		return time.UTC
-	}
-	return e.Zone
-}

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/freshet-sql/freshet/internal/column"
 	"github.com/freshet-sql/freshet/sql"
@@ -23,6 +24,7 @@ const (
 	columnForm   form = iota
 	constantForm      // a literal, a parameter's value, or a folded call
 	paramForm         // a parameter whose value is not known
+	variableForm      // the value that an enclosing call of share computed
 	callForm
 )
 
@@ -32,12 +34,33 @@ type Expr struct {
 	Pos  sql.Pos
 
 	form  form
-	index int          // of a column or parameter
+	index int          // of a column, parameter or variable
 	value column.Value // of a constant
 	// untyped marks a quoted literal or a parameter, which takes the type that its place asks for.
 	untyped bool
+	// decimal marks what PostgreSQL would hold as a numeric, whose ties round away from zero.
+	decimal bool
+
 	fn      *overload
 	args    []*Expr
+	lenient bool   // an unfit argument gives null, not a failure
+	traits  traits // of all calls in the tree
+	size    int    // the number of nodes below
+}
+
+func newCall(pos sql.Pos, fn *overload, result column.Type, args ...*Expr) *Expr {
+	e := &Expr{Type: result, Pos: pos, form: callForm, fn: fn, args: args, traits: fn.traits}
+	for _, arg := range args {
+		e.traits |= arg.traits
+		e.size += 1 + arg.size
+	}
+	return e
+}
+
+func (e *Expr) at(pos sql.Pos) *Expr {
+	placed := *e
+	placed.Pos = pos
+	return &placed
 }
 
 // Column returns the expression that reads a column of the batch.
@@ -55,7 +78,7 @@ func Constant(value column.Value) *Expr {
 // that reach it, null arguments included, and appends a cell for each to out,
 // which is empty. An error fails all of those rows.
 func External(name string, result column.Type, args []*Expr, fn func(args []column.Vector, rows int, out *column.Vector) error) *Expr {
-	return &Expr{Type: result, form: callForm, args: args, fn: external(name, result, fn)}
+	return newCall(sql.Pos{}, external(name, fn), result, args...)
 }
 
 // AsColumn returns the index of a bare column.
@@ -96,26 +119,27 @@ func (e *Expr) Remap(move func(int) int) *Expr {
 	return &moved
 }
 
-func (e *Expr) has(trait traits) (found bool) {
-	e.walk(func(e *Expr) { found = found || e.form == callForm && e.fn.traits&trait != 0 })
-	return found
-}
-
 // ReadsClock reports whether e depends on Env.Now.
-func (e *Expr) ReadsClock() bool { return e.has(readsClock) }
+func (e *Expr) ReadsClock() bool { return e.traits&readsClock != 0 }
 
 // Volatile reports whether e depends on more than its columns: on the clock, a
 // row's Meta, chance or an External.
-func (e *Expr) Volatile() bool { return e.has(volatile) }
+func (e *Expr) Volatile() bool { return e.traits&volatile != 0 }
 
 // Equal reports whether a and b are the same computation.
 func Equal(a, b *Expr) bool {
 	return a == b || a != nil && b != nil && a.form == b.form && a.Type == b.Type && a.index == b.index &&
-		a.value == b.value && a.fn.same(b.fn) && slices.EqualFunc(a.args, b.args, Equal)
+		a.value == b.value && a.fn.same(b.fn) && (a.traits&draws == 0 || a.Pos == b.Pos) &&
+		slices.EqualFunc(a.args, b.args, Equal)
 }
 
 // String spells e like SQL, with #0, #1 and so on for columns.
 func (e *Expr) String() string { return e.Describe(nil) }
+
+// isOperator tells the name of an operator from that of a function.
+func isOperator(name string) bool {
+	return name == "and" || name == "or" || strings.Contains(name, " ") || !strings.ContainsFunc(name, unicode.IsLetter)
+}
 
 // Describe is String with the names of the schema's columns.
 func (e *Expr) Describe(schema column.Schema) string {
@@ -127,6 +151,8 @@ func (e *Expr) Describe(schema column.Schema) string {
 		return "#" + strconv.Itoa(e.index)
 	case paramForm:
 		return "$" + strconv.Itoa(e.index+1)
+	case variableForm:
+		return "it"
 	case constantForm:
 		return describeValue(e.value)
 	}
@@ -146,7 +172,7 @@ func (e *Expr) Describe(schema column.Schema) string {
 	return e.fn.name + "(" + strings.Join(args, ", ") + ")"
 }
 
-func (e *Expr) isInfix() bool { return len(e.args) > 1 && isOperator(e.fn.name) }
+func (e *Expr) isInfix() bool { return len(e.args) == 2 && isOperator(e.fn.name) }
 
 func describeValue(v column.Value) string {
 	switch {

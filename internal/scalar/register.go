@@ -1,0 +1,77 @@
+package scalar
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+var goTypes = map[reflect.Type]column.Type{
+	reflect.TypeFor[bool](): column.Bool, reflect.TypeFor[string](): column.String,
+	reflect.TypeFor[int32](): column.Int, reflect.TypeFor[int64](): column.Long, reflect.TypeFor[int](): column.Long,
+	reflect.TypeFor[float32](): column.Float, reflect.TypeFor[float64](): column.Double,
+	reflect.TypeFor[time.Time](): column.Timestamp, reflect.TypeFor[time.Duration](): column.Interval,
+}
+
+// Register adds a function to the library, with the Name, Signature, Help and Example of doc.
+// fn is a Go function of bool, int, int32, int64, float32, float64, string, time.Time or
+// time.Duration that returns one of those and perhaps an error. It must be deterministic and
+// safe for concurrent use. It is not called for null arguments, and a panic fails only its row.
+func Register(doc Function, fn any) error {
+	o, err := reflected(reflect.ValueOf(fn))
+	if err != nil {
+		return fmt.Errorf("cannot register function %q: %w", doc.Name, err)
+	}
+	if isOperator(doc.Name) {
+		return fmt.Errorf("cannot register function %q: that is not a name", doc.Name)
+	}
+	f := operator(doc.Name, o)
+	f.Function = doc
+	f.Group, f.Signature = cmp.Or(doc.Group, "Registered"), cmp.Or(doc.Signature, doc.Name+"(...)")
+	library.once.Do(loadLibrary)
+	library.Lock()
+	defer library.Unlock()
+	return add(f)
+}
+
+// reflected makes an overload without a kernel, which runs in expr's VM.
+func reflected(fn reflect.Value) (*overload, error) {
+	if fn.Kind() != reflect.Func || fn.IsNil() || fn.Type().IsVariadic() {
+		return nil, errors.New("it must be a function with a fixed number of parameters")
+	}
+	t := fn.Type()
+	if t.NumOut() != 1 && (t.NumOut() != 2 || t.Out(1) != reflect.TypeFor[error]()) {
+		return nil, errors.New("it must return a value, or a value and an error")
+	}
+	var all []column.Type
+	for _, goType := range append(slices.Collect(t.Ins()), t.Out(0)) {
+		if goTypes[goType] == column.Unknown {
+			return nil, fmt.Errorf("no column type matches %s", goType)
+		}
+		all = append(all, goTypes[goType])
+	}
+	o := &overload{params: all[:t.NumIn()], result: all[t.NumIn()], traits: costly}
+	o.row = func(_ *site, args []column.Value) (result column.Value, err error) {
+		defer func() {
+			if cause := recover(); cause != nil {
+				err = problem(sql.DataException, "%s panicked: %v", o.name, cause)
+			}
+		}()
+		in := make([]reflect.Value, len(args))
+		for i, arg := range args {
+			in[i] = reflect.ValueOf(toBody(arg)).Convert(t.In(i))
+		}
+		out := fn.Call(in)
+		if len(out) == 2 && !out[1].IsNil() {
+			return null, out[1].Interface().(error)
+		}
+		return fromBody(out[0].Interface(), o.result)
+	}
+	return o, nil
+}
