@@ -53,6 +53,14 @@ func addCodecs() {
 	})
 	addList[string]()
 	addList[float64]()
+	addParsed(parseZone)
+	addParsed(parseUnit)
+	addParsed(parseField)
+	addParsed(parseLayout)
+	addParsed(parseJavaLayout)
+	addParsed(parsePicture)
+	addParsed(parseJSONPath)
+	addPatternCodecs()
 }
 
 func addWords[T ~int64](t column.Type) {

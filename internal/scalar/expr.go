@@ -183,5 +183,5 @@ func describeValue(v column.Value) string {
 	case v.Type.IsNumber():
 		return string(v.AppendText(nil))
 	}
-	return "'" + strings.ReplaceAll(string(v.AppendText(nil)), "'", "''") + "'"
+	return quoteLiteral(v.String())
 }

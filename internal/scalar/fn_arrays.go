@@ -67,8 +67,8 @@ func arrayFunctions() []*function {
 		def("array_max(a)", "The greatest element that is not null.", "array_max(array[5, 4])", "5", overElements(extreme(1))),
 		def("array_has_all(a, b)", "Whether a has every element of b; also a @> b and b <@ a.", "array_has_all(array[4, 5], array[5])", "t", overlap(0, true)),
 		def("array_has_any(a, b)", "Whether a and b share an element; also a && b.", "array_has_any(array[4, 5], array[6])", "f", overlap(0, false)).also("&&"),
-		operator("@>", overlap(0, true)),
-		operator("<@", overlap(1, true)),
+		operator("@>", overlap(0, true), fn2(jsonContains)),
+		operator("<@", overlap(1, true), fn2(func(a, b jsonText) bool { return jsonContains(b, a) })),
 		def("array_fill(v, n)", "An array of v, n times.", "array_fill(0, 3)", "{0,0,0}", general(anyArray, of(anyElement, long), func(_ *site, args []column.Value) (column.Value, error) {
 			packed, err := repeatText(string(column.PackElement(nil, args[0])), args[1].Word)
 			return column.Value{Text: packed}, err

@@ -166,7 +166,7 @@ func fieldFunctions() []*function {
 		clock("second", "The whole second of the minute.", "7", column.Second, 60),
 		clock("millisecond", "The whole milliseconds after the second.", "250", column.Millisecond, 1000),
 		clock("microsecond", "The microseconds after the second.", "250000", 1, 1_000_000),
-		def("day_name(t)", "The day of the week, in English.", "day_name"+sample, "Thursday", fn1(func(t timestamp) string { return t.utc().Weekday().String() })).also("time:dayOfWeek"),
+		def("day_name(t)", "The day of the week, in English.", "day_name"+sample, "Thursday", fn1(func(t timestamp) string { return t.utc().Weekday().String() })),
 		def("month_name(t)", "The month, in English.", "month_name"+sample, "February", fn1(func(t timestamp) string { return t.utc().Month().String() })),
 	}
 }

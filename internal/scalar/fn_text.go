@@ -3,6 +3,7 @@ package scalar
 import (
 	"cmp"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -54,7 +55,7 @@ func textFunctions() []*function {
 				return joinTexts(dst, args[0].Text, args[1:]), nil
 			}).repeated().with(seesNulls)),
 		def("substring(s, start [, count])", "The characters from start on. substring(s, pattern) is the first match, or its first group.", "substring('naïve', 3, 2)", "ïv",
-			fn2(func(s string, start int64) string { return s[runeOffset(s, max(start, 1)-1):] }), try3(substring)).also("substr"),
+			fn2(func(s string, start int64) string { return s[runeOffset(s, max(start, 1)-1):] }), try3(substring), try2(firstMatch)).also("substr"),
 		def("left(s, n)", "The first n characters, or all but the last -n.", "left('naïve', -2)", "naï", fn2(func(s string, n int64) string { return s[:edgeOffset(s, n, n < 0)] })),
 		def("right(s, n)", "The last n characters, or all but the first -n.", "right('naïve', 3)", "ïve", fn2(func(s string, n int64) string { return s[edgeOffset(s, -max(n, -math.MaxInt64), n >= 0):] })),
 		def("return_char(s, position)", "The character at a position, or null outside the text.", "return_char('abc', 2)", "b", try2(characterAt)),
@@ -86,7 +87,8 @@ func textFunctions() []*function {
 		def("levenshtein(s, t)", "How many characters must be added, dropped or changed to make s into t.", "levenshtein('kitten', 'sitting')", "3", try2(editDistance)),
 		def("str:substr(s, start [, length])", "Siddhi's substring, which counts from 0. With a pattern, the match or a group of it.", "str:substr('abcdef', 1, 3)", "bcd",
 			fn2(func(s string, start int64) string { return s[runeOffset(s, start):] }),
-			try3(func(s string, start, count int64) (string, error) { return substring(s, start+1, count) })),
+			try3(func(s string, start, count int64) (string, error) { return substring(s, start+1, count) }),
+			try2(func(s string, re *regexp.Regexp) (string, error) { return extract(s, re, 0) }), try3(extract)),
 		def("str:charAt(s, index)", "The character at an index, counted from 0.", "str:charAt('abc', 1)", "b", try2(func(s string, i int64) (string, error) { return characterAt(s, i+1) })),
 		def("str:charFrequency(s, t)", "How often t occurs in s.", "str:charFrequency('banana', 'a')", "3", fn2(func(s, t string) int64 { return int64(strings.Count(s, t)) })),
 	}

@@ -66,9 +66,6 @@ func parseZone(name string) (*time.Location, error) {
 }
 
 func timeFunctions() []*function {
-	addParsed(parseZone)
-	addParsed(parseUnit)
-	addParsed(parseField)
 	const long = column.Long
 	now := func(t column.Type, f func(int64) int64) *overload {
 		return ambient(t, readsClock, func(s *site) int64 { return f(s.env().Now) })

@@ -155,8 +155,12 @@ func groups() []group {
 		{"Trigonometry", trigonometricFunctions},
 		{"Bits", bitFunctions},
 		{"Text", textFunctions},
+		{"Patterns and search", patternFunctions},
+		{"Formatting and parsing", formatFunctions},
 		{"Arrays", arrayFunctions},
+		{"JSON", jsonFunctions},
 		{"Times", timeFunctions},
 		{"Intervals", intervalFunctions},
+		{"Times as text, for Siddhi apps", siddhiTimeFunctions},
 	}
 }
