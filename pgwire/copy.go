@@ -111,13 +111,14 @@ func (c *conn) receiveCopy(ctx context.Context, to io.Writer) error {
 }
 
 func decodeText(data io.Reader, result *session.Result) error {
-	reader, err := format.NewReader(data, result.Schema, result.Copy.Options)
+	ctx := context.Background() // closing the pipe ends the reading
+	reader, err := format.NewReader(ctx, data, result.Schema, result.Copy.Options)
 	if err != nil {
 		return errorf(sql.BadCopyFileFormat, "copy: %v", err)
 	}
 	defer reader.Close()
 	for {
-		block, err := reader.Next()
+		block, err := reader.Next(ctx)
 		switch {
 		case errors.Is(err, io.EOF):
 			return nil

@@ -49,7 +49,7 @@ Exit status: 0 done, 1 a query, test or input failed, 2 wrong usage.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newServeCommand(), newTestCommand(), newCheckCommand(), newExplainCommand())
+	root.AddCommand(newRunCommand(), newServeCommand(), newTestCommand(), newCheckCommand(), newExplainCommand(), newInferCommand())
 	return root
 }
 

@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/freshet-sql/freshet/internal/column"
-	"github.com/freshet-sql/freshet/internal/engine"
 	"github.com/freshet-sql/freshet/internal/format"
 	"github.com/freshet-sql/freshet/internal/session"
 	"github.com/freshet-sql/freshet/sql"
@@ -23,18 +22,6 @@ func printNotice(out io.Writer) func(*sql.Error) {
 		}
 		fmt.Fprintln(out, sql.Report(&labelled))
 	}
-}
-
-// runScript runs the statements of query files, and prints their results as CSV.
-func runScript(cmd *cobra.Command, host *engine.Host, statements []sql.Statement) error {
-	s := session.New(host, session.Options{Notify: printNotice(cmd.ErrOrStderr())})
-	defer s.Close()
-	for _, statement := range statements {
-		if err := s.Run(cmd.Context(), statement, func(result *session.Result) error { return printResult(cmd, result) }); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func printResult(cmd *cobra.Command, result *session.Result) error {

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -8,18 +10,23 @@ import (
 	"math/rand/v2"
 	"net"
 	"os"
+	"sync"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/freshet-sql/freshet/internal/engine"
+	"github.com/freshet-sql/freshet/internal/feed"
 	"github.com/freshet-sql/freshet/internal/session"
 	"github.com/freshet-sql/freshet/pgwire"
+	"github.com/freshet-sql/freshet/sql"
 )
 
 // passwordVariable holds a password, which a flag would show to everyone who lists processes.
 const passwordVariable = "FRESHET_PASSWORD"
 
 type serveFlags struct {
+	fileFlags
 	listen, clock          string
 	users, tlsCert, tlsKey string
 	config                 pgwire.Config
@@ -48,6 +55,7 @@ ask for a password, set ` + passwordVariable + `, or list users in a file with l
 	flags.SortFlags = false
 	flags.StringVar(&f.listen, "listen", "127.0.0.1:5433", "`address` to listen on; port 0 picks a free one")
 	flags.StringVar(&f.clock, "clock", "real", `real, or manual: it moves only by "advance clock by"`)
+	f.register(flags)
 	flags.StringVar(&f.users, "users", "", "`file` of the users who may log in")
 	flags.BoolVar(&f.config.Session.ReadOnly, "read-only", false, "let no client write or define anything")
 	flags.BoolVar(&f.config.AllowNoPassword, "allow-no-password", false, "let other machines connect without a password")
@@ -62,7 +70,7 @@ ask for a password, set ` + passwordVariable + `, or list users in a file with l
 	return cmd
 }
 
-func (f *serveFlags) run(cmd *cobra.Command, paths []string) error {
+func (f *serveFlags) run(cmd *cobra.Command, paths []string) (err error) {
 	if err := f.check(); err != nil {
 		return usageError{err}
 	}
@@ -76,7 +84,12 @@ func (f *serveFlags) run(cmd *cobra.Command, paths []string) error {
 	f.config.Log = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
 	log, stopLog := engineLog(f.config.Log)
 	defer stopLog()
-	host := engine.NewHost(engine.Options{ManualClock: f.clock == "manual", Seed: rand.Uint64(), Log: log})
+	j, err := f.open(cmd, statements, feed.Config{Live: true, Warn: func(message string) { f.config.Log.Warn(message) }}, false)
+	if err != nil {
+		return explainInput(err)
+	}
+	defer func() { err = cmp.Or(err, j.Close()) }()
+	host := engine.NewHost(engine.Options{ManualClock: f.clock == "manual" || len(f.replay) > 0, Start: j.Start(), Seed: rand.Uint64(), Log: log})
 	defer host.Close()
 	server, err := pgwire.Listen(f.listen, host, f.config)
 	if errors.Is(err, pgwire.ErrUnprotected) {
@@ -85,7 +98,9 @@ func (f *serveFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	if err := runScript(cmd, host, statements); err != nil {
+	s := session.New(host, session.Options{Notify: printNotice(cmd.ErrOrStderr())})
+	defer s.Close()
+	if err := j.define(s, host); err != nil {
 		server.Close()
 		return err
 	}
@@ -94,8 +109,23 @@ func (f *serveFlags) run(cmd *cobra.Command, paths []string) error {
 		name = address.IP.String()
 	}
 	fmt.Fprintf(cmd.ErrOrStderr(), "listening on %s\nconnect with: psql -h %s -p %d\n", address, name, address.Port)
+	var feeder sync.WaitGroup
+	if len(f.in) > 0 {
+		feeder.Go(func() { f.feedInputs(j, s, host) })
+	}
 	server.Serve(cmd.Context())
-	return nil
+	feeder.Wait()
+	return j.WriteTables()
+}
+
+// feedInputs runs beside the clients, who are still served if an input fails.
+func (f *serveFlags) feedInputs(j *job, s *session.Session, host *engine.Host) {
+	began := time.Now()
+	if err := j.finish(s, host); err == nil {
+		f.config.Log.Info("the input has ended", "summary", j.Summary(time.Since(began)))
+	} else if !errors.Is(err, context.Canceled) {
+		f.config.Log.Error("the input has failed", "error", sql.Report(err))
+	}
 }
 
 func (f *serveFlags) check() error {

@@ -137,6 +137,11 @@ func (g *Graph) Operator(node *operators.Node) operators.Operator { return g.ver
 // Tap has see shown every batch that a node emits, before its readers get it. Nil ends that.
 func (g *Graph) Tap(node *operators.Node, see func(*column.Batch)) { g.vertices[node].tap = see }
 
+// HasTimer reports whether a node has asked to be woken by the clock.
+func (g *Graph) HasTimer(node *operators.Node) bool {
+	return slices.ContainsFunc(g.vertices[node].alarms, func(a alarm) bool { return a.set })
+}
+
 // Counters are a node's totals since it was defined.
 type Counters struct {
 	In, Out, Rejected int64

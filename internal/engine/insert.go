@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/freshet-sql/freshet/catalog"
-	"github.com/freshet-sql/freshet/internal/column"
 	"github.com/freshet-sql/freshet/internal/dataflow"
 	"github.com/freshet-sql/freshet/operators"
 	"github.com/freshet-sql/freshet/planner"
@@ -41,7 +40,7 @@ func (e *Engine) targetOf(part Part) (*catalog.Relation, error) {
 	if target == nil {
 		return e.catalog.Resolve(sql.RelationName{Name: sql.Name{Text: part.Target}})
 	}
-	if !slices.EqualFunc(target.Schema, part.Batch.Cols, func(f column.Field, v column.Vector) bool { return f.Type == v.Type }) {
+	if !slices.EqualFunc(target.Schema, part.Batch.Cols, holds) {
 		return nil, sql.Errorf(sql.Pos{}, sql.DatatypeMismatch, "the rows do not fit %s %s, which has the columns %s", target.Kind, target.Name, target.Schema)
 	}
 	return target, planner.CheckWritable(target, sql.Pos{})

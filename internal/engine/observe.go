@@ -2,6 +2,7 @@ package engine
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/column"
@@ -12,6 +13,8 @@ import (
 type Observer struct {
 	// Rows borrows each batch that the stream carries.
 	Rows func(*column.Batch)
+	// Partition, if set, borrows each batch that partition by sends on to the stream of a value.
+	Partition func(value string, rows *column.Batch)
 	// Dropped, if set, is told that the stream has been dropped, which ends the observation.
 	Dropped func()
 }
@@ -52,6 +55,24 @@ func (e *Engine) tap(r *catalog.Relation) {
 		}
 	})
 }
+
+// observePartition shows rows for the stream Out_value to the observers of Out.
+func (e *Engine) observePartition(name string, rows *column.Batch) {
+	for at := strings.LastIndexByte(name, '_'); at > 0; at = strings.LastIndexByte(name[:at], '_') {
+		seen := false
+		for _, o := range e.observers[sql.Fold(name[:at])] {
+			if o.Partition != nil && slices.EqualFunc(e.catalog.Relation(name[:at]).Schema, rows.Cols, holds) {
+				o.Partition(name[at+1:], rows)
+				seen = true
+			}
+		}
+		if seen {
+			return
+		}
+	}
+}
+
+func holds(f column.Field, v column.Vector) bool { return f.Type == v.Type }
 
 func (e *Engine) dismissObservers(r *catalog.Relation) {
 	for _, o := range e.observers[sql.Fold(r.Name)] {

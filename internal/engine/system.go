@@ -60,6 +60,7 @@ type OperatorStatus struct {
 	Node *operators.Node
 	dataflow.Counters
 	operators.Status
+	HasTimer bool
 }
 
 // Operators describes every operator in order of definition.
@@ -67,7 +68,7 @@ func (e *Engine) Operators() []OperatorStatus {
 	var list []OperatorStatus
 	for _, d := range e.catalog.Definitions() {
 		for _, node := range d.Nodes {
-			status := OperatorStatus{Node: node, Counters: e.graph.Counters(node)}
+			status := OperatorStatus{Node: node, Counters: e.graph.Counters(node), HasTimer: e.graph.HasTimer(node)}
 			if reporter, ok := e.graph.Operator(node).(operators.Reporter); ok {
 				status.Status = reporter.Report()
 			}

@@ -138,12 +138,3 @@ func (c *cells) strings(out []string, arena *column.Arena, nullLength int, quote
 		}
 	}
 }
-
-// empties leaves the cells without text, of which a blank row consists.
-func (c *cells) empties(rows int) {
-	for row := range rows {
-		if len(c.text(row)) == 0 {
-			c.leave(row)
-		}
-	}
-}

@@ -206,15 +206,10 @@ func (d *csvDecoder) readCommon(col int, c *cells) {
 	v, p := &d.block.Rows.Cols[col], &d.piece
 	if v.Type.InTexts() {
 		out := column.Extend(&v.Texts, p.rows)
-		switch {
-		case v.Type != column.String || !p.clean || marked(d.options.ForceNull, col):
-			c.leaveAll(0, p.rows)
-		case marked(d.options.Unread, col):
-			if col == 0 {
-				c.empties(p.rows)
-			}
-		default:
+		if v.Type == column.String && p.clean && !marked(d.options.ForceNull, col) {
 			c.strings(out, &d.arenas[col], len(d.null), d.quote, p.simple)
+		} else {
+			c.leaveAll(0, p.rows)
 		}
 		return
 	}

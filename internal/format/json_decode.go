@@ -283,9 +283,7 @@ func (d *jsonDecoder) appendCommon(col int, text []byte) (ok bool) {
 			v.AppendFloat(f)
 		}
 	case column.String:
-		if ok = text[0] == '"'; ok && marked(d.options.Unread, col) {
-			v.AppendText("")
-		} else if ok {
+		if ok = text[0] == '"'; ok {
 			v.AppendText(d.arenas[col].String(unquote(text, &d.scratch)))
 		}
 	}

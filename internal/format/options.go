@@ -88,7 +88,6 @@ type Options struct {
 	Resume    Position          // the End of the last Block that an earlier Reader gave
 
 	// These are by column, and may be shorter than the schema.
-	Unread       []bool // a string column that is checked, but whose cells may be left empty
 	ForceQuote   []bool // written in quotes unless null
 	ForceNull    []bool // the text of null is null in quotes too
 	ForceNotNull []bool // the text of null is a value

@@ -2,6 +2,7 @@ package format
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -55,13 +56,13 @@ func describe(b *Block) (lines []string) {
 }
 
 func readAll(in io.Reader, schema column.Schema, o Options) (lines []string) {
-	r, err := NewReader(in, schema, o)
+	r, err := NewReader(context.Background(), in, schema, o)
 	if err != nil {
 		return []string{"failed: " + err.Error()}
 	}
 	defer r.Close()
 	for {
-		b, err := r.Next()
+		b, err := r.Next(context.Background())
 		if errors.Is(err, io.EOF) {
 			return lines
 		} else if err != nil {
@@ -240,7 +241,7 @@ func TestRowsComeAsTheyArrive(t *testing.T) {
 	for _, lines := range [][]string{{"sym,price,size\na,1,2\n", "a,1,2\nb"}, {"{\"sym\":\"a\",\"price\":1,\"size\":2}\n"}, {"a,1,2\n"}} {
 		in, out := io.Pipe()
 		go io.WriteString(out, lines[0])
-		r, err := NewReader(in, schemaOf(trade), Options{})
+		r, err := NewReader(t.Context(), in, schemaOf(trade), Options{})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -248,7 +249,7 @@ func TestRowsComeAsTheyArrive(t *testing.T) {
 			if i > 0 {
 				go io.WriteString(out, lines[i])
 			}
-			b, err := r.Next()
+			b, err := r.Next(context.Background())
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -269,11 +270,11 @@ func TestResume(t *testing.T) {
 		if !strings.Contains(name, ".gz") && name != "a.parquet" {
 			data = append(data, "oops\n"...)
 		}
-		r, err := NewReader(bytes.NewReader(data), schemaOf(trade), Options{})
+		r, err := NewReader(t.Context(), bytes.NewReader(data), schemaOf(trade), Options{})
 		if err != nil {
 			t.Fatal(err)
 		}
-		first, err := r.Next()
+		first, err := r.Next(context.Background())
 		if err != nil || first.Rows.Len() == rows.Len() {
 			t.Fatalf("%s is not read in several blocks: %v", name, err)
 		}

@@ -1,6 +1,7 @@
 package format
 
 import (
+	"context"
 	"errors"
 	"io"
 	"sync"
@@ -35,7 +36,29 @@ type worker interface {
 
 // NewReader reads as much of the input as it takes to know its layout. The input
 // may be compressed. To follow a growing file, pass one that waits at its end.
-func NewReader(in io.Reader, schema column.Schema, o Options) (*Reader, error) {
+func NewReader(ctx context.Context, in io.Reader, schema column.Schema, o Options) (*Reader, error) {
+	var r *Reader
+	opened := make(chan error)
+	go func() { // a read cannot be interrupted, only left behind
+		var err error
+		r, err = newReader(in, schema, o)
+		select {
+		case opened <- err:
+		case <-ctx.Done():
+			if err == nil {
+				r.Close()
+			}
+		}
+	}()
+	select {
+	case err := <-opened:
+		return r, err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+func newReader(in io.Reader, schema column.Schema, o Options) (*Reader, error) {
 	c := &chunker{in: in}
 	if err := c.decompress(); err != nil {
 		return nil, err
@@ -162,8 +185,8 @@ func (r *Reader) read(w worker, t *task) bool {
 }
 
 // Next returns the next block, which is valid until the following call and may
-// have no rows. After the last it returns io.EOF, and after Close io.ErrClosedPipe.
-func (r *Reader) Next() (*Block, error) {
+// have no rows. After the last it returns io.EOF.
+func (r *Reader) Next(ctx context.Context) (*Block, error) {
 	if r.lent != nil {
 		r.free <- r.lent
 		r.lent = nil
@@ -174,8 +197,8 @@ func (r *Reader) Next() (*Block, error) {
 	var t *task
 	select {
 	case t = <-r.filled:
-	case <-r.stop:
-		return nil, io.ErrClosedPipe
+	case <-ctx.Done():
+		return nil, ctx.Err()
 	}
 	if <-t.done; t.err != nil {
 		r.err = t.err
@@ -189,8 +212,5 @@ func (r *Reader) Next() (*Block, error) {
 	return &t.Block, nil
 }
 
-// Ready reports whether Next would return without waiting for the input.
-func (r *Reader) Ready() bool { return r.err != nil || len(r.filled) > 0 }
-
-// Close stops the reading ahead. It is called once, from any goroutine, and does not close the input.
+// Close stops the reading ahead. It is called once, and does not close the input.
 func (r *Reader) Close() { close(r.stop) }

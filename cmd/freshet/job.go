@@ -1,0 +1,196 @@
+package main
+
+import (
+	"context"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/engine"
+	"github.com/freshet-sql/freshet/internal/feed"
+	"github.com/freshet-sql/freshet/internal/session"
+	"github.com/freshet-sql/freshet/planner"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// job is the statements of query files, and the files that they read and write.
+type job struct {
+	*feed.Feed
+	cmd           *cobra.Command
+	before, after []sql.Statement // the inputs
+	read          map[string]bool // the folded names in statements that read rows
+}
+
+// open plans the statements in an engine of its own first, so that a mistake in
+// them or in the flags is found before any file is overwritten.
+func (f *fileFlags) open(cmd *cobra.Command, statements []sql.Statement, config feed.Config, printResults bool) (*job, error) {
+	j := &job{cmd: cmd, before: statements, read: map[string]bool{}}
+	if len(f.in) > 0 {
+		j.before, j.after = splitAtInput(statements)
+	}
+	for _, s := range statements {
+		if !defines(s) {
+			j.noteReads(s)
+		}
+	}
+	c, err := planAhead(cmd.Context(), statements)
+	if err != nil {
+		return nil, err
+	}
+	flags := *f
+	sources, results := j.ends(c)
+	if len(f.out) == 0 && printResults {
+		for _, r := range results {
+			flags.out = append(flags.out, r.Name+"="+feed.Standard)
+		}
+		if len(results) == 0 {
+			flags.outOptions = nil
+		}
+	}
+	if err := flags.resolve(&config, c, sources, results); err != nil {
+		return nil, usageError{err}
+	}
+	config.Stdin, config.Stdout = cmd.InOrStdin(), cmd.OutOrStdout()
+	j.Feed, err = feed.Open(cmd.Context(), c, config)
+	return j, err
+}
+
+func (j *job) noteReads(s sql.Statement) {
+	if insert, ok := s.(*sql.Insert); ok && insert.Rows() != nil {
+		return
+	}
+	if _, ok := s.(*sql.Flush); !ok {
+		for _, name := range sql.Mentions(s) {
+			j.read[name] = true
+		}
+	}
+}
+
+// reads reports whether a statement may read the retained rows of a stream.
+func (j *job) reads(stream string) bool {
+	if stream == catalog.Rejected {
+		stream = "rejected"
+	}
+	return j.read[sql.Fold(stream)]
+}
+
+// defines reports whether a statement adds to the catalog.
+func defines(s sql.Statement) bool {
+	switch s := s.(type) {
+	case *sql.StreamQuery:
+		return !planner.RunsOnce(s)
+	case *sql.Select, *sql.Insert, *sql.Update, *sql.Delete, *sql.Copy, *sql.Explain, *sql.Show, *sql.Set, *sql.Subscribe,
+		*sql.Transaction, *sql.Declare, *sql.Fetch, *sql.Close, *sql.Deallocate, *sql.Discard,
+		*sql.Drop, *sql.Truncate, *sql.Flush, *sql.Checkpoint, *sql.AdvanceClock:
+		return false
+	}
+	return true
+}
+
+func returnsRows(s sql.Statement) bool {
+	switch s := s.(type) {
+	case *sql.StreamQuery:
+		return planner.ReturnsRows(s)
+	case *sql.Select, *sql.Copy, *sql.Explain:
+		return true
+	}
+	return false
+}
+
+// splitAtInput puts the inputs after the last definition and the plain inserts that
+// follow it. A statement that returns rows waits for the inputs wherever it stands.
+func splitAtInput(statements []sql.Statement) (before, after []sql.Statement) {
+	end := 0
+	for i, s := range statements {
+		if insert, ok := s.(*sql.Insert); defines(s) || i == end && ok && insert.Rows() != nil {
+			end = i + 1
+		}
+	}
+	for i, s := range statements {
+		if i < end && !returnsRows(s) {
+			before = append(before, s)
+		} else {
+			after = append(after, s)
+		}
+	}
+	return before, after
+}
+
+// planAhead returns the catalog after the last definition.
+func planAhead(ctx context.Context, statements []sql.Statement) (*catalog.Catalog, error) {
+	host := engine.NewHost(engine.Options{ManualClock: true})
+	defer host.Close()
+	s := session.New(host, session.Options{})
+	defer s.Close()
+	before, after := splitAtInput(statements)
+	var c *catalog.Catalog
+	for i, statement := range slices.Concat(before, after) {
+		err := s.Check(ctx, statement)
+		if i < len(before) {
+			c = host.Catalog()
+		}
+		// The streams of partition by exist only once they have rows.
+		if err != nil && (defines(statement) || !mayFollowFromAnother(err)) {
+			return nil, err
+		}
+	}
+	if c == nil {
+		c = host.Catalog()
+	}
+	return c, nil
+}
+
+// ends returns the streams that no query writes, and those that queries write and nothing reads.
+func (j *job) ends(c *catalog.Catalog) (sources, results []*catalog.Relation) {
+	written := map[*catalog.Relation]bool{}
+	for _, d := range c.Definitions() {
+		for _, target := range d.Targets {
+			written[target] = true
+		}
+	}
+	for _, r := range c.Relations() {
+		switch {
+		case r.Kind != catalog.Stream || r.IsBuiltIn() || r.Name[0] == '!' || r.Name[0] == '#':
+		case !written[r]:
+			sources = append(sources, r)
+		case !c.IsRead(r) && !j.reads(r.Name):
+			results = append(results, r)
+		}
+	}
+	return sources, results
+}
+
+// define runs the statements that come before the inputs.
+func (j *job) define(s *session.Session, host *engine.Host) error {
+	if err := j.Attach(j.cmd.Context(), host); err != nil {
+		return err
+	}
+	return j.execute(s, host, j.before)
+}
+
+// finish feeds the inputs, and runs the statements that come after them.
+func (j *job) finish(s *session.Session, host *engine.Host) error {
+	if err := j.Run(j.cmd.Context()); err != nil {
+		return err
+	}
+	return j.execute(s, host, j.after)
+}
+
+func (j *job) execute(s *session.Session, host *engine.Host, statements []sql.Statement) error {
+	for _, statement := range statements {
+		err := s.Run(j.cmd.Context(), statement, func(result *session.Result) error {
+			if err := j.Sync(); err != nil {
+				return err
+			}
+			return printResult(j.cmd, result)
+		})
+		if err == nil {
+			err = j.Attach(j.cmd.Context(), host)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
