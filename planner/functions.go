@@ -6,12 +6,13 @@ import (
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/scalar"
+	"github.com/freshet-sql/freshet/operators/aggregate"
 	"github.com/freshet-sql/freshet/operators/extension"
 )
 
 // Functions lists every function that a query can call, in order of name.
 func Functions(c *catalog.Catalog) []scalar.Function {
-	list := slices.Concat(scalar.Functions())
+	list := slices.Concat(scalar.Functions(), aggregate.Functions())
 	for _, x := range extension.All() {
 		list = append(list, scalar.Function{Name: x.Name, Group: "step", Signature: "#" + x.Signature, Help: x.Help, Example: x.Example})
 	}
