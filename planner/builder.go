@@ -46,6 +46,7 @@ func (b *builder) add(node *operators.Node, inputs ...rows) rows {
 	}
 	if b.query != nil {
 		node.Query = b.query.label
+		b.query.allowSearches(node)
 	}
 	if b.partition != nil {
 		node.Partition = b.partition.node

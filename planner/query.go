@@ -15,6 +15,8 @@ type query struct {
 	label  *operators.Query
 	entry  *catalog.Query
 	purge  int64 // after how many idle microseconds a key is forgotten; 0 is never
+
+	searches []*search
 }
 
 func (q *query) selectsAll() bool {

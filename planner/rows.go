@@ -120,7 +120,7 @@ func (r rows) star(star *sql.Star) ([]int, error) {
 
 // binder binds expressions over the rows. A caller may wrap its hooks.
 func (b *builder) binder(r rows) *scalar.Binder {
-	return &scalar.Binder{Dialect: scalar.Streaming, User: b.function, Params: b.params,
+	binder := &scalar.Binder{Dialect: scalar.Streaming, User: b.function, Params: b.params,
 		Column: func(c *sql.Column) (*scalar.Expr, error) {
 			i, err := r.find(c)
 			if err != nil {
@@ -128,6 +128,13 @@ func (b *builder) binder(r rows) *scalar.Binder {
 			}
 			return r.column(i), nil
 		}}
+	binder.Intercept = func(e sql.Expr) (*scalar.Expr, error) {
+		if in, ok := e.(*sql.InTable); ok && b.query != nil {
+			return b.inTable(binder, in)
+		}
+		return nil, nil
+	}
+	return binder
 }
 
 // bindAll binds each expression over the rows.

@@ -3,7 +3,6 @@ package planner
 import (
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/column"
@@ -58,11 +57,7 @@ func (b *builder) windowOver(r rows, step sql.Step) (window.Definition, error) {
 }
 
 func describeWindow(step sql.Step) string {
-	args := make([]string, len(step.Args))
-	for i, arg := range step.Args {
-		args[i] = sql.Format(arg)
-	}
-	return step.Name.Text + "(" + strings.Join(args, ", ") + ")"
+	return step.Name.Text + "(" + formatAll(step.Args) + ")"
 }
 
 // windowCondition binds the text of an expression window. An error in it points at the text.
@@ -88,7 +83,7 @@ func (b *builder) windowBinder(r rows, aggregates *aggregate.Binder) *scalar.Bin
 		ends.fields[width+i].qualifiers, ends.fields[width+i].shadowed = []string{"first"}, true
 	}
 	binder := b.binder(ends)
-	binder.Intercept = func(e sql.Expr) (*scalar.Expr, error) {
+	return intercepting(binder, func(e sql.Expr) (*scalar.Expr, error) {
 		call, ok := e.(*sql.Call)
 		switch {
 		case ok && aggregates.Is(call):
@@ -103,8 +98,7 @@ func (b *builder) windowBinder(r rows, aggregates *aggregate.Binder) *scalar.Bin
 			return binder.Apply(call.Pos, call.Name.Text)
 		}
 		return nil, nil
-	}
-	return binder
+	})
 }
 
 // isStampOf reports whether a call is eventTimestamp(name).
@@ -176,12 +170,8 @@ func (b *builder) readsAggregate(q *sql.StreamQuery, e sql.Expr) (found bool) {
 
 // selectedAs returns the item of the select list that a bare name stands for, or else e itself.
 func selectedAs(q *sql.StreamQuery, e sql.Expr) sql.Expr {
-	if c, ok := e.(*sql.Column); ok && c.Qualifier.Text == "" {
-		for _, item := range q.Items {
-			if item.Alias.Is(c.Name.Text) {
-				return item.Expr
-			}
-		}
+	if c, ok := e.(*sql.Column); ok {
+		return aliased(q.Items, c)
 	}
 	return e
 }

@@ -1,5 +1,7 @@
 package column
 
+import "slices"
+
 // Index finds the rows of a Store by the values in some columns. As in Keys, each
 // partition has keys of its own, and null and NaN are keys like any other.
 type Index struct {
@@ -24,12 +26,11 @@ func NewIndex(store *Store, columns []int) *Index {
 	return &Index{Columns: columns, store: store, keys: NewKeys(schema.Types()), key: key, places: Sequence(len(columns))}
 }
 
-// Add enters a row, after the others with its key, and returns the key's slot.
-func (x *Index) Add(part, handle int32) int32 {
+// Add enters a row, after the others with its key.
+func (x *Index) Add(part, handle int32) {
 	slot := x.keys.Slot(x.keyOf(part, handle), x.places, 0)
 	*At(&x.slots, handle) = slot
 	x.rows.PushBack(slot, handle)
-	return slot
 }
 
 // Remove forgets a row, and its key if no other row has it.
@@ -82,8 +83,43 @@ func (x *Index) AppendEqual(dst []int32, part int32, keys *Batch, row int) []int
 // Next returns the next row with the same key, or NoRow.
 func (x *Index) Next(handle int32) int32 { return x.rows.Next(handle) }
 
-// Slot returns the slot of an entered row's key, for state that is kept by key.
-func (x *Index) Slot(handle int32) int32 { return x.slots[handle] }
-
 // Bytes estimates the memory of the index.
 func (x *Index) Bytes() int { return x.keys.Bytes() + x.rows.Bytes() + 4*len(x.slots) }
+
+// Indexes are those of one Store. Each is built when it is first asked for.
+type Indexes []*Index
+
+// On returns the index on some columns. If it is new, fill enters the rows that are there.
+func (all *Indexes) On(store *Store, columns []int, fill func(*Index)) *Index {
+	for _, index := range *all {
+		if slices.Equal(index.Columns, columns) {
+			return index
+		}
+	}
+	index := NewIndex(store, columns)
+	fill(index)
+	*all = append(*all, index)
+	return index
+}
+
+// Add enters a row in every index.
+func (all Indexes) Add(part, handle int32) {
+	for _, index := range all {
+		index.Add(part, handle)
+	}
+}
+
+// Remove takes a row out of every index.
+func (all Indexes) Remove(handle int32) {
+	for _, index := range all {
+		index.Remove(handle)
+	}
+}
+
+// Bytes estimates the memory of all indexes.
+func (all Indexes) Bytes() (total int) {
+	for _, index := range all {
+		total += index.Bytes()
+	}
+	return total
+}

@@ -113,8 +113,16 @@ func general(result column.Type, params []column.Type, row rowFunc) *overload {
 
 func of(params ...column.Type) []column.Type { return params }
 
-func external(name string, fn func(args []column.Vector, rows int, out *column.Vector) error) *overload {
-	run := func(args []column.Vector, rows int, out *column.Vector) error {
+// external calls own, or without it what the Env provides under the name.
+func external(name string, own externalFunc) *overload {
+	run := func(s *site, args []column.Vector, rows int) error {
+		fn, out := own, &s.out
+		if fn == nil {
+			fn = s.env().provided[name]
+		}
+		if fn == nil {
+			return problem(sql.FeatureNotSupported, "%s cannot be computed here", name)
+		}
 		out.Reset()
 		err := fn(args, rows, out)
 		if err == nil && out.Len() != rows {
@@ -128,7 +136,7 @@ func external(name string, fn func(args []column.Vector, rows int, out *column.V
 			args[i].Type = value.Type
 			args[i].Append(value)
 		}
-		if err := run(args, 1, &s.out); err != nil {
+		if err := run(s, args, 1); err != nil {
 			return null, err
 		}
 		return s.out.Value(0), nil
@@ -139,7 +147,7 @@ func external(name string, fn func(args []column.Vector, rows int, out *column.V
 			for i, arg := range args {
 				views[i] = *arg
 			}
-			if err := run(views, len(s.live), &s.out); err != nil {
+			if err := run(s, views, len(s.live)); err != nil {
 				s.out.Resize(len(s.live))
 				for _, i := range s.live {
 					s.fail(i, err)

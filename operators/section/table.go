@@ -12,7 +12,7 @@ type table struct {
 	store   *column.Store
 	handles []int32 // by key
 	slots   []int32 // by handle
-	indexes []*column.Index
+	indexes column.Indexes
 
 	snapshot []*column.Batch // nil once a row has changed
 	view     column.Batch    // scratch
@@ -27,15 +27,11 @@ func (t *table) put(slot int32, rows *column.Batch, row int, isNew bool) {
 
 func (t *table) keep(slot, handle int32) {
 	*column.At(&t.handles, slot), *column.At(&t.slots, handle), t.snapshot = handle, slot, nil
-	for _, index := range t.indexes {
-		index.Add(0, handle)
-	}
+	t.indexes.Add(0, handle)
 }
 
 func (t *table) drop(slot int32) {
-	for _, index := range t.indexes {
-		index.Remove(t.handles[slot])
-	}
+	t.indexes.Remove(t.handles[slot])
 	t.store.Release(t.handles[slot])
 	t.store.Recycle()
 	t.snapshot = nil
@@ -71,16 +67,11 @@ func (s *section) appendHandles(dst []int32) []int32 {
 
 // index returns an index on the columns, which is kept from its first use on.
 func (s *section) index(columns []int) *column.Index {
-	t := s.table
-	if i := slices.IndexFunc(t.indexes, func(x *column.Index) bool { return slices.Equal(x.Columns, columns) }); i >= 0 {
-		return t.indexes[i]
-	}
-	index := column.NewIndex(t.store, columns)
-	for _, handle := range s.appendHandles(nil) {
-		index.Add(0, handle)
-	}
-	t.indexes = append(t.indexes, index)
-	return index
+	return s.table.indexes.On(s.table.store, columns, func(index *column.Index) {
+		for _, handle := range s.appendHandles(nil) {
+			index.Add(0, handle)
+		}
+	})
 }
 
 // Snapshot implements operators.Relation.

@@ -51,17 +51,11 @@ func (t *Table) sortByPlace(handles []int32) {
 }
 
 func (t *Table) hashIndex(columns []int) *column.Index {
-	for _, index := range t.hashed {
-		if slices.Equal(index.Columns, columns) {
-			return index
+	return t.hashed.On(t.store, columns, func(index *column.Index) {
+		for _, handle := range t.Scan(nil) {
+			index.Add(0, handle)
 		}
-	}
-	index := column.NewIndex(t.store, columns)
-	for _, handle := range t.Scan(nil) {
-		index.Add(0, handle)
-	}
-	t.hashed = append(t.hashed, index)
-	return index
+	})
 }
 
 // sortedIndex orders handles by one cell, and then by place.

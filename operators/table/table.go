@@ -43,7 +43,7 @@ type Table struct {
 	pages  []*column.Batch // the last snapshot of each BatchRows places, nil if they changed
 
 	primary *column.Index // also among hashed
-	hashed  []*column.Index
+	hashed  column.Indexes
 	sorted  []*sortedIndex
 
 	leaving []bool // scratch, by handle
@@ -98,18 +98,14 @@ func (t *Table) enter(handle int32) {
 	*column.At(&t.places, handle) = int32(len(t.order))
 	t.order = append(t.order, handle)
 	t.touch(handle)
-	for _, index := range t.hashed {
-		index.Add(0, handle)
-	}
+	t.hashed.Add(0, handle)
 	for _, index := range t.sorted {
 		index.tree.Set(handle)
 	}
 }
 
 func (t *Table) remove(handle int32) {
-	for _, index := range t.hashed {
-		index.Remove(handle)
-	}
+	t.hashed.Remove(handle)
 	for _, index := range t.sorted {
 		index.tree.Delete(handle)
 	}
@@ -180,10 +176,7 @@ func (t *Table) Snapshot() []*column.Batch {
 
 // Report gives the size of the table and its indexes.
 func (t *Table) Report() operators.Status {
-	bytes := t.store.Bytes() + 4*(len(t.order)+len(t.places)) + 8*t.store.Len()*len(t.sorted)
-	for _, index := range t.hashed {
-		bytes += index.Bytes()
-	}
+	bytes := t.store.Bytes() + 4*(len(t.order)+len(t.places)) + 8*t.store.Len()*len(t.sorted) + t.hashed.Bytes()
 	return operators.Status{Rows: t.store.Len(), Bytes: bytes}
 }
 

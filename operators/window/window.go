@@ -69,7 +69,7 @@ type Window struct {
 
 	store    *column.Store
 	held     column.Lists // by partition, oldest first: the content that others see
-	indexes  []*column.Index
+	indexes  column.Indexes
 	snapshot []*column.Batch // nil if it is out of date
 
 	// The event that is being handled.
@@ -167,17 +167,13 @@ func (w *Window) each(yield func(handle int32) bool) {
 // hold makes a row part of the content.
 func (w *Window) hold(handle int32) {
 	w.held.PushBack(w.part, handle)
-	for _, index := range w.indexes {
-		index.Add(w.part, handle)
-	}
+	w.indexes.Add(w.part, handle)
 }
 
 // drop gives up a held row. It stays readable until the event ends.
 func (w *Window) drop(handle int32) {
 	w.held.Remove(w.part, handle)
-	for _, index := range w.indexes {
-		index.Remove(handle)
-	}
+	w.indexes.Remove(handle)
 	w.store.Release(handle)
 }
 
@@ -224,21 +220,16 @@ func (w *Window) Equal(dst []int32, part int32, columns []int, keys *column.Batc
 
 // index returns an index of the held rows, which hold and drop keep up to date.
 func (w *Window) index(columns []int) *column.Index {
-	for _, index := range w.indexes {
-		if slices.Equal(index.Columns, columns) {
-			return index
+	return w.indexes.On(w.store, columns, func(index *column.Index) {
+		if w.store.Len() == 0 {
+			return // as in a new operator, which cannot ask for its partitions yet
 		}
-	}
-	index := column.NewIndex(w.store, columns)
-	if w.store.Len() > 0 {
 		for part := range w.ctx.Partitions() {
-			for handle := w.held.First(part); handle != column.NoRow; handle = w.held.Next(handle) {
+			for _, handle := range w.held.AppendTo(nil, part) {
 				index.Add(part, handle)
 			}
 		}
-	}
-	w.indexes = append(w.indexes, index)
-	return index
+	})
 }
 
 // Snapshot returns the content of a named window.
@@ -256,10 +247,7 @@ type waiter interface{ waiting() *column.Lists }
 
 // Report says how many rows the window has, and how many have yet to come out.
 func (w *Window) Report() operators.Status {
-	status := operators.Status{Rows: w.store.Len(), Bytes: w.store.Bytes() + w.held.Bytes()}
-	for _, index := range w.indexes {
-		status.Bytes += index.Bytes()
-	}
+	status := operators.Status{Rows: w.store.Len(), Bytes: w.store.Bytes() + w.held.Bytes() + w.indexes.Bytes()}
 	if policy, ok := w.policy.(waiter); ok {
 		status.AddWaiting(w.ctx, w.store, policy.waiting(), w.def.waitsFor)
 	}
