@@ -162,22 +162,22 @@ func (j *job) ends(c *catalog.Catalog) (sources, results []*catalog.Relation) {
 }
 
 // define runs the statements that come before the inputs.
-func (j *job) define(s *session.Session, host *engine.Host) error {
-	if err := j.Attach(j.cmd.Context(), host); err != nil {
+func (j *job) define(s *session.Session) error {
+	if err := j.Attach(j.cmd.Context()); err != nil {
 		return err
 	}
-	return j.execute(s, host, j.before)
+	return j.execute(s, j.before)
 }
 
 // finish feeds the inputs, and runs the statements that come after them.
-func (j *job) finish(s *session.Session, host *engine.Host) error {
+func (j *job) finish(s *session.Session) error {
 	if err := j.Run(j.cmd.Context()); err != nil {
 		return err
 	}
-	return j.execute(s, host, j.after)
+	return j.execute(s, j.after)
 }
 
-func (j *job) execute(s *session.Session, host *engine.Host, statements []sql.Statement) error {
+func (j *job) execute(s *session.Session, statements []sql.Statement) error {
 	for _, statement := range statements {
 		err := s.Run(j.cmd.Context(), statement, func(result *session.Result) error {
 			if err := j.Sync(); err != nil {
@@ -186,7 +186,7 @@ func (j *job) execute(s *session.Session, host *engine.Host, statements []sql.St
 			return printResult(j.cmd, result)
 		})
 		if err == nil {
-			err = j.Attach(j.cmd.Context(), host)
+			err = j.Attach(j.cmd.Context())
 		}
 		if err != nil {
 			return err

@@ -72,11 +72,11 @@ func (f *runFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return explainInput(err)
 	}
-	options := engine.Options{ManualClock: !live, Start: j.Start(), Log: printLog(cmd)}
+	options := engine.Options{ManualClock: !live, Log: printLog(cmd)}
 	if !slices.ContainsFunc(statements, backfills) {
 		options.Retains = j.reads
 	}
-	host := engine.NewHost(options)
+	host := j.NewHost(options)
 	defer host.Close()
 	stop := progress.follow(j.Feed, began)
 	err = j.runAll(host)
@@ -90,10 +90,10 @@ func (f *runFlags) run(cmd *cobra.Command, paths []string) error {
 func (j *job) runAll(host *engine.Host) error {
 	s := session.New(host, session.Options{Notify: printNotice(j.cmd.ErrOrStderr())})
 	defer s.Close()
-	if err := j.define(s, host); err != nil {
+	if err := j.define(s); err != nil {
 		return err
 	}
-	if err := j.finish(s, host); err != nil {
+	if err := j.finish(s); err != nil {
 		return err
 	}
 	return j.End()

@@ -89,7 +89,7 @@ func (f *serveFlags) run(cmd *cobra.Command, paths []string) (err error) {
 		return explainInput(err)
 	}
 	defer func() { err = cmp.Or(err, j.Close()) }()
-	host := engine.NewHost(engine.Options{ManualClock: f.clock == "manual" || len(f.replay) > 0, Start: j.Start(), Seed: rand.Uint64(), Log: log})
+	host := j.NewHost(engine.Options{ManualClock: f.clock == "manual", Seed: rand.Uint64(), Log: log})
 	defer host.Close()
 	server, err := pgwire.Listen(f.listen, host, f.config)
 	if errors.Is(err, pgwire.ErrUnprotected) {
@@ -100,7 +100,7 @@ func (f *serveFlags) run(cmd *cobra.Command, paths []string) (err error) {
 	}
 	s := session.New(host, session.Options{Notify: printNotice(cmd.ErrOrStderr())})
 	defer s.Close()
-	if err := j.define(s, host); err != nil {
+	if err := j.define(s); err != nil {
 		server.Close()
 		return err
 	}
@@ -111,7 +111,7 @@ func (f *serveFlags) run(cmd *cobra.Command, paths []string) (err error) {
 	fmt.Fprintf(cmd.ErrOrStderr(), "listening on %s\nconnect with: psql -h %s -p %d\n", address, name, address.Port)
 	var feeder sync.WaitGroup
 	if len(f.in) > 0 {
-		feeder.Go(func() { f.feedInputs(j, s, host) })
+		feeder.Go(func() { f.feedInputs(j, s) })
 	}
 	server.Serve(cmd.Context())
 	feeder.Wait()
@@ -119,9 +119,9 @@ func (f *serveFlags) run(cmd *cobra.Command, paths []string) (err error) {
 }
 
 // feedInputs runs beside the clients, who are still served if an input fails.
-func (f *serveFlags) feedInputs(j *job, s *session.Session, host *engine.Host) {
+func (f *serveFlags) feedInputs(j *job, s *session.Session) {
 	began := time.Now()
-	if err := j.finish(s, host); err == nil {
+	if err := j.finish(s); err == nil {
 		f.config.Log.Info("the input has ended", "summary", j.Summary(time.Since(began)))
 	} else if !errors.Is(err, context.Canceled) {
 		f.config.Log.Error("the input has failed", "error", sql.Report(err))

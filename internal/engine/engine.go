@@ -37,6 +37,8 @@ type Options struct {
 	Seed uint64
 	// Retains, if set, says which streams keep rows for SQL. Otherwise all do.
 	Retains func(stream string) bool
+	// Rejected, if set, is told of every row that is discarded.
+	Rejected func(Rejection)
 	// Log, if set, gets what #log writes, warnings and internal errors. It must not block.
 	Log func(Message)
 
@@ -44,6 +46,13 @@ type Options struct {
 	// loaded into a new engine after every entry. Tests use them: neither may change a result.
 	CutSeed       uint64
 	RestoreAlways bool
+}
+
+// Rejection says where and why a row was discarded. Query is empty for input that was no row.
+type Rejection struct {
+	Query, Stream string
+	Reason        operators.Reason
+	Detail        string
 }
 
 // Message is a line for the log.
@@ -62,6 +71,7 @@ type Engine struct {
 	observers map[string][]*Observer // by the folded name of the stream
 	notices   []*sql.Error           // of the entry that is being applied
 	fault     error
+	unlisted  bool              // nothing would see a row of freshet.rejected during this entry
 	sources   []dataflow.Source // scratch
 	json      []byte            // scratch
 }
@@ -95,6 +105,7 @@ func (e *Engine) NextTimer() (at int64, ok bool) { return e.graph.NextTimer() }
 
 // Apply takes one entry. If it fails, it has changed nothing but the clock.
 func (e *Engine) Apply(entry Entry) (result Result, err error) {
+	e.unlisted = e.ignoresRejected()
 	e.graph.Advance(entry.Clock)
 	switch {
 	case entry.Rows != nil:

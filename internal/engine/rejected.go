@@ -32,8 +32,11 @@ func (l live) Rejected(node *operators.Node, r operators.Rejection, divert dataf
 	if r.Schema != nil {
 		schema = r.Schema
 	}
-	l.json = column.AppendJSONRow(l.json[:0], schema, r.Row)
-	l.appendRejected(divert(catalog.Rejected, rejectedSchema), queryOf(node), from, r.Reason, r.Detail)
+	rejection := Rejection{queryOf(node), from, r.Reason, r.Detail}
+	if l.report(rejection); !l.unlisted {
+		l.json = column.AppendJSONRow(l.json[:0], schema, r.Row)
+		l.appendRejected(divert(catalog.Rejected, rejectedSchema), rejection)
+	}
 	if r.Reason != operators.Failed {
 		return
 	}
@@ -42,10 +45,23 @@ func (l live) Rejected(node *operators.Node, r operators.Rejection, divert dataf
 	}
 }
 
+func (e *Engine) report(r Rejection) {
+	if e.options.Rejected != nil {
+		e.options.Rejected(r)
+	}
+}
+
+// ignoresRejected reports whether freshet.rejected is neither kept, observed nor read.
+// Making its rows can cost more than all else in a join.
+func (e *Engine) ignoresRejected() bool {
+	return e.options.Retains != nil && !e.options.Retains(catalog.Rejected) &&
+		len(e.observers[catalog.Rejected]) == 0 && !e.catalog.IsRead(e.catalog.Relation(catalog.Rejected))
+}
+
 // appendRejected adds a row whose data is in e.json.
-func (e *Engine) appendRejected(b *column.Batch, query, from string, reason operators.Reason, detail string) {
-	b.AppendRow(column.TimestampValue(e.Now()), textOrNull(query), textOrNull(from), column.StringValue(string(reason)),
-		textOrNull(detail), column.Value{Type: column.Object, Text: string(e.json)})
+func (e *Engine) appendRejected(b *column.Batch, r Rejection) {
+	b.AppendRow(column.TimestampValue(e.Now()), textOrNull(r.Query), textOrNull(r.Stream), column.StringValue(string(r.Reason)),
+		textOrNull(r.Detail), column.Value{Type: column.Object, Text: string(e.json)})
 }
 
 func textOrNull(text string) column.Value {
@@ -72,7 +88,9 @@ func (e *Engine) rejectUnreadable(list []Unreadable) {
 	rows := column.NewBatch(rejectedSchema)
 	for _, u := range list {
 		e.json = column.AppendJSONString(e.json[:0], u.Text)
-		e.appendRejected(rows, "", u.Stream, operators.Unreadable, strings.ToValidUTF8(u.Detail, "\uFFFD"))
+		rejection := Rejection{Stream: u.Stream, Reason: operators.Unreadable, Detail: strings.ToValidUTF8(u.Detail, "\uFFFD")}
+		e.report(rejection)
+		e.appendRejected(rows, rejection)
 	}
 	e.graph.Inject(e.catalog.Relation(catalog.Rejected).Node, rows)
 }

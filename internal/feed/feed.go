@@ -107,8 +107,17 @@ func (f *Feed) openInputs(ctx context.Context, c *catalog.Catalog) error {
 	return nil
 }
 
-// Start returns where the clock of a replay starts, in the form that engine.Options takes.
-func (f *Feed) Start() (start int64) {
+// NewHost returns a host for the job. The clock of a replay starts at its first row.
+func (f *Feed) NewHost(options engine.Options) *engine.Host {
+	options.Rejected = f.rejected.count
+	if f.replays() {
+		options.ManualClock, options.Start = true, f.start()
+	}
+	f.host = engine.NewHost(options)
+	return f.host
+}
+
+func (f *Feed) start() (start int64) {
 	found := false
 	for _, in := range f.inputs {
 		if t, ok := in.firstTime(); ok && in.Replay != "" && (!found || t < start) {
@@ -124,18 +133,12 @@ func (f *Feed) Start() (start int64) {
 // Attach connects whatever the host has come to define since the last call: it
 // follows the streams of outputs and fills the tables of inputs. Calling it
 // after each statement lets no row pass unseen.
-func (f *Feed) Attach(ctx context.Context, host *engine.Host) error {
-	if f.host == nil {
-		f.host = host
-		if _, err := host.Observe(catalog.Rejected, engine.Observer{Rows: f.rejected.count}); err != nil {
-			return err
-		}
-	}
-	if err := f.outputs.attach(host); err != nil {
+func (f *Feed) Attach(ctx context.Context) error {
+	if err := f.outputs.attach(f.host); err != nil {
 		return err
 	}
 	for _, in := range f.inputs {
-		if in.Relation.Kind == catalog.Table && !in.fed && host.Catalog().Relation(in.Relation.Name) != nil {
+		if in.Relation.Kind == catalog.Table && !in.fed && f.host.Catalog().Relation(in.Relation.Name) != nil {
 			if err := f.pump(ctx, in); err != nil {
 				return err
 			}

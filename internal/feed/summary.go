@@ -10,41 +10,30 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/engine"
 )
 
-// rejections counts the rows of freshet.rejected.
+// rejections counts the rejected rows of each query, stream and reason.
 type rejections struct {
 	mu    sync.Mutex
 	kinds []rejection
 }
 
 type rejection struct {
-	query, stream, reason string
-	rows                  int64
-	detail                string // of the first
+	engine.Rejection // the first
+	rows             int64
 }
 
-// The columns of freshet.rejected.
-const (
-	queryColumn = 1 + iota
-	streamColumn
-	reasonColumn
-	detailColumn
-)
-
-func (r *rejections) count(b *column.Batch) {
+func (r *rejections) count(row engine.Rejection) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for row := range b.Len() {
-		text := func(col int) string { return b.Cols[col].Value(row).Text }
-		query, stream, reason := text(queryColumn), text(streamColumn), text(reasonColumn)
-		i := slices.IndexFunc(r.kinds, func(k rejection) bool { return k.query == query && k.stream == stream && k.reason == reason })
-		if i < 0 {
-			i, r.kinds = len(r.kinds), append(r.kinds, rejection{query: query, stream: stream, reason: reason, detail: text(detailColumn)})
+	for i := range r.kinds {
+		if k := &r.kinds[i]; k.Query == row.Query && k.Stream == row.Stream && k.Reason == row.Reason {
+			k.rows++
+			return
 		}
-		r.kinds[i].rows++
 	}
+	r.kinds = append(r.kinds, rejection{row, 1})
 }
 
 // Summary describes what the job did in the given time, in lines.
@@ -79,12 +68,12 @@ func (f *Feed) Summary(elapsed time.Duration) string {
 }
 
 func (k rejection) String() string {
-	text := fmt.Sprintf("%s: rejected %s as %s", cmp.Or(k.query, k.stream), counted(k.rows, "row"), k.reason)
-	if k.query != "" && k.stream != "" {
-		text = fmt.Sprintf("%s: rejected %s of %s as %s", k.query, counted(k.rows, "row"), k.stream, k.reason)
+	text := fmt.Sprintf("%s: rejected %s as %s", cmp.Or(k.Query, k.Stream), counted(k.rows, "row"), k.Reason)
+	if k.Query != "" && k.Stream != "" {
+		text = fmt.Sprintf("%s: rejected %s of %s as %s", k.Query, counted(k.rows, "row"), k.Stream, k.Reason)
 	}
-	if k.query != "" && k.detail != "" { // unreadable rows have had their warnings
-		text += "; the first: " + k.detail
+	if k.Query != "" && k.Detail != "" { // unreadable rows have had their warnings
+		text += "; the first: " + k.Detail
 	}
 	return text
 }
