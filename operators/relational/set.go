@@ -132,7 +132,7 @@ func (m *Match) take(b *column.Batch, row int) bool {
 }
 
 // MaxRounds is how often the recursive part of a query may run.
-const MaxRounds = 10_000_000
+const MaxRounds = 2_000_000
 
 // WorkingTable holds the rows that the last round of a Recursive added.
 type WorkingTable struct {
