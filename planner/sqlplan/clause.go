@@ -96,7 +96,7 @@ func (c *clause) call(call *sql.Call) (*scalar.Expr, error) {
 	switch {
 	case call.Over != nil:
 		return c.window(call)
-	case c.isAggregate(call):
+	case c.isAggregate(call) && (windowFunctions[name].signature == "" || len(call.Args) > 0):
 		return c.aggregate(call)
 	case windowFunctions[name].signature != "":
 		return nil, sql.Errorf(call.Pos, sql.WrongObjectType, "window function %s requires an over clause", call.Name.Text)

@@ -111,7 +111,9 @@ func (p *planner) functionTable(item *sql.FunctionTable, beside *scope) (source,
 		ordinal = p.newColumn(ordinality.Name, ordinality.Type)
 		outputs = append(outputs, output{name: ordinality.Name, id: ordinal})
 	}
-	return aliased(query{newExpand(&oneRow{}, bound, ordinal), outputs}, item.Alias, call.Name)
+	from, err := aliased(query{newExpand(&oneRow{}, bound, ordinal), outputs}, item.Alias, call.Name)
+	from.tables[0].single = len(outputs) == 1
+	return from, err
 }
 
 var ordinality = column.Field{Name: "ordinality", Type: column.Long}

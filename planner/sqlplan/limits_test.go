@@ -118,9 +118,9 @@ func TestCancelStopsEveryLongLoop(t *testing.T) {
 		"select count(*) from " + endless,
 		"select count(*) from a, b where a.v + b.v = 100000",
 		"select (select count(*) from " + endless + ") from a",
-		"select count(*) from a, lateral (select count(*) from b where b.v <> a.v) x",
+		"select sum(n) from a, lateral (select count(*) n from b where b.v <> a.v) x",
 		"with recursive t (n) as (select 1 union all select n from t) select count(*) from t",
-		"select id from a order by md5(id::text)",
+		"select id from a order by (id * 7919 % 5000)::text",
 		"select length(string_agg(s, '') over (order by id rows 1000 preceding)) from a",
 	} {
 		plan, in := db.mustPlan(t, text)

@@ -244,9 +244,13 @@ func TestFramesMatchTheirDefinition(t *testing.T) {
 			slices.SortStableFunc(part, func(a, b row) int { return key.Compare(a[colV], b[colV]) })
 			places := coordinates(part, unit, key)
 			for i, r := range part {
+				low, high := start.distance, end.distance
+				if unit == "range" && r[colV].Null { // any offset from null is null
+					low, high = low/unbounded*unbounded, high/unbounded*unbounded
+				}
 				var frame []row
 				for j, other := range part {
-					if distance := places[j] - places[i]; distance >= start.distance && distance <= end.distance {
+					if distance := places[j] - places[i]; distance >= low && distance <= high {
 						frame = append(frame, other)
 					}
 				}

@@ -45,6 +45,8 @@ type namedTable struct {
 	name    sql.Name
 	columns []output
 	scan    *scan // if it is a relation
+	// single is set for a function with one column, whose row is that value and no record.
+	single bool
 }
 
 // source is a part of a from clause. Its outputs are the columns of *, which need no qualifier.
@@ -100,7 +102,9 @@ func (p *planner) resolve(s *scope, c *sql.Column, b *scalar.Binder) (*scalar.Ex
 	}
 	var known []string
 	for level := s; level != nil; level = level.outer {
-		if t := level.table(c.Name); t != nil {
+		if t := level.table(c.Name); t != nil && t.single {
+			return p.readOutput(t.columns[0], c.Pos), nil
+		} else if t != nil {
 			return p.record(b, c.Pos, t.columns)
 		}
 		known = append(known, namesOf(level.outputs)...)

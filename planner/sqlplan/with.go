@@ -25,7 +25,9 @@ func (s *scope) commonTable(name sql.RelationName) *commonTable {
 	return nil
 }
 
-func (t *commonTable) define(q query) { t.query, t.columnsOf, t.uses = q, *q.node.reach(), 0 }
+func (t *commonTable) define(q query) {
+	t.query, t.columnsOf = q, columnsOf{setOf(idsOf(q.outputs)...), q.node.reach().outer}
+}
 
 // with returns the scope that has the common tables of s.
 func (p *planner) with(s *sql.Select, outer *scope) (*scope, error) {
@@ -117,9 +119,7 @@ func (p *planner) readCommon(t *commonTable, pos sql.Pos) (query, error) {
 	}
 	t.uses++
 	outputs := p.newOutputs(p.schemaOf(t.query.outputs))
-	n := into(t, outputs, mapped(idsOf(t.query.outputs), p.read))
-	n.reach().made = idsOf(outputs)
-	return query{n, outputs}, nil
+	return query{into(t, outputs, mapped(idsOf(t.query.outputs), p.read)), outputs}, nil
 }
 
 func (t *commonTable) build(b *builder, need ids, conditions []*scalar.Expr) *stream {
@@ -127,7 +127,7 @@ func (t *commonTable) build(b *builder, need ids, conditions []*scalar.Expr) *st
 		return b.build(t.query.node, need, conditions)
 	}
 	if b.shared[t] == nil {
-		in := b.exactly(t.query.node, setOf(idsOf(t.query.outputs)...))
+		in := b.exactly(t.query.node, t.made)
 		b.shared[t] = in.then(label("with " + t.name))
 		b.shared[t].op = &relational.Shared{Input: in.op, Dependencies: b.dependencies(in)}
 	}
