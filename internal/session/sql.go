@@ -53,7 +53,7 @@ func (s *Session) planSQL(statement sql.Statement, params *scalar.Params, given 
 		}
 		r, err := p.catalog.Resolve(name)
 		if err == nil {
-			return &sqlplan.Relation{Name: r.Name, Schema: r.Schema, Key: r.PrimaryKey, NotNull: r.NotNull, Defaults: r.Defaults}, nil
+			return engine.SQLRelation(r), nil
 		}
 		if virtual.Table != nil {
 			if table, ok := virtual.Table(name); ok {

@@ -19,13 +19,11 @@ import (
 // Relation is a stream, a table or anything else that has rows.
 type Relation struct {
 	// Name tells the relation from all others, as in "Trades" and "freshet.queries".
-	Name    string
-	Schema  column.Schema
-	Key     []int // the primary key
-	Indexes [][]int
-	// NotNull and Defaults go by column, and may be short.
-	NotNull  []bool
-	Defaults []sql.Expr
+	Name     string
+	Schema   column.Schema
+	Key      []int // the primary key
+	Indexes  [][]int
+	Defaults []sql.Expr // by column; it may be short
 }
 
 // Environment is what the names of a statement mean.
