@@ -28,6 +28,7 @@ type field struct {
 	column.Field
 	qualifiers []string          // the alias, or the name of the stream; any of them may precede it
 	origin     *catalog.Relation // that it was read from, if it is still unchanged
+	spelled    sql.Expr          // what else stands for it, such as a[last].price of a pattern
 	hidden     bool              // select * leaves it out
 	shadowed   bool              // only its qualified name means it
 }
@@ -58,7 +59,10 @@ func (r rows) column(i int) *scalar.Expr { return scalar.Column(i, r.fields[i].T
 
 // find returns the index of the column that a name means.
 func (r rows) find(c *sql.Column) (int, error) {
-	found := -1
+	found := r.spelledAs(c)
+	if found >= 0 {
+		return found, nil
+	}
 	for i, f := range r.fields {
 		named := c.Qualifier.Text == "" && !f.shadowed || f.under(c.Qualifier)
 		if !named || c.Row != nil || !c.Name.Is(f.Name) {
@@ -77,6 +81,10 @@ func (r rows) find(c *sql.Column) (int, error) {
 		return 0, r.noColumn(c)
 	}
 	return found, nil
+}
+
+func (r rows) spelledAs(e sql.Expr) int {
+	return slices.IndexFunc(r.fields, func(f field) bool { return f.spelled != nil && sql.Equal(f.spelled, e) })
 }
 
 func (r rows) noColumn(c *sql.Column) error {
@@ -132,9 +140,20 @@ func (b *builder) binder(r rows) *scalar.Binder {
 		if in, ok := e.(*sql.InTable); ok && b.query != nil {
 			return b.inTable(binder, in)
 		}
+		if test, ok := e.(*sql.IsNull); ok && test.Not && r.spelledAs(&sql.IsNull{X: test.X}) >= 0 {
+			return binder.Bind(negated(test))
+		}
+		if i := r.spelledAs(e); i >= 0 {
+			return r.column(i), nil
+		}
 		return nil, nil
 	}
 	return binder
+}
+
+// negated returns x is not null as not (x is null).
+func negated(test *sql.IsNull) sql.Expr {
+	return &sql.Unary{Pos: test.Pos, Op: sql.Not, X: &sql.IsNull{Pos: test.Pos, X: test.X}}
 }
 
 // bindAll binds each expression over the rows.

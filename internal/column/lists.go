@@ -50,6 +50,18 @@ func (l *Lists) PushBack(id, handle int32) {
 	list.size++
 }
 
+// InsertAfter adds a handle behind one that is in the list.
+func (l *Lists) InsertAfter(id, before, handle int32) {
+	next := l.Next(before)
+	if next == NoRow {
+		l.PushBack(id, handle)
+		return
+	}
+	*At(&l.links, handle) = link{before: before + 1, after: next + 1}
+	l.links[before].after, l.links[next].before = handle+1, handle+1
+	l.lists[id].size++
+}
+
 // Remove takes a handle out of the list that it is in.
 func (l *Lists) Remove(id, handle int32) {
 	list, gone := &l.lists[id], l.links[handle]
