@@ -53,13 +53,16 @@ func addCodecs() {
 	})
 	addList[string]()
 	addList[float64]()
-	addParsed(parseZone)
+	addCodec(codec[vector]{typ: column.ArrayOf(column.Double), from: vectorOf})
+	addParsed(ParseZone)
 	addParsed(parseUnit)
 	addParsed(parseField)
 	addParsed(parseLayout)
 	addParsed(parseJavaLayout)
 	addParsed(parsePicture)
 	addParsed(parseJSONPath)
+	addParsed(parseURL)
+	addParsed(netip.ParsePrefix)
 	addPatternCodecs()
 }
 

@@ -69,6 +69,7 @@ func arrayFunctions() []*function {
 		def("array_has_any(a, b)", "Whether a and b share an element; also a && b.", "array_has_any(array[4, 5], array[6])", "f", overlap(0, false)).also("&&"),
 		operator("@>", overlap(0, true), fn2(jsonContains)),
 		operator("<@", overlap(1, true), fn2(func(a, b jsonText) bool { return jsonContains(b, a) })),
+		def("createSet(v)", "An array of one value, for the aggregate union_set.", "createSet(4)", "{4}").rewritten(1, 1, (*Binder).array),
 		def("array_fill(v, n)", "An array of v, n times.", "array_fill(0, 3)", "{0,0,0}", general(anyArray, of(anyElement, long), func(_ *site, args []column.Value) (column.Value, error) {
 			packed, err := repeatText(string(column.PackElement(nil, args[0])), args[1].Word)
 			return column.Value{Text: packed}, err

@@ -15,9 +15,7 @@ import (
 
 func jsonFunctions() []*function {
 	const object, text = column.Object, column.String
-	keys := func(v column.Value) (path []string) {
-		return codecOf[[]string]().from(v)
-	}
+	keys := codecOf[[]string]().from
 	return append([]*function{
 		operator("->", try2(member(asJSON)), try2(item(asJSON))),
 		operator("->>", try2(member(asPlainText)), try2(item(asPlainText))),

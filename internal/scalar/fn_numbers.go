@@ -77,7 +77,7 @@ func numberFunctions() []*function {
 		def("lcm(a, b)", "The least common multiple.", "lcm(4, 6)", "12", try2(lcm)),
 		def("copy_sign(x, s)", "The magnitude of x with the sign of s.", "copy_sign(3, -1)", "-3", fn2(math.Copysign).cheap()),
 		def("lerp(a, b, t)", "The point at the fraction t of the way from a to b.", "lerp(10, 20, 0.25)", "12.5",
-			real3(func(a, b, t float64) float64 { return a + (b-a)*t })),
+			real3(lerp)),
 		def("is_close(a, b [, tolerance])", "Whether a and b differ by at most the tolerance (1e-9), absolute or relative.", "is_close(0.1 + 0.2, 0.3)", "t",
 			fn3(func(a, b, tolerance float64) bool {
 				return a == b || isFinite(a-b) && math.Abs(a-b) <= tolerance*max(1, math.Abs(a), math.Abs(b))

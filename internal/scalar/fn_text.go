@@ -31,7 +31,7 @@ func textFunctions() []*function {
 	space := column.StringValue(" ")
 	return []*function{
 		def("size(x)", "The number of characters of a text, or of elements of an array.", "size('naïve')", "5", fn1(characters), arraySize()).
-			also("length", "char_length", "character_length", "len"),
+			also("length", "char_length", "character_length", "len", "sizeOfSet"),
 		def("empty(x)", "Whether a text or an array has nothing in it.", "empty('')", "t", fn1(func(s string) bool { return s == "" }).cheap(),
 			general(column.Bool, of(anyArray), func(_ *site, args []column.Value) (column.Value, error) {
 				return column.BoolValue(args[0].Text == ""), nil

@@ -54,7 +54,8 @@ func (t timestamp) fromWall(zone *time.Location) timestamp {
 	return t - ((t - day).wall(zone) - (t - day))
 }
 
-func parseZone(name string) (*time.Location, error) {
+// ParseZone reads the name of a time zone, or an offset from UTC.
+func ParseZone(name string) (*time.Location, error) {
 	if _, offset, zoned, ok := column.ParseTimestamp("2000-01-01 00:00" + name); ok && zoned {
 		return time.FixedZone(name, int(offset/column.Second)), nil
 	}

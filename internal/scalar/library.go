@@ -162,5 +162,10 @@ func groups() []group {
 		{"Times", timeFunctions},
 		{"Intervals", intervalFunctions},
 		{"Times as text, for Siddhi apps", siddhiTimeFunctions},
+		{"Hashes, encodings and addresses", encodingFunctions},
+		{"Distributions", statisticsFunctions},
+		{"Arrays of numbers", vectorFunctions},
+		{"Finance", financeFunctions},
+		{"Places and sensors", sensorFunctions},
 	}
 }
