@@ -1,6 +1,7 @@
 package scalar
 
 import (
+	"net/netip"
 	"reflect"
 	"slices"
 	"unsafe"

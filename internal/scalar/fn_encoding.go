@@ -1,5 +1,25 @@
 package scalar
 
+import (
+	"crypto/md5"
+	"crypto/sha1"
+	"crypto/sha256"
+	"crypto/sha512"
+	"encoding/base64"
+	"encoding/hex"
+	"hash/crc32"
+	"net/netip"
+	"net/url"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/sql"
+)
+
 func encodingFunctions() []*function {
 	digest := func(sum func([]byte) []byte) *overload {
 		return fn1(func(s string) string { return hex.EncodeToString(sum([]byte(s))) })

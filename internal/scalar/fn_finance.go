@@ -1,5 +1,14 @@
 package scalar
 
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/sql"
+)
+
 // option is a European option. Rates and the volatility are yearly and continuous.
 type option struct {
 	side                                     float64 // 1 for a call, -1 for a put
@@ -125,7 +134,9 @@ func financeFunctions() []*function {
 		def("log_return(from, to)", "ln(to / from).", "round(log_return(100, 105), 4)", "0.0488", real2(func(from, to float64) float64 { return math.Log(to / from) })),
 		def("spread_bps(bid, ask)", "The spread in basis points of the mid price.", "spread_bps(99.5, 100.5)", "100", real2(func(bid, ask float64) float64 { return 2e4 * (ask - bid) / (ask + bid) })),
 		def("microprice(bid, bid size, ask, ask size)", "The mid price, weighted towards the thinner side.", "microprice(99, 300, 101, 100)", "100.5",
-			try4(func(bid, bidSize, ask, askSize float64) (float64, error) { return checked(lerp(bid, ask, bidSize/(bidSize+askSize))) })),
+			try4(func(bid, bidSize, ask, askSize float64) (float64, error) {
+				return checked(lerp(bid, ask, bidSize/(bidSize+askSize)))
+			})),
 		def("true_range(high, low, previous close)", "A bar's range, widened to the close before it.", "true_range(105, 102, 100)", "5",
 			real3(func(high, low, previous float64) float64 { return max(high, previous) - min(low, previous) })),
 		def("max_drawdown(prices)", "The deepest fall from a peak in an array, as a fraction of the peak.", "max_drawdown(array[100, 120, 90, 110])", "0.25", fn1(func(prices []float64) (deepest float64) {

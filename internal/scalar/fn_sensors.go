@@ -1,5 +1,12 @@
 package scalar
 
+import (
+	"math"
+
+	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/sql"
+)
+
 // earthRadius is the mean one, in metres.
 const earthRadius = 6_371_008.8
 

@@ -1,5 +1,15 @@
 package scalar
 
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mathext"
+
+	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/sql"
+)
+
 func normalPDF(z float64) float64 { return math.Exp(-z*z/2) / (math.Sqrt2 * math.SqrtPi) }
 func normalCDF(z float64) float64 { return math.Erfc(-z/math.Sqrt2) / 2 }
 
@@ -46,7 +56,9 @@ func studentQuantile(p, freedom float64) float64 {
 }
 
 func normal(f func(x, mean, stddev float64) float64) *overload {
-	return real3(func(x, mean, stddev float64) float64 { return given(stddev > 0, func() float64 { return f(x, mean, stddev) }) })
+	return real3(func(x, mean, stddev float64) float64 {
+		return given(stddev > 0, func() float64 { return f(x, mean, stddev) })
+	})
 }
 
 func statisticsFunctions() []*function {

@@ -1,5 +1,19 @@
 package scalar
 
+import (
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/expr-lang/expr/ast"
+
+	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/sql"
+)
+
 // samples are the awkward values of each type, as text. The first four are ordinary.
 var samples = map[column.Type][]string{
 	column.Bool:      {"t", "f", "t", "f"},
@@ -44,14 +58,14 @@ func randomBatch(t testing.TB, random *rand.Rand, rows int, tame bool) *column.B
 
 // inVM is the reference: the whole tree in expr's VM.
 func inVM(e *Expr) func(*translation, ast.Node) operand {
-return func(t *translation, root ast.Node) operand {
-	var inputs []node
-	names := slices.Sorted(maps.Keys(t.inputs))
-	for _, name := range names {
-		inputs = append(inputs, leaf(t.inputs[name]))
+	return func(t *translation, root ast.Node) operand {
+		var inputs []node
+		names := slices.Sorted(maps.Keys(t.inputs))
+		for _, name := range names {
+			inputs = append(inputs, leaf(t.inputs[name]))
+		}
+		return operand{node: t.interpret(root, e.Type, names, inputs)}
 	}
-	return operand{node: t.interpret(root, e.Type, names, inputs)}
-}
 }
 
 func checkAgainstVM(t *testing.T, e *Expr, batches []*column.Batch) {

@@ -1,5 +1,20 @@
 package scalar
 
+import (
+	"bytes"
+	"flag"
+	"fmt"
+	"math"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/sql"
+)
+
 // testSchema has two columns of each type, named like int1 and double2, and then arrays.
 var testSchema = func() (schema column.Schema) {
 	for t := column.Bool; t <= column.Interval; t++ {
@@ -44,7 +59,7 @@ func bindText(b *Binder, text string) (*Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	return b.Bind(SELECTEXPR)
+	return b.Bind(statements[0].(*sql.Select).Body.(*sql.SelectCore).Items[0].Expr)
 }
 
 func mustCompile(t testing.TB, b *Binder, text string) *Program {
@@ -217,18 +232,18 @@ func TestRegisteredFunctionFailsOnlyItsRow(t *testing.T) {
 
 func TestLimits(t *testing.T) {
 	for text, want := range map[string]string{
-		"repeat('x', 20000000)":                         "larger than 16 MiB",
-		"lpad('x', 9223372036854775807)":                "larger than 16 MiB",
-		"array_fill(1, 9000000000)":                     "larger than 16 MiB",
-		"replace(repeat('x', 9000), 'x', repeat('y', 9000))": "larger than 16 MiB",
-		"regexp_replace(repeat('x', 9000), 'x', repeat('y', 9000), 'g')": "larger than 16 MiB",
-		"'a' ~ repeat('x', 70000)":                      "at most 64 KiB",
-		"levenshtein('a', repeat('x', 5000))":           "at most 4096 characters",
-		"score_lucene_query('a', repeat('(', 200))":     "more than 100 deep",
-		"score_lucene_query('a', repeat('a ', 9000))":   "longer than 16 KiB",
-		"score_lucene_query('a', 'a~101')":              "up to 100",
-		"timestamp '9999-12-31' + interval '1 day'":     "out of range",
-		"interval '1 year' * 60000":                     "out of range",
+		"repeat('x', 20000000)":                                                             "larger than 16 MiB",
+		"lpad('x', 9223372036854775807)":                                                    "larger than 16 MiB",
+		"array_fill(1, 9000000000)":                                                         "larger than 16 MiB",
+		"replace(repeat('x', 9000), 'x', repeat('y', 9000))":                                "larger than 16 MiB",
+		"regexp_replace(repeat('x', 9000), 'x', repeat('y', 9000), 'g')":                    "larger than 16 MiB",
+		"'a' ~ repeat('x', 70000)":                                                          "at most 64 KiB",
+		"levenshtein('a', repeat('x', 5000))":                                               "at most 4096 characters",
+		"score_lucene_query('a', repeat('(', 200))":                                         "more than 100 deep",
+		"score_lucene_query('a', repeat('a ', 9000))":                                       "longer than 16 KiB",
+		"score_lucene_query('a', 'a~101')":                                                  "up to 100",
+		"timestamp '9999-12-31' + interval '1 day'":                                         "out of range",
+		"interval '1 year' * 60000":                                                         "out of range",
 		strings.Repeat("(", 20) + "bool1" + strings.Repeat(" between bool1 and bool2)", 20): "more than 250000 parts",
 	} {
 		if got := outcome(testBinder(SQL), text); !strings.Contains(got, want) {
