@@ -82,7 +82,14 @@ type boundCall struct {
 }
 
 // Is reports whether a call names an aggregate. It pays no heed to over.
-func (b *Binder) Is(call *sql.Call) bool { return b.user(call) != nil || lookup(call) != nil }
+// A user's function hides an aggregate of the library, and bit_or(a, b) is the scalar function.
+func (b *Binder) Is(call *sql.Call) bool {
+	if user := b.user(call); user != nil {
+		return user.Aggregate
+	}
+	fn := lookup(call)
+	return fn != nil && (len(call.Args) <= len(fn.params) || !scalar.IsFunction(call.Name.Text))
+}
 
 // Contains reports whether an expression calls an aggregate without over, outside subqueries.
 func (b *Binder) Contains(e sql.Expr) (found bool) {
@@ -98,10 +105,7 @@ func (b *Binder) user(call *sql.Call) *scalar.UserFunction {
 	if b.Rows.User == nil || call.Namespace.Text != "" {
 		return nil
 	}
-	if f := b.Rows.User(call.Name.Text); f != nil && f.Aggregate {
-		return f
-	}
-	return nil
+	return b.Rows.User(call.Name.Text)
 }
 
 // Bind checks a call for which Is holds, and returns its place in Calls.

@@ -2,6 +2,7 @@ package aggregate
 
 import (
 	"math"
+	"slices"
 
 	"github.com/freshet-sql/freshet/internal/column"
 )
@@ -126,13 +127,31 @@ func (w *wideSum) value() wide {
 	case w.depths > 0:
 		return wide{hi: math.Inf(-1)}
 	}
-	sum, _ := total(w.parts)
-	huge, _ := total(w.huge)
-	huge = wide{huge.hi * hugeScale, huge.lo * hugeScale}
-	if math.IsInf(huge.hi, 0) {
-		return wide{hi: huge.hi}
+	if len(w.huge) == 0 {
+		return nearest(w.parts)
 	}
-	return sum.plus(huge)
+	if huge := nearest(w.huge).hi * hugeScale; math.IsInf(huge, 0) {
+		return wide{hi: huge}
+	}
+	all := slices.Clone(w.parts)
+	for _, part := range w.huge {
+		all = expand(all, part*hugeScale)
+	}
+	return nearest(all)
+}
+
+// nearest sums an expansion so that hi is the double nearest to it.
+func nearest(parts []float64) (sum wide) {
+	for len(parts) > 0 && sum.lo == 0 {
+		sum, parts = normal(sum.hi, parts[len(parts)-1]), parts[:len(parts)-1]
+	}
+	rest, _ := total(parts)
+	// If lo is just half a step, the rest decides the tie.
+	if next := sum.hi + 2*sum.lo; rest.hi != 0 && (rest.hi < 0) == (sum.lo < 0) && next-sum.hi == 2*sum.lo {
+		sum = wide{next, -sum.lo}
+	}
+	sum.lo += rest.hi
+	return sum
 }
 
 func (s *exactSum) save(e *column.Encoder) {

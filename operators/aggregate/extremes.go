@@ -235,6 +235,8 @@ func newExtreme(c *Call, removal Removal, key int, greatest bool) state {
 		return &extremes{ranking: newRanking(t, !greatest)}
 	case words && removal == OldestFirst:
 		return &queues{ranking: newRanking(t, !greatest)}
+	case words && removal == AnyOrder:
+		return &heaps{ranking: newRanking(t, !greatest)}
 	case removal == Never:
 		return &picks{typ: c.Type, keyType: t, key: key, replaces: func(key, kept column.Value) bool {
 			order := column.Compare(key, kept)

@@ -101,7 +101,7 @@ func (h *held) entryOf(in *input, row int) (e entry) {
 	if h.key != noKey {
 		e = h.entryFor(in.Cols[h.key].Value(row))
 	}
-	if h.removal == AnyOrder {
+	if h.removal >= AnyOrder {
 		e.id = in.id(row)
 	}
 	return e

@@ -198,7 +198,7 @@ func (s *selector) count(metas []column.Meta, slots []int32, from int) (to int, 
 		}
 		if g.rows == 0 {
 			s.active.Remove(meta.Part, slot)
-			if s.noteEmpty(slot); s.Removal == AnyOrder {
+			if s.noteEmpty(slot); s.Removal == Unmatched {
 				return row + 1, true
 			}
 		}

@@ -26,6 +26,8 @@ const (
 	// AnyOrder tells rows apart by Meta.ID. That is also their order for first,
 	// to_array and the like.
 	AnyOrder
+	// Unmatched is AnyOrder where rows may leave that never entered, as in a Siddhi join.
+	Unmatched
 )
 
 // Set computes some aggregate calls by slot. Every slot starts empty.

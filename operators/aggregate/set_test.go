@@ -125,7 +125,7 @@ func TestHistoryLeavesNoTrace(t *testing.T) {
 		}
 	}
 	for i, text := range calls {
-		for _, removal := range []Removal{Never, OldestFirst, AnyOrder} {
+		for _, removal := range []Removal{Never, OldestFirst, AnyOrder, Unmatched} {
 			checkHistory(t, text, removal, rand.New(rand.NewPCG(uint64(i), uint64(removal))))
 		}
 	}
@@ -140,8 +140,9 @@ func checkHistory(t *testing.T, text string, removal Removal, random *rand.Rand)
 	for next := int32(0); next < rows; {
 		slot, row, kind := random.Int32N(slots), next, column.Current
 		if n := len(held[slot]); removal != Never && n > 0 && random.IntN(n+4) > 3 {
-			at := random.IntN(n) * int(column.BoolWord(removal == AnyOrder))
-			row, kind, held[slot] = held[slot][at], column.Expired, slices.Delete(held[slot], at, at+1)
+			at := random.IntN(n) * int(column.BoolWord(removal >= AnyOrder))
+			row, kind = held[slot][at], column.Expired
+			held[slot] = slices.Delete(held[slot], at, at+1)
 		} else {
 			held[slot], next = append(held[slot], row), next+1
 		}

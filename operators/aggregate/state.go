@@ -11,7 +11,7 @@ type state interface {
 	// grow makes room for that many slots.
 	grow(slots int)
 	add(slot int32, in *input, row int)
-	// remove must survive a row that was never added, which a Siddhi join can expire.
+	// remove must survive a row that was never added.
 	remove(slot int32, in *input, row int)
 	result(slot int32) (column.Value, error)
 	reset(slot int32)
