@@ -31,7 +31,7 @@ func (b *builder) addSelection(s *selecting) rows {
 		}
 		return b.project(r, s.Columns, s.fields)
 	}
-	selector := aggregate.Selector{Selection: s.Selection, Removal: b.removal(r, q), Kinds: wantedKinds(q), Purge: b.query.purge}
+	selector := aggregate.Selector{Selection: s.Selection, Removal: s.removal(), Kinds: wantedKinds(q), Purge: b.query.purge}
 	node := &operators.Node{Name: "select", Detail: s.describe(), New: selector.New}
 	if len(s.Calls) > 0 {
 		node.Name = "aggregate"
@@ -57,19 +57,44 @@ func usesOnlySiddhi(q *sql.StreamQuery) bool {
 	return q.Let == nil && q.Time == nil && q.Where == nil && (!isJoin || join.Engine == sql.SiddhiJoin)
 }
 
-// removal says how rows will leave the query's aggregates.
-func (b *builder) removal(r rows, q *sql.StreamQuery) aggregate.Removal {
-	in, plain := q.Input.(*sql.StreamInput)
+// removal says how rows will leave the aggregates.
+func (s *selecting) removal() aggregate.Removal {
+	in, plain := s.q.Input.(*sql.StreamInput)
 	ownWindow := plain && slices.ContainsFunc(in.Steps, func(step sql.Step) bool { return step.Kind == sql.WindowStep })
 	switch {
-	case !r.expires || b.isOnDemand(q):
+	case !s.r.expires || s.b.isOnDemand(s.q):
 		return aggregate.Never
-	case r.batched && ownWindow && !wantedKinds(q).Has(column.Expired): // the window then sends only a reset
+	case s.r.batched && ownWindow && !wantedKinds(s.q).Has(column.Expired): // the window then sends only a reset
 		return aggregate.Never
-	case r.reorders:
+	case !plain || slices.ContainsFunc(aggregate.Arguments(s.Calls), (*scalar.Expr).Volatile):
+		return aggregate.Unmatched
+	case s.r.reorders:
 		return aggregate.AnyOrder
 	}
 	return aggregate.OldestFirst
+}
+
+// misplaced explains a call that only a selection can bind, and returns nil for anything else.
+func misplaced(binder *scalar.Binder, e sql.Expr) error {
+	call, ok := e.(*sql.Call)
+	if !ok {
+		return nil
+	}
+	owner := ""
+	switch sql.FoldCall(call.Name.Text) {
+	case "sectiontime":
+		owner = "a cross section"
+	case "windowstarttime", "windowendtime":
+		owner = "#window.tumble or #window.hop, and in let"
+	}
+	switch {
+	case owner != "" && binder.User(call.Name.Text) == nil:
+		return sql.Errorf(call.Pos, sql.UndefinedFunction, "%s() has a value only in the selection of %s", call.Name.Text, owner)
+	case (&aggregate.Binder{Rows: binder}).Is(call):
+		return sql.Errorf(call.Pos, sql.GroupingError, "%s is an aggregate, and cannot be used here", call.Name.Text).
+			WithHint("aggregates go in select, having and order by, and not inside one another")
+	}
+	return nil
 }
 
 // selecting binds a query's selection. Its Extras are read as functions without arguments.

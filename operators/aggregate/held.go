@@ -271,7 +271,7 @@ type ranks struct {
 func (r ranks) probe(slot int32, in *input, row int) (column.Value, error) {
 	key, t := in.Cols[0].Value(row), r.of[slot]
 	switch {
-	case key.Null || t == nil:
+	case key.Null || t == nil || t.Len() == 0:
 		return null, nil
 	case r.ties:
 		return column.LongValue(int64(r.before(t, key, true) - r.before(t, key, false))), nil
