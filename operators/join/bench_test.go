@@ -98,7 +98,7 @@ func BenchmarkJoin(b *testing.B) {
 	}{
 		{"5000_keys", 5000, 1, 0},
 		{"million_keys", 1_000_000, 1, 0},
-		{"equal_times", 5, 100_000, 0},
+		{"equal_times", 5, 100_000, 0}, // where the window join's one second covers every row
 		{"lagging_side", 5000, 1, 100_000},
 	}
 	joins := plainJoins(b, func(*Spec) {})

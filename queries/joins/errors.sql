@@ -21,6 +21,8 @@ from L asof join T on L.sym == T.sym select n insert into Out;
 --! needs two streams
 from L asof join R time ts with (tolerance = -1 sec) select n insert into Out;
 --! tolerance
+from L asof join R time ts with (tolerance = 400000 days) select n insert into Out;
+--! at most 1000 years
 from L asof join R time ts with (ttl = 0 sec) select n insert into Out;
 --! ttl
 from L asof join R with (sort_by_time = true) select n insert into Out;
