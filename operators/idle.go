@@ -59,6 +59,9 @@ func (i *Idle) Due() (at int64, ok bool) {
 	return i.entries[i.oldest-1].seen + i.Period, true
 }
 
+// Oldest returns the slot that has been idle longest, or column.NoSlot.
+func (i *Idle) Oldest() int32 { return i.oldest - 1 }
+
 // Pop removes and returns a slot that is idle by now, or column.NoSlot.
 func (i *Idle) Pop(now int64) int32 {
 	if at, ok := i.Due(); !ok || at > now {

@@ -69,7 +69,7 @@ func (b *builder) annotateQuery(list sql.Annotations) (err error) {
 		return err
 	}
 	b.def.Backfill = b.def.Backfill || list.Find("backfill") != nil
-	return b.checkAnnotations(list, "purge", "backfill", "parallel", "snapshot")
+	return b.checkAnnotations(list, "purge", "backfill", "parallel", "limit", "snapshot")
 }
 
 // purgePeriod returns how long @purge lets a key be idle, or 0 if it keeps keys for ever.
