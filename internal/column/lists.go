@@ -4,7 +4,9 @@ package column
 // most one list and can leave from anywhere in it. An empty list costs 12 bytes
 // and no allocation, so one for each of a million keys is cheap.
 type Lists struct {
-	links []link // by handle
+	// links are by handle. The before of a list's first is stale, so that a queue
+	// need not touch its second row, which is rarely in the cache, to lose its first.
+	links []link
 	lists []list
 }
 
@@ -65,17 +67,16 @@ func (l *Lists) InsertAfter(id, before, handle int32) {
 // Remove takes a handle out of the list that it is in.
 func (l *Lists) Remove(id, handle int32) {
 	list, gone := &l.lists[id], l.links[handle]
-	if gone.before == 0 {
+	switch list.size--; {
+	case list.size == 0:
+		list.first, list.last = 0, 0
+	case list.first == handle+1:
 		list.first = gone.after
-	} else {
-		l.links[gone.before-1].after = gone.after
+	case list.last == handle+1:
+		list.last, l.links[gone.before-1].after = gone.before, 0
+	default:
+		l.links[gone.before-1].after, l.links[gone.after-1].before = gone.after, gone.before
 	}
-	if gone.after == 0 {
-		list.last = gone.before
-	} else {
-		l.links[gone.after-1].before = gone.before
-	}
-	list.size--
 }
 
 // AppendTo appends the handles of a list to dst, front first.
@@ -88,6 +89,16 @@ func (l *Lists) AppendTo(dst []int32, id int32) []int32 {
 
 // Bytes estimates the memory of the lists.
 func (l *Lists) Bytes() int { return 8*len(l.links) + 12*len(l.lists) }
+
+// Rotate adds a handle at the back of a list that is not empty, and removes and returns its front.
+func (l *Lists) Rotate(id, handle int32) int32 {
+	list := &l.lists[id]
+	front := list.first - 1
+	*At(&l.links, handle) = link{before: list.last}
+	l.links[list.last-1].after = handle + 1
+	list.first, list.last = l.links[front].after, handle+1
+	return front
+}
 
 // PopFront removes and returns the front of a list, which is not empty.
 func (l *Lists) PopFront(id int32) int32 {

@@ -26,9 +26,9 @@ func (w *Window) handOn(handle int32, kind column.Kind, stamp int64) {
 	}
 	s := &w.steps
 	s.handles = append(s.handles, handle)
-	meta := &column.Extend(&s.out.Meta, 1)[0]
-	meta.Stamp, meta.ID, meta.Part, meta.Cause = stamp, w.store.ID(handle), w.part, w.cause
-	meta.Step, meta.Kind = s.count+1, kind
+	s.out.Meta = append(s.out.Meta, column.Meta{})
+	meta := &s.out.Meta[len(s.out.Meta)-1]
+	meta.Stamp, meta.Part, meta.Cause, meta.Step, meta.Kind = stamp, w.part, w.cause, s.count+1, kind
 }
 
 func (w *Window) endStep() {
@@ -50,6 +50,10 @@ func (w *Window) emit() {
 	s := &w.steps
 	if len(s.handles) == 0 {
 		return
+	}
+	// Old rows are rarely in the cache. Reading them in one tight loop lets the waits overlap.
+	for i, handle := range s.handles {
+		s.out.Meta[i].ID = w.store.ID(handle)
 	}
 	w.store.Gather(s.out.Cols, s.handles)
 	w.ctx.Emit(s.out)

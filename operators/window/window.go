@@ -93,7 +93,12 @@ func (d Definition) Open(ctx operators.Context) (*Window, error) {
 // Push makes each row arrive.
 func (w *Window) Push(_ int, b *column.Batch) {
 	w.now = w.ctx.Now()
-	for row, handle := range w.store.AddAll(b) {
+	handles := w.store.AddAll(b)
+	if l, ok := w.policy.(*length); ok && len(w.indexes) == 0 && w.def.Emits&row.AllRows == row.AllRows {
+		l.arriveAll(b.Meta, handles)
+		handles = nil
+	}
+	for row, handle := range handles {
 		w.part, w.cause = b.Meta[row].Part, b.Meta[row].Cause
 		w.policy.arrive(handle)
 		w.endStep()
