@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -39,8 +40,8 @@ func explainFiles(cmd *cobra.Command, paths []string, statement *sql.Explain) er
 	}
 	s := session.New(host, session.Options{})
 	defer s.Close()
-	return s.Run(cmd.Context(), statement, func(result *session.Result) error {
-		return result.Each(cmd.Context(), func(b *column.Batch) error {
+	return s.Run(cmd.Context(), statement, func(ctx context.Context, result *session.Result) error {
+		return result.Each(ctx, func(b *column.Batch) error {
 			for _, line := range b.Cols[0].Texts {
 				if _, err := fmt.Fprintln(cmd.OutOrStdout(), line); err != nil {
 					return err

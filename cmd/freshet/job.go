@@ -179,11 +179,11 @@ func (j *job) finish(s *session.Session) error {
 
 func (j *job) execute(s *session.Session, statements []sql.Statement) error {
 	for _, statement := range statements {
-		err := s.Run(j.cmd.Context(), statement, func(result *session.Result) error {
+		err := s.Run(j.cmd.Context(), statement, func(ctx context.Context, result *session.Result) error {
 			if err := j.Sync(); err != nil {
 				return err
 			}
-			return printResult(j.cmd, result)
+			return printResult(ctx, j.cmd.OutOrStdout(), result)
 		})
 		if err == nil {
 			err = j.Attach(j.cmd.Context())

@@ -1,10 +1,9 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
-
-	"github.com/spf13/cobra"
 
 	"github.com/freshet-sql/freshet/internal/column"
 	"github.com/freshet-sql/freshet/internal/format"
@@ -24,7 +23,7 @@ func printNotice(out io.Writer) func(*sql.Error) {
 	}
 }
 
-func printResult(cmd *cobra.Command, result *session.Result) error {
+func printResult(ctx context.Context, out io.Writer, result *session.Result) error {
 	options := format.Options{Format: format.CSV}
 	if result.Copy != nil {
 		if result.Copy.Binary {
@@ -35,11 +34,11 @@ func printResult(cmd *cobra.Command, result *session.Result) error {
 	encoder := format.NewEncoder(result.Schema, options)
 	text := encoder.AppendHeader(nil)
 	flush := func() error {
-		_, err := cmd.OutOrStdout().Write(text)
+		_, err := out.Write(text)
 		text = text[:0]
 		return err
 	}
-	err := result.Each(cmd.Context(), func(b *column.Batch) error {
+	err := result.Each(ctx, func(b *column.Batch) error {
 		text = encoder.Append(text, b, 0, b.Len())
 		return flush()
 	})

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/freshet-sql/freshet/internal/column"
 	"github.com/freshet-sql/freshet/internal/engine"
@@ -44,6 +45,11 @@ func (f *File) UpdateLocal(ctx context.Context) (text string, changed bool, err 
 	return text, text != f.source.Text, err
 }
 
+// maxFetchWait ends a fetch from a subscription without rows, since nobody else could send any.
+const maxFetchWait = 10 * time.Second
+
+var errFetchWaits = sql.Errorf(sql.Pos{}, sql.QueryCanceled, "fetch has waited %v for a row", maxFetchWait)
+
 // local is a Target in this process, with a manual clock.
 type local struct {
 	ctx     context.Context
@@ -71,9 +77,15 @@ func (l *local) Exec(step Step) (table Table, err error) {
 	if err != nil {
 		return table, err
 	}
-	err = l.session.Run(l.ctx, statement, func(result *session.Result) error {
+	ctx := l.ctx
+	if _, isFetch := statement.(*sql.Fetch); isFetch {
+		var cancel func()
+		ctx, cancel = context.WithTimeoutCause(ctx, maxFetchWait, errFetchWaits)
+		defer cancel()
+	}
+	err = l.session.Run(ctx, statement, func(ctx context.Context, result *session.Result) error {
 		table.Schema = result.Schema
-		return result.Each(l.ctx, table.add)
+		return result.Each(ctx, table.add)
 	})
 	if fault := l.host.Fault(); fault != nil {
 		err = sql.Errorf(statement.Position(), sql.InternalError, "%v", fault)

@@ -128,13 +128,13 @@ func (x index) writeOperators(text *strings.Builder, d *catalog.Definition) {
 	for i, node := range d.Nodes {
 		numbers[node] = i + 1
 	}
-	refer := func(prefix string, nodes []*operators.Node) string {
+	refer := func(self *operators.Node, prefix string, nodes []*operators.Node) string {
 		var names []string
 		for _, node := range nodes {
-			if r := x.relations[node]; r != nil {
-				names = append(names, r.Name)
-			} else if numbers[node] > 0 {
+			if r := x.relations[node]; r == nil && numbers[node] > 0 {
 				names = append(names, strconv.Itoa(numbers[node]))
+			} else if r != nil && !strings.HasSuffix(" "+self.Detail, " "+r.Name) { // unless its title says so
+				names = append(names, r.Name)
 			}
 		}
 		if names == nil {
@@ -151,8 +151,8 @@ func (x index) writeOperators(text *strings.Builder, d *catalog.Definition) {
 		}
 		line, inputs := fmt.Sprintf("%4d %s", i+1, x.title(node)), x.inputs(node)
 		if i == 0 || len(inputs) != 1 || inputs[0] != d.Nodes[i-1] {
-			line += refer("<-", inputs)
+			line += refer(node, "<-", inputs)
 		}
-		writeLines(text, line+refer("reads", node.Reads)+refer("->", outputs(node)), "       ", x.remarks(node))
+		writeLines(text, line+refer(node, "reads", node.Reads)+refer(node, "->", outputs(node)), "       ", x.remarks(node))
 	}
 }

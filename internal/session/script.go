@@ -10,7 +10,7 @@ import (
 // Run executes a statement of a file to its end, where no client can feed or stop it.
 // If it returns rows, read gets the result; with a nil read they are computed and dropped.
 // An error without a place of its own gets the statement's.
-func (s *Session) Run(ctx context.Context, statement sql.Statement, read func(*Result) error) error {
+func (s *Session) Run(ctx context.Context, statement sql.Statement, read func(context.Context, *Result) error) error {
 	ctx, done := s.Interruptible(ctx)
 	defer done()
 	result, err := s.Exec(ctx, statement)
@@ -26,7 +26,7 @@ func (s *Session) Run(ctx context.Context, statement sql.Statement, read func(*R
 		return sql.Errorf(statement.Position(), sql.FeatureNotSupported, "a subscription needs a client").
 			WithHint("follow a stream with --out STREAM=-")
 	case result.Schema != nil && read != nil:
-		return locate(read(result), statement)
+		return locate(read(ctx, result), statement)
 	}
 	return locate(result.drain(ctx), statement)
 }
