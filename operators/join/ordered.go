@@ -181,7 +181,7 @@ func (o *ordered) releaseReady(key *keyState, part *orderedPart, cause *column.M
 // release emits the first waiting row of its key.
 func (o *ordered) release(left int32, part *orderedPart, cause *column.Meta) {
 	o.matcher.match(left, cause)
-	o.join.drop(Left, left)
+	o.drop(Left, left)
 	part.waiting--
 	if slot := o.sides[Left].rows[left].slot; o.idlePeriod > 0 && !o.idleKeys.has(slot) {
 		o.restartIdle(slot)
