@@ -1,7 +1,140 @@
 package planner
 
-import "github.com/freshet-sql/freshet/sql"
+import (
+	"slices"
+	"strings"
+
+	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/scalar"
+	"github.com/freshet-sql/freshet/operators"
+	"github.com/freshet-sql/freshet/operators/rollup"
+	"github.com/freshet-sql/freshet/sql"
+)
 
 func (b *builder) defineAggregation(s *sql.DefineAggregation) error {
-	return unsupported(s.Position(), "an aggregation")
+	if err := b.checkAnnotations(s.Annotations, "purge", "backfill", "partitionbyid"); err != nil {
+		return err
+	}
+	b.def.Backfill = s.Annotations.Find("backfill") != nil
+	b.query = &query{label: &operators.Query{Name: s.Name.Text, Pos: s.Position()}, entry: &catalog.Query{}}
+	if i := slices.IndexFunc(s.Input.Steps, func(step sql.Step) bool { return step.Kind == sql.WindowStep }); i >= 0 {
+		return sql.Errorf(s.Input.Steps[i].Pos, sql.SyntaxError, "an aggregation takes no window: its buckets are its windows")
+	}
+	r, err := b.input(s.Input)
+	if err != nil {
+		return err
+	}
+	spec, err := b.rollupOf(r, s)
+	if err != nil {
+		return err
+	}
+	node := &operators.Node{Name: "aggregation", Detail: s.Name.Text, Schema: spec.Schema, New: spec.New}
+	if spec.Levels[0].Keep == 0 {
+		node.Unbounded = "it keeps every bucket; @purge(@retentionPeriod(sec = '1 hour', ...)) drops old ones"
+	}
+	b.add(node, r)
+	return b.declare(s.Name.Pos, &catalog.Relation{Name: s.Name.Text, Kind: catalog.Aggregation, Schema: spec.Schema, Node: node, Annotations: s.Annotations})
+}
+
+func (b *builder) rollupOf(r rows, s *sql.DefineAggregation) (spec rollup.Spec, err error) {
+	selected := b.newSelecting(r, &sql.StreamQuery{Selection: sql.Selection{Items: s.Items, GroupBy: s.GroupBy}})
+	selected.calls.CountNulls = true
+	if err := selected.bind(); err != nil {
+		return spec, err
+	}
+	spec.Selection = selected.Selection
+	spec.Schema = slices.Concat(column.Schema{{Name: "AGG_TIMESTAMP", Type: column.Long}},
+		storable(rows{fields: selected.fields}.schema()), column.Schema{{Name: "AGG_UNIT", Type: column.String}})
+	for i, f := range spec.Schema {
+		if spec.Schema.Index(f.Name) != i {
+			return spec, sql.Errorf(s.Name.Pos, sql.DuplicateColumn, "the column %q is repeated in %s", f.Name, s.Name.Text)
+		}
+	}
+	if spec.Levels, err = levelsOf(s); err != nil || s.By == nil {
+		return spec, err
+	}
+	if spec.Time, err = b.binder(r).Bind(s.By); err == nil && spec.Time.Type == column.String {
+		spec.Time, err = b.binder(r).Bind(&sql.Cast{Pos: s.By.Pos, X: s.By, Type: sql.TypeName{Name: "timestamp"}})
+	}
+	if err != nil {
+		return spec, err
+	}
+	return spec, b.useAsTime(r, spec.Time, s.By.Pos)
+}
+
+// levelsOf reads the units, and how long @purge(@retentionPeriod(sec = '2 min', ...)) keeps each.
+func levelsOf(s *sql.DefineAggregation) ([]rollup.Level, error) {
+	var keep [sql.Years + 1]int64
+	if purge := s.Annotations.Find("purge"); purge != nil && !isDisabled(purge) {
+		keep = [...]int64{2 * column.Minute, column.Day, 30 * column.Day, 365 * column.Day, 0, 0} // as in Siddhi
+		if periods := purge.Nested.Find("retentionPeriod"); periods != nil {
+			for _, e := range periods.Elements {
+				unit, ok := rollup.UnitNamed(e.Key.Text)
+				if !ok {
+					return nil, sql.Errorf(e.Value.Pos, sql.UndefinedObject, "%q is no unit", e.Key.Text).WithHint("the units are sec, min, hours, days, months and years")
+				}
+				var err error
+				if keep[unit], err = annotatedDuration(periods, e.Key.Text); err != nil && !strings.EqualFold(e.Value.Text, "all") {
+					return nil, err
+				}
+			}
+		}
+	}
+	levels := make([]rollup.Level, len(s.Units))
+	for i, unit := range s.Units {
+		levels[i] = rollup.Level{Unit: unit, Keep: keep[unit]}
+	}
+	return levels, nil
+}
+
+// spanInto gives the rows that probe an aggregation three more columns: the level and the times of within and per.
+func (b *builder) spanInto(sides [2]*joinSide, span *sql.AggregationRange) error {
+	i := slices.IndexFunc(sides[:], func(s *joinSide) bool { return s.held.relation != nil && s.held.relation.Kind == catalog.Aggregation })
+	switch {
+	case i < 0 && span == nil:
+		return nil
+	case i < 0:
+		return sql.Errorf(span.Pos, sql.WrongObjectType, "within and per apply only to an aggregation")
+	case span == nil || span.From == nil || span.Per == nil:
+		return sql.Errorf(sides[i].in.Pos, sql.SyntaxError, "reading aggregation %s needs within and per", sides[i].held.relation.Name).
+			WithHint("add, say, within '2020-01-01 **:**:**' per 'minutes'")
+	case !sides[1-i].probes || sides[1-i].held.relation != nil && sides[1-i].held.relation.Kind != catalog.Window:
+		return sql.Errorf(span.Pos, sql.WrongObjectType, "an aggregation can be joined only with a stream or a named window")
+	}
+	prober := sides[1-i]
+	levels, err := levelsOf(sides[i].held.relation.Definition.Statement.(*sql.DefineAggregation))
+	if err != nil {
+		return err
+	}
+	values, err := b.bindAll(prober.rows, slices.DeleteFunc([]sql.Expr{span.From, span.To, span.Per}, func(e sql.Expr) bool { return e == nil }))
+	if err != nil {
+		return err
+	}
+	if err := checkConstantBounds(levels, values); err != nil {
+		return sql.Errorf(span.Pos, sql.InvalidParameterValue, "%v", err)
+	}
+	r, columns := b.compute(prober.rows, values...)
+	fields := slices.Clone(r.fields)
+	for _, name := range []string{"per", "within from", "within to"} {
+		sides[i].held.span = append(sides[i].held.span, scalar.Column(len(fields), column.Long))
+		fields = append(fields, field{Field: column.Field{Name: name, Type: column.Long}, hidden: true, shadowed: true})
+	}
+	prober.rows = b.addNamed(&operators.Node{Name: "within", New: rollup.Span{Levels: levels, Columns: columns}.New}, fields, r)
+	if prober.step != nil {
+		*prober.window, err = b.windowOver(prober.rows, *prober.step)
+	}
+	return err
+}
+
+func checkConstantBounds(levels []rollup.Level, bounds []*scalar.Expr) error {
+	values := make([]column.Value, len(bounds))
+	for i, e := range bounds {
+		var constant bool
+		if values[i], constant = e.AsConstant(); !constant {
+			return nil
+		}
+	}
+	_, err := rollup.Bounds(levels, values)
+	return err
 }

@@ -81,13 +81,18 @@ func purgePeriod(list sql.Annotations) (int64, error) {
 	if err := checkKeys(purge, "idle.period", "enable", "interval"); err != nil {
 		return 0, err
 	}
-	if enable := purge.Value("enable"); enable != nil && strings.EqualFold(enable.Text, "false") {
+	if isDisabled(purge) {
 		return 0, nil
 	}
 	if purge.Value("idle.period") == nil {
 		return 0, sql.Errorf(purge.Pos, sql.InvalidParameterValue, "@purge needs idle.period").WithHint("write @purge(idle.period = '1 hour')")
 	}
 	return annotatedDuration(purge, "idle.period")
+}
+
+func isDisabled(a *sql.Annotation) bool {
+	enable := a.Value("enable")
+	return enable != nil && strings.EqualFold(enable.Text, "false")
 }
 
 func (b *builder) defineApp(app *sql.App) error {

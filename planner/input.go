@@ -75,6 +75,9 @@ func fieldsAs(relation *catalog.Relation, alias sql.Name) []field {
 	for i := range fields {
 		fields[i].origin = relation
 	}
+	if relation.Kind == catalog.Aggregation {
+		fields[len(fields)-1].hidden = true // the unit, which a streaming query chooses with per
+	}
 	return fields
 }
 

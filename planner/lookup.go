@@ -101,6 +101,8 @@ type held struct {
 	relation *catalog.Relation // nil for the window of a join
 	// computed are expressions over the other columns, whose values are in the last ones.
 	computed []*scalar.Expr
+	// span has an aggregation's unit and bounds, over the probing row.
+	span []*scalar.Expr
 }
 
 func heldIn(relation *catalog.Relation) held {
@@ -136,6 +138,11 @@ func (m match) lookup(probing column.Schema, h held) (probe.Lookup, string) {
 	}
 	for _, col := range l.Columns {
 		l.Keys = append(l.Keys, operand(col, sql.Eq))
+	}
+	if h.span != nil {
+		// They are keys of the aggregation, though they are none of its columns.
+		l.Columns, l.Keys = append([]int{-1, -1, -1}, l.Columns...), slices.Concat(h.span, l.Keys)
+		return l, "by bucket"
 	}
 	for _, col := range sortedColumns(h.relation) {
 		bounds := []*scalar.Expr{operand(col, sql.Gt, sql.Ge), operand(col, sql.Lt, sql.Le)}

@@ -33,11 +33,11 @@ func (b *builder) onDemand(q *sql.StreamQuery) (rows, error) {
 	if err != nil {
 		return rows{}, err
 	}
-	if q.Range != nil {
-		return rows{}, notAnAggregation(q.Range)
-	}
 	sides := [2]*joinSide{{rows: b.start(), probes: true}, {in: in, held: heldIn(relation)}}
 	if err := b.planSharedSide(sides[1]); err != nil {
+		return rows{}, err
+	}
+	if err := b.spanInto(sides, q.Range); err != nil {
 		return rows{}, err
 	}
 	r, err := b.joinSides(sides, sql.InnerJoin, q.On, q)

@@ -37,9 +37,6 @@ func (b *builder) siddhiJoin(join *sql.JoinInput, q *sql.StreamQuery) (rows, err
 			s.held = heldIn(relation)
 		}
 	}
-	if join.Range != nil {
-		return rows{}, notAnAggregation(join.Range)
-	}
 	if err := b.chooseProbers(join, sides); err != nil {
 		return rows{}, err
 	}
@@ -48,14 +45,13 @@ func (b *builder) siddhiJoin(join *sql.JoinInput, q *sql.StreamQuery) (rows, err
 			return rows{}, err
 		}
 	}
+	if err := b.spanInto(sides, join.Range); err != nil {
+		return rows{}, err
+	}
 	if err := b.computeHeldKeys(sides, join.On); err != nil {
 		return rows{}, err
 	}
 	return b.joinSides(sides, join.Kind, join.On, q)
-}
-
-func notAnAggregation(r *sql.AggregationRange) error {
-	return sql.Errorf(r.Pos, sql.WrongObjectType, "within and per apply only to an aggregation")
 }
 
 // chooseProbers decides whose rows meet the other side. In a query that runs once, a
@@ -101,7 +97,7 @@ func (b *builder) planSide(s *joinSide) (err error) {
 // planSharedSide plans a table or named window, whose rows the join does not hold itself.
 func (b *builder) planSharedSide(s *joinSide) (err error) {
 	relation := s.held.relation
-	if !holdsRows(relation) {
+	if !holdsRows(relation) && relation.Kind != catalog.Aggregation {
 		return sql.Errorf(s.in.Pos, sql.WrongObjectType, "rows cannot be looked up in %s %q", relation.Kind, relation.Name).WithHint("read it with SQL's select")
 	}
 	for _, step := range s.in.Steps {
