@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/scalar"
 	"github.com/freshet-sql/freshet/operators"
 	"github.com/freshet-sql/freshet/operators/aggregate"
 	"github.com/freshet-sql/freshet/operators/row"
@@ -141,7 +142,7 @@ func (b *builder) zone(e sql.Expr, what string, t column.Type) (*time.Location, 
 	if t == column.Date || t == column.Time {
 		return nil, sql.Errorf(e.Position(), sql.DatatypeMismatch, "%s does not apply to a %s, which is local already", what, t)
 	}
-	zone, err := time.LoadLocation(name)
+	zone, err := scalar.ParseZone(name)
 	if err != nil {
 		return nil, wrongArgument(e, what, "a time zone, such as 'Europe/Berlin' or '+02:00'")
 	}

@@ -14,7 +14,7 @@ type function struct {
 	signature string // it begins with the name
 	aliases   []string
 	help      string
-	// example gives exampleResult over ExampleRows.
+	// example gives exampleResult over the rows that docs/aggregates.md shows.
 	example, exampleResult string
 
 	params   []param
@@ -134,14 +134,8 @@ func lookup(call *sql.Call) *function {
 	return byName[sql.FoldCall(name)]
 }
 
-// IsFunction reports whether the library has an aggregate of that name.
-func IsFunction(name string) bool { return byName[sql.FoldCall(name)] != nil }
-
-// ExampleRows is the input of the examples in Functions, as a SQL from item.
-const ExampleRows = "(values ('A', 10.0, 1), ('B', 20.0, 3), ('A', 60.0, 4), ('C', 30.0, 2)) as t (sym, price, qty)"
-
-// Functions lists the aggregates in order of name. The example of one that is in the
-// group "per row" has the result for the last of the ExampleRows.
+// Functions lists the aggregates in order of name. Their examples are SQL over the
+// rows that docs/aggregates.md shows.
 func Functions() []scalar.Function {
 	var all []scalar.Function
 	for _, f := range library {

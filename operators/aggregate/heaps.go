@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/freshet-sql/freshet/internal/column"
@@ -12,6 +13,7 @@ type heaps struct {
 	bySlot[heapPair]
 	ranking
 	held int
+	gone departures // scratch
 }
 
 type heapPair struct{ entered, left rankHeap }
@@ -39,23 +41,38 @@ func (h *rankHeap) pop() {
 	ranks[i], *h = ranks[n], ranks[:n]
 }
 
-// cancel drops every rank that has left. It keeps memory in proportion to the rows.
-func (p *heapPair) cancel() {
-	slices.Sort(p.entered)
-	slices.Sort(p.left)
-	left, kept := p.left, p.entered[:0]
+// departures counts ranks in an open-addressed table.
+type departures []departure
+
+type departure struct {
+	rank            int64
+	left, cancelled int32
+}
+
+func (d departures) of(rank int64) *departure {
+	i := int(uint64(rank) * 0x9E3779B97F4A7C15 >> bits.LeadingZeros64(uint64(len(d)-1)))
+	for d[i].left != 0 && d[i].rank != rank {
+		i = (i + 1) & (len(d) - 1)
+	}
+	return &d[i]
+}
+
+// live appends to a heap the ranks of p that have not left. It may reuse p.entered.
+func (h *heaps) live(p *heapPair, live rankHeap) rankHeap {
+	h.gone = h.gone[:0]
+	clear(column.Extend((*[]departure)(&h.gone), 2<<bits.Len(uint(len(p.left)))))
+	for _, rank := range p.left {
+		d := h.gone.of(rank)
+		d.rank, d.left = rank, d.left+1
+	}
 	for _, rank := range p.entered {
-		for len(left) > 0 && left[0] < rank {
-			left = left[1:]
-		}
-		if len(left) > 0 && left[0] == rank {
-			left = left[1:]
+		if d := h.gone.of(rank); d.cancelled < d.left {
+			d.cancelled++
 		} else {
-			kept = append(kept, rank)
+			live.push(rank)
 		}
 	}
-	slices.Reverse(kept)
-	p.entered, p.left = kept, p.left[:0]
+	return live
 }
 
 func (p *heapPair) size() int { return len(p.entered) + len(p.left) }
@@ -74,7 +91,7 @@ func (h *heaps) remove(slot int32, in *input, row int) {
 		p.entered.pop()
 	}
 	if 2*len(p.left) > len(p.entered) {
-		p.cancel()
+		p.entered, p.left = h.live(p, p.entered[:0]), p.left[:0] // which keeps memory in proportion to the rows
 	}
 	h.held += p.size()
 }
@@ -92,10 +109,10 @@ func (h *heaps) reset(slot int32) {
 }
 
 func (h *heaps) save(e *column.Encoder, slot int32) {
-	live := heapPair{slices.Clone(h.of[slot].entered), slices.Clone(h.of[slot].left)}
-	live.cancel()
-	e.Count(len(live.entered))
-	for _, rank := range live.entered {
+	live := h.live(&h.of[slot], nil)
+	slices.Sort(live)
+	e.Count(len(live))
+	for _, rank := range live {
 		e.Word(h.word(rank))
 	}
 }
