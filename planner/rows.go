@@ -146,7 +146,7 @@ func (b *builder) binder(r rows) *scalar.Binder {
 		if i := r.spelledAs(e); i >= 0 {
 			return r.column(i), nil
 		}
-		return nil, nil
+		return nil, misplaced(binder, e)
 	}
 	return binder
 }
