@@ -33,9 +33,12 @@ type SelectCore struct {
 	Items      []SelectItem
 	From       FromItem // nil without from; a comma is a cross [Join]
 	Where      Expr
-	GroupBy    []Expr // an int literal is a position in Items
+	GroupBy    []Expr // an int literal is a position in Items; rollup and cube are calls, and () is an empty [Row]
 	Having     Expr
 }
+
+// GroupingSets is the name of the [Call] that stands for grouping sets (...) in a group by.
+const GroupingSets = "grouping sets"
 
 // SelectItem is one entry of a select list, in either dialect. Expr may be a *[Star].
 type SelectItem struct {

@@ -203,10 +203,17 @@ func (p *parser) alias() Name {
 }
 
 func (r *rewriter) groupKey() {
-	if r.at("grouping", "sets") || r.atAny("rollup", "cube") && r.then("(") {
-		panic(unsupported(r.pos(), "grouping by rollup, cube or grouping sets").WithHint("write a query for each grouping, with union all between them"))
+	switch pos, start := r.pos(), r.here(); {
+	case r.accept("(", ")"):
+		r.leaf(&Row{Pos: pos})
+	case r.accept("grouping", "sets", "("):
+		defer r.leave(r.enter())
+		r.list(r.groupKey)
+		r.endList(")")
+		r.wrap(start, func(args []Expr) Expr { return namedCall(pos, GroupingSets, args...) })
+	default:
+		r.expression()
 	}
-	r.expression()
 }
 
 func (r *rewriter) orderKey() {

@@ -261,11 +261,10 @@ func (b *Binder) bindCast(c *sql.Cast) (*Expr, error) {
 	case t == column.String:
 		e, err = b.builtin(c.Pos, "left", e, Constant(column.LongValue(int64(modifiers[0]))))
 	}
-	if err == nil && e.decimal != decimal {
-		e = e.at(e.Pos)
-		e.decimal = decimal
+	if err != nil {
+		return nil, err
 	}
-	return e, err
+	return e.AsDecimal(decimal), nil
 }
 
 var arrayOverload = general(anyArray, of(anyElement), (*site).array).named("array", "").repeated().with(seesNulls)

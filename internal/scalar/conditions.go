@@ -101,7 +101,7 @@ func (b *Binder) coalesce(pos sql.Pos, args []*Expr) (*Expr, error) {
 	e := args[len(args)-1]
 	for _, arg := range slices.Backward(args[:len(args)-1]) {
 		if value, ok := arg.AsConstant(); !ok {
-			e = newCall(pos, coalesceOverload, arg.Type, arg, e)
+			e = newCall(pos, coalesceOverload, arg.Type, arg, e).AsDecimal(arg.decimal)
 		} else if !value.Null {
 			e = arg
 		}

@@ -14,7 +14,7 @@ func operators() []*function {
 		operator("-", slices.Concat(arithmetic(subtraction), negations(), timeDifferences(), []*overload{fn2(jsonRemove)})...),
 		operator("*", append(arithmetic(multiplication),
 			try2(scaleSpan), try2(func(f float64, s column.Span) (column.Span, error) { return scaleSpan(s, f) }))...),
-		operator("/", append(arithmetic(division), try2(divideSpan))...),
+		operator("/", append(arithmetic(division), try2(divideSpan))...).rewritten(2, 2, (*Binder).divide),
 		operator("%", arithmetic(remainder)...),
 		operator("and", connective("and", andLoop, false, Streaming), connective("and", andLoop, false, SQL)),
 		operator("or", connective("or", orLoop, true, Streaming), connective("or", orLoop, true, SQL)),
@@ -32,6 +32,24 @@ func operators() []*function {
 		}))
 	}
 	return all
+}
+
+// divide keeps the fraction if an operand is a long that PostgreSQL would hold as a numeric.
+func (b *Binder) divide(pos sql.Pos, args []*Expr) (*Expr, error) {
+	args, err := mapAll(args, func(e *Expr) (*Expr, error) {
+		if b.Dialect != SQL || e.Type != column.Long || !e.decimal {
+			return e, nil
+		}
+		wide, err := b.coerce(e, column.Double)
+		if err != nil {
+			return nil, err
+		}
+		return wide.AsDecimal(true), nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return b.resolve(pos, lookup("/"), args)
 }
 
 const isNullName = "is_null"

@@ -69,7 +69,7 @@ func (j *Join) probe(x *Exec, b *column.Batch, emit Emit) error {
 	j.settled = 0
 	var slots []int32
 	if j.index.rows.Len() > 0 {
-		slots = j.index.keys.keys.Find(b, j.ProbeKeys)
+		slots = j.index.keys.find(b, j.ProbeKeys)
 	}
 	for row, slot := range slots {
 		if slot == column.NoSlot {

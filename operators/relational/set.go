@@ -1,6 +1,8 @@
 package relational
 
 import (
+	"slices"
+
 	"github.com/freshet-sql/freshet/internal/column"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -15,6 +17,7 @@ type keySet struct {
 
 // add returns the slot of each row of b, until the next call.
 func (k *keySet) add(x *Exec, b *column.Batch, columns []int) ([]int32, error) {
+	b = byLength(b, columns)
 	if k.keys == nil {
 		k.keys = column.NewSharedKeys(typesOf(b, columns))
 	}
@@ -32,6 +35,30 @@ func (k *keySet) add(x *Exec, b *column.Batch, columns []int) ([]int32, error) {
 		}
 	}
 	return slots, k.memory.set(x, k.keys.Bytes()+k.textBytes)
+}
+
+// find returns the slot of each row of b, or NoSlot, until the next call. Keys have been added.
+func (k *keySet) find(b *column.Batch, columns []int) []int32 {
+	return k.keys.Find(byLength(b, columns), columns)
+}
+
+// byLength returns b with lengths for the intervals among some columns, since a day equals 24 hours.
+func byLength(b *column.Batch, columns []int) *column.Batch {
+	for _, c := range columns {
+		v := &b.Cols[c]
+		if v.Type != column.Interval {
+			continue
+		}
+		lengths := column.Vector{Type: column.Long, Words: make([]int64, v.Len()), Nulls: v.Nulls}
+		for row, text := range v.Texts {
+			if !v.IsNull(row) {
+				lengths.Words[row] = column.UnpackSpan(text).Length()
+			}
+		}
+		b = &column.Batch{Cols: slices.Clone(b.Cols)}
+		b.Cols[c] = lengths
+	}
+	return b
 }
 
 func (k *keySet) len() int {
@@ -108,27 +135,25 @@ func (m *Match) Run(x *Exec, emit Emit) error {
 	if err != nil {
 		return err
 	}
+	if m.values.len() == 0 {
+		if m.Except {
+			return m.Left.Run(x, emit)
+		}
+		return nil
+	}
 	return m.Left.Run(x, func(b *column.Batch) error {
 		m.rows = m.rows[:0]
-		for row := range b.Len() {
-			if m.take(b, row) != m.Except {
+		for row, slot := range m.values.find(b, m.Keys) {
+			paired := slot != column.NoSlot && m.free[slot] > 0
+			if paired {
+				m.free[slot]--
+			}
+			if paired != m.Except {
 				m.rows = append(m.rows, int32(row))
 			}
 		}
 		return emitRows(x, b, m.rows, &m.out, emit)
 	})
-}
-
-func (m *Match) take(b *column.Batch, row int) bool {
-	if m.values.len() == 0 {
-		return false
-	}
-	slot := m.values.keys.FindRow(b, m.Keys, row)
-	if slot == column.NoSlot || m.free[slot] == 0 {
-		return false
-	}
-	m.free[slot]--
-	return true
 }
 
 // MaxRounds is how often the recursive part of a query may run.

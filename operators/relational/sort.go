@@ -200,7 +200,7 @@ func countsToStarts(counts []int32) {
 // rankTexts returns for each cell a number whose order is that of its value.
 // Only the distinct values are compared.
 func rankTexts(x *Exec, v *column.Vector) ([]int64, error) {
-	dictionary := keySet{}
+	var dictionary keySet
 	defer dictionary.close(x)
 	ranks := make([]int64, 0, v.Len())
 	var firstRows []int32 // by slot

@@ -23,6 +23,8 @@ type clause struct {
 	binder  *scalar.Binder
 	allowed calls
 	found   *selection // takes the allowed calls
+	// distinctRow is that of count(distinct (a, b)), the one place where a row is a value.
+	distinctRow *sql.Row
 }
 
 func (p *planner) newClause(name string, s *scope) *clause {
@@ -67,19 +69,17 @@ func (c *clause) bindAll(list []sql.Expr) ([]*scalar.Expr, error) {
 func (c *clause) intercept(e sql.Expr) (value *scalar.Expr, err error) {
 	switch e := e.(type) {
 	case *sql.Subquery:
-		return c.subquery(e)
+		return c.subqueryOnce(e)
 	case *sql.Quantified:
 		if e.Query != nil {
 			return c.quantified(e)
 		}
 	case *sql.Field:
 		return c.field(e)
-	case *sql.Star:
-		columns, err := expandStar(c.scope, e)
-		if err != nil {
-			return nil, err
+	case *sql.Row:
+		if e == c.distinctRow {
+			return c.rowValue(e)
 		}
-		return c.record(c.binder, e.Pos, columns)
 	case *sql.Call:
 		if value, err = c.call(e); value != nil || err != nil {
 			return value, err
@@ -100,6 +100,8 @@ func (c *clause) call(call *sql.Call) (*scalar.Expr, error) {
 		return c.aggregate(call)
 	case windowFunctions[name].signature != "":
 		return nil, sql.Errorf(call.Pos, sql.WrongObjectType, "window function %s requires an over clause", call.Name.Text)
+	case name == "grouping":
+		return c.groupingCall(call)
 	case c.setFunction(call) != nil:
 		return c.setValue(call)
 	case len(call.Args) == 0 && (name == "rowid" || name == "eventtimestamp"):
@@ -135,4 +137,12 @@ func (c *clause) field(e *sql.Field) (*scalar.Expr, error) {
 		return c.readOutput(found[0], e.Pos), nil
 	}
 	return nil, sql.Errorf(e.Name.Pos, sql.UndefinedColumn, "the record has no field %q", e.Name.Text).Suggest(e.Name.Text, namesOf(fields))
+}
+
+func (c *clause) rowValue(row *sql.Row) (*scalar.Expr, error) {
+	fields, err := c.bindAll(row.Fields)
+	if err != nil {
+		return nil, err
+	}
+	return c.binder.Apply(row.Pos, "jsonb_build_array", fields...)
 }

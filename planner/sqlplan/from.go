@@ -106,12 +106,28 @@ func (p *planner) joinSources(j *sql.Join, left, right source, outer *scope) (so
 			return source{}, err
 		}
 	}
+	if j.Kind == sql.LeftJoin || j.Kind == sql.FullJoin {
+		p.markPresent(&right)
+	}
+	if j.Kind == sql.RightJoin || j.Kind == sql.FullJoin {
+		p.markPresent(&left)
+	}
 	joined, err := newJoin(j, left.node, right.node, on)
 	if err != nil {
 		return source{}, err
 	}
 	both.node = newExtend(joined, merged)
 	return both, nil
+}
+
+// markPresent adds the column by which the rows of a side differ from those that an outer join makes up.
+func (p *planner) markPresent(side *source) {
+	computed := map[int]*scalar.Expr{}
+	present := p.read(p.columnFor(scalar.Constant(column.BoolValue(true)), "present", computed))
+	side.node = newExtend(side.node, computed)
+	for _, t := range side.tables {
+		t.present = cmp.Or(t.present, present)
+	}
 }
 
 func newJoin(j *sql.Join, left, right node, on []*scalar.Expr) (node, error) {

@@ -23,6 +23,9 @@ func (c *clause) isAggregate(call *sql.Call) bool {
 }
 
 func (c *clause) bindAggregate(call *sql.Call) (*aggregate.Call, error) {
+	if call.Distinct && call.Name.Is("count") && len(call.Args) == 1 {
+		c.distinctRow, _ = call.Args[0].(*sql.Row)
+	}
 	b := aggregate.Binder{Rows: c.binder}
 	place, err := b.Bind(call)
 	if err != nil {
@@ -48,9 +51,22 @@ func (c *clause) aggregate(call *sql.Call) (*scalar.Expr, error) {
 	found := &owner.found.aggregates
 	i := slices.IndexFunc(*found, func(other *aggregateCall) bool { return sql.Equal(call, other.syntax) })
 	if i < 0 {
-		i, *found = len(*found), append(*found, &aggregateCall{bound, call, c.newColumn(sql.Format(call), bound.Type)})
+		i, *found = len(*found), append(*found, &aggregateCall{bound, call, c.resultOf(bound, sql.Format(call))})
 	}
 	return c.readOutput(output{id: (*found)[i].id}, call.Pos), nil
+}
+
+// resultOf returns a column for an aggregate, which is a decimal where PostgreSQL gives a numeric.
+func (p *planner) resultOf(call *aggregate.Call, name string) int {
+	id := p.newColumn(name, call.Type)
+	switch call.Name {
+	case "sum", "avg":
+		arg := call.Args[0]
+		p.decimals[id] = arg.IsDecimal() || arg.Type == column.Long || arg.Type == column.Int && call.Name == "avg"
+	case "min", "max":
+		p.decimals[id] = call.Args[0].IsDecimal()
+	}
+	return id
 }
 
 // ownerOf finds the query that an aggregate belongs to: the innermost whose columns it reads.
@@ -65,29 +81,6 @@ func (c *clause) ownerOf(reads ids) *clause {
 		break
 	}
 	return c
-}
-
-// groupBy binds the keys. Unlike in order by, a column goes before an item of its name.
-func (c *clause) groupBy(list []sql.Expr) (keys []*scalar.Expr, err error) {
-	for _, e := range list {
-		items := c.found.items
-		if ref, ok := e.(*sql.Column); ok && len(named(c.scope.outputs, ref.Name)) > 0 {
-			items = nil
-		}
-		key, err := c.itemOrValue(e, items)
-		if err != nil {
-			return nil, err
-		}
-		reads := readBy(key)
-		if slices.ContainsFunc(c.found.aggregates, func(call *aggregateCall) bool { return reads.has(call.id) }) {
-			return nil, sql.Errorf(e.Position(), sql.GroupingError, "aggregate functions are not allowed in group by")
-		}
-		if slices.ContainsFunc(c.found.windows, func(call *windowCall) bool { return reads.has(call.id) }) {
-			return nil, sql.Errorf(e.Position(), sql.WindowingError, "window functions are not allowed in group by")
-		}
-		keys = append(keys, key)
-	}
-	return keys, nil
 }
 
 // grouping rewrites expressions over rows as expressions over groups.
@@ -109,17 +102,21 @@ func (p *planner) group(n node, s *selection, tables []*namedTable) (node, error
 	for _, value := range s.keys {
 		id, bare := value.AsColumn()
 		if !bare || !g.rows.has(id) {
-			id = p.newColumn(value.Describe(p.columns), value.Type)
+			id = p.columnLike(value, value.Describe(p.columns))
 			computed[id] = value
 		}
 		g.values, g.keys = append(g.values, value), append(g.keys, id)
 	}
-	s.eachLateValue(func(e **scalar.Expr) { *e = (*e).Replace(g.overGroups) })
 	n = newExtend(n, computed)
-	grouped := &group{input: n, keys: setOf(g.keys...), calls: s.aggregates}
-	grouped.outer = over([]node{n}, nil, aggregate.Arguments(callsOf(s.aggregates))...).outer
-	grouped.made = grouped.keys.plus(mapped(s.aggregates, func(call *aggregateCall) int { return call.id }))
-	return newFilter(grouped, s.having), g.err
+	several := len(s.keySets) > 1 || len(s.groupings) > 0
+	if several {
+		n, g.keys, g.err = p.groupBySets(n, s, g.keys)
+	}
+	s.eachLateValue(func(e **scalar.Expr) { *e = (*e).Replace(g.overGroups) })
+	if !several {
+		n = newGroup(n, setOf(g.keys...), s.aggregates)
+	}
+	return newFilter(n, s.having), g.err
 }
 
 // setsRead returns the calls whose results some columns are or depend on, and the others.
@@ -163,7 +160,7 @@ func (g *grouping) overGroups(e *scalar.Expr) *scalar.Expr {
 	if _, constant := e.AsConstant(); constant {
 		return e
 	}
-	if i := slices.IndexFunc(g.values, func(key *scalar.Expr) bool { return scalar.Equal(e, key) }); i >= 0 {
+	if i := placeOf(g.values, e); i >= 0 {
 		return g.readOutput(output{id: g.keys[i]}, e.Pos)
 	}
 	id, bare := e.AsColumn()
@@ -192,12 +189,21 @@ func callsOf(list []*aggregateCall) []*aggregate.Call {
 	return mapped(list, func(call *aggregateCall) *aggregate.Call { return call.Call })
 }
 
+func resultsOf(list []*aggregateCall) ids {
+	return mapped(list, func(call *aggregateCall) int { return call.id })
+}
+
 // group has the keys of each group, which stay the columns that they were, and its aggregates.
 type group struct {
 	columnsOf
 	input node
 	keys  ids
 	calls []*aggregateCall
+}
+
+func newGroup(input node, keys ids, calls []*aggregateCall) node {
+	outer := over([]node{input}, nil, aggregate.Arguments(callsOf(calls))...).outer
+	return &group{columnsOf{keys.plus(resultsOf(calls)), outer}, input, keys, calls}
 }
 
 func (n *group) build(b *builder, need ids, conditions []*scalar.Expr) *stream {
@@ -210,7 +216,7 @@ func (n *group) build(b *builder, need ids, conditions []*scalar.Expr) *stream {
 	}
 	args := aggregate.Arguments(callsOf(calls))
 	in, places := b.withValues(b.build(n.input, n.keys.plus(readBy(args...)), below), n.keys, args)
-	results := mapped(calls, func(call *aggregateCall) int { return call.id })
+	results := resultsOf(calls)
 	out := in.then(func() string {
 		if len(n.keys) == 0 {
 			return "aggregate " + b.names(results)

@@ -166,7 +166,9 @@ func TestStatementsAreBounded(t *testing.T) {
 		}
 		return text
 	}
+	cube := func(n int) string { return "select 1 from a group by cube (k" + strings.Repeat(", v", n-1) + ")" }
 	for text, want := range map[string]sql.Code{
+		cube(12): "", cube(13): sql.StatementTooComplex,
 		columns(MaxColumns): "", columns(MaxColumns + 1): sql.ProgramLimitExceeded,
 		tables(MaxJoinedTables): "", tables(MaxJoinedTables + 1): sql.StatementTooComplex,
 	} {

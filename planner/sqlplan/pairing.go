@@ -78,7 +78,7 @@ func accessBy(value *scalar.Expr, conditions []*scalar.Expr, indexed ids, asof b
 		c, ok := asComparison(condition, indexed)
 		free := ok && scalar.Equal(c.indexed, value) && a.text == nil && (!asof || a.narrows() == 0)
 		switch {
-		case ok && c.op == sql.Eq && c.indexed.Type != column.Interval: // equal intervals can differ in their parts
+		case ok && c.op == sql.Eq:
 			a.keys = append(a.keys, c)
 		case free && a.low == nil && (c.op == sql.Gt || c.op == sql.Ge):
 			a.low = &c

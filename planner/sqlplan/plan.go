@@ -84,13 +84,14 @@ type Input struct {
 // The limits on the size of a statement.
 const (
 	MaxColumns      = 1664
+	MaxGroupingSets = 4096
 	MaxJoinedTables = 128
 )
 
 // New plans a *sql.Select, *sql.Insert, *sql.Update or *sql.Delete. If env.Params
 // has no values, their types are inferred and the plan cannot run.
 func New(statement sql.Statement, env Environment) (*Plan, error) {
-	plan := &Plan{planner: &planner{env: env, records: map[*scalar.Expr][]output{}}}
+	plan := &Plan{planner: &planner{env: env, decimals: map[int]bool{}, records: map[*scalar.Expr][]output{}}}
 	var err error
 	switch s := statement.(type) {
 	case *sql.Select:
@@ -133,6 +134,7 @@ func (p *Plan) yield(q query) error {
 type planner struct {
 	env        Environment
 	columns    column.Schema // by id; the names are for explain
+	decimals   map[int]bool
 	reads      []*Relation
 	records    map[*scalar.Expr][]output
 	subqueries []*subquery
@@ -152,13 +154,24 @@ func (p *planner) schemaOf(outputs []output) column.Schema {
 	return mapped(outputs, func(o output) column.Field { return column.Field{Name: o.name, Type: p.columns[o.id].Type} })
 }
 
-func (p *planner) read(id int) *scalar.Expr { return scalar.Column(id, p.columns[id].Type) }
+func (p *planner) read(id int) *scalar.Expr {
+	return scalar.Column(id, p.columns[id].Type).AsDecimal(p.decimals[id])
+}
+
+// columnLike returns a new column that can hold value.
+func (p *planner) columnLike(value *scalar.Expr, name string) int {
+	id := p.newColumn(name, value.Type)
+	if value.IsDecimal() {
+		p.decimals[id] = true
+	}
+	return id
+}
 
 // columnFor returns the column that value is, or else a new one, which it adds to computed.
 func (p *planner) columnFor(value *scalar.Expr, name string, computed map[int]*scalar.Expr) int {
 	id, bare := value.AsColumn()
 	if !bare {
-		id = p.newColumn(name, value.Type)
+		id = p.columnLike(value, name)
 		computed[id] = value
 	}
 	return id

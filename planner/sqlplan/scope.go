@@ -47,6 +47,8 @@ type namedTable struct {
 	scan    *scan // if it is a relation
 	// single is set for a function with one column, whose row is that value and no record.
 	single bool
+	// present is true, or null where an outer join has made the row up. It is nil if none can.
+	present *scalar.Expr
 }
 
 // source is a part of a from clause. Its outputs are the columns of *, which need no qualifier.
@@ -102,10 +104,8 @@ func (p *planner) resolve(s *scope, c *sql.Column, b *scalar.Binder) (*scalar.Ex
 	}
 	var known []string
 	for level := s; level != nil; level = level.outer {
-		if t := level.table(c.Name); t != nil && t.single {
-			return p.readOutput(t.columns[0], c.Pos), nil
-		} else if t != nil {
-			return p.record(b, c.Pos, t.columns)
+		if t := level.table(c.Name); t != nil {
+			return p.wholeRow(b, c.Pos, t)
 		}
 		known = append(known, namesOf(level.outputs)...)
 	}
@@ -167,6 +167,19 @@ func (p *planner) readOutput(o output, pos sql.Pos) *scalar.Expr {
 		p.records[e] = o.fields
 	}
 	return e
+}
+
+func (p *planner) wholeRow(b *scalar.Binder, pos sql.Pos, t *namedTable) (*scalar.Expr, error) {
+	if t.single {
+		return p.readOutput(t.columns[0], pos), nil
+	}
+	row, err := p.record(b, pos, t.columns)
+	if err != nil || t.present == nil {
+		return row, err
+	}
+	row, err = b.Apply(pos, "if", t.present, row, scalar.Constant(column.NullOf(row.Type)))
+	p.records[row] = t.columns
+	return row, err
 }
 
 // record returns some columns as a JSON object, whose fields keep their types for (x).name.

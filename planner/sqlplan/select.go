@@ -65,9 +65,12 @@ type selection struct {
 	aggregates []*aggregateCall
 	windows    []*windowCall
 	sets       []*setCall
+	groupings  []groupingCall
+	subqueries []boundSubquery
 
 	items      []item
 	keys       []*scalar.Expr
+	keySets    []ids // of places in keys
 	having     []*scalar.Expr
 	order      []sortKey
 	distinctOn []*scalar.Expr
@@ -89,7 +92,7 @@ func (p *planner) core(core *sql.SelectCore, orderBy []sql.OrderItem, outer *sco
 		return query{}, nil, err
 	}
 	n := newFilter(from.node, where)
-	if len(s.aggregates) > 0 || len(s.keys) > 0 || core.Having != nil {
+	if len(s.aggregates) > 0 || len(s.groupings) > 0 || len(core.GroupBy) > 0 || core.Having != nil {
 		if n, err = p.group(n, s, from.tables); err != nil {
 			return query{}, nil, err
 		}
@@ -115,7 +118,7 @@ func (p *planner) bindSelection(s *selection, core *sql.SelectCore, orderBy []sq
 	if s.having, err = p.newClause("having", names).collect(s, aggregates).conditions(core.Having); err != nil {
 		return err
 	}
-	s.keys, err = p.newClause("group by", names).collect(s, sets).groupBy(core.GroupBy)
+	s.keySets, err = p.newClause(groupByClause, names).collect(s, sets).product(core.GroupBy)
 	return err
 }
 
@@ -193,14 +196,14 @@ func (p *planner) project(n node, s *selection, core *sql.SelectCore) (query, []
 	add := func(value *scalar.Expr, name string) int {
 		id, bare := value.AsColumn()
 		if !bare || !made.has(id) {
-			id = p.newColumn(name, value.Type)
+			id = p.columnLike(value, name)
 			computed[id] = value
 		}
 		values, columns = append(values, value), append(columns, id)
 		return id
 	}
 	share := func(value *scalar.Expr) int {
-		if i := slices.IndexFunc(values, func(other *scalar.Expr) bool { return scalar.Equal(value, other) }); i >= 0 {
+		if i := placeOf(values, value); i >= 0 {
 			return columns[i]
 		}
 		return add(value, value.Describe(p.columns))

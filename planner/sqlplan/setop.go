@@ -95,11 +95,10 @@ func (p *planner) combine(op *sql.SetOperation, left, right query) (query, error
 			return query{}, err
 		}
 		lefts, rights = append(lefts, both[0]), append(rights, both[1])
-		outputs = append(outputs, output{name: o.name, id: p.newColumn(o.name, both[0].Type)})
+		outputs = append(outputs, output{name: o.name, id: p.columnLike(both[0], o.name)})
 	}
 	columns := ids(idsOf(outputs))
-	n := &setOperation{op: op.Op, left: into(left.node, outputs, lefts), right: into(right.node, outputs, rights)}
-	n.columnsOf = columnsOf{columns, n.left.reach().outer.plus(n.right.reach().outer)}
+	n := newSetOperation(op.Op, columns, into(left.node, outputs, lefts), into(right.node, outputs, rights))
 	switch {
 	case op.All:
 	case op.Op == sql.Union:
@@ -115,6 +114,10 @@ type setOperation struct {
 	columnsOf
 	op          sql.SetOperator
 	left, right node
+}
+
+func newSetOperation(op sql.SetOperator, columns ids, left, right node) *setOperation {
+	return &setOperation{columnsOf{columns, left.reach().outer.plus(right.reach().outer)}, op, left, right}
 }
 
 func (n *setOperation) build(b *builder, need ids, conditions []*scalar.Expr) *stream {

@@ -22,6 +22,27 @@ func (c *clause) innerQuery(s *sql.Select) (query, error) {
 	return c.query(s, c.scope)
 }
 
+type boundSubquery struct {
+	syntax *sql.Subquery
+	value  *scalar.Expr
+}
+
+// subqueryOnce lets group by repeat a subquery of the select list, and mean that one.
+func (c *clause) subqueryOnce(e *sql.Subquery) (*scalar.Expr, error) {
+	if c.name == groupByClause {
+		for _, earlier := range c.found.subqueries {
+			if sql.Equal(e, earlier.syntax) {
+				return earlier.value, nil
+			}
+		}
+	}
+	value, err := c.subquery(e)
+	if c.found != nil {
+		c.found.subqueries = append(c.found.subqueries, boundSubquery{e, value})
+	}
+	return value, err
+}
+
 func (c *clause) subquery(e *sql.Subquery) (*scalar.Expr, error) {
 	q, err := c.innerQuery(e.Query)
 	switch {
@@ -34,7 +55,8 @@ func (c *clause) subquery(e *sql.Subquery) (*scalar.Expr, error) {
 	case e.Kind == sql.ArraySubquery:
 		return c.arrayOf(q, relational.AllValues, e.Pos)
 	}
-	return c.valueOf(q, relational.OneValue, e.Pos, c.columns[q.outputs[0].id].Type), nil
+	id := q.outputs[0].id
+	return c.valueOf(q, relational.OneValue, e.Pos, c.columns[id].Type).AsDecimal(c.decimals[id]), nil
 }
 
 func (c *clause) arrayOf(q query, kind relational.SubqueryKind, pos sql.Pos) (*scalar.Expr, error) {

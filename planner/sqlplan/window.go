@@ -62,7 +62,11 @@ func (c *clause) window(call *sql.Call) (*scalar.Expr, error) {
 		if err := inner.windowSpec(w, call.Over); err != nil {
 			return nil, err
 		}
-		w.id = c.newColumn(call.Name.Text+"()", result)
+		if name := call.Name.Text + "()"; w.aggregate != nil {
+			w.id = c.resultOf(w.aggregate, name)
+		} else {
+			w.id = c.newColumn(name, result)
+		}
 		i, c.found.windows = len(c.found.windows), append(c.found.windows, w)
 	}
 	return c.readOutput(output{id: c.found.windows[i].id}, call.Pos), nil

@@ -118,7 +118,7 @@ func (p *planner) readCommon(t *commonTable, pos sql.Pos) (query, error) {
 		return query{}, sql.Errorf(pos, sql.InvalidRecursion, "recursive query %q must have the form: start union [all] recursive part", t.name)
 	}
 	t.uses++
-	outputs := p.newOutputs(p.schemaOf(t.query.outputs))
+	outputs := mapped(t.query.outputs, func(o output) output { return output{name: o.name, id: p.columnLike(p.read(o.id), o.name)} })
 	return query{into(t, outputs, mapped(idsOf(t.query.outputs), p.read)), outputs}, nil
 }
 

@@ -49,6 +49,29 @@ select item from Orders group by item having item <> 'nut' order by sum(price) d
 --| gear
 --| bolt
 
+select count(distinct (item, customer)) as pairs from Orders;
+--| pairs
+--| 7
+select (select name from Customers where id = customer) as who, count(*) from Orders
+group by (select name from Customers where id = customer) order by 1;
+--| who  | count
+--| Ada  | 3
+--| Bo   | 2
+--| NULL | 2
+
+-- A day equals 24 hours as a key too.
+select count(*) as spans from (select interval '1 day' as span union select interval '24 hours') s;
+--| spans
+--| 1
+
+-- PostgreSQL's average of whole numbers and sum of bigints are decimals: ties round up, and division keeps the fraction.
+select round(avg(id)) as mean, sum(id) / 4 as of_ints, sum(id::bigint) / 4 as of_bigints from Orders where id < 5;
+--| mean | of_ints | of_bigints
+--| 3    | 2       | 2.5
+with t as (select sum(qty::bigint) as total from Orders) select coalesce(total, 0) / 2 as half, total::bigint / 2 as whole from t;
+--| half | whole
+--| 22.5 | 22
+
 select count(sum(qty)) from Orders;
 --! aggregate
 select count(*) from Orders group by 1;

@@ -86,6 +86,14 @@ select c.name, s.seen from Customers c left join (select distinct customer, true
 --| Cy   | NULL
 --| Di   | NULL
 
+-- So is the row as a whole.
+select c.name, count(o) as orders from Customers c left join Orders o on o.customer = c.id group by c.name order by 1;
+--| name | orders
+--| Ada  | 3
+--| Bo   | 2
+--| Cy   | 0
+--| Di   | 0
+
 -- Ranges are searched, not scanned.
 select band.name, count(o.id) as n
 from (values ('few', 0, 5), ('some', 5, 15), ('many', 100, 200), ('unknown', null, 3)) band (name, low, high)

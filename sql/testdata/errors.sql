@@ -53,11 +53,6 @@ select sum(a) over (rows between current row and 1 preceding);
 --> the window frame starts after it ends
 --> | select sum(a) over (rows between current row and 1 preceding);
 --> |               ^^^^
-select a from t group by rollup (a);
---> grouping by rollup, cube or grouping sets is not supported
---> | select a from t group by rollup (a);
---> |                          ^^^^^^
---> hint: write a query for each grouping, with union all between them
 select 1e999;
 --> the number is out of range
 --> | select 1e999;
