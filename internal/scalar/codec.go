@@ -156,6 +156,26 @@ func (c *codec[T]) reader(s *site) func(*column.Vector) []T {
 	}
 }
 
+// write stores the results of a kernel that are not held as T.
+func (c *codec[T]) write(s *site, results []T) {
+	switch cells := any(results).(type) {
+	case []bool:
+		for i, b := range cells {
+			s.out.Words[i] = column.BoolWord(b)
+		}
+	case []int32:
+		for i, n := range cells {
+			s.out.Words[i] = int64(n)
+		}
+	default:
+		for _, i := range s.live {
+			if !s.out.IsNull(int(i)) {
+				s.out.Set(int(i), c.to(results[i]))
+			}
+		}
+	}
+}
+
 func sized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 
 // parsedCells reads an argument through a cache, and drops the rows that do not parse from the live ones.

@@ -304,6 +304,22 @@ func stripNulls(value gjson.Result) jsonText {
 }
 
 func prettyJSON(doc jsonText) (string, error) {
+	// Indentation grows with the square of the depth, so it is bounded before it is made.
+	depth, indentation := 0, 0
+	for _, c := range []byte(doc) {
+		switch c {
+		case '[', '{':
+			depth++
+		case ']', '}':
+			depth--
+		case ',':
+		default:
+			continue
+		}
+		if indentation += max(depth, 0); indentation > MaxValueBytes {
+			return "", errTooLarge
+		}
+	}
 	var out bytes.Buffer
 	if err := json.Indent(&out, []byte(doc), "", "    "); err != nil {
 		return "", err

@@ -194,7 +194,7 @@ func scientificFunctions() []*function {
 		def("getExponent(x)", "The power of 2 in x's binary form.", "getExponent(60.98)", "5", fn1(func(x float64) int32 { return int32(column.FloatWord(x)>>52&0x7ff) - 1023 })),
 		def("gamma(x)", "The gamma function.", "gamma(5)", "24", real1(math.Gamma)),
 		def("lgamma(x)", "The natural logarithm of the magnitude of gamma(x).", "lgamma(1)", "0", real1(logGamma)),
-		def("beta(a, b)", "The beta function.", "round(beta(2, 2), 4)", "0.1667", real2(mathext.Beta)),
+		def("beta_function(a, b)", "The beta function.", "round(beta_function(2, 2), 4)", "0.1667", real2(mathext.Beta)),
 		def("factorial(n)", "1 × 2 × ... × n, as a double.", "factorial(5)", "120", try1(func(n int64) (float64, error) { return checked(math.Round(math.Gamma(float64(n) + 1))) })),
 		def("binomial(n, k)", "In how many ways k of n things can be chosen, as a double.", "binomial(5, 2)", "10", try2(binomial)),
 		def("erf(x)", "The error function.", "round(erf(1), 4)", "0.8427", real1(math.Erf)),

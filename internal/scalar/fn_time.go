@@ -109,7 +109,8 @@ func timeFunctions() []*function {
 				start, err := bucket(width, timestamp(t), 0)
 				return timeOfDay(start), err
 			}),
-			try2(bucketOfNumber), try3(bucket), try3(bucketIn)).also("date_bin"),
+			try2(bucketOfNumber), try3(bucket), try3(bucketIn)),
+		def("date_bin(width, t, origin)", "The start of t's bucket, counted from an origin.", "date_bin('1 hour', '2024-02-29 10:15', '2024-01-01 09:30')", "2024-02-29 09:30:00+00", try3(bucket)),
 		def("timezone(zone, t)", "What a clock in the zone shows at t; also t at time zone zone.", "timezone('Asia/Tokyo', '2024-02-29 09:30')", "2024-02-29 18:30:00+00",
 			fn2(func(zone *time.Location, t timestamp) timestamp { return t.wall(zone) })),
 		def("from_zone(t, zone)", "The instant at which a clock in the zone shows t.", "from_zone('2024-07-01 09:30', 'America/New_York')", "2024-07-01 13:30:00+00", fn2(timestamp.fromWall)),

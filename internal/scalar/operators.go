@@ -11,7 +11,7 @@ import (
 func operators() []*function {
 	all := []*function{
 		operator("+", slices.Concat(arithmetic(addition), timeSums())...),
-		operator("-", slices.Concat(arithmetic(subtraction), negations(), timeDifferences(), []*overload{fn2(jsonRemove)})...),
+		operator("-", slices.Concat(arithmetic(subtraction), negations(), timeDifferences(), []*overload{fn2(jsonRemove).only(SQL)})...),
 		operator("*", append(arithmetic(multiplication),
 			try2(scaleSpan), try2(func(f float64, s column.Span) (column.Span, error) { return scaleSpan(s, f) }))...),
 		operator("/", append(arithmetic(division), try2(divideSpan))...).rewritten(2, 2, (*Binder).divide),

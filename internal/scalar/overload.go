@@ -59,6 +59,14 @@ func (o *overload) takes(count int) bool {
 	return count == len(o.params) || o.variadic && count >= len(o.params)-1
 }
 
+// check refuses a constant that the parameter cannot use, such as a broken pattern.
+func (o *overload) check(i int, arg *Expr) error {
+	if value, ok := arg.AsConstant(); ok && !value.Null && i < len(o.checks) {
+		return o.checks[i](value)
+	}
+	return nil
+}
+
 func (o *overload) only(d Dialect) *overload {
 	o.absent[1-d] = true
 	return o

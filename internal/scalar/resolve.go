@@ -126,7 +126,9 @@ func (b *Binder) callCost(o *overload, element column.Type, args []*Expr) int {
 		if arg.open() && cost < unreadable && len(args) == 2 && !args[1-i].open() && args[1-i].Type == t {
 			cost = 0
 		}
-		total += cost
+		if total += cost; o.check(i, arg) != nil {
+			total += unreadable
+		}
 	}
 	return total
 }
@@ -144,10 +146,8 @@ func (b *Binder) invoke(pos sql.Pos, o *overload, element column.Type, args []*E
 		if err != nil {
 			return nil, err
 		}
-		if value, ok := converted[i].AsConstant(); ok && !value.Null && i < len(o.checks) && o.checks[i] != nil {
-			if err := o.checks[i](value); err != nil {
-				return nil, placed(cmp.Or(arg.Pos, pos), err)
-			}
+		if err := o.check(i, converted[i]); err != nil {
+			return nil, placed(cmp.Or(arg.Pos, pos), err)
 		}
 	}
 	e := newCall(pos, o, settle(o.result, element), converted...)

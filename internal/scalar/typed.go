@@ -34,11 +34,7 @@ func typed[R any](row func([]column.Value) (R, error), rows func(*site) func([]R
 		return func(args []*column.Vector) {
 			results = sized(results, s.out.Len())
 			compute(results, args)
-			for _, i := range s.live {
-				if !s.out.IsNull(int(i)) {
-					s.out.Set(int(i), r.to(results[i]))
-				}
-			}
+			r.write(s, results)
 		}
 	}
 	return o

@@ -3,7 +3,7 @@ define stream Points (id int, x double, n int, tags object);
 define function radius(x double, y double) return double { sqrt(x * x + y * y) };
 define function is_one(n int) return bool { n == 1 };
 define function names(tags object) return string[] { keys(tags ?? {}) };
-define function cube_count(n int) return long { let r = 1..n; count(r, count(r, count(r, true) > 0) > 0) };
+define function cube_count(n int) return long { let r = 1..n; count(r, count(r, count(r, true) == n) == n) };
 
 from Points select id, radius(x, 4) as r, is_one(n) as one, names(tags) as names insert into Out;
 
