@@ -3,16 +3,14 @@ package scalar
 import (
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/freshet-sql/freshet/internal/column"
 )
 
 // Env is what expressions may read beside their row. The zero Env works.
 type Env struct {
-	Now  int64          // the clock, in microseconds
-	Seed uint64         // of random() and UUID()
-	Zone *time.Location // nil means UTC
+	Now  int64  // the clock, in microseconds
+	Seed uint64 // of random() and UUID()
 
 	// draws counts the rows that each call of a random function has served.
 	draws map[uint64]*uint64

@@ -95,7 +95,7 @@ func (s *Session) input(p *sqlPlan) (sqlplan.Input, error) {
 	if err != nil {
 		return sqlplan.Input{}, err
 	}
-	in := sqlplan.Input{Env: &scalar.Env{Now: view.Now, Seed: rand.Uint64(), Zone: s.Zone()}, MaxBytes: s.options.MaxQueryBytes}
+	in := sqlplan.Input{Env: &scalar.Env{Now: view.Now, Seed: rand.Uint64()}, MaxBytes: s.options.MaxQueryBytes}
 	snapshots := view.Rows
 	for _, r := range p.Reads {
 		if table, isVirtual := p.virtual[r.Name]; isVirtual {

@@ -52,7 +52,6 @@ func (s *Session) subscribe(statement *sql.Subscribe, params []column.Value) (*R
 	}
 	sub := &subscription{
 		backlog: backlog{limit: s.options.MaxBacklogBytes, arrived: make(chan struct{}, 1), rows: column.NewBatch(stream.Schema)},
-		env:     scalar.Env{Zone: s.Zone()},
 		spare:   column.NewBatch(stream.Schema),
 		ready:   column.NewBatch(stream.Schema),
 	}
