@@ -29,7 +29,7 @@ packed with gzip or zstd. Columns match by name. The options of input are
 
   separator=C  quote=C  escape=C  null=TEXT  header=true|false|skip  skip=LINES
   encoding=latin1  decimal=comma|point  dates=dmy|mdy|ymd  zone=Europe/Berlin
-  epoch=s|ms|us|ns  column.NAME=HEADER|json.path  records=FIELD  format=csv|text|jsonl|json|parquet`
+  epoch=s|ms|us|ns|excel  column.NAME=HEADER|json.path  records=FIELD  format=csv|text|jsonl|json|parquet`
 
 func (f *fileFlags) register(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&f.in, "in", nil, "feed a stream or table: `STREAM=FILE`, a glob in quotes, or - for stdin")

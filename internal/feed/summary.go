@@ -42,6 +42,9 @@ func (f *Feed) Summary(elapsed time.Duration) string {
 	var in, out, rejected int64
 	for _, input := range f.inputs {
 		in += input.total.rows + input.total.rejects
+		if input.total.rows+input.total.rejects == 0 {
+			lines = append(lines, input.Path+": there are no rows")
+		}
 		if n := input.total.blanks; n > 0 {
 			lines = append(lines, fmt.Sprintf("%s: skipped %s without any value", input.Path, counted(n, "row")))
 		}

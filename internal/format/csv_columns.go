@@ -61,6 +61,22 @@ func (k cursor) cell(row int) (start place, length int) {
 	return k.data.plus(int(bounds[0] + 1)), int(bounds[1]-bounds[0]) - k.short
 }
 
+// numbers extends a vector by the cells, if it is of a type that has a fast path.
+func (c *cells) numbers(v *column.Vector, rows int, point byte) bool {
+	switch v.Type {
+	case column.Long:
+		c.integers(column.Extend(&v.Words, rows), 16)
+	case column.Int:
+		c.integers(column.Extend(&v.Words, rows), 9)
+	case column.Double:
+		column.Extend(&v.Words, rows)
+		c.doubles(v.Floats()[v.Len()-rows:], point)
+	default:
+		return false
+	}
+	return true
+}
+
 // integers reads up to most digits, which is 16 or less.
 func (c *cells) integers(out []int64, most int) {
 	k := c.cursor(len(out))
@@ -135,6 +151,21 @@ func (c *cells) strings(out []string, arena *column.Arena, nullLength int, quote
 			out[row] = arena.Short(p.sixteen(), n)
 		} else {
 			out[row] = arena.String(p.bytes(n))
+		}
+	}
+}
+
+// quotedStrings reads the cells in double quotes, which hold no escapes.
+func (c *cells) quotedStrings(out []string, arena *column.Arena) {
+	k := c.cursor(len(out))
+	for row := range out {
+		switch p, n := k.cell(row); {
+		case p.byte() != '"':
+			c.leave(row)
+		case n-2 <= column.ShortText:
+			out[row] = arena.Short(p.plus(1).sixteen(), n-2)
+		default:
+			out[row] = arena.String(p.plus(1).bytes(n - 2))
 		}
 	}
 }

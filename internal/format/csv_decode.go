@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/freshet-sql/freshet/internal/column"
@@ -13,14 +14,20 @@ import (
 // pieceBytes of text, their index and their values fit the first-level cache.
 const pieceBytes = 12 << 10
 
+// pieceEnd returns the end of the lines from a place on that fit a piece.
+func pieceEnd(data []byte, at int) int {
+	return at + bytes.LastIndexByte(data[at:min(at+pieceBytes, len(data))], '\n') + 1
+}
+
 // csvLayout is what the options and the head of a CSV or Text input say of its rows.
 type csvLayout struct {
 	dialect
 	spelling
-	schema  column.Schema
-	options *Options
-	fields  int   // in a row
-	fieldOf []int // by column
+	schema    column.Schema
+	options   *Options
+	fields    int   // in a row
+	fieldOf   []int // by column
+	allQuoted bool  // even numbers are, so quotes say nothing of a value
 }
 
 func (l *csvLayout) newCutter() cutter {
@@ -66,7 +73,7 @@ func (d *csvDecoder) decode(data padded, into *Block) {
 	for at := 0; at < len(data); {
 		rejected := len(into.Rejects)
 		d.piece.line, d.piece.lines = into.End.Line, d.piece.lines[:0]
-		end := at + bytes.LastIndexByte(data[at:min(at+pieceBytes, len(data))], '\n') + 1
+		end := pieceEnd(data, at)
 		if end == at || !d.indexRegular(at, end) {
 			end = d.indexAny(at, max(end, at+1))
 		}
@@ -207,25 +214,18 @@ func (d *csvDecoder) readCommon(col int, c *cells) {
 	if v.Type.InTexts() {
 		out := column.Extend(&v.Texts, p.rows)
 		if v.Type == column.String && p.clean && !marked(d.options.ForceNull, col) {
-			c.strings(out, &d.arenas[col], len(d.null), d.quote, p.simple)
+			c.strings(out, &d.arenas[col], d.nullLength(), d.quote, p.simple)
 		} else {
 			c.leaveAll(0, p.rows)
 		}
 		return
 	}
-	out := column.Extend(&v.Words, p.rows)
+	nullIsANumber := d.null != "" && strings.Trim(d.null, "0123456789-.,") == ""
 	switch {
-	case d.null != "" && (isDigit(d.null[0]) || d.null[0] == '.'): // null looks like a value
-		c.leaveAll(0, p.rows)
-	case v.Type == column.Long:
-		c.integers(out, 16)
-	case v.Type == column.Int:
-		c.integers(out, 9)
-	case v.Type == column.Double:
-		c.doubles(v.Floats()[v.Len()-p.rows:], d.point())
-	case v.Type == column.Timestamp:
-		c.timestamps(out, &d.spelling)
-	default:
+	case v.Type == column.Timestamp && (d.null == "" || !isDigit(d.null[0])):
+		c.timestamps(column.Extend(&v.Words, p.rows), &d.spelling)
+	case nullIsANumber || !c.numbers(v, p.rows, d.point()):
+		column.Extend(&v.Words, p.rows)
 		c.leaveAll(0, p.rows)
 	}
 }
@@ -259,8 +259,16 @@ func (d *csvDecoder) readCell(col, row, first int, field []byte) {
 	d.block.Rejects = append(d.block.Rejects, Reject{Line: line, Row: row, Column: d.schema[col].Name, Cause: err, Text: excerpt(d.record(row))})
 }
 
+// nullLength is that of a field which may be null without being empty.
+func (l *csvLayout) nullLength() int {
+	if l.allQuoted {
+		return len(l.null) + len(`""`)
+	}
+	return len(l.null)
+}
+
 func (d *csvDecoder) isNull(col int, text []byte, quoted bool) bool {
-	if quoted && !marked(d.options.ForceNull, col) || marked(d.options.ForceNotNull, col) {
+	if quoted && !d.allQuoted && !marked(d.options.ForceNull, col) || marked(d.options.ForceNotNull, col) {
 		return false
 	}
 	return string(text) == d.null || len(text) == 0 && d.options.Null == nil && !d.isText()

@@ -69,12 +69,18 @@ func sniffCSV(head []byte, final bool, schema column.Schema, o *Options) (*csvLa
 		return l, start, err
 	}
 	var seen evidence
+	rows, quoted := 0, 0
 	for r := range l.records(head[:start+sampleEnd(head[start:])], start) {
+		rows, quoted = rows+1, quoted+int(column.BoolWord(r.quoted))
 		for col := 0; col < len(schema) && len(r.fields) >= l.fields; col++ {
 			seen.add(schema[col].Type, r.fields[l.fieldOf[col]])
 		}
 	}
 	l.settle(seen)
+	hasNumbers := slices.ContainsFunc(schema, func(f column.Field) bool { return f.Type.IsNumber() })
+	if l.allQuoted = hasNumbers && rows > 0 && quoted == rows && !l.isText(); l.allQuoted && o.Null == nil {
+		l.null = ""
+	}
 	return l, start, nil
 }
 

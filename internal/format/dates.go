@@ -1,6 +1,7 @@
 package format
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
@@ -19,8 +20,8 @@ func (s *spelling) temporal(t column.Type, text string) (column.Value, error) {
 	}
 	local, offset, zoned, ok := column.ParseTimestamp(text)
 	if !ok {
-		if micros, isNumber := epochMicros(text, s.epoch); isNumber && (t != column.Date || len(text) != len("20060102")) {
-			return instant(t, micros, text)
+		if isCount(text) && (t != column.Date || len(text) != len("20060102") || !allDigits(text)) {
+			return s.counted(t, text)
 		}
 		iso, err := readDate(text, s.dates)
 		if errors.Is(err, ErrAmbiguous) {
@@ -51,7 +52,23 @@ func (s *spelling) fromLocal(local int64) int64 {
 // The years 1 to 9999, which can be written and read again.
 const firstInstant, lastInstant = -62135596800 * column.Second, 253402300800*column.Second - 1
 
-func instant(t column.Type, micros int64, text string) (column.Value, error) {
+func isCount(text string) bool {
+	whole, fraction, hasPoint := strings.Cut(strings.TrimPrefix(text, "-"), ".")
+	return allDigits(whole) && (!hasPoint || allDigits(fraction))
+}
+
+// counted reads a time that is written as a number.
+func (s *spelling) counted(t column.Type, text string) (column.Value, error) {
+	micros := epochMicros(text, cmp.Or(s.epoch, time.Millisecond))
+	switch whole, _, hasPoint := strings.Cut(text, "."); {
+	case s.epoch == 0 && len(whole) == len("45000") && (hasPoint || t == column.Date):
+		return column.Value{}, fmt.Errorf("%.80q is %w: set the option epoch=excel for a spreadsheet's days, or epoch=ms", text, ErrAmbiguous)
+	case s.epoch == spreadsheetDay && micros <= lastInstant:
+		const origin = -25569 * column.Day
+		if micros = column.FloorTo(origin+micros+column.Millisecond/2, column.Millisecond); t != column.Date {
+			micros = s.fromLocal(micros)
+		}
+	}
 	if micros < firstInstant || micros > lastInstant {
 		return column.Value{}, fmt.Errorf("%.80q is %w for type %s; state its unit with the option epoch=s, ms, us or ns", text, column.ErrRange, t)
 	}
@@ -63,17 +80,14 @@ func instant(t column.Type, micros int64, text string) (column.Value, error) {
 
 // epochMicros reads a count of units, with or without a fraction, exactly. One
 // too large comes back past lastInstant.
-func epochMicros(text string, unit time.Duration) (micros int64, ok bool) {
+func epochMicros(text string, unit time.Duration) (micros int64) {
 	size, negative := strings.CutPrefix(text, "-")
-	whole, fraction, hasPoint := strings.Cut(size, ".")
-	if !allDigits(whole) || hasPoint && !allDigits(fraction) {
-		return 0, false
-	}
+	whole, fraction, _ := strings.Cut(size, ".")
 	n, err := strconv.ParseInt(whole, 10, 64)
 	scale := unit.Microseconds()
 	switch {
 	case err != nil || scale > 0 && n > lastInstant/scale:
-		return lastInstant + 1, true
+		return lastInstant + 1
 	case scale == 0:
 		micros = n / 1000
 	default:
@@ -86,7 +100,7 @@ func epochMicros(text string, unit time.Duration) (micros int64, ok bool) {
 	if negative {
 		micros = -micros
 	}
-	return micros, true
+	return micros
 }
 
 // readDate rewrites a date and time like "Mar 4, 2024 9:30 PM" or 04.03.2024 in

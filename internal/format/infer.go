@@ -253,12 +253,11 @@ func (c *sample) narrowest(s *spelling) (t column.Type, doubt error) {
 
 // wouldChange reports whether a text that can be read as a t was likely meant as something else.
 func (c *sample) wouldChange(t column.Type, text string, s *spelling) bool {
-	_, isNumber := epochMicros(text, s.epoch)
 	switch {
 	case t == column.Bool:
 		return c.quoted || !strings.EqualFold(text, "true") && !strings.EqualFold(text, "false")
 	case t.IsTemporal():
-		return isNumber || t == column.Date && strings.Contains(text, ":")
+		return isCount(text) || t == column.Date && strings.Contains(text, ":")
 	case c.quoted, len(text) > 1 && text[0] == '0' && isDigit(text[1]): // a code
 		return true
 	case t == column.Long:

@@ -2,6 +2,7 @@ package format
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -133,6 +134,7 @@ type jsonSpan struct{ start, end, rank int }
 type jsonDecoder struct {
 	*jsonLayout
 	jsonScanner
+	uniform uniform
 	root    *jsonNode
 	found   []jsonSpan // by column
 	arenas  []column.Arena
@@ -151,20 +153,32 @@ func (d *jsonDecoder) decode(data padded, into *Block) {
 	for at := 0; at < len(data); {
 		end := len(data)
 		if d.lines {
-			end = at + bytes.IndexByte(data[at:], '\n') + 1
-			if end == at {
-				end = len(data)
-			}
+			end = pieceEnd(data, at)
 		}
-		for d.data = data[:end]; at < end; {
-			if c := data[at]; isSpace(c) || c == ',' || c == '[' || c == ']' {
+		if !d.lines || end == at || d.options.Records != "" || !d.readUniform(at, end) {
+			end = d.readAny(at, max(end, at+1))
+		}
+		at = end
+	}
+	into.End.Line += countLines(data[d.counted:])
+}
+
+// readAny reads records one by one from a place until it has passed another, and returns where it stopped.
+func (d *jsonDecoder) readAny(at, to int) int {
+	for at < to {
+		end := len(d.chunk)
+		if d.lines {
+			end = cmp.Or(lineEnd(d.chunk, at), end)
+		}
+		for d.data = d.chunk[:end]; at < end; {
+			if c := d.data[at]; isSpace(c) || c == ',' || c == '[' || c == ']' {
 				at++
 			} else {
 				at = d.record(at)
 			}
 		}
 	}
-	into.End.Line += countLines(data[d.counted:])
+	return at
 }
 
 // record reads a row, or with the option records an object that holds rows.

@@ -57,7 +57,7 @@ func (s *jsonScanner) value(at, depth int) int {
 	switch c := s.peek(at); {
 	case c == '"':
 		return s.string(at)
-	case isDigit(c), c == '-' && s.peek(at+1) != 'I':
+	case isDigit(c), c == '.', c == '-' && s.peek(at+1) != 'I':
 		return s.number(at)
 	case c == '{':
 		return s.members(at, depth, func(_ []byte, at int) int { return s.value(at, depth+1) })
@@ -151,7 +151,7 @@ func (s *jsonScanner) key(at int) (end, next int) {
 func (s *jsonScanner) string(at int) int {
 	for at++; at < len(s.data); {
 		word := s.data.word(at)
-		stops := equalBytes(word, '"') | equalBytes(word, '\\') | equalBytes(word&(0xe0*lowBits), 0)
+		stops := equalBytes(word, '"') | equalBytes(word, '\\') | equalBytes(word, '\n')
 		if at += bits.TrailingZeros64(stops) >> 3; stops == 0 {
 			continue
 		}
@@ -174,8 +174,12 @@ func (s *jsonScanner) number(at int) int {
 	if s.peek(at) == '-' {
 		at++
 	}
+	start := at // .5 and 5. are not JSON, but can mean nothing else
 	if at = s.digits(at); s.peek(at) == '.' {
-		at = s.digits(at + 1)
+		start, at = start+1, s.digits(at+1)
+	}
+	if at <= start {
+		return s.expected("a digit", at)
 	}
 	if s.peek(at)|0x20 != 'e' {
 		return at
@@ -183,16 +187,15 @@ func (s *jsonScanner) number(at int) int {
 	if at++; s.peek(at) == '+' || s.peek(at) == '-' {
 		at++
 	}
+	if !isDigit(s.peek(at)) {
+		return s.expected("a digit", at)
+	}
 	return s.digits(at)
 }
 
-func (s *jsonScanner) digits(from int) int {
-	at := from
+func (s *jsonScanner) digits(at int) int {
 	for run := 8; run == 8 && at < len(s.data); at += run {
 		run = bits.TrailingZeros64(notDigits(s.data.word(at)^'0'*lowBits)) >> 3
-	}
-	if at == from {
-		return s.expected("a digit", at)
 	}
 	return min(at, len(s.data))
 }

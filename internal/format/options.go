@@ -100,6 +100,9 @@ func marked(columns []bool, col int) bool { return col < len(columns) && columns
 // source returns the name or path under which a column is found in the input.
 func (o *Options) source(f column.Field) string { return cmp.Or(o.Paths[sql.Fold(f.Name)], f.Name) }
 
+// spreadsheetDay is the EpochUnit of a spreadsheet's times, which are local days since 1899-12-30.
+const spreadsheetDay = 24 * time.Hour
+
 var (
 	formats = map[string]Format{
 		"csv": CSV, "text": Text, "jsonl": JSONLines, "ndjson": JSONLines, "json": JSON, "parquet": Parquet,
@@ -109,7 +112,7 @@ var (
 	dateOrders   = map[string]DateOrder{"dmy": DayFirst, "mdy": MonthFirst, "ymd": YearFirst}
 	decimals     = map[string]byte{".": '.', "point": '.', ",": ',', "comma": ','}
 	switches     = map[string]bool{"true": true, "false": false}
-	epochUnits   = map[string]time.Duration{"s": time.Second, "ms": time.Millisecond, "us": time.Microsecond, "ns": time.Nanosecond}
+	epochUnits   = map[string]time.Duration{"s": time.Second, "ms": time.Millisecond, "us": time.Microsecond, "ns": time.Nanosecond, "excel": spreadsheetDay}
 	characters   = map[string]byte{"tab": '\t', `\t`: '\t', "space": ' ', "comma": ',', "semicolon": ';', "pipe": '|'}
 )
 

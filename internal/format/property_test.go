@@ -186,6 +186,28 @@ func TestDamageReadsTheSameHoweverItArrives(t *testing.T) {
 	}
 }
 
+func TestUniformLinesReadAsAllOthersDo(t *testing.T) {
+	schema := schemaOf("a long, b.c double, s string, t timestamp, missing int")
+	for seed := range uint64(3000) {
+		r := rand.New(rand.NewPCG(seed, 8))
+		var data []byte
+		for range 9 {
+			data = fmt.Appendf(data, `{"a":%d,"b": {"c":%s,"l":[1,"x"]},"s":%s,"t":"2024-01-02"}`+"\r\n",
+				r.IntN(99)-9, pick(r, "1.5", "-20.25", "null", "1e3", `"7"`), pick(r, `"é"`, `""`, "null", "5", `"more than sixteen bytes"`))
+		}
+		for range r.IntN(3) {
+			at := r.IntN(len(data))
+			data = slices.Replace(data, at, at+r.IntN(2), pick(r, []byte("\"\",.-{}[]: \t\n1e")...))
+		}
+		l := &jsonLayout{schema: schema, options: &Options{}, lines: true}
+		d, fast, general := l.newJSONDecoder(), newBlock(schema), newBlock(schema)
+		d.decode(pad(endLine(data)), &fast)
+		d.block, d.counted = &general, 0
+		d.readAny(0, len(d.chunk))
+		expectLines(t, describe(&fast), describe(&general))
+	}
+}
+
 func TestDamageNeverPanics(t *testing.T) {
 	for seed := range uint64(400) {
 		r := rand.New(rand.NewPCG(seed, 5))

@@ -151,6 +151,8 @@ func TestOddInput(t *testing.T) {
 			line 7: text follows a closing quote...`},
 		"NA is a name":         {trade, "", "sym,price,size\nNA,NA,NaN\n\"\",NaN,1\n,-0,1\n", "NA|NULL|NULL\n|NaN|1\nNULL|-0|1"},
 		"unless R wrote it":    {trade, "", "\"sym\",\"price\",\"size\"\nNA,1,1\n\"NA\",1,1\n", "NULL|1|1\nNA|1|1"},
+		"quotes say nothing":   {trade, "", "\"sym\",\"price\",\"size\"\n\"\",\"1\",\"1\"\n\"NA\",\"\",\"1\"\n", "NULL|1|1\nNA|NULL|1"},
+		"accounts":             {trade, "", "sym,price,size\na,\"(1,000.5)\",2-\n", "a|-1000.5|-2"},
 		"comma in doubt":       {trade, "", "sym;price;size\na;1,234;1\n", `line 2: column price: "1,234" is ambiguous: set the option decimal=comma or decimal=point`},
 		"comma settled":        {trade, "", "sym;price;size\na;1,234;1.000\nb;0,5;1\nc;1.234;1\n", "a|1.234|1000\nb|0.5|1\nc|1234|1"},
 		"point under comma":    {trade, "decimal=comma", "sym;price;size\na;1.5;1\n", `line 2: column price: "1.5" is not a number with a decimal comma`},
@@ -200,6 +202,7 @@ func TestSpellingsOfTimes(t *testing.T) {
 		"zone=America/New_York": {"2024-03-04 16:30", "2024-03-04 21:30Z"},
 		"zone=+05:30":           {"2024-03-05 03:00"},
 		"epoch=s":               {"1709587800", "1709587800.0000001"},
+		"epoch=excel":           {"45355.8958333333"},
 		"epoch=ns":              {"1709587800000000999"},
 	} {
 		o := optionsOf(t, options)
@@ -211,7 +214,7 @@ func TestSpellingsOfTimes(t *testing.T) {
 		}
 	}
 	s := newSpelling(&Options{})
-	for _, text := range []string{"2023-02-29", "13/13/2020", "Mar 4, 2024 13:30 PM", "1709587800000000", "soon", "2024-03-04 21:30 EST"} {
+	for _, text := range []string{"2023-02-29", "13/13/2020", "Mar 4, 2024 13:30 PM", "1709587800000000", "soon", "45355.5", "2024-03-04 21:30 EST"} {
 		if got, err := s.parse(column.Timestamp, text); err == nil {
 			t.Errorf("%q is read as %v", text, got)
 		}

@@ -18,11 +18,11 @@ type spelling struct {
 	decimal byte // 0 while unknown
 	dates   DateOrder
 	zone    *time.Location
-	epoch   time.Duration
+	epoch   time.Duration // 0 unless stated
 }
 
 func newSpelling(o *Options) spelling {
-	return spelling{exact: o.Exact, decimal: o.Decimal, dates: o.Dates, zone: o.Zone, epoch: cmp.Or(o.EpochUnit, time.Millisecond)}
+	return spelling{exact: o.Exact, decimal: o.Decimal, dates: o.Dates, zone: o.Zone, epoch: o.EpochUnit}
 }
 
 var errNotUTF8 = errors.New("the text is not UTF-8; name the file's encoding, as in the option encoding=latin1")
@@ -90,19 +90,19 @@ func isPlainNumber(text string, decimal byte) bool {
 			return false
 		}
 	}
-	return true
+	return !strings.HasSuffix(text, "-")
 }
 
 // eitherMark is the decimal mark of 1,234 and 1.234.
 const eitherMark = '?'
 
-// decimalMark returns the mark that a number's own shape implies, or 0 if it has none.
+// decimalMark returns the mark that the shape of a number without a sign implies, or 0 if it has none.
 func decimalMark(text string) byte {
 	last := strings.LastIndexAny(text, ".,")
 	if last < 0 {
 		return 0
 	}
-	mark, whole := text[last], strings.TrimLeft(text[:last], "+-−")
+	mark, whole := text[last], text[:last]
 	switch {
 	case strings.IndexByte(whole, mark) >= 0:
 		return '.' + ',' - mark
@@ -115,15 +115,11 @@ func decimalMark(text string) byte {
 // ungroup rewrites a number like -1.234,5 or 1'234.5 as Go reads it, and returns
 // the decimal mark that it used. Groups must have three digits.
 func ungroup(dst []byte, text string, decimal byte) (plain []byte, mark byte, ok bool) {
-	mark = cmp.Or(decimal, decimalMark(text))
+	sign, text := cutSign(text)
+	dst, mark = append(dst, sign...), cmp.Or(decimal, decimalMark(text))
 	point := cmp.Or(mark, '.')
 	if mark == eitherMark {
 		point = '.'
-	}
-	if rest, negative := strings.CutPrefix(text, "−"); negative {
-		dst, text = append(dst, '-'), rest
-	} else if text != "" && (text[0] == '-' || text[0] == '+') {
-		dst, text = append(dst, text[0]), text[1:]
 	}
 	whole, fraction, hasPoint := strings.Cut(text, string(rune(point)))
 	run, grouped := 0, false
@@ -142,6 +138,16 @@ func ungroup(dst []byte, text string, decimal byte) (plain []byte, mark byte, ok
 	}
 	_, err := strconv.ParseFloat(string(dst), 64)
 	return dst, mark, err == nil && (!grouped || run == 3)
+}
+
+// cutSign also knows the negative numbers of accounts: (5) and 5-.
+func cutSign(text string) (sign, size string) {
+	for _, minus := range [...][2]string{{"-", ""}, {"−", ""}, {"(", ")"}, {"", "-"}} {
+		if size, ok := strings.CutPrefix(text, minus[0]); ok && strings.HasSuffix(size, minus[1]) {
+			return "-", strings.TrimSuffix(size, minus[1])
+		}
+	}
+	return "", strings.TrimPrefix(text, "+")
 }
 
 func isDigit(c byte) bool { return c-'0' <= 9 }
