@@ -80,22 +80,52 @@ func parseTemporal(t Type, text string) (int64, error) {
 // optional offset. It returns the time as written, the offset to subtract from it
 // for UTC, and whether the text had one.
 func ParseTimestamp(text string) (local, offset int64, zoned, ok bool) {
-	s := timeScanner{rest: text}
-	year := s.digits(4, 4, 9999)
-	s.expect('-')
-	month := s.digits(1, 2, 12)
-	s.expect('-')
-	day := s.digits(1, 2, 31)
-	midnight := time.Date(int(year), time.Month(month), int(day), 0, 0, 0, 0, time.UTC)
-	if s.bad || month == 0 || int64(midnight.Day()) != day {
-		return 0, 0, false, false
+	s := timeScanner{}
+	if local, ok = parseFullTimestamp(text); ok {
+		s.rest = text[len(fullTimestamp):]
+		local += s.fraction()
+	} else {
+		s.rest = text
+		local = s.date()
+		if len(s.rest) > 1 && isDigit(s.rest[1]) && (s.accept('T') || s.accept(' ') || s.accept('t')) {
+			local += s.timeOfDay()
+		}
 	}
-	local = midnight.UnixMicro()
-	if len(s.rest) > 1 && isDigit(s.rest[1]) && (s.accept('T') || s.accept(' ') || s.accept('t')) {
-		local += s.timeOfDay()
+	if s.rest != "" {
+		offset, zoned = s.offset()
 	}
-	offset, zoned = s.offset()
 	return local, offset, zoned, !s.bad && s.rest == ""
+}
+
+const fullTimestamp = "2006-01-02 15:04:05"
+
+// parseFullTimestamp is the short cut for a text that starts as nearly all do.
+func parseFullTimestamp(text string) (micros int64, ok bool) {
+	if len(text) < len(fullTimestamp) || text[4] != '-' || text[7] != '-' || text[10] != ' ' && text[10] != 'T' || text[13] != ':' || text[16] != ':' {
+		return 0, false
+	}
+	var greatest byte
+	pair := func(at int) int64 {
+		tens, ones := text[at]-'0', text[at+1]-'0'
+		greatest = max(greatest, tens, ones)
+		return 10*int64(tens) + int64(ones)
+	}
+	year, month, day, hour, minute, second := 100*pair(0)+pair(2), pair(5), pair(8), pair(11), pair(14), pair(17)
+	micros, ok = midnight(year, month, day)
+	return micros + hour*Hour + minute*Minute + second*Second, ok && greatest <= 9 && hour < 24 && minute < 60 && second < 60
+}
+
+// midnight returns the start of a day of the years from 0 on, and whether there is such a day.
+func midnight(year, month, day int64) (micros int64, ok bool) {
+	longest := 30 + (month+month>>3)&1
+	if month == 2 {
+		longest = 28 + BoolWord(year%4 == 0 && (year%100 != 0 || year%400 == 0))
+	}
+	// In years that start in March the leap day comes last. 400 more keep them above zero.
+	const epochDay = 865565
+	years, months := uint32(year+400-BoolWord(month < 3)), uint32(month+9)%12
+	days := int64(365*years+years/4-years/100+years/400+(153*months+2)/5) + day - 1 - epochDay
+	return days * Day, month >= 1 && month <= 12 && day >= 1 && day <= longest
 }
 
 // timeScanner reads the parts of a time. After a fault it stays bad.
@@ -126,13 +156,23 @@ func (s *timeScanner) digits(fewest, most int, limit int64) int64 {
 	return n
 }
 
+func (s *timeScanner) date() int64 {
+	year := s.digits(4, 4, 9999)
+	s.expect('-')
+	month := s.digits(1, 2, 12)
+	s.expect('-')
+	micros, ok := midnight(year, month, s.digits(1, 2, 31))
+	s.bad = s.bad || !ok
+	return micros
+}
+
 func (s *timeScanner) timeOfDay() int64 {
 	micros := s.digits(1, 2, 24)*Hour + s.afterHours()
 	s.bad = s.bad || micros > Day
 	return micros
 }
 
-// afterHours reads :MM[:SS[.fraction]]. Digits past the microsecond are dropped.
+// afterHours reads :MM[:SS[.fraction]].
 func (s *timeScanner) afterHours() int64 {
 	s.expect(':')
 	micros := s.digits(1, 2, 59) * Minute
@@ -140,12 +180,21 @@ func (s *timeScanner) afterHours() int64 {
 		return micros
 	}
 	micros += s.digits(1, 2, 60) * Second
-	if s.accept('.') || s.accept(',') {
-		for unit := Second / 10; s.rest != "" && isDigit(s.rest[0]); unit /= 10 {
-			micros += int64(s.rest[0]-'0') * unit
-			s.rest = s.rest[1:]
+	return micros + s.fraction()
+}
+
+// fraction reads the part of a second, if any. Digits past the microsecond are dropped.
+func (s *timeScanner) fraction() (micros int64) {
+	if !s.accept('.') && !s.accept(',') {
+		return 0
+	}
+	rest, n := s.rest, 0
+	for ; n < len(rest) && isDigit(rest[n]); n++ {
+		if n < 6 {
+			micros += int64(rest[n]-'0') * int64(powersOfTen[5-n])
 		}
 	}
+	s.rest = rest[n:]
 	return micros
 }
 
