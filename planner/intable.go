@@ -23,7 +23,8 @@ func (b *builder) inTable(outer *scalar.Binder, e *sql.InTable) (*scalar.Expr, e
 	if !holdsRows(t) {
 		return nil, sql.Errorf(e.Table.Pos, sql.WrongObjectType, "%s %q is not a table, so \"in\" cannot search it", t.Kind, t.Name)
 	}
-	parts := outerParts(outer, t, e.Cond)
+	condition := searchCondition(outer, t, e)
+	parts := outerParts(outer, t, condition)
 	args, probing := make([]*scalar.Expr, len(parts)), make(column.Schema, len(parts))
 	for i, part := range parts {
 		if args[i], err = outer.Bind(part); err != nil {
@@ -39,13 +40,22 @@ func (b *builder) inTable(outer *scalar.Binder, e *sql.InTable) (*scalar.Expr, e
 		return nil, nil
 	})
 	var m match
-	if err := m.require(binder, e.Cond); err != nil {
+	if err := m.require(binder, condition); err != nil {
 		return nil, err
 	}
 	lookup, how := m.lookup(probing, heldIn(t))
 	exists := probe.Exists{Name: fmt.Sprintf("in_%s_%d", t.Name, len(b.query.searches)+1), Holder: t.Node, Lookup: lookup}
 	b.query.searches = append(b.query.searches, &search{Exists: exists, detail: "(" + t.Name + " " + how + ")"})
 	return scalar.Provided(exists.Name, column.Bool, args), nil
+}
+
+// searchCondition reads x in T, where x is no condition, as asking for the primary key x.
+func searchCondition(outer *scalar.Binder, t *catalog.Relation, e *sql.InTable) sql.Expr {
+	if key, err := outer.Bind(e.Cond); err != nil || key.Type == column.Bool || len(t.PrimaryKey) != 1 {
+		return e.Cond
+	}
+	own := &sql.Column{Pos: e.Pos, Qualifier: e.Table, Name: sql.Name{Pos: e.Pos, Text: t.Schema[t.PrimaryKey[0]].Name}}
+	return &sql.Binary{Pos: e.Pos, Op: sql.Eq, Left: own, Right: e.Cond}
 }
 
 // search is an "in" that has been bound.

@@ -52,7 +52,12 @@ func (b *builder) prunedWindow(r rows, step sql.Step) (rows, window.Definition, 
 }
 
 func (b *builder) windowOver(r rows, step sql.Step) (window.Definition, error) {
-	return window.Define(window.Call{Step: step, Schema: r.schema(), Binder: b.binder(r),
+	eventWindows := []string{"tumble", "hop"}
+	if slices.ContainsFunc(eventWindows, step.Name.Is) {
+		return window.Definition{}, sql.Errorf(step.Name.Pos, sql.FeatureNotSupported, "window %s keeps no rows, so it cannot be joined or named", step.Name.Text).
+			WithHint("insert its aggregates into a stream first, or use externalTimeBatch")
+	}
+	return window.Define(window.Call{Step: step, Schema: r.schema(), Binder: b.binder(r), Others: eventWindows,
 		Condition: func(text *sql.Literal) (*window.Condition, error) { return b.windowCondition(r, text) }})
 }
 
@@ -71,7 +76,17 @@ func (b *builder) windowCondition(r rows, text *sql.Literal) (*window.Condition,
 	if inner, ok := errors.AsType[*sql.Error](err); ok {
 		return nil, &sql.Error{Pos: text.Pos, Code: inner.Code, Message: "in the window's condition: " + inner.Message, Hint: inner.Hint}
 	}
-	return &window.Condition{Test: test, Aggregates: aggregates.Calls}, err
+	condition := &window.Condition{Test: test, Aggregates: aggregates.Calls}
+	sql.Walk(parsed, func(e sql.Expr) bool {
+		switch e := e.(type) {
+		case *sql.Call:
+			condition.Bounded = condition.Bounded || e.Name.Is("count") || isStampOf(e, "first")
+		case *sql.Column:
+			condition.Bounded = condition.Bounded || e.Qualifier.Is("first")
+		}
+		return true
+	})
+	return condition, err
 }
 
 // windowBinder binds over the columns of window.ConditionSchema and the aggregates after them.

@@ -14,6 +14,7 @@ import (
 type Condition struct {
 	Test       *scalar.Expr
 	Aggregates []*aggregate.Call
+	Bounded    bool // it looks at the number of rows, or at the oldest
 }
 
 // ConditionSchema has the columns of the newest row, those of the oldest, and the
@@ -30,7 +31,9 @@ func (a *arguments) condition() *Condition {
 	condition, err := a.Condition(text)
 	a.note(err)
 	a.def.NeedsWholeRows = true
-	a.def.Unbounded = "rows stay for as long as the window's condition holds"
+	if err == nil && !condition.Bounded {
+		a.def.Unbounded = "rows stay for as long as the window's condition holds; count() in it would set a limit"
+	}
 	return condition
 }
 

@@ -1,6 +1,9 @@
 package window
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/freshet-sql/freshet/internal/column"
 	"github.com/freshet-sql/freshet/internal/scalar"
 	"github.com/freshet-sql/freshet/operators/row"
@@ -30,28 +33,21 @@ var registry = []struct {
 	{"timeLength", "duration, size", defineTimeLength},
 }
 
-// Names lists the windows.
-func Names() []string {
-	var names []string
-	for _, entry := range registry {
-		names = append(names, entry.name)
-	}
-	return names
-}
-
 // Call is a window as a query wrote it.
 type Call struct {
 	Step   sql.Step
 	Schema column.Schema  // of the input
 	Binder *scalar.Binder // for the columns of the input
+	Others []string       // windows that the caller knows, for a hint
 	// Condition binds the text that an expression window is given.
 	Condition func(text *sql.Literal) (*Condition, error)
 }
 
 // Define finds the window that a call names and checks its arguments.
 func Define(call Call) (Definition, error) {
-	name := call.Step.Name
+	name, names := call.Step.Name, slices.Clone(call.Others)
 	for _, entry := range registry {
+		names = append(names, entry.name)
 		if call.Step.Namespace.Text != "" || sql.FoldCall(entry.name) != sql.FoldCall(name.Text) {
 			continue
 		}
@@ -63,5 +59,6 @@ func Define(call Call) (Definition, error) {
 	if call.Step.Namespace.Text != "" {
 		name.Text = call.Step.Namespace.Text + ":" + name.Text
 	}
-	return Definition{}, sql.Errorf(name.Pos, sql.UndefinedFunction, "there is no window %q", name.Text).Suggest(name.Text, Names())
+	return Definition{}, sql.Errorf(name.Pos, sql.UndefinedFunction, "there is no window %q", name.Text).
+		WithHint("the windows are %s", strings.Join(names, ", ")).Suggest(name.Text, names)
 }

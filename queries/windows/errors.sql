@@ -32,3 +32,8 @@ from S#window.expression('sum(price) < 3') insert into Bad;
 --! price
 from S#window.expression(sym) insert into Bad;
 --! text in quotes
+from S#window.tumble(ts, 1 sec) as a join S#window.length(1) as b select a.sym insert into Bad;
+--! cannot be joined
+define window W (sym string) length(2);
+from W#window.length(1) insert into Bad;
+--! already come from a window
