@@ -86,7 +86,7 @@ func unwidened(e, converted *scalar.Expr) *scalar.Expr {
 func (m match) keyed(width int) (keyed []comparison) {
 	for _, c := range m.comparisons {
 		held, probing := c.stored.Columns(), c.right.Columns()
-		steady := !c.stored.Volatile() && (!c.right.Volatile() || c.right.ReadsClock())
+		steady := !c.stored.Volatile() && !c.right.Draws()
 		if steady && len(held) > 0 && held[0] >= width && (len(probing) == 0 || slices.Max(probing) < width) {
 			c.stored = c.stored.Remap(func(col int) int { return col - width })
 			keyed = append(keyed, c)

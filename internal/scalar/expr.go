@@ -126,6 +126,9 @@ func (e *Expr) ReadsClock() bool { return e.traits&readsClock != 0 }
 // row's Meta, chance or an External.
 func (e *Expr) Volatile() bool { return e.traits&volatile != 0 }
 
+// Draws reports whether e depends on chance, so that computing it twice gives two values.
+func (e *Expr) Draws() bool { return e.traits&draws != 0 }
+
 // Equal reports whether a and b are the same computation.
 func Equal(a, b *Expr) bool {
 	return a == b || a != nil && b != nil && a.form == b.form && a.Type == b.Type && a.index == b.index &&
