@@ -1,0 +1,405 @@
+package planner
+
+import (
+	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/scalar"
+	"github.com/freshet-sql/freshet/operators/aggregate"
+	"github.com/freshet-sql/freshet/operators/columns"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// maxBack is how many rows previous looks back.
+const maxBack = 1 << 24
+
+// scope is a place in an expression of a let clause.
+type scope struct {
+	*letting
+	column *letColumn        // whose over clause applies, if any
+	until  *columns.Grouping // in whose condition it is
+	soFar  bool              // inside prefix
+
+	acc      *scalar.Expr // inside the step of a scan
+	updating *structure   // inside an update
+}
+
+// letCall is a call that has been planned, so that it need not be again.
+type letCall struct {
+	call     *sql.Call
+	grouping *columns.Grouping
+	soFar    bool
+	value    *scalar.Expr
+	hoards   bool // its state grows with every row
+}
+
+func (s scope) binder() *scalar.Binder {
+	binder := intercepting(s.b.binder(s.r), s.special)
+	binder.Column = func(c *sql.Column) (*scalar.Expr, error) {
+		switch {
+		case isAcc(c) && s.acc != nil:
+			return s.acc, nil
+		case isAcc(c) && s.updating != nil:
+			return nil, notAValue(c)
+		}
+		return s.resolve(c)
+	}
+	return binder
+}
+
+func isAcc(e sql.Expr) bool {
+	c, ok := e.(*sql.Column)
+	return ok && c.Qualifier.Text == "" && c.Name.Is("acc")
+}
+
+func (s scope) bindAll(list []sql.Expr) ([]*scalar.Expr, error) {
+	bound := make([]*scalar.Expr, len(list))
+	for i, e := range list {
+		var err error
+		if bound[i], err = s.binder().Bind(e); err != nil {
+			return nil, err
+		}
+	}
+	return bound, nil
+}
+
+func (s scope) grouping() (g *columns.Grouping, err error) {
+	switch {
+	case s.until != nil:
+		return s.until, nil
+	case s.column == nil:
+		return s.groupingOf(nil)
+	}
+	s.column.grouping, err = s.groupingOf(s.column.Over)
+	return s.column.grouping, err
+}
+
+// site is a call with the window that it is under.
+type site struct {
+	scope
+	*sql.Call
+	g *columns.Grouping
+}
+
+// special binds the calls that look beyond one row.
+func (s scope) special(e sql.Expr) (*scalar.Expr, error) {
+	call, ok := e.(*sql.Call)
+	if !ok {
+		return nil, nil
+	}
+	if s.readsStructure(call) {
+		return s.read(call)
+	}
+	bind, err := s.howToBind(call)
+	if bind == nil {
+		return nil, err
+	}
+	g, err := s.grouping()
+	if err != nil {
+		return nil, err
+	}
+	alone := s.acc == nil && s.updating == nil // it means the same wherever it is written
+	for _, c := range s.calls {
+		if alone && c.value != nil && c.grouping == g && c.soFar == s.soFar && sql.Equal(c.call, call) {
+			return c.value, nil
+		}
+	}
+	value, err := bind(site{s, call, g})
+	if err == nil && alone {
+		s.calls = append(s.calls, letCall{call: call, grouping: g, soFar: s.soFar, value: value})
+	}
+	return value, err
+}
+
+// howToBind returns nil for a scalar function.
+func (s scope) howToBind(call *sql.Call) (func(site) (*scalar.Expr, error), error) {
+	if f := s.builtIn(call); f != nil && f.bind != nil {
+		if len(call.Args) < f.fewest || len(call.Args) > f.most {
+			if scalar.IsFunction(call.Name.Text) {
+				return nil, nil
+			}
+			return nil, f.misuse(call)
+		}
+		return f.bind, nil
+	} else if f != nil && f.structure != nil {
+		return nil, sql.Errorf(call.Pos, sql.SyntaxError, "%s must be a column of its own", f.name()).WithHint("write let s = %s", f.signature)
+	}
+	if user := s.b.function(call.Name.Text); (user == nil || user.Aggregate) && (&aggregate.Binder{Rows: s.b.binder(s.r)}).Is(call) {
+		return site.aggregate, nil
+	}
+	return nil, nil
+}
+
+// whole reports whether a window function sees the whole window, and not the rows so far.
+func (c site) whole() (bool, error) {
+	switch {
+	case c.soFar || c.g.Slides():
+		return false, nil
+	case c.until != nil:
+		return false, sql.Errorf(c.Pos, sql.WindowingError, "%s needs the whole window, whose end this condition decides", c.Name.Text).
+			WithHint("write prefix(%s) for the rows so far", sql.Format(c.Call))
+	case !c.g.Closes():
+		return false, sql.Errorf(c.Pos, sql.WindowingError, "%s needs a window; for all rows so far write prefix(%s)", c.Name.Text, sql.Format(c.Call)).
+			WithHint("or add one, as in over (every 1 min) or over (last 10 rows)")
+	}
+	return true, nil
+}
+
+func (c site) aggregate() (*scalar.Expr, error) {
+	whole, err := c.whole()
+	if err != nil {
+		return nil, err
+	}
+	binder := aggregate.Binder{Rows: c.binder(), PerRow: true}
+	place, err := binder.Bind(c.Call)
+	if err != nil {
+		return nil, err
+	}
+	call := binder.Calls[place]
+	if whole {
+		return c.plan.Whole(c.g, call), nil
+	}
+	if c.g.Kind == sql.NoWindow && call.KeepsRows() {
+		c.calls = append(c.calls, letCall{call: c.Call, hoards: true})
+	}
+	return c.plan.Running(c.g, call), nil
+}
+
+// callOf returns a call to stand in the place of this one.
+func (c site) callOf(name string, args ...sql.Expr) *sql.Call {
+	return &sql.Call{Pos: c.Pos, Name: sql.Name{Pos: c.Pos, Text: name}, Args: args}
+}
+
+func (c site) apply(name string, args ...*scalar.Expr) (*scalar.Expr, error) {
+	return (&scalar.Binder{Dialect: scalar.Streaming}).Apply(c.Pos, name, args...)
+}
+
+func long(n int64) *scalar.Expr { return scalar.Constant(column.LongValue(n)) }
+
+// as binds the call as an aggregate of another name.
+func as(name string) func(site) (*scalar.Expr, error) {
+	return func(c site) (*scalar.Expr, error) {
+		c.Call = c.callOf(name, c.Args...)
+		return c.aggregate()
+	}
+}
+
+func (c site) prefix() (*scalar.Expr, error) {
+	c.soFar = true
+	return c.binder().Bind(c.Args[0])
+}
+
+// rowNumber counts the rows of the window up to the current one.
+func (c site) rowNumber() (*scalar.Expr, error) {
+	if !c.g.Slides() {
+		return c.plan.Position(c.g), nil
+	}
+	return c.special(c.callOf("count"))
+}
+
+func (c site) previous() (*scalar.Expr, error) {
+	back := int64(1)
+	if len(c.Args) > 1 {
+		var err error
+		if back, err = c.b.integer(c.Args[1], "the number of rows of previous"); err != nil {
+			return nil, err
+		}
+		if back < 0 || back > maxBack {
+			return nil, sql.Errorf(c.Args[1].Position(), sql.InvalidParameterValue, "previous looks back from 0 to %d rows, not %d", maxBack, back)
+		}
+	}
+	values, err := c.bindAll(append(c.Args[:1:1], c.Args[min(len(c.Args), 2):]...))
+	if err == nil {
+		values, err = c.binder().Unify(values...)
+	}
+	if err != nil {
+		return nil, err
+	}
+	earlier := c.plan.Previous(c.g, values[0], int(back))
+	if len(values) == 1 && !c.g.Slides() {
+		return earlier, nil
+	}
+	values = append(values, scalar.Constant(column.NullOf(earlier.Type)))
+	number, err := c.rowNumber()
+	if err != nil {
+		return nil, err
+	}
+	exists, err := c.apply(">", number, long(back))
+	if err != nil {
+		return nil, err
+	}
+	return c.apply("if", exists, earlier, values[1])
+}
+
+func (c site) delta() (*scalar.Expr, error) {
+	value, err := c.binder().Bind(c.Args[0])
+	if err != nil {
+		return nil, err
+	}
+	earlier, err := c.previous()
+	if err != nil {
+		return nil, err
+	}
+	return c.apply("-", value, earlier)
+}
+
+// remembering refuses a sliding window for a function whose state cannot forget a row.
+func remembering(bind func(site) (*scalar.Expr, error)) func(site) (*scalar.Expr, error) {
+	return func(c site) (*scalar.Expr, error) {
+		if c.g.Slides() {
+			return nil, sql.Errorf(c.Pos, sql.WindowingError, "%s carries on from row to row, so it cannot have a sliding window", c.Name.Text).
+				WithHint("give it a column of its own, with only by in its over")
+		}
+		return bind(c)
+	}
+}
+
+func (c site) ema() (*scalar.Expr, error) {
+	alpha, err := c.b.constant(c.Args[1], "the alpha of ema")
+	if err != nil {
+		return nil, err
+	}
+	if a := alpha.Float(); !alpha.Type.IsNumber() || !(a > 0 && a <= 1) {
+		return nil, wrongArgument(c.Args[1], "the alpha of ema", "above 0 and at most 1")
+	}
+	value, err := c.binder().BindAs(c.Args[0], column.Double)
+	if err != nil {
+		return nil, err
+	}
+	return c.plan.Smooth(c.g, value, alpha.Float()), nil
+}
+
+// scan gives acc the type of init, and starts again with a wider one if step has that.
+func (c site) scan() (*scalar.Expr, error) {
+	init, err := c.binder().Bind(c.Args[0])
+	for err == nil {
+		inner := c.scope
+		var carry func(*scalar.Expr) *scalar.Expr
+		if inner.acc, carry = c.plan.Scan(c.g, init); init.Type == column.Unknown {
+			inner.acc = init
+		}
+		var both []*scalar.Expr
+		if both, err = inner.bindAll(c.Args[1:]); err == nil {
+			both, err = c.binder().Unify(init, both[0])
+		}
+		if err == nil && both[0].Type == init.Type {
+			return carry(both[1]), nil
+		} else if err == nil {
+			init = both[0]
+		}
+	}
+	return nil, err
+}
+
+func (c site) matchPattern() (*scalar.Expr, error) {
+	pattern, err := c.b.text(c.Args[1], "the pattern of match_pattern")
+	if err != nil {
+		return nil, err
+	}
+	label, err := c.binder().BindAs(c.Args[0], column.String)
+	if err != nil {
+		return nil, err
+	}
+	matches, err := c.plan.Match(c.g, label, pattern)
+	if err != nil {
+		return nil, sql.Errorf(c.Args[1].Position(), sql.InvalidParameterValue, "the pattern of match_pattern is wrong: %v", err)
+	}
+	return matches, nil
+}
+
+// ofWindow binds a function of the window family by whether it sees the whole window or the rows so far.
+func ofWindow(whole, soFar func(site) (*scalar.Expr, error)) func(site) (*scalar.Expr, error) {
+	return func(c site) (*scalar.Expr, error) {
+		isWhole, err := c.whole()
+		switch {
+		case err != nil:
+			return nil, err
+		case isWhole:
+			return whole(c)
+		}
+		return soFar(c)
+	}
+}
+
+func (c site) windowLength() (*scalar.Expr, error) {
+	if c.until != nil {
+		return c.rowNumber()
+	}
+	return ofWindow(func(c site) (*scalar.Expr, error) { return c.plan.Length(c.g), nil }, site.rowNumber)(c)
+}
+
+func (c site) isFirst() (*scalar.Expr, error) {
+	number, err := c.rowNumber()
+	if err != nil {
+		return nil, err
+	}
+	return c.apply("=", number, long(1))
+}
+
+func (c site) isFirstOfWhole() (*scalar.Expr, error) {
+	first, err := c.isFirst()
+	if err != nil {
+		return nil, err
+	}
+	return c.plan.Wait(c.g, first), nil
+}
+
+func (c site) isLastOfWhole() (*scalar.Expr, error) {
+	return c.apply("=", c.plan.Position(c.g), c.plan.Length(c.g))
+}
+
+func (site) isLast() (*scalar.Expr, error) { return scalar.Constant(column.BoolValue(true)), nil }
+
+func (c site) startTime() (*scalar.Expr, error) {
+	whole, err := c.whole()
+	switch {
+	case err != nil:
+		return nil, err
+	case c.g.Kind == sql.LastRows:
+		return c.firstTime()
+	}
+	return c.plan.Start(c.g, whole), nil
+}
+
+// firstTime returns the time of the first row in a sliding window.
+func (c site) firstTime() (*scalar.Expr, error) {
+	binder := aggregate.Binder{Rows: &scalar.Binder{Column: func(*sql.Column) (*scalar.Expr, error) { return c.plan.RowTime(), nil }}}
+	if _, err := binder.Bind(c.callOf("first", &sql.Column{Pos: c.Pos})); err != nil {
+		return nil, err
+	}
+	return c.plan.Running(c.g, binder.Calls[0]), nil
+}
+
+func (c site) endTime() (*scalar.Expr, error) {
+	whole, err := c.whole()
+	if err != nil {
+		return nil, err
+	}
+	return c.plan.End(c.g, whole), nil
+}
+
+func (c site) elapsed() (*scalar.Expr, error) {
+	if !c.g.Slides() {
+		return c.plan.Elapsed(c.g), nil
+	}
+	first, err := c.firstTime()
+	if err != nil {
+		return nil, err
+	}
+	return c.apply("-", c.plan.RowTime(), first)
+}
+
+func (c site) sinceLast() (*scalar.Expr, error) { return c.plan.SinceLast(c.g), nil }
+
+// rearranging binds reverse or sort. Over the rows so far the current row is the last, so it gets
+// what the aggregate pick gives, unless the aggregate isNull says that its value is null.
+func rearranging(whole func(*columns.Plan, *columns.Grouping, *scalar.Expr) *scalar.Expr, isNull, pick string) func(site) (*scalar.Expr, error) {
+	return ofWindow(func(c site) (*scalar.Expr, error) {
+		value, err := c.binder().Bind(c.Args[0])
+		if err != nil {
+			return nil, err
+		}
+		return whole(c.plan, c.g, value), nil
+	}, func(c site) (*scalar.Expr, error) {
+		missing := c.callOf(isNull, &sql.IsNull{Pos: c.Pos, X: c.Args[0]})
+		return c.binder().Bind(c.callOf("if", missing, &sql.Literal{Pos: c.Pos}, c.callOf(pick, c.Args...)))
+	})
+}

@@ -1,0 +1,111 @@
+package planner
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/scalar"
+	"github.com/freshet-sql/freshet/operators"
+	"github.com/freshet-sql/freshet/operators/columns"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// merge plans the interleaving of streams by time, with the union of their columns.
+func (b *builder) merge(in *sql.MergeInput, q *sql.StreamQuery) (rows, error) {
+	if q.Time == nil {
+		return rows{}, sql.Errorf(in.Pos, sql.SyntaxError, "merge needs a time column").WithHint("write from A merge B time ts")
+	}
+	if len(in.Streams) > columns.MaxMerged {
+		return rows{}, sql.Errorf(in.Streams[columns.MaxMerged].Pos, sql.ProgramLimitExceeded, "a merge takes at most %d streams", columns.MaxMerged)
+	}
+	var def columns.Merge
+	var inputs []rows
+	var union rows
+	for _, stream := range in.Streams {
+		r, err := b.input(stream)
+		if err == nil {
+			r, err = b.currentOnly(r, stream, "merge")
+		}
+		if err == nil {
+			_, err = b.timeColumn(r, &sql.Column{Pos: q.Time.Column.Pos, Name: q.Time.Column.Name})
+		}
+		if err == nil {
+			err = union.unite(r, stream.Pos)
+		}
+		if err != nil {
+			return rows{}, err
+		}
+		inputs, def.Streams = append(inputs, r), append(def.Streams, r.stream)
+	}
+	if b.mentioned("source_stream") || b.mentioned("sourcestream") {
+		union.fields = append(union.fields, field{Field: column.Field{Name: "source_stream()", Type: column.String},
+			spelled: &sql.Call{Name: sql.Name{Text: "source_stream"}}, hidden: true, shadowed: true})
+	}
+	for i, r := range inputs {
+		inputs[i] = b.widen(r, union.fields)
+	}
+	var err error
+	if def.Waiting, err = waitingLimit(q); err != nil {
+		return rows{}, err
+	}
+	o := b.options("merge", in.Options)
+	def.Schema, def.MaxWait = union.schema(), o.duration("max_wait", 0)
+	def.Time = def.Schema.Index(q.Time.Column.Name.Text)
+	if def.MaxWait == 0 && o.find("max_wait") != nil {
+		def.MaxWait = 1 // 0 would wait for ever
+	}
+	node := &operators.Node{Name: "merge", Detail: strings.Join(def.Streams, ", ") + " time " + q.Time.Column.Name.Text, New: def.New}
+	return b.addNamed(node, union.fields, inputs...), o.done()
+}
+
+// unite adds the columns of other rows that are new by name.
+func (r *rows) unite(other rows, pos sql.Pos) error {
+	for _, f := range other.fields {
+		i := r.schema().Index(f.Name)
+		switch {
+		case f.hidden && f.shadowed:
+		case i < 0:
+			r.fields = append(r.fields, field{Field: f.Field, qualifiers: slices.Clone(f.qualifiers), hidden: f.hidden})
+		case r.fields[i].Type != f.Type:
+			return sql.Errorf(pos, sql.DatatypeMismatch, "column %q is of type %s in %s, but of type %s before it", f.Name, f.Type, other.stream, r.fields[i].Type).
+				WithHint("convert or rename one of them in a query of its own")
+		default:
+			r.fields[i].qualifiers = append(r.fields[i].qualifiers, f.qualifiers...)
+		}
+	}
+	return nil
+}
+
+// widen gives the rows of one input all columns of a merge.
+func (b *builder) widen(r rows, fields []field) rows {
+	values, schema := make([]*scalar.Expr, len(fields)), r.schema()
+	for i, f := range fields {
+		switch own := schema.Index(f.Name); {
+		case f.spelled != nil:
+			values[i] = scalar.Constant(column.StringValue(r.stream))
+		case own >= 0:
+			values[i] = r.column(own)
+		default:
+			values[i] = scalar.Constant(column.NullOf(f.Type))
+		}
+	}
+	return b.project(r, values, fields)
+}
+
+// partitionOutput passes the rows on, and also sends each to the stream of its value.
+func (b *builder) partitionOutput(r rows, target *catalog.Relation, by sql.Expr) (rows, error) {
+	if !target.IsStream() || b.query.syntax.Output.Target.Inner {
+		return rows{}, sql.Errorf(by.Position(), sql.WrongObjectType, "partition by adds streams beside an ordinary stream, which %s is not", target.Name)
+	}
+	named := rows{fields: fieldsAs(target, sql.Name{})}
+	value, err := b.binder(r).Bind(by)
+	if err != nil { // The columns also go by the target's names.
+		if value, _ = b.binder(named).Bind(by); value == nil {
+			return rows{}, err
+		}
+	}
+	def := columns.Divide{Target: target.Name, Schema: target.Schema, By: value}
+	return b.add(&operators.Node{Name: "partition by", Detail: sql.Format(by), New: def.New}, r), nil
+}
