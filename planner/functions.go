@@ -12,7 +12,7 @@ import (
 
 // Functions lists every function that a query can call, in order of name.
 func Functions(c *catalog.Catalog) []scalar.Function {
-	list := slices.Concat(scalar.Functions(), aggregate.Functions())
+	list := slices.Concat(scalar.Functions(), aggregate.Functions(), letLibrary)
 	for _, x := range extension.All() {
 		list = append(list, scalar.Function{Name: x.Name, Group: "step", Signature: "#" + x.Signature, Help: x.Help, Example: x.Example})
 	}

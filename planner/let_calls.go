@@ -96,7 +96,7 @@ func (s scope) special(e sql.Expr) (*scalar.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	alone := s.acc == nil && s.updating == nil // it means the same wherever it is written
+	alone := s.acc == nil && s.updating == nil && s.until == nil // it means the same wherever it is written
 	for _, c := range s.calls {
 		if alone && c.value != nil && c.grouping == g && c.soFar == s.soFar && sql.Equal(c.call, call) {
 			return c.value, nil
