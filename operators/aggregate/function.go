@@ -134,6 +134,9 @@ func lookup(call *sql.Call) *function {
 	return byName[sql.FoldCall(name)]
 }
 
+// IsFunction reports whether the library has an aggregate of that name.
+func IsFunction(name string) bool { return byName[sql.FoldCall(name)] != nil }
+
 // Functions lists the aggregates in order of name. Their examples are SQL over the
 // rows that docs/aggregates.md shows.
 func Functions() []scalar.Function {
