@@ -142,7 +142,3 @@ func try4[A, B, C, D, R any](f func(A, B, C, D) (R, error)) *overload {
 		}
 	}, a.parameter(), b.parameter(), c.parameter(), d.parameter())
 }
-
-func fn4[A, B, C, D, R any](f func(A, B, C, D) R) *overload {
-	return try4(func(a A, b B, c C, d D) (R, error) { return f(a, b, c, d), nil })
-}
