@@ -1,0 +1,102 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"io"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+)
+
+const barsQuery = `define stream Trades (sym string, price double);
+@info(name = 'dear') from Trades[price > ${LEAST}] insert into Dear;
+insert into Trades values ('A', 1), ('B', 200);
+select * from Dear;
+--| sym | price
+--| B   | 200
+`
+
+// inDirectoryWith moves the test into a new directory that has the given files.
+func inDirectoryWith(t *testing.T, files map[string]string) {
+	t.Chdir(t.TempDir())
+	for name, text := range files {
+		if err := os.WriteFile(name, []byte(text), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func TestExitStatusAndMessages(t *testing.T) {
+	t.Setenv("LEAST", "100")
+	t.Setenv(passwordVariable, "")
+	inDirectoryWith(t, map[string]string{
+		"good.sql":  barsQuery,
+		"wrong.sql": strings.Replace(barsQuery, "| 200", "| 201", 1),
+		"bad.sql":   "define stream S (price double);\nfrom S select prise insert into T;\nselect * from T;\nselec 1;",
+	})
+	for _, test := range []struct {
+		line   string
+		status int
+		says   string
+	}{
+		{"test --mode all good.sql", 0, "1 passed, 0 failed"},
+		{"test .", 1, "- B   | 201\n+ B   | 200\n\n1 passed, 2 failed"},
+		{"test --update wrong.sql", 0, "updated wrong.sql\n1 passed"},
+		{"test absent", 1, "absent"},
+		{"test", 2, "needs a file"},
+		{"test --mode fast .", 2, "--mode is"},
+		{"check good.sql", 0, "ok"},
+		{"check bad.sql", 1, "^^^^^\nhint: did you mean \"price\"?\nbad.sql:4:1: "},
+		{"explain good.sql", 0, "query dear"},
+		{"explain --format mermaid good.sql", 0, "flowchart"},
+		{"explain --format dot good.sql", 2, "--format is"},
+		{"serve --listen 127.0.0.1:0 bad.sql", 1, "bad.sql:4:1"},
+		{"serve --listen :0", 2, "without a password"},
+		{"serve --max-backlog lots", 2, "like 500KB"},
+		{"serve --tls-key key.pem", 2, "tls-cert"},
+		{"sevre", 2, "serve"},
+		{"--help", 0, "Exit status"},
+	} {
+		var out strings.Builder
+		if status := execute(t.Context(), strings.Fields(test.line), nil, &out, &out); status != test.status || !strings.Contains(out.String(), test.says) {
+			t.Errorf("freshet %s: status %d, want %d and %q in:\n%s", test.line, status, test.status, test.says, &out)
+		}
+	}
+}
+
+func TestServeUntilStopped(t *testing.T) {
+	t.Setenv("LEAST", "100")
+	t.Setenv(passwordVariable, "secret")
+	inDirectoryWith(t, map[string]string{"bars.sql": barsQuery})
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	said, stderr := io.Pipe()
+	status := make(chan int, 1)
+	go func() {
+		status <- execute(ctx, []string{"serve", "bars.sql", "--listen", "127.0.0.1:0"}, nil, io.Discard, stderr)
+	}()
+	line, _ := bufio.NewReader(said).ReadString('\n')
+	said.Close()
+	address, ok := strings.CutPrefix(strings.TrimSpace(line), "listening on ")
+	if !ok {
+		t.Fatal(line)
+	}
+	if _, err := pgx.Connect(ctx, "postgres://anyone:guess@"+address); err == nil {
+		t.Error("a wrong password was accepted")
+	}
+	conn, err := pgx.Connect(ctx, "postgres://anyone:secret@"+address)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer conn.Close(ctx)
+	var sym string
+	if err := conn.QueryRow(ctx, "select sym from Dear").Scan(&sym); err != nil || sym != "B" {
+		t.Errorf("got %q, %v", sym, err)
+	}
+	if stop(); <-status != 0 {
+		t.Error("a stop is no failure")
+	}
+}

@@ -1,0 +1,85 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/engine"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+func open(t *testing.T, options Options) *Session {
+	host := engine.NewHost(engine.Options{ManualClock: true})
+	s := New(host, options)
+	t.Cleanup(host.Close)
+	t.Cleanup(s.Close)
+	return s
+}
+
+// run returns the first column of every result.
+func run(t *testing.T, s *Session, text string) (cells []string, err error) {
+	statements, err := s.Parse(text)
+	for i := 0; i < len(statements) && err == nil; i++ {
+		err = s.Run(t.Context(), statements[i], func(ctx context.Context, result *Result) error {
+			return result.Each(ctx, func(b *column.Batch) error {
+				cells = append(cells, b.Cols[0].Texts...)
+				return nil
+			})
+		})
+	}
+	return cells, err
+}
+
+func TestLimitsOfOneSession(t *testing.T) {
+	exec := func(format string) func(*Session, int) error {
+		return func(s *Session, i int) error {
+			_, err := run(t, s, fmt.Sprintf(format, i))
+			return err
+		}
+	}
+	for name, test := range map[string]struct {
+		limit int
+		add   func(*Session, int) error
+	}{
+		"cursors":    {maxCursors, exec("declare c%d cursor for select 1")},
+		"savepoints": {maxSavepoints, exec("begin; savepoint s%d")},
+		"settings":   {maxSettings - len(knownSettings), exec("set app.s%d = 1")},
+		"long value": {0, exec("set app.s%d = '" + strings.Repeat("x", maxSettingBytes) + "'")},
+		"prepared": {maxPrepared, func(s *Session, i int) error {
+			_, err := s.Prepare(fmt.Sprint(i), "flush", nil)
+			return err
+		}},
+	} {
+		s := open(t, Options{})
+		for i := range test.limit {
+			if err := test.add(s, i); err != nil {
+				t.Fatalf("%s: number %d: %v", name, i, err)
+			}
+		}
+		if e, ok := errors.AsType[*sql.Error](test.add(s, test.limit)); !ok || e.Code != sql.ProgramLimitExceeded {
+			t.Errorf("%s: got %v past the limit", name, e)
+		}
+	}
+}
+
+func TestVirtualTableJoinsARealOne(t *testing.T) {
+	s := open(t, Options{Virtual: func(_ *Session, c *catalog.Catalog) Virtual {
+		return Virtual{Table: func(name sql.RelationName) (VirtualTable, bool) {
+			schema := textSchema("name")
+			return VirtualTable{Name: "extra.names", Schema: schema, Rows: func() []*column.Batch {
+				b := column.NewBatch(schema)
+				b.AppendRow(column.StringValue(c.Relation("s").Name))
+				return []*column.Batch{b}
+			}}, name.String() == "extra.names"
+		}}
+	}})
+	got, err := run(t, s, "define stream S (x string); insert into S values ('1'); select name || x from extra.names, S")
+	if err != nil || fmt.Sprint(got) != "[S1]" {
+		t.Errorf("got %v, %v", got, err)
+	}
+}

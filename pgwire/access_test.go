@@ -1,0 +1,146 @@
+package pgwire_test
+
+import (
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"io"
+	mathrand "math/rand/v2"
+	"net"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgproto3/v2"
+
+	"github.com/freshet-sql/freshet/internal/session"
+	"github.com/freshet-sql/freshet/pgwire"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// The verifier is that of the password "pencil" in RFC 7677.
+const usersFile = `# name  access  password
+feed    read-write  two words
+viewer  read-only   SCRAM-SHA-256$4096:W22ZaJ0SNY7soEsUEjb6gQ==$WG5d8oPm3OtcPnkdi4Uo7BkeZkBFzpcXkuLmtbsT4qY=:wfPLwcE6nTWhTAmQ7tl2KeoiWGPlZqQxSrmfPwDl2dU=
+`
+
+func protected(t *testing.T) pgwire.Config {
+	users := pgwire.NewUsers()
+	must(t, users.Read("users.txt", usersFile))
+	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	must(t, err)
+	template := &x509.Certificate{NotAfter: time.Now().Add(time.Hour)}
+	certificate, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
+	must(t, err)
+	return pgwire.Config{Users: users, Certificate: &tls.Certificate{Certificate: [][]byte{certificate}, PrivateKey: key}}
+}
+
+func TestPasswords(t *testing.T) {
+	server := serve(t, protected(t))
+	for _, mode := range []string{"sslmode=disable", "sslmode=require"} {
+		server.connect(mode, "user=feed password='two words'").wantRows("select current_user", "feed")
+		for _, login := range []string{"user=feed password=pencil", "user=stranger password=pencil"} {
+			_, err := server.tryConnect(mode, login)
+			wantCode(t, err, sql.InvalidPassword)
+		}
+	}
+}
+
+func TestBadUsersFile(t *testing.T) {
+	for text, want := range map[string]string{
+		"\nfeed secret":                    "users.txt:2: expected a name",
+		"a read-only x\na read-only y":     "listed twice",
+		"a read-only SCRAM-SHA-256$4096:x": "not of the form",
+		"# nobody":                         "lists no user",
+	} {
+		wantContains(t, pgwire.NewUsers().Read("users.txt", text).Error(), want)
+	}
+}
+
+func TestReadOnlyUser(t *testing.T) {
+	server := serve(t, protected(t))
+	server.connect("user=feed password='two words'").exec("define stream S (x int); create table T (x int); insert into S values (1)")
+	viewer := server.connect("user=viewer password=pencil")
+	viewer.exec("set default_transaction_read_only = off; begin; set transaction read write")
+	for _, write := range []string{
+		"insert into S values (2)", "copy S from stdin", "update T set x = 1", "delete from T", "truncate T", "drop stream S",
+		"define stream U (x int)", "from S insert into U", "select 1 as x insert into T", "from S cross section C by x", "flush", "advance clock by 1 sec",
+	} {
+		viewer.fails(sql.ReadOnlySQLTransaction, write)
+	}
+	viewer.exec("explain analyze insert into S values (2)")
+	viewer.wantRows("select * from S", "1")
+	viewer.wantRows("from S select x", "1")
+}
+
+func TestOtherMachinesNeedAPassword(t *testing.T) {
+	for _, address := range []string{":0", "0.0.0.0:0"} {
+		if _, err := pgwire.Listen(address, nil, pgwire.Config{}); !errors.Is(err, pgwire.ErrUnprotected) {
+			t.Errorf("%s: got %v", address, err)
+		}
+	}
+}
+
+func TestNewerProtocolIsOfferedOurs(t *testing.T) {
+	serve(t, pgwire.Config{}).connect("max_protocol_version=3.2").wantRows("select 1", "1")
+}
+
+func TestLimits(t *testing.T) {
+	server := serve(t, pgwire.Config{MaxMessageBytes: 1000, Session: session.Options{MaxQueryBytes: 1 << 20}})
+	c := server.connect()
+	c.fails(sql.OutOfMemory, "select x from generate_series(1, 10000000) x order by -x")
+	wantEqual(t, server.logIn().exchange(&pgproto3.Query{String: strings.Repeat(" ", 1000)}), "FATAL:54000 closed")
+	c.wantRows("select 1", "1")
+
+	wantEqual(t, serve(t, pgwire.Config{LoginTimeout: 20 * time.Millisecond}).dial().exchange(), "FATAL:57014 closed")
+}
+
+func TestMalformedMessages(t *testing.T) {
+	server := serve(t, pgwire.Config{})
+	for _, bytes := range []string{"Q\x00\x00\x00\x04", "Q\x00\x00\x00\x00", "?\x00\x00\x00\x04", "B\x00\x00\x00\x10\x00\x00\x00\x00\x00\x01\xff\xff\xff\xf0\x00\x00"} {
+		c := server.logIn()
+		_, err := io.WriteString(c, bytes)
+		must(t, err)
+		wantEqual(t, c.exchange(), "FATAL:08P01 closed")
+	}
+}
+
+// TestRandomMessages sends sound messages in any order, with a few bytes changed.
+func TestRandomMessages(t *testing.T) {
+	server := serve(t, pgwire.Config{})
+	c := server.connect()
+	c.exec("define stream S (x int, y string[])")
+	pool := []pgproto3.FrontendMessage{
+		&pgproto3.Parse{Query: "insert into S values ($1, $2)"}, &pgproto3.Parse{Query: "select * from S where x > $1 or y = $2", ParameterOIDs: []uint32{21}},
+		&pgproto3.Parse{Query: "fetch p"}, &pgproto3.Parse{Query: "close all"}, &pgproto3.Parse{Query: "copy S from stdin"}, &pgproto3.Parse{},
+		&pgproto3.Bind{Parameters: [][]byte{[]byte("1"), []byte("{a}")}}, &pgproto3.Bind{}, &pgproto3.Bind{DestinationPortal: "p"},
+		&pgproto3.Bind{ParameterFormatCodes: []int16{1}, Parameters: [][]byte{{0, 1}, nil}, ResultFormatCodes: []int16{1}},
+		&pgproto3.Describe{ObjectType: 'S'}, &pgproto3.Describe{ObjectType: 'P'}, &pgproto3.Close{ObjectType: 'P'},
+		&pgproto3.Execute{MaxRows: 1}, &pgproto3.Execute{Portal: "p"}, &pgproto3.Sync{}, &pgproto3.Sync{}, &pgproto3.Flush{},
+		&pgproto3.Query{String: "begin; declare p cursor for select * from S"}, &pgproto3.Query{String: "copy S from stdin binary"},
+		&pgproto3.CopyData{Data: []byte("1\t{a}\n")}, &pgproto3.CopyDone{}, &pgproto3.CopyFail{Message: "no"},
+	}
+	random := mathrand.New(mathrand.NewPCG(1, 2))
+	for range 400 {
+		var data []byte
+		for range 40 {
+			data, _ = pool[random.IntN(len(pool))].Encode(data)
+		}
+		for range random.IntN(3) {
+			data[random.IntN(len(data))] = byte(random.Uint32())
+		}
+		raw := server.logIn()
+		_, err := raw.Write(data)
+		must(t, errors.Join(err, raw.Conn.(*net.TCPConn).CloseWrite()))
+		for word := ""; word != "closed"; word = raw.next() {
+			if strings.HasSuffix(word, string(sql.InternalError)) {
+				t.Fatalf("internal error after %q", data)
+			}
+		}
+		raw.Close()
+	}
+	c.wantRows("select 1", "1")
+}
