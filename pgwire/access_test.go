@@ -98,6 +98,17 @@ func TestLimits(t *testing.T) {
 	wantEqual(t, serve(t, pgwire.Config{LoginTimeout: 20 * time.Millisecond}).dial().exchange(), "FATAL:57014 closed")
 }
 
+func TestTooManyLoginsAtOnce(t *testing.T) {
+	const limit = 1000
+	server := serve(t, pgwire.Config{LoginTimeout: patience})
+	c := server.connect()
+	for range limit {
+		server.dial()
+	}
+	wantEqual(t, server.dial().exchange(), "closed")
+	c.wantRows("select 1", "1")
+}
+
 func TestMalformedMessages(t *testing.T) {
 	server := serve(t, pgwire.Config{})
 	for _, bytes := range []string{"Q\x00\x00\x00\x04", "Q\x00\x00\x00\x00", "?\x00\x00\x00\x04", "B\x00\x00\x00\x10\x00\x00\x00\x00\x00\x01\xff\xff\xff\xf0\x00\x00"} {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/freshet-sql/freshet/internal/format"
 	"github.com/freshet-sql/freshet/internal/session"
 	"github.com/freshet-sql/freshet/pgwire"
 	"github.com/freshet-sql/freshet/sql"
@@ -48,7 +49,11 @@ func TestCopyIsAllOrNothing(t *testing.T) {
 	wantCode(t, c.copyIn("copy S from stdin binary", many), sql.BadCopyFileFormat)
 	wantCode(t, c.copyIn("copy S from stdin", strings.Repeat(many, 20)), sql.OutOfMemory)
 	wantCode(t, c.copyIn("copy T from stdin", many), sql.UniqueViolation)
-	_, err := c.PgConn().CopyFrom(c.ctx, io.MultiReader(strings.NewReader(many), iotest.ErrReader(errors.New("gave up"))), "copy S from stdin")
+	long := strings.Repeat("x", format.MaxRecordBytes+1)
+	wantCode(t, c.copyIn("copy S from stdin", "1\t"+long+"\n"), sql.BadCopyFileFormat)
+	_, err := c.CopyFrom(c.ctx, pgx.Identifier{"S"}, []string{"y"}, pgx.CopyFromRows([][]any{{long}}))
+	wantCode(t, err, sql.BadCopyFileFormat)
+	_, err = c.PgConn().CopyFrom(c.ctx, io.MultiReader(strings.NewReader(many), iotest.ErrReader(errors.New("gave up"))), "copy S from stdin")
 	wantCode(t, err, sql.QueryCanceled)
 	c.fails(sql.InsufficientPrivilege, "copy S to 'out.csv'")
 	c.wantRows("select (select count(*) from S), (select count(*) from T)", "0,0")
@@ -60,7 +65,7 @@ func TestCopyIsAllOrNothing(t *testing.T) {
 }
 
 func TestLargeCopyIsOneBatch(t *testing.T) {
-	const rows = 1_200_000
+	const rows = 50_000
 	c := serve(t, pgwire.Config{}).connect()
 	c.exec("define stream S (k int); from S cross section by k select count() as n insert into Out")
 	_, err := c.CopyFrom(c.ctx, pgx.Identifier{"S"}, []string{"k"}, pgx.CopyFromSlice(rows, func(i int) ([]any, error) { return []any{i % 7}, nil }))

@@ -148,7 +148,7 @@ func TestStatementCutAtSemicolons(t *testing.T) {
 }
 
 func TestEquiJoinWithTwoWriters(t *testing.T) {
-	const rows, perBatch = 100_000, 1000
+	const rows, perBatch, perInsert = 100_000, 1000, 100
 	server := serve(t, pgwire.Config{})
 	c := server.connect()
 	c.exec(`define stream L (ts long, sym string, price double);
@@ -161,8 +161,8 @@ func TestEquiJoinWithTwoWriters(t *testing.T) {
 		writers.Go(func() {
 			for first := 0; first < rows && failures[side] == nil; first += perBatch {
 				var batch pgx.Batch
-				for i := first; i < first+perBatch; i++ {
-					batch.Queue("insert into "+stream+" values ($1, $2, $3)", i/2, "AB"[i%2:][:1], float64(i))
+				for i := first; i < first+perBatch; i += perInsert {
+					batch.Queue("insert into "+stream+" select i / 2, (i % 2)::text, i from generate_series($1::int, $2::int) i", i, i+perInsert-1)
 				}
 				failures[side] = writer.SendBatch(writer.ctx, &batch).Close()
 			}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -73,6 +74,11 @@ func (l *local) close() {
 
 // Exec implements Target. A panic fails the statement, even if the engine went on after it.
 func (l *local) Exec(step Step) (table Table, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = sql.Errorf(sql.Pos{}, sql.InternalError, "internal error: %v\n%s", cause, debug.Stack())
+		}
+	}()
 	statement, err := expand(step)
 	if err != nil {
 		return table, err

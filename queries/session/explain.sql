@@ -21,6 +21,7 @@ explain dear;
 --| '   2 filter price > 100'
 --| '   3 project sym'
 --| '   4 insert into Dear'
+-- With analyze, each operator says what it has done.
 explain analyze dear;
 --| QUERY PLAN
 --| query dear

@@ -16,6 +16,10 @@ show application_name;
 --| application_name
 --| ''
 
+set time zone 'Asia/Tokyo';
+select extract(hour from timestamp '2024-01-01 00:00:00+00') as local_hour;
+--| local_hour
+--| 9
 set time zone 'Mars/Olympus';
 --! invalid value
 
