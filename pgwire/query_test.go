@@ -147,29 +147,32 @@ func TestStatementCutAtSemicolons(t *testing.T) {
 	c.fails(sql.ProgramLimitExceeded, strings.Repeat("from S insert into Out;", 20_000))
 }
 
+// The left side has 300 times with 1000 symbols, the right one 200 times with 500.
 func TestEquiJoinWithTwoWriters(t *testing.T) {
-	const rows, perBatch, perInsert = 100_000, 1000, 100
 	server := serve(t, pgwire.Config{})
 	c := server.connect()
 	c.exec(`define stream L (ts long, sym string, price double);
 		define stream R (ts long, sym string, val double);
-		from L equi join R on L.sym == R.sym time ts select L.ts, L.sym, price, val insert into Out`)
+		from L equi join R on L.sym == R.sym time ts with (garbage_size = 5000)
+		select L.ts, L.sym, price, val insert into Out`)
+	sides := []struct {
+		stream         string
+		times, symbols int
+		err            error
+	}{{stream: "L", times: 300, symbols: 1000}, {stream: "R", times: 200, symbols: 500}}
 	var writers sync.WaitGroup
-	failures := make([]error, 2)
-	for side, stream := range []string{"L", "R"} {
-		writer := server.connect()
+	for i := range sides {
+		side, writer := &sides[i], server.connect()
 		writers.Go(func() {
-			for first := 0; first < rows && failures[side] == nil; first += perBatch {
-				var batch pgx.Batch
-				for i := first; i < first+perBatch; i += perInsert {
-					batch.Queue("insert into "+stream+" select i / 2, (i % 2)::text, i from generate_series($1::int, $2::int) i", i, i+perInsert-1)
-				}
-				failures[side] = writer.SendBatch(writer.ctx, &batch).Close()
+			var batch pgx.Batch
+			for ts := range side.times {
+				batch.Queue("insert into "+side.stream+" select $1::bigint, 'A' || n, $1::bigint * 1000 + n from generate_series(1, $2::int) n", ts, side.symbols)
 			}
+			side.err = writer.SendBatch(writer.ctx, &batch).Close()
 		})
 	}
 	writers.Wait()
-	must(t, errors.Join(failures...))
+	must(t, errors.Join(sides[0].err, sides[1].err))
 	c.wantRows("select count(*), count(*) filter (where price = val) from Out", "100000,100000")
 }
 

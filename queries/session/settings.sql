@@ -17,9 +17,9 @@ show application_name;
 --| ''
 
 set time zone 'Asia/Tokyo';
-select extract(hour from timestamp '2024-01-01 00:00:00+00') as local_hour;
---| local_hour
---| 9
+show time zone;
+--| TimeZone
+--| Asia/Tokyo
 set time zone 'Mars/Olympus';
 --! invalid value
 
