@@ -1,6 +1,7 @@
 package dataflow
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/freshet-sql/freshet/internal/column"
@@ -21,6 +22,29 @@ func (g *Graph) ResumeAfter(lastID int64) { g.lastID = lastID }
 
 // Save writes the state, counters and timers of some nodes. A partition comes with its members.
 func (g *Graph) Save(e *column.Encoder, nodes []*operators.Node) {
+	var frozen Frozen
+	e.Section(func() { frozen = g.Freeze(e, nodes) })
+	frozen.Save(e)
+}
+
+// freezer is an operator that can set its state aside without copying it. The
+// function that it returns writes what its Save would have.
+type freezer interface {
+	Freeze() func(*column.Encoder)
+}
+
+// Frozen is state that never changes, so any goroutine can write it while the graph runs on.
+type Frozen []func(*column.Encoder)
+
+// Save writes the state.
+func (f Frozen) Save(e *column.Encoder) {
+	for _, save := range f {
+		save(e)
+	}
+}
+
+// Freeze is Save in two parts: it writes what may change, and returns the rest.
+func (g *Graph) Freeze(e *column.Encoder, nodes []*operators.Node) (frozen Frozen) {
 	var places []int32
 	for _, node := range nodes {
 		v := g.vertices[node]
@@ -29,12 +53,13 @@ func (g *Graph) Save(e *column.Encoder, nodes []*operators.Node) {
 			e.UsePartitions(places)
 		}
 		e.Text(node.Name)
-		e.Section(func() { v.save(e) })
+		e.Section(func() { v.save(e, &frozen) })
 		if len(v.members) > 0 {
 			places = placesOf(v.keys())
 		}
 	}
 	e.UsePartitions(nil)
+	return frozen
 }
 
 func placesOf(keys *column.Keys) []int32 {
@@ -46,14 +71,18 @@ func placesOf(keys *column.Keys) []int32 {
 	return places
 }
 
-func (v *vertex) save(e *column.Encoder) {
+func (v *vertex) save(e *column.Encoder, frozen *Frozen) {
 	e.Int(v.counters.In)
 	e.Int(v.counters.Out)
 	e.Int(v.counters.Rejected)
 	e.Text(v.counters.Warning)
 	e.Bool(v.unended)
 	v.env.Save(e)
-	v.operator.Save(e)
+	if f, ok := v.operator.(freezer); ok {
+		*frozen = append(*frozen, f.Freeze())
+	} else {
+		v.operator.Save(e)
+	}
 	if len(v.alarms) > 0 {
 		for part := range v.Partitions() {
 			if int(part) < len(v.alarms) && v.alarms[part].set {
@@ -68,19 +97,24 @@ func (v *vertex) save(e *column.Encoder) {
 
 // Load reads what Save wrote into nodes that have just been added.
 func (g *Graph) Load(d *column.Decoder, nodes []*operators.Node) error {
+	return cmp.Or(g.Thaw(column.NewDecoder(d.Section()), d, nodes), d.Err())
+}
+
+// Thaw is Load for the two parts of Freeze.
+func (g *Graph) Thaw(d, frozen *column.Decoder, nodes []*operators.Node) error {
 	for _, node := range nodes {
 		name, state := d.Text(), d.Section()
 		if d.Err() == nil && name != node.Name {
 			return fmt.Errorf("the state of a %s was found where a %s is planned: %w", name, node.Name, column.ErrDamaged)
 		}
-		if err := g.vertices[node].load(column.NewDecoder(state)); err != nil {
+		if err := g.vertices[node].load(column.NewDecoder(state), frozen); err != nil {
 			return fmt.Errorf("loading the state of a %s: %w", node.Name, err)
 		}
 	}
 	return d.Err()
 }
 
-func (v *vertex) load(d *column.Decoder) (err error) {
+func (v *vertex) load(d, frozen *column.Decoder) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("%w: %v", column.ErrDamaged, cause)
@@ -94,7 +128,11 @@ func (v *vertex) load(d *column.Decoder) (err error) {
 		v.arrive(0)
 	}
 	v.env.Load(d)
-	v.operator.Load(d)
+	if _, ok := v.operator.(freezer); ok {
+		v.operator.Load(frozen)
+	} else {
+		v.operator.Load(d)
+	}
 	for d.Bool() {
 		v.Wake(d.Part(), d.Word())
 	}
@@ -106,7 +144,7 @@ func (v *vertex) load(d *column.Decoder) (err error) {
 	if d.Err() == nil && d.More() {
 		return column.ErrDamaged
 	}
-	return d.Err()
+	return cmp.Or(d.Err(), frozen.Err())
 }
 
 // shrink saves an operator, with its members if it is a partition, and loads it into a new one.

@@ -13,14 +13,15 @@ import (
 	"github.com/freshet-sql/freshet/sql"
 )
 
-func (e *Engine) define(statement sql.Statement) (Result, error) {
-	definitions, err := planner.Define(e.catalog, statement, nil)
+func (e *Engine) define(entry Entry) (Result, error) {
+	definitions, err := planner.Define(e.catalog, entry.Statement, nil)
 	if err == nil {
 		err = e.install(definitions)
 	}
 	if err != nil {
 		return Result{}, err
 	}
+	e.introduce(definitions, entry.FromFile)
 	for _, d := range definitions {
 		if !d.Backfill {
 			e.graph.Start(d.Nodes)
@@ -98,8 +99,10 @@ func (e *Engine) remove(doomed []*catalog.Definition) {
 	e.uninstall(doomed)
 	e.catalog = e.catalog.Without(doomed)
 	for _, d := range doomed {
+		delete(e.facts, d)
 		for _, r := range d.Relations {
-			e.dismissObservers(r)
+			e.dismissObservers(sql.Fold(r.Name))
+			e.forgetPositions(r)
 		}
 	}
 }

@@ -41,6 +41,9 @@ type Options struct {
 	Rejected func(Rejection)
 	// Log, if set, gets what #log writes, warnings and internal errors. It must not block.
 	Log func(Message)
+	// Watch, if set, is told of each stream when it is defined or restored, before it carries
+	// a row. It returns an observer for the stream or nil, and must not call the engine.
+	Watch func(Watched) *Observer
 
 	// CutSeed, if not 0, has batches cut at random, and RestoreAlways has all state saved and
 	// loaded into a new engine after every entry. Tests use them: neither may change a result.
@@ -74,6 +77,12 @@ type Engine struct {
 	unlisted  bool              // nothing would see a row of freshet.rejected during this entry
 	sources   []dataflow.Source // scratch
 	json      []byte            // scratch
+
+	entries   int64 // how many have been applied
+	hasOrigin bool
+	facts     map[*catalog.Definition]facts
+	positions map[positionKey]string
+	watched   map[string]int64 // by the folded name of each stream, the entry that defined it
 }
 
 // New returns an engine with nothing defined.
@@ -81,17 +90,19 @@ func New(options Options) *Engine {
 	if options.ManualClock && options.Start == 0 {
 		options.Start = ManualStart
 	}
-	e := &Engine{options: options, observers: map[string][]*Observer{}}
+	e := &Engine{options: options, observers: map[string][]*Observer{}, watched: map[string]int64{}}
 	if options.CutSeed != 0 {
 		e.cuts = rand.New(rand.NewPCG(options.CutSeed, 0))
 	}
 	e.reset(options.Start)
+	e.watch(e.catalog.Definitions())
 	return e
 }
 
 func (e *Engine) reset(now int64) {
 	e.catalog, e.graph = catalog.New(), dataflow.New(live{e}, now)
 	e.graph.Cuts = e.cuts
+	e.facts, e.positions = map[*catalog.Definition]facts{}, map[positionKey]string{}
 	if err := e.install(systemDefinitions()); err != nil {
 		panic(err) // they have no expression that could fail to compile
 	}
@@ -105,13 +116,18 @@ func (e *Engine) NextTimer() (at int64, ok bool) { return e.graph.NextTimer() }
 
 // Apply takes one entry. If it fails, it has changed nothing but the clock.
 func (e *Engine) Apply(entry Entry) (result Result, err error) {
+	e.begin(entry.origin)
+	e.entries++
 	e.unlisted = e.ignoresRejected()
 	e.graph.Advance(entry.Clock)
 	switch {
 	case entry.Rows != nil:
 		result, err = e.insert(entry.Rows)
 	case entry.Statement != nil:
-		result, err = e.execute(entry.Statement, entry.Params)
+		result, err = e.execute(entry)
+	}
+	if err == nil && entry.Position != nil {
+		e.setPosition(*entry.Position)
 	}
 	if entry.Rows != nil && entry.Rows.Continues {
 		e.graph.DeliverDiverted()
@@ -128,8 +144,17 @@ func (e *Engine) Apply(entry Entry) (result Result, err error) {
 	return result, err
 }
 
-func (e *Engine) execute(statement sql.Statement, params []column.Value) (Result, error) {
-	switch s := statement.(type) {
+// begin takes the origin of a log. Several processes may offer one, and the first counts.
+func (e *Engine) begin(o *origin) {
+	if o == nil || e.hasOrigin {
+		return
+	}
+	e.hasOrigin, e.options.Seed, e.options.ManualClock = true, o.seed, o.manualClock
+	e.reset(o.start)
+}
+
+func (e *Engine) execute(entry Entry) (Result, error) {
+	switch s := entry.Statement.(type) {
 	case *sql.Drop:
 		return Result{}, e.drop(s)
 	case *sql.Truncate:
@@ -139,13 +164,13 @@ func (e *Engine) execute(statement sql.Statement, params []column.Value) (Result
 	case *sql.AdvanceClock:
 		return Result{}, e.advance(s)
 	case *sql.Insert, *sql.Update, *sql.Delete:
-		return e.change(statement, params)
+		return e.change(s, entry.Params)
 	case *sql.StreamQuery:
 		if planner.RunsOnce(s) {
-			return e.changeOnDemand(s, params)
+			return e.changeOnDemand(s, entry.Params)
 		}
 	}
-	return e.define(statement)
+	return e.define(entry)
 }
 
 func (e *Engine) flush(s *sql.Flush) error {

@@ -17,6 +17,38 @@ type Entry struct {
 	Params    []column.Value
 
 	Rows *Rows
+
+	// Position becomes part of the state if the entry succeeds, so input and the note of
+	// how far it has come are never parted by a crash. An entry may carry nothing else.
+	Position *Position
+	// FromFile says that what Statement defines belongs to the server's query files.
+	FromFile bool
+	// Snapshot goes with the definition of a query that has @snapshot.
+	Snapshot *Snapshot
+
+	origin *origin
+}
+
+// Position is how far a source or a sink has come, in a form that only it knows.
+type Position struct {
+	Owner string // the stream or table with which it is dropped, or empty
+	Name  string
+	Value string // empty forgets it
+}
+
+// Snapshot says where the snapshots of a query go, and what state the query starts with.
+type Snapshot struct {
+	Dir   string
+	Every int64  // input rows
+	State string // empty for none
+}
+
+// origin is what two engines must share before the same entries give the same rows.
+// It is the first entry of a log.
+type origin struct {
+	seed        uint64
+	manualClock bool
+	start       int64
 }
 
 // Rows is input for streams, tables and named windows. The engine borrows it until it returns.

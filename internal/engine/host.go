@@ -14,26 +14,44 @@ import (
 // ErrClosed is the error of a Host that has been closed.
 var ErrClosed = sql.Errorf(sql.Pos{}, sql.AdminShutdown, "the engine is shutting down")
 
+// tickRetry is how soon a host tries again to move the clock when it could not, or may not.
+const tickRetry = 200 * time.Millisecond
+
 // Host gives an Engine to many goroutines, one at a time, and brings it the wall clock.
+// After Recover it writes each entry to a log before it applies it.
 type Host struct {
 	catalog atomic.Pointer[catalog.Catalog]
+	journal *journal // nil without a log
 
-	mu      sync.Mutex
-	engine  *Engine
-	alarm   *time.Timer // for the engine's next timer
-	alarmAt int64
-	closed  bool
+	mu        sync.Mutex
+	engine    *Engine
+	alarm     *time.Timer // for the engine's next timer
+	alarmAt   int64
+	replaying bool
+	closed    bool
 }
 
 // NewHost returns a host with an empty engine.
 func NewHost(options Options) *Host {
-	h := &Host{engine: New(options)}
+	h := &Host{}
+	if log := options.Log; log != nil {
+		options.Log = func(m Message) {
+			if !h.replaying {
+				log(m)
+			}
+		}
+	}
+	h.engine = New(options)
 	h.catalog.Store(h.engine.catalog)
 	return h
 }
 
-// Close stops the timers and refuses further entries.
+// Close stops the timers and refuses further entries. With a log it waits for the
+// entries under way and writes a last checkpoint; its owner then closes the log.
 func (h *Host) Close() {
+	if h.journal != nil {
+		h.journal.close()
+	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.closed = true
@@ -45,18 +63,33 @@ func (h *Host) Close() {
 // Catalog returns the definitions as they now stand, without waiting for the engine.
 func (h *Host) Catalog() *catalog.Catalog { return h.catalog.Load() }
 
-// Submit applies an entry. When it returns, every query has processed it.
+// Submit applies an entry. When it returns, the entry is in the log, if there
+// is one, and every query has processed it.
 func (h *Host) Submit(entry Entry) (Result, error) {
+	if h.journal != nil {
+		return h.journal.submit(entry)
+	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.closed {
 		return Result{}, ErrClosed
 	}
 	entry.Clock = max(entry.Clock, h.now())
+	return h.apply(entry)
+}
+
+func (h *Host) apply(entry Entry) (Result, error) {
 	result, err := h.engine.Apply(entry)
-	h.catalog.Store(h.engine.catalog)
-	h.setAlarm()
+	h.publish()
 	return result, err
+}
+
+// publish follows every change of the engine.
+func (h *Host) publish() {
+	h.catalog.Store(h.engine.catalog)
+	if due, ok := h.engine.NextTimer(); ok && due != h.alarmAt {
+		h.setAlarm(due, time.Until(time.UnixMicro(due)))
+	}
 }
 
 func (h *Host) now() int64 {
@@ -66,13 +99,11 @@ func (h *Host) now() int64 {
 	return max(h.engine.Now(), time.Now().UnixMicro())
 }
 
-func (h *Host) setAlarm() {
-	due, ok := h.engine.NextTimer()
-	if !ok || h.engine.options.ManualClock || due == h.alarmAt {
+func (h *Host) setAlarm(due int64, wait time.Duration) {
+	if h.engine.options.ManualClock || h.replaying || h.closed {
 		return
 	}
 	h.alarmAt = due
-	wait := time.Until(time.UnixMicro(due))
 	if h.alarm == nil {
 		h.alarm = time.AfterFunc(wait, h.tick)
 	} else {
@@ -84,7 +115,23 @@ func (h *Host) tick() {
 	h.mu.Lock()
 	h.alarmAt = 0
 	h.mu.Unlock()
-	_, _ = h.Submit(Entry{}) // it fails only once the host is closed
+	if h.journal == nil || h.journal.Log.Leads() {
+		if _, err := h.Submit(Entry{}); err == nil {
+			return
+		}
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if due, ok := h.engine.NextTimer(); ok {
+		h.setAlarm(due, max(time.Until(time.UnixMicro(due)), tickRetry))
+	}
+}
+
+// Position returns the value of the latest Position with this owner and name, or "".
+func (h *Host) Position(owner, name string) string {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.engine.positions[positionKey{sql.Fold(owner), name}]
 }
 
 // View returns the rows of the named relations at one point between entries.

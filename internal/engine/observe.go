@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -11,12 +13,79 @@ import (
 
 // Observer follows a stream. The engine waits for its functions, and they must not call it.
 type Observer struct {
-	// Rows borrows each batch that the stream carries.
+	// Rows, if set, borrows each batch that the stream carries.
 	Rows func(*column.Batch)
+	// Numbered, if set, borrows each batch with the ordinal of its first row. A stream numbers
+	// its rows from 1, and a row has the same ordinal in every replay and on every replica.
+	Numbered func(first int64, rows *column.Batch)
+	// Delivered, if set, waits until the rows up to an ordinal are safe where they go, or are
+	// no longer wanted. No checkpoint is stored before that, so a restart shows the observer
+	// again all that it had not delivered. It is called beside the engine, which does not wait.
+	Delivered func(ctx context.Context, last int64) error
 	// Partition, if set, borrows each batch that partition by sends on to the stream of a value.
 	Partition func(value string, rows *column.Batch)
 	// Dropped, if set, is told that the stream has been dropped, which ends the observation.
 	Dropped func()
+}
+
+// Watched is a stream that has been defined or restored.
+type Watched struct {
+	Relation *catalog.Relation
+	// Born is the number of the entry that defined it, which tells it from an
+	// earlier stream of the same name.
+	Born int64
+	// Carried is the ordinal of its latest row.
+	Carried int64
+}
+
+// watch offers Options.Watch the streams that it has not seen.
+func (e *Engine) watch(definitions []*catalog.Definition) {
+	for _, d := range definitions {
+		for _, r := range d.Relations {
+			key, born := sql.Fold(r.Name), e.facts[d].born
+			if _, seen := e.watched[key]; seen || !r.IsStream() {
+				continue
+			}
+			if e.watched[key] = born; e.options.Watch == nil {
+				continue
+			}
+			if observer := e.options.Watch(Watched{r, born, e.carried(r)}); observer != nil {
+				e.addObserver(r, observer)
+			}
+		}
+	}
+}
+
+// rewatch follows a restore, which may have dropped and defined any stream.
+func (e *Engine) rewatch() {
+	for _, key := range slices.Sorted(maps.Keys(e.watched)) {
+		if r := e.catalog.Relation(key); r == nil || e.facts[r.Definition].born != e.watched[key] {
+			if e.dismissObservers(key); r != nil && r.Node != nil {
+				e.tap(r)
+			}
+		}
+	}
+	e.watch(e.catalog.Definitions())
+}
+
+func (e *Engine) carried(r *catalog.Relation) int64 { return e.graph.Counters(r.Node).Out }
+
+// deliveries returns a wait for each observer that has to deliver the rows so far.
+func (e *Engine) deliveries() (waits []func(context.Context) error) {
+	for _, r := range e.catalog.Relations() {
+		for _, o := range e.observers[sql.Fold(r.Name)] {
+			if last := e.carried(r); o.Delivered != nil {
+				waits = append(waits, func(ctx context.Context) error { return o.Delivered(ctx, last) })
+			}
+		}
+	}
+	return waits
+}
+
+func (e *Engine) addObserver(r *catalog.Relation, observer *Observer) {
+	key := sql.Fold(r.Name)
+	e.observers[key] = append(slices.Clip(e.observers[key]), observer)
+	e.tap(r)
 }
 
 // Observe adds an observer to a stream, and returns the function that removes it.
@@ -29,8 +98,7 @@ func (e *Engine) Observe(stream string, observer Observer) (remove func(), err e
 		return nil, sql.Errorf(sql.Pos{}, sql.WrongObjectType, "%s %q is not a stream, so it has no live rows", r.Kind, r.Name)
 	}
 	key := sql.Fold(r.Name)
-	e.observers[key] = append(slices.Clip(e.observers[key]), &observer)
-	e.tap(r)
+	e.addObserver(r, &observer)
 	return func() {
 		if i := slices.Index(e.observers[key], &observer); i >= 0 {
 			e.observers[key] = slices.Delete(slices.Clone(e.observers[key]), i, i+1)
@@ -51,7 +119,12 @@ func (e *Engine) tap(r *catalog.Relation) {
 	}
 	e.graph.Tap(r.Node, func(b *column.Batch) {
 		for _, o := range observers {
-			o.Rows(b)
+			if o.Rows != nil {
+				o.Rows(b)
+			}
+			if o.Numbered != nil {
+				o.Numbered(e.carried(r)-int64(b.Len())+1, b)
+			}
 		}
 	})
 }
@@ -74,11 +147,12 @@ func (e *Engine) observePartition(name string, rows *column.Batch) {
 
 func holds(f column.Field, v column.Vector) bool { return f.Type == v.Type }
 
-func (e *Engine) dismissObservers(r *catalog.Relation) {
-	for _, o := range e.observers[sql.Fold(r.Name)] {
+func (e *Engine) dismissObservers(key string) {
+	for _, o := range e.observers[key] {
 		if o.Dropped != nil {
 			o.Dropped()
 		}
 	}
-	delete(e.observers, sql.Fold(r.Name))
+	delete(e.observers, key)
+	delete(e.watched, key)
 }

@@ -98,9 +98,11 @@ func (e *Engine) rejectUnreadable(list []Unreadable) {
 // Diverted feeds a stream, and first defines it if it is new.
 func (l live) Diverted(name string, schema column.Schema, rows *column.Batch) error {
 	if l.catalog.Relation(name) == nil {
-		if err := l.install([]*catalog.Definition{planner.ImpliedStream(name, schema)}); err != nil {
+		implied := []*catalog.Definition{planner.ImpliedStream(name, schema)}
+		if err := l.install(implied); err != nil {
 			return err
 		}
+		l.introduce(implied, false)
 	}
 	target := l.catalog.Relation(name)
 	if !target.IsStream() || !slices.Equal(target.Schema.Types(), schema.Types()) {

@@ -166,7 +166,13 @@ func (f *Feed) Run(ctx context.Context) error {
 }
 
 // End tells the engine that the input has ended.
-func (f *Feed) End() error { return f.submit(engine.Entry{Statement: &sql.Flush{}}) }
+func (f *Feed) End() error {
+	flush, err := sql.Parse(&sql.Source{Text: "flush"}) // a log holds the text of a statement
+	if err != nil {
+		return err
+	}
+	return f.submit(engine.Entry{Statement: flush[0]})
+}
 
 func (f *Feed) submit(entry engine.Entry) error {
 	result, err := f.host.Submit(entry)

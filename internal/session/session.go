@@ -133,7 +133,12 @@ func (s *Session) Exec(ctx context.Context, statement sql.Statement, params ...c
 	case *sql.Discard:
 		return s.discard(statement), nil
 	case *sql.Checkpoint:
-		s.notify(errorf("", "there is nothing to write: the engine keeps its state in memory only"))
+		if !s.host.IsDurable() {
+			s.notify(errorf("", "there is nothing to write: the engine keeps its state in memory only"))
+		}
+		if err := s.host.Checkpoint(ctx); err != nil {
+			return nil, err
+		}
 		return done("checkpoint"), nil
 	}
 	return s.submit(commandOf(statement), engine.Entry{Statement: statement, Params: params})

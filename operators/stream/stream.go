@@ -143,9 +143,17 @@ func (s *Stream) Report() operators.Status {
 }
 
 // Save writes the retained rows.
-func (s *Stream) Save(e *column.Encoder) {
+func (s *Stream) Save(e *column.Encoder) { s.Freeze()(e) }
+
+// Freeze returns a Save of the rows as they are now, which may run beside the engine.
+func (s *Stream) Freeze() func(*column.Encoder) {
 	batches := s.Snapshot()
-	e.Int(s.dropped)
+	dropped := s.dropped
+	return func(e *column.Encoder) { save(e, batches, dropped) }
+}
+
+func save(e *column.Encoder, batches []*column.Batch, dropped int64) {
+	e.Int(dropped)
 	e.Count(len(batches))
 	for _, b := range batches {
 		e.Batch(b)
