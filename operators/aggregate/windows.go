@@ -10,8 +10,9 @@ import (
 
 // The limits of event-time windows.
 const (
-	MaxOverlap = 4096    // windows that one row is in
-	MaxFill    = 100_000 // empty windows in a row that fill makes up
+	MaxOverlap  = 4096       // windows that one row is in
+	maxFill     = 100_000    // empty windows in a row that fill makes up
+	maxFillRows = 10_000_000 // in those
 
 	// lateRun is how many late rows in a row raise a warning.
 	lateRun = 10
@@ -257,10 +258,12 @@ func (w *windows) closeBefore(p *progress, end int64, cause column.Meta) {
 	}
 	w.settle()
 	stop := min(end, p.newest+1)
-	if gap := end - stop; w.Fill && gap <= MaxFill && w.known.Len(cause.Part) > 0 {
-		stop = end
-	} else if w.Fill && gap > MaxFill {
-		w.ctx.Warn(fmt.Sprintf("a gap of %d empty windows was not filled; the limit is %d", gap, MaxFill))
+	if groups := int64(w.known.Len(cause.Part)); w.Fill && groups > 0 {
+		if gap, limit := end-stop, min(maxFill, maxFillRows/groups); gap <= limit {
+			stop = end
+		} else {
+			w.ctx.Warn(fmt.Sprintf("a gap of %d empty windows was not filled; the limit is %d", gap, limit))
+		}
 	}
 	for window := p.open; window < stop; window++ {
 		w.close(window, cause)

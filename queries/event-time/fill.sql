@@ -20,3 +20,10 @@ select * from Out;
 select warning from freshet.operators where operator = 'tumble';
 --| warning
 --| a gap of 199996 empty windows was not filled; the limit is 100000
+
+-- With many groups the limit is lower.
+insert into Readings select 2000000, n::text, 0 from generate_series(1, 998) as n;
+insert into Readings values (2200010, 'a', 23);
+select warning from freshet.operators where operator = 'tumble';
+--| warning
+--| a gap of 20000 empty windows was not filled; the limit is 10000
