@@ -14,8 +14,6 @@ const (
 	maxFill     = 100_000    // empty windows in a row that fill makes up
 	maxFillRows = 10_000_000 // in those
 
-	// lateRun is how many late rows in a row raise a warning.
-	lateRun = 10
 	// maxTime keeps the arithmetic on windows from overflowing. It is 73,000 years.
 	maxTime = 1 << 61
 )
@@ -76,9 +74,9 @@ type progress struct {
 	from, to int64
 	turn     int32 // of the window open
 
-	seen             int64 // the clock at its last row
-	late             int64 // rows in a row
-	moverID, moverAt int64 // the row that last moved time on, and its time
+	seen  int64 // the clock at its last row
+	late  int64 // rows in a row
+	mover int64 // the time of the row that last moved time on
 }
 
 type windowGroup struct {
@@ -180,7 +178,7 @@ func (w *windows) advance(p *progress, local int64, row int) (last int64) {
 		w.warned = w.warned && first <= p.newest+1
 		w.closeBefore(p, first, w.in.Meta[row])
 		p.newest = max(p.newest, last)
-		p.moverID, p.moverAt = w.in.Meta[row].ID, w.in.Cols[w.intake.Input[w.Time]].Words[row]
+		p.mover = w.in.Cols[w.intake.Input[w.Time]].Words[row]
 	}
 	w.locate(p)
 	return last
@@ -375,14 +373,11 @@ func (w *windows) reject(row int, slot int32, reason operators.Reason, detail st
 
 func (w *windows) rejectLate(p *progress, row int, slot int32) {
 	w.reject(row, slot, operators.Late, "its windows have closed")
-	if p.late++; p.late < lateRun || w.warned {
+	if p.late++; p.late < operators.LateRun || w.warned {
 		return
 	}
 	w.warned = true
-	field := w.Input[w.Time]
-	w.ctx.Warn(fmt.Sprintf("%d rows in a row were late since the row with %s = %s (row id %d) moved time on; "+
-		"#reorder:guard rejects a wild time, and #reorder:bounded waits for stragglers",
-		p.late, field.Name, column.Value{Type: field.Type, Word: p.moverAt}, p.moverID))
+	operators.WarnOfLateRun(w.ctx, w.Input[w.Time], p.mover)
 }
 
 func (w *windows) closeAll(part int32) {

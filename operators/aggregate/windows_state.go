@@ -36,8 +36,8 @@ func (w *windows) Save(e *column.Encoder) {
 	w.purger.Save(e, w.keys)
 }
 
-func (p *progress) numbers() [6]*int64 {
-	return [...]*int64{&p.open, &p.newest, &p.seen, &p.late, &p.moverID, &p.moverAt}
+func (p *progress) numbers() [5]*int64 {
+	return [...]*int64{&p.open, &p.newest, &p.seen, &p.late, &p.mover}
 }
 
 // Load reads what Save wrote.
