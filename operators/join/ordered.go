@@ -1,8 +1,6 @@
 package join
 
 import (
-	"fmt"
-
 	"github.com/freshet-sql/freshet/internal/column"
 	"github.com/freshet-sql/freshet/operators"
 )
@@ -95,18 +93,14 @@ type lateRun struct {
 
 // refuseLate rejects the row being taken. Many that are behind one time suggest that it was a wild one.
 func (o *ordered) refuseLate(port int, handle int32, behind int64, detail string) {
-	const many = 10
 	o.refuse(port, handle, operators.Late, detail)
 	run, s := &o.late[port], &o.sides[port]
 	if run.behind != behind {
 		run.behind, run.rows = behind, 0
 	}
-	if run.rows++; run.rows >= many && !run.warned {
+	if run.rows++; run.rows >= operators.LateRun && !run.warned {
 		run.warned = true
-		time := s.Schema[s.Time]
-		o.ctx.Warn(fmt.Sprintf("%d rows of %s were late since the row with %s = %s moved time on; "+
-			"#reorder:guard rejects a wild time, and #reorder:bounded waits for stragglers",
-			run.rows, s.Name, time.Name, column.Value{Type: time.Type, Word: behind}))
+		operators.WarnOfLateRun(o.ctx, s.Schema[s.Time], behind)
 	}
 }
 
