@@ -165,11 +165,20 @@ func (b *builder) project(s *stream, layout []int, computed map[int]*scalar.Expr
 		return e
 	})
 	out := s.then(nil)
+	if slices.EqualFunc(values, s.layout, isColumn) {
+		out.op, out.layout = s.op, layout
+		return out
+	}
 	if len(shown) > 0 {
 		out.label = func() string { return "compute " + b.describe(shown, ", ") }
 	}
 	out.op, out.layout = &relational.Project{Input: s.op, Columns: b.compileAll(values, s.layout, out)}, layout
 	return out
+}
+
+func isColumn(e *scalar.Expr, id int) bool {
+	read, bare := e.AsColumn()
+	return bare && read == id
 }
 
 // withValues returns s with the needed columns and the given values, and where each of those is.

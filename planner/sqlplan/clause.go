@@ -15,6 +15,18 @@ const (
 	sets
 )
 
+// spelling is a call as it was written. A repeated call is computed once.
+type spelling struct {
+	syntax *sql.Call
+	folded string // tells most calls apart much faster than sql.Equal does
+}
+
+func spell(call *sql.Call) spelling { return spelling{call, sql.FoldCall(sql.Format(call))} }
+
+func (s spelling) is(other spelling) bool {
+	return s.folded == other.folded && sql.Equal(s.syntax, other.syntax)
+}
+
 // clause binds the expressions of one part of a statement.
 type clause struct {
 	*planner
@@ -97,7 +109,11 @@ func (c *clause) call(call *sql.Call) (*scalar.Expr, error) {
 	case call.Over != nil:
 		return c.window(call)
 	case c.isAggregate(call) && (windowFunctions[name].signature == "" || len(call.Args) > 0):
-		return c.aggregate(call)
+		results, err := c.aggregate(call, 1)
+		if err != nil {
+			return nil, err
+		}
+		return results[0], nil
 	case windowFunctions[name].signature != "":
 		return nil, sql.Errorf(call.Pos, sql.WrongObjectType, "window function %s requires an over clause", call.Name.Text)
 	case name == "grouping":

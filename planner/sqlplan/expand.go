@@ -14,7 +14,7 @@ import (
 // setCall is a bound call of a function that returns rows.
 type setCall struct {
 	SetCall
-	syntax  *sql.Call
+	spelling
 	outputs []output
 }
 
@@ -35,7 +35,7 @@ func (c *clause) bindSetCall(call *sql.Call) (*setCall, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &setCall{*checked, call, c.newOutputs(checked.Columns)}, nil
+	return &setCall{*checked, spell(call), c.newOutputs(checked.Columns)}, nil
 }
 
 // setValue binds a call in a select list.
@@ -44,7 +44,8 @@ func (c *clause) setValue(call *sql.Call) (*scalar.Expr, error) {
 		return nil, sql.Errorf(call.Pos, sql.FeatureNotSupported, "set-returning functions are not allowed in %s", c.name).
 			WithHint("move the call into the from clause")
 	}
-	i := slices.IndexFunc(c.found.sets, func(other *setCall) bool { return sql.Equal(call, other.syntax) })
+	written := spell(call)
+	i := slices.IndexFunc(c.found.sets, func(other *setCall) bool { return written.is(other.spelling) })
 	if i < 0 {
 		bound, err := c.bindSetCall(call)
 		if err != nil {

@@ -14,33 +14,32 @@ import (
 // aggregateCall is an aggregate and the column that stands for its result.
 type aggregateCall struct {
 	*aggregate.Call
-	syntax *sql.Call
-	id     int
+	spelling
+	id int
 }
 
 func (c *clause) isAggregate(call *sql.Call) bool {
 	return (&aggregate.Binder{Rows: c.binder}).Is(call)
 }
 
-func (c *clause) bindAggregate(call *sql.Call) (*aggregate.Call, error) {
+// bindAggregate checks a call that has n results.
+func (c *clause) bindAggregate(call *sql.Call, n int) ([]*aggregate.Call, error) {
 	if call.Distinct && call.Name.Is("count") && len(call.Args) == 1 {
 		c.distinctRow, _ = call.Args[0].(*sql.Row)
 	}
 	b := aggregate.Binder{Rows: c.binder}
-	place, err := b.Bind(call)
-	if err != nil {
-		return nil, err
-	}
-	return b.Calls[place], nil
+	_, err := b.BindResults(call, n)
+	return b.Calls, err
 }
 
-func (c *clause) aggregate(call *sql.Call) (*scalar.Expr, error) {
+// aggregate returns the n results of a call.
+func (c *clause) aggregate(call *sql.Call, n int) ([]*scalar.Expr, error) {
 	active := c.scope.clause
-	bound, err := c.within("the arguments of an aggregate", 0).bindAggregate(call)
+	bound, err := c.within("the arguments of an aggregate", 0).bindAggregate(call, n)
 	if c.scope.clause = active; err != nil {
 		return nil, err
 	}
-	owner := c.ownerOf(readBy(bound.Args...))
+	owner := c.ownerOf(readBy(bound[0].Args...))
 	if owner.allowed&aggregates == 0 {
 		err := sql.Errorf(call.Pos, sql.GroupingError, "aggregate functions are not allowed in %s", owner.name)
 		if owner.name == "where" {
@@ -48,12 +47,15 @@ func (c *clause) aggregate(call *sql.Call) (*scalar.Expr, error) {
 		}
 		return nil, err
 	}
-	found := &owner.found.aggregates
-	i := slices.IndexFunc(*found, func(other *aggregateCall) bool { return sql.Equal(call, other.syntax) })
+	found, written := &owner.found.aggregates, spell(call)
+	i := slices.IndexFunc(*found, func(other *aggregateCall) bool { return written.is(other.spelling) })
 	if i < 0 {
-		i, *found = len(*found), append(*found, &aggregateCall{bound, call, c.resultOf(bound, sql.Format(call))})
+		i = len(*found)
+		for _, result := range bound {
+			*found = append(*found, &aggregateCall{result, written, c.resultOf(result, sql.Format(call))})
+		}
 	}
-	return c.readOutput(output{id: (*found)[i].id}, call.Pos), nil
+	return mapped((*found)[i:i+n], func(result *aggregateCall) *scalar.Expr { return c.readOutput(output{id: result.id}, call.Pos) }), nil
 }
 
 // resultOf returns a column for an aggregate, which is a decimal where PostgreSQL gives a numeric.

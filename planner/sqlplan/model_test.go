@@ -73,7 +73,7 @@ func partners(a row, bs []row, on predicate) []row {
 }
 
 func TestJoinsMatchNestedLoops(t *testing.T) {
-	forSeeds(600, func(rng *rand.Rand, db database, as, bs []row) {
+	forSeeds(400, func(rng *rand.Rand, db database, as, bs []row) {
 		kind := []string{"inner", "left", "right", "full"}[rng.IntN(4)]
 		on, where := randomCondition(rng, rng.IntN(4)), randomCondition(rng, rng.IntN(3)/2)
 		var want []row

@@ -57,10 +57,15 @@ type access struct {
 	rest            []*scalar.Expr
 }
 
+// maxSearchCandidates keeps planning linear in the number of conditions.
+const maxSearchCandidates = 8
+
 func newAccess(conditions []*scalar.Expr, indexed ids, asof bool) access {
 	var best access
+	tried := 0
 	for _, condition := range conditions {
-		if c, ok := asComparison(condition, indexed); ok && c.op != sql.Eq {
+		if c, ok := asComparison(condition, indexed); ok && c.op != sql.Eq && tried < maxSearchCandidates {
+			tried++
 			if a := accessBy(c.indexed, conditions, indexed, asof); a.narrows() > best.narrows() {
 				best = a
 			}

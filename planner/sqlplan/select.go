@@ -56,7 +56,6 @@ func (p *planner) rowCount(clause string, e sql.Expr, outer *scope) (*scalar.Exp
 type item struct {
 	name  string
 	value *scalar.Expr
-	pos   sql.Pos
 }
 
 // selection is a select while it is bound. Its expressions read the columns of
@@ -123,30 +122,41 @@ func (p *planner) bindSelection(s *selection, core *sql.SelectCore, orderBy []sq
 }
 
 func (c *clause) itemsOf(outputs []output, pos sql.Pos) []item {
-	return mapped(outputs, func(o output) item { return item{o.name, c.readOutput(o, pos), pos} })
+	return mapped(outputs, func(o output) item { return item{o.name, c.readOutput(o, pos)} })
 }
 
 func (c *clause) selectList(list []sql.SelectItem) (items []item, err error) {
 	for _, entry := range list {
-		pos := entry.Expr.Position()
-		if star, ok := entry.Expr.(*sql.Star); ok {
-			outputs, err := expandStar(c.scope, star)
-			if err != nil {
-				return nil, err
-			}
-			items = append(items, c.itemsOf(outputs, pos)...)
-		} else {
-			value, err := c.binder.Bind(entry.Expr)
-			if err != nil {
-				return nil, err
-			}
-			items = append(items, item{c.itemName(entry), value, pos})
+		more, err := c.selectItem(entry)
+		if err != nil {
+			return nil, err
 		}
-		if len(items) > MaxColumns {
-			return nil, sql.Errorf(pos, sql.ProgramLimitExceeded, "a select list can have at most %d columns", MaxColumns)
+		if items = append(items, more...); len(items) > MaxColumns {
+			return nil, sql.Errorf(entry.Expr.Position(), sql.ProgramLimitExceeded, "a select list can have at most %d columns", MaxColumns)
 		}
 	}
 	return items, nil
+}
+
+func (c *clause) selectItem(entry sql.SelectItem) (items []item, err error) {
+	pos := entry.Expr.Position()
+	if star, ok := entry.Expr.(*sql.Star); ok {
+		outputs, err := expandStar(c.scope, star)
+		return c.itemsOf(outputs, pos), err
+	}
+	if len(entry.Aliases) == 0 {
+		value, err := c.binder.Bind(entry.Expr)
+		return []item{{c.itemName(entry), value}}, err
+	}
+	call, ok := entry.Expr.(*sql.Call)
+	if !ok || call.Over != nil || !c.isAggregate(call) {
+		return nil, sql.Errorf(pos, sql.SyntaxError, "only an aggregate without over takes a list of names")
+	}
+	results, err := c.aggregate(call, len(entry.Aliases))
+	for i, value := range results {
+		items = append(items, item{entry.Aliases[i].Text, value})
+	}
+	return items, err
 }
 
 // itemOrValue binds an entry of order by or distinct on, where a position or a bare name means an item.

@@ -97,6 +97,9 @@ func (p *planner) combine(op *sql.SetOperation, left, right query) (query, error
 		lefts, rights = append(lefts, both[0]), append(rights, both[1])
 		outputs = append(outputs, output{name: o.name, id: p.columnLike(both[0], o.name)})
 	}
+	if inner, ok := left.node.(*distinct); ok && op.Op == sql.Union && !op.All && slices.Equal(inner.keys, inner.made) {
+		left.node = inner.input // a chain of unions drops its repeats once
+	}
 	columns := ids(idsOf(outputs))
 	n := newSetOperation(op.Op, columns, into(left.node, outputs, lefts), into(right.node, outputs, rights))
 	switch {

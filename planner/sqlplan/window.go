@@ -34,7 +34,7 @@ var windowFunctions = map[string]windowFunction{
 
 // windowCall is a call with over, and the column that stands for its result.
 type windowCall struct {
-	syntax    *sql.Call
+	spelling
 	id        int
 	function  relational.WindowFunction
 	aggregate *aggregate.Call
@@ -52,9 +52,10 @@ func (c *clause) window(call *sql.Call) (*scalar.Expr, error) {
 		return nil, sql.Errorf(call.Pos, sql.WindowingError, "window functions are not allowed in %s", c.name).
 			WithHint("compute it in a subquery, and use its column here")
 	}
-	i := slices.IndexFunc(c.found.windows, func(other *windowCall) bool { return sql.Equal(call, other.syntax) })
+	written := spell(call)
+	i := slices.IndexFunc(c.found.windows, func(other *windowCall) bool { return written.is(other.spelling) })
 	if i < 0 {
-		w, inner := &windowCall{syntax: call}, c.within("a window function", aggregates)
+		w, inner := &windowCall{spelling: written}, c.within("a window function", aggregates)
 		result, err := inner.windowFunction(w)
 		if err != nil {
 			return nil, err
@@ -77,10 +78,11 @@ func (c *clause) windowFunction(w *windowCall) (result column.Type, err error) {
 	f, known := windowFunctions[sql.FoldCall(call.Name.Text)]
 	switch {
 	case !known && c.isAggregate(call):
-		if w.aggregate, err = c.bindAggregate(call); err != nil {
+		bound, err := c.bindAggregate(call, 1)
+		if err != nil {
 			return 0, err
 		}
-		w.args = w.aggregate.Args
+		w.aggregate, w.args = bound[0], bound[0].Args
 		return w.aggregate.Type, nil
 	case !known && scalar.IsFunction(call.Name.Text):
 		return 0, sql.Errorf(call.Pos, sql.WrongObjectType, "over specified, but %s is not a window function nor an aggregate function", call.Name.Text)
