@@ -25,6 +25,11 @@ type Node struct {
 	// Partition is the node of the Partitioner that it runs under, if any.
 	Partition *Node
 
+	// Slice, if set, numbers the slice of time that a row of the input is in, or gives -1. The
+	// operator starts empty whenever that number rises, and reads neither the clock nor chance,
+	// so copies of it may each take some of the slices.
+	Slice func(b *column.Batch, row int) int64
+
 	// Unbounded says what makes the state grow without limit, if anything does.
 	Unbounded string
 }

@@ -64,6 +64,9 @@ func (b *builder) let(r rows, q *sql.StreamQuery) (rows, error) {
 	if call := slices.IndexFunc(l.calls, func(c letCall) bool { return c.hoards }); call >= 0 && l.plan.Slice == 0 {
 		node.Unbounded = l.calls[call].call.Name.Text + " keeps values for ever; a window lets them go"
 	}
+	if l.plan.Independent() && b.partition == nil && l.q.Rate == nil {
+		node.Slice = l.plan.SliceOf
+	}
 	l.warnOfSlices()
 	return b.addNamed(node, fields, r), nil
 }

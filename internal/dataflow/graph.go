@@ -35,6 +35,8 @@ type Divert func(stream string, schema column.Schema) *column.Batch
 type Graph struct {
 	// Cuts, if set, has batches cut at random places, which must change no result.
 	Cuts *rand.Rand
+	// Instantiate makes the operator of a node.
+	Instantiate func(*operators.Node, operators.Context) (operators.Operator, error)
 
 	outside  Outside
 	vertices map[*operators.Node]*vertex
@@ -57,6 +59,7 @@ type Graph struct {
 // New returns an empty graph whose clock shows now.
 func New(outside Outside, now int64) *Graph {
 	g := &Graph{outside: outside, vertices: map[*operators.Node]*vertex{}, now: now}
+	g.Instantiate = func(node *operators.Node, ctx operators.Context) (operators.Operator, error) { return node.New(ctx) }
 	g.timers.Less = timer.before
 	g.unended.Less = func(a, b *vertex) bool { return a.rank < b.rank }
 	return g

@@ -48,7 +48,7 @@ type edge struct {
 }
 
 func (v *vertex) instantiate() (err error) {
-	if v.operator, err = v.node.New(v); err == nil {
+	if v.operator, err = v.graph.Instantiate(v.node, v); err == nil {
 		v.ender, _ = v.operator.(operators.BatchEnder)
 	}
 	return err

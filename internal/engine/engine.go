@@ -41,6 +41,8 @@ type Options struct {
 	Rejected func(Rejection)
 	// Log, if set, gets what #log writes, warnings and internal errors. It must not block.
 	Log func(Message)
+	// Instantiate, if set, makes the operators in place of Node.New.
+	Instantiate func(*operators.Node, operators.Context) (operators.Operator, error)
 	// Watch, if set, is told of each stream when it is defined or restored, before it carries
 	// a row. It returns an observer for the stream or nil, and must not call the engine.
 	Watch func(Watched) *Observer
@@ -101,7 +103,9 @@ func New(options Options) *Engine {
 
 func (e *Engine) reset(now int64) {
 	e.catalog, e.graph = catalog.New(), dataflow.New(live{e}, now)
-	e.graph.Cuts = e.cuts
+	if e.graph.Cuts = e.cuts; e.options.Instantiate != nil {
+		e.graph.Instantiate = e.options.Instantiate
+	}
 	e.facts, e.positions = map[*catalog.Definition]facts{}, map[positionKey]string{}
 	if err := e.install(systemDefinitions()); err != nil {
 		panic(err) // they have no expression that could fail to compile

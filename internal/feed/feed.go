@@ -11,7 +11,9 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"runtime"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/freshet-sql/freshet/catalog"
@@ -45,6 +47,8 @@ type Config struct {
 	Strict bool
 	// Live says that the engine has a life of its own, from the wall clock or from clients.
 	Live bool
+	// Cores is how many slices of a @parallel query run at once, unless the job is live. 0 is one for each core.
+	Cores int
 
 	Stdin  io.Reader
 	Stdout io.Writer
@@ -61,6 +65,9 @@ type Feed struct {
 	outputs  *outputs
 	rejected rejections
 	host     *engine.Host
+	spread   []string // the queries whose slices may run on other cores
+	closed   chan struct{}
+	closing  sync.Once
 
 	rows, bytes atomic.Int64
 	size        int64 // of all input, or 0 if unknown
@@ -68,7 +75,8 @@ type Feed struct {
 
 // Open checks the files against the catalog that the job will have, and then creates the outputs.
 func Open(ctx context.Context, c *catalog.Catalog, config Config) (*Feed, error) {
-	f := &Feed{config: config}
+	config.Cores = cmp.Or(config.Cores, runtime.GOMAXPROCS(0))
+	f := &Feed{config: config, closed: make(chan struct{})}
 	if len(config.Inputs) > MaxInputs {
 		return nil, fmt.Errorf("there are more than %d inputs; a glob counts as one", MaxInputs)
 	}
@@ -77,6 +85,9 @@ func Open(ctx context.Context, c *catalog.Catalog, config Config) (*Feed, error)
 		return nil, err
 	}
 	pipes := slices.ContainsFunc(f.inputs, (*input).isPipe)
+	if config.Cores > 1 && !config.Live && !pipes && !f.replays() {
+		f.spread = spreadable(c)
+	}
 	var err error
 	if f.outputs, err = openOutputs(c, config, f.inputs, config.Live || config.Speed > 0 || pipes); err != nil {
 		f.closeInputs()
@@ -109,7 +120,7 @@ func (f *Feed) openInputs(ctx context.Context, c *catalog.Catalog) error {
 
 // NewHost returns a host for the job. The clock of a replay starts at its first row.
 func (f *Feed) NewHost(options engine.Options) *engine.Host {
-	options.Rejected = f.rejected.count
+	options.Rejected, options.Instantiate = f.rejected.count, f.instantiate
 	if f.replays() {
 		options.ManualClock, options.Start = true, f.start()
 	}
@@ -190,6 +201,7 @@ func (f *Feed) WriteTables() error { return f.outputs.writeTables(f.host) }
 
 // Close ends all files.
 func (f *Feed) Close() error {
+	f.closing.Do(func() { close(f.closed) })
 	f.closeInputs()
 	return f.outputs.close()
 }

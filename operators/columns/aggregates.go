@@ -30,9 +30,14 @@ func (a *aggregated) save(e *column.Encoder, window int32) { a.set.Save(e, windo
 func (a *aggregated) load(d *column.Decoder, window int32) { a.set.Load(d, window) }
 func (a *aggregated) bytes() int                           { return a.set.Bytes() }
 
+func (p *Plan) argumentsOf(call *aggregate.Call) []int {
+	p.draws = p.draws || call.Name == "k_random_rows"
+	return p.columnsOf(call.Args)
+}
+
 // Running returns an aggregate of the window's rows up to the current one.
 func (p *Plan) Running(g *Grouping, call *aggregate.Call) *scalar.Expr {
-	args := p.columnsOf(call.Args)
+	args := p.argumentsOf(call)
 	if g.Slides() {
 		return p.slide(g, call, args)
 	}
@@ -51,7 +56,7 @@ func (p *Plan) Running(g *Grouping, call *aggregate.Call) *scalar.Expr {
 
 // Whole returns an aggregate of the whole window.
 func (p *Plan) Whole(g *Grouping, call *aggregate.Call) *scalar.Expr {
-	args := p.columnsOf(call.Args)
+	args := p.argumentsOf(call)
 	collect := p.add(&node{reads: args, after: []*node{g.cut},
 		start: func(o *operator) (step, error) { return o.newAggregated(g, call, args), nil }})
 	n := &node{after: []*node{collect}, waits: g}

@@ -3,8 +3,10 @@ package columns
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/scalar"
 	"github.com/freshet-sql/freshet/operators"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -49,6 +51,9 @@ func (o *operator) Push(_ int, b *column.Batch) {
 		case times.IsNull(row):
 			o.reject(f, row, operators.NullTime, "its "+o.input[o.Time].Name+" is null")
 		case f.failure(row) != "" && meta.Kind != column.Reset:
+			if o.Slice > 0 && t >= lane.sliceEnd { // Where slices end depends on times alone.
+				o.move(lane, *meta, t)
+			}
 			o.reject(f, row, operators.Failed, f.failure(row))
 		case t < lane.floor || (t < lane.newest || t < lane.shut) && o.lateForGroup(lane, row, t):
 			o.rejectLate(row, lane)
@@ -110,6 +115,22 @@ func toMicros(word, tick int64) int64 {
 		return maxTime
 	}
 	return word * tick
+}
+
+// Independent reports whether the plan has slices that depend on nothing but their own rows.
+func (p *Plan) Independent() bool {
+	return p.Slice > 0 && p.Purge == 0 && !p.draws &&
+		!slices.ContainsFunc(p.groupings, func(g *Grouping) bool { return g.Timeout > 0 }) &&
+		!slices.ContainsFunc(p.computed, func(e *scalar.Expr) bool { return e != nil && e.Volatile() })
+}
+
+// SliceOf returns the number of the slice that a row of the input is in, or -1.
+func (p *Plan) SliceOf(b *column.Batch, row int) int64 {
+	times := &b.Cols[p.Time]
+	if t := toMicros(times.Words[row], times.Type.Tick()); t >= p.From && t < p.To && !times.IsNull(row) {
+		return (t - p.From) / p.Slice
+	}
+	return -1
 }
 
 func (o *operator) rejectLate(row int, lane *lane) {

@@ -42,6 +42,7 @@ type Plan struct {
 	nodes     []*node
 	computed  []*scalar.Expr // by column, for those that are expressions
 	groupings []*Grouping
+	draws     bool // an aggregate draws at random
 
 	early   stage // what needs no state, and comes before rows are admitted
 	levels  []stage
