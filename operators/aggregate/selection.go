@@ -39,6 +39,14 @@ func (s *Selection) Plain() []int {
 	return read[:end]
 }
 
+func (s *Selection) groupSchema() column.Schema {
+	schema := make(column.Schema, len(s.GroupBy))
+	for i, key := range s.GroupBy {
+		schema[i] = column.Field{Name: key.Describe(s.Input), Type: key.Type}
+	}
+	return schema
+}
+
 // NeedsSteps reports whether a row's fate depends on the others of its step.
 func (s *Selection) NeedsSteps() bool {
 	return len(s.OrderBy) > 0 || s.Offset > 0 || s.Limit != NoLimit
@@ -112,11 +120,7 @@ type Output struct {
 // NewOutput compiles the selection's columns.
 func (s *Selection) NewOutput(ctx operators.Context) (*Output, error) {
 	plain := s.Plain()
-	schema := s.Input.Pick(plain)
-	for _, key := range s.GroupBy {
-		schema = append(schema, column.Field{Name: key.Describe(s.Input), Type: key.Type})
-	}
-	schema = slices.Concat(schema, s.Extras, Schema(s.Calls))
+	schema := slices.Concat(s.Input.Pick(plain), s.groupSchema(), s.Extras, Schema(s.Calls))
 
 	o := &Output{Batch: *column.NewBatch(schema), selection: *s, ctx: ctx}
 	rest := o.Cols

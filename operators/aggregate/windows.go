@@ -408,8 +408,14 @@ func (w *windows) Timer(part int32) {
 	w.finish()
 }
 
+// Forget lists the groups whose windows will now never close.
 func (w *windows) Forget(part int32) {
-	for slot := range w.keys.In(part) {
+	for slot := w.known.First(part); slot != column.NoRow; slot = w.known.First(part) {
+		if w.groups[slot].cells > 0 {
+			w.ctx.Reject(operators.Rejection{Reason: operators.Unmatched, Schema: w.groupSchema(),
+				Detail: "the partition was purged before this group's window closed; a shorter timeout would have closed it",
+				Row:    func(col int) column.Value { return w.keys.Value(slot, col) }})
+		}
 		w.drop(slot)
 	}
 	*column.At(&w.parts, part) = progress{}

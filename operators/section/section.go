@@ -314,6 +314,10 @@ func (s *section) empty(part int32) {
 
 func (s *section) Forget(part int32) {
 	s.empty(part)
+	held := s.hold.copyOut(column.Meta{Part: part})
+	for row := range held.Meta {
+		s.reject(held, row, operators.Unmatched, "the partition was purged while the row was held")
+	}
 	s.hold.clear(part)
 	if s.filter != nil {
 		s.filter.set.Reset(part)
