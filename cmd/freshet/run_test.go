@@ -165,3 +165,13 @@ func TestProgressLine(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestRunWritesAFileForEachPartition(t *testing.T) {
+	_, _, stderr := inFolder(t, tradesStream+`from Trades select sym, price insert into Out partition by sym;
+		insert into Trades values (1, '../A', 4), (2, 'A', 5), (3, null, 6);`, "run q.sql --in t.csv --out Out=by/{partition}.csv -o header=false")
+	for name, want := range map[string]string{"A": "A,5\na,1.5\na,3\n", "b": "b,2\n", "%2E.%2FA": "../A,4\n", "null": ",6\n"} {
+		if got, err := os.ReadFile("by/" + name + ".csv"); string(got) != want {
+			t.Errorf("%s has %q, %v\n%s", name, got, err, stderr)
+		}
+	}
+}
