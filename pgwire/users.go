@@ -96,6 +96,13 @@ func (u *Users) find(name string) account {
 	return account{credentials: scram.StoredCredentials{KeyFactors: u.factors(name), StoredKey: key, ServerKey: key}}
 }
 
+// Verify checks a password that came as it is, not through an exchange.
+func (u *Users) Verify(name, password string) (readOnly, ok bool) {
+	a := u.find(name)
+	given, err := derive(password, a.credentials.KeyFactors)
+	return a.readOnly, err == nil && hmac.Equal(given.StoredKey, a.credentials.StoredKey)
+}
+
 func (u *Users) factors(name string) scram.KeyFactors {
 	mac := hmac.New(sha256.New, []byte(u.secret))
 	mac.Write([]byte(name))
@@ -106,6 +113,10 @@ func (u *Users) credentials(name, password string) (scram.StoredCredentials, err
 	if strings.HasPrefix(password, mechanism+"$") {
 		return parseVerifier(password)
 	}
+	return derive(password, u.factors(name))
+}
+
+func derive(password string, factors scram.KeyFactors) (scram.StoredCredentials, error) {
 	client, err := scram.SHA256.NewClient("", password, "")
 	if err != nil { // clients too use a password as it is if it cannot be normalized
 		client, err = scram.SHA256.NewClientUnprepped("", password, "")
@@ -113,7 +124,7 @@ func (u *Users) credentials(name, password string) (scram.StoredCredentials, err
 	if err != nil {
 		return scram.StoredCredentials{}, err
 	}
-	return client.GetStoredCredentialsWithError(u.factors(name))
+	return client.GetStoredCredentialsWithError(factors)
 }
 
 func parseVerifier(verifier string) (scram.StoredCredentials, error) {

@@ -193,6 +193,10 @@ func TestExpandEnv(t *testing.T) {
 	if want := `select t5, 'it''s $$ \', E'it''s $$ \\' -- ${NONE}`; err != nil || got.Text != want {
 		t.Errorf("got %v, %v; want %s", got, err, want)
 	}
+	got, err = ExpandEnv(&Source{Text: "@Sink(a = '${TEXT}', @map(b = ')'), c = ${NONE}) @retain(rows = ${N})"}, lookup)
+	if want := "@Sink(a = '${TEXT}', @map(b = ')'), c = '${NONE}') @retain(rows = 5)"; err != nil || got.Text != want {
+		t.Errorf("got %v, %v; want %s", got, err, want)
+	}
 	for text, want := range map[string]Code{"select '${NONE}'": UndefinedObject, "select $$ ${TEXT} $$": InvalidParameterValue} {
 		if _, err := ExpandEnv(&Source{Text: text}, lookup); codeOf(err) != want {
 			t.Errorf("%s: got %v", text, err)

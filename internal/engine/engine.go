@@ -43,9 +43,11 @@ type Options struct {
 	Log func(Message)
 	// Instantiate, if set, makes the operators in place of Node.New.
 	Instantiate func(*operators.Node, operators.Context) (operators.Operator, error)
-	// Watch, if set, is told of each stream when it is defined or restored, before it carries
+	// Watch, if set, is told of each stream and table when it is defined or restored, before it carries
 	// a row. It returns an observer for the stream or nil, and must not call the engine.
 	Watch func(Watched) *Observer
+	// Connectors, if set, gives the rows of freshet.connectors. It must not call the engine.
+	Connectors func() []ConnectorStatus
 
 	// CutSeed, if not 0, has batches cut at random, and RestoreAlways has all state saved and
 	// loaded into a new engine after every entry. Tests use them: neither may change a result.

@@ -22,13 +22,15 @@ type Observer struct {
 	// no longer wanted. No checkpoint is stored before that, so a restart shows the observer
 	// again all that it had not delivered. It is called beside the engine, which does not wait.
 	Delivered func(ctx context.Context, last int64) error
+	// Positioned, if set, is told of each Position that the stream owns.
+	Positioned func(Position)
 	// Partition, if set, borrows each batch that partition by sends on to the stream of a value.
 	Partition func(value string, rows *column.Batch)
 	// Dropped, if set, is told that the stream has been dropped, which ends the observation.
 	Dropped func()
 }
 
-// Watched is a stream that has been defined or restored.
+// Watched is a stream or table that has been defined or restored.
 type Watched struct {
 	Relation *catalog.Relation
 	// Born is the number of the entry that defined it, which tells it from an
@@ -36,20 +38,22 @@ type Watched struct {
 	Born int64
 	// Carried is the ordinal of its latest row.
 	Carried int64
+	// FromFile says that it belongs to the server's query files.
+	FromFile bool
 }
 
-// watch offers Options.Watch the streams that it has not seen.
+// watch offers Options.Watch the streams and tables that it has not seen.
 func (e *Engine) watch(definitions []*catalog.Definition) {
 	for _, d := range definitions {
 		for _, r := range d.Relations {
 			key, born := sql.Fold(r.Name), e.facts[d].born
-			if _, seen := e.watched[key]; seen || !r.IsStream() {
+			if _, seen := e.watched[key]; seen || !r.IsStream() && r.Kind != catalog.Table {
 				continue
 			}
 			if e.watched[key] = born; e.options.Watch == nil {
 				continue
 			}
-			if observer := e.options.Watch(Watched{r, born, e.carried(r)}); observer != nil {
+			if observer := e.options.Watch(Watched{r, born, e.carried(r), e.facts[d].fromFile}); observer != nil {
 				e.addObserver(r, observer)
 			}
 		}

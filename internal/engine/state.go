@@ -39,6 +39,11 @@ func (e *Engine) setPosition(p Position) {
 	} else if p.Owner == "" || e.catalog.Relation(p.Owner) != nil {
 		e.positions[key] = p.Value
 	}
+	for _, o := range e.observers[key.owner] {
+		if o.Positioned != nil {
+			o.Positioned(p)
+		}
+	}
 }
 
 func (e *Engine) forgetPositions(r *catalog.Relation) {

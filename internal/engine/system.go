@@ -36,6 +36,11 @@ func systemTables() []systemTable {
 			{Name: "name", Type: text}, {Name: "kind", Type: text}, {Name: "signature", Type: text},
 			{Name: "help", Type: text}, {Name: "example", Type: text}, {Name: "result", Type: text},
 		}, (*Engine).fillFunctions},
+		{"freshet.connectors", column.Schema{
+			{Name: "stream", Type: text}, {Name: "kind", Type: text}, {Name: "type", Type: text}, {Name: "address", Type: text},
+			{Name: "state", Type: text}, {Name: "since", Type: column.Timestamp}, {Name: "rows", Type: long}, {Name: "rejected", Type: long},
+			{Name: "backlog_rows", Type: long}, {Name: "backlog_bytes", Type: long}, {Name: "failures", Type: long}, {Name: "error", Type: text},
+		}, (*Engine).fillConnectors},
 	}
 }
 
@@ -114,6 +119,28 @@ func (e *Engine) fillQueries(rows *column.Batch) {
 		partition.Null = q.Definition.Kind != catalog.Partition
 		rows.AppendRow(column.StringValue(q.Name), column.ArrayValue(column.String, inputs...), textOrNull(q.Target), partition,
 			column.LongValue(total.In), column.LongValue(total.Out), column.LongValue(total.Rejected), column.StringValue(q.Text))
+	}
+}
+
+// ConnectorStatus is how a source or a sink is doing.
+type ConnectorStatus struct {
+	Stream, Kind, Type, Address string
+	State                       string
+	Since                       int64 // when it came to that state
+	Rows, Rejected              int64
+	BacklogRows, BacklogBytes   int64
+	Failures                    int64
+	Error                       string // the latest, until it has passed
+}
+
+func (e *Engine) fillConnectors(rows *column.Batch) {
+	if e.options.Connectors == nil {
+		return
+	}
+	for _, c := range e.options.Connectors() {
+		rows.AppendRow(column.StringValue(c.Stream), column.StringValue(c.Kind), column.StringValue(c.Type), textOrNull(c.Address),
+			column.StringValue(c.State), column.TimestampValue(c.Since), column.LongValue(c.Rows), column.LongValue(c.Rejected),
+			column.LongValue(c.BacklogRows), column.LongValue(c.BacklogBytes), column.LongValue(c.Failures), textOrNull(c.Error))
 	}
 }
 

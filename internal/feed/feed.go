@@ -56,6 +56,8 @@ type Config struct {
 	Warn func(message string)
 	// Notify, if set, is told of the engine's warnings about the rows.
 	Notify func(*sql.Error)
+	// Admit, if set, may refuse or hold up each entry before the engine gets it.
+	Admit func(engine.Entry) error
 }
 
 // Feed is the files of one job. Its methods are called from one goroutine, except Progress.
@@ -186,6 +188,11 @@ func (f *Feed) End() error {
 }
 
 func (f *Feed) submit(entry engine.Entry) error {
+	if f.config.Admit != nil {
+		if err := f.config.Admit(entry); err != nil {
+			return err
+		}
+	}
 	result, err := f.host.Submit(entry)
 	for i := 0; i < len(result.Notices) && f.config.Notify != nil; i++ {
 		f.config.Notify(result.Notices[i])

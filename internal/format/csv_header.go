@@ -64,6 +64,9 @@ func sniffCSV(head []byte, final bool, schema column.Schema, o *Options) (*csvLa
 		dialect: newDialect(o), spelling: newSpelling(o), schema: schema, options: o,
 		fields: len(schema), fieldOf: column.Sequence(len(schema)),
 	}
+	if o.Fields != nil {
+		l.fields, l.fieldOf = slices.Max(o.Fields)+1, slices.Clone(o.Fields)
+	}
 	start, err := l.findRows(head, final)
 	if err != nil || o.Exact {
 		return l, start, err

@@ -63,6 +63,9 @@ func (l *jsonLayout) newJSONDecoder() *jsonDecoder {
 		if steps := jsonPath(name); len(steps) != 1 || steps[0] != name {
 			d.root.add(steps, col)
 		}
+		if envelope := l.options.Envelope; envelope != "" && name == f.Name && l.schema.Index(envelope) < 0 {
+			d.root.add([]string{envelope, name}, col)
+		}
 	}
 	return d
 }

@@ -105,6 +105,10 @@ func (s *jsonScanner) arrayAt(at int, path []string, value func(at int) int) (fo
 		s.elements(at, 0, value)
 		return true
 	}
+	if len(path) == 0 && s.peek(at) == '{' { // as good as an array of one
+		value(at)
+		return true
+	}
 	if len(path) > 0 && s.peek(at) == '{' {
 		s.members(at, 0, func(key []byte, at int) int {
 			found = bytes.EqualFold(unquote(key, new([]byte)), []byte(path[0])) && s.arrayAt(at, path[1:], value) || found

@@ -84,7 +84,9 @@ type Options struct {
 	Zone      *time.Location    // of input times without an offset; nil: UTC
 	EpochUnit time.Duration     // of a number in a timestamp column; 0: milliseconds
 	Paths     map[string]string // by column, in lower case: its header name or JSON path
-	Records   string            // the JSON field whose array holds the rows
+	Records   string            // the JSON field whose array holds the rows, or whose object is one
+	Envelope  string            // a JSON field in which a row may be wrapped
+	Fields    []int             // by column, its place in CSV without names; nil: its own
 	Resume    Position          // the End of the last Block that an earlier Reader gave
 
 	// These are by column, and may be shorter than the schema.

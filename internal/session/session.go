@@ -40,6 +40,8 @@ type Options struct {
 	// Notify is told of notices and warnings while a statement runs.
 	Notify  func(notice *sql.Error)
 	Virtual VirtualFunc
+	// Admit, if set, may refuse or hold up each entry before the engine gets it.
+	Admit func(context.Context, engine.Entry) error
 
 	MaxQueryBytes   int // that a query or a copy may hold
 	MaxBacklogBytes int // of rows that a subscriber has not taken
@@ -146,6 +148,11 @@ func (s *Session) Exec(ctx context.Context, statement sql.Statement, params ...c
 
 // submit hands a write to the engine.
 func (s *Session) submit(command command, entry engine.Entry) (*Result, error) {
+	if s.options.Admit != nil {
+		if err := s.options.Admit(cmp.Or(s.running, context.Background()), entry); err != nil {
+			return nil, err
+		}
+	}
 	outcome, err := s.host.Submit(entry)
 	if err != nil {
 		return nil, err
