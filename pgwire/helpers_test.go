@@ -92,7 +92,7 @@ func (c *client) exec(text string, args ...any) string {
 }
 
 // fails runs statements that must fail with a code.
-func (c *client) fails(code sql.Code, text string, args ...any) *pgconn.PgError {
+func (c *client) fails(code sql.Code, text string, args ...any) pgconn.PgError {
 	c.t.Helper()
 	_, err := c.Exec(c.ctx, text, args...)
 	return wantCode(c.t, err, code)
@@ -123,13 +123,13 @@ func wantEqual[T comparable](t testing.TB, got, want T) {
 	}
 }
 
-func wantCode(t testing.TB, err error, code sql.Code) *pgconn.PgError {
+func wantCode(t testing.TB, err error, code sql.Code) pgconn.PgError {
 	t.Helper()
 	e, ok := errors.AsType[*pgconn.PgError](err)
 	if !ok || e.Code != string(code) {
 		t.Fatalf("got error %v, want SQLSTATE %s", err, code)
 	}
-	return e
+	return *e
 }
 
 func wantContains(t testing.TB, text, part string) {
