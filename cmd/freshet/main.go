@@ -46,10 +46,12 @@ Exit status: 0 done, 1 a query, test or input failed, 2 wrong usage.`,
 		Example: `  freshet run bars.sql --in Trades=trades.csv
   freshet serve bars.sql
   freshet test queries/`,
+		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	root.AddCommand(newRunCommand(), newServeCommand(), newTestCommand(), newCheckCommand(), newExplainCommand(), newInferCommand())
+	root.AddCommand(newDemoCommand(), newVersionCommand())
 	return root
 }
 

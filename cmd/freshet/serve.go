@@ -82,7 +82,7 @@ func (f *serveFlags) run(cmd *cobra.Command, paths []string) (err error) {
 		return err
 	}
 	f.config.Log = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
-	log, stopLog := engineLog(f.config.Log)
+	log, stopLog := engine.LogTo(f.config.Log)
 	defer stopLog()
 	j, err := f.open(cmd, statements, feed.Config{Live: true, Warn: func(message string) { f.config.Log.Warn(message) }}, false)
 	if err != nil {

@@ -26,6 +26,7 @@ type Function struct {
 type rewrite func(b *Binder, pos sql.Pos, args []*Expr) (*Expr, error)
 
 type function struct {
+	aggregate *UserFunction // if a program has registered it as one
 	Function
 	overloads    []*overload
 	rewrite      rewrite // takes the calls with fewest to most arguments

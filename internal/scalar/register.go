@@ -21,17 +21,43 @@ var goTypes = map[reflect.Type]column.Type{
 
 // Register adds a function to the library, with the Name, Signature, Help and Example of doc.
 // fn is a Go function of bool, int, int32, int64, float32, float64, string, time.Time or
-// time.Duration that returns one of those and perhaps an error. It must be deterministic and
-// safe for concurrent use. It is not called for null arguments, and a panic fails only its row.
+// time.Duration, or of slices of those, that returns one and perhaps an error. It must be
+// deterministic and safe for concurrent use. It is not called for null arguments, and a panic fails only its row.
 func Register(doc Function, fn any) error {
+	return register(doc, fn, false)
+}
+
+// RegisterAggregate is Register for an aggregate. fn takes a slice for each argument, with
+// the values of a group's rows.
+func RegisterAggregate(doc Function, fn any) error { return register(doc, fn, true) }
+
+// RegisteredAggregate returns what RegisterAggregate added under a name, or nil.
+func RegisteredAggregate(name string) *UserFunction {
+	if f := lookup(name); f != nil {
+		return f.aggregate
+	}
+	return nil
+}
+
+func register(doc Function, fn any, aggregate bool) error {
 	o, err := reflected(reflect.ValueOf(fn))
+	switch {
+	case err != nil:
+	case doc.Name == "" || isOperator(doc.Name):
+		err = errors.New("that is not a name")
+	case aggregate && (len(o.params) == 0 || slices.ContainsFunc(o.params, func(t column.Type) bool { return !t.IsArray() })):
+		err = errors.New("an aggregate takes a slice for each argument")
+	}
 	if err != nil {
 		return fmt.Errorf("cannot register function %q: %w", doc.Name, err)
 	}
-	if isOperator(doc.Name) {
-		return fmt.Errorf("cannot register function %q: that is not a name", doc.Name)
-	}
 	f := operator(doc.Name, o)
+	if aggregate {
+		f.aggregate = &UserFunction{Name: doc.Name, Aggregate: true, Results: column.Schema{{Type: o.result}}, overloads: []*overload{o}}
+		for i, t := range o.params {
+			f.aggregate.Params = append(f.aggregate.Params, column.Field{Name: fmt.Sprint("x", i+1), Type: t.Elem()})
+		}
+	}
 	f.Function = doc
 	f.Group, f.Signature = cmp.Or(doc.Group, "Registered"), cmp.Or(doc.Signature, doc.Name+"(...)")
 	library.once.Do(loadLibrary)
@@ -51,10 +77,14 @@ func reflected(fn reflect.Value) (*overload, error) {
 	}
 	var all []column.Type
 	for _, goType := range append(slices.Collect(t.Ins()), t.Out(0)) {
-		if goTypes[goType] == column.Unknown {
+		matching := goTypes[goType]
+		if goType.Kind() == reflect.Slice && goTypes[goType.Elem()] != column.Unknown {
+			matching = column.ArrayOf(goTypes[goType.Elem()])
+		}
+		if matching == column.Unknown {
 			return nil, fmt.Errorf("no column type matches %s", goType)
 		}
-		all = append(all, goTypes[goType])
+		all = append(all, matching)
 	}
 	o := &overload{params: all[:t.NumIn()], result: all[t.NumIn()], traits: costly}
 	o.row = func(_ *site, args []column.Value) (result column.Value, err error) {
@@ -65,7 +95,10 @@ func reflected(fn reflect.Value) (*overload, error) {
 		}()
 		in := make([]reflect.Value, len(args))
 		for i, arg := range args {
-			in[i] = reflect.ValueOf(toBody(arg)).Convert(t.In(i))
+			in[i] = reflect.New(t.In(i)).Elem()
+			if err := ToGo(arg, in[i]); err != nil {
+				return null, err
+			}
 		}
 		out := fn.Call(in)
 		if len(out) == 2 && !out[1].IsNil() {

@@ -105,7 +105,10 @@ func (b *Binder) user(call *sql.Call) *scalar.UserFunction {
 	if b.Rows.User == nil || call.Namespace.Text != "" {
 		return nil
 	}
-	return b.Rows.User(call.Name.Text)
+	if defined := b.Rows.User(call.Name.Text); defined != nil {
+		return defined
+	}
+	return scalar.RegisteredAggregate(call.Name.Text)
 }
 
 // Bind checks a call for which Is holds, and returns its place in Calls.

@@ -1,21 +1,19 @@
-package main
+package engine
 
 import (
 	"context"
 	"log/slog"
 	"sync"
 	"sync/atomic"
-
-	"github.com/freshet-sql/freshet/internal/engine"
 )
 
 // maxLogQueue is how many of the engine's messages may wait to be written.
 const maxLogQueue = 10_000
 
-// engineLog returns a log that never makes the engine wait. What does not fit its
+// LogTo returns a log that never makes the engine wait. What does not fit its
 // queue is counted instead. stop is called once the engine is closed.
-func engineLog(to *slog.Logger) (log func(engine.Message), stop func()) {
-	queue := make(chan engine.Message, maxLogQueue)
+func LogTo(to *slog.Logger) (log func(Message), stop func()) {
+	queue := make(chan Message, maxLogQueue)
 	var skipped atomic.Int64
 	var writer sync.WaitGroup
 	writer.Go(func() {
@@ -30,7 +28,7 @@ func engineLog(to *slog.Logger) (log func(engine.Message), stop func()) {
 			}
 		}
 	})
-	log = func(message engine.Message) {
+	log = func(message Message) {
 		select {
 		case queue <- message:
 		default:

@@ -1,0 +1,125 @@
+// Package freshet embeds the Freshet streaming SQL engine in a Go program.
+//
+// Open an engine, define streams and queries with Exec, feed them with Append, and
+// read with Query or follow with Subscribe. An engine is safe for concurrent use.
+// When Exec or Append returns, every query has processed what it brought.
+//
+// This package and the one for extensions are the API that stays compatible.
+package freshet
+
+import (
+	"context"
+	"log/slog"
+	"math/rand/v2"
+	"strings"
+	"sync"
+
+	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/engine"
+	"github.com/freshet-sql/freshet/internal/scalar"
+	"github.com/freshet-sql/freshet/internal/session"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// Options configure an engine. The zero Options give one in memory, on the wall clock.
+type Options struct {
+	// ManualClock has the clock start at 2020-01-01 00:00:00 UTC and move only by "advance clock by".
+	// Random functions then give the same values in every run.
+	ManualClock bool
+	// Logger gets warnings and what #log writes. Nil means slog.Default.
+	Logger *slog.Logger
+}
+
+// Engine is a set of streams, tables and running queries.
+type Engine struct {
+	host   *engine.Host
+	logger *slog.Logger
+	closed context.Context
+	close  func() error
+}
+
+// Open returns an engine, which must be closed.
+func Open(options Options) (*Engine, error) {
+	e := &Engine{logger: options.Logger}
+	if e.logger == nil {
+		e.logger = slog.Default()
+	}
+	log, stopLog := engine.LogTo(e.logger)
+	settings := engine.Options{ManualClock: options.ManualClock, Log: log}
+	if !options.ManualClock {
+		settings.Seed = rand.Uint64()
+	}
+	e.host = engine.NewHost(settings)
+	closed, cancel := context.WithCancelCause(context.Background())
+	e.closed, e.close = closed, sync.OnceValue(func() error {
+		cancel(engine.ErrClosed)
+		e.host.Close()
+		stopLog()
+		return nil
+	})
+	return e, nil
+}
+
+// Close stops the engine and ends its subscriptions.
+func (e *Engine) Close() error { return e.close() }
+
+// Exec runs statements, and stops at the first that fails. Args are the values of $1, $2 and so
+// on, as Append takes them, and need a text of one statement.
+func (e *Engine) Exec(ctx context.Context, text string, args ...any) error {
+	if len(args) > 0 {
+		rows, err := e.Query(ctx, text, args...)
+		if err != nil {
+			return err
+		}
+		for rows.Next() { // to its end, since it may fail there
+		}
+		return rows.Err()
+	}
+	statements, err := sql.Parse(&sql.Source{Text: text})
+	s := e.newSession()
+	defer s.Close()
+	for i := 0; err == nil && i < len(statements); i++ {
+		err = s.Run(ctx, statements[i], nil)
+	}
+	return public(err)
+}
+
+// Query runs one statement and returns its rows, which it reads at one consistent point.
+func (e *Engine) Query(ctx context.Context, text string, args ...any) (*Rows, error) {
+	rows := &Rows{session: e.newSession()}
+	rows.ctx, rows.cancel = context.WithCancelCause(ctx)
+	rows.unlink = context.AfterFunc(e.closed, func() { rows.cancel(engine.ErrClosed) })
+	if err := rows.start(text, args); err != nil {
+		rows.Close()
+		return nil, public(err)
+	}
+	return rows, nil
+}
+
+// Subscribe returns the rows that a stream carries from now on. Rows.Next waits for them until ctx
+// ends. A subscriber that falls 64 MiB behind gets an error, and never slows the engine.
+// To follow only some rows, Query "subscribe Stream where ...".
+func (e *Engine) Subscribe(ctx context.Context, stream string) (*Rows, error) {
+	if r := e.host.Catalog().Relation(stream); r != nil && r.IsBuiltIn() {
+		return e.Query(ctx, "subscribe "+r.Name)
+	}
+	return e.Query(ctx, `subscribe "`+strings.ReplaceAll(stream, `"`, `""`)+`"`)
+}
+
+func (e *Engine) newSession() *session.Session {
+	return session.New(e.host, session.Options{Notify: func(notice *sql.Error) { e.logger.Info(notice.Message) }})
+}
+
+func parameters(types []column.Type, args []any) ([]column.Value, error) {
+	if len(args) != len(types) {
+		return nil, sql.Errorf(sql.Pos{}, sql.UndefinedParameter, "the statement has %d parameters, but %d values were given", len(types), len(args))
+	}
+	values := make([]column.Value, len(args))
+	for i, arg := range args {
+		var err error
+		if values[i], err = scalar.FromGo(arg, types[i]); err != nil {
+			return nil, sql.Errorf(sql.Pos{}, sql.DatatypeMismatch, "$%d is of type %s: %v", i+1, types[i], err)
+		}
+	}
+	return values, nil
+}
