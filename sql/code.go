@@ -67,6 +67,7 @@ const (
 	IndeterminateDatatype        Code = "42P18"
 	InvalidRecursion             Code = "42P19"
 	WindowingError               Code = "42P20"
+	DiskFull                     Code = "53100"
 	OutOfMemory                  Code = "53200"
 	TooManyConnections           Code = "53300"
 	ProgramLimitExceeded         Code = "54000"

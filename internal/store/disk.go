@@ -1,0 +1,124 @@
+package store
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+)
+
+// Disk is one directory. Until Sync, a power loss may undo any change to its list of files.
+type Disk interface {
+	// Path names a file in messages.
+	Path(name string) string
+	// List returns the size of each file.
+	List() (map[string]int64, error)
+	Read(name string) ([]byte, error)
+	// Open makes the file if there is none.
+	Open(name string) (File, error)
+	Rename(from, to string) error
+	Remove(name string) error
+	Sync() error
+}
+
+// File is open for writing. Until Sync, a power loss may undo any part of any change.
+type File interface {
+	io.WriterAt
+	io.Closer
+	Truncate(size int64) error
+	Sync() error
+}
+
+// Dir is a directory of the operating system.
+type Dir string
+
+// Path implements Disk.
+func (d Dir) Path(name string) string { return filepath.Join(string(d), name) }
+
+// List implements Disk.
+func (d Dir) List() (map[string]int64, error) {
+	entries, err := os.ReadDir(string(d))
+	sizes := map[string]int64{}
+	for _, entry := range entries {
+		info, failure := entry.Info()
+		if failure == nil {
+			sizes[entry.Name()] = info.Size()
+		} else if !errors.Is(failure, fs.ErrNotExist) {
+			return nil, failure
+		}
+	}
+	return sizes, err
+}
+
+// Read implements Disk.
+func (d Dir) Read(name string) ([]byte, error) { return os.ReadFile(d.Path(name)) }
+
+// Open implements Disk.
+func (d Dir) Open(name string) (File, error) {
+	return os.OpenFile(d.Path(name), os.O_WRONLY|os.O_CREATE, 0o600)
+}
+
+// Rename implements Disk.
+func (d Dir) Rename(from, to string) error { return os.Rename(d.Path(from), d.Path(to)) }
+
+// Remove implements Disk.
+func (d Dir) Remove(name string) error { return os.Remove(d.Path(name)) }
+
+// Sync implements Disk.
+func (d Dir) Sync() error {
+	if runtime.GOOS == "windows" {
+		return nil // it cannot sync a directory
+	}
+	dir, err := os.Open(string(d))
+	if err != nil {
+		return err
+	}
+	return cmp.Or(dir.Sync(), dir.Close())
+}
+
+// syncEvery is how much of a large file is written between syncs. On some file
+// systems a sync of the log waits for all that other files have pending.
+const syncEvery = 8 << 20
+
+// writeFile makes a durable file of some pieces, or leaves none. Its name is yet to be synced.
+func writeFile(disk Disk, name string, pieces ...[]byte) error {
+	_ = disk.Remove(name) // what a crash left, if anything
+	file, err := disk.Open(name)
+	if err != nil {
+		return err
+	}
+	if err = cmp.Or(writePieces(file, pieces), file.Close()); err != nil {
+		_ = disk.Remove(name) // or else the next attempt does
+	}
+	return err
+}
+
+func writePieces(file File, pieces [][]byte) error {
+	var size int64
+	for _, piece := range pieces {
+		for len(piece) > 0 {
+			n, err := file.WriteAt(piece[:min(len(piece), syncEvery)], size)
+			if piece, size = piece[n:], size+int64(n); err == nil && len(piece) > 0 {
+				err = file.Sync()
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return file.Sync()
+}
+
+// publish makes a file that appears whole or not at all.
+func publish(disk Disk, name string, pieces ...[]byte) error {
+	if err := writeFile(disk, name+unfinishedSuffix, pieces...); err != nil {
+		return err
+	}
+	if err := disk.Rename(name+unfinishedSuffix, name); err != nil {
+		return err
+	}
+	return disk.Sync()
+}

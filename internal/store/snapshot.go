@@ -1,0 +1,48 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+)
+
+const oldSuffix = ".old"
+
+// Snapshots keeps the snapshots of single queries in directories. It is an engine.SnapshotFiles.
+type Snapshots struct {
+	Version string // of the program
+}
+
+// Read returns the state in name.snapshot, or failing that in name.old, or else nothing.
+// skipped says why a file that is there was passed over.
+func (Snapshots) Read(dir, name string) (state []byte, skipped, err error) {
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return nil, nil, fmt.Errorf("the directory %s does not exist", dir)
+	}
+	for _, file := range []string{name + "." + snapshotKind, name + oldSuffix} {
+		state, err := readWhole(Dir(dir), file, snapshotKind, 0)
+		if err == nil {
+			return state, skipped, nil
+		}
+		if !errors.Is(err, fs.ErrNotExist) {
+			skipped = errors.Join(skipped, fmt.Errorf("cannot use %s: %w", Dir(dir).Path(file), err))
+		}
+	}
+	return nil, nil, skipped
+}
+
+// Write makes name.tmp and renames it to name.snapshot, which first becomes name.old.
+func (s Snapshots) Write(dir, name string, state []byte) error {
+	disk, current := Dir(dir), name+"."+snapshotKind
+	if err := writeFile(disk, name+unfinishedSuffix, wholeFile(snapshotKind, s.Version, 0, state)...); err != nil {
+		return err
+	}
+	if err := disk.Rename(current, name+oldSuffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if err := disk.Rename(name+unfinishedSuffix, current); err != nil {
+		return err
+	}
+	return disk.Sync()
+}
