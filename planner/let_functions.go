@@ -10,7 +10,7 @@ import (
 )
 
 // letFunction is a function that only a let clause has. One of bind, structure and read is set, or none if it is
-// bound with what it stands in. Its example gives result in the column v of the last of aggregate.ExampleRows.
+// bound with what it stands in. Its example gives result in the column v of the last row of the aggregates' examples.
 type letFunction struct {
 	signature, help string
 	example, result string

@@ -12,7 +12,6 @@ import (
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/casefile"
-	"github.com/freshet-sql/freshet/operators/aggregate"
 	"github.com/freshet-sql/freshet/operators/columns"
 	"github.com/freshet-sql/freshet/planner"
 	"github.com/freshet-sql/freshet/sql"
@@ -144,6 +143,7 @@ func TestRowsComeOutAtTheSamePointHoweverTheyAreCut(t *testing.T) {
 }
 
 func TestExamplesOfFunctions(t *testing.T) {
+	const exampleRows = "('A', 10.0, 1), ('B', 20.0, 3), ('A', 60.0, 4), ('C', 30.0, 2)"
 	examples := 0
 	for _, f := range planner.Functions(catalog.New()) {
 		if f.Group != "stream" && f.Group != "window" && f.Group != "structure" {
@@ -151,8 +151,8 @@ func TestExamplesOfFunctions(t *testing.T) {
 		}
 		examples++
 		check(t, fmt.Sprintf("define stream t (sym string, price double, qty long);\nfrom t %s select v insert into Out;\n"+
-			"insert into t select * from %s;\nflush;\nfrom Out let last = window_end() over (every 100 rows) where last select v;\n--| v\n--| %s\n",
-			f.Example, aggregate.ExampleRows, f.Result), 1, casefile.Modes...)
+			"insert into t values %s;\nflush;\nfrom Out let last = window_end() over (every 100 rows) where last select v;\n--| v\n--| %s\n",
+			f.Example, exampleRows, f.Result), 1, casefile.Modes...)
 	}
 	if examples < 30 {
 		t.Errorf("only %d functions are listed", examples)
