@@ -1,7 +1,5 @@
 package column
 
-import "slices"
-
 // At returns the place of element i, growing the slice with zeros to reach it.
 // It is how operators keep state by slot. The pointer lasts until the slice grows.
 func At[T any, I ~int | ~int32](s *[]T, i I) *T {
@@ -14,8 +12,16 @@ func At[T any, I ~int | ~int32](s *[]T, i I) *T {
 // Extend lengthens a slice by n elements, and returns them for the caller to overwrite.
 func Extend[T any](s *[]T, n int) []T {
 	old := len(*s)
-	*s = slices.Grow(*s, n)[:old+n]
+	if old+n > cap(*s) {
+		enlarge(s, n)
+	}
+	*s = (*s)[:old+n]
 	return (*s)[old:]
+}
+
+// enlarge doubles, since the gentler growth of append copies a large slice five times over.
+func enlarge[T any](s *[]T, n int) {
+	*s = append(make([]T, 0, max(2*cap(*s), len(*s)+n)), *s...)
 }
 
 // Sequence returns 0, 1, ..., n-1.
