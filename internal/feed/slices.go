@@ -3,6 +3,7 @@ package feed
 import (
 	"iter"
 	"slices"
+	"sync"
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/column"
@@ -38,7 +39,7 @@ func (f *Feed) instantiate(node *operators.Node, ctx operators.Context) (operato
 	s := &spreader{ctx: ctx, sliceOf: node.Slice}
 	for range f.config.Cores {
 		ahead := max(batchesAhead/f.config.Cores, 16)
-		w := &worker{in: make(chan *column.Batch, ahead), out: make(chan effect, ahead), closed: f.closed}
+		w := &worker{in: make(chan *column.Batch, ahead), out: make(chan effect, ahead), closed: f.closed, inputs: &s.inputs}
 		operator, err := node.New(w)
 		if err != nil {
 			return nil, err
@@ -60,6 +61,20 @@ type spreader struct {
 	current int                  // its worker
 	ending  column.Ring[*worker] // those of earlier slices whose rows are still to come
 	view    column.Batch
+	inputs  batches
+}
+
+// batches reuses the copies of rows that go between goroutines.
+type batches struct{ sync.Pool }
+
+func (p *batches) copyOf(b *column.Batch) *column.Batch {
+	spare, ok := p.Get().(*column.Batch)
+	if !ok {
+		return b.Clone()
+	}
+	spare.Reset()
+	spare.AppendAll(b)
+	return spare
 }
 
 // effect is something that a worker's operator did. Nil marks the end of a flush.
@@ -70,13 +85,13 @@ func (s *spreader) Push(_ int, b *column.Batch) {
 	for row := range b.Meta {
 		if slice := s.sliceOf(b, row); slice > s.slice {
 			if row > from {
-				s.send(s.view.View(b, from, row).Clone())
+				s.send(s.inputs.copyOf(s.view.View(b, from, row)))
 			}
 			s.flushCurrent()
 			from, s.slice, s.current = row, slice, (s.current+1)%len(s.workers)
 		}
 	}
-	s.send(s.view.View(b, from, len(b.Meta)).Clone())
+	s.send(s.inputs.copyOf(s.view.View(b, from, len(b.Meta))))
 	for len(s.oldest().out) > 0 {
 		s.apply(<-s.oldest().out)
 	}
@@ -123,10 +138,12 @@ func (s *spreader) apply(e effect) {
 // worker is the context of one copy of an operator, which needs nothing of the engine but to emit.
 type worker struct {
 	operators.Context
-	in     chan *column.Batch // nil asks for a flush
-	out    chan effect
-	closed <-chan struct{}
-	env    scalar.Env
+	in      chan *column.Batch // nil asks for a flush
+	out     chan effect
+	closed  <-chan struct{}
+	env     scalar.Env
+	inputs  *batches
+	outputs batches
 }
 
 func (w *worker) run(operator operators.Operator) {
@@ -153,6 +170,7 @@ func (w *worker) take(operator operators.Operator, b *column.Batch) {
 		operator.(operators.Flusher).Flush(0)
 	} else {
 		operator.Push(0, b)
+		w.inputs.Put(b)
 	}
 }
 
@@ -164,11 +182,14 @@ func (w *worker) give(e effect) {
 }
 
 func (w *worker) Emit(b *column.Batch) {
-	rows := b.Clone()
+	rows := w.outputs.copyOf(b)
 	for i := range rows.Meta {
 		rows.Meta[i].Cause = 0 // its entry is over
 	}
-	w.give(func(ctx operators.Context) { ctx.Emit(rows) })
+	w.give(func(ctx operators.Context) {
+		ctx.Emit(rows)
+		w.outputs.Put(rows)
+	})
 }
 
 func (w *worker) Reject(r operators.Rejection) {

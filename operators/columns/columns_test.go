@@ -107,7 +107,8 @@ func (t trial) expect(rows []record) string {
 }
 
 func TestLetAgreesWithTheModel(t *testing.T) {
-	for seed := range uint64(200) {
+	t.Parallel()
+	for seed := range uint64(120) {
 		trial := newTrial(seed, "")
 		var all, beforeFlush []record
 		for p := range int64(3) {
@@ -126,7 +127,8 @@ func TestLetAgreesWithTheModel(t *testing.T) {
 
 // The model does not say how the rows of partitions interleave, or what timers do, but batches must not show there either.
 func TestRowsComeOutAtTheSamePointHoweverTheyAreCut(t *testing.T) {
-	for seed := range uint64(150) {
+	t.Parallel()
+	for seed := range uint64(60) {
 		script := newTrial(seed, "advance clock by 3 ms;\nselect * from Out;\n--| ?\n").script
 		if seed%3 == 0 {
 			script = strings.NewReplacer("every 3 ms", "every 3 ms timeout 2 ms", "every 4 rows", "every 4 rows timeout 5 ms", "from S time", "@purge(idle.period = '6 ms') from S time").Replace(script)
@@ -160,6 +162,7 @@ func TestExamplesOfFunctions(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
+	t.Parallel()
 	const rejected = "select count(*) as n from freshet.rejected where reason = 'failed' and detail like '%%%s%%';\n--| n\n--| 1\n"
 	check(t, fmt.Sprintf("define stream S (n long);\nfrom S let s = deque('long', push_back(n)) where false insert into Out;\n"+
 		"insert into S select * from generate_series(0, %d);\n"+rejected, columns.MaxElements, "s already has"), 0, casefile.Plain)

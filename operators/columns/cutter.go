@@ -92,7 +92,7 @@ func (c *cutter) interval(t int64) interval {
 func (c *cutter) run(f *frame, from, to int) {
 	slots := c.keys.Slots(c.key.of(f, from, to), c.keyColumns)
 	for len(c.groups) < c.keys.Cap() {
-		c.groups = append(c.groups, group{due: never, window: column.NoSlot})
+		column.Extend(&c.groups, 1)[0] = group{due: never, window: column.NoSlot}
 	}
 	times := f.cols[c.micros].Words
 	windows, positions := column.Extend(&f.windows[c.index], len(slots)), column.Extend(&f.cols[c.position].Words, len(slots))
@@ -137,7 +137,7 @@ func (c *cutter) newWindow() int32 {
 		c.free = c.free[:n-1]
 		return slot
 	}
-	c.windows = append(c.windows, window{})
+	column.Extend(&c.windows, 1)
 	return int32(len(c.windows) - 1)
 }
 

@@ -86,6 +86,7 @@ func (o *operator) newHold(level int) *hold {
 
 func (h *hold) add(f *frame) {
 	handles := h.store.AddAll(h.carried.all(f))
+	h.store.Recycle() // not earlier, or a store that each window empties would free its memory each time
 	highest := slices.Max(handles)
 	column.At(&h.arrived, highest)
 	for row, handle := range handles {
@@ -135,7 +136,7 @@ func (h *hold) take(parts []int32) []release {
 				break
 			}
 			latest = max(latest, by)
-			h.ready = append(h.ready, release{latest, h.queues.PopFront(part), part})
+			column.Extend(&h.ready, 1)[0] = release{latest, h.queues.PopFront(part), part}
 		}
 	}
 	if len(parts) > 1 {
@@ -169,7 +170,6 @@ func (h *hold) fill(f *frame, rows []release, past event, causes []int32) {
 			delete(h.failures, rows[row].handle)
 		}
 	}
-	h.store.Recycle()
 }
 
 func (h *hold) bytes() int {

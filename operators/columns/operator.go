@@ -231,6 +231,9 @@ func (o *operator) Flush(int) {
 		o.tick(part)
 	}
 	o.settle(closeAll)
+	for i := 0; i < len(o.holds) && o.Slice == 0; i++ { // The next slice would need the memory again.
+		o.holds[i].store.Recycle()
+	}
 }
 
 // Forget lets out the rows that wait in a partition, and drops its state.

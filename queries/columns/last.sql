@@ -18,3 +18,5 @@ select * from Out;
 --| 40000 | A   | 3  | 2    | 3     | 3    | NULL  | 13000
 from Ticks let smooth = ema(x, 0.5) over (last 3 rows) insert into Wrong;
 --! sliding window
+from Ticks let old = previous(x, 16777217) insert into Wrong;
+--! 16777216
