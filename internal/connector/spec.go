@@ -1,0 +1,191 @@
+package connector
+
+import (
+	"cmp"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// SharedPrefix starts the names of the environment variables that a client's statement may use.
+// With any other, a client could have the server's own secrets sent to it.
+const SharedPrefix = "FRESHET_SHARED_"
+
+// minHiddenBytes is the length from which a value is hidden even if its option is no secret.
+// Hiding every "1" would garble messages.
+const minHiddenBytes = 4
+
+// The kinds of connector, as their annotations are named.
+const (
+	SourceKind = "source"
+	SinkKind   = "sink"
+)
+
+// Rules say which connectors there are, and which of them a client may define.
+// A query file may define any.
+type Rules struct {
+	Types   []Type
+	Files   *os.Root // has the files of clients; nil for none
+	Network bool
+}
+
+// Spec is one @source or @sink.
+type Spec struct {
+	Relation *catalog.Relation
+	Kind     string
+	Type     Type
+	Source   Source // or
+	Sink     Sink
+
+	rules     *Rules
+	trusted   bool
+	address   string            // with its variables as they are written
+	variables map[string]string // by value to hide, the variable that gave it
+	mapping   *mapping
+	err       *sql.Error
+}
+
+// Specs reads the connectors of a relation. Those that are wrong are listed too, and err is the first's.
+func (r *Rules) Specs(relation *catalog.Relation, trusted bool) (specs []*Spec, err error) {
+	for _, a := range relation.Annotations {
+		kind := sql.FoldCall(a.Name.Text)
+		if kind != SourceKind && (kind != SinkKind || relation.Kind == catalog.Table) {
+			continue
+		}
+		spec := &Spec{Relation: relation, Kind: kind, rules: r, trusted: trusted, variables: map[string]string{}}
+		if spec.read(&Settings{Spec: spec, annotation: a}); spec.err != nil && err == nil {
+			err = spec.err
+		}
+		specs = append(specs, spec)
+	}
+	return specs, err
+}
+
+func (c *Spec) read(s *Settings) {
+	var names []string
+	name := sql.Fold(s.Text("type"))
+	for _, t := range c.rules.Types {
+		if c.Kind == SourceKind && t.NewSource != nil || c.Kind == SinkKind && t.NewSink != nil {
+			if names = append(names, t.Name); t.Name == name {
+				c.Type = t
+			}
+		}
+	}
+	switch {
+	case c.Type.Name == "":
+		s.Refuse("type", "the type of a %s must be one of %s", c.Kind, strings.Join(names, ", ")).Suggest(name, names)
+		return
+	case c.Type.Network && !c.trusted && !c.rules.Network:
+		c.fail(s.annotation.Pos, sql.InsufficientPrivilege, "permission denied: a client may not define a %s of type %s", c.Kind, name).
+			WithHint("put it in a query file, or start the server with --allow-network")
+		return
+	case c.Kind == SourceKind:
+		c.Source = c.Type.NewSource(s)
+	default:
+		s.Choice("on.error", "wait", "log") // no row is given up either way
+		c.Sink = c.Type.NewSink(s)
+	}
+	if c.mapping == nil {
+		s.mapMessages()
+	}
+	s.finish("map")
+}
+
+// fail keeps the first error. It returns its own, for a hint.
+func (c *Spec) fail(pos sql.Pos, code sql.Code, format string, args ...any) *sql.Error {
+	err := sql.Errorf(pos, code, format, args...)
+	err.Message = c.Hide(err.Message)
+	c.err = cmp.Or(c.err, err)
+	return err
+}
+
+func (c *Spec) expand(value *sql.Literal, secret bool) string {
+	return sql.ReplaceVariables(value.Text, func(name string) string {
+		if !c.trusted && !strings.HasPrefix(name, SharedPrefix) {
+			c.fail(value.Pos, sql.InsufficientPrivilege, "permission denied: a client may not use the environment variable %s", name).
+				WithHint("clients may use those whose names start with %s", SharedPrefix)
+			return ""
+		}
+		text, ok := os.LookupEnv(name)
+		if !ok {
+			c.fail(value.Pos, sql.UndefinedObject, "the environment variable %s is not set", name)
+		}
+		if len(text) >= minHiddenBytes || secret && text != "" {
+			for _, spelling := range []string{text, url.QueryEscape(text), url.PathEscape(text)} {
+				c.variables[spelling] = "${" + name + "}"
+			}
+		}
+		return text
+	})
+}
+
+// Hide puts the names of variables in place of their values.
+func (c *Spec) Hide(text string) string {
+	var values []string
+	for value := range c.variables {
+		if strings.Contains(text, value) {
+			values = append(values, value)
+		}
+	}
+	if values == nil {
+		return text
+	}
+	slices.SortFunc(values, func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
+	var pairs []string
+	for _, value := range values {
+		pairs = append(pairs, value, c.variables[value])
+	}
+	return strings.NewReplacer(pairs...).Replace(text)
+}
+
+// Files are those that a connector may touch.
+type Files interface {
+	OpenFile(name string, flag int, perm fs.FileMode) (*os.File, error)
+	Stat(name string) (fs.FileInfo, error)
+	MkdirAll(name string, perm fs.FileMode) error
+}
+
+// allFiles are the Files of a query file.
+type allFiles struct{}
+
+func (allFiles) OpenFile(name string, flag int, perm fs.FileMode) (*os.File, error) {
+	return os.OpenFile(name, flag, perm)
+}
+func (allFiles) Stat(name string) (fs.FileInfo, error)        { return os.Stat(name) }
+func (allFiles) MkdirAll(name string, perm fs.FileMode) error { return os.MkdirAll(name, perm) }
+
+// Path is Address for a path or a file: URI. It returns the path, and the files among which it counts.
+func (s *Settings) Path(key string) (string, Files) {
+	path := s.Address(key)
+	if rest, isURI := strings.CutPrefix(path, "file:"); isURI {
+		path = strings.TrimPrefix(rest, "//")
+	} else if strings.Contains(path, "://") {
+		s.Refuse(key, "%s must be a path or a file: URI", key)
+	}
+	if s.trusted {
+		return path, allFiles{}
+	}
+	_, value := s.find(key)
+	root := s.rules.Files
+	if value == nil {
+		return "", nil
+	}
+	if root == nil {
+		s.fail(value.Pos, sql.InsufficientPrivilege, "permission denied: a client may not use files").
+			WithHint("put it in a query file, or start the server with --files DIR")
+		return "", nil
+	}
+	if dir, err := filepath.Abs(root.Name()); err == nil && filepath.IsAbs(path) {
+		path, _ = filepath.Rel(dir, path) // what has no relative path is not local either
+	}
+	if !filepath.IsLocal(path) {
+		s.fail(value.Pos, sql.InsufficientPrivilege, "permission denied: the path is outside the folder of --files")
+	}
+	return path, root
+}
