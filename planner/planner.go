@@ -30,6 +30,9 @@ func Define(c *catalog.Catalog, statement sql.Statement, names []string) ([]*cat
 		return nil, sql.Errorf(statement.Position(), sql.ProgramLimitExceeded, "there are already %d definitions", maxDefinitions).
 			WithHint("drop those that are no longer needed")
 	}
+	if _, err := SnapshotOf(statement); err != nil {
+		return nil, err
+	}
 	b := newBuilder(c, statement)
 	b.names = names
 	if err := b.define(statement); err != nil || b.repeated {

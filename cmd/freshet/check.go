@@ -12,11 +12,15 @@ import (
 )
 
 func newCheckCommand() *cobra.Command {
-	return &cobra.Command{
+	var data string
+	cmd := &cobra.Command{
 		Use:   "check FILE.sql...",
 		Short: "Find the errors and warnings in query files without running them",
 		Long: `Parses and plans the statements of the files, in order, and prints every error
-and warning. No row is read or written.`,
+and warning. No row is read or written.
+
+With --data it also says which definitions would keep their state if a server
+started there with these files, and fails if one would lose it.`,
 		Example: "  freshet check streams.sql bars.sql",
 		Args:    needsArgs("a query file"),
 		RunE: func(cmd *cobra.Command, paths []string) error {
@@ -25,10 +29,17 @@ and warning. No row is read or written.`,
 			if err := planFiles(cmd, host, paths); err != nil {
 				return err
 			}
+			if data != "" {
+				if err := forecast(cmd, data, paths); err != nil {
+					return err
+				}
+			}
 			_, err := fmt.Fprintln(cmd.OutOrStdout(), "ok")
 			return err
 		},
 	}
+	cmd.Flags().StringVar(&data, "data", "", "data `directory` to compare the files with; its server may be running")
+	return cmd
 }
 
 // planFiles makes the definitions of the files, checks their other statements, and prints what is wrong.

@@ -22,6 +22,7 @@ type fileFlags struct {
 	replay                []string
 	speed                 float64
 	strict                bool
+	logged                bool // the input is a server's log
 }
 
 const inOptionsHelp = `Input is recognised by its content: CSV, JSON Lines, JSON arrays or Parquet, plain or
@@ -33,12 +34,16 @@ packed with gzip or zstd. Columns match by name. The options of input are
 
 func (f *fileFlags) register(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&f.in, "in", nil, "feed a stream or table: `STREAM=FILE`, a glob in quotes, or - for stdin")
-	flags.StringArrayVar(&f.out, "out", nil, "write a stream or table: `STREAM=FILE`, or - for stdout")
 	flags.StringArrayVarP(&f.inOptions, "in-option", "i", nil, "set an option of input: `[STREAM:]NAME=VALUE`")
-	flags.StringArrayVarP(&f.outOptions, "out-option", "o", nil, "set an option of output: `[STREAM:]NAME=VALUE`")
+	f.registerOutputs(flags)
 	flags.StringArrayVar(&f.replay, "replay", nil, "let the clock follow a time column: `[STREAM:]COLUMN`")
 	flags.Float64Var(&f.speed, "speed", 0, "replay at this `multiple` of real time, not at full speed")
 	flags.BoolVar(&f.strict, "strict", false, "fail at the first row that cannot be read")
+}
+
+func (f *fileFlags) registerOutputs(flags *pflag.FlagSet) {
+	flags.StringArrayVar(&f.out, "out", nil, "write a stream or table: `STREAM=FILE`, or - for stdout")
+	flags.StringArrayVarP(&f.outOptions, "out-option", "o", nil, "set an option of output: `[STREAM:]NAME=VALUE`")
 }
 
 // resolve adds the flags to a config, by the names in the catalog that the job will have. A file without

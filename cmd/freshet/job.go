@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -18,15 +19,16 @@ import (
 type job struct {
 	*feed.Feed
 	cmd           *cobra.Command
-	before, after []sql.Statement // the inputs
-	read          map[string]bool // the folded names in statements that read rows
+	before, after []sql.Statement  // the inputs
+	catalog       *catalog.Catalog // after all of them
+	read          map[string]bool  // the folded names in statements that read rows
 }
 
 // open plans the statements in an engine of its own first, so that a mistake in
 // them or in the flags is found before any file is overwritten.
 func (f *fileFlags) open(cmd *cobra.Command, statements []sql.Statement, config feed.Config, printResults bool) (*job, error) {
 	j := &job{cmd: cmd, before: statements, read: map[string]bool{}}
-	if len(f.in) > 0 {
+	if len(f.in) > 0 || f.logged {
 		j.before, j.after = splitAtInput(statements)
 	}
 	for _, s := range statements {
@@ -34,7 +36,7 @@ func (f *fileFlags) open(cmd *cobra.Command, statements []sql.Statement, config 
 			j.noteReads(s)
 		}
 	}
-	c, err := planAhead(cmd.Context(), statements)
+	c, err := j.planAhead(statements)
 	if err != nil {
 		return nil, err
 	}
@@ -118,7 +120,7 @@ func splitAtInput(statements []sql.Statement) (before, after []sql.Statement) {
 }
 
 // planAhead returns the catalog after the last definition.
-func planAhead(ctx context.Context, statements []sql.Statement) (*catalog.Catalog, error) {
+func (j *job) planAhead(statements []sql.Statement) (*catalog.Catalog, error) {
 	host := engine.NewHost(engine.Options{ManualClock: true})
 	defer host.Close()
 	s := session.New(host, session.Options{})
@@ -126,7 +128,7 @@ func planAhead(ctx context.Context, statements []sql.Statement) (*catalog.Catalo
 	before, after := splitAtInput(statements)
 	var c *catalog.Catalog
 	for i, statement := range slices.Concat(before, after) {
-		err := s.Check(ctx, statement)
+		err := s.Check(j.cmd.Context(), statement)
 		if i < len(before) {
 			c = host.Catalog()
 		}
@@ -135,10 +137,8 @@ func planAhead(ctx context.Context, statements []sql.Statement) (*catalog.Catalo
 			return nil, err
 		}
 	}
-	if c == nil {
-		c = host.Catalog()
-	}
-	return c, nil
+	j.catalog = host.Catalog()
+	return cmp.Or(c, j.catalog), nil
 }
 
 // ends returns the streams that no query writes, and those that queries write and nothing reads.

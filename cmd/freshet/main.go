@@ -51,7 +51,7 @@ Exit status: 0 done, 1 a query, test or input failed, 2 wrong usage.`,
 		SilenceUsage:  true,
 	}
 	root.AddCommand(newRunCommand(), newServeCommand(), newTestCommand(), newCheckCommand(), newExplainCommand(), newInferCommand())
-	root.AddCommand(newDemoCommand(), newVersionCommand())
+	root.AddCommand(newReplayCommand(), newDemoCommand(), newVersionCommand())
 	return root
 }
 

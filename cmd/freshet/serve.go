@@ -18,6 +18,7 @@ import (
 	"github.com/freshet-sql/freshet/internal/engine"
 	"github.com/freshet-sql/freshet/internal/feed"
 	"github.com/freshet-sql/freshet/internal/session"
+	"github.com/freshet-sql/freshet/internal/store"
 	"github.com/freshet-sql/freshet/pgwire"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -27,6 +28,7 @@ const passwordVariable = "FRESHET_PASSWORD"
 
 type serveFlags struct {
 	fileFlags
+	data                   dataFlags
 	listen, clock          string
 	users, tlsCert, tlsKey string
 	config                 pgwire.Config
@@ -39,6 +41,7 @@ func newServeCommand() *cobra.Command {
 		Short: "Keep queries running, and speak the Postgres protocol",
 		Long: `Runs the statements of the files, then serves psql and any Postgres driver until
 SIGINT or SIGTERM. Clients can define queries, insert, select and subscribe.
+With --data, every statement that was acknowledged survives a crash.
 
 By default only this machine can connect, under any user and database name. To
 ask for a password, set ` + passwordVariable + `, or list users in a file with lines like
@@ -48,6 +51,7 @@ ask for a password, set ` + passwordVariable + `, or list users in a file with l
 		Example: `  freshet serve bars.sql
   psql -h 127.0.0.1 -p 5433 -c 'copy (subscribe Bars) to stdout'
 
+  freshet serve bars.sql --data data/
   freshet serve bars.sql --listen :5433 --users users.txt --tls-cert cert.pem --tls-key key.pem`,
 		RunE: f.run,
 	}
@@ -55,7 +59,9 @@ ask for a password, set ` + passwordVariable + `, or list users in a file with l
 	flags.SortFlags = false
 	flags.StringVar(&f.listen, "listen", "127.0.0.1:5433", "`address` to listen on; port 0 picks a free one")
 	flags.StringVar(&f.clock, "clock", "real", `real, or manual: it moves only by "advance clock by"`)
+	f.data.register(flags)
 	f.register(flags)
+	flags.StringVar(&f.config.Session.Files.Root, "files", "", "`directory` under which the statements of clients may use files")
 	flags.StringVar(&f.users, "users", "", "`file` of the users who may log in")
 	flags.BoolVar(&f.config.Session.ReadOnly, "read-only", false, "let no client write or define anything")
 	flags.BoolVar(&f.config.AllowNoPassword, "allow-no-password", false, "let other machines connect without a password")
@@ -71,7 +77,7 @@ ask for a password, set ` + passwordVariable + `, or list users in a file with l
 }
 
 func (f *serveFlags) run(cmd *cobra.Command, paths []string) (err error) {
-	if err := f.check(); err != nil {
+	if err := cmp.Or(f.check(), f.data.check(cmd.Flags(), f.in)); err != nil {
 		return usageError{err}
 	}
 	if err := f.readSecrets(); err != nil {
@@ -90,6 +96,12 @@ func (f *serveFlags) run(cmd *cobra.Command, paths []string) (err error) {
 	}
 	defer func() { err = cmp.Or(err, j.Close()) }()
 	host := j.NewHost(engine.Options{ManualClock: f.clock == "manual", Seed: rand.Uint64(), Log: log})
+	host.KeepSnapshots(store.Snapshots{Version: version()})
+	release, err := f.data.recover(cmd.Context(), host, f.config.Log)
+	if err != nil {
+		return err
+	}
+	defer func() { err = cmp.Or(err, release()) }()
 	defer host.Close()
 	server, err := pgwire.Listen(f.listen, host, f.config)
 	if errors.Is(err, pgwire.ErrUnprotected) {
@@ -98,9 +110,9 @@ func (f *serveFlags) run(cmd *cobra.Command, paths []string) (err error) {
 	if err != nil {
 		return err
 	}
-	s := session.New(host, session.Options{Notify: printNotice(cmd.ErrOrStderr())})
+	s := session.New(host, session.Options{Notify: printNotice(cmd.ErrOrStderr()), Files: session.Files{Anywhere: true}})
 	defer s.Close()
-	if err := j.define(s); err != nil {
+	if err := f.data.define(j, host, s, f.config.Log); err != nil {
 		server.Close()
 		return err
 	}
@@ -113,9 +125,25 @@ func (f *serveFlags) run(cmd *cobra.Command, paths []string) (err error) {
 	if len(f.in) > 0 {
 		feeder.Go(func() { f.feedInputs(j, s) })
 	}
-	server.Serve(cmd.Context())
+	server.Serve(untilEnded(cmd.Context(), host))
+	if err := host.Err(); err != nil {
+		return err
+	}
 	feeder.Wait()
 	return j.WriteTables()
+}
+
+// untilEnded returns a context that also ends if the host's log fails.
+func untilEnded(ctx context.Context, host *engine.Host) context.Context {
+	ctx, stop := context.WithCancel(ctx)
+	go func() {
+		defer stop()
+		select {
+		case <-host.Ended():
+		case <-ctx.Done():
+		}
+	}()
+	return ctx
 }
 
 // feedInputs runs beside the clients, who are still served if an input fails.
@@ -134,6 +162,11 @@ func (f *serveFlags) check() error {
 	}
 	if f.clock != "real" && f.clock != "manual" {
 		return fmt.Errorf("--clock is real or manual, not %q", f.clock)
+	}
+	if root := f.config.Session.Files.Root; root != "" {
+		if info, err := os.Stat(root); err != nil || !info.IsDir() {
+			return fmt.Errorf("--files %s is not a directory", root)
+		}
 	}
 	if f.config.MaxConnections <= 0 || f.config.LoginTimeout <= 0 {
 		return errors.New("--max-connections and --login-timeout must be above zero")

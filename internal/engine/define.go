@@ -21,8 +21,16 @@ func (e *Engine) define(entry Entry) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	e.introduce(definitions, entry.FromFile)
-	for _, d := range definitions {
+	fresh := definitions
+	if own := len(definitions) - 1; entry.Snapshot != nil && entry.Snapshot.State != "" {
+		if err := e.loadSnapshot(definitions[own], entry.Snapshot); err != nil {
+			e.remove(definitions)
+			return Result{}, err
+		}
+		fresh = definitions[:own]
+	}
+	e.introduce(definitions, entry)
+	for _, d := range fresh {
 		if !d.Backfill {
 			e.graph.Start(d.Nodes)
 			continue

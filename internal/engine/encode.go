@@ -3,6 +3,7 @@ package engine
 import (
 	"errors"
 
+	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/column"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -19,6 +20,7 @@ const (
 	positionTag
 	snapshotTag
 	originTag
+	retiredTag
 )
 
 // Encode writes the entry in the stored format. A statement is stored as its text.
@@ -54,6 +56,12 @@ func (entry Entry) Encode(out *column.Encoder) error {
 		out.Bool(o.manualClock)
 		out.Word(o.start)
 	}
+	for _, id := range entry.retired {
+		out.Int(retiredTag)
+		out.Int(id.born)
+		out.Text(string(id.kind))
+		out.Text(id.name)
+	}
 	out.Int(endTag)
 	return nil
 }
@@ -78,6 +86,8 @@ func DecodeEntry(in *column.Decoder) (Entry, error) {
 			entry.Snapshot = &Snapshot{Dir: in.Text(), Every: in.Int(), State: in.Text()}
 		case originTag:
 			entry.origin = &origin{seed: uint64(in.Word()), manualClock: in.Bool(), start: in.Word()}
+		case retiredTag:
+			entry.retired = append(entry.retired, definitionID{in.Int(), catalog.Kind(in.Text()), in.Text()})
 		default:
 			in.Fail(column.ErrDamaged)
 		}

@@ -131,6 +131,8 @@ func (e *Engine) Apply(entry Entry) (result Result, err error) {
 		result, err = e.insert(entry.Rows)
 	case entry.Statement != nil:
 		result, err = e.execute(entry)
+	case entry.retired != nil:
+		e.retire(entry.retired)
 	}
 	if err == nil && entry.Position != nil {
 		e.setPosition(*entry.Position)

@@ -26,7 +26,8 @@ type Entry struct {
 	// Snapshot goes with the definition of a query that has @snapshot.
 	Snapshot *Snapshot
 
-	origin *origin
+	origin  *origin
+	retired []definitionID // to be dropped, with all that uses them
 }
 
 // Position is how far a source or a sink has come, in a form that only it knows.

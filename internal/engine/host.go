@@ -21,12 +21,14 @@ const tickRetry = 200 * time.Millisecond
 // After Recover it writes each entry to a log before it applies it.
 type Host struct {
 	catalog atomic.Pointer[catalog.Catalog]
-	journal *journal // nil without a log
+	clock   atomic.Int64 // of the engine after its last entry
+	journal *journal     // nil without a log
 
 	mu        sync.Mutex
 	engine    *Engine
 	alarm     *time.Timer // for the engine's next timer
 	alarmAt   int64
+	snapshots snapshots
 	replaying bool
 	closed    bool
 }
@@ -42,7 +44,7 @@ func NewHost(options Options) *Host {
 		}
 	}
 	h.engine = New(options)
-	h.catalog.Store(h.engine.catalog)
+	h.publish()
 	return h
 }
 
@@ -81,12 +83,15 @@ func (h *Host) Submit(entry Entry) (Result, error) {
 func (h *Host) apply(entry Entry) (Result, error) {
 	result, err := h.engine.Apply(entry)
 	h.publish()
+	result.Notices = append(result.Notices, h.writeSnapshots()...)
 	return result, err
 }
 
 // publish follows every change of the engine.
 func (h *Host) publish() {
 	h.catalog.Store(h.engine.catalog)
+	h.clock.Store(h.engine.Now())
+	h.snapshots.follow(h.engine)
 	if due, ok := h.engine.NextTimer(); ok && due != h.alarmAt {
 		h.setAlarm(due, time.Until(time.UnixMicro(due)))
 	}
@@ -125,6 +130,13 @@ func (h *Host) tick() {
 	if due, ok := h.engine.NextTimer(); ok {
 		h.setAlarm(due, max(time.Until(time.UnixMicro(due)), tickRetry))
 	}
+}
+
+// Seed returns that of random() and UUID().
+func (h *Host) Seed() uint64 {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.engine.options.Seed
 }
 
 // Position returns the value of the latest Position with this owner and name, or "".

@@ -69,10 +69,18 @@ func (h *Host) Recover(ctx context.Context, durability Durability) error {
 	if giveUp(); err != nil {
 		stop()
 		<-j.ended
+		h.Close()
 		return cmp.Or(context.Cause(ctx), err)
 	}
 	j.startCheckpoints()
 	return nil
+}
+
+// Load returns a host without a log or timers, with the state that load gives to a replica.
+func Load(load func(Replica) error) (*Host, error) {
+	h := NewHost(Options{ManualClock: true})
+	h.replaying = true
+	return h, load(&journal{host: h, writer: rand.Int64(), fresh: h.engine.options})
 }
 
 // begin waits for the replay, and gives a log that has no origin that of this host.
@@ -143,7 +151,8 @@ func (h *Host) Err() error {
 }
 
 func (j *journal) submit(entry Entry) (Result, error) {
-	if !j.fresh.ManualClock {
+	// Even under the manual clock an entry says when it was, for whoever reads the log from there on.
+	if entry.Clock = max(entry.Clock, j.host.clock.Load()); !j.fresh.ManualClock {
 		entry.Clock = max(entry.Clock, time.Now().UnixMicro())
 	}
 	s := j.buffers.Get().(*submission)

@@ -34,6 +34,12 @@ type Replica interface {
 	CaughtUp()
 }
 
+// How often checkpoints are written unless the user says otherwise.
+const (
+	DefaultCheckpointEvery = time.Minute
+	DefaultCheckpointRows  = 10_000_000
+)
+
 // Durability says where a host keeps its state.
 type Durability struct {
 	Log Log

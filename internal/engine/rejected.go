@@ -102,7 +102,7 @@ func (l live) Diverted(name string, schema column.Schema, rows *column.Batch) er
 		if err := l.install(implied); err != nil {
 			return err
 		}
-		l.introduce(implied, false)
+		l.introduce(implied, Entry{})
 	}
 	target := l.catalog.Relation(name)
 	if !target.IsStream() || !slices.Equal(target.Schema.Types(), schema.Types()) {

@@ -20,12 +20,17 @@ const stateVersion = 1
 type facts struct {
 	born     int64 // the entry that made it
 	fromFile bool
+	snapshot Snapshot // without State
 }
 
 // introduce notes new definitions, which have been installed.
-func (e *Engine) introduce(definitions []*catalog.Definition, fromFile bool) {
+func (e *Engine) introduce(definitions []*catalog.Definition, entry Entry) {
 	for _, d := range definitions {
-		e.facts[d] = facts{born: e.entries, fromFile: fromFile}
+		known := facts{born: e.entries, fromFile: entry.FromFile}
+		if s := entry.Snapshot; s != nil && d.Statement == entry.Statement {
+			known.snapshot = Snapshot{Dir: s.Dir, Every: s.Every}
+		}
+		e.facts[d] = known
 	}
 	e.watch(definitions)
 }
@@ -84,9 +89,13 @@ func (e *Engine) freeze(out *column.Encoder) (frozen dataflow.Frozen) {
 func (f facts) save(out *column.Encoder) {
 	out.Int(f.born)
 	out.Bool(f.fromFile)
+	out.Text(f.snapshot.Dir)
+	out.Int(f.snapshot.Every)
 }
 
-func loadFacts(in *column.Decoder) facts { return facts{born: in.Int(), fromFile: in.Bool()} }
+func loadFacts(in *column.Decoder) facts {
+	return facts{born: in.Int(), fromFile: in.Bool(), snapshot: Snapshot{Dir: in.Text(), Every: in.Int()}}
+}
 
 func (e *Engine) savePositions(out *column.Encoder) {
 	out.Count(len(e.positions))

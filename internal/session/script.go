@@ -11,6 +11,9 @@ import (
 // If it returns rows, read gets the result; with a nil read they are computed and dropped.
 // An error without a place of its own gets the statement's.
 func (s *Session) Run(ctx context.Context, statement sql.Statement, read func(context.Context, *Result) error) error {
+	if s.skips(statement) {
+		return nil
+	}
 	ctx, done := s.Interruptible(ctx)
 	defer done()
 	result, err := s.Exec(ctx, statement)
@@ -44,6 +47,9 @@ func locate(err error, statement sql.Statement) error {
 // Check finds the errors of a statement without reading or writing a row.
 // Definitions and drops take effect, since later statements depend on them.
 func (s *Session) Check(ctx context.Context, statement sql.Statement) error {
+	if s.skips(statement) {
+		return nil
+	}
 	switch statement := statement.(type) {
 	case *sql.Flush:
 		if statement.Stream.Name.Text != "" {

@@ -42,6 +42,7 @@ type Options struct {
 	Virtual VirtualFunc
 	// Admit, if set, may refuse or hold up each entry before the engine gets it.
 	Admit func(context.Context, engine.Entry) error
+	Files Files
 
 	MaxQueryBytes   int // that a query or a copy may hold
 	MaxBacklogBytes int // of rows that a subscriber has not taken
@@ -57,6 +58,7 @@ type Session struct {
 	prepared    map[string]*Prepared
 	cursors     map[string]*Cursor
 	unfinished  string // the pieces so far of a statement that was cut at semicolons
+	resumption  *resumption
 
 	running context.Context // of the latest statement
 	cancel  atomic.Pointer[context.CancelCauseFunc]
@@ -143,7 +145,11 @@ func (s *Session) Exec(ctx context.Context, statement sql.Statement, params ...c
 		}
 		return done("checkpoint"), nil
 	}
-	return s.submit(commandOf(statement), engine.Entry{Statement: statement, Params: params})
+	snapshot, err := s.readSnapshot(statement)
+	if err != nil {
+		return nil, err
+	}
+	return s.submit(commandOf(statement), engine.Entry{Statement: statement, Params: params, Snapshot: snapshot})
 }
 
 // submit hands a write to the engine.
@@ -153,6 +159,7 @@ func (s *Session) submit(command command, entry engine.Entry) (*Result, error) {
 			return nil, err
 		}
 	}
+	s.resumption.label(&entry)
 	outcome, err := s.host.Submit(entry)
 	if err != nil {
 		return nil, err

@@ -1,0 +1,170 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/freshet-sql/freshet/internal/engine"
+	"github.com/freshet-sql/freshet/internal/feed"
+	"github.com/freshet-sql/freshet/internal/session"
+	"github.com/freshet-sql/freshet/internal/store"
+)
+
+// dataFlags are the flags with which a server keeps its state.
+type dataFlags struct {
+	dir         string
+	durability  engine.Durability
+	keepLog     int
+	dropChanged bool
+}
+
+func (f *dataFlags) register(flags *pflag.FlagSet) {
+	flags.StringVar(&f.dir, "data", "", "`directory` that keeps all state through crashes and restarts")
+	flags.DurationVar(&f.durability.CheckpointEvery, "checkpoint-every", engine.DefaultCheckpointEvery, "time between checkpoints; 0 is never")
+	flags.Int64Var(&f.durability.CheckpointRows, "checkpoint-rows", engine.DefaultCheckpointRows, "`rows` between checkpoints; 0 is never")
+	flags.Var(newByteSize(&f.keepLog, 0), "keep-log", "how much of the log to keep for freshet replay")
+	flags.BoolVar(&f.dropChanged, "drop-changed", false, "drop the state of what the query files have changed or removed")
+}
+
+func (f *dataFlags) check(flags *pflag.FlagSet, inputs []string) error {
+	if f.dir == "" {
+		for _, name := range []string{"data", "checkpoint-every", "checkpoint-rows", "keep-log", "drop-changed"} {
+			if flags.Changed(name) {
+				return fmt.Errorf("--%s needs a directory after --data", name)
+			}
+		}
+		return nil
+	}
+	if f.durability.CheckpointEvery < 0 || f.durability.CheckpointRows < 0 {
+		return errors.New("--checkpoint-every and --checkpoint-rows cannot be below zero")
+	}
+	for _, in := range inputs {
+		if in != feed.Standard && !strings.HasSuffix(in, "="+feed.Standard) {
+			return fmt.Errorf("with --data every start would add the rows of --in %s again; use @source(type = 'file') on the stream, which goes on where it was", in)
+		}
+	}
+	return nil
+}
+
+// recover brings a new host to the state in the data directory, if there is one. release follows the host's Close.
+func (f *dataFlags) recover(ctx context.Context, host *engine.Host, log *slog.Logger) (release func() error, err error) {
+	if f.dir == "" {
+		return func() error { return nil }, nil
+	}
+	data, err := store.Open(f.dir, store.Options{Version: version(), KeepBytes: int64(f.keepLog), Warn: func(message string) { log.Warn(message) }})
+	if err != nil {
+		return nil, err
+	}
+	f.durability.Log, f.durability.Warn = data, func(err error) { log.Warn(err.Error()) }
+	if err := host.Recover(ctx, f.durability); err != nil {
+		return nil, errors.Join(err, data.Close())
+	}
+	return data.Close, nil
+}
+
+// define runs a job's statements as far as its inputs, less those that the host has run at an earlier start.
+func (f *dataFlags) define(j *job, host *engine.Host, s *session.Session, log *slog.Logger) error {
+	statements := slices.Concat(j.before, j.after)
+	if !host.IsDurable() || len(statements) == 0 {
+		return j.define(s)
+	}
+	edits := host.Compare(j.catalog)
+	if lost := slices.DeleteFunc(slices.Clone(edits), func(e engine.Edit) bool { return !e.LosesState() }); len(lost) > 0 && !f.dropChanged {
+		var list strings.Builder
+		_ = printEdits(&list, lost) // a Builder takes everything
+		return fmt.Errorf("the query files differ from the stored state, and these would lose theirs:\n%shint: start with --drop-changed to go ahead; all else keeps its state", &list)
+	}
+	if err := host.DropEdited(edits); err != nil {
+		return err
+	}
+	for _, edit := range edits {
+		if edit.LosesState() {
+			log.Warn("dropped the state of "+edit.String(), "reason", edit.Fate)
+		}
+	}
+	s.Resume(statements, j.catalog, edits)
+	if err := j.define(s); err != nil {
+		return err
+	}
+	redefineForClients(j.cmd.Context(), s, edits, log)
+	return nil
+}
+
+// redefineForClients makes again what clients had defined on top of something that has changed.
+func redefineForClients(ctx context.Context, s *session.Session, edits []engine.Edit, log *slog.Logger) {
+	for _, edit := range edits {
+		if edit.Fate != engine.Dependent || edit.Wanted != nil {
+			continue
+		}
+		if err := s.Run(ctx, edit.Stored.Statement, nil); err != nil {
+			log.Warn(edit.String()+" no longer fits, and is gone", "error", err, "definition", edit.Stored.Text)
+		}
+	}
+}
+
+func printEdits(out io.Writer, edits []engine.Edit) error {
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	for _, edit := range edits {
+		outcome := "keeps its state"
+		if edit.LosesState() {
+			outcome = "loses its state"
+		} else if edit.Drops() || edit.Stored == nil {
+			outcome = "has no state"
+		}
+		fmt.Fprintf(table, "  %s\t%s\t%s\n", edit, edit.Fate, outcome)
+	}
+	return table.Flush()
+}
+
+// loadStored returns a host with a copy of the state in a data directory, which a server may be using.
+func loadStored(ctx context.Context, dir string, warnings io.Writer) (*engine.Host, *store.Store, error) {
+	if _, err := os.Stat(dir); err != nil {
+		return nil, nil, fmt.Errorf("cannot read the data directory: %w", err)
+	}
+	data := store.New(store.Dir(dir), store.Options{Version: version(), Warn: func(message string) { fmt.Fprintln(warnings, "warning:", message) }})
+	host, err := engine.Load(func(replica engine.Replica) error { return data.Load(ctx, replica) })
+	return host, data, err
+}
+
+// forecast says what a server would keep of a data directory, by doing to a copy what the server would.
+func forecast(cmd *cobra.Command, dir string, paths []string) error {
+	ctx, j := cmd.Context(), &job{cmd: cmd}
+	statements, err := session.ParseFiles(paths...)
+	if err == nil {
+		_, err = j.planAhead(statements)
+	}
+	if err != nil {
+		return err
+	}
+	host, _, err := loadStored(ctx, dir, cmd.ErrOrStderr())
+	if err != nil {
+		return err
+	}
+	defer host.Close()
+	edits := host.Compare(j.catalog)
+	if err := errors.Join(printEdits(cmd.OutOrStdout(), edits), host.DropEdited(edits)); err != nil {
+		return err
+	}
+	s := session.New(host, session.Options{})
+	defer s.Close()
+	s.Resume(statements, j.catalog, edits)
+	for _, statement := range statements {
+		if err := s.Check(ctx, statement); err != nil {
+			return err
+		}
+	}
+	if slices.ContainsFunc(edits, engine.Edit.LosesState) {
+		return errors.New("state would be lost, so the server starts only with --drop-changed")
+	}
+	return nil
+}
