@@ -63,7 +63,7 @@ func (t *keyTable) home(k key) uint {
 func (t *keyTable) insert(k key, slot int32) {
 	if t.used++; 2*t.used > len(t.buckets) {
 		old := t.buckets
-		t.buckets = make([]bucket, max(8, 2*len(old)))
+		t.buckets = withHugePages(make([]bucket, max(8, 2*len(old))))
 		for _, b := range old {
 			if b.used() {
 				t.place(b)

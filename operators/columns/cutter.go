@@ -192,7 +192,7 @@ func (c *cutter) advance(part int32, t int64, shown event) {
 // not over stays, so that its further rows are known to be late.
 func (c *cutter) close(slot int32, by event) {
 	g := &c.groups[slot]
-	c.vacated = append(c.vacated, slot)
+	column.Extend(&c.vacated, 1)[0] = slot
 	if g.window == column.NoSlot {
 		return
 	}
@@ -254,7 +254,7 @@ func (c *cutter) recycle(window int32) {
 	for _, s := range c.states {
 		s.reset(window)
 	}
-	c.free = append(c.free, window)
+	column.Extend(&c.free, 1)[0] = window
 }
 
 // groupOf finds the group of a row that is not yet admitted.

@@ -1,7 +1,6 @@
 package columns
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
@@ -13,9 +12,6 @@ import (
 
 // maxTime leaves room to add any duration to a time, or to subtract two times.
 const maxTime = 1<<62 - 4*operators.MaxDuration
-
-// lateRunWarning is how many late rows in a row raise a warning.
-const lateRunWarning = 100
 
 // lane is how far time has come in one partition.
 type lane struct {
@@ -135,10 +131,9 @@ func (p *Plan) SliceOf(b *column.Batch, row int) int64 {
 
 func (o *operator) rejectLate(row int, lane *lane) {
 	o.reject(o.entry, row, operators.Late, "its window has closed")
-	if o.lateRun++; o.lateRun == lateRunWarning && o.Time != ByClock {
+	if o.lateRun++; o.lateRun == operators.LateRun && o.Time != ByClock {
 		field := o.input[o.Time]
-		o.ctx.Warn(fmt.Sprintf("%d rows in a row were late since the row whose %s is %s moved time on; #reorder:guard rejects such a jump",
-			o.lateRun, field.Name, column.Value{Type: field.Type, Word: lane.newest / field.Type.Tick()}))
+		operators.WarnOfLateRun(o.ctx, field, lane.newest/field.Type.Tick())
 	}
 }
 

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package column
+
+func withHugePages[T any](s []T) []T { return s }
