@@ -87,7 +87,7 @@ func Open(ctx context.Context, c *catalog.Catalog, config Config) (*Feed, error)
 		return nil, err
 	}
 	pipes := slices.ContainsFunc(f.inputs, (*input).isPipe)
-	if config.Cores > 1 && !config.Live && !pipes && !f.replays() {
+	if config.Cores > 1 && len(f.inputs) > 0 && !config.Live && !pipes && !f.replays() {
 		f.spread = spreadable(c)
 	}
 	var err error
