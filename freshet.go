@@ -9,6 +9,7 @@ package freshet
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"math/rand/v2"
 	"strings"
@@ -18,6 +19,7 @@ import (
 	"github.com/freshet-sql/freshet/internal/engine"
 	"github.com/freshet-sql/freshet/internal/scalar"
 	"github.com/freshet-sql/freshet/internal/session"
+	"github.com/freshet-sql/freshet/internal/store"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -28,6 +30,16 @@ type Options struct {
 	ManualClock bool
 	// Logger gets warnings and what #log writes. Nil means slog.Default.
 	Logger *slog.Logger
+
+	// DataDir, if set, keeps all state, definitions included: whatever Exec or Append has
+	// acknowledged is there again at the next Open, also after a crash or a power loss.
+	DataDir string
+	// Queries is statements that Open runs. With DataDir it is the place for the program's
+	// definitions: those that are stored keep their state, and an insert runs only once.
+	Queries string
+	// DropChanged lets Open drop the state of definitions that Queries has changed
+	// or no longer has. Otherwise it fails and names them.
+	DropChanged bool
 }
 
 // Engine is a set of streams, tables and running queries.
@@ -50,17 +62,60 @@ func Open(options Options) (*Engine, error) {
 		settings.Seed = rand.Uint64()
 	}
 	e.host = engine.NewHost(settings)
+	e.host.KeepSnapshots(store.Snapshots{})
+	release, err := e.recover(options.DataDir)
 	closed, cancel := context.WithCancelCause(context.Background())
 	e.closed, e.close = closed, sync.OnceValue(func() error {
 		cancel(engine.ErrClosed)
 		e.host.Close()
 		stopLog()
-		return nil
+		return release()
 	})
+	if err == nil && options.Queries != "" {
+		err = e.start(options)
+	}
+	if err != nil {
+		return nil, errors.Join(public(err), e.Close())
+	}
 	return e, nil
 }
 
-// Close stops the engine and ends its subscriptions.
+// recover loads the data directory, if there is one. release, which is never nil, unlocks it.
+func (e *Engine) recover(dir string) (release func() error, err error) {
+	release = func() error { return nil }
+	if dir == "" {
+		return release, nil
+	}
+	data, err := store.Open(dir, store.Options{Warn: func(message string) { e.logger.Warn(message) }})
+	if err != nil {
+		return release, err
+	}
+	return data.Close, e.host.Recover(context.Background(), engine.Durability{
+		Log: data, CheckpointEvery: engine.DefaultCheckpointEvery, CheckpointRows: engine.DefaultCheckpointRows,
+		Warn: func(err error) { e.logger.Warn(err.Error()) },
+	})
+}
+
+func (e *Engine) start(options Options) error {
+	statements, err := sql.Parse(&sql.Source{Text: options.Queries})
+	if err != nil {
+		return err
+	}
+	ctx, s := context.Background(), e.newSession()
+	defer s.Close()
+	return s.Reconcile(ctx, statements, options.DropChanged, func() error { return runAll(ctx, s, statements) })
+}
+
+func runAll(ctx context.Context, s *session.Session, statements []sql.Statement) error {
+	for _, statement := range statements {
+		if err := s.Run(ctx, statement, nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Close stops the engine and ends its subscriptions. With DataDir it writes a checkpoint.
 func (e *Engine) Close() error { return e.close() }
 
 // Exec runs statements, and stops at the first that fails. Args are the values of $1, $2 and so
@@ -76,12 +131,12 @@ func (e *Engine) Exec(ctx context.Context, text string, args ...any) error {
 		return rows.Err()
 	}
 	statements, err := sql.Parse(&sql.Source{Text: text})
+	if err != nil {
+		return public(err)
+	}
 	s := e.newSession()
 	defer s.Close()
-	for i := 0; err == nil && i < len(statements); i++ {
-		err = s.Run(ctx, statements[i], nil)
-	}
-	return public(err)
+	return public(runAll(ctx, s, statements))
 }
 
 // Query runs one statement and returns its rows, which it reads at one consistent point.
@@ -107,7 +162,9 @@ func (e *Engine) Subscribe(ctx context.Context, stream string) (*Rows, error) {
 }
 
 func (e *Engine) newSession() *session.Session {
-	return session.New(e.host, session.Options{Notify: func(notice *sql.Error) { e.logger.Info(notice.Message) }})
+	return session.New(e.host, session.Options{
+		Notify: func(notice *sql.Error) { e.logger.Info(notice.Message) }, Files: session.Files{Anywhere: true},
+	})
 }
 
 func parameters(types []column.Type, args []any) ([]column.Value, error) {

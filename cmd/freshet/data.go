@@ -61,7 +61,7 @@ func (f *dataFlags) recover(ctx context.Context, host *engine.Host, log *slog.Lo
 	if f.dir == "" {
 		return func() error { return nil }, nil
 	}
-	data, err := store.Open(f.dir, store.Options{Version: version(), KeepBytes: int64(f.keepLog), Warn: func(message string) { log.Warn(message) }})
+	data, err := store.Open(f.dir, store.Options{KeepBytes: int64(f.keepLog), Warn: func(message string) { log.Warn(message) }})
 	if err != nil {
 		return nil, err
 	}
@@ -73,43 +73,16 @@ func (f *dataFlags) recover(ctx context.Context, host *engine.Host, log *slog.Lo
 }
 
 // define runs a job's statements as far as its inputs, less those that the host has run at an earlier start.
-func (f *dataFlags) define(j *job, host *engine.Host, s *session.Session, log *slog.Logger) error {
+func (f *dataFlags) define(j *job, host *engine.Host, s *session.Session) error {
 	statements := slices.Concat(j.before, j.after)
 	if !host.IsDurable() || len(statements) == 0 {
 		return j.define(s)
 	}
-	edits := host.Compare(j.catalog)
-	if lost := slices.DeleteFunc(slices.Clone(edits), func(e engine.Edit) bool { return !e.LosesState() }); len(lost) > 0 && !f.dropChanged {
-		var list strings.Builder
-		_ = printEdits(&list, lost) // a Builder takes everything
-		return fmt.Errorf("the query files differ from the stored state, and these would lose theirs:\n%shint: start with --drop-changed to go ahead; all else keeps its state", &list)
+	err := s.Reconcile(j.cmd.Context(), statements, f.dropChanged, func() error { return j.define(s) })
+	if _, refused := errors.AsType[session.StateLoss](err); refused {
+		return fmt.Errorf("%w\nhint: start with --drop-changed to go ahead; all else keeps its state", err)
 	}
-	if err := host.DropEdited(edits); err != nil {
-		return err
-	}
-	for _, edit := range edits {
-		if edit.LosesState() {
-			log.Warn("dropped the state of "+edit.String(), "reason", edit.Fate)
-		}
-	}
-	s.Resume(statements, j.catalog, edits)
-	if err := j.define(s); err != nil {
-		return err
-	}
-	redefineForClients(j.cmd.Context(), s, edits, log)
-	return nil
-}
-
-// redefineForClients makes again what clients had defined on top of something that has changed.
-func redefineForClients(ctx context.Context, s *session.Session, edits []engine.Edit, log *slog.Logger) {
-	for _, edit := range edits {
-		if edit.Fate != engine.Dependent || edit.Wanted != nil {
-			continue
-		}
-		if err := s.Run(ctx, edit.Stored.Statement, nil); err != nil {
-			log.Warn(edit.String()+" no longer fits, and is gone", "error", err, "definition", edit.Stored.Text)
-		}
-	}
+	return err
 }
 
 func printEdits(out io.Writer, edits []engine.Edit) error {
@@ -131,18 +104,15 @@ func loadStored(ctx context.Context, dir string, warnings io.Writer) (*engine.Ho
 	if _, err := os.Stat(dir); err != nil {
 		return nil, nil, fmt.Errorf("cannot read the data directory: %w", err)
 	}
-	data := store.New(store.Dir(dir), store.Options{Version: version(), Warn: func(message string) { fmt.Fprintln(warnings, "warning:", message) }})
+	data := store.New(store.Dir(dir), store.Options{Warn: func(message string) { fmt.Fprintln(warnings, "warning:", message) }})
 	host, err := engine.Load(func(replica engine.Replica) error { return data.Load(ctx, replica) })
 	return host, data, err
 }
 
 // forecast says what a server would keep of a data directory, by doing to a copy what the server would.
 func forecast(cmd *cobra.Command, dir string, paths []string) error {
-	ctx, j := cmd.Context(), &job{cmd: cmd}
+	ctx := cmd.Context()
 	statements, err := session.ParseFiles(paths...)
-	if err == nil {
-		_, err = j.planAhead(statements)
-	}
 	if err != nil {
 		return err
 	}
@@ -151,13 +121,12 @@ func forecast(cmd *cobra.Command, dir string, paths []string) error {
 		return err
 	}
 	defer host.Close()
-	edits := host.Compare(j.catalog)
-	if err := errors.Join(printEdits(cmd.OutOrStdout(), edits), host.DropEdited(edits)); err != nil {
-		return err
-	}
 	s := session.New(host, session.Options{})
 	defer s.Close()
-	s.Resume(statements, j.catalog, edits)
+	edits, err := s.Resume(ctx, statements)
+	if err := errors.Join(err, printEdits(cmd.OutOrStdout(), edits), host.DropEdited(edits)); err != nil {
+		return err
+	}
 	for _, statement := range statements {
 		if err := s.Check(ctx, statement); err != nil {
 			return err

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -19,9 +18,8 @@ import (
 type job struct {
 	*feed.Feed
 	cmd           *cobra.Command
-	before, after []sql.Statement  // the inputs
-	catalog       *catalog.Catalog // after all of them
-	read          map[string]bool  // the folded names in statements that read rows
+	before, after []sql.Statement // the inputs
+	read          map[string]bool // the folded names in statements that read rows
 }
 
 // open plans the statements in an engine of its own first, so that a mistake in
@@ -32,11 +30,11 @@ func (f *fileFlags) open(cmd *cobra.Command, statements []sql.Statement, config 
 		j.before, j.after = splitAtInput(statements)
 	}
 	for _, s := range statements {
-		if !defines(s) {
+		if !session.Defines(s) {
 			j.noteReads(s)
 		}
 	}
-	c, err := j.planAhead(statements)
+	c, err := planAhead(cmd.Context(), statements)
 	if err != nil {
 		return nil, err
 	}
@@ -77,19 +75,6 @@ func (j *job) reads(stream string) bool {
 	return j.read[sql.Fold(stream)]
 }
 
-// defines reports whether a statement adds to the catalog.
-func defines(s sql.Statement) bool {
-	switch s := s.(type) {
-	case *sql.StreamQuery:
-		return !planner.RunsOnce(s)
-	case *sql.Select, *sql.Insert, *sql.Update, *sql.Delete, *sql.Copy, *sql.Explain, *sql.Show, *sql.Set, *sql.Subscribe,
-		*sql.Transaction, *sql.Declare, *sql.Fetch, *sql.Close, *sql.Deallocate, *sql.Discard,
-		*sql.Drop, *sql.Truncate, *sql.Flush, *sql.Checkpoint, *sql.AdvanceClock:
-		return false
-	}
-	return true
-}
-
 func returnsRows(s sql.Statement) bool {
 	switch s := s.(type) {
 	case *sql.StreamQuery:
@@ -105,7 +90,7 @@ func returnsRows(s sql.Statement) bool {
 func splitAtInput(statements []sql.Statement) (before, after []sql.Statement) {
 	end := 0
 	for i, s := range statements {
-		if insert, ok := s.(*sql.Insert); defines(s) || i == end && ok && insert.Rows() != nil {
+		if insert, ok := s.(*sql.Insert); session.Defines(s) || i == end && ok && insert.Rows() != nil {
 			end = i + 1
 		}
 	}
@@ -120,7 +105,7 @@ func splitAtInput(statements []sql.Statement) (before, after []sql.Statement) {
 }
 
 // planAhead returns the catalog after the last definition.
-func (j *job) planAhead(statements []sql.Statement) (*catalog.Catalog, error) {
+func planAhead(ctx context.Context, statements []sql.Statement) (*catalog.Catalog, error) {
 	host := engine.NewHost(engine.Options{ManualClock: true})
 	defer host.Close()
 	s := session.New(host, session.Options{})
@@ -128,17 +113,19 @@ func (j *job) planAhead(statements []sql.Statement) (*catalog.Catalog, error) {
 	before, after := splitAtInput(statements)
 	var c *catalog.Catalog
 	for i, statement := range slices.Concat(before, after) {
-		err := s.Check(j.cmd.Context(), statement)
+		err := s.Check(ctx, statement)
 		if i < len(before) {
 			c = host.Catalog()
 		}
 		// The streams of partition by exist only once they have rows.
-		if err != nil && (defines(statement) || !mayFollowFromAnother(err)) {
+		if err != nil && (session.Defines(statement) || !mayFollowFromAnother(err)) {
 			return nil, err
 		}
 	}
-	j.catalog = host.Catalog()
-	return cmp.Or(c, j.catalog), nil
+	if c == nil {
+		c = host.Catalog()
+	}
+	return c, nil
 }
 
 // ends returns the streams that no query writes, and those that queries write and nothing reads.

@@ -89,7 +89,9 @@ func (f *replayFlags) play(j *job, host *engine.Host, feedLog func() error) erro
 	s := session.New(host, session.Options{Notify: printNotice(j.cmd.ErrOrStderr())})
 	defer s.Close()
 	// What the server's files inserted is in the log too, and is not taken twice if these files have it.
-	s.Resume(slices.Concat(j.before, j.after), j.catalog, host.Compare(j.catalog))
+	if _, err := s.Resume(j.cmd.Context(), slices.Concat(j.before, j.after)); err != nil {
+		return err
+	}
 	if err := j.define(s); err != nil {
 		return err
 	}

@@ -96,7 +96,7 @@ func (f *serveFlags) run(cmd *cobra.Command, paths []string) (err error) {
 	}
 	defer func() { err = cmp.Or(err, j.Close()) }()
 	host := j.NewHost(engine.Options{ManualClock: f.clock == "manual", Seed: rand.Uint64(), Log: log})
-	host.KeepSnapshots(store.Snapshots{Version: version()})
+	host.KeepSnapshots(store.Snapshots{})
 	release, err := f.data.recover(cmd.Context(), host, f.config.Log)
 	if err != nil {
 		return err
@@ -112,7 +112,7 @@ func (f *serveFlags) run(cmd *cobra.Command, paths []string) (err error) {
 	}
 	s := session.New(host, session.Options{Notify: printNotice(cmd.ErrOrStderr()), Files: session.Files{Anywhere: true}})
 	defer s.Close()
-	if err := f.data.define(j, host, s, f.config.Log); err != nil {
+	if err := f.data.define(j, host, s); err != nil {
 		server.Close()
 		return err
 	}

@@ -1,11 +1,15 @@
 package session
 
 import (
+	"context"
 	"crypto/sha256"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/engine"
+	"github.com/freshet-sql/freshet/planner"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -18,8 +22,13 @@ type resumption struct {
 
 // Resume has Run and Check take the statements of query files as those of an engine with
 // stored state. They skip the definitions that the engine has, and the writes that it has
-// taken at any earlier start. edits are those of Host.Compare with the files' catalog.
-func (s *Session) Resume(statements []sql.Statement, wanted *catalog.Catalog, edits []engine.Edit) {
+// taken at any earlier start. It changes nothing, and returns how the files differ from the engine.
+func (s *Session) Resume(ctx context.Context, statements []sql.Statement) ([]engine.Edit, error) {
+	wanted, err := catalogOf(ctx, statements)
+	if err != nil {
+		return nil, err
+	}
+	edits := s.host.Compare(wanted)
 	r := &resumption{defined: map[sql.Statement]bool{}, marks: map[sql.Statement]*engine.Position{}}
 	for _, edit := range edits {
 		if edit.Wanted != nil {
@@ -35,6 +44,66 @@ func (s *Session) Resume(statements []sql.Statement, wanted *catalog.Catalog, ed
 		}
 	}
 	s.resumption = r
+	return edits, nil
+}
+
+// catalogOf returns what statements define in an empty engine.
+func catalogOf(ctx context.Context, statements []sql.Statement) (*catalog.Catalog, error) {
+	host := engine.NewHost(engine.Options{ManualClock: true})
+	defer host.Close()
+	s := New(host, Options{})
+	defer s.Close()
+	for _, statement := range statements {
+		// Others may name what only rows bring about, such as the streams of partition by.
+		if err := s.Check(ctx, statement); err != nil && Defines(statement) {
+			return nil, err
+		}
+	}
+	return host.Catalog(), nil
+}
+
+// Reconcile is Resume for a start. It drops what the files have changed or removed, has run run their
+// statements, and then defines again what clients had built on that. Unless mayDrop, it refuses with
+// a StateLoss rather than drop any state.
+func (s *Session) Reconcile(ctx context.Context, statements []sql.Statement, mayDrop bool, run func() error) error {
+	edits, err := s.Resume(ctx, statements)
+	if err != nil {
+		return err
+	}
+	lost := slices.DeleteFunc(slices.Clone(edits), func(e engine.Edit) bool { return !e.LosesState() })
+	if len(lost) > 0 && !mayDrop {
+		return StateLoss(lost)
+	}
+	if err := s.host.DropEdited(edits); err != nil {
+		return err
+	}
+	for _, edit := range lost {
+		s.notify(errorf(sql.Warning, "dropped the state of %s (%s)", edit, edit.Fate))
+	}
+	if err := run(); err != nil {
+		return err
+	}
+	for _, edit := range lost {
+		if edit.Fate != engine.Dependent || edit.Wanted != nil {
+			continue
+		}
+		if err := s.Run(ctx, edit.Stored.Statement, nil); err != nil {
+			s.notify(errorf(sql.Warning, "%s no longer fits, and is gone: %v; it was: %s", edit, err, edit.Stored.Text))
+		}
+	}
+	return nil
+}
+
+// StateLoss is the error of a start that would have lost the state of these definitions.
+type StateLoss []engine.Edit
+
+func (lost StateLoss) Error() string {
+	var text strings.Builder
+	text.WriteString("the queries differ from the stored ones, and these would lose their state:")
+	for _, edit := range lost {
+		fmt.Fprintf(&text, "\n  %s (%s)", edit, edit.Fate)
+	}
+	return text.String()
 }
 
 // changedBy returns the relation whose rows a statement changes, if any.
@@ -73,4 +142,17 @@ func (r *resumption) label(entry *engine.Entry) {
 		entry.Position = r.marks[r.current]
 		entry.FromFile = defines || entry.Position != nil
 	}
+}
+
+// Defines reports whether a statement adds to the catalog.
+func Defines(s sql.Statement) bool {
+	switch s := s.(type) {
+	case *sql.StreamQuery:
+		return !planner.RunsOnce(s)
+	case *sql.Select, *sql.Insert, *sql.Update, *sql.Delete, *sql.Copy, *sql.Explain, *sql.Show, *sql.Set, *sql.Subscribe,
+		*sql.Transaction, *sql.Declare, *sql.Fetch, *sql.Close, *sql.Deallocate, *sql.Discard,
+		*sql.Drop, *sql.Truncate, *sql.Flush, *sql.Checkpoint, *sql.AdvanceClock:
+		return false
+	}
+	return true
 }

@@ -7,7 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"runtime/debug"
 	"strings"
+	"sync"
 )
 
 // formatVersion is that of the frames. The header keeps its layout in every version.
@@ -34,6 +36,18 @@ var (
 )
 
 func checksum(data []byte) uint32 { return crc32.Checksum(data, castagnoli) }
+
+// programVersion is the tag or commit of this module that the toolchain stamped on the binary.
+var programVersion = sync.OnceValue(func() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, module := range append(info.Deps, &info.Main) {
+			if module.Path == "github.com/freshet-sql/freshet" && module.Version != "" {
+				return module.Version
+			}
+		}
+	}
+	return "(devel)"
+})
 
 // salt begins every frame of a file. It is random, so no payload can pass for a frame.
 type salt [saltSize]byte
@@ -80,7 +94,7 @@ func newReader(data []byte, kind string) (*reader, error) {
 		return nil, fmt.Errorf("it is not a %s", kind)
 	}
 	if words[2] != formatVersion {
-		return nil, fmt.Errorf("Freshet %s wrote it in format %s, and this version reads only format %s", words[3], words[2], formatVersion) //nolint:staticcheck // a name
+		return nil, fmt.Errorf("it has format %s, from Freshet %s, and this version reads only format %s", words[2], words[3], formatVersion)
 	}
 	return &reader{data: data, at: sumAt + sumSize, salt: salt(data[len(line)+1:]), version: words[3]}, nil
 }

@@ -10,9 +10,7 @@ import (
 const oldSuffix = ".old"
 
 // Snapshots keeps the snapshots of single queries in directories. It is an engine.SnapshotFiles.
-type Snapshots struct {
-	Version string // of the program
-}
+type Snapshots struct{}
 
 // Read returns the state in name.snapshot, or failing that in name.old, or else nothing.
 // skipped says why a file that is there was passed over.
@@ -33,9 +31,9 @@ func (Snapshots) Read(dir, name string) (state []byte, skipped, err error) {
 }
 
 // Write makes name.tmp and renames it to name.snapshot, which first becomes name.old.
-func (s Snapshots) Write(dir, name string, state []byte) error {
+func (Snapshots) Write(dir, name string, state []byte) error {
 	disk, current := Dir(dir), name+"."+snapshotKind
-	if err := writeFile(disk, name+unfinishedSuffix, wholeFile(snapshotKind, s.Version, 0, state)...); err != nil {
+	if err := writeFile(disk, name+unfinishedSuffix, wholeFile(snapshotKind, programVersion(), 0, state)...); err != nil {
 		return err
 	}
 	if err := disk.Rename(current, name+oldSuffix); err != nil && !errors.Is(err, fs.ErrNotExist) {

@@ -43,7 +43,7 @@ const (
 
 // Options configure a store. The zero Options work.
 type Options struct {
-	// Version is that of the program. It goes into every file.
+	// Version goes into every file. Empty means that of this program.
 	Version string
 	// KeepBytes is how much of the log stays although no recovery needs it.
 	KeepBytes int64
@@ -98,6 +98,7 @@ func makeDir(dir string) error {
 // New returns a store on a disk, without a lock.
 func New(disk Disk, options Options) *Store {
 	options.SegmentBytes = cmp.Or(options.SegmentBytes, defaultSegmentBytes)
+	options.Version = cmp.Or(options.Version, programVersion())
 	s := &Store{disk: disk, options: options, unlock: func() error { return nil }}
 	s.wake = make(chan struct{}, 1)
 	return s

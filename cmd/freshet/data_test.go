@@ -1,0 +1,260 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+
+	"github.com/jackc/pgx/v5/pgconn"
+)
+
+var rewriteKept = flag.Bool("rewrite-kept", false, "write testdata/kept anew; only for a format that has not been released")
+
+// asCommand makes the test binary the command, so that tests have real processes to kill.
+const asCommand = "FRESHET_TEST_AS_COMMAND"
+
+func TestMain(m *testing.M) {
+	if os.Getenv(asCommand) != "" {
+		main()
+	}
+	os.Exit(m.Run())
+}
+
+// process is a server of its own.
+type process struct {
+	cmd     *exec.Cmd
+	address string // empty if it has ended without listening
+	ready   chan struct{}
+	ended   chan struct{}
+	said    strings.Builder // to be read once it has ended
+}
+
+func spawn(t *testing.T, flags string) *process {
+	t.Helper()
+	self, err := os.Executable()
+	must(t, err)
+	p := &process{ready: make(chan struct{}), ended: make(chan struct{})}
+	p.cmd = exec.Command(self, strings.Fields("serve --listen 127.0.0.1:0 --clock manual "+flags)...)
+	p.cmd.Env = append(os.Environ(), asCommand+"=1", passwordVariable+"=")
+	stderr, err := p.cmd.StderrPipe()
+	must(t, err)
+	must(t, p.cmd.Start())
+	go p.watch(stderr)
+	t.Cleanup(func() { p.end(os.Kill) })
+	return p
+}
+
+func (p *process) watch(stderr io.Reader) {
+	ready := sync.OnceFunc(func() { close(p.ready) })
+	defer ready()
+	defer close(p.ended)
+	for lines := bufio.NewScanner(stderr); lines.Scan(); {
+		fmt.Fprintln(&p.said, lines.Text())
+		if address, ok := strings.CutPrefix(lines.Text(), "listening on "); ok {
+			p.address = address
+			ready()
+		}
+	}
+	_ = p.cmd.Wait() // its status is in ProcessState
+}
+
+// end sends a signal, and returns all that the server has said.
+func (p *process) end(signal os.Signal) string {
+	_ = p.cmd.Process.Signal(signal) // it may have ended already
+	<-p.ended
+	return p.said.String()
+}
+
+func (p *process) connect(ctx context.Context) (*pgconn.PgConn, error) {
+	if <-p.ready; p.address == "" {
+		return nil, fmt.Errorf("the server has ended:\n%s", &p.said)
+	}
+	return pgconn.Connect(ctx, "postgres://test@"+p.address+"?sslmode=disable")
+}
+
+// ask runs statements, and returns their rows a line each.
+func (p *process) ask(ctx context.Context, text string) (string, error) {
+	conn, err := p.connect(ctx)
+	if err != nil {
+		return "", err
+	}
+	defer conn.Close(ctx)
+	results, err := conn.Exec(ctx, text).ReadAll()
+	var rows []string
+	for _, result := range results {
+		for _, row := range result.Rows {
+			rows = append(rows, strings.Trim(fmt.Sprintf("%s", row), "[]"))
+		}
+	}
+	return strings.Join(rows, "\n"), err
+}
+
+func (p *process) rows(t *testing.T, text string) string {
+	t.Helper()
+	rows, err := p.ask(t.Context(), text)
+	must(t, err)
+	return rows
+}
+
+// expect compares the rows of statements, with commas between them.
+func (p *process) expect(t *testing.T, text, want string) {
+	t.Helper()
+	if got := strings.ReplaceAll(p.rows(t, text), "\n", ", "); got != want {
+		t.Errorf("%s\n got %s\nwant %s", text, got, want)
+	}
+}
+
+func (p *process) refuses(t *testing.T, text, says string) {
+	t.Helper()
+	if _, err := p.ask(t.Context(), text); err == nil || !strings.Contains(err.Error(), says) {
+		t.Errorf("%s: got %v, want %q", text, err, says)
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// command runs a command line here, and checks its status and what it says.
+func command(t *testing.T, line string, status int, says ...string) {
+	t.Helper()
+	var stdout, stderr strings.Builder
+	got := execute(t.Context(), strings.Fields(line), nil, &stdout, &stderr)
+	said := strings.Join(strings.Fields(stdout.String()+stderr.String()), " ")
+	for _, part := range says {
+		if got != status || !strings.Contains(said, part) {
+			t.Errorf("freshet %s: status %d, want %d and %q in:\n%s%s", line, got, status, part, &stdout, &stderr)
+		}
+	}
+}
+
+const totals = `define stream S (n long);
+define table Limits (most long);
+insert into Limits values (5);
+update Limits set most = most + 1;
+@info(name = 'total') from S select sum(n) as total insert into Totals;
+@info(name = 'number') from S select count() as number insert into Numbers;
+`
+
+func TestEditedQueriesKeepWhatIsUnchanged(t *testing.T) {
+	inDirectoryWith(t, map[string]string{
+		"first.sql":    totals,
+		"restyled.sql": "-- A comment.\n" + strings.ReplaceAll(totals, " select ", "\n  SELECT ") + "from S select max(n) as most insert into Most;",
+		"changed.sql":  strings.Replace(totals, "count() as number", "count() as number, 'new' as tag", 1),
+	})
+	p := spawn(t, "first.sql --data data")
+	p.rows(t, "@info(name = 'mine') from Numbers select sum(number) as n insert into Mine; insert into S values (10)")
+	spawn(t, "--data data").refuses(t, "select 1", "in use by another process")
+	p.end(os.Kill)
+
+	p = spawn(t, "restyled.sql --data data")
+	p.expect(t, "insert into S values (20); select * from Limits; select * from Totals; select * from Mine; select * from Most", "6, 10, 30, 1, 3, 20")
+	command(t, "check --data data restyled.sql", 0, "query total unchanged keeps", "query mine made by a client keeps", "ok")
+	command(t, "check --data data changed.sql", 1, "query total unchanged keeps", "query number changed loses", "stream Most removed loses", "query mine uses one")
+	if said := p.end(syscall.SIGTERM); !p.cmd.ProcessState.Success() {
+		t.Error(said)
+	}
+
+	spawn(t, "changed.sql --data data").refuses(t, "select 1", "query number (changed)")
+	spawn(t, "--data data --clock real").refuses(t, "select 1", "--clock manual")
+	p = spawn(t, "changed.sql --data data --drop-changed")
+	p.expect(t, "insert into S values (30); select * from Totals; select * from Numbers; select * from Mine", "10, 30, 60, 1 new, 1, 3, 1")
+	p.refuses(t, "select * from Most", "does not exist")
+	p.end(os.Kill)
+
+	spawn(t, "--data data").expect(t, "select * from Limits; select * from Numbers", "6, 1 new")
+	command(t, "serve --drop-changed", 2, "needs a directory")
+	command(t, "serve first.sql --data other --in S=rows.csv", 2, "@source")
+}
+
+func TestSnapshotsOfOneQuery(t *testing.T) {
+	const stream, query = "define stream S (n long);", "@info(name = 'total') @snapshot(dir = 'DIR', every = 2) from S select sum(n) as total insert into Totals;"
+	in := func(dir string) string { return strings.Replace(query, "DIR", dir, 1) }
+	inDirectoryWith(t, map[string]string{"total.sql": stream + in("root/saved"), "run.sql": stream + in("root/saved") + "insert into S values (1000)"})
+	spawn(t, "total.sql").refuses(t, "select 1", "does not exist")
+	must(t, os.MkdirAll("root/saved", 0o700))
+	must(t, os.Symlink(t.TempDir(), "root/link"))
+	p := spawn(t, "total.sql")
+	for n := range 5 {
+		p.rows(t, fmt.Sprintf("insert into S values (%d)", n+1))
+	}
+	p.refuses(t, "drop query total;"+in("root/saved"), "may not use the server's files")
+	if files, _ := filepath.Glob("root/saved/*"); fmt.Sprint(files) != "[root/saved/total.old root/saved/total.snapshot]" {
+		t.Errorf("got %v", files)
+	}
+
+	p = spawn(t, "--files root --data data")
+	p.refuses(t, stream+in("../root/.."), "not under")
+	p.refuses(t, in("link"), "not under")
+	p.refuses(t, strings.Replace(in("saved"), "'total'", "'../total'", 1), "that of a file")
+	p.refuses(t, strings.TrimPrefix(in("saved"), "@info(name = 'total')"), "with a name")
+	p.refuses(t, strings.Replace(in("saved"), "sum(", "max(", 1), "another query")
+	must(t, os.WriteFile("root/saved/total.snapshot", []byte("damaged"), 0o600))
+	p.expect(t, in("saved")+"insert into S values (100); select * from Totals", "103")
+	p.end(os.Kill)
+
+	must(t, os.RemoveAll("root/saved"))
+	spawn(t, "--data data").expect(t, "insert into S values (100); select * from Totals", "103, 203")
+}
+
+func TestReplayRunsOtherQueries(t *testing.T) {
+	inDirectoryWith(t, map[string]string{
+		"totals.sql":  totals + "from S select random() as r insert into Dice;",
+		"batches.sql": "from S#window.timeBatch(1 sec) select sum(n) as n insert into Seconds;",
+		"derived.sql": "from Totals[total > 2] select total * 2 as twice insert into Out; select * from Limits;",
+		"other.sql":   "define stream S (n string); from S insert into Out;",
+	})
+	p := spawn(t, "totals.sql --data data --keep-log 1GB")
+	dice := p.rows(t, `insert into S values (1), (2); checkpoint; advance clock by 1500 ms; insert into S values (4); checkpoint;
+		insert into Limits values (7); checkpoint; select * from Dice`)
+	command(t, "replay data batches.sql", 0, "n 3 4 replayed 3 rows")
+	command(t, "replay data batches.sql --flush=false", 0, "n 3 replayed")
+	command(t, "replay data derived.sql", 0, "twice 6 14 most 6 7 replayed")
+	command(t, "replay data totals.sql --out Limits=-", 0, "most 6 7 replayed")
+	command(t, "replay data totals.sql --out Dice=-", 0, strings.ReplaceAll(dice, "\n", " "))
+	command(t, "replay data other.sql", 0, "do not fit")
+	command(t, "replay absent batches.sql", 1, "absent")
+	p.end(os.Kill)
+	p = spawn(t, "--data data")
+	p.rows(t, "insert into S values (8); checkpoint; insert into S values (16); checkpoint")
+	command(t, "replay data batches.sql", 0, "n 16 warning: the log begins at 2020-01-01 00:00:01 UTC")
+}
+
+// The kept directory has a checkpoint in the middle of the workload and a log after it.
+func TestAKeptDirectoryOpens(t *testing.T) {
+	const kept, written, total = "testdata/kept", 40, 60
+	if *rewriteKept {
+		must(t, os.RemoveAll(kept))
+		p := spawn(t, workload+" --data "+kept)
+		p.rows(t, steps(0, written/2)+"checkpoint;"+steps(written/2, written))
+		p.end(os.Kill)
+		must(t, os.Remove(kept+"/lock"))
+	}
+	dir := t.TempDir()
+	must(t, os.CopyFS(dir, os.DirFS(kept)))
+	// Without its log it cannot be rebuilt, so the checkpoint itself has to load.
+	must(t, os.Remove(filepath.Join(dir, "00000000000000000001.log")))
+	p := spawn(t, workload+" --data "+dir)
+	p.rows(t, steps(written, total))
+	compareWithUnbroken(t, p, steps(0, total))
+}
+
+// steps returns statements that two clients of the workload might send.
+func steps(from, to int) (text string) {
+	for step := from; step < to; step++ {
+		text += statementOf(step%2, step/2)
+	}
+	return text
+}
