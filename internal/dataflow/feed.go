@@ -70,7 +70,9 @@ func (f *feeder) oneAfterAnother(sources []Source) []uint8 {
 
 // Inject gives new rows to one node. Unlike Feed it may be called by Outside.Diverted.
 func (g *Graph) Inject(node *operators.Node, rows *column.Batch) {
-	g.arrange()
+	if len(g.vertices[node].readers) > 0 { // Otherwise each new output partition would sort the whole graph.
+		g.arrange()
+	}
 	var view column.Batch
 	for from := 0; from < rows.Len(); from += column.BatchRows {
 		g.number(viewOf(&view, rows, from, min(from+column.BatchRows, rows.Len())).Meta)
