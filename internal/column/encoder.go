@@ -1,6 +1,9 @@
 package column
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"slices"
+)
 
 // Encoder writes state and rows in the stored format, which a Decoder reads in
 // the same order. Counts and ints are varints, words are 8 bytes little-endian,
@@ -15,6 +18,9 @@ func (e *Encoder) Bytes() []byte { return e.buf }
 
 // Reset forgets what was written and keeps the memory.
 func (e *Encoder) Reset() { e.buf = e.buf[:0] }
+
+// Grow makes room for n more bytes, which saves copying a long output as it grows.
+func (e *Encoder) Grow(n int) { e.buf = slices.Grow(e.buf, n) }
 
 // UsePartitions gives, by slot, the place of each partition's key in the saved
 // list of keys. It is nil outside a partition.

@@ -175,3 +175,13 @@ func (r *Rows) count() (rows int64) {
 	}
 	return rows
 }
+
+// likelySize guesses the bytes of the encoded rows, if there are any, without reading them.
+func (r *Rows) likelySize() (bytes int) {
+	if r != nil {
+		for _, part := range r.Parts {
+			bytes += 8 * len(part.Batch.Cols) * part.Batch.Len()
+		}
+	}
+	return bytes
+}

@@ -163,6 +163,7 @@ func (j *journal) submit(entry Entry) (Result, error) {
 	}
 	defer j.busy.Done()
 	s.record.Reset()
+	s.record.Grow(entry.Rows.likelySize())
 	s.record.Word(j.writer)
 	s.record.Word(ticket)
 	if err = entry.Encode(&s.record); err == nil {
