@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -55,7 +56,7 @@ func planFiles(cmd *cobra.Command, host *engine.Host, paths []string) error {
 		for parsed := range sql.Statements(source) {
 			err := parsed.Err
 			if err == nil {
-				err = s.Check(cmd.Context(), parsed.Statement)
+				err = cmp.Or(s.Check(cmd.Context(), parsed.Statement), checkConnectors(parsed.Statement))
 			}
 			if err != nil && (outcome == nil || !mayFollowFromAnother(err)) {
 				printError(cmd.ErrOrStderr(), err)

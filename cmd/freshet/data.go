@@ -73,9 +73,9 @@ func (f *dataFlags) recover(ctx context.Context, host *engine.Host, log *slog.Lo
 }
 
 // define runs a job's statements as far as its inputs, less those that the host has run at an earlier start.
-func (f *dataFlags) define(j *job, host *engine.Host, s *session.Session) error {
+func (f *dataFlags) define(j *job, s *session.Session) error {
 	statements := slices.Concat(j.before, j.after)
-	if !host.IsDurable() || len(statements) == 0 {
+	if len(statements) == 0 {
 		return j.define(s)
 	}
 	err := s.Reconcile(j.cmd.Context(), statements, f.dropChanged, func() error { return j.define(s) })

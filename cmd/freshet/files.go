@@ -23,6 +23,9 @@ type fileFlags struct {
 	speed                 float64
 	strict                bool
 	logged                bool // the input is a server's log
+
+	sources []feed.File // of @source, by the names of their relations
+	sunk    []string    // the streams whose @sink is connected
 }
 
 const inOptionsHelp = `Input is recognised by its content: CSV, JSON Lines, JSON arrays or Parquet, plain or
@@ -53,6 +56,7 @@ func (f *fileFlags) resolve(config *feed.Config, c *catalog.Catalog, sources, re
 	if config.Inputs, err = resolveFiles("--in", f.in, c, sources); err != nil {
 		return err
 	}
+	config.Inputs = f.withSources(config.Inputs, c)
 	if config.Outputs, err = resolveFiles("--out", f.out, c, results); err != nil {
 		return err
 	}

@@ -26,7 +26,7 @@ type job struct {
 // them or in the flags is found before any file is overwritten.
 func (f *fileFlags) open(cmd *cobra.Command, statements []sql.Statement, config feed.Config, printResults bool) (*job, error) {
 	j := &job{cmd: cmd, before: statements, read: map[string]bool{}}
-	if len(f.in) > 0 || f.logged {
+	if len(f.in)+len(f.sources) > 0 || f.logged {
 		j.before, j.after = splitAtInput(statements)
 	}
 	for _, s := range statements {
@@ -41,6 +41,7 @@ func (f *fileFlags) open(cmd *cobra.Command, statements []sql.Statement, config 
 	flags := *f
 	sources, results := j.ends(c)
 	if len(f.out) == 0 && printResults {
+		results = slices.DeleteFunc(results, func(r *catalog.Relation) bool { return slices.Contains(f.sunk, r.Name) })
 		for _, r := range results {
 			flags.out = append(flags.out, r.Name+"="+feed.Standard)
 		}

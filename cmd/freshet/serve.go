@@ -6,7 +6,6 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
-	"log/slog"
 	"math/rand/v2"
 	"net"
 	"os"
@@ -29,6 +28,7 @@ const passwordVariable = "FRESHET_PASSWORD"
 type serveFlags struct {
 	fileFlags
 	data                   dataFlags
+	operating              operatingFlags
 	listen, clock          string
 	users, tlsCert, tlsKey string
 	config                 pgwire.Config
@@ -62,6 +62,7 @@ ask for a password, set ` + passwordVariable + `, or list users in a file with l
 	f.data.register(flags)
 	f.register(flags)
 	flags.StringVar(&f.config.Session.Files.Root, "files", "", "`directory` under which the statements of clients may use files")
+	f.operating.register(flags)
 	flags.StringVar(&f.users, "users", "", "`file` of the users who may log in")
 	flags.BoolVar(&f.config.Session.ReadOnly, "read-only", false, "let no client write or define anything")
 	flags.BoolVar(&f.config.AllowNoPassword, "allow-no-password", false, "let other machines connect without a password")
@@ -77,7 +78,7 @@ ask for a password, set ` + passwordVariable + `, or list users in a file with l
 }
 
 func (f *serveFlags) run(cmd *cobra.Command, paths []string) (err error) {
-	if err := cmp.Or(f.check(), f.data.check(cmd.Flags(), f.in)); err != nil {
+	if err := cmp.Or(f.check(), f.operating.check(), f.data.check(cmd.Flags(), f.in)); err != nil {
 		return usageError{err}
 	}
 	if err := f.readSecrets(); err != nil {
@@ -87,15 +88,26 @@ func (f *serveFlags) run(cmd *cobra.Command, paths []string) (err error) {
 	if err != nil {
 		return err
 	}
-	f.config.Log = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
+	if err := checkConnectors(statements...); err != nil {
+		return err
+	}
+	f.config.Log = f.operating.newLog(cmd.ErrOrStderr())
+	op, err := f.operating.newOperation(&f.config)
+	if err != nil {
+		return err
+	}
+	defer op.close()
 	log, stopLog := engine.LogTo(f.config.Log)
 	defer stopLog()
-	j, err := f.open(cmd, statements, feed.Config{Live: true, Warn: func(message string) { f.config.Log.Warn(message) }}, false)
+	j, err := f.open(cmd, statements, feed.Config{Live: true, Admit: admitting(cmd, op.Set), Warn: func(message string) { f.config.Log.Warn(message) }}, false)
 	if err != nil {
 		return explainInput(err)
 	}
 	defer func() { err = cmp.Or(err, j.Close()) }()
-	host := j.NewHost(engine.Options{ManualClock: f.clock == "manual", Seed: rand.Uint64(), Log: log})
+	host := op.NewHost(engine.Options{ManualClock: f.clock == "manual", Seed: rand.Uint64(), Log: log}, j.NewHost)
+	if err := op.watch(host); err != nil {
+		return err
+	}
 	host.KeepSnapshots(store.Snapshots{})
 	release, err := f.data.recover(cmd.Context(), host, f.config.Log)
 	if err != nil {
@@ -110,17 +122,15 @@ func (f *serveFlags) run(cmd *cobra.Command, paths []string) (err error) {
 	if err != nil {
 		return err
 	}
-	s := session.New(host, session.Options{Notify: printNotice(cmd.ErrOrStderr()), Files: session.Files{Anywhere: true}})
+	op.StartSinks()
+	defer func() { err = cmp.Or(err, op.drain()) }()
+	s := session.New(host, session.Options{Notify: f.operating.notices(cmd, f.config.Log), Files: session.Files{Anywhere: true}})
 	defer s.Close()
-	if err := f.data.define(j, host, s); err != nil {
+	if err := f.data.define(j, s); err != nil {
 		server.Close()
 		return err
 	}
-	address, name := server.Addr(), "localhost"
-	if !address.IP.IsUnspecified() {
-		name = address.IP.String()
-	}
-	fmt.Fprintf(cmd.ErrOrStderr(), "listening on %s\nconnect with: psql -h %s -p %d\n", address, name, address.Port)
+	op.begin(cmd.ErrOrStderr(), server.Addr())
 	var feeder sync.WaitGroup
 	if len(f.in) > 0 {
 		feeder.Go(func() { f.feedInputs(j, s) })

@@ -2,7 +2,6 @@ package connector
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"time"
@@ -127,7 +126,7 @@ func guarded(ctx context.Context, attempt func(context.Context) error) (err erro
 	defer func() {
 		cancel()
 		if cause := recover(); cause != nil {
-			err = errors.New(fmt.Sprint("internal error: ", cause))
+			err = fmt.Errorf("internal error: %v", cause)
 		}
 	}()
 	return attempt(ctx)

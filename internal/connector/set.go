@@ -1,6 +1,7 @@
 package connector
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,6 +23,8 @@ type Set struct {
 	Rules
 	// Wants, if set, says which connectors to run. It is set before the engine is made.
 	Wants func(*Spec) bool
+	// NoClients says that every definition is from a query file, whatever the engine knows of it.
+	NoClients bool
 
 	log  *slog.Logger
 	host *engine.Host
@@ -73,7 +76,7 @@ func (s *Set) await(ctx context.Context, holds func() bool) error {
 }
 
 func (s *Set) watch(w engine.Watched) *engine.Observer {
-	specs, _ := s.Specs(w.Relation, w.FromFile) // a wrong one shows as failed
+	specs, _ := s.Specs(w.Relation, w.FromFile || s.NoClients) // a wrong one shows as failed
 	var inlets []*Inlet
 	var outlets []*outlet
 	for i, spec := range specs {
@@ -261,10 +264,30 @@ func (s *Set) Admit(ctx context.Context, entry engine.Entry) error {
 
 func (s *Set) check(entry engine.Entry) error {
 	specs, err := s.Declared(entry.Statement, entry.FromFile)
-	if err == nil && len(specs) > 0 && len(s.Status())+len(specs) > MaxConnectors {
-		return sql.Errorf(entry.Statement.Position(), sql.ProgramLimitExceeded, "there cannot be more than %d sources and sinks", MaxConnectors)
+	if err != nil || len(specs) == 0 {
+		return err
 	}
-	return err
+	return checkCount(len(s.Status())+len(specs), entry.Statement)
+}
+
+// CheckFiles finds the first mistake in the connectors of statements from query files.
+func (r *Rules) CheckFiles(statements ...sql.Statement) error {
+	count := 0
+	for _, statement := range statements {
+		specs, err := r.Declared(statement, true)
+		count += len(specs)
+		if err := cmp.Or(err, checkCount(count, statement)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func checkCount(count int, statement sql.Statement) error {
+	if count > MaxConnectors {
+		return sql.Errorf(statement.Position(), sql.ProgramLimitExceeded, "there cannot be more than %d sources and sinks", MaxConnectors)
+	}
+	return nil
 }
 
 // Declared returns the connectors that a statement would define.

@@ -59,12 +59,20 @@ func (r *Rules) Specs(relation *catalog.Relation, trusted bool) (specs []*Spec, 
 			continue
 		}
 		spec := &Spec{Relation: relation, Kind: kind, rules: r, trusted: trusted, variables: map[string]string{}}
-		if spec.read(&Settings{Spec: spec, annotation: a}); spec.err != nil && err == nil {
-			err = spec.err
+		if spec.read(&Settings{Spec: spec, annotation: a}); err == nil {
+			err = spec.Err()
 		}
 		specs = append(specs, spec)
 	}
 	return specs, err
+}
+
+// Err returns what is wrong with the connector, or nil.
+func (c *Spec) Err() error {
+	if c.err == nil {
+		return nil
+	}
+	return c.err
 }
 
 func (c *Spec) read(s *Settings) {

@@ -1,0 +1,107 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/connector"
+	"github.com/freshet-sql/freshet/internal/connector/file"
+	"github.com/freshet-sql/freshet/internal/connector/jetstream"
+	"github.com/freshet-sql/freshet/internal/connector/kafka"
+	"github.com/freshet-sql/freshet/internal/connector/logsink"
+	"github.com/freshet-sql/freshet/internal/connector/mqtt"
+	"github.com/freshet-sql/freshet/internal/connector/web"
+	"github.com/freshet-sql/freshet/internal/engine"
+	"github.com/freshet-sql/freshet/internal/feed"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// connectorRules lists every kind of connector, and lets clients define none that leaves the process.
+func connectorRules(gate *web.Gate) connector.Rules {
+	return connector.Rules{Types: []connector.Type{file.Type, web.NewType(gate), kafka.Type, logsink.Type, mqtt.Type, jetstream.Type}}
+}
+
+// checkConnectors finds the mistakes in the @source and @sink of statements from query files.
+func checkConnectors(statements ...sql.Statement) error {
+	rules := connectorRules(nil)
+	return rules.CheckFiles(statements...)
+}
+
+// localConnectors are those that run uses: its file sources become inputs, and the sinks that
+// need no network are connected. A flag for a stream takes the place of its connectors.
+func (f *runFlags) localConnectors(cmd *cobra.Command, statements []sql.Statement) (*connector.Set, error) {
+	set := connector.NewSet(connectorRules(nil), slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil)))
+	set.NoClients = true
+	set.Wants = func(c *connector.Spec) bool {
+		return c.Kind == connector.SinkKind && !c.Type.Network && !namesStream(f.out, c.Relation.Name)
+	}
+	for _, statement := range statements {
+		specs, _ := set.Declared(statement, true) // a backtest needs no secret of a broker
+		for _, c := range specs {
+			source, isFile := c.Source.(*file.Source)
+			switch {
+			case c.Kind == connector.SourceKind && namesStream(f.in, c.Relation.Name), c.Kind == connector.SinkKind && namesStream(f.out, c.Relation.Name):
+			case c.Type.Network:
+				if !f.quiet {
+					fmt.Fprintf(cmd.ErrOrStderr(), "notice: the %s %s of %s is connected only by freshet serve\n", c.Type.Name, c.Kind, c.Relation.Name)
+				}
+			case c.Err() != nil:
+				return nil, c.Err()
+			case isFile:
+				f.sources = append(f.sources, feed.File{Relation: c.Relation, Path: source.Path, Options: source.Options})
+			default:
+				f.sunk = append(f.sunk, c.Relation.Name)
+			}
+		}
+	}
+	return set, nil
+}
+
+func namesStream(flags []string, stream string) bool {
+	return slices.ContainsFunc(flags, func(value string) bool {
+		name, _, named := strings.Cut(value, "=")
+		return named && strings.EqualFold(name, stream)
+	})
+}
+
+// withSources adds the files of sources to the inputs, for the streams that have none.
+func (f *fileFlags) withSources(inputs []feed.File, c *catalog.Catalog) []feed.File {
+	flagged := inputs
+	for _, source := range f.sources {
+		source.Relation = c.Relation(source.Relation.Name)
+		if source.Relation != nil && !slices.ContainsFunc(flagged, func(in feed.File) bool { return in.Relation == source.Relation }) {
+			inputs = append(inputs, source)
+		}
+	}
+	return inputs
+}
+
+// withSinks does a job while its sinks run. Nothing waits for one that has failed.
+func withSinks(cmd *cobra.Command, set *connector.Set, work func() error) error {
+	outer := cmd.Context()
+	ctx, stop := context.WithCancel(outer)
+	failure := make(chan error, 1)
+	go func() {
+		failure <- set.AwaitFailure(ctx)
+		stop()
+	}()
+	cmd.SetContext(ctx)
+	defer cmd.SetContext(outer)
+	set.StartSinks()
+	err := work()
+	left := set.Stop(ctx)
+	stop()
+	return cmp.Or(<-failure, err, left)
+}
+
+// admitting returns what has the rows of input files wait for slow sinks.
+func admitting(cmd *cobra.Command, set *connector.Set) func(engine.Entry) error {
+	return func(entry engine.Entry) error { return set.Admit(cmd.Context(), entry) }
+}
