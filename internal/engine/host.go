@@ -2,6 +2,8 @@ package engine
 
 import (
 	"context"
+	"fmt"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -80,11 +82,21 @@ func (h *Host) Submit(entry Entry) (Result, error) {
 	return h.apply(entry)
 }
 
-func (h *Host) apply(entry Entry) (Result, error) {
+func (h *Host) apply(entry Entry) (_ Result, err error) {
+	defer h.contain(&err)
 	result, err := h.engine.Apply(entry)
 	h.publish()
 	result.Notices = append(result.Notices, h.writeSnapshots()...)
 	return result, err
+}
+
+// contain is deferred under the lock, and turns a panic into an error. Otherwise one bug
+// would stop every query and, met by an entry that is in the log, every restart too.
+func (h *Host) contain(err *error) {
+	if cause := recover(); cause != nil {
+		h.engine.noteFault(nil, fmt.Errorf("internal error: %v\n%s", cause, debug.Stack()))
+		*err = sql.Errorf(sql.Pos{}, sql.InternalError, "internal error: %v", cause)
+	}
 }
 
 // publish follows every change of the engine.
@@ -147,9 +159,10 @@ func (h *Host) Position(owner, name string) string {
 }
 
 // View returns the rows of the named relations at one point between entries.
-func (h *Host) View(names ...string) (*View, error) {
+func (h *Host) View(names ...string) (_ *View, err error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	defer h.contain(&err)
 	return h.engine.View(h.now(), names...)
 }
 
@@ -172,13 +185,18 @@ func (h *Host) Observe(stream string, observer Observer) (stop func(), err error
 // planner.Once gives its columns and parameter types without running it. A result
 // of more than maxBytes is refused.
 func (h *Host) Once(ctx context.Context, query *sql.StreamQuery, params []column.Value, maxBytes int) (Result, error) {
-	h.mu.Lock()
-	run, err := h.engine.startOnce(query, params, maxBytes)
-	h.mu.Unlock()
+	run, err := h.startOnce(query, params, maxBytes)
 	if err != nil {
 		return Result{}, err
 	}
 	return run(ctx)
+}
+
+func (h *Host) startOnce(query *sql.StreamQuery, params []column.Value, maxBytes int) (run func(context.Context) (Result, error), err error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	defer h.contain(&err)
+	return h.engine.startOnce(query, params, maxBytes)
 }
 
 // Operators describes every operator, as freshet.operators and explain analyze show them.

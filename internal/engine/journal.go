@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math/rand/v2"
-	"runtime/debug"
 	"sync"
 	"time"
 
@@ -226,17 +224,10 @@ func (j *journal) Apply(index uint64, record []byte) error {
 	return err
 }
 
-func (j *journal) apply(index uint64, entry Entry) (result Result, err error) {
+func (j *journal) apply(index uint64, entry Entry) (Result, error) {
 	h := j.host
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	// The entry is in the log, so a bug that it meets would otherwise stop every restart too.
-	defer func() {
-		if cause := recover(); cause != nil {
-			h.engine.noteFault(nil, fmt.Errorf("internal error in entry %d: %v\n%s", index, cause, debug.Stack()))
-			err = sql.Errorf(sql.Pos{}, sql.InternalError, "internal error: %v", cause)
-		}
-	}()
 	j.applied = index
 	if j.unsaved += max(entry.Rows.count(), 1); j.CheckpointRows > 0 && j.unsaved >= j.CheckpointRows {
 		j.requestCheckpoint()
