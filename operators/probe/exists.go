@@ -1,7 +1,10 @@
 package probe
 
 import (
+	"slices"
+
 	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/scalar"
 	"github.com/freshet-sql/freshet/operators"
 )
 
@@ -12,26 +15,96 @@ type Exists struct {
 	Lookup Lookup
 }
 
+// sampler is a Holder whose lookups can stop after some rows.
+type sampler interface {
+	Sample(limit int) operators.Holder
+}
+
+// search looks at ever more of a row's candidates, so that its cost follows the place of the first match.
+type search struct {
+	*Finder
+	quiet   *scalar.Program // the condition, whose failures reject nothing
+	probing column.Batch
+
+	open, cutShort, failed, passing []int32
+}
+
 // Provide lets the expressions of an operator compute it. The operator's node reads Holder.
-func (e Exists) Provide(ctx operators.Context) error {
-	finder, err := e.Lookup.NewFinder(ctx, 0)
-	if err != nil {
+func (e Exists) Provide(ctx operators.Context) (err error) {
+	s := new(search)
+	if s.Finder, err = e.Lookup.NewFinder(ctx, 0); err != nil {
 		return err
 	}
-	var probing column.Batch
-	ctx.Env().Provide(e.Name, func(args []column.Vector, rows int, out *column.Vector) error {
-		probing.Cols, probing.Meta = args, probing.Meta[:0]
-		clear(column.Extend(&probing.Meta, rows))
-		out.Repeat(column.BoolValue(false), rows)
-		holder := ctx.Peer(e.Holder).(operators.Holder)
-		finder.Begin(&probing)
-		for from := 0; from < rows; {
-			from = finder.Find(holder, from, rows)
-			for _, row := range finder.Rows {
-				out.Set(int(row), column.BoolValue(true))
-			}
+	if e.Lookup.Condition != nil {
+		if s.quiet, err = scalar.Compile(s.overPairs()); err != nil {
+			return err
 		}
+	}
+	ctx.Env().Provide(e.Name, func(args []column.Vector, rows int, out *column.Vector) error {
+		s.probing.Cols, s.probing.Meta = args, s.probing.Meta[:0]
+		clear(column.Extend(&s.probing.Meta, rows))
+		out.Repeat(column.BoolValue(false), rows)
+		s.run(ctx.Peer(e.Holder).(operators.Holder), out)
 		return nil
 	})
 	return nil
+}
+
+func (s *search) run(holder operators.Holder, found *column.Vector) {
+	s.Begin(&s.probing)
+	s.open, s.failed = s.open[:0], s.failed[:0]
+	for row := range int32(s.probing.Len()) {
+		s.open = append(s.open, row)
+	}
+	isFound := func(row int32) bool { return found.Value(int(row)).True() }
+	for limit := 2; len(s.open) > 0; limit *= 16 {
+		sample := holder
+		if table, ok := holder.(sampler); ok {
+			sample = table.Sample(limit)
+		}
+		s.cutShort = s.cutShort[:0]
+		for rest := s.open; len(rest) > 0; {
+			rest = s.gather(sample, rest, limit)
+			s.judge(holder.Store(), found)
+		}
+		s.open = append(s.open[:0], slices.DeleteFunc(s.cutShort, isFound)...)
+	}
+	// A failure counts only where nothing matches, since only then was every candidate tried.
+	slices.Sort(s.failed)
+	for _, row := range slices.DeleteFunc(slices.Compact(s.failed), isFound) {
+		s.Find(holder, int(row), int(row)+1)
+	}
+}
+
+// gather takes the candidates of some of the rows, and returns the other rows.
+func (s *search) gather(holder operators.Holder, rows []int32, limit int) []int32 {
+	s.Rows, s.Handles = s.Rows[:0], s.Handles[:0]
+	for ; len(rows) > 0 && len(s.Handles) < column.BatchRows; rows = rows[1:] {
+		if s.Handles = s.candidates(holder, int(rows[0])); len(s.Handles)-len(s.Rows) == limit {
+			s.cutShort = append(s.cutShort, rows[0])
+		}
+		for len(s.Rows) < len(s.Handles) {
+			s.Rows = append(s.Rows, rows[0])
+		}
+	}
+	return rows
+}
+
+// judge marks the rows that have a match among the gathered candidates.
+func (s *search) judge(store *column.Store, found *column.Vector) {
+	matched := s.Rows
+	if s.quiet != nil && len(s.Rows) > 0 {
+		s.pair(store)
+		s.passing = s.quiet.Eval(s.pairs, s.ctx.Env()).TrueRows(s.passing[:0])
+		for i, pair := range s.passing {
+			s.passing[i] = s.Rows[pair]
+		}
+		matched = s.passing
+		for _, failure := range s.quiet.Failures() {
+			s.failed = append(s.failed, s.Rows[failure.Row])
+		}
+	}
+	for _, row := range matched {
+		found.Set(int(row), column.BoolValue(true))
+	}
 }

@@ -68,13 +68,17 @@ func (l Lookup) NewFinder(ctx operators.Context, port int) (*Finder, error) {
 		return f, nil
 	}
 	f.read = l.Condition.Columns()
-	condition, err := operators.NewEvaluator(ctx, l.Condition.Remap(func(col int) int { return slices.Index(f.read, col) }))
+	condition, err := operators.NewEvaluator(ctx, f.overPairs())
 	if err != nil {
 		return nil, err
 	}
 	condition.Port, condition.Schema = port, slices.Concat(l.Probing, l.Held).Pick(f.read)
 	f.condition, f.pairs = condition, column.NewBatch(condition.Schema)
 	return f, nil
+}
+
+func (f *Finder) overPairs() *scalar.Expr {
+	return f.lookup.Condition.Remap(func(col int) int { return slices.Index(f.read, col) })
 }
 
 // Begin takes the rows that the next calls of Find probe with.
@@ -128,6 +132,16 @@ func (f *Finder) candidates(holder operators.Holder, row int) []int32 {
 
 // test keeps the candidates that meet the condition.
 func (f *Finder) test(store *column.Store) {
+	f.pair(store)
+	passing := f.condition.Passing(f.pairs)
+	for i, pair := range passing {
+		f.Rows[i], f.Handles[i] = f.Rows[pair], f.Handles[pair]
+	}
+	f.Rows, f.Handles = f.Rows[:len(passing)], f.Handles[:len(passing)]
+}
+
+// pair gathers what the condition reads of each candidate.
+func (f *Finder) pair(store *column.Store) {
 	f.pairs.Reset()
 	for i, col := range f.read {
 		if width := len(f.lookup.Probing); col < width {
@@ -139,9 +153,4 @@ func (f *Finder) test(store *column.Store) {
 	for _, row := range f.Rows {
 		f.pairs.Meta = append(f.pairs.Meta, f.probing.Meta[row])
 	}
-	passing := f.condition.Passing(f.pairs)
-	for i, pair := range passing {
-		f.Rows[i], f.Handles[i] = f.Rows[pair], f.Handles[pair]
-	}
-	f.Rows, f.Handles = f.Rows[:len(passing)], f.Handles[:len(passing)]
 }

@@ -2,11 +2,13 @@ package table
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/tidwall/btree"
 
 	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/operators"
 )
 
 // Equal appends the rows that have, in the given columns, the values that a row
@@ -24,6 +26,36 @@ func (t *Table) Equal(dst []int32, _ int32, columns []int, keys *column.Batch, r
 // Between appends the rows whose cell in a column is from low to high, both
 // included. A null bound is no bound, and a null cell is in no range.
 func (t *Table) Between(dst []int32, col int, low, high column.Value) []int32 {
+	start := len(dst)
+	dst = sample{t, math.MaxInt32}.Between(dst, col, low, high)
+	t.sortByPlace(dst[start:])
+	return dst
+}
+
+// Sample returns the table with lookups that give up to limit of their rows, in any order.
+func (t *Table) Sample(limit int) operators.Holder { return sample{t, limit} }
+
+type sample struct {
+	*Table
+	limit int
+}
+
+func (t sample) Equal(dst []int32, _ int32, columns []int, keys *column.Batch, row int) []int32 {
+	start := len(dst)
+	if len(columns) > 0 {
+		index := t.hashIndex(columns)
+		for handle := index.Find(0, keys, column.Sequence(len(columns)), row); handle != column.NoRow && len(dst)-start < t.limit; handle = index.Next(handle) {
+			dst = append(dst, handle)
+		}
+		return dst
+	}
+	for i := 0; i < len(t.order) && len(dst)-start < t.limit; i++ {
+		dst = appendLive(dst, t.order[i:i+1])
+	}
+	return dst
+}
+
+func (t sample) Between(dst []int32, col int, low, high column.Value) []int32 {
 	index := t.sortedIndex(col)
 	start := len(dst)
 	visit := func(handle int32) bool {
@@ -32,7 +64,7 @@ func (t *Table) Between(dst []int32, col int, low, high column.Value) []int32 {
 			return false
 		}
 		dst = append(dst, handle)
-		return true
+		return len(dst)-start < t.limit
 	}
 	if low.Null {
 		index.tree.Scan(visit)
@@ -40,7 +72,6 @@ func (t *Table) Between(dst []int32, col int, low, high column.Value) []int32 {
 		index.sought = low
 		index.tree.Ascend(column.NoRow, visit)
 	}
-	t.sortByPlace(dst[start:])
 	return dst
 }
 
