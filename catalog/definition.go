@@ -79,8 +79,9 @@ type Relation struct {
 	NotNull    []bool     // by column, or empty
 	Defaults   []sql.Expr // by column, or empty
 
-	// Only a window has these: it hands on whole batches, and its rows may leave in any order.
-	Batches, Reorders bool
+	// Only a window has these: it hands on whole batches, its rows may leave in any
+	// order, and rows may leave that its readers never saw enter.
+	Batches, Reorders, Strays bool
 }
 
 // IsStream reports whether the relation is a stream or a trigger.

@@ -11,6 +11,8 @@ type Evaluator struct {
 	// Port and Schema describe the evaluated rows in a Rejection.
 	Port   int
 	Schema column.Schema
+	// RejectsOnce leaves out an expired row that fails without rejecting it: it was when it came.
+	RejectsOnce bool
 
 	ctx      Context
 	programs []*scalar.Program
@@ -83,7 +85,7 @@ func (e *Evaluator) run(b *column.Batch) {
 		}
 	}
 	for row, err := range e.failures {
-		if err != nil && b.Meta[row].Kind != column.Reset {
+		if kind := b.Meta[row].Kind; err != nil && kind != column.Reset && (kind != column.Expired || !e.RejectsOnce) {
 			e.ctx.Reject(Rejection{Port: e.Port, Schema: e.Schema, Reason: Failed, Detail: err.Error(), Row: RowOf(b, row)})
 		}
 	}

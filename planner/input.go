@@ -40,7 +40,7 @@ func (b *builder) read(in *sql.StreamInput) (rows, error) {
 	}
 	r.stream, r.fields = relation.Name, fieldsAs(relation, in.Alias)
 	if relation.Kind == catalog.Window && b.once == nil {
-		r.expires, r.batched, r.reorders = true, relation.Batches, relation.Reorders
+		r.expires, r.batched, r.reorders, r.strays = true, relation.Batches, relation.Reorders, relation.Strays
 	}
 	if r.batched && b.query.syntax != nil {
 		b.warnOfPartialBatch(b.query.syntax)

@@ -83,7 +83,7 @@ func (b *builder) currentOnly(r rows, in *sql.StreamInput, clause string) (rows,
 		}
 	}
 	r = b.add(&operators.Node{Name: "keep kinds", New: row.CurrentRows.New}, r)
-	r.expires, r.batched, r.reorders = false, false, false
+	r.expires, r.batched, r.reorders, r.strays = false, false, false, false
 	return r, nil
 }
 

@@ -55,9 +55,23 @@ func (b *builder) output(r rows, q *sql.StreamQuery) error {
 		}
 	}
 	insert := row.Insert{KeepPartition: q.Output.Target.Inner}
-	b.add(&operators.Node{Name: "insert", Detail: "into " + target.Name, New: insert.New, Into: target.Node}, r)
+	node := &operators.Node{Name: "insert", Detail: "into " + target.Name, New: insert.New, Into: target.Node}
+	if target.Kind == catalog.Table && b.once == nil && !b.isDeletedFrom(target) {
+		node.Unbounded = "table " + target.Name + " keeps every row; a query that deletes from it, defined first, would bound it"
+	}
+	b.add(node, r)
 	b.writes(target)
 	return nil
+}
+
+// isDeletedFrom reports whether any query so far takes rows out of a table.
+func (b *builder) isDeletedFrom(t *catalog.Relation) bool {
+	deletes := func(d *catalog.Definition) bool {
+		return slices.Contains(d.Targets, t) && slices.ContainsFunc(d.Nodes, func(n *operators.Node) bool {
+			return n.Name == deleteNode && slices.Contains(n.Writes, t.Node)
+		})
+	}
+	return deletes(b.def) || slices.ContainsFunc(b.catalog.Definitions(), deletes)
 }
 
 // writes notes that the query's rows end in a relation.

@@ -58,7 +58,7 @@ func (b *builder) pattern(in *sql.PatternInput, q *sql.StreamQuery) (rows, error
 	}
 	p.noteBound(node, in)
 	r := b.addNamed(node, fields, p.inputs...)
-	r.expires, r.batched, r.reorders = false, false, false
+	r.expires, r.batched, r.reorders, r.strays = false, false, false, false
 	return r, nil
 }
 

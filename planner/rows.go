@@ -21,6 +21,7 @@ type rows struct {
 	expires  bool // some are expired rows or resets, and steps may have several rows
 	batched  bool // they come from a batch window
 	reorders bool // an expired row need not be the oldest
+	strays   bool // an expired row need not have come as a current one
 }
 
 // field is a column with the ways to name it.
@@ -178,6 +179,7 @@ func (b *builder) filter(r rows, condition sql.Expr) (rows, error) {
 	if err != nil {
 		return rows{}, err
 	}
+	r.strays = r.strays || r.expires && bound.Volatile()
 	filter := row.Filter{Condition: bound, KeepResets: r.expires}
 	return b.add(&operators.Node{Name: "filter", Detail: sql.Format(condition), New: filter.New}, r), nil
 }

@@ -66,7 +66,7 @@ func (s *selecting) removal() aggregate.Removal {
 		return aggregate.Never
 	case s.r.batched && ownWindow && !wantedKinds(s.q).Has(column.Expired): // the window then sends only a reset
 		return aggregate.Never
-	case !plain || slices.ContainsFunc(aggregate.Arguments(s.Calls), (*scalar.Expr).Volatile):
+	case !plain || s.r.strays || slices.ContainsFunc(slices.Concat(aggregate.Arguments(s.Calls), s.GroupBy), (*scalar.Expr).Volatile):
 		return aggregate.Unmatched
 	case s.r.reorders:
 		return aggregate.AnyOrder

@@ -94,6 +94,8 @@ func (b *builder) defaultOf(t *catalog.Relation, col int) (*scalar.Expr, error) 
 	return binder.BindAs(t.Defaults[col], t.Schema[col].Type)
 }
 
+const deleteNode = "delete"
+
 // changeTable plans delete, update and update or insert.
 func (b *builder) changeTable(r rows, out *sql.Output) error {
 	target, err := b.relation(out.Target)
@@ -114,7 +116,7 @@ func (b *builder) changeTable(r rows, out *sql.Output) error {
 	if err := m.require(binder, out.On); err != nil {
 		return err
 	}
-	name, write := "delete", table.Write{Table: target.Node}
+	name, write := deleteNode, table.Write{Table: target.Node}
 	if out.Action != sql.DeleteAction {
 		name = "update"
 		write.Update, err = updatedRow(binder, r, target, out)

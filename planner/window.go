@@ -27,7 +27,7 @@ func (b *builder) window(r rows, step sql.Step) (rows, error) {
 		b.warnOfPartialBatch(q)
 	}
 	r = b.add(&operators.Node{Name: "window", Detail: describeWindow(step), New: def.New, Unbounded: def.Unbounded}, r)
-	r.expires, r.batched, r.reorders = true, def.Batches, def.Reorders
+	r.expires, r.batched, r.reorders, r.strays = true, def.Batches, def.Reorders, def.Strays
 	return r, nil
 }
 
@@ -205,6 +205,7 @@ func (b *builder) defineWindow(s *sql.DefineWindow) error {
 		return err
 	}
 	def.Emits, relation.Batches, relation.Reorders = kindsOf(s.Events), def.Batches, def.Reorders
+	relation.Strays = def.Strays || !def.Emits.Has(column.Current)
 	relation.Node = b.add(&operators.Node{Name: "window", Detail: s.Name.Text + " " + describeWindow(s.Window),
 		Schema: schema, New: def.New, Unbounded: def.Unbounded}).node
 	return b.declare(s.Name.Pos, relation)

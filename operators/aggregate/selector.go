@@ -58,6 +58,7 @@ func (def Selector) New(ctx operators.Context) (operators.Operator, error) {
 	if s.intake, err = s.NewIntake(ctx); err != nil {
 		return nil, err
 	}
+	s.intake.RejectsOnce = def.Removal != Unmatched || !def.Kinds.Has(column.Expired)
 	if s.out, err = s.NewOutput(ctx); err != nil {
 		return nil, err
 	}

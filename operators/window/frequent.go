@@ -93,7 +93,7 @@ type lossyFrequent struct {
 }
 
 func defineLossyFrequent(a *arguments) rule {
-	a.def.Reorders = true
+	a.def.Reorders, a.def.Strays = true, true
 	support := a.constant("support", "a number", column.Type.IsNumber).Float()
 	a.require(support > 0 && support <= 1, "the support must be above 0 and at most 1")
 	slack := support / 10

@@ -25,6 +25,7 @@ type Definition struct {
 
 	Batches   bool   // it hands on many current rows in a step
 	Reorders  bool   // rows do not leave in the order in which they came
+	Strays    bool   // rows may leave that were never handed on
 	Unbounded string // what makes it grow without limit, if anything does
 
 	TimeColumn int // that it takes as event time, or -1
@@ -75,6 +76,7 @@ type Window struct {
 	// The event that is being handled.
 	now         int64
 	part, cause int32
+	overdue     bool // the policy has asked to be woken at a time that has come
 
 	steps steps
 }
@@ -100,8 +102,14 @@ func (w *Window) Push(_ int, b *column.Batch) {
 	}
 	for row, handle := range handles {
 		w.part, w.cause = b.Meta[row].Part, b.Meta[row].Cause
+		w.overdue = false
 		w.policy.arrive(handle)
 		w.endStep()
+		// A row that waited upstream may be due at once. A timer would fire only after the batch.
+		if w.overdue {
+			w.policy.timer()
+			w.endStep()
+		}
 	}
 	w.finish()
 }
@@ -156,7 +164,11 @@ func (w *Window) Forget(part int32) {
 
 func (w *Window) size() int     { return w.held.Len(w.part) }
 func (w *Window) oldest() int32 { return w.held.First(w.part) }
-func (w *Window) wake(at int64) { w.ctx.Wake(w.part, at) }
+
+func (w *Window) wake(at int64) {
+	w.overdue = at <= w.now
+	w.ctx.Wake(w.part, at)
+}
 
 // each yields the held rows, oldest first. The row just yielded may be dropped.
 func (w *Window) each(yield func(handle int32) bool) {
