@@ -83,11 +83,13 @@ func (s *Session) Reconcile(ctx context.Context, statements []sql.Statement, may
 	if err := run(); err != nil {
 		return err
 	}
+	client := New(s.host, Options{Notify: s.options.Notify, Files: Files{Root: s.options.Files.Root}})
+	defer client.Close()
 	for _, edit := range lost {
 		if edit.Fate != engine.Dependent || edit.Wanted != nil {
 			continue
 		}
-		if err := s.Run(ctx, edit.Stored.Statement, nil); err != nil {
+		if err := client.Run(ctx, edit.Stored.Statement, nil); err != nil {
 			s.notify(errorf(sql.Warning, "%s no longer fits, and is gone: %v; it was: %s", edit, err, edit.Stored.Text))
 		}
 	}
