@@ -12,7 +12,7 @@ import (
 
 func (s *testServer) psql(login string, args ...string) *exec.Cmd {
 	if _, err := exec.LookPath("psql"); err != nil {
-		s.t.Skip("psql is not installed")
+		missingClient(s.t, "psql")
 	}
 	cmd := exec.CommandContext(s.t.Context(), "psql", append([]string{"-XAt", s.address(login)}, args...)...)
 	cmd.Env = append(os.Environ(), "LC_ALL=C.UTF-8")

@@ -21,7 +21,7 @@ const (
 
 // Decoder reads the values of one OID.
 type Decoder struct {
-	wire  *wireType
+	wire  *Type
 	typ   column.Type
 	arena *column.Arena
 }
@@ -82,11 +82,11 @@ func int32At(data []byte) int64 { return int64(int32(order.Uint32(data))) }
 func int64At(data []byte) int64 { return int64(order.Uint64(data)) }
 
 func (d *Decoder) scalar(data []byte) (column.Value, error) {
-	if d.wire.size != variableSize && len(data) != int(d.wire.size) {
+	if d.wire.Size != variableSize && len(data) != int(d.wire.Size) {
 		return d.malformed()
 	}
-	v := column.Value{Type: d.wire.holder}
-	switch d.wire.oid {
+	v := column.Value{Type: d.wire.Holder}
+	switch d.wire.OID {
 	case oidBool:
 		v.Word = column.BoolWord(data[0] != 0)
 	case oidInt2:
@@ -165,7 +165,7 @@ func (d *Decoder) numeric(data []byte) (column.Value, error) {
 // array reads the number of dimensions, flags, the elements' OID, each dimension's length and first index, and the elements.
 func (d *Decoder) array(data []byte) (column.Value, error) {
 	const header, dimension = 12, 8
-	if len(data) < header || order.Uint32(data[8:]) != d.wire.oid {
+	if len(data) < header || order.Uint32(data[8:]) != d.wire.OID {
 		return d.malformed()
 	}
 	var length int64
@@ -185,7 +185,7 @@ func (d *Decoder) array(data []byte) (column.Value, error) {
 		if !ok {
 			return d.malformed()
 		}
-		element := column.NullOf(d.wire.holder)
+		element := column.NullOf(d.wire.Holder)
 		if field != nil {
 			var err error
 			if element, err = d.scalar(field); err != nil {

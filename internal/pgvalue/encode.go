@@ -92,7 +92,7 @@ func appendArray(dst []byte, array column.Value) []byte {
 	}
 	dimensions := min(length, 1)
 	dst = appendInt32(appendInt32(dst, dimensions), hasNull)
-	dst = order.AppendUint32(dst, outgoing(array.Type.Elem()).oid)
+	dst = order.AppendUint32(dst, outgoing(array.Type.Elem()).OID)
 	if length > 0 {
 		const firstIndex = 1
 		dst = appendInt32(appendInt32(dst, length), firstIndex)

@@ -37,50 +37,56 @@ const (
 
 const variableSize = -1
 
-type wireType struct {
-	oid, array OID
-	size       int16
-	holder     column.Type
+// Type is a type of PostgreSQL.
+type Type struct {
+	OID, Array OID
+	Size       int16 // or -1
+	Holder     column.Type
+	Name       string
+	SQLName    string // where SQL has another name for it
 }
 
 // The first entry for a column type is the one that it goes out as.
-var wireTypes = []wireType{
-	{oidBool, 1000, 1, column.Bool},
-	{oidInt4, 1007, 4, column.Int},
-	{oidInt8, 1016, 8, column.Long},
-	{oidFloat4, 1021, 4, column.Float},
-	{oidFloat8, 1022, 8, column.Double},
-	{oidTimestamptz, 1185, 8, column.Timestamp},
-	{oidDate, 1182, 4, column.Date},
-	{oidTime, 1183, 8, column.Time},
-	{oidText, 1009, variableSize, column.String},
-	{oidJSONB, 3807, variableSize, column.Object},
-	{oidInterval, 1187, 16, column.Interval},
+var wireTypes = []Type{
+	{oidBool, 1000, 1, column.Bool, "bool", "boolean"},
+	{oidInt4, 1007, 4, column.Int, "int4", "integer"},
+	{oidInt8, 1016, 8, column.Long, "int8", "bigint"},
+	{oidFloat4, 1021, 4, column.Float, "float4", "real"},
+	{oidFloat8, 1022, 8, column.Double, "float8", "double precision"},
+	{oidTimestamptz, 1185, 8, column.Timestamp, "timestamptz", "timestamp with time zone"},
+	{oidDate, 1182, 4, column.Date, "date", ""},
+	{oidTime, 1183, 8, column.Time, "time", "time without time zone"},
+	{oidText, 1009, variableSize, column.String, "text", ""},
+	{oidJSONB, 3807, variableSize, column.Object, "jsonb", ""},
+	{oidInterval, 1187, 16, column.Interval, "interval", ""},
 
-	{oidInt2, 1005, 2, column.Int},
-	{oidOID, 1028, 4, column.Long},
-	{oidNumeric, 1231, variableSize, column.Double},
-	{oidTimestamp, 1115, 8, column.Timestamp},
-	{oidVarchar, 1015, variableSize, column.String},
-	{oidBpchar, 1014, variableSize, column.String},
-	{oidName, 1003, variableSize, column.String},
-	{oidChar, 1002, variableSize, column.String},
-	{oidUUID, 2951, 16, column.String},
-	{oidJSON, 199, variableSize, column.Object},
+	{oidInt2, 1005, 2, column.Int, "int2", "smallint"},
+	{oidOID, 1028, 4, column.Long, "oid", ""},
+	{oidNumeric, 1231, variableSize, column.Double, "numeric", ""},
+	{oidTimestamp, 1115, 8, column.Timestamp, "timestamp", "timestamp without time zone"},
+	{oidVarchar, 1015, variableSize, column.String, "varchar", "character varying"},
+	{oidBpchar, 1014, variableSize, column.String, "bpchar", "character"},
+	{oidName, 1003, variableSize, column.String, "name", ""},
+	{oidChar, 1002, variableSize, column.String, "char", `"char"`},
+	{oidUUID, 2951, 16, column.String, "uuid", ""},
+	{oidJSON, 199, variableSize, column.Object, "json", ""},
 }
+
+// Types lists the types that can be sent or received. The caller must not change the list.
+func Types() []Type { return wireTypes }
 
 // Describe returns the OID of a type, and the size of its values or -1. A bare null goes as text.
 func Describe(t column.Type) (oid OID, size int16) {
 	if t.IsArray() {
-		return outgoing(t.Elem()).array, variableSize
+		return outgoing(t.Elem()).Array, variableSize
 	}
 	w := outgoing(t)
-	return w.oid, w.size
+	return w.OID, w.Size
 }
 
-func outgoing(t column.Type) *wireType {
+func outgoing(t column.Type) *Type {
 	for i := range wireTypes {
-		if wireTypes[i].holder == t {
+		if wireTypes[i].Holder == t {
 			return &wireTypes[i]
 		}
 	}
@@ -93,17 +99,17 @@ func TypeOf(oid OID) (t column.Type, ok bool) {
 	switch w := incoming(oid); {
 	case w == nil:
 		return column.Unknown, oid == 0 || oid == oidUnknown
-	case oid == w.array:
-		return column.ArrayOf(w.holder), true
+	case oid == w.Array:
+		return column.ArrayOf(w.Holder), true
 	default:
-		return w.holder, true
+		return w.Holder, true
 	}
 }
 
 // incoming returns the entry of a type or of its array type, or nil.
-func incoming(oid OID) *wireType {
+func incoming(oid OID) *Type {
 	for i := range wireTypes {
-		if wireTypes[i].oid == oid || wireTypes[i].array == oid {
+		if wireTypes[i].OID == oid || wireTypes[i].Array == oid {
 			return &wireTypes[i]
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/column"
 	"github.com/freshet-sql/freshet/internal/format"
+	"github.com/freshet-sql/freshet/internal/pgcatalog"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -178,7 +179,7 @@ func (c *Copy) insert(ctx context.Context, target *catalog.Relation) (*Result, e
 	// Anything else may have defaults and constraints, which an insert knows about.
 	input := sql.RelationName{Name: sql.Name{Text: "stdin"}, Inner: true}
 	statement := &sql.Insert{Table: c.statement.Table, Columns: c.statement.Columns, Query: selectFrom(input, nil)}
-	plan, err := s.planSQL(statement, bound(nil), VirtualTable{Name: input.String(), Schema: schema, Rows: func() []*column.Batch { return c.batches }})
+	plan, err := s.planSQL(statement, bound(nil), pgcatalog.Table{Name: input.String(), Schema: schema, Rows: func() []*column.Batch { return c.batches }})
 	if err != nil {
 		return nil, err
 	}

@@ -2,9 +2,11 @@ package session
 
 import (
 	"context"
+	"iter"
 	"time"
 
 	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/pgcatalog"
 	"github.com/freshet-sql/freshet/internal/scalar"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -19,17 +21,21 @@ func (s *Session) bindFunction(b *scalar.Binder, e sql.Expr) (*scalar.Expr, erro
 		return nil, nil
 	}
 	name := sql.Fold(call.Name.Text)
-	switch n := len(call.Args); {
-	case n == 0:
-		if text, ok := s.fact(name); ok {
-			return scalar.Constant(column.StringValue(text)), nil
-		}
-	case name == "current_setting" && n <= 2:
-		return external(b, call, s.currentSetting, column.String, column.Bool)
-	case name == "pg_sleep" && n == 1:
-		return external(b, call, s.sleep, column.Double)
+	if value, ok := s.fact(name); ok && len(call.Args) == 0 {
+		return scalar.Constant(column.StringValue(value)), nil
 	}
-	return nil, nil
+	f := pgcatalog.Function{Result: column.String, Volatile: true}
+	switch name {
+	case "current_setting":
+		f.Call, f.Params, f.Optional = s.currentSetting, []column.Type{column.String, column.Bool}, 1
+	case "set_config":
+		f.Call, f.Params = s.setConfig, []column.Type{column.String, column.String, column.Bool}
+	case "pg_sleep":
+		f.Call, f.Params = s.sleep, []column.Type{column.Double}
+	default:
+		return nil, nil
+	}
+	return f.Bind(b, call)
 }
 
 func (s *Session) fact(function string) (string, bool) {
@@ -46,40 +52,55 @@ func (s *Session) fact(function string) (string, bool) {
 	return "", false
 }
 
-// external binds a call of fn, which returns a string and is not called if its first argument is null.
-func external(b *scalar.Binder, call *sql.Call, fn func(args []column.Vector, row int) (column.Value, error), types ...column.Type) (*scalar.Expr, error) {
-	args := make([]*scalar.Expr, len(call.Args))
-	for i, arg := range call.Args {
-		var err error
-		if args[i], err = b.BindAs(arg, types[i]); err != nil {
-			return nil, err
-		}
-	}
-	return scalar.External(call.Name.Text, column.String, args, func(args []column.Vector, rows int, out *column.Vector) (err error) {
-		for row := 0; row < rows && err == nil; row++ {
-			value := column.NullOf(column.String)
-			if !args[0].IsNull(row) {
-				value, err = fn(args, row)
-			}
-			out.Append(value)
-		}
-		return err
-	}), nil
-}
-
-func (s *Session) currentSetting(args []column.Vector, row int) (column.Value, error) {
-	setting, err := s.setting(sql.Name{Text: args[0].Texts[row]})
-	if mayBeMissing := len(args) > 1 && args[1].Value(row).True(); err != nil && mayBeMissing {
+func (s *Session) currentSetting(args []column.Value) (column.Value, error) {
+	setting, err := s.setting(sql.Name{Text: args[0].Text})
+	if mayBeMissing := len(args) > 1 && args[1].True(); err != nil && mayBeMissing {
 		return column.NullOf(column.String), nil
 	}
 	return column.StringValue(setting.Value), err
 }
 
-func (s *Session) sleep(args []column.Vector, row int) (column.Value, error) {
-	ctx, seconds := s.running, min(args[0].Value(row).Float(), maxSleep.Seconds())
+func (s *Session) setConfig(args []column.Value) (column.Value, error) {
+	statement := &sql.Set{Name: sql.Name{Text: sql.Fold(args[0].Text)}, Value: args[1].Text, Local: args[2].True()}
+	if err := s.setValue(statement); err != nil {
+		return column.Value{}, err
+	}
+	return s.currentSetting(args[:1])
+}
+
+func (s *Session) sleep(args []column.Value) (column.Value, error) {
+	ctx, seconds := s.running, min(args[0].Float(), maxSleep.Seconds())
 	select {
 	case <-time.After(time.Duration(seconds * float64(time.Second))):
 	case <-ctx.Done():
 	}
 	return column.StringValue(""), context.Cause(ctx)
+}
+
+// catalogClient is a session as pg_catalog sees it.
+type catalogClient struct{ session *Session }
+
+func (c catalogClient) User() string     { return c.session.options.User }
+func (c catalogClient) Database() string { return c.session.options.Database }
+func (c catalogClient) IsReadOnly() bool { return c.session.options.ReadOnly }
+
+func (c catalogClient) Settings() iter.Seq2[string, string] {
+	return func(yield func(name, value string) bool) {
+		for _, setting := range c.session.Settings() {
+			if !yield(setting.Name, setting.Value) {
+				return
+			}
+		}
+	}
+}
+
+func (c catalogClient) Bytes(relation string) (total int64, _ error) {
+	view, err := c.session.host.View(relation)
+	if err != nil {
+		return 0, err
+	}
+	for _, b := range view.Rows[0] {
+		total += int64(b.Bytes())
+	}
+	return total, nil
 }

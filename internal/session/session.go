@@ -38,8 +38,7 @@ type Options struct {
 	// Settings replace the defaults. One that is unknown or invalid is ignored, since drivers send many.
 	Settings map[string]string
 	// Notify is told of notices and warnings while a statement runs.
-	Notify  func(notice *sql.Error)
-	Virtual VirtualFunc
+	Notify func(notice *sql.Error)
 	// Admit, if set, may refuse or hold up each entry before the engine gets it.
 	Admit func(context.Context, engine.Entry) error
 	Files Files

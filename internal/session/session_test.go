@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/column"
 	"github.com/freshet-sql/freshet/internal/engine"
 	"github.com/freshet-sql/freshet/sql"
@@ -64,22 +63,5 @@ func TestLimitsOfOneSession(t *testing.T) {
 		if e, ok := errors.AsType[*sql.Error](test.add(s, test.limit)); !ok || e.Code != sql.ProgramLimitExceeded {
 			t.Errorf("%s: got %v past the limit", name, e)
 		}
-	}
-}
-
-func TestVirtualTableJoinsARealOne(t *testing.T) {
-	s := open(t, Options{Virtual: func(_ *Session, c *catalog.Catalog) Virtual {
-		return Virtual{Table: func(name sql.RelationName) (VirtualTable, bool) {
-			schema := textSchema("name")
-			return VirtualTable{Name: "extra.names", Schema: schema, Rows: func() []*column.Batch {
-				b := column.NewBatch(schema)
-				b.AppendRow(column.StringValue(c.Relation("s").Name))
-				return []*column.Batch{b}
-			}}, name.String() == "extra.names"
-		}}
-	}})
-	got, err := run(t, s, "define stream S (x string); insert into S values ('1'); select name || x from extra.names, S")
-	if err != nil || fmt.Sprint(got) != "[S1]" {
-		t.Errorf("got %v, %v", got, err)
 	}
 }

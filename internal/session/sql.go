@@ -7,44 +7,24 @@ import (
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/column"
 	"github.com/freshet-sql/freshet/internal/engine"
+	"github.com/freshet-sql/freshet/internal/pgcatalog"
 	"github.com/freshet-sql/freshet/internal/scalar"
 	"github.com/freshet-sql/freshet/planner"
 	"github.com/freshet-sql/freshet/planner/sqlplan"
 	"github.com/freshet-sql/freshet/sql"
 )
 
-// VirtualFunc returns what one statement sees beside the definitions of c, such as pg_catalog.
-type VirtualFunc func(s *Session, c *catalog.Catalog) Virtual
-
-// Virtual adds tables and functions to one-off SQL. Any of its fields may be nil.
-type Virtual struct {
-	// Table is asked for the names that the catalog lacks.
-	Table        func(name sql.RelationName) (VirtualTable, bool)
-	Intercept    func(b *scalar.Binder, e sql.Expr) (*scalar.Expr, error)
-	SetFunctions map[string]sqlplan.SetFunction
-}
-
-// VirtualTable is a table that is computed when it is read.
-type VirtualTable struct {
-	Name   string // with its schema
-	Schema column.Schema
-	Rows   func() []*column.Batch
-}
-
 // sqlPlan is a plan with the relations that its names stood for.
 type sqlPlan struct {
 	*sqlplan.Plan
 	catalog *catalog.Catalog
-	virtual map[string]VirtualTable
+	virtual map[string]pgcatalog.Table
 }
 
 // planSQL plans a select, insert, update or delete, which can also read the given tables.
-func (s *Session) planSQL(statement sql.Statement, params *scalar.Params, given ...VirtualTable) (*sqlPlan, error) {
+func (s *Session) planSQL(statement sql.Statement, params *scalar.Params, given ...pgcatalog.Table) (*sqlPlan, error) {
 	p := &sqlPlan{catalog: s.host.Catalog()}
-	var virtual Virtual
-	if s.options.Virtual != nil {
-		virtual = s.options.Virtual(s, p.catalog)
-	}
+	view := pgcatalog.NewView(p.catalog, catalogClient{s}, statement)
 	relation := func(name sql.RelationName) (*sqlplan.Relation, error) {
 		for _, table := range given {
 			if table.Name == name.String() {
@@ -55,29 +35,27 @@ func (s *Session) planSQL(statement sql.Statement, params *scalar.Params, given 
 		if err == nil {
 			return engine.SQLRelation(r), nil
 		}
-		if virtual.Table != nil {
-			if table, ok := virtual.Table(name); ok {
-				return p.use(table), nil
-			}
+		if table, ok := view.Table(name); ok {
+			return p.use(table), nil
 		}
 		return nil, err
 	}
 	intercept := func(b *scalar.Binder, e sql.Expr) (*scalar.Expr, error) {
-		if own, err := s.bindFunction(b, e); own != nil || err != nil || virtual.Intercept == nil {
+		if own, err := s.bindFunction(b, e); own != nil || err != nil {
 			return own, err
 		}
-		return virtual.Intercept(b, e)
+		return view.Bind(b, e)
 	}
 	var err error
 	p.Plan, err = sqlplan.New(statement, sqlplan.Environment{
-		Relation: relation, User: p.catalog.Function, Intercept: intercept, SetFunctions: virtual.SetFunctions, Params: params,
+		Relation: relation, User: p.catalog.Function, Intercept: intercept, SetFunctions: pgcatalog.SetFunctions, Params: params,
 	})
 	return p, err
 }
 
-func (p *sqlPlan) use(table VirtualTable) *sqlplan.Relation {
+func (p *sqlPlan) use(table pgcatalog.Table) *sqlplan.Relation {
 	if p.virtual == nil {
-		p.virtual = map[string]VirtualTable{}
+		p.virtual = map[string]pgcatalog.Table{}
 	}
 	p.virtual[table.Name] = table
 	return &sqlplan.Relation{Name: table.Name, Schema: table.Schema}
