@@ -364,3 +364,48 @@ func TestSlowSinkHoldsUpOnlyItsInputsAndDrains(t *testing.T) {
 		t.Errorf("%d rows of %d were delivered", got.Load(), total)
 	}
 }
+
+func TestStreamSourcesWaitForTables(t *testing.T) {
+	inDirectoryWith(t, map[string]string{"in.csv": "n\n1\n", "q.sql": `
+		@source(type = 'file', file.uri = 'in.csv') define stream S (n long);
+		@source(type = 'file', file.uri = 'late.csv', tailing = 'false') define table Names (n long, name string);
+		from S join Names on S.n == Names.n select name insert into Named;`})
+	p := spawn(t, "q.sql")
+	p.await(t, "select state from freshet.connectors", "held, retrying")
+	must(t, errors.Join(appendLines("new.csv", "n,name", "1,one"), os.Rename("new.csv", "late.csv")))
+	p.await(t, "select name from Named", "one")
+}
+
+// A crash can leave any part of a write in the file, beyond what the log knows of.
+func TestFileSinkCompletesWhatACrashCut(t *testing.T) {
+	for left, want := range map[string]string{
+		"":            "n\n1\n22\n33\n",
+		"2":           "n\n1\n22\n33\n",
+		"22\n33\n":    "n\n1\n22\n33\n",
+		"not a row\n": "n\n1\nnot a row\n22\n33\n",
+	} {
+		inDirectoryWith(t, map[string]string{"q.sql": "@sink(type = 'file', file.uri = 'out/s.csv') define stream S (n long);"})
+		p := spawn(t, "q.sql --data data")
+		p.rows(t, "insert into S values (1); checkpoint")
+		must(t, errors.Join(os.Rename("out", "away"), os.WriteFile("out", nil, 0o666)))
+		p.rows(t, "insert into S values (22), (33)")
+		p.end(os.Kill)
+		must(t, errors.Join(os.Remove("out"), os.Rename("away", "out"), os.WriteFile("out/s.csv", []byte("n\n1\n"+left), 0o666)))
+		spawn(t, "q.sql --data data").await(t, "select rows from freshet.connectors", "2")
+		if got := fileText(t, "out/s.csv"); got != want {
+			t.Errorf("after %q the file has %q", left, got)
+		}
+	}
+}
+
+func TestRowsTooLargeForABrokerAreRejected(t *testing.T) {
+	for _, broker := range []transport{&kafkaBroker{dir: t.TempDir(), port: freePort(t)}, &natsBroker{dir: t.TempDir(), port: freePort(t)}} {
+		broker.start(t)
+		defer broker.stop()
+		_, sink := broker.annotations()
+		p := spawn(t, "--allow-network")
+		p.rows(t, "@sink("+sink+") define stream S (n long, s string); insert into S values (1, 'a'), (2, '"+strings.Repeat("b", 2<<20)+"'), (3, 'c')")
+		p.await(t, "select rows, rejected, failures, (select count(*) from freshet.rejected) from freshet.connectors", "3 1 0 1")
+		eventually(t, "the other rows have arrived", func() bool { return len(broker.received(t)) == 2 })
+	}
+}

@@ -47,6 +47,12 @@ type Source interface {
 	Read(ctx context.Context, in *Inlet) error
 }
 
+// Finite is a Source that may be known to end. If it fills a table, the sources of streams wait
+// for it, so that their first rows find the whole table.
+type Finite interface {
+	Ends() bool
+}
+
 // Sink takes rows out. After an error it is closed, opened again and given the rows that it had not taken.
 type Sink interface {
 	// Open connects. After a crash, the receiver may already have some rows beyond the progress.

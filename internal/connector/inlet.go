@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/freshet-sql/freshet/internal/column"
@@ -98,7 +99,7 @@ func (in *Inlet) reject(place, cause, text string) {
 }
 
 // Commit gives the engine what has been added, together with the position after it, if there is one.
-// It waits while a sink that the rows may reach is too far behind.
+// It waits while a sink that the rows may reach is too far behind, or a table is being filled.
 func (in *Inlet) Commit(ctx context.Context, position string) error {
 	defer in.rows.Reset()
 	return in.commit(ctx, in.rows, position)
@@ -135,7 +136,7 @@ func (in *Inlet) commit(ctx context.Context, rows *column.Batch, position string
 
 func (in *Inlet) awaitRoom(ctx context.Context) error {
 	err := in.set.await(ctx, func() bool {
-		held := in.set.holdsUp(in.Relation.Name)
+		held := in.set.holdsUp(in.Relation.Name) || in.Relation.IsStream() && slices.ContainsFunc(in.set.inlets, (*Inlet).isFillingTable)
 		if held {
 			in.enter(Held)
 		} else if in.status.State == Held {
@@ -144,6 +145,11 @@ func (in *Inlet) awaitRoom(ctx context.Context) error {
 		return !held
 	})
 	return errors.Join(err, context.Cause(ctx))
+}
+
+func (in *Inlet) isFillingTable() bool {
+	finite, ok := in.Source.(Finite)
+	return ok && finite.Ends() && !in.Relation.IsStream() && in.cancel != nil && in.status.State != Ended
 }
 
 // Pump commits the messages of a channel until ctx ends. Those that are ready share an entry.

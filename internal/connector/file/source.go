@@ -48,6 +48,9 @@ func newSource(s *connector.Settings) connector.Source {
 	return src
 }
 
+// Ends implements connector.Finite.
+func (s *Source) Ends() bool { return !s.tailing }
+
 // position is a place in a file, which is known by its first bytes, whatever its name has become.
 type position struct {
 	head fingerprint

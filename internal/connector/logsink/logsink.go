@@ -20,10 +20,12 @@ var levels = map[string]slog.Level{
 type sink struct {
 	prefix string
 	level  slog.Level
+	hide   func(string) string
 }
 
 func newSink(s *connector.Settings) connector.Sink {
 	return &sink{
+		hide:   s.Hide,
 		prefix: s.Hide(cmp.Or(s.Text("prefix"), s.Relation.Name)),
 		level:  levels[s.Choice("priority", "info", "trace", "debug", "warn", "error", "fatal")],
 	}
@@ -33,7 +35,7 @@ func (*sink) Open(context.Context, connector.Progress) error { return nil }
 
 func (k *sink) Write(ctx context.Context, rows *connector.Rows) (int, error) {
 	for row := range rows.Len() {
-		rows.Log().Log(ctx, k.level, k.prefix, "id", rows.ID(row), "row", string(rows.Message(row)))
+		rows.Log().Log(ctx, k.level, k.prefix, "id", rows.ID(row), "row", k.hide(string(rows.Message(row))))
 	}
 	return rows.Len(), nil
 }

@@ -1,0 +1,89 @@
+package connector
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/freshet-sql/freshet/internal/engine"
+	"github.com/freshet-sql/freshet/internal/session"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// recorder is a sink that keeps the id and the text of each row, and a source of one message.
+type recorder struct {
+	got     []string
+	payload string
+}
+
+func (*recorder) Open(context.Context, Progress) error { return nil }
+
+func (*recorder) Close() {}
+
+func (r *recorder) Write(_ context.Context, rows *Rows) (int, error) {
+	r.got = append(r.got, rows.ID(0)+" "+string(rows.Message(0)))
+	return 1, nil
+}
+
+func (r *recorder) Read(ctx context.Context, in *Inlet) error {
+	in.Add([]byte(r.payload), func() string { return "here" })
+	return in.Commit(ctx, "")
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func newTestSet(t *testing.T, r *recorder) (set *Set, run func(text string)) {
+	kind := Type{Name: "test", NewSink: func(*Settings) Sink { return r }, NewSource: func(*Settings) Source { return r }}
+	set = NewSet(Rules{Types: []Type{kind}}, slog.New(slog.DiscardHandler))
+	host := set.NewHost(engine.Options{ManualClock: true}, engine.NewHost)
+	t.Cleanup(host.Close)
+	s := session.New(host, session.Options{Admit: set.Admit})
+	return set, func(text string) {
+		statements, err := sql.Parse(&sql.Source{Text: text})
+		must(t, err)
+		for _, statement := range statements {
+			must(t, s.Run(t.Context(), statement, nil))
+		}
+	}
+}
+
+func TestAStandbyTakesOverWhereTheLeaderWas(t *testing.T) {
+	var r recorder
+	set, run := newTestSet(t, &r)
+	run("@sink(type = 'test', @map(type = 'csv')) define stream S (n long); insert into S values (10), (20), (30)")
+	_, err := set.host.Submit(engine.Entry{Position: set.outlets[0].position("leader 2 ")})
+	if must(t, err); set.Status()[0].BacklogRows != 1 {
+		t.Errorf("got %+v", set.Status())
+	}
+	for _, n := range []int{40, 50} {
+		run(fmt.Sprintf("insert into S values (%d)", n))
+		set.Start()
+		must(t, set.Stop(t.Context()))
+	}
+	if want := []string{"leader-3 30", "leader-4 40", "leader-5 50"}; !slices.Equal(r.got, want) {
+		t.Errorf("got %q", r.got)
+	}
+}
+
+func TestLimitsOfAMessage(t *testing.T) {
+	for payload, rejected := range map[string]int64{
+		strings.Repeat("1\n", MaxMessageBytes/2+1): 1,
+		strings.Repeat("x\n", 2*maxListedRejects):  maxListedRejects + 1,
+	} {
+		set, run := newTestSet(t, &recorder{payload: payload})
+		run("@source(type = 'test', @map(type = 'csv')) define stream S (n long)")
+		set.Start()
+		must(t, set.await(t.Context(), func() bool { return set.inlets[0].status.State == Ended }))
+		if got := set.Status()[0]; got.Rows != 0 || got.Rejected != rejected {
+			t.Errorf("got %+v, want %d rejected", got, rejected)
+		}
+	}
+}
