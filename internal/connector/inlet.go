@@ -12,8 +12,12 @@ import (
 	"github.com/freshet-sql/freshet/internal/format"
 )
 
-// excerptBytes is how much of a message that has no rows freshet.rejected shows.
+// excerptBytes is how much is shown of a text that may be long.
 const excerptBytes = 1000
+
+func excerpt[T string | []byte](text T) string {
+	return strings.ToValidUTF8(string(text[:min(len(text), excerptBytes)]), "\uFFFD")
+}
 
 // Inlet is where a source puts its input. It serves one goroutine.
 type Inlet struct {
@@ -55,7 +59,7 @@ func (in *Inlet) run(ctx context.Context) {
 func (in *Inlet) Add(payload []byte, place func() string) Receipt {
 	block, err := in.decode(payload)
 	if err != nil {
-		in.reject(place(), err.Error(), strings.ToValidUTF8(string(payload[:min(len(payload), excerptBytes)]), "\uFFFD"))
+		in.reject(place(), err.Error(), excerpt(payload))
 		return Receipt{Rejected: 1, Cause: in.Hide(err.Error())}
 	}
 	receipt := Receipt{Rows: block.Rows.Len(), Rejected: len(block.Rejects)}

@@ -235,7 +235,7 @@ func (o *outlet) refuse(id, text string, cause error) {
 		_, err = o.set.host.Submit(engine.Entry{Rows: &engine.Rows{Unreadable: []engine.Unreadable{unreadable}}})
 	}
 	if circular || first || err != nil {
-		o.log.Warn(detail, "row", text)
+		o.log.Warn(detail, "row", excerpt(text))
 	}
 }
 
