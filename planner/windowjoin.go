@@ -35,7 +35,12 @@ func (b *builder) windowJoin(in *sql.JoinInput, q *sql.StreamQuery) (rows, error
 	}
 	perRow := slices.ContainsFunc(s.Calls, func(c *aggregate.Call) bool { return c.PerRow })
 	w.Calls, w.PerPair = s.Calls, perRow || p.reads(join.Right, s.Columns...)
-	if args := aggregate.Arguments(w.Calls); perRow || w.Where != nil || p.reads(join.Left, args...) || aggregate.Lasting(w.Calls) {
+	if w.Steps = s.NeedsSteps(); p.reads(join.Right, s.GroupBy...) {
+		w.GroupBy = slices.Clone(s.GroupBy)
+	}
+	read = append(read, s.GroupBy...)
+	s.ungroup()
+	if args := aggregate.Arguments(w.Calls); perRow || w.Where != nil || w.GroupBy != nil || p.reads(join.Left, args...) || aggregate.Lasting(w.Calls) {
 		read = append(read, args...)
 	} else {
 		b.slide(p, &w)
@@ -48,6 +53,24 @@ func (b *builder) windowJoin(in *sql.JoinInput, q *sql.StreamQuery) (rows, error
 	}
 	s.Input, s.Calls = s.r.schema(), nil
 	return b.addSelection(s), nil
+}
+
+// ungroup has the columns of a selection compute the keys that they read, so that it needs no groups.
+func (s *selecting) ungroup() {
+	width, keys := len(s.Input), s.GroupBy
+	for i, e := range s.Columns {
+		s.Columns[i] = e.Replace(func(part *scalar.Expr) *scalar.Expr {
+			switch col, bare := part.AsColumn(); {
+			case !bare || col < width:
+				return nil
+			case col < width+len(keys):
+				return keys[col-width]
+			default:
+				return scalar.Column(col-len(keys), part.Type)
+			}
+		})
+	}
+	s.GroupBy = nil
 }
 
 // windowOutput has the join emit the columns that some expressions read, and then its
@@ -69,6 +92,7 @@ func (p *joinPlan) windowOutput(w *join.Window, s *selecting, read []*scalar.Exp
 		}
 	}
 	moveAll(s.Columns)
+	moveAll(w.GroupBy)
 	if !w.Sliding {
 		for _, call := range w.Calls {
 			moveAll(call.Args)
@@ -83,12 +107,9 @@ func (p *joinPlan) windowOutput(w *join.Window, s *selecting, read []*scalar.Exp
 
 // planWindow plans the sides and the options of a window join.
 func (b *builder) planWindow(in *sql.JoinInput, q *sql.StreamQuery) (p *joinPlan, w join.Window, unbounded string, err error) {
-	switch {
-	case q.Section != nil || q.Let != nil || q.Time != nil:
+	if q.Section != nil || q.Let != nil || q.Time != nil {
 		return nil, w, "", sql.Errorf(in.Pos, sql.SyntaxError, "a window join cannot be followed by a cross section or let").
 			WithHint("insert its rows into a stream, and read that in a second query")
-	case q.GroupBy != nil:
-		return nil, w, "", sql.Errorf(q.GroupBy[0].Position(), sql.GroupingError, "a window join has no group by: each left row is a group")
 	}
 	if p, err = b.planJoin(in); err != nil {
 		return nil, w, "", err

@@ -18,6 +18,7 @@ type results struct {
 	ctx    operators.Context
 	set    *aggregate.Set
 	schema column.Schema // of a joined row
+	asStep bool          // a window's rows are one step
 
 	values *column.Batch // of the calls
 	failed []error       // by row of values
@@ -28,7 +29,7 @@ type results struct {
 
 func newResults(ctx operators.Context, w Window, removal aggregate.Removal) results {
 	computed := aggregate.Schema(w.Calls)
-	return results{ctx: ctx, set: aggregate.NewSet(w.Calls, removal, ctx.Env()), schema: w.Schema(),
+	return results{ctx: ctx, set: aggregate.NewSet(w.Calls, removal, ctx.Env()), schema: w.Schema(), asStep: w.Steps,
 		values: column.NewBatch(computed), out: column.NewBatch(append(w.Schema(), computed...))}
 }
 
@@ -40,14 +41,16 @@ func (r *results) noteFailures() {
 }
 
 // pick adds a joined row to those that go out, unless its window's aggregates failed.
-func (r *results) pick(joined *column.Batch, row, place int32) {
+func (r *results) pick(joined *column.Batch, row, place, window int32) {
 	if int(place) < len(r.failed) && r.failed[place] != nil {
 		r.ctx.Reject(operators.Rejection{Port: Left, Schema: r.schema, Reason: operators.Failed,
 			Detail: r.failed[place].Error(), Row: operators.RowOf(joined, int(row))})
 		return
 	}
 	r.rows, r.places = append(r.rows, row), append(r.places, place)
-	if len(r.rows) >= column.BatchRows {
+	if r.asStep {
+		joined.Meta[row].Step = uint32(window) + 1
+	} else if len(r.rows) >= column.BatchRows {
 		r.emitPicked(joined)
 	}
 }
@@ -113,7 +116,7 @@ func (s *sliding) emit(joined *column.Batch, _, ends []int32) {
 	var row int32
 	for window, end := range ends {
 		for ; row < end; row++ {
-			s.pick(joined, row, int32(window))
+			s.pick(joined, row, int32(window), int32(window))
 		}
 	}
 	s.finish(joined)
@@ -151,19 +154,28 @@ type recomputed struct {
 	results
 	where, args *operators.Evaluator // where may be nil
 	perPair     bool
+	groups      *column.Keys // nil without group by
+	groupBy     []int        // the places of the keys among the arguments
 
 	// The rest is scratch space.
 	windowOf []int32 // by joined row
 	passing  []int32
-	slots    []int32 // by passing row: its window
+	slots    []int32 // by passing row: its group
 	addTo    []int32
+	keys     []int32 // in groups, of one window
+	slotOf   []int32 // by key
 	pairs    column.Batch
 }
 
 func newRecomputed(ctx operators.Context, w Window) (*recomputed, error) {
 	r := &recomputed{results: newResults(ctx, w, aggregate.Never), perPair: w.PerPair}
 	var err error
-	if r.args, err = operators.NewEvaluator(ctx, aggregate.Arguments(w.Calls)...); err != nil {
+	args := append(aggregate.Arguments(w.Calls), w.GroupBy...)
+	if len(w.GroupBy) > 0 {
+		r.groups = column.NewSharedKeys(aggregate.Types(w.GroupBy))
+		r.groupBy = column.Sequence(len(args))[len(args)-len(w.GroupBy):]
+	}
+	if r.args, err = operators.NewEvaluator(ctx, args...); err != nil {
 		return nil, err
 	}
 	r.args.Port, r.args.Schema = Left, r.schema
@@ -189,12 +201,11 @@ func (r *recomputed) emit(joined *column.Batch, rights, ends []int32) {
 	args := r.arguments(joined)
 
 	// The row that stands for an empty window is no pair, so it goes to a spare slot.
-	spare := int32(len(ends))
-	r.slots, r.addTo = r.slots[:0], r.addTo[:0]
-	for _, row := range r.passing {
-		r.slots, r.addTo = append(r.slots, r.windowOf[row]), append(r.addTo, r.windowOf[row])
+	spare := r.numberGroups(args)
+	r.addTo = append(r.addTo[:0], r.slots...)
+	for i, row := range r.passing {
 		if rights[row] == column.NoRow {
-			r.addTo[len(r.addTo)-1] = spare
+			r.addTo[i] = spare
 		}
 	}
 	r.set.Add(args, r.addTo)
@@ -204,12 +215,47 @@ func (r *recomputed) emit(joined *column.Batch, rights, ends []int32) {
 		r.set.Reset(slot)
 	}
 
+	var unseen int32
 	for i, row := range r.passing {
-		if r.perPair || i == 0 || r.slots[i-1] != r.slots[i] {
-			r.pick(joined, row, int32(i))
+		if r.perPair || r.slots[i] == unseen {
+			r.pick(joined, row, int32(i), r.windowOf[row])
 		}
+		unseen = max(unseen, r.slots[i]+1)
 	}
 	r.finish(joined)
+}
+
+// numberGroups gives each passing row the slot of its group, in order of appearance, and returns how many there are.
+func (r *recomputed) numberGroups(args *column.Batch) (count int32) {
+	r.slots = r.slots[:0]
+	for from, to := 0, 0; from < len(r.passing); from = to {
+		for to < len(r.passing) && r.windowOf[r.passing[to]] == r.windowOf[r.passing[from]] {
+			r.slots, to = append(r.slots, count), to+1
+		}
+		if r.groups == nil {
+			count++
+		} else {
+			count = r.divide(args, from, to, count)
+		}
+	}
+	return count
+}
+
+// divide numbers the groups of one window from next, and returns the first number that is left.
+func (r *recomputed) divide(args *column.Batch, from, to int, next int32) int32 {
+	r.keys = r.keys[:0]
+	for i := from; i < to; i++ {
+		key := r.groups.Slot(args, r.groupBy, i)
+		if r.groups.Len() > len(r.keys) {
+			*column.At(&r.slotOf, key) = next
+			r.keys, next = append(r.keys, key), next+1
+		}
+		r.slots[i] = r.slotOf[key]
+	}
+	for _, key := range r.keys {
+		r.groups.Delete(key)
+	}
+	return next
 }
 
 // arguments evaluates those of the calls, and leaves in passing the row that each

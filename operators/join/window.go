@@ -32,6 +32,10 @@ type Window struct {
 	Sliding   bool
 	Arguments []int
 	Where     *scalar.Expr // or nil
+	// GroupBy divides each window into groups with aggregates of their own. It rules out Sliding.
+	GroupBy []*scalar.Expr
+	// Steps makes the rows of one window a step, for an order by or a limit.
+	Steps bool
 }
 
 // New returns the operator.

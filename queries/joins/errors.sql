@@ -47,5 +47,3 @@ from L window join R since previous with (closed = 'right') select n insert into
 --! closed
 from L window join R time ts since previous with (sort_by_time = true, max_delayed_time = 1 sec) select n insert into Out;
 --! sort_by_time
-from L window join R time ts since previous select n, sum(val) as total group by n insert into Out;
---! group by
