@@ -24,7 +24,7 @@ func (p *parser) newLiteral(pos Pos, kind LiteralKind, text string) *Literal {
 func (p *parser) constant() *Literal {
 	switch pos := p.pos(); {
 	case p.atNumber():
-		if p.streaming && p.atDuration() {
+		if p.atDuration() && !p.unitIsAlias() {
 			return p.duration()
 		}
 		return p.number()
@@ -141,9 +141,25 @@ func (p *parser) atDuration() bool {
 	return p.peek(n).kind == numberToken && unit.kind == wordToken && durationUnits[Fold(p.textOf(unit))] != 0
 }
 
+// neverBareAliases are the units that PostgreSQL takes as an alias only after as.
+var neverBareAliases = wordSet("year month day hour minute second")
+
+// unitIsAlias reports whether the unit of the duration that comes next ends an item
+// of a SQL select list, and so names it, as in: select total / 1000 ms.
+func (p *parser) unitIsAlias() bool {
+	unit := p.index + 1
+	if p.atAny("-", "+") {
+		unit++
+	}
+	return !p.streaming && unit+1 == p.itemEnd && !neverBareAliases[Fold(p.textOf(p.tokens[unit]))]
+}
+
 // duration parses one or more numbers with units, or a bare number of milliseconds.
 func (p *parser) duration() *Literal {
 	pos, negative := p.pos(), p.sign()
+	if p.atString() {
+		panic(p.expected("a duration").WithHint("a duration has no quotes, as in 500 ms or 1 min 30 sec"))
+	}
 	if p.kind() != numberToken {
 		panic(p.expected("a duration").WithHint("a duration is written like 500 ms or 1 min 30 sec"))
 	}

@@ -1,7 +1,6 @@
 package sql
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +12,7 @@ type parser struct {
 	cursor
 	streaming bool      // the dialect: "x" is a string, not a name
 	inBounds  bool      // between starts the bounds of a window join, and is no operator
+	itemEnd   int       // the index of the token after the current item of a SQL select list
 	depth     int       // of the descent
 	height    int       // of the tallest tree made at this depth, or more
 	copied    int       // expressions that references to named windows stand for
@@ -84,7 +84,7 @@ func (p *parser) expected(what string) *Error {
 
 // likelyMistake recognises habits from other languages, and from the other dialect.
 func (p *parser) likelyMistake() string {
-	word, previous := p.keyword(), p.tokens[max(p.index-1, 0)]
+	word := p.keyword()
 	switch {
 	case p.kind() == variableToken:
 		return "${NAME} is replaced only in a query file"
@@ -96,8 +96,6 @@ func (p *parser) likelyMistake() string {
 		return "in SQL, equality is ="
 	case !p.streaming && word == "#":
 		return "windows and reordering belong to streaming queries, which start with from"
-	case !p.streaming && previous.kind == numberToken && durationUnits[word] != 0:
-		return fmt.Sprintf("in SQL, a duration is written interval '%s %s'", p.textOf(previous), word)
 	case p.index > 0 && slices.Contains(statementWords, word) && p.startsLine():
 		return "if a new statement starts here, end the one before it with ;"
 	}

@@ -1,5 +1,7 @@
 package sql
 
+import "strings"
+
 // head is the first item of each select list that tidb gets. It holds the
 // select's own node, or the values or query in parentheses that the select stands for.
 type head struct {
@@ -164,11 +166,13 @@ func (r *rewriter) selectList(pos, setPos Pos) {
 
 func (r *rewriter) selectItems() {
 	r.emit(",")
+	defer func(outer int) { r.itemEnd = outer }(r.itemEnd)
 	r.list(func() {
 		if star := r.star(); star != nil {
 			r.leaf(star)
 			return
 		}
+		r.itemEnd = r.endOfItem()
 		r.expression()
 		if r.at("as", "(") {
 			r.advance()
@@ -180,6 +184,17 @@ func (r *rewriter) selectItems() {
 		}
 	})
 }
+
+// endOfItem returns the index of the token that follows an item of a select list.
+func (c *cursor) endOfItem() int {
+	i := c.index
+	for i < len(c.tokens)-1 && !c.spellsAny(c.tokens[i], itemEnders...) {
+		i = max(i, int(c.tokens[i].closer)) + 1
+	}
+	return i
+}
+
+var itemEnders = strings.Fields(", ) ; from into where group having window order limit offset fetch union intersect except on returning")
 
 // reservedWords cannot name a column or a table without quotes. They are a part of those that PostgreSQL reserves.
 var reservedWords = wordSet(`all and any as asc case desc distinct else end except fetch for from group having in intersect into

@@ -47,6 +47,9 @@ func (p *patternParser) group() []PatternNode {
 		return []PatternNode{p.logical()}
 	}
 	nodes := p.chain()
+	if p.at("within") {
+		panic(p.unexpected().WithHint("within goes after the whole pattern; to limit a part, compare eventTimestamp() of its rows in a filter"))
+	}
 	p.expect(")")
 	return nodes
 }

@@ -25,8 +25,10 @@ func (p *parser) streamQuery(annotations Annotations) *StreamQuery {
 	}
 	if p.atAny("insert", "update", "delete") {
 		q.Output = p.output()
-	} else if p.accept("return") {
-		p.accept("current", "events")
+	} else if p.accept("return") && p.atAny("current", "expired", "all", "events") {
+		if pos := p.pos(); p.events() != CurrentEvents {
+			panic(unsupported(pos, "returning expired rows").WithHint("write insert all events into, or insert expired events into, and a stream"))
+		}
 	}
 	if p.kind() != endToken && !p.atAny(";", ")", "end") {
 		panic(p.strayClause(q))
@@ -157,7 +159,9 @@ func (p *parser) output() *Output {
 			out.Events = p.events()
 		}
 		p.expect("into")
-		out.Target = p.relationName()
+		if out.Target = p.relationName(); p.accept("for") {
+			out.Events = p.events()
+		}
 		out.PartitionBy = p.exprAfter("partition", "by")
 		return out
 	case p.accept("delete"):

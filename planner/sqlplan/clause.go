@@ -86,6 +86,10 @@ func (c *clause) intercept(e sql.Expr) (value *scalar.Expr, err error) {
 		if e.Query != nil {
 			return c.quantified(e)
 		}
+	case *sql.Binary:
+		if comparesRowWithSubquery(e) {
+			return c.rowComparison(e)
+		}
 	case *sql.Field:
 		return c.field(e)
 	case *sql.Row:

@@ -120,14 +120,7 @@ func (c *clause) quantified(e *sql.Quantified) (*scalar.Expr, error) {
 	}
 	// The binder knows any and all over an array, so the subquery goes to it as one.
 	overArray := &sql.Quantified{Pos: e.Pos, X: e.X, Op: e.Op, All: e.All, Array: &sql.Array{Pos: e.Pos}}
-	b := *c.binder
-	b.Intercept = func(part sql.Expr) (*scalar.Expr, error) {
-		if part == overArray.Array {
-			return array, nil
-		}
-		return c.intercept(part)
-	}
-	return b.Bind(overArray)
+	return c.bindWith(overArray, map[sql.Expr]*scalar.Expr{overArray.Array: array})
 }
 
 func (c *clause) membership(e *sql.Quantified, operands []sql.Expr, q query) (*scalar.Expr, error) {
@@ -148,4 +141,40 @@ func (c *clause) membership(e *sql.Quantified, operands []sql.Expr, q query) (*s
 		return c.binder.Apply(e.Pos, string(sql.Not), found)
 	}
 	return found, nil
+}
+
+func comparesRowWithSubquery(e *sql.Binary) bool {
+	_, isRow := e.Left.(*sql.Row)
+	sub, isSubquery := e.Right.(*sql.Subquery)
+	return isRow && isSubquery && sub.Kind == sql.ScalarSubquery && (mirrored[e.Op] != "" || e.Op == sql.Eq || e.Op == sql.Ne)
+}
+
+// rowComparison binds (a, b) op (select x, y ...) as a subquery whose one column is the comparison.
+func (c *clause) rowComparison(e *sql.Binary) (*scalar.Expr, error) {
+	q, err := c.innerQuery(e.Right.(*sql.Subquery).Query)
+	if err != nil {
+		return nil, err
+	}
+	selected, values := &sql.Row{Pos: e.Right.Position()}, map[sql.Expr]*scalar.Expr{}
+	for _, o := range q.outputs {
+		standIn := &sql.Column{Pos: selected.Pos}
+		selected.Fields, values[standIn] = append(selected.Fields, standIn), c.convertible(o, selected.Pos)
+	}
+	compared, err := c.bindWith(&sql.Binary{Pos: e.Pos, Op: e.Op, Left: e.Left, Right: selected}, values)
+	if err != nil {
+		return nil, err
+	}
+	return c.valueOf(c.converted(q, []*scalar.Expr{compared}), relational.OneValue, e.Pos, column.Bool), nil
+}
+
+// bindWith binds an expression, some of whose parts stand for values that are already bound.
+func (c *clause) bindWith(e sql.Expr, values map[sql.Expr]*scalar.Expr) (*scalar.Expr, error) {
+	b := *c.binder
+	b.Intercept = func(part sql.Expr) (*scalar.Expr, error) {
+		if value := values[part]; value != nil {
+			return value, nil
+		}
+		return c.intercept(part)
+	}
+	return b.Bind(e)
 }

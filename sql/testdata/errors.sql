@@ -26,11 +26,6 @@ select a from t where a == 1;
 --> | select a from t where a == 1;
 --> |                         ^^
 --> hint: in SQL, equality is =
-select a from t where ts > now() - 5 min;
---> syntax error at or near "min": expected the end of the statement
---> | select a from t where ts > now() - 5 min;
---> |                                      ^^^
---> hint: in SQL, a duration is written interval '5 min'
 select a from t order by a where b;
 --> syntax error at or near "where"
 --> | select a from t order by a where b;
@@ -57,11 +52,10 @@ select 1e999;
 --> the number is out of range
 --> | select 1e999;
 --> |        ^^^^^
-select 5sec;
---> syntax error at or near "sec": expected a space or an operator after the number
---> | select 5sec;
+select 5abc;
+--> syntax error at or near "abc": expected a space or an operator after the number
+--> | select 5abc;
 --> |         ^^^
---> hint: in SQL, a duration is written interval '5 sec'
 select $0;
 --> parameters run from $1 to $65535
 --> | select $0;
