@@ -95,7 +95,8 @@ func (b *builder) spanInto(sides [2]*joinSide, span *sql.AggregationRange) error
 	case i < 0 && span == nil:
 		return nil
 	case i < 0:
-		return sql.Errorf(span.Pos, sql.WrongObjectType, "within and per apply only to an aggregation")
+		return sql.Errorf(span.Pos, sql.WrongObjectType, "within and per apply only to an aggregation").
+			WithHint("to join rows that are close in time, give each side #window.time(...)")
 	case span == nil || span.From == nil || span.Per == nil:
 		return sql.Errorf(sides[i].in.Pos, sql.SyntaxError, "reading aggregation %s needs within and per", sides[i].held.relation.Name).
 			WithHint("add, say, within '2020-01-01 **:**:**' per 'minutes'")

@@ -17,6 +17,9 @@ import (
 
 // streamFunction plans a step such as #reorder:kslack(ts).
 func (b *builder) streamFunction(r rows, step sql.Step) (rows, error) {
+	if planned, known, err := b.builtInStep(r, step); known {
+		return planned, err
+	}
 	x, err := findExtension(step)
 	if err != nil {
 		return rows{}, err
@@ -57,8 +60,9 @@ func findExtension(step sql.Step) (extensions.Extension, error) {
 		}
 		names = append(names, x.Name)
 	}
+	names = append(names, builtInStepNames...)
 	return extensions.Extension{}, sql.Errorf(step.Name.Pos, sql.UndefinedFunction, "there is no stream function %q", name).
-		WithHint("there are %s; a window is written #window.%s", strings.Join(names, ", "), step.Name.Text).Suggest(name, names)
+		WithHint("there are %s; a window is written #window.name(...)", strings.Join(names, ", ")).Suggest(name, names)
 }
 
 // extensionCall is an extensions.Call. It gathers the columns that the rows will have.
@@ -124,7 +128,7 @@ func (c *extensionCall) Float(i int, name string) float64 {
 
 func (c *extensionCall) Duration(i int, name string) time.Duration {
 	const limit = math.MaxInt64 / int64(time.Microsecond)
-	if value, ok := c.bind(i).AsConstant(); ok && value.Type == column.Long && value.Word == math.MaxInt64 {
+	if n, err := c.b.integer(c.arg(i), name); err == nil && n == math.MaxInt64 {
 		return math.MaxInt64 // Siddhi apps write the largest long for "no limit"
 	}
 	return time.Duration(max(min(constantArgument(c, i, name, c.b.duration), limit), -limit)) * time.Microsecond

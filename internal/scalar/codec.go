@@ -53,6 +53,7 @@ func addCodecs() {
 		to:   func(s column.Span) column.Value { return column.Value{Text: s.Pack()} },
 	})
 	addList[string]()
+	addList[jsonText]()
 	addList[float64]()
 	addCodec(codec[vector]{typ: column.ArrayOf(column.Double), from: vectorOf})
 	addParsed(ParseZone)

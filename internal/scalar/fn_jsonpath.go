@@ -55,6 +55,21 @@ func getter[R any]() []*overload {
 	})
 }
 
+// itemsAs lists the items of an array but for nulls. Any other value is a list of itself.
+func itemsAs[T any](as func(gjson.Result) (T, error)) func(gjson.Result) ([]T, error) {
+	return func(value gjson.Result) (list []T, _ error) {
+		if !value.Exists() {
+			return nil, errNull
+		}
+		for _, item := range value.Array() {
+			if converted, err := as(item); err == nil {
+				list = append(list, converted)
+			}
+		}
+		return list, nil
+	}
+}
+
 func pathFunctions() []*function {
 	const sample = `('{"a":[7,true]}', `
 	typed := func(name, kind, path, result string, overloads []*overload) *function {
@@ -69,6 +84,8 @@ func pathFunctions() []*function {
 		typed("float", "a float", "'$.a[0]'", "7", getter[float32]()),
 		typed("double", "a double", "'$.a[0]'", "7", getter[float64]()),
 		typed("bool", "a bool", "'$.a[1]'", "t", getter[bool]()),
+		typed("objects", "an array of its items", "'$.a'", "{7,true}", atPath(itemsAs(asJSON))),
+		typed("strings", "an array of its items as text", "'$.a'", "{7,true}", atPath(itemsAs(asPlainText))),
 		def("json_exists(doc, path)", "Whether there is a value at a path.", "json_exists"+sample+"'$.b')", "f",
 			atPath(func(value gjson.Result) (bool, error) { return value.Exists(), nil })...).also("json:isExists"),
 		operator("json:toString", fn1(func(doc jsonText) string { return string(doc) })),

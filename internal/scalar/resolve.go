@@ -34,9 +34,20 @@ func (b *Binder) builtin(pos sql.Pos, name string, args ...*Expr) (*Expr, error)
 	return b.resolve(pos, f, args)
 }
 
+// instead says what does the job of a Siddhi library, or of a function of another dialect.
+var instead = map[string]string{
+	"map":      "a map is an object: use json_build_object, json_set and ->, or a hash_map in let",
+	"list":     "a list is an array: use [a, b], size, return_value and insert_value, or a vector in let",
+	"js":       "define a function whose body is in expr",
+	"previous": "a streaming query has it in let, and SQL has lag(x) over (...)",
+}
+
 func unknownFunction(pos sql.Pos, name string) error {
 	if isOperator(name) {
 		return sql.Errorf(pos, sql.UndefinedFunction, "there is no operator %s", name)
+	}
+	if prefix, _, _ := strings.Cut(sql.Fold(name), ":"); instead[prefix] != "" {
+		return sql.Errorf(pos, sql.UndefinedFunction, "there is no function %s", name).WithHint("%s", instead[prefix])
 	}
 	var names []string
 	for _, f := range Functions() {

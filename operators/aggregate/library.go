@@ -275,6 +275,10 @@ var collections = []*function{
 		example: "string_agg(distinct sym, '+')", exampleResult: "A+B+C",
 		params: takes(text, text), nullable: 1, result: gives(column.String), ordered: true, keepsRows: true, state: listed(listJoined),
 	}, {
+		signature: "group_concat(s [, separator])", aliases: []string{"str:groupConcat"}, help: "As string_agg, with a comma unless a separator is given.",
+		example: "group_concat(sym)", exampleResult: "A,B,A,C",
+		params: takes(text, text), optional: 1, result: gives(column.String), ordered: true, keepsRows: true, state: listed(listJoined),
+	}, {
 		signature: "json_agg(x)", aliases: []string{"jsonb_agg"}, help: "The values in order as a JSON array, nulls included.",
 		example: "json_agg(qty)", exampleResult: "[1,3,4,2]",
 		params: takes(anyValue), nullable: 1, result: gives(column.Object), ordered: true, keepsRows: true, state: listed(listJSON),

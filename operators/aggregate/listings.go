@@ -46,7 +46,9 @@ func listUnion(rows *column.Batch) (column.Value, error) {
 func listJoined(rows *column.Batch) (column.Value, error) {
 	var text []byte
 	for row, part := range rows.Cols[0].Texts {
-		if row > 0 {
+		if row > 0 && len(rows.Cols) == 1 {
+			text = append(text, ',')
+		} else if row > 0 {
 			text = append(text, rows.Cols[1].Value(row).Text...)
 		}
 		text = append(text, part...)

@@ -50,7 +50,7 @@ func (a *arguments) finish() error {
 		a.failAt(a.Step.Args[a.next].Position(), "%s is one argument too many", sql.Format(a.Step.Args[a.next]))
 	}
 	if len(a.Step.Options) > 0 {
-		a.failAt(a.Step.Options[0].Name.Pos, "it takes no options")
+		a.failAt(a.Step.Options[0].Name.Pos, "it takes no options, such as %s", a.Step.Options[0].Name.Text)
 	}
 	return a.err
 }

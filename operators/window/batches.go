@@ -14,7 +14,8 @@ const (
 type batches struct {
 	plain
 	streaming bool
-	open      column.Lists // by partition
+	open      column.Lists   // by partition
+	openKeys  column.Indexes // of the open rows, in a unique window
 }
 
 // batched marks a definition as that of a batch window.
@@ -30,6 +31,7 @@ func (b *batches) gathered() *column.Lists {
 	return &b.open
 }
 
+func (b *batches) batching() *batches     { return b }
 func (b *batches) waiting() *column.Lists { return &b.open }
 func (b *batches) openSize() int          { return b.gathered().Len(b.part) }
 
@@ -38,6 +40,7 @@ func (b *batches) add(handle int32) {
 		b.admit(handle)
 	} else {
 		b.open.PushBack(b.part, handle)
+		b.openKeys.Add(b.part, handle)
 	}
 }
 
@@ -54,7 +57,9 @@ func (b *batches) end() {
 
 func (b *batches) admitOpen() {
 	for b.open.Len(b.part) > 0 {
-		b.admit(b.open.PopFront(b.part))
+		handle := b.open.PopFront(b.part)
+		b.openKeys.Remove(handle)
+		b.admit(handle)
 	}
 }
 
@@ -70,7 +75,18 @@ func (b *batches) flush() {
 	b.end()
 }
 
-func (b *batches) forget() { b.store.ReleaseList(&b.open, b.part) }
+// withdraw gives up a row of the open batch.
+func (b *batches) withdraw(handle int32) {
+	b.open.Remove(b.part, handle)
+	b.openKeys.Remove(handle)
+	b.store.Release(handle)
+}
+
+func (b *batches) forget() {
+	for b.open.Len(b.part) > 0 {
+		b.withdraw(b.open.First(b.part))
+	}
+}
 
 func (b *batches) save(e *column.Encoder) { b.store.SaveList(e, &b.open, b.part) }
-func (b *batches) load(d *column.Decoder) { b.store.LoadList(d, &b.open, b.part) }
+func (b *batches) load(d *column.Decoder) { b.store.LoadEach(d, b.add) }

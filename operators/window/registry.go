@@ -31,6 +31,15 @@ var registry = []struct {
 	{"time", "duration", defineTime},
 	{"timeBatch", "duration [, start] [, streaming]", defineTimeBatch},
 	{"timeLength", "duration, size", defineTimeLength},
+	{"unique:deduplicate", "key column, duration", defineDeduplicate},
+	{"unique:ever", "key column, ...", uniqueForEver(keepLatest)},
+	{"unique:first", "key column, ...", uniqueForEver(keepFirst)},
+	{"unique:firstLengthBatch", "key column, size", uniqueIn(defineLengthBatch, keepFirst)},
+	{"unique:firstTimeBatch", "key column, duration [, start]", uniqueIn(defineTimeBatch, keepFirst)},
+	{"unique:length", "key column, size", uniqueIn(defineLength, keepLatest)},
+	{"unique:lengthBatch", "key column, size", uniqueIn(defineLengthBatch, keepLatest)},
+	{"unique:time", "key column, duration", uniqueIn(defineTime, keepLatest)},
+	{"unique:timeBatch", "key column, duration [, start]", uniqueIn(defineTimeBatch, keepLatest)},
 }
 
 // Call is a window as a query wrote it.
@@ -46,18 +55,18 @@ type Call struct {
 // Define finds the window that a call names and checks its arguments.
 func Define(call Call) (Definition, error) {
 	name, names := call.Step.Name, slices.Clone(call.Others)
+	if call.Step.Namespace.Text != "" {
+		name.Text = call.Step.Namespace.Text + ":" + name.Text
+	}
 	for _, entry := range registry {
 		names = append(names, entry.name)
-		if call.Step.Namespace.Text != "" || sql.FoldCall(entry.name) != sql.FoldCall(name.Text) {
+		if sql.FoldCall(entry.name) != sql.FoldCall(name.Text) {
 			continue
 		}
 		def := Definition{Schema: call.Schema, Emits: row.AllRows | row.Resets, TimeColumn: -1}
 		args := arguments{Call: call, def: &def, name: entry.name, params: entry.params}
 		def.rule = entry.define(&args)
 		return def, args.finish()
-	}
-	if call.Step.Namespace.Text != "" {
-		name.Text = call.Step.Namespace.Text + ":" + name.Text
 	}
 	return Definition{}, sql.Errorf(name.Pos, sql.UndefinedFunction, "there is no window %q", name.Text).
 		WithHint("the windows are %s", strings.Join(names, ", ")).Suggest(name.Text, names)
