@@ -43,13 +43,29 @@ type Definition struct {
 	Function  *scalar.UserFunction
 	Nodes     []*operators.Node // each after its inputs, peers and partition
 
-	Uses     []*Definition // which cannot be dropped before this one
-	Inputs   []Input
-	Targets  []*Relation // that it writes to
-	Times    []TimeUse
-	Backfill bool // it first runs over the retained rows of its Inputs
-	Warnings []*sql.Error
+	Uses      []*Definition // which cannot be dropped before this one
+	Inputs    []Input
+	Targets   []*Relation // that it writes to
+	Times     []TimeUse
+	Backfill  bool // it first runs over the retained rows of its Inputs
+	Warnings  []*sql.Error
+	Placement Placement
 }
+
+// Placement says where a definition runs on a server with shards.
+type Placement struct {
+	Local   bool       // on every shard, over that shard's keys
+	Reason  string     // why not, if it reads a sharded stream: it then runs on the merged rows
+	Refusal *sql.Error // why it cannot run at all
+}
+
+// Shard says that the rows of a stream are spread over shards.
+type Shard struct {
+	Key int // the column that picks a row's shard, or NoKey
+}
+
+// NoKey is the Key of a stream whose rows stay on the shard that made them.
+const NoKey = -1
 
 // Input is a node that takes the rows of a relation as they come.
 type Input struct {
@@ -72,6 +88,7 @@ type Relation struct {
 	// Node runs an operators.Relation. That of a stream or window also hands rows on.
 	Node        *operators.Node
 	Annotations sql.Annotations
+	Shard       *Shard // only of a stream with @shard
 
 	// Only a table has these.
 	PrimaryKey []int

@@ -12,12 +12,13 @@ import (
 
 // builder plans one statement.
 type builder struct {
-	catalog  *catalog.Catalog
-	def      *catalog.Definition
-	implied  []*catalog.Definition // the streams that "insert into" has defined
-	repeated bool                  // the statement says what is defined already
-	names    []string              // to give to unnamed queries
-	mentions []string              // the statement's identifiers, once asked for
+	catalog   *catalog.Catalog
+	def       *catalog.Definition
+	implied   []*catalog.Definition // the streams that "insert into" has defined
+	repeated  bool                  // the statement says what is defined already
+	names     []string              // to give to unnamed queries
+	mentions  []string              // the statement's identifiers, once asked for
+	groupings []letGrouping         // of its let columns
 
 	query     *query     // being planned, if any
 	partition *partition // that it is in, if any

@@ -68,6 +68,7 @@ func (b *builder) let(r rows, q *sql.StreamQuery) (rows, error) {
 		node.Slice = l.plan.SliceOf
 	}
 	l.warnOfSlices()
+	b.groupings = append(b.groupings, l.groupings...)
 	return b.addNamed(node, fields, r), nil
 }
 

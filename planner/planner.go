@@ -42,6 +42,7 @@ func Define(c *catalog.Catalog, statement sql.Statement, names []string) ([]*cat
 		return nil, err
 	}
 	b.warnOfUnbounded()
+	b.place()
 	return append(b.implied, b.def), nil
 }
 
@@ -95,6 +96,7 @@ func Once(c *catalog.Catalog, q *sql.StreamQuery, params *scalar.Params) (*OneOf
 	if err := b.defineQuery(q); err != nil {
 		return nil, err
 	}
+	b.place()
 	return b.once, nil
 }
 

@@ -109,7 +109,7 @@ func (b *builder) nameOf(annotations sql.Annotations, prefix string, taken int) 
 	if given := infoName(annotations); given != nil {
 		if b.once == nil && b.nameIsTaken(given.Text) {
 			return "", sql.Errorf(given.Pos, sql.DuplicateObject, "%s %q already exists", prefix, given.Text).
-				WithHint("choose another name, or run: drop %s %s", prefix, quoteName(given.Text))
+				WithHint("choose another name, or run: drop %s %s", prefix, QuoteName(given.Text))
 		}
 		return given.Text, nil
 	}

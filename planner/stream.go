@@ -27,6 +27,9 @@ func (b *builder) defineStream(s *sql.DefineStream) error {
 	}
 	relation := newStream(s.Name.Text, schema, retention)
 	relation.Annotations = s.Annotations
+	if relation.Shard, err = shardOf(s.Annotations.Find("shard"), schema); err != nil {
+		return err
+	}
 	b.add(relation.Node)
 	if err := b.declare(s.Name.Pos, relation); err != nil {
 		return err
@@ -79,10 +82,10 @@ func (b *builder) defineFaultStream(of *catalog.Relation, onError *sql.Annotatio
 func ImpliedStream(name string, schema column.Schema) *catalog.Definition {
 	columns := make([]string, len(schema))
 	for i, f := range schema {
-		columns[i] = quoteName(f.Name) + " " + f.Type.String()
+		columns[i] = QuoteName(f.Name) + " " + f.Type.String()
 	}
 	d := definitionOf(newStream(name, schema, stream.DefaultRetention))
-	d.Text = "define stream " + quoteName(name) + " (" + strings.Join(columns, ", ") + ")"
+	d.Text = "define stream " + QuoteName(name) + " (" + strings.Join(columns, ", ") + ")"
 	return d
 }
 
@@ -96,7 +99,8 @@ func definitionOf(r *catalog.Relation) *catalog.Definition {
 	return r.Definition
 }
 
-func quoteName(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
+// QuoteName writes a name so that the parser reads it back, whatever it holds.
+func QuoteName(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
 
 func (b *builder) defineFunction(s *sql.DefineFunction) (err error) {
 	if other := b.catalog.FunctionDefinition(s.Name.Text); other != nil {

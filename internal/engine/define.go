@@ -14,7 +14,7 @@ import (
 )
 
 func (e *Engine) define(entry Entry) (Result, error) {
-	definitions, err := planner.Define(e.catalog, entry.Statement, nil)
+	definitions, err := planner.Define(e.catalog, entry.Statement, entry.Names)
 	if err == nil {
 		err = e.install(definitions)
 	}
@@ -50,7 +50,11 @@ func (e *Engine) define(entry Entry) (Result, error) {
 // install adds definitions to the graph and the catalog, all or none. They have yet to be started or loaded.
 func (e *Engine) install(definitions []*catalog.Definition) error {
 	for i, d := range definitions {
-		if err := e.graph.Add(d.Nodes, e.options.Seed); err != nil {
+		err := e.leaveToShards(d)
+		if err == nil {
+			err = e.graph.Add(d.Nodes, e.options.Seed)
+		}
+		if err != nil {
 			e.uninstall(definitions[:i])
 			return err
 		}
@@ -67,10 +71,14 @@ func (e *Engine) attach(r *catalog.Relation) {
 	if r.Node == nil {
 		return
 	}
-	if s, ok := e.graph.Operator(r.Node).(*stream.Stream); ok && e.options.Retains != nil && !e.options.Retains(r.Name) {
+	if s, ok := e.graph.Operator(r.Node).(*stream.Stream); ok && !e.retains(r) {
 		s.RetainNothing()
 	}
 	e.tap(r)
+}
+
+func (e *Engine) retains(r *catalog.Relation) bool {
+	return e.checkHeld(r) == nil && (e.options.Retains == nil || e.options.Retains(r.Name))
 }
 
 func (e *Engine) uninstall(definitions []*catalog.Definition) {

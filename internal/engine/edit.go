@@ -117,18 +117,22 @@ func (e *Engine) idOf(d *catalog.Definition) definitionID {
 
 // DropEdited drops, in one entry, the definitions that have to go.
 func (h *Host) DropEdited(edits []Edit) (err error) {
-	var entry Entry
+	if entry, needed := h.Dropping(edits); needed {
+		_, err = h.Submit(entry)
+	}
+	return err
+}
+
+// Dropping returns the entry that DropEdited submits.
+func (h *Host) Dropping(edits []Edit) (entry Entry, needed bool) {
 	h.mu.Lock()
+	defer h.mu.Unlock()
 	for _, edit := range edits {
 		if edit.Drops() {
 			entry.retired = append(entry.retired, h.engine.idOf(edit.Stored))
 		}
 	}
-	h.mu.Unlock()
-	if entry.retired != nil {
-		_, err = h.Submit(entry)
-	}
-	return err
+	return entry, entry.retired != nil
 }
 
 func (e *Engine) retire(ids []definitionID) {

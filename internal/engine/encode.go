@@ -21,6 +21,9 @@ const (
 	snapshotTag
 	originTag
 	retiredTag
+	nameTag
+	turnTag
+	mergedTag
 )
 
 // Encode writes the entry in the stored format. A statement is stored as its text.
@@ -62,8 +65,28 @@ func (entry Entry) Encode(out *column.Encoder) error {
 		out.Text(string(id.kind))
 		out.Text(id.name)
 	}
+	entry.encodeSharding(out)
 	out.Int(endTag)
 	return nil
+}
+
+func (entry Entry) encodeSharding(out *column.Encoder) {
+	for _, name := range entry.Names {
+		out.Int(nameTag)
+		out.Text(name)
+	}
+	for _, turn := range entry.Turns {
+		out.Int(turnTag)
+		out.Text(turn.Lane)
+		out.Int(turn.From)
+		out.Int(turn.To)
+		out.Text(turn.Note)
+	}
+	for _, part := range entry.Merged {
+		out.Int(mergedTag)
+		out.Text(part.Target)
+		out.Batch(part.Batch)
+	}
 }
 
 // DecodeEntry reads what Encode wrote.
@@ -88,6 +111,12 @@ func DecodeEntry(in *column.Decoder) (Entry, error) {
 			entry.origin = &origin{seed: uint64(in.Word()), manualClock: in.Bool(), start: in.Word()}
 		case retiredTag:
 			entry.retired = append(entry.retired, definitionID{in.Int(), catalog.Kind(in.Text()), in.Text()})
+		case nameTag:
+			entry.Names = append(entry.Names, in.Text())
+		case turnTag:
+			entry.Turns = append(entry.Turns, Turn{Lane: in.Text(), From: in.Int(), To: in.Int(), Note: in.Text()})
+		case mergedTag:
+			entry.Merged = append(entry.Merged, Part{Target: in.Text(), Batch: in.Batch()})
 		default:
 			in.Fail(column.ErrDamaged)
 		}

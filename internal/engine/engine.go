@@ -48,6 +48,10 @@ type Options struct {
 	Watch func(Watched) *Observer
 	// Connectors, if set, gives the rows of freshet.connectors. It must not call the engine.
 	Connectors func() []ConnectorStatus
+	// Cluster, if set, appends the rows of NodesTable or ShardsTable. It must not call the engine.
+	Cluster func(table string, rows *column.Batch)
+	// Merges says that other engines hold the sharded streams, and run the queries that are local to them.
+	Merges bool
 
 	// CutSeed, if not 0, has batches cut at random, and RestoreAlways has all state saved and
 	// loaded into a new engine after every entry. Tests use them: neither may change a result.
@@ -122,6 +126,9 @@ func (e *Engine) NextTimer() (at int64, ok bool) { return e.graph.NextTimer() }
 
 // Apply takes one entry. If it fails, it has changed nothing but the clock.
 func (e *Engine) Apply(entry Entry) (result Result, err error) {
+	if !e.isDue(entry.Turns) {
+		return Result{}, ErrOutOfTurn
+	}
 	e.begin(entry.origin)
 	e.entries++
 	e.unlisted = e.ignoresRejected()
@@ -133,7 +140,10 @@ func (e *Engine) Apply(entry Entry) (result Result, err error) {
 		result, err = e.execute(entry)
 	case entry.retired != nil:
 		e.retire(entry.retired)
+	case entry.Merged != nil:
+		e.merge(entry.Merged)
 	}
+	e.take(entry.Turns, err == nil)
 	if err == nil && entry.Position != nil {
 		e.setPosition(*entry.Position)
 	}

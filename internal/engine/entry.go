@@ -26,6 +26,13 @@ type Entry struct {
 	// Snapshot goes with the definition of a query that has @snapshot.
 	Snapshot *Snapshot
 
+	// Names, if given, are those of the queries that Statement defines, as in Definition.QueryNames.
+	Names []string
+	// Turns must all be due, or the entry fails with ErrOutOfTurn.
+	Turns []Turn
+	// Merged is rows that a shard's streams have carried, for the streams of the same names.
+	Merged []Part
+
 	origin  *origin
 	retired []definitionID // to be dropped, with all that uses them
 }

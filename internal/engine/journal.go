@@ -165,7 +165,7 @@ func (j *journal) submit(entry Entry) (Result, error) {
 	s.record.Word(j.writer)
 	s.record.Word(ticket)
 	if err = entry.Encode(&s.record); err == nil {
-		err = j.Log.Append(s.record.Bytes())
+		err = j.append(entry, s.record.Bytes())
 	}
 	if err != nil && j.claim(ticket) != nil {
 		return Result{}, err

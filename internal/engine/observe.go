@@ -28,6 +28,8 @@ type Observer struct {
 	Partition func(value string, rows *column.Batch)
 	// Dropped, if set, is told that the stream has been dropped, which ends the observation.
 	Dropped func()
+	// Failed, if set, is told why the rows of a shard can no longer be followed, which also ends it.
+	Failed func(error)
 }
 
 // Watched is a stream or table that has been defined or restored.
@@ -72,7 +74,12 @@ func (e *Engine) rewatch() {
 	e.watch(e.catalog.Definitions())
 }
 
-func (e *Engine) carried(r *catalog.Relation) int64 { return e.graph.Counters(r.Node).Out }
+func (e *Engine) carried(r *catalog.Relation) int64 {
+	if r.Node == nil {
+		return 0
+	}
+	return e.graph.Counters(r.Node).Out
+}
 
 // deliveries returns a wait for each observer that has to deliver the rows so far.
 func (e *Engine) deliveries() (waits []func(context.Context) error) {

@@ -50,6 +50,9 @@ func (e *Engine) startOnce(q *sql.StreamQuery, params []column.Value, maxBytes i
 	o.graph = dataflow.New(o, e.Now())
 	o.graph.Cuts = e.cuts
 	for _, in := range plan.Definition.Inputs {
+		if err := e.checkHeld(in.Relation); err != nil {
+			return nil, err
+		}
 		o.history = append(o.history, dataflow.History{Node: in.Node, Batches: e.snapshot(in.Relation, e.Now())})
 		o.result.Notices = appendDropped(o.result.Notices, in.Relation, e.dropped(in.Relation))
 	}

@@ -10,6 +10,12 @@ import (
 	"github.com/freshet-sql/freshet/planner"
 )
 
+// The system tables that are made from the status of operators.
+const (
+	QueriesTable   = "freshet.queries"
+	OperatorsTable = "freshet.operators"
+)
+
 // systemTable is a table that is computed when it is read.
 type systemTable struct {
 	name   string
@@ -19,19 +25,19 @@ type systemTable struct {
 
 func systemTables() []systemTable {
 	const text, long = column.String, column.Long
-	return []systemTable{
-		{"freshet.queries", column.Schema{
+	return append([]systemTable{
+		{QueriesTable, column.Schema{
 			{Name: "name", Type: text}, {Name: "inputs", Type: column.ArrayOf(text)}, {Name: "target", Type: text},
 			{Name: "partition", Type: text}, {Name: "rows_in", Type: long}, {Name: "rows_out", Type: long},
 			{Name: "rejected", Type: long}, {Name: "definition", Type: text},
-		}, (*Engine).fillQueries},
-		{"freshet.operators", column.Schema{
+		}, func(e *Engine, rows *column.Batch) { FillQueries(rows, e.catalog, e.Operators()) }},
+		{OperatorsTable, column.Schema{
 			{Name: "query", Type: text}, {Name: "operator", Type: text}, {Name: "detail", Type: text},
 			{Name: "rows_in", Type: long}, {Name: "rows_out", Type: long}, {Name: "rejected", Type: long},
 			{Name: "buffered_rows", Type: long}, {Name: "state_bytes", Type: long}, {Name: "k", Type: column.Double},
 			{Name: "waiting_rows", Type: long}, {Name: "waiting_since", Type: column.Timestamp}, {Name: "waiting_for", Type: text},
 			{Name: "unbounded", Type: text}, {Name: "warning", Type: text},
-		}, (*Engine).fillOperators},
+		}, func(e *Engine, rows *column.Batch) { FillOperators(rows, e.Operators()) }},
 		{"freshet.functions", column.Schema{
 			{Name: "name", Type: text}, {Name: "kind", Type: text}, {Name: "signature", Type: text},
 			{Name: "help", Type: text}, {Name: "example", Type: text}, {Name: "result", Type: text},
@@ -41,7 +47,7 @@ func systemTables() []systemTable {
 			{Name: "state", Type: text}, {Name: "since", Type: column.Timestamp}, {Name: "rows", Type: long}, {Name: "rejected", Type: long},
 			{Name: "backlog_rows", Type: long}, {Name: "backlog_bytes", Type: long}, {Name: "failures", Type: long}, {Name: "error", Type: text},
 		}, (*Engine).fillConnectors},
-	}
+	}, clusterTables()...)
 }
 
 func systemDefinitions() []*catalog.Definition {
@@ -83,8 +89,9 @@ func (e *Engine) Operators() []OperatorStatus {
 	return list
 }
 
-func (e *Engine) fillOperators(rows *column.Batch) {
-	for _, s := range e.Operators() {
+// FillOperators appends the rows of OperatorsTable.
+func FillOperators(rows *column.Batch, statuses []OperatorStatus) {
+	for _, s := range statuses {
 		k, since := column.DoubleValue(float64(s.K)/float64(column.Millisecond)), column.TimestampValue(s.WaitingSince)
 		k.Null, since.Null = !s.HasK, s.Waiting == 0
 		if s.Waiting == 0 {
@@ -97,14 +104,19 @@ func (e *Engine) fillOperators(rows *column.Batch) {
 	}
 }
 
-func (e *Engine) fillQueries(rows *column.Batch) {
-	for _, q := range e.catalog.Queries() {
+// FillQueries appends the rows of QueriesTable.
+func FillQueries(rows *column.Batch, c *catalog.Catalog, statuses []OperatorStatus) {
+	countersOf := map[*operators.Node]dataflow.Counters{}
+	for _, s := range statuses {
+		countersOf[s.Node] = s.Counters
+	}
+	for _, q := range c.Queries() {
 		var total dataflow.Counters
 		for _, node := range q.Definition.Nodes {
 			if queryOf(node) != q.Name {
 				continue
 			}
-			counters := e.graph.Counters(node)
+			counters := countersOf[node]
 			total.Rejected += counters.Rejected
 			total.Out = counters.In // of the last node, which writes to the target
 			if slices.ContainsFunc(node.Inputs, func(in operators.Input) bool { return in.From.Query != node.Query }) {

@@ -13,6 +13,7 @@ type View struct {
 	Catalog *catalog.Catalog
 	Now     int64
 	Rows    [][]*column.Batch // of each relation that was asked for, in that order
+	Carried []int64           // of each, if it is a stream, the ordinal of its latest row
 	Notices []*sql.Error      // that a stream no longer has all its rows
 }
 
@@ -21,9 +22,13 @@ func (e *Engine) View(now int64, names ...string) (*View, error) {
 	view := &View{Catalog: e.catalog, Now: now}
 	for _, name := range names {
 		r, err := e.relation(name)
+		if err == nil {
+			err = e.checkHeld(r)
+		}
 		if err != nil {
 			return nil, err
 		}
+		view.Carried = append(view.Carried, e.carried(r))
 		view.Rows = append(view.Rows, e.snapshot(r, now))
 		view.Notices = appendDropped(view.Notices, r, e.dropped(r))
 	}

@@ -78,6 +78,11 @@ func (x index) remarks(node *operators.Node) []string {
 	if node.Unbounded != "" {
 		remarks = append(remarks, "unbounded state: "+node.Unbounded)
 	}
+	if r := x.relations[node]; r != nil && r.Shard != nil && r.Shard.Key != catalog.NoKey {
+		remarks = append(remarks, "sharded by "+r.Schema[r.Shard.Key].Name)
+	} else if r != nil && r.Shard != nil {
+		remarks = append(remarks, "sharded without a key")
+	}
 	s, ok := x.status[node]
 	if !ok {
 		return remarks
@@ -120,7 +125,16 @@ func writeLines(text *strings.Builder, first, indent string, rest []string) {
 }
 
 func heading(d *catalog.Definition) string {
-	return strings.TrimSpace(string(cmp.Or(d.Kind, catalog.StreamQuery)) + " " + d.Name)
+	title := strings.TrimSpace(string(cmp.Or(d.Kind, catalog.StreamQuery)) + " " + d.Name)
+	switch p := d.Placement; {
+	case p.Refusal != nil:
+		return title + ", refused with shards: " + p.Refusal.Message
+	case p.Local:
+		return title + ", on each shard"
+	case p.Reason != "":
+		return title + ", on the merged rows: " + p.Reason
+	}
+	return title
 }
 
 func (x index) writeOperators(text *strings.Builder, d *catalog.Definition) {
