@@ -50,6 +50,7 @@ Output follows the file's extension: .csv .tsv .jsonl .json .parquet, then .gz o
 	f.register(flags)
 	flags.StringVar(&f.clock, "clock", "manual", "manual: it stands still unless --replay moves it; or real")
 	flags.BoolVarP(&f.quiet, "quiet", "q", false, "show no progress and no summary")
+	addProfiling(cmd)
 	return cmd
 }
 
