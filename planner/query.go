@@ -17,6 +17,7 @@ type query struct {
 	purge  int64 // after how many idle microseconds a key is forgotten; 0 is never
 
 	searches []*search
+	window   plannedWindow // its last, if any
 }
 
 func (q *query) selectsAll() bool {

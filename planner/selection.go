@@ -31,6 +31,9 @@ func (b *builder) addSelection(s *selecting) rows {
 		}
 		return b.project(r, s.Columns, s.fields)
 	}
+	if b.query.window.node == r.node && !wantedKinds(q).Has(column.Expired) {
+		b.query.window.narrow(&s.Selection)
+	}
 	selector := aggregate.Selector{Selection: s.Selection, Removal: s.removal(), Kinds: wantedKinds(q), Purge: b.query.purge}
 	node := &operators.Node{Name: "select", Detail: s.describe(), New: selector.New}
 	if len(s.Calls) > 0 {

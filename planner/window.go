@@ -26,9 +26,42 @@ func (b *builder) window(r rows, step sql.Step) (rows, error) {
 		}
 		b.warnOfPartialBatch(q)
 	}
-	r = b.add(&operators.Node{Name: "window", Detail: describeWindow(step), New: def.New, Unbounded: def.Unbounded}, r)
+	open := func(ctx operators.Context) (operators.Operator, error) { return def.New(ctx) } // as narrow leaves it
+	r = b.add(&operators.Node{Name: "window", Detail: describeWindow(step), New: open, Unbounded: def.Unbounded}, r)
+	b.query.window = plannedWindow{r.node, &def}
 	r.expires, r.batched, r.reorders, r.strays = true, def.Batches, def.Reorders, def.Strays
 	return r, nil
+}
+
+// plannedWindow is a window step that is in the plan.
+type plannedWindow struct {
+	node *operators.Node
+	def  *window.Definition
+}
+
+// narrow tells a window that its expired rows only leave the aggregates of a selection. It does
+// not if an argument can fail, since the rejection would show the whole row.
+func (w plannedWindow) narrow(s *aggregate.Selection) {
+	read := []int{}
+	for _, e := range slices.Concat(aggregate.Arguments(s.Calls), s.GroupBy) {
+		if !neverFails(e) {
+			return
+		}
+		read = append(read, e.Columns()...)
+	}
+	slices.Sort(read)
+	w.def.Retracted = slices.Compact(read)
+}
+
+// neverFails reports whether an expression at most adds, subtracts, multiplies and widens, which cannot fail.
+func neverFails(e *scalar.Expr) bool {
+	name, args := e.AsCall()
+	for _, arg := range args {
+		if !arg.Type.IsInteger() && !arg.Type.IsFloating() || !neverFails(arg) {
+			return false
+		}
+	}
+	return slices.Contains([]string{"", "+", "-", "*"}, name) || name == "::" && e.Type == column.Double
 }
 
 // prunedWindow checks a window, and drops from its input the columns that it need not hold.

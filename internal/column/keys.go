@@ -20,8 +20,9 @@ type Keys struct {
 	free    []int32
 
 	arena  Arena
-	packed Encoder // scratch
-	slots  []int32 // scratch
+	packed Encoder  // scratch
+	slots  []int32  // scratch
+	words  []uint64 // scratch
 }
 
 // link holds slots plus one, so that its zero value is the end of a list.
@@ -71,17 +72,59 @@ func (k *Keys) resolveAll(b *Batch, columns []int, add bool) []int32 {
 	if len(k.table.buckets) > cachedBuckets && len(columns) == 1 {
 		k.warm(b, columns, slots)
 	}
-	if len(columns) == 1 && b.Cols[columns[0]].Type == String && !b.Cols[columns[0]].MayHaveNulls() {
-		for row, text := range b.Cols[columns[0]].Texts {
-			slots[row] = k.resolve(key{word: textWord(text), part: k.partOf(b, row)}, text, add)
+	if len(columns) == 1 && k.Len() > 0 {
+		if v := &b.Cols[columns[0]]; !v.MayHaveNulls() && !v.Type.IsFloating() {
+			k.resolveColumn(b, v, slots, add)
+			return slots
 		}
-		return slots
 	}
 	for row := range slots {
 		key, text := k.keyOf(b, columns, row)
 		slots[row] = k.resolve(key, text, add)
 	}
 	return slots
+}
+
+// resolveColumn finds most keys at a glance, and then searches for the others in the order of their rows.
+func (k *Keys) resolveColumn(b *Batch, v *Vector, slots []int32, add bool) {
+	words, exact := k.wordsOf(v)
+	if k.shared {
+		k.table.glance(words, nil, slots)
+	} else {
+		k.table.glance(words, b.Meta, slots)
+	}
+	for row, slot := range slots {
+		if slot != NoSlot && (exact || k.hasText(slot, v.Texts[row])) {
+			continue
+		}
+		var text string
+		if row < len(v.Texts) {
+			text = v.Texts[row]
+		}
+		slots[row] = k.resolve(key{words[row], k.partOf(b, row)}, text, add)
+	}
+}
+
+// wordsOf returns the word of each cell, and whether equal words mean equal cells.
+func (k *Keys) wordsOf(v *Vector) (words []uint64, exact bool) {
+	k.words, exact = k.words[:0], true
+	words = Extend(&k.words, v.Len())
+	for row, word := range v.Words {
+		words[row] = uint64(word)
+	}
+	for row, text := range v.Texts {
+		if isMiddling(text) {
+			words[row] = middlingWord(text)
+		} else {
+			words[row], exact = textWord(text), exact && len(text) <= maxExactText
+		}
+	}
+	return words, exact
+}
+
+// hasText reports whether a slot whose word is that of a text has that text.
+func (k *Keys) hasText(slot int32, text string) bool {
+	return len(text) <= maxExactText || k.texts[slot] == text
 }
 
 // cachedBuckets is the size of a table that the processor's cache can be expected to hold.
@@ -144,7 +187,7 @@ func (k *Keys) resolve(key key, text string, add bool) int32 {
 	buckets := k.table.buckets
 	for i := k.table.home(key); i < uint(len(buckets)) && buckets[i].used(); i = (i + 1) & uint(len(buckets)-1) {
 		b := buckets[i]
-		if b.word == key.word && b.part == key.part && (len(text) <= maxExactText || k.texts[b.slot()] == text) {
+		if b.word == key.word && b.part == key.part && k.hasText(b.slot(), text) {
 			return b.slot()
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"hash/maphash"
 	"math/bits"
+	"unsafe"
 )
 
 // key is a key of any shape in fixed size. The word is the value itself, a short
@@ -24,18 +25,28 @@ var (
 )
 
 func textWord(text string) uint64 {
-	n := len(text)
-	var word uint64
-	switch {
+	switch n := len(text); {
 	case n > maxExactText:
 		return maphash.String(textSeed, text) | 0xff<<56
-	case n >= 4:
-		b := bytesOf(text)
-		word = uint64(binary.LittleEndian.Uint32(b)) | uint64(binary.LittleEndian.Uint32(b[n-4:]))<<(8*(n-4)&63)
+	case isMiddling(text):
+		return middlingWord(text)
 	case n > 0:
-		word = uint64(text[0]) | uint64(text[n/2])<<8 | uint64(text[n-1])<<16
+		return uint64(text[0]) | uint64(text[n-1])<<8 | uint64(n)<<56
 	}
-	return word | uint64(n)<<56
+	return 0
+}
+
+// isMiddling reports whether a text has 3 to 7 bytes, as most symbols and codes do.
+func isMiddling(text string) bool { return uint(len(text)-3) <= maxExactText-3 }
+
+// middlingWord covers such a text with reads that overlap, so no branch depends on its length.
+func middlingWord(text string) uint64 {
+	start, spare := unsafe.Pointer(unsafe.StringData(text)), len(text)-3
+	return pairAt(start, 0) | pairAt(start, spare>>1)<<16 | pairAt(start, spare)<<32 | uint64(text[spare+2])<<48 | uint64(len(text))<<56
+}
+
+func pairAt(start unsafe.Pointer, at int) uint64 {
+	return uint64(binary.LittleEndian.Uint16((*[2]byte)(unsafe.Add(start, at))[:]))
 }
 
 // keyTable is an open-addressing hash table from keys to slots, at most half full.
@@ -54,10 +65,27 @@ func (b bucket) used() bool  { return b.ref != 0 }
 func (b bucket) slot() int32 { return b.ref - 1 }
 func (b bucket) key() key    { return key{b.word, b.part} }
 
-func (t *keyTable) home(k key) uint {
+// Hash mixes a word and a slot into 32 bits. It differs between runs, so no output may depend on it.
+func Hash(word uint64, slot int32) uint {
 	const odd = 0x9e3779b97f4a7c15
-	hi, lo := bits.Mul64(k.word^wordSeed+uint64(k.part)*odd, odd)
-	return uint((hi^lo)*odd>>32) & uint(len(t.buckets)-1)
+	hi, lo := bits.Mul64(word^wordSeed+uint64(slot)*odd, odd)
+	return uint((hi ^ lo) * odd >> 32)
+}
+
+func (t *keyTable) home(k key) uint { return Hash(k.word, k.part) & uint(len(t.buckets)-1) }
+
+// glance gives each key the slot in its home bucket, or NoSlot if it is not there. It has no
+// branch that depends on a key, so the processor waits for many buckets at once.
+func (t *keyTable) glance(words []uint64, metas []Meta, slots []int32) {
+	buckets, mask := t.buckets, uint(len(t.buckets)-1)
+	for row, word := range words[:len(slots)] {
+		var part int32
+		if row < len(metas) {
+			part = metas[row].Part
+		}
+		b := &buckets[Hash(word, part)&mask]
+		slots[row] = b.slot() | -int32(BoolWord(b.word^word|uint64(b.part^part) != 0))
+	}
 }
 
 func (t *keyTable) insert(k key, slot int32) {

@@ -90,14 +90,14 @@ func (l *Lists) AppendTo(dst []int32, id int32) []int32 {
 // Bytes estimates the memory of the lists.
 func (l *Lists) Bytes() int { return 8*len(l.links) + 12*len(l.lists) }
 
-// Rotate adds a handle at the back of a list that is not empty, and removes and returns its front.
-func (l *Lists) Rotate(id, handle int32) int32 {
+// Rotate moves the front of a list that is not empty to its back, and returns it.
+func (l *Lists) Rotate(id int32) int32 {
 	list := &l.lists[id]
-	front := list.first - 1
-	*At(&l.links, handle) = link{before: list.last}
-	l.links[list.last-1].after = handle + 1
-	list.first, list.last = l.links[front].after, handle+1
-	return front
+	front := list.first
+	l.links[list.last-1].after = front
+	list.first = l.links[front-1].after
+	l.links[front-1], list.last = link{before: list.last}, front
+	return front - 1
 }
 
 // PopFront removes and returns the front of a list, which is not empty.

@@ -83,15 +83,19 @@ func (s *Store) Replace(handle int32, b *Batch, row int) {
 func (s *Store) AddAll(b *Batch) []int32 {
 	s.added = s.added[:0]
 	handles := Extend(&s.added, b.Len())
-	for row := range handles {
+	reused := copy(handles, s.free[max(len(s.free)-len(handles), 0):])
+	s.free = s.free[:len(s.free)-reused]
+	for row := reused; row < len(handles); row++ {
 		handles[row] = s.allocate()
 	}
+	words, stride, metas := s.words, s.wordStride, b.Meta
 	for row, handle := range handles {
-		if len(b.Meta) > 0 {
-			s.setMeta(handle, b.Meta[row])
-		} else {
-			s.setMeta(handle, Meta{})
+		var stamp, id int64
+		if row < len(metas) {
+			stamp, id = metas[row].Stamp, metas[row].ID
 		}
+		at := int(handle) * stride
+		words[at+idPlace], words[at+stampPlace] = id, stamp
 	}
 	for col, t := range s.types {
 		v := &b.Cols[col]
@@ -112,6 +116,37 @@ func (s *Store) AddAll(b *Batch) []int32 {
 func scatter[T int64 | string](dst []T, place, stride int, handles []int32, src []T) {
 	for row, cell := range src[:len(handles)] {
 		dst[int(handles[row])*stride+place] = cell
+	}
+}
+
+// Swap exchanges held rows with rows of b, pair by pair in order, with their stamps and ids.
+// The store's columns are the given ones of b.
+func (s *Store) Swap(handles []int32, b *Batch, columns []int, rows []int32) {
+	words, stride, metas := s.words, s.wordStride, b.Meta
+	for i, handle := range handles {
+		held, meta := (*[firstColumnPlace]int64)(words[int(handle)*stride:]), &metas[rows[i]]
+		held[stampPlace], held[idPlace], meta.Stamp, meta.ID = meta.Stamp, meta.ID, held[stampPlace], held[idPlace]
+	}
+	for col, t := range s.types {
+		v := &b.Cols[columns[col]]
+		if t.InTexts() {
+			swap(s.texts, s.places[col], s.textStride, handles, v.Texts, rows)
+		} else {
+			swap(s.words, s.places[col], s.wordStride, handles, v.Words, rows)
+		}
+		if v.MayHaveNulls() || len(s.nulls[col]) > 0 {
+			for i, handle := range handles {
+				held, given := At(&s.nulls[col], handle), At(&v.Nulls, rows[i])
+				*held, *given = *given, *held
+			}
+		}
+	}
+}
+
+func swap[T int64 | string](held []T, place, stride int, handles []int32, cells []T, rows []int32) {
+	for i, row := range rows[:len(handles)] {
+		at := int(handles[i])*stride + place
+		held[at], cells[row] = cells[row], held[at]
 	}
 }
 
@@ -149,6 +184,13 @@ func (s *Store) ID(handle int32) int64 { return s.words[int(handle)*s.wordStride
 // current row and a step of its own, in the partition and on account of cause.
 func (s *Store) Meta(handle int32, cause Meta) Meta {
 	return Meta{Stamp: s.Stamp(handle), ID: s.ID(handle), Part: cause.Part, Cause: cause.Cause}
+}
+
+// AppendMeta appends what Meta returns. Writing it in place spares the processor a stall.
+func (s *Store) AppendMeta(metas *[]Meta, handle int32, cause *Meta) {
+	*metas = append(*metas, Meta{})
+	meta, row := &(*metas)[len(*metas)-1], s.words[int(handle)*s.wordStride:]
+	meta.ID, meta.Stamp, meta.Part, meta.Cause = row[idPlace], row[stampPlace], cause.Part, cause.Cause
 }
 
 // Word returns a cell of a column of words.

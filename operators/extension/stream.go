@@ -48,14 +48,15 @@ func (s stream) Describe(row extensions.Row) string {
 
 func (s stream) Emit(row extensions.Row) {
 	o, handle := s.o, int32(row)
-	meta := o.cause
-	if handle != o.input {
-		meta = o.store.Meta(handle, meta)
-	}
-	if len(o.emitted) >= column.BatchRows && meta.Step == 0 {
+	if len(o.emitted) >= column.BatchRows && (handle != o.input || o.cause.Step == 0) {
 		o.sendEmitted()
 	}
-	o.out.Meta, o.emitted = append(o.out.Meta, meta), append(o.emitted, handle)
+	if handle == o.input {
+		o.out.Meta = append(o.out.Meta, o.cause)
+	} else {
+		o.store.AppendMeta(&o.out.Meta, handle, &o.cause)
+	}
+	o.emitted = append(o.emitted, handle)
 	o.store.Release(handle)
 }
 

@@ -129,6 +129,10 @@ type insert struct {
 }
 
 func (i *insert) Push(_ int, b *column.Batch) {
+	if i.isInserted(b.Meta) {
+		i.ctx.Emit(b)
+		return
+	}
 	i.out.Cols, i.out.Meta = b.Cols, append(i.out.Meta[:0], b.Meta...)
 	for row := range i.out.Meta {
 		meta := &i.out.Meta[row]
@@ -138,4 +142,14 @@ func (i *insert) Push(_ int, b *column.Batch) {
 		}
 	}
 	i.ctx.Emit(&i.out)
+}
+
+// isInserted reports whether rows already are what a stream carries, which spares a copy.
+func (i *insert) isInserted(metas []column.Meta) bool {
+	for row := range metas {
+		if meta := &metas[row]; meta.Kind != column.Current || meta.Step != 0 || meta.Part != 0 && !i.KeepPartition {
+			return false
+		}
+	}
+	return true
 }

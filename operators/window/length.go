@@ -6,7 +6,9 @@ import "github.com/freshet-sql/freshet/internal/column"
 type length struct {
 	plain
 	limit int
-	left  []int32 // scratch: the row that each arrival pushed out
+
+	sources, handles, places []int32      // scratch
+	view, kept               column.Batch // scratch
 }
 
 func defineLength(a *arguments) rule { return lengthRule(a.size()) }
@@ -27,35 +29,43 @@ func (l *length) arrive(handle int32) {
 	l.admit(handle)
 }
 
-// arriveAll is arrive for a batch, in a window without indexes that emits both kinds.
-// The lists are moved in a loop of their own, so that their cache misses overlap.
-func (l *length) arriveAll(metas []column.Meta, handles []int32) {
-	l.left = l.left[:0]
-	left := column.Extend(&l.left, len(handles))
-	for row, handle := range handles {
-		if part := metas[row].Part; l.held.Len(part) == l.limit {
-			left[row] = l.held.Rotate(part, handle)
+// slide is arrive for a batch, in a window without indexes that emits both kinds. A row that
+// finds its window full is put out twice, and its first copy changes places with the oldest row.
+func (l *length) slide(b *column.Batch) {
+	l.sources, l.handles, l.places = l.sources[:0], l.handles[:0], l.places[:0]
+	l.kept.Cols, l.kept.Meta = l.kept.Cols[:0], b.Meta
+	for _, col := range l.stored {
+		l.kept.Cols = append(l.kept.Cols, b.Cols[col])
+	}
+	for row := range int32(len(b.Meta)) {
+		if part := b.Meta[row].Part; l.held.Len(part) == l.limit {
+			l.handles, l.places = append(l.handles, l.held.Rotate(part)), append(l.places, int32(len(l.sources)))
+			l.sources = append(l.sources, row, row)
 		} else {
-			left[row] = column.NoRow
-			l.held.PushBack(part, handle)
+			l.held.PushBack(part, l.store.Add(&l.kept, int(row)))
+			l.sources = append(l.sources, row)
 		}
 	}
-	s := &l.steps
-	for row, handle := range handles {
-		in := &metas[row]
-		if left[row] == column.NoRow {
-			s.handles = append(s.handles, handle)
-			s.out.Meta = append(s.out.Meta, column.Meta{Stamp: in.Stamp, Part: in.Part, Cause: in.Cause})
-		} else {
-			l.store.Release(left[row])
-			s.count++
-			s.handles, s.out.Meta = append(s.handles, left[row], handle), append(s.out.Meta, *in, *in)
-			pair := s.out.Meta[len(s.out.Meta)-2:]
-			pair[0].Stamp, pair[0].Kind, pair[0].Step, pair[1].Step = l.now, column.Expired, s.count, s.count
-		}
-		if len(s.handles) >= column.BatchRows {
-			l.emit()
-		}
+	out := l.steps.out
+	out.Gather(b, l.sources)
+	for row := range out.Meta {
+		out.Meta[row].Kind, out.Meta[row].Step = column.Current, 0
+	}
+	l.store.Swap(l.handles, out, l.stored, l.places)
+	for i, place := range l.places {
+		expired, step := &out.Meta[place], uint32(i+1)
+		expired.Stamp, expired.Kind, expired.Step, out.Meta[place+1].Step = l.now, column.Expired, step, step
+	}
+	l.ctx.Emit(out)
+	out.Reset()
+}
+
+// slideRows keeps the rows that slide makes in the processor's cache until they have been used.
+const slideRows = 1024
+
+func (l *length) slideAll(b *column.Batch) {
+	for from := 0; from < b.Len(); from += slideRows {
+		l.slide(l.view.View(b, from, min(from+slideRows, b.Len())))
 	}
 }
 

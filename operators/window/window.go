@@ -22,6 +22,9 @@ type Definition struct {
 	Schema column.Schema
 	// Emits are the kinds of row handed on, at first all three.
 	Emits row.Kinds
+	// Retracted, unless nil, are the only columns that are read of held and expired rows.
+	// The window may then keep no others, and an expired row has any values in them.
+	Retracted []int
 
 	Batches   bool   // it hands on many current rows in a step
 	Reorders  bool   // rows do not leave in the order in which they came
@@ -69,6 +72,7 @@ type Window struct {
 	policy policy
 
 	store    *column.Store
+	stored   []int        // the columns in store
 	held     column.Lists // by partition, oldest first: the content that others see
 	indexes  column.Indexes
 	snapshot []*column.Batch // nil if it is out of date
@@ -86,21 +90,24 @@ func (d Definition) New(ctx operators.Context) (operators.Operator, error) { ret
 
 // Open is New for an operator that has a window inside it.
 func (d Definition) Open(ctx operators.Context) (*Window, error) {
-	w := &Window{def: d, ctx: ctx, store: column.NewStore(d.Schema), steps: steps{out: column.NewBatch(d.Schema)}}
+	w := &Window{def: d, ctx: ctx, store: column.NewStore(d.Schema), stored: column.Sequence(len(d.Schema)), steps: steps{out: column.NewBatch(d.Schema)}}
 	var err error
 	w.policy, err = d.rule(w)
+	if _, ok := w.sliding(); ok && d.Retracted != nil {
+		w.store, w.stored = column.NewStore(d.Schema.Pick(d.Retracted)), d.Retracted
+	}
 	return w, err
 }
 
 // Push makes each row arrive.
 func (w *Window) Push(_ int, b *column.Batch) {
 	w.now = w.ctx.Now()
-	handles := w.store.AddAll(b)
-	if l, ok := w.policy.(*length); ok && len(w.indexes) == 0 && w.def.Emits&row.AllRows == row.AllRows {
-		l.arriveAll(b.Meta, handles)
-		handles = nil
+	if l, ok := w.sliding(); ok {
+		l.slideAll(b)
+		w.finish()
+		return
 	}
-	for row, handle := range handles {
+	for row, handle := range w.store.AddAll(b) {
 		w.part, w.cause = b.Meta[row].Part, b.Meta[row].Cause
 		w.overdue = false
 		w.policy.arrive(handle)
@@ -112,6 +119,11 @@ func (w *Window) Push(_ int, b *column.Batch) {
 		}
 	}
 	w.finish()
+}
+
+func (w *Window) sliding() (*length, bool) {
+	l, ok := w.policy.(*length)
+	return l, ok && len(w.indexes) == 0 && w.def.Emits&row.AllRows == row.AllRows
 }
 
 // Timer lets out what is due in a partition.
