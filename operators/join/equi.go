@@ -18,9 +18,9 @@ type Equi struct {
 
 // New returns the operator.
 func (e Equi) New(ctx operators.Context) (operators.Operator, error) {
-	j := &equi{garbageSize: e.GarbageSize, maxDelay: e.ticks(e.MaxDelay), instants: column.NewKeys([]column.Type{column.Long})}
-	j.probe = column.Batch{Cols: []column.Vector{{Type: column.Long, Words: []int64{0}}}, Meta: make([]column.Meta, 1)}
+	j := &equi{garbageSize: e.GarbageSize, maxDelay: e.ticks(e.MaxDelay), listsRows: e.Partitioned || e.Purge > 0}
 	j.init(j, ctx, e.Spec, [2][]int{Left: e.Sides[Left].whole(), Right: e.Sides[Right].whole()})
+	j.instants = newInstants(&j.sides)
 	return j, nil
 }
 
@@ -28,19 +28,13 @@ type equi struct {
 	join
 	garbageSize, maxDelay int64
 
-	// instants has a slot for each key and time that has a row, which is never more
-	// than one. The key's slot stands in for the partition, so that no key is hashed
-	// twice. Rows are not chained: held.next is the instant.
-	instants  *column.Keys
-	occupants []occupant // by instant
-	probe     column.Batch
-	parts     []equiPart
-}
+	instants instants
+	parts    []equiPart
+	counts   []int32 // by slot: the rows kept
 
-type occupant struct {
-	handle int32
-	port   uint8
-	taken  bool
+	// The rows of each key are listed only where a key can be dropped with rows in it.
+	listsRows bool
+	byKey     column.Lists
 }
 
 type equiPart struct {
@@ -49,35 +43,25 @@ type equiPart struct {
 	byTime timeline
 }
 
-var probeColumns = []int{0}
-
-// instantOf returns the instant of a row, adding it if it is new.
-func (e *equi) instantOf(row *held) int32 {
-	e.probe.Cols[0].Words[0], e.probe.Meta[0].Part = row.time, row.slot
-	instant := e.instants.Slot(&e.probe, probeColumns, 0)
-	column.At(&e.occupants, instant)
-	return instant
-}
-
 func (e *equi) arrive(port int, handle int32, cause *column.Meta) {
+	port &= 1
 	row := &e.sides[port].rows[handle]
 	e.touch(row.slot)
 	part := column.At(&e.parts, cause.Part)
-	instant := e.instantOf(row)
-	switch there := e.occupants[instant]; {
-	case !there.taken:
+	switch there := e.instants.find(row); {
+	case there == nobody:
 		row.waits = true
-		e.occupy(instant, port, handle)
-	case int(there.port) == port:
-		e.discard(port, there.handle, "a row with the same key and time replaced it")
+		e.occupy(port, handle, cause.Part)
+	case there.port() == port:
+		e.discard(port, there.handle(), "a row with the same key and time replaced it")
 		row.waits = true
-		e.keep(port, handle)
+		e.occupy(port, handle, cause.Part)
 	default:
-		e.pair(port, handle, there.handle, cause)
+		e.pair(port, handle, there.handle(), cause)
 		e.sides[port].release(handle)
-		if other := &e.sides[there.port].rows[there.handle]; other.waits {
+		if other := e.instants.row(there); other.waits {
 			other.waits = false
-			e.noteJoined(part, e.refTo(int(there.port), there.handle))
+			e.noteJoined(part, e.refTo(there.port(), there.handle()))
 		}
 	}
 	if int64(part.kept) > e.garbageSize {
@@ -86,23 +70,29 @@ func (e *equi) arrive(port int, handle int32, cause *column.Meta) {
 }
 
 func (e *equi) keep(port int, handle int32) {
-	e.occupy(e.instantOf(&e.sides[port].rows[handle]), port, handle)
+	part := e.keys.Part(e.sides[port].rows[handle].slot)
+	column.At(&e.parts, part)
+	e.occupy(port, handle, part)
 }
 
-func (e *equi) occupy(instant int32, port int, handle int32) {
-	s := &e.sides[port]
-	row := &s.rows[handle]
-	row.next, e.occupants[instant] = instant, occupant{handle: handle, port: uint8(port), taken: true}
+func (e *equi) occupy(port int, handle, partition int32) {
+	s, who := &e.sides[port&1], occupantOf(port, handle)
+	row, part := &s.rows[handle], &e.parts[partition]
+	e.instants.add(who, row)
+	row.part = partition
+	part.kept++
+	*column.At(&e.counts, row.slot)++
+	if e.listsRows {
+		e.byKey.PushBack(row.slot, int32(who))
+	}
 	if s.queued {
 		e.enqueue(s, handle)
 	}
-	part := column.At(&e.parts, e.keys.Part(row.slot))
-	part.kept++
-	if !row.waits {
-		e.noteJoined(part, e.refTo(port, handle))
+	if r := e.refTo(port, handle); !row.waits {
+		e.noteJoined(part, r)
 	} else if e.maxDelay != Never {
 		part.byTime.tidy(part.kept, &e.join)
-		part.byTime.add(e.refTo(port, handle))
+		part.byTime.add(r)
 	}
 }
 
@@ -114,11 +104,14 @@ func (e *equi) noteJoined(part *equiPart, r ref) {
 }
 
 func (e *equi) drop(port int, handle int32) {
-	s := &e.sides[port]
+	s, who := &e.sides[port&1], occupantOf(port, handle)
 	row := &s.rows[handle]
-	e.instants.Delete(row.next)
-	e.occupants[row.next].taken = false
-	e.parts[e.keys.Part(row.slot)].kept--
+	e.instants.remove(who, row)
+	e.parts[row.part].kept--
+	e.counts[row.slot]--
+	if e.listsRows {
+		e.byKey.Remove(row.slot, int32(who))
+	}
 	e.dismiss(s, handle)
 }
 
@@ -133,18 +126,13 @@ func (e *equi) collect(part *equiPart, now int64) {
 }
 
 func (e *equi) appendRows(dst []ref, slot int32) []ref {
-	for instant := range e.instants.In(slot) {
-		dst = append(dst, e.refTo(int(e.occupants[instant].port), e.occupants[instant].handle))
+	for who := e.byKey.First(slot); who != column.NoRow; who = e.byKey.Next(who) {
+		dst = append(dst, e.refTo(occupant(who).port(), occupant(who).handle()))
 	}
 	return dst
 }
 
-func (e *equi) vacant(slot int32) bool {
-	for range e.instants.In(slot) {
-		return false
-	}
-	return true
-}
+func (e *equi) vacant(slot int32) bool { return int(slot) >= len(e.counts) || e.counts[slot] == 0 }
 
 // Forget drops a partition.
 func (e *equi) Forget(part int32) {
@@ -155,6 +143,6 @@ func (e *equi) Forget(part int32) {
 // Report counts the index of instants too.
 func (e *equi) Report() operators.Status {
 	status := e.join.Report()
-	status.Bytes += e.instants.Bytes() + 8*len(e.occupants) + refBytes*status.Rows
+	status.Bytes += 4*(len(e.instants.heads)+len(e.counts)) + e.byKey.Bytes() + refBytes*status.Rows
 	return status
 }

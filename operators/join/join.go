@@ -204,7 +204,7 @@ func (j *join) pair(port int, handle, other int32, cause *column.Meta) {
 	port &= 1
 	j.pairs[port] = append(j.pairs[port], handle)
 	j.pairs[1-port] = append(j.pairs[1-port], other)
-	j.out.Meta = append(j.out.Meta, j.sides[port].store.Meta(handle, *cause))
+	j.sides[port].store.AppendMeta(&j.out.Meta, handle, cause)
 }
 
 // gather fills out with the cells of the pairs.

@@ -55,8 +55,11 @@ type ref struct {
 const refBytes = 24
 
 func sortByArrival(refs []ref) {
-	if len(refs) > 1 {
-		slices.SortFunc(refs, func(a, b ref) int { return cmp.Compare(a.seq, b.seq) })
+	for i := 1; i < len(refs); i++ {
+		if refs[i].seq < refs[i-1].seq { // They mostly are in order.
+			slices.SortFunc(refs, func(a, b ref) int { return cmp.Compare(a.seq, b.seq) })
+			return
+		}
 	}
 }
 

@@ -13,6 +13,7 @@ type held struct {
 	seq   int64 // the place among all arrivals, from 1; 0 once the row is gone
 	slot  int32
 	next  int32 // the next row of its key and side
+	part  int32 // in an equi join
 	waits bool  // it has not come out yet, so to lose it is to reject it
 }
 
