@@ -36,24 +36,11 @@ const (
 
 // layOut gives each element room for the rows that anything refers to.
 func (m *matcher) layOut() {
-	need := func(ref Ref) {
+	for _, ref := range m.refs() {
 		if e := &m.elements[ref.Element]; ref.FromLast && e.Max > 1 {
 			e.lasts = max(e.lasts, ref.Index+1)
 		} else {
 			e.firsts = max(e.firsts, ref.Index+1)
-		}
-	}
-	for _, ref := range m.Output {
-		need(ref)
-	}
-	for _, e := range m.Elements {
-		for _, comparisons := range [][]Comparison{e.Keys, e.Compared} {
-			for _, c := range comparisons {
-				need(c.With)
-			}
-		}
-		for _, ref := range e.RestRefs {
-			need(ref)
 		}
 	}
 	for i := range m.elements {

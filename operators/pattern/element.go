@@ -23,9 +23,9 @@ type element struct {
 	repeated  []int32
 }
 
-func (e *element) init(m *matcher, i int) (err error) {
-	e.Element = &m.Elements[i]
-	schema := m.Ports[e.Port].Schema
+func (e *element) init(s *Spec, ctx operators.Context, i int) (err error) {
+	e.Element = &s.Elements[i]
+	schema := s.Ports[e.Port].Schema
 	var types []column.Type
 	for _, key := range e.Keys {
 		types, e.keyColumns = append(types, key.With.Type), append(e.keyColumns, key.Column)
@@ -35,7 +35,7 @@ func (e *element) init(m *matcher, i int) (err error) {
 		e.keys = column.NewKeys(types)
 	}
 	if e.Own != nil {
-		if e.own, err = operators.NewEvaluator(m.ctx, e.Own); err != nil {
+		if e.own, err = operators.NewEvaluator(ctx, e.Own); err != nil {
 			return err
 		}
 		e.own.Port = e.Port
@@ -47,7 +47,7 @@ func (e *element) init(m *matcher, i int) (err error) {
 	for _, ref := range e.RestRefs {
 		e.pairs.Cols = append(e.pairs.Cols, column.Vector{Type: ref.Type})
 	}
-	if e.rest, err = operators.NewEvaluator(m.ctx, e.Rest); err == nil {
+	if e.rest, err = operators.NewEvaluator(ctx, e.Rest); err == nil {
 		e.rest.Port = e.Port
 	}
 	return err
@@ -162,10 +162,7 @@ func (m *matcher) compares(a int32, e *element, rows *column.Batch) bool {
 
 func compare[T int64 | float64 | string](a, b T) Outcomes {
 	outcome := Outcomes(column.BoolWord(a < b))*Less | Outcomes(column.BoolWord(a == b))*Equal | Outcomes(column.BoolWord(a > b))*Greater
-	if outcome == 0 {
-		return Unordered
-	}
-	return outcome
+	return outcome | Outcomes(column.BoolWord(outcome == 0))*Unordered
 }
 
 // testRest moves the offers that meet the rest of the filter to the front, and counts them.
@@ -180,7 +177,7 @@ func (m *matcher) testRest(e *element, rows *column.Batch, offers []offer) int {
 		for j, o := range offers {
 			e.repeated[j] = m.handleOf(o.attempt, ref)
 		}
-		m.gather(&e.pairs.Cols[len(rows.Cols)+i], ref, e.repeated)
+		gather(&e.pairs.Cols[len(rows.Cols)+i], m.storeOf(ref), ref, e.repeated)
 	}
 	passing := e.rest.Passing(&e.pairs)
 	for i, j := range passing {

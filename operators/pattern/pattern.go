@@ -4,12 +4,15 @@
 // last to first, and in a stage to the attempts in the order they got there. An attempt is a
 // fixed number of cells, which hold only the rows that the query refers to. Where a stage's
 // filter has an equality with an earlier row, the attempts wait in a list for each value, so a
-// row costs the same however many others wait.
+// row costs the same however many others wait. The commonest kind of sequence needs no attempts
+// at all, and is matched a stage at a time over whole batches.
 //
 // This package is part of the engine. Programs use the root package, freshet.
 package pattern
 
 import (
+	"slices"
+
 	"github.com/freshet-sql/freshet/internal/column"
 	"github.com/freshet-sql/freshet/internal/scalar"
 	"github.com/freshet-sql/freshet/operators"
@@ -98,16 +101,16 @@ const (
 
 // New returns the operator.
 func (s *Spec) New(ctx operators.Context) (operators.Operator, error) {
-	m := &matcher{Spec: s, ctx: ctx, matches: make([][]int32, len(s.Output)), out: &column.Batch{}}
-	for _, ref := range s.Output {
-		m.out.Cols = append(m.out.Cols, column.Vector{Type: ref.Type})
+	if s.isRun() {
+		return s.newRun(ctx)
 	}
+	m := &matcher{Spec: s, ctx: ctx, matches: make([][]int32, len(s.Output)), out: s.newOutput()}
 	for _, p := range s.Ports {
 		m.inputs = append(m.inputs, input{store: column.NewStore(p.Schema.Pick(p.Held))})
 	}
 	m.elements = make([]element, len(s.Elements))
 	for i := range s.Elements {
-		if err := m.elements[i].init(m, i); err != nil {
+		if err := m.elements[i].init(s, ctx, i); err != nil {
 			return nil, err
 		}
 	}
@@ -120,6 +123,26 @@ func (s *Spec) New(ctx operators.Context) (operators.Operator, error) {
 		}
 	}
 	return m, nil
+}
+
+// refs lists every value that is read of an attempt.
+func (s *Spec) refs() []Ref {
+	refs := slices.Clone(s.Output)
+	for _, e := range s.Elements {
+		for _, c := range slices.Concat(e.Keys, e.Compared) {
+			refs = append(refs, c.With)
+		}
+		refs = append(refs, e.RestRefs...)
+	}
+	return refs
+}
+
+func (s *Spec) newOutput() *column.Batch {
+	out := &column.Batch{}
+	for _, ref := range s.Output {
+		out.Cols = append(out.Cols, column.Vector{Type: ref.Type})
+	}
+	return out
 }
 
 // input is a port's rows: those that attempts hold, and those being offered.
@@ -222,7 +245,7 @@ func (m *matcher) match(a int32) {
 // send hands the matches on. Only then can the places of released rows be reused.
 func (m *matcher) send() {
 	for i, ref := range m.Output {
-		m.gather(&m.out.Cols[i], ref, m.matches[i])
+		gather(&m.out.Cols[i], m.storeOf(ref), ref, m.matches[i])
 		m.matches[i] = m.matches[i][:0]
 	}
 	m.ctx.Emit(m.out)
@@ -233,8 +256,7 @@ func (m *matcher) send() {
 }
 
 // gather appends a ref's value in each of some rows.
-func (m *matcher) gather(dst *column.Vector, ref Ref, handles []int32) {
-	store := m.storeOf(ref)
+func gather(dst *column.Vector, store *column.Store, ref Ref, handles []int32) {
 	if ref.Column >= 0 {
 		store.GatherColumn(dst, ref.Column, handles)
 		return
@@ -246,9 +268,11 @@ func (m *matcher) gather(dst *column.Vector, ref Ref, handles []int32) {
 		case handle == column.NoRow:
 			dst.AppendNull()
 		default:
-			dst.AppendWord(column.FloorTo(store.Stamp(handle), column.Millisecond) / column.Millisecond)
+			dst.AppendWord(millis(store.Stamp(handle)))
 		}
 	}
 }
+
+func millis(stamp int64) int64 { return column.FloorTo(stamp, column.Millisecond) / column.Millisecond }
 
 func (m *matcher) storeOf(ref Ref) *column.Store { return m.inputs[m.Elements[ref.Element].Port].store }
