@@ -1,0 +1,157 @@
+#!/usr/bin/env python3
+"""Time Freshet and its peers on the same files and check the answers. See docs/performance.md."""
+
+import argparse
+import os
+import platform
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from pathlib import Path
+
+from check import Failed, Output, check
+from engines import DUCKDB, FLINK, DuckDB, Engine, Flink, Freshet, generate, note
+from report import comparison, costs
+from results import AGREES, TINY_ROWS, Cost, Result, Run
+from workloads import CORE, STRESS, WORKLOADS
+
+LONG_JOB_S = 20  # a job slower than this is not repeated
+GROUPS = {"core": list(CORE), "stress": list(STRESS)}
+
+
+def run_once(engine: Engine, workload: str, data: Path, work: Path, timeout: float) -> Cost:
+    shutil.rmtree(work, ignore_errors=True)
+    work.mkdir()
+    command = engine.command(workload, data, work)
+    with (work / "log").open("wb") as log:
+        start = time.perf_counter()
+        child = subprocess.Popen(command, cwd=work, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+        timer = threading.Timer(timeout, child.kill)
+        timer.start()
+        try:
+            _, status, usage = os.wait4(child.pid, 0)
+            wall = time.perf_counter() - start
+            child.returncode = os.waitstatus_to_exitcode(status)
+        finally:
+            timer.cancel()
+            child.kill()  # does nothing once the child has ended
+    if wall >= timeout:
+        raise Failed(f"timed out after {timeout:g} s")
+    if child.returncode:
+        note((work / "log").read_text(errors="replace")[:2000])
+        raise Failed(f"exit status {child.returncode}")
+    mib = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return Cost(round(wall, 4), round(usage.ru_utime + usage.ru_stime, 4), round(mib, 1))
+
+
+def measure(engine: Engine, workload: str, data: Path, work: Path, args: argparse.Namespace) -> Cost:
+    """Return the least wall time, the least CPU time and the most memory of the repeats."""
+    runs: list[Cost] = []
+    while len(runs) < args.repeat and not (runs and runs[-1].wall_s > LONG_JOB_S):
+        runs.append(run_once(engine, workload, data, work, args.timeout))
+    return Cost(min(r.wall_s for r in runs), min(r.cpu_s for r in runs), max(r.rss_mib for r in runs))
+
+
+def prepare(engines: list[Engine], workload: str, args: argparse.Namespace) -> tuple[Path, Path]:
+    """Return the data for the start-up run and for the real one, which is then in the page cache."""
+    job = WORKLOADS[workload]
+    tiny, data = (generate(args.cache, rows, args.seed, job.data) for rows in (TINY_ROWS, args.rows))
+    files = [data / file for file in job.inputs.values()]
+    if any(isinstance(engine, Flink) for engine in engines):
+        files += [Flink.headerless(file) for file in files]
+    for file in files:
+        with file.open("rb") as source, Path(os.devnull).open("wb") as nowhere:
+            shutil.copyfileobj(source, nowhere)
+    return tiny, data
+
+
+def benchmark(engines: list[Engine], workload: str, scratch: Path, args: argparse.Namespace) -> list[Result]:
+    """Run a workload on each engine. The first one that finishes gives the reference answer."""
+    job, (tiny, data) = WORKLOADS[workload], prepare(engines, workload, args)
+    results: list[Result] = []
+    reference: tuple[Result, Output] | None = None
+    for engine in engines:
+        rows, work = len(job.inputs) * (args.rows - TINY_ROWS), scratch / str(len(results))
+        result = Result(workload, engine.name, engine.config, rows, round(os.getloadavg()[0], 2))
+        results.append(result)
+        try:
+            result.startup = measure(engine, workload, tiny, work, args)
+            result.cost = measure(engine, workload, data, work, args)
+            output = Output(engine.outputs(work), engine.writes_header)
+            if reference:
+                check(DuckDB(args.cache), job, reference[1], output)
+                result.check = reference[0].check = AGREES
+            reference = reference or (result, output)
+        except Failed as why:
+            result.check = str(why)
+        note(f"{workload}, {engine.name}{engine.config and ' '}{engine.config}: {result.cost.wall_s:.2f} s")
+    return results
+
+
+def machine() -> str:
+    info = Path("/proc/cpuinfo")
+    lines = info.read_text().splitlines() if info.exists() else []
+    model = next((line.partition(":")[2].strip() for line in lines if line.startswith("model name")), None)
+    return f"{os.cpu_count()} cores of {model or platform.machine()}, {platform.system()}"
+
+
+def arguments() -> argparse.Namespace:
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "freshet-bench")
+    p = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
+    p.add_argument("--engines", nargs="+", choices=["duckdb", "flink", "freshet"], default=["duckdb", "freshet"],
+                   help="the others are checked against the first")
+    p.add_argument("--workloads", nargs="+", choices=[*GROUPS, *WORKLOADS], default=["core"], metavar="NAME",
+                   help="any of: " + " ".join([*GROUPS, *WORKLOADS]))
+    p.add_argument("--freshet", metavar="BINARY", help="the program to time, instead of building this checkout")
+    p.add_argument("--rows", type=int, default=5_000_000, help="rows in each input file")
+    p.add_argument("--seed", type=int, default=1, help="seed of the data")
+    p.add_argument("--repeat", type=int, default=3, help=f"runs of each job that takes under {LONG_JOB_S} s")
+    p.add_argument("--timeout", type=float, default=600, help="seconds allowed for one run")
+    p.add_argument("--flink-parallelism", nargs="+", type=int, default=[1, 2], help="each is run and shown")
+    p.add_argument("--flink-heap", default="6g", help="the JVM's -Xmx")
+    p.add_argument("--cache", type=Path, default=cache, help="for peers, data and outputs")
+    p.add_argument("--json", metavar="FILE", type=Path, help="keep the results here, after each workload")
+    p.add_argument("--prepare", action="store_true", help="only install the engines and make the data")
+    args = p.parse_args()
+    args.workloads = list(dict.fromkeys(w for name in args.workloads for w in GROUPS.get(name, [name])))
+    if args.rows <= TINY_ROWS or args.repeat < 1:
+        p.error(f"--rows must be above {TINY_ROWS} and --repeat at least 1")
+    if "flink" in args.engines and not set(args.workloads) <= set(CORE):
+        p.error("Flink has queries for the core workloads only")
+    args.cache = args.cache.resolve()
+    args.cache.mkdir(parents=True, exist_ok=True)
+    return args
+
+
+def engines_named(name: str, args: argparse.Namespace) -> list[Engine]:
+    if name == "flink":
+        return [Flink(args.cache, n, args.flink_heap) for n in args.flink_parallelism]
+    return [DuckDB(args.cache) if name == "duckdb" else Freshet(args.cache, args.freshet)]
+
+
+def main() -> int:
+    args = arguments()
+    engines = [engine for name in args.engines for engine in engines_named(name, args)]
+    if args.prepare:
+        for workload in args.workloads:
+            prepare(engines, workload, args)
+        return 0
+    run = Run(args.rows, args.seed, args.repeat, machine(), [DUCKDB, FLINK], [])
+    for workload in args.workloads:
+        with tempfile.TemporaryDirectory(dir=args.cache) as scratch:
+            run.results += benchmark(engines, workload, Path(scratch), args)
+        if args.json:
+            run.save(args.json)
+    print(costs(run))
+    for peer in args.engines:
+        if peer != "freshet" and "freshet" in args.engines:
+            print("\n" + comparison(run, peer))
+    # A peer passes if any one of its configurations does.
+    return int(any(all(r.failed for r in run.of(e, w)) for e in args.engines for w in args.workloads))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

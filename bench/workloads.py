@@ -1,0 +1,52 @@
+"""The jobs of the benchmark. docs/performance.md defines each in words."""
+
+from dataclasses import dataclass, field, replace
+
+TRADES = {"Trades": "trades.csv"}
+BOTH = {"Trades": "trades.csv", "Quotes": "quotes.csv"}
+DISORDERED = {"Trades": "disordered.csv"}
+
+# The types of the output columns that are not DOUBLE.
+EXACT_TYPES = {"ts": "BIGINT", "bar_ts": "BIGINT", "volume": "BIGINT", "quotes": "BIGINT", "sym": "VARCHAR"}
+
+
+@dataclass(frozen=True)
+class Workload:
+    """One job, and how its answer is checked."""
+
+    query: str  # names the file of an engine that has none with the workload's own name
+    keys: str  # the output columns that identify a row
+    values: str  # the others
+    inputs: dict[str, str] = field(default_factory=lambda: TRADES)
+    data: tuple[str, ...] = ()  # flags of the generator
+    ordered: bool = False  # rows are compared by position
+    late_share: float | None = None  # the most rows that may follow one with a later ts
+    copies: int = 1  # of each line of the query that has ${n}
+    freshet_flags: tuple[str, ...] = ()
+
+
+CORE = {
+    "filter": Workload("filter", "ts sym", "notional"),
+    "bars": Workload("bars", "bar_ts sym", "open high low close vwap"),
+    "sliding": Workload("sliding", "ts sym", "mean"),
+    "reorder": Workload("reorder", "ts sym", "price volume", DISORDERED, ordered=True),
+    "asof": Workload("asof", "ts sym", "price bid ask", BOTH),
+    "equi": Workload("equi", "ts sym", "price bid ask", BOTH),
+    "section": Workload("section", "ts", "mean"),
+    "pattern": Workload("pattern", "ts sym", "p1 p2 p3"),
+}
+
+# These look for weak spots. Flink has no queries for them.
+STRESS = {
+    "ties": replace(CORE["asof"], data=("-per-ms=10000",), ordered=True),
+    "backlog": replace(CORE["reorder"], data=("-delay=1000000",)),
+    "kslack": replace(CORE["reorder"], ordered=False, late_share=0.0001),
+    "akslack": replace(CORE["reorder"], ordered=False, late_share=0.25),
+    "window": Workload("window", "ts sym", "quotes best", BOTH),
+    "keys": replace(CORE["sliding"], data=("-symbols=1000000", "-uniform")),
+    "jsonl": replace(CORE["filter"], inputs={"Trades": "trades.jsonl"}, data=("-jsonl",)),
+    "many": Workload("many", "ts sym", "notional", copies=100),
+    "single": replace(CORE["bars"], freshet_flags=("--replay", "ts")),
+}
+
+WORKLOADS = CORE | STRESS
