@@ -31,7 +31,7 @@ const maxFieldBytes = format.MaxRecordBytes
 // copyBinaryOut puts the header into the message of the first row, or of the trailer, as drivers expect.
 func (c *conn) copyBinaryOut(ctx context.Context, result *session.Result) error {
 	const bodyOffset = 5
-	header, write := binaryHeader, c.rowWriter('d', slices.Repeat([]bool{true}, len(result.Schema)))
+	header, write := binaryHeader, c.rowWriter('d', rowFormat{binary: slices.Repeat([]bool{true}, len(result.Schema))})
 	_, err := c.streamRows(ctx, result, session.AllRows, func(b *column.Batch, row int) {
 		start := len(c.out)
 		if write(b, row); header != "" {

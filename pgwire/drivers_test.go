@@ -29,7 +29,7 @@ func drivers() []driver {
 		{"node-postgres", []string{"node", "-e", "require('pg'); require('pg-copy-streams')"}, []string{"node", "node.mjs"}},
 	}
 	for _, module := range [][2]string{
-		{"psycopg2", ""}, {"psycopg", ""}, {"sqlalchemy", ", psycopg2"}, {"pandas", ", sqlalchemy, psycopg2"},
+		{"psycopg2", ""}, {"psycopg", ""}, {"asyncpg", ""}, {"sqlalchemy", ", psycopg2"}, {"pandas", ", sqlalchemy, psycopg2"},
 	} {
 		list = append(list, driver{module[0], []string{python, "-c", "import " + module[0] + module[1]}, []string{python, "drivers.py", module[0]}})
 	}
@@ -65,6 +65,11 @@ func TestDrivers(t *testing.T) {
 			wantContains(t, "\n"+out, "\nok\n")
 		})
 	}
+}
+
+func TestBackendPIDIsThatOfTheConnection(t *testing.T) {
+	c := serve(t, pgwire.Config{}).connect()
+	c.wantRows("select pg_backend_pid()", strconv.Itoa(int(c.PgConn().PID())))
 }
 
 func TestDatabaseSQL(t *testing.T) {

@@ -68,7 +68,7 @@ func (c *conn) parse(m *pgproto3.Parse) error {
 		if i < len(declared) && declared[i] != column.Unknown {
 			p.ParamOIDs[i] = m.ParameterOIDs[i]
 		} else {
-			p.ParamOIDs[i], _ = pgvalue.Describe(t)
+			p.ParamOIDs[i], _ = pgvalue.Format{OIDArrays: p.OIDArrays}.Describe(t)
 		}
 	}
 	c.send(&pgproto3.ParseComplete{})
@@ -154,13 +154,13 @@ func (c *conn) describe(m *pgproto3.Describe) error {
 			return err
 		}
 		c.send(&pgproto3.ParameterDescription{ParameterOIDs: p.ParamOIDs})
-		return c.describeRows(p.Schema, nil)
+		return c.describeRows(p.Schema, rowFormat{oidArrays: p.OIDArrays})
 	case aboutPortal:
 		cursor, err := c.session.Cursor(m.Name)
 		if err != nil {
 			return err
 		}
-		return c.describeRows(cursor.Schema, cursor.Binary)
+		return c.describeRows(cursor.Schema, rowFormat{cursor.Binary, cursor.OIDArrays})
 	}
 	return errorf(sql.ProtocolViolation, "cannot describe an object of kind %q", m.ObjectType)
 }
@@ -183,7 +183,7 @@ func (c *conn) execute(ctx context.Context, m *pgproto3.Execute) error {
 	defer done()
 	result, err := c.session.Start(ctx, cursor)
 	if err == nil {
-		err = c.sendResult(ctx, result, cursor.Binary, limit)
+		err = c.sendResult(ctx, result, rowFormat{cursor.Binary, cursor.OIDArrays}, limit)
 	}
 	if err != nil || result.Copy != nil {
 		c.session.CloseCursor(name)

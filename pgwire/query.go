@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/jackc/pgproto3/v2"
 
@@ -42,28 +43,28 @@ func (c *conn) simpleStatement(ctx context.Context, statement sql.Statement) err
 		return err
 	}
 	defer result.Close()
-	binary := slices.Repeat([]bool{result.Binary}, len(result.Schema))
+	format := rowFormat{binary: slices.Repeat([]bool{result.Binary}, len(result.Schema))}
 	if result.Schema != nil && result.Copy == nil {
 		if result.Live {
 			c.sendNotice(errorf("", "psql shows the rows of a query only when it ends, and a subscription does not").
 				WithHint("press Ctrl-C, and use: copy (%s) to stdout", statement.Text()))
 		}
-		if err := c.describeRows(result.Schema, binary); err != nil {
+		if err := c.describeRows(result.Schema, format); err != nil {
 			return err
 		}
 	}
-	return c.sendResult(ctx, result, binary, session.AllRows)
+	return c.sendResult(ctx, result, format, session.AllRows)
 }
 
 // sendResult sends up to limit rows, and then the command's tag if no more are left.
-func (c *conn) sendResult(ctx context.Context, result *session.Result, binary []bool, limit int) (err error) {
+func (c *conn) sendResult(ctx context.Context, result *session.Result, format rowFormat, limit int) (err error) {
 	switch {
 	case result.Copy != nil && result.Copy.From:
 		err = c.copyIn(ctx, result)
 	case result.Copy != nil:
 		err = c.copyOut(ctx, result)
 	case result.Schema != nil:
-		limit, err = c.streamRows(ctx, result, limit, c.rowWriter('D', binary))
+		limit, err = c.streamRows(ctx, result, limit, c.rowWriter('D', format))
 	}
 	switch {
 	case err != nil:
@@ -80,20 +81,28 @@ func (c *conn) sendResult(ctx context.Context, result *session.Result, binary []
 type rowWriter func(b *column.Batch, row int)
 
 // rowWriter returns a writer of messages that hold a count of fields, and the fields.
-func (c *conn) rowWriter(kind byte, binary []bool) rowWriter {
+func (c *conn) rowWriter(kind byte, format rowFormat) rowWriter {
 	zone := c.session.Zone()
 	return func(b *column.Batch, row int) {
 		start := c.begin(kind)
 		out := order.AppendUint16(c.out, uint16(len(b.Cols)))
 		for i := range b.Cols {
-			out = pgvalue.AppendField(out, b.Cols[i].Value(row), pgvalue.Format{Binary: isBinary(binary, i), Zone: zone})
+			out = pgvalue.AppendField(out, b.Cols[i].Value(row), format.of(i, zone))
 		}
 		c.out = out
 		c.end(start)
 	}
 }
 
-func isBinary(binary []bool, i int) bool { return i < len(binary) && binary[i] }
+// rowFormat is how a client takes the columns of a result.
+type rowFormat struct {
+	binary    []bool // it may be short
+	oidArrays bool
+}
+
+func (f rowFormat) of(col int, zone *time.Location) pgvalue.Format {
+	return pgvalue.Format{Binary: col < len(f.binary) && f.binary[col], Zone: zone, OIDArrays: f.oidArrays}
+}
 
 // streamRows writes up to limit rows, and returns what is left of the limit.
 func (c *conn) streamRows(ctx context.Context, result *session.Result, limit int, write rowWriter) (int, error) {
@@ -119,7 +128,7 @@ func (c *conn) streamRows(ctx context.Context, result *session.Result, limit int
 	return 0, nil
 }
 
-func (c *conn) describeRows(schema column.Schema, binary []bool) error {
+func (c *conn) describeRows(schema column.Schema, format rowFormat) error {
 	if schema == nil {
 		c.send(&pgproto3.NoData{})
 		return nil
@@ -129,9 +138,9 @@ func (c *conn) describeRows(schema column.Schema, binary []bool) error {
 	}
 	fields := make([]pgproto3.FieldDescription, len(schema))
 	for i, f := range schema {
-		oid, size := pgvalue.Describe(f.Type)
+		oid, size := format.of(i, nil).Describe(f.Type)
 		fields[i] = pgproto3.FieldDescription{Name: []byte(cString(f.Name)), DataTypeOID: oid, DataTypeSize: size, TypeModifier: -1}
-		if isBinary(binary, i) {
+		if format.of(i, nil).Binary {
 			fields[i].Format = pgproto3.BinaryFormat
 		}
 	}

@@ -149,6 +149,7 @@ func (s *Server) admit(c *conn) error {
 	}
 	var secret [4]byte
 	rand.Read(secret[:])
+	c.session.ProcessID = s.lastID
 	c.key = pgproto3.BackendKeyData{ProcessID: s.lastID, SecretKey: binary.BigEndian.Uint32(secret[:])}
 	s.admitted[s.lastID] = c
 	return nil

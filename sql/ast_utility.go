@@ -140,3 +140,21 @@ type AdvanceClock struct {
 	span
 	By *Literal // a duration, not negative
 }
+
+// CreateTableAs is create table name as query.
+type CreateTableAs struct {
+	span
+	Name        Name
+	IfNotExists bool
+	Head        string // the text before as
+	Query       *Select
+}
+
+// Needless is a statement that tools send and that has nothing to do here:
+// analyze, vacuum, unlisten, or create index of columns that need not be unique.
+type Needless struct {
+	span
+	Command string
+	Tables  []RelationName
+	Columns []Name // of the index
+}

@@ -14,8 +14,10 @@ func (p *parser) insert() *Insert {
 		s.Columns = p.optionalNames()
 	}
 	switch {
-	case p.at("default", "values"):
-		panic(unsupported(p.pos(), "default values").WithHint("write values (default, ...)"))
+	case len(s.Columns) == 0 && p.at("default", "values"):
+		pos := p.pos()
+		p.expect("default", "values")
+		s.Query = &Select{span: span{Pos: pos}, Body: &Values{Pos: pos, Rows: [][]Expr{{&Default{Pos: pos}}}}}
 	case p.at("values") && p.findOuter("union", "intersect", "except", "order", "limit", "offset", "fetch") < 0:
 		s.Query = &Select{span: span{Pos: p.pos()}, Body: p.plainValues()}
 	case p.atAny("select", "with", "values", "table", "("):

@@ -170,7 +170,7 @@ func (r *rewriter) membership(pos Pos, not bool) {
 	case "between":
 		r.between(pos, not)
 	case "similar":
-		panic(unsupported(pos, "similar to").WithHint("use like, or a regular expression with ~"))
+		r.similarTo(pos, not)
 	default:
 		op := Operator("~~")
 		if word == "ilike" {
@@ -181,6 +181,21 @@ func (r *rewriter) membership(pos Pos, not bool) {
 		}
 		r.rightSide(pos, membershipRank, op)
 	}
+}
+
+// similarPattern is the function that turns a pattern of similar to into a regular expression.
+const similarPattern = "similar_to_escape"
+
+func (r *rewriter) similarTo(pos Pos, not bool) {
+	r.expect("to")
+	op := Operator("~")
+	if not {
+		op = "!~"
+	}
+	r.infix(membershipRank, func(args []Expr) Expr {
+		return &Binary{Pos: pos, Op: op, Left: args[0], Right: namedCall(pos, similarPattern, args[1])}
+	})
+	r.signedOperand()
 }
 
 func (r *rewriter) in(pos Pos, not bool) {
@@ -212,6 +227,12 @@ func (r *rewriter) between(pos Pos, not bool) {
 }
 
 func withEscape(pos Pos, x, escape Expr) Expr {
+	if similar, ok := x.(*Binary); ok {
+		if pattern, ok := similar.Right.(*Call); ok && pattern.Name.Text == similarPattern && len(pattern.Args) == 1 {
+			pattern.Args = append(pattern.Args, escape)
+			return similar
+		}
+	}
 	like, ok := x.(*Like)
 	if !ok || like.Escape != nil {
 		panic(Errorf(pos, SyntaxError, "escape can only follow like and its pattern"))

@@ -1,7 +1,10 @@
 package sql
 
-func (p *parser) createTable(annotations Annotations) *DefineTable {
+func (p *parser) createTable(annotations Annotations) Statement {
 	pos := p.posOf(p.advance())
+	if p.accept("index") {
+		return p.createIndex()
+	}
 	p.accept("unlogged")
 	if p.kind() == wordToken && !p.at("table") {
 		panic(unsupported(pos, "create "+p.lowerName().Text).
@@ -14,10 +17,39 @@ func (p *parser) createTable(annotations Annotations) *DefineTable {
 		panic(Errorf(name.Name.Pos, InvalidSchemaName, "cannot create %q: tables are made in the schema public", name))
 	}
 	if p.at("as") {
-		panic(unsupported(p.pos(), "create table as").WithHint("create the table with its columns, then insert into it"))
+		return p.createTableAs(table, name.Name, pos)
 	}
 	table.Name = name.Name
 	return p.tableColumns(table)
+}
+
+func (p *parser) createTableAs(table *DefineTable, name Name, start Pos) *CreateTableAs {
+	if len(table.Annotations) > 0 {
+		start = table.Annotations[0].Pos
+	}
+	s := &CreateTableAs{Name: name, IfNotExists: table.IfNotExists, Head: start.Source.Text[start.Offset:p.tokens[p.index-1].end]}
+	p.expect("as")
+	s.Query = p.sqlQuery()
+	return s
+}
+
+func (p *parser) createIndex() *Needless {
+	p.accept("concurrently")
+	p.accept("if", "not", "exists")
+	if !p.at("on") {
+		p.name()
+	}
+	p.expect("on")
+	s := &Needless{Command: "create index", Tables: []RelationName{p.relationName()}}
+	if p.accept("using") {
+		p.name()
+	}
+	s.Columns = parenthesised(p, func() Name {
+		column := p.name()
+		p.acceptAny("asc", "desc")
+		return column
+	})
+	return s
 }
 
 // tableColumns parses the columns and constraints of define table and create table.

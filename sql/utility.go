@@ -3,8 +3,17 @@ package sql
 import "strings"
 
 // foreignStatements are PostgreSQL's, and are refused by name and not as bad syntax.
-var foreignStatements = wordSet(`alter analyze call cluster comment do execute grant listen lock merge notify prepare
-	refresh reindex revoke unlisten vacuum`)
+var foreignStatements = wordSet(`alter call cluster comment do execute grant listen lock merge notify prepare refresh reindex revoke`)
+
+// insteadOf says what serves the purpose of a foreign statement.
+var insteadOf = map[string]string{
+	"alter":   "drop it and define it anew; create table ... as select ... keeps a copy of the rows",
+	"grant":   "a user's rights come from the file that is given to freshet serve --users",
+	"listen":  "follow a stream with subscribe",
+	"notify":  "insert into a stream, which others can follow with subscribe",
+	"merge":   "write insert ... on conflict",
+	"prepare": "a driver can prepare a statement with $1, $2 and so on",
+}
 
 func (p *parser) utility() Statement {
 	switch word := p.keyword(); {
@@ -30,9 +39,29 @@ func (p *parser) utility() Statement {
 	case p.accept("copy"):
 		return p.copy()
 	case foreignStatements[word]:
-		panic(unsupported(p.pos(), "the statement "+word))
+		err := unsupported(p.pos(), "the statement "+word)
+		err.Hint = insteadOf[word]
+		panic(err)
+	case p.acceptAny("analyze", "vacuum", "unlisten"):
+		return p.needless(word)
 	}
 	return p.engineStatement()
+}
+
+func (p *parser) needless(command string) *Needless {
+	s := &Needless{Command: command}
+	if command == "unlisten" {
+		if !p.accept("*") {
+			p.name()
+		}
+		return s
+	}
+	for p.acceptAny("full", "freeze", "verbose", "analyze") {
+	}
+	if p.kind() != endToken {
+		s.Tables = commaList(p, p.relationName)
+	}
+	return s
 }
 
 func (p *parser) engineStatement() Statement {

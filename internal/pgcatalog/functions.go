@@ -103,6 +103,7 @@ var functions = map[string]viewFunction{
 	"pg_relation_is_publishable":      fixed(boolean(false), column.Long),
 	"pg_collation_is_visible":         fixed(boolean(true), column.Long),
 	"pg_is_other_temp_schema":         fixed(boolean(false), column.Long),
+	"pg_advisory_unlock_all":          fixed(text("")),
 	"pg_my_temp_schema":               fixed(oid(0)),
 }
 
@@ -192,7 +193,7 @@ var SetFunctions = map[string]sqlplan.SetFunction{"pggetkeywords": keywords}
 func keywords(*scalar.Binder, *sql.Call, []*scalar.Expr) (*sqlplan.SetCall, error) {
 	schema := column.Schema{{Name: "word", Type: column.String}, {Name: "catcode", Type: column.String}, {Name: "catdesc", Type: column.String}}
 	rows := column.NewBatch(schema)
-	for _, word := range reservedWords {
+	for _, word := range sql.ReservedWords() {
 		rows.AppendRow(text(word), text("R"), text("reserved"))
 	}
 	start := func(*relational.Exec, []column.Value) (relational.MoreRows, error) {
@@ -200,5 +201,3 @@ func keywords(*scalar.Binder, *sql.Call, []*scalar.Expr) (*sqlplan.SetCall, erro
 	}
 	return &sqlplan.SetCall{Columns: schema, Start: start}, nil
 }
-
-var reservedWords = []string{"from", "group", "limit", "order", "select", "where"}

@@ -189,19 +189,18 @@ func (v *View) classNamed(written string) *class {
 }
 
 var (
-	plainName     = regexp.MustCompile(`^[\pL_][\pL\d_]*$`)
-	quoteRemover  = strings.NewReplacer(`""`, `"`, `"`, ``)
-	quoteDoubling = strings.NewReplacer(`"`, `""`)
+	plainName    = regexp.MustCompile(`^[\pL_][\pL\d_]*$`)
+	quoteRemover = strings.NewReplacer(`""`, `"`, `"`, ``)
 )
 
 func unquoted(name string) string { return quoteRemover.Replace(strings.TrimSpace(name)) }
 
 // quoted leaves capitals bare, since names match in any letter case.
 func quoted(name string) string {
-	if plainName.MatchString(name) && !slices.Contains(reservedWords, sql.Fold(name)) {
+	if plainName.MatchString(name) && !sql.IsReserved(name) {
 		return name
 	}
-	return `"` + quoteDoubling.Replace(name) + `"`
+	return sql.QuoteName(name)
 }
 
 func (c *class) fullName() string { return c.space.name + "." + quoted(c.name) }

@@ -86,6 +86,9 @@ func isReference(e sql.Expr) bool {
 }
 
 func (v *View) bindCast(b *scalar.Binder, cast *sql.Cast) (*scalar.Expr, error) {
+	if _, isParam := cast.X.(*sql.Param); isParam && cast.Type.String() == "oid[]" {
+		v.takesOIDArray = true
+	}
 	if isProcedureCast(cast) {
 		return v.bindProcedureName(b, cast)
 	}

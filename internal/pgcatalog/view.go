@@ -35,7 +35,8 @@ type View struct {
 	objects *objects
 	read    []*table
 	// completed has the columns that the statement matches with the start of a name in lower case.
-	completed []string
+	completed     []string
+	takesOIDArray bool
 }
 
 // NewView returns the view of a statement that is about to be planned.
@@ -82,6 +83,10 @@ func (v *View) Bind(b *scalar.Binder, e sql.Expr) (*scalar.Expr, error) {
 	}
 	return nil, nil
 }
+
+// TakesOIDArray reports whether a parameter has been cast to oid[]. A driver that asks
+// what an array type is can send and read no other array of numbers.
+func (v *View) TakesOIDArray() bool { return v.takesOIDArray }
 
 // isShown reports whether e is a whole column of the statement's result.
 func (v *View) isShown(e sql.Expr) bool {

@@ -22,6 +22,8 @@ var order = binary.BigEndian
 type Format struct {
 	Binary bool
 	Zone   *time.Location // of a timestamp's text; nil means UTC
+	// OIDArrays sends a long[] as an oid[].
+	OIDArrays bool
 }
 
 // AppendField appends a value with its length, as rows, binary copy and arrays hold it.
@@ -32,6 +34,8 @@ func AppendField(dst []byte, v column.Value, format Format) []byte {
 	dst = appendInt32(dst, 0)
 	start := len(dst)
 	switch {
+	case format.Binary && v.Type.IsArray():
+		dst = appendArray(dst, v, format)
 	case format.Binary:
 		dst = appendBinary(dst, v)
 	case format.Zone != nil && v.Type == column.Timestamp:
@@ -78,13 +82,10 @@ func appendBinary(dst []byte, v column.Value) []byte {
 		span := column.UnpackSpan(v.Text)
 		return appendInt32(appendInt32(appendInt64(dst, span.Micros), span.Days), span.Months)
 	}
-	if v.Type.IsArray() {
-		return appendArray(dst, v)
-	}
 	return append(dst, v.Text...)
 }
 
-func appendArray(dst []byte, array column.Value) []byte {
+func appendArray(dst []byte, array column.Value, format Format) []byte {
 	var length, hasNull int64
 	for element := range array.Elements() {
 		length++
@@ -92,12 +93,16 @@ func appendArray(dst []byte, array column.Value) []byte {
 	}
 	dimensions := min(length, 1)
 	dst = appendInt32(appendInt32(dst, dimensions), hasNull)
-	dst = order.AppendUint32(dst, outgoing(array.Type.Elem()).OID)
+	elements := format.elementType(array.Type)
+	dst = order.AppendUint32(dst, elements.OID)
 	if length > 0 {
 		const firstIndex = 1
 		dst = appendInt32(appendInt32(dst, length), firstIndex)
 	}
 	for element := range array.Elements() {
+		if elements.OID == oidOID {
+			element.Type = column.Int // of the same size
+		}
 		dst = AppendField(dst, element, Format{Binary: true})
 	}
 	return dst

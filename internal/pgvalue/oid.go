@@ -76,12 +76,22 @@ var wireTypes = []Type{
 func Types() []Type { return wireTypes }
 
 // Describe returns the OID of a type, and the size of its values or -1. A bare null goes as text.
-func Describe(t column.Type) (oid OID, size int16) {
+func Describe(t column.Type) (oid OID, size int16) { return Format{}.Describe(t) }
+
+// Describe is the function Describe for values in this format.
+func (f Format) Describe(t column.Type) (oid OID, size int16) {
 	if t.IsArray() {
-		return outgoing(t.Elem()).Array, variableSize
+		return f.elementType(t).Array, variableSize
 	}
 	w := outgoing(t)
 	return w.OID, w.Size
+}
+
+func (f Format) elementType(array column.Type) *Type {
+	if f.OIDArrays && array.Elem() == column.Long {
+		return incoming(oidOID)
+	}
+	return outgoing(array.Elem())
 }
 
 func outgoing(t column.Type) *Type {

@@ -1,9 +1,11 @@
 package scalar
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/freshet-sql/freshet/internal/column"
 	"github.com/freshet-sql/freshet/internal/scalar/lucene"
@@ -114,6 +116,33 @@ func likeEscape(pattern, escape string) (string, error) {
 	return strings.NewReplacer(escape+escape, `\`+escape, escape+`\`, `\\`, escape, `\`, `\`, `\\`).Replace(pattern), nil
 }
 
+var similarSymbols = map[rune]string{'%': ".*", '_': ".", '(': "(?:", '.': `\.`, '^': `\^`, '$': `\$`}
+
+// similarToRegexp rewrites a pattern of similar to, which has like's wildcards and a regular expression's operators.
+func similarToRegexp(pattern, escape string) (string, error) {
+	if characters(escape) > 1 {
+		return "", problem(sql.InvalidParameterValue, "the escape of similar to must be one character")
+	}
+	source, escaped, inBrackets := []byte("(?s)^(?:"), false, false
+	for _, r := range pattern {
+		part := string(r)
+		switch {
+		case escaped && r < utf8.RuneSelf, r == '\\' && part != escape:
+			part = `\` + part
+		case escaped:
+		case part == escape:
+			escaped = true
+			continue
+		case r == '[' || r == ']':
+			inBrackets = r == '['
+		case !inBrackets:
+			part = cmp.Or(similarSymbols[r], part)
+		}
+		source, escaped = append(source, part...), false
+	}
+	return string(source) + ")$", nil
+}
+
 // matcher defines an operator and its negation. On null both are false in a stream.
 func matcher[P any](name string, matches func(string, P) bool) []*function {
 	overloads := func(wanted bool) []*overload {
@@ -158,6 +187,7 @@ func patternFunctions() []*function {
 		matcher("~~*", func(s string, like foldedLike) bool { return like(s) }),
 		[]*function{
 			operator("like_escape", try2(likeEscape)),
+			operator("similar_to_escape", try2(similarToRegexp)).defaults(column.StringValue(`\`)),
 			def("regex_match(s, pattern)", "Whether the pattern matches anywhere in s; also s ~ pattern.", "regex_match('error 503', '50[0-9]')", "t", fn2(matches)),
 			withFlags(def("regexp_like(s, pattern [, flags])", "Like regex_match. The flag i ignores letter case, and m makes ^ and $ match at lines.", "regexp_like('Error', '^e', 'i')", "t",
 				fn2(func(s string, re flaggedRegexp) bool { return re.MatchString(s) }))),

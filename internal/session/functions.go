@@ -30,6 +30,8 @@ func (s *Session) bindFunction(b *scalar.Binder, e sql.Expr) (*scalar.Expr, erro
 		f.Call, f.Params, f.Optional = s.currentSetting, []column.Type{column.String, column.Bool}, 1
 	case "set_config":
 		f.Call, f.Params = s.setConfig, []column.Type{column.String, column.String, column.Bool}
+	case "pg_backend_pid":
+		return scalar.Constant(column.IntValue(int32(s.ProcessID))), nil
 	case "pg_sleep":
 		f.Call, f.Params = s.sleep, []column.Type{column.Double}
 	default:

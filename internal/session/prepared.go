@@ -20,6 +20,8 @@ type Prepared struct {
 	// Text and ParamOIDs are how a client sent the statement, and will send its parameters.
 	Text      string
 	ParamOIDs []uint32
+	// OIDArrays says that a parameter is cast to oid[], so that every long[] travels as that.
+	OIDArrays bool
 }
 
 // Prepare checks the one statement of a text, and infers the types of the parameters that
@@ -40,6 +42,7 @@ func (s *Session) Prepare(name, text string, params []column.Type) (*Prepared, e
 	if len(statements) > 1 {
 		return nil, sql.Errorf(statements[1].Position(), sql.SyntaxError, "cannot insert multiple commands into a prepared statement")
 	}
+	s.plannedOIDArrays = false
 	p, inferred := &Prepared{Text: text}, &scalar.Params{Types: slices.Clone(params)}
 	if len(statements) == 1 {
 		p.Statement = statements[0]
@@ -47,7 +50,7 @@ func (s *Session) Prepare(name, text string, params []column.Type) (*Prepared, e
 			return nil, err
 		}
 	}
-	p.Params = inferred.Types
+	p.Params, p.OIDArrays = inferred.Types, s.plannedOIDArrays
 	if settleAsText(p.Params) && p.Statement != nil {
 		if p.Schema, err = s.describe(p.Statement, inferred); err != nil {
 			return nil, err
@@ -124,6 +127,9 @@ func (s *Session) describe(statement sql.Statement, params *scalar.Params) (colu
 		}
 		return stream.Schema, nil
 	case *sql.Declare:
+		_, err := s.describe(statement.Query, params)
+		return nil, err
+	case *sql.CreateTableAs:
 		_, err := s.describe(statement.Query, params)
 		return nil, err
 	case *sql.Copy:

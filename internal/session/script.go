@@ -59,6 +59,9 @@ func (s *Session) Check(ctx context.Context, statement sql.Statement) error {
 		return nil
 	case *sql.AdvanceClock, *sql.Checkpoint, *sql.Fetch, *sql.Close, *sql.Deallocate, *sql.Transaction:
 		return nil
+	case *sql.CreateTableAs:
+		_, err := s.defineFor(statement, nil)
+		return locate(err, statement)
 	case *sql.Insert, *sql.Update, *sql.Delete, *sql.Copy:
 	default:
 		if _, isSet := statement.(*sql.Set); isSet || isWrite(statement) {

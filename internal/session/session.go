@@ -49,15 +49,18 @@ type Options struct {
 
 // Session is the state of one client.
 type Session struct {
+	ProcessID uint32 // of the connection, as pg_backend_pid() gives it
+
 	host    *engine.Host
 	options Options
 
-	settings    settings
-	transaction *transaction // nil outside one
-	prepared    map[string]*Prepared
-	cursors     map[string]*Cursor
-	unfinished  string // the pieces so far of a statement that was cut at semicolons
-	resumption  *resumption
+	settings         settings
+	transaction      *transaction // nil outside one
+	prepared         map[string]*Prepared
+	cursors          map[string]*Cursor
+	plannedOIDArrays bool   // since Prepare began, a parameter was cast to oid[]
+	unfinished       string // the pieces so far of a statement that was cut at semicolons
+	resumption       *resumption
 
 	running context.Context // of the latest statement
 	cancel  atomic.Pointer[context.CancelCauseFunc]
@@ -113,6 +116,10 @@ func (s *Session) Exec(ctx context.Context, statement sql.Statement, params ...c
 		if planner.ReturnsRows(statement) {
 			return s.runOnce(ctx, statement, params)
 		}
+	case *sql.CreateTableAs:
+		return s.createTableAs(ctx, statement, params)
+	case *sql.Needless:
+		return s.skipNeedless(statement)
 	case *sql.Subscribe:
 		return s.subscribe(statement, params)
 	case *sql.Copy:

@@ -290,6 +290,10 @@ func (s *Session) setValue(statement *sql.Set) error {
 			s.notify(slip)
 		}
 	}
+	if name.Text == timeZone && value != "UTC" {
+		s.notify(errorf("", "the zone changes only how timestamps are shown: functions, and text without an offset, still use UTC").
+			WithHint("for local days write date_trunc('day', ts, '%s')", value))
+	}
 	s.settings.put(strings.Clone(name.Text), strings.Clone(value), statement.Local)
 	return nil
 }

@@ -50,6 +50,7 @@ func (s *Session) planSQL(statement sql.Statement, params *scalar.Params, given 
 	p.Plan, err = sqlplan.New(statement, sqlplan.Environment{
 		Relation: relation, User: p.catalog.Function, Intercept: intercept, SetFunctions: pgcatalog.SetFunctions, Params: params,
 	})
+	s.plannedOIDArrays = s.plannedOIDArrays || view.TakesOIDArray()
 	return p, err
 }
 

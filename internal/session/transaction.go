@@ -110,7 +110,7 @@ func (s *Session) checkAccess(statement sql.Statement) error {
 func isWrite(statement sql.Statement) bool {
 	switch statement := statement.(type) {
 	case *sql.Select, *sql.Subscribe, *sql.Explain, *sql.Show, *sql.Set, *sql.Transaction,
-		*sql.Declare, *sql.Fetch, *sql.Close, *sql.Deallocate, *sql.Discard:
+		*sql.Declare, *sql.Fetch, *sql.Close, *sql.Deallocate, *sql.Discard, *sql.Needless:
 		return false
 	case *sql.StreamQuery:
 		return !planner.ReturnsRows(statement)

@@ -82,10 +82,11 @@ create view v as select 1;
 --> | create view v as select 1;
 --> | ^^^^^^
 --> hint: there is create table; streams, windows and functions are made with define, and a view is a query: from ... insert into
-vacuum;
---> the statement vacuum is not supported
---> | vacuum;
+listen x;
+--> the statement listen is not supported
+--> | listen x;
 --> | ^^^^^^
+--> hint: follow a stream with subscribe
 fetch backward 1 from c;
 --> cursor can only scan forward
 --> | fetch backward 1 from c;

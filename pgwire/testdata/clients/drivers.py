@@ -125,6 +125,8 @@ def use_pandas(url: str) -> None:
         frame.to_sql("Prices", engine, index=False, if_exists="replace")
     pandas.testing.assert_frame_equal(pandas.read_sql_table("Prices", engine), frame)
     pandas.testing.assert_frame_equal(pandas.read_sql("select * from Prices", engine), frame)
+    frame.to_sql("Indexed", engine)
+    same(list(pandas.read_sql_table("Indexed", engine)["index"]), [0, 1])
     print("ok")
 
 
