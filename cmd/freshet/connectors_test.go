@@ -409,3 +409,36 @@ func TestRowsTooLargeForABrokerAreRejected(t *testing.T) {
 		eventually(t, "the other rows have arrived", func() bool { return len(broker.received(t)) == 2 })
 	}
 }
+
+func TestConnectorsUnderRunAndTest(t *testing.T) {
+	inDirectoryWith(t, map[string]string{
+		"in.csv": "1,x,\"say \"\"a\"\"\"\n2,y,b\n", "other.csv": "n,s\n7,c\n", "blocked": "",
+		"in.json": `{"a": {"n": 3, "o": {"s": "d"}}} {"a": [{"n": 4}]}`,
+		"q.sql": `@source(type = 'file', file.uri = 'in.csv', @map(type = 'csv', @attributes(s = '2', n = '0')))
+			@source(type = 'file', file.uri = 'in.json', tailing = 'false', @map(type = 'json', enclosing.element = '$.a', @attributes(s = 'o.s')))
+			@source(type = 'mqtt', url = '${ABSENT_VARIABLE}', topic = 'a')
+			define stream S (s string, n long);
+			@sink(type = 'file', file.uri = 'out/t.csv', append = 'false')
+			@sink(type = 'file', file.uri = 'out/t.json', append = 'false', @map(type = 'json', @payload('{"say": "<{{s}}>", "s": {{s}}}')))
+			@sink(type = 'log', prefix = 'seen')
+			define stream T (s string, n long);
+			from S insert into T;`,
+		"bad.sql": "@sink(type = 'file', file.uri = 'blocked/t.csv') define stream T (n long); insert into T values (1);",
+	})
+	run := func(line string, status int, says, csv string) {
+		t.Helper()
+		var out strings.Builder
+		got := execute(t.Context(), strings.Fields(line), nil, &out, &out)
+		if text, _ := os.ReadFile("out/t.csv"); got != status || !strings.Contains(out.String(), says) || string(text) != csv {
+			t.Errorf("%s: status %d, file %q, said:\n%s", line, got, text, &out)
+		}
+	}
+	run("test q.sql bad.sql", 0, "2 passed", "")
+	run("run bad.sql", 1, "the file sink of T has failed", "")
+	run("run q.sql --out T=-", 0, "b,2", "")
+	run("run q.sql --in S=other.csv", 0, "msg=seen", "s,n\nc,7\n")
+	run("run q.sql", 0, "mqtt source of S is connected only by freshet serve", "s,n\n\"say \"\"a\"\"\",1\nb,2\nd,3\n,4\n")
+	if got := fileText(t, "out/t.json"); !strings.HasPrefix(got, `{"say": "<say \"a\">", "s": "say \"a\""}`+"\n") {
+		t.Error(got)
+	}
+}

@@ -66,8 +66,12 @@ func (f *runFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
+	sinks, err := f.localConnectors(cmd, statements)
+	if err != nil {
+		return err
+	}
 	began, progress := time.Now(), newProgress(cmd, f.quiet)
-	j, err := f.open(cmd, statements, feed.Config{Live: live, Notify: printNotice(cmd.ErrOrStderr()), Warn: func(message string) {
+	j, err := f.open(cmd, statements, feed.Config{Live: live, Admit: admitting(cmd, sinks), Notify: printNotice(cmd.ErrOrStderr()), Warn: func(message string) {
 		fmt.Fprintln(cmd.ErrOrStderr(), "warning:", message)
 	}}, true)
 	if err != nil {
@@ -77,10 +81,10 @@ func (f *runFlags) run(cmd *cobra.Command, paths []string) error {
 	if !slices.ContainsFunc(statements, backfills) {
 		options.Retains = j.reads
 	}
-	host := j.NewHost(options)
+	host := sinks.NewHost(options, j.NewHost)
 	defer host.Close()
 	stop := progress.follow(j.Feed, began)
-	err = j.runAll(host)
+	err = withSinks(cmd, sinks, func() error { return j.runAll(host) })
 	err = cmp.Or(err, j.WriteTables(), j.Close(), host.Fault())
 	if stop(); err == nil && !f.quiet {
 		fmt.Fprintln(cmd.ErrOrStderr(), j.Summary(time.Since(began)))

@@ -24,7 +24,7 @@ const (
 
 // The most that goes into one entry or one write, but for a single large message.
 const (
-	batchRows  = 4096
+	batchRows  = 1 << 15
 	batchBytes = 1 << 20
 )
 
