@@ -14,6 +14,7 @@ import (
 	"github.com/freshet-sql/freshet/internal/engine"
 	"github.com/freshet-sql/freshet/internal/feed"
 	"github.com/freshet-sql/freshet/internal/session"
+	"github.com/freshet-sql/freshet/internal/store"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -82,6 +83,7 @@ func (f *runFlags) run(cmd *cobra.Command, paths []string) error {
 		options.Retains = j.reads
 	}
 	host := sinks.NewHost(options, j.NewHost)
+	host.KeepSnapshots(store.Snapshots{})
 	defer host.Close()
 	stop := progress.follow(j.Feed, began)
 	err = withSinks(cmd, sinks, func() error { return j.runAll(host) })
@@ -93,7 +95,7 @@ func (f *runFlags) run(cmd *cobra.Command, paths []string) error {
 }
 
 func (j *job) runAll(host *engine.Host) error {
-	s := session.New(host, session.Options{Notify: printNotice(j.cmd.ErrOrStderr())})
+	s := session.New(host, session.Options{Notify: printNotice(j.cmd.ErrOrStderr()), Files: session.Files{Anywhere: true}})
 	defer s.Close()
 	if err := j.define(s); err != nil {
 		return err
