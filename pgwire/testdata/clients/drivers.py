@@ -61,7 +61,8 @@ def use_psycopg(url: str) -> None:
         with cur.copy("copy (select i, s from Every where i > 0) to stdout (format binary)") as copy:
             copy.set_types(["int4", "text"])
             same(list(copy.rows()), [(1, "x"), (2, None)])
-        same(psycopg.types.TypeInfo.fetch(conn, "float8").array_oid, 1022)
+        info = psycopg.types.TypeInfo.fetch(conn, "float8")
+        same(info and info.array_oid, 1022)
         try:
             cur.execute("select 1 / %s", [0])
         except psycopg.errors.DivisionByZero:
