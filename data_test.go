@@ -26,7 +26,8 @@ func TestStateOutlivesTheEngine(t *testing.T) {
 			t.Fatal(err)
 		}
 		var total int64
-		if err := scanOne(t, engine, "select total from Totals order by abs(total - 50) desc limit 1", &total); err != nil || total != want {
+		if err := scanOne(t, engine, "select total from Totals order by abs(total - 50) desc limit 1", &total); err != nil ||
+			total != want {
 			t.Errorf("got %d, %v, want %d", total, err, want)
 		}
 	}

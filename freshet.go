@@ -169,7 +169,8 @@ func (e *Engine) newSession() *session.Session {
 
 func parameters(types []column.Type, args []any) ([]column.Value, error) {
 	if len(args) != len(types) {
-		return nil, sql.Errorf(sql.Pos{}, sql.UndefinedParameter, "the statement has %d parameters, but %d values were given", len(types), len(args))
+		return nil, sql.Errorf(sql.Pos{}, sql.UndefinedParameter,
+			"the statement has %d parameters, but %d values were given", len(types), len(args))
 	}
 	values := make([]column.Value, len(args))
 	for i, arg := range args {

@@ -114,7 +114,8 @@ func TestAnotherModuleEmbedsTheEngine(t *testing.T) {
 	root, dir := must(os.Getwd()), t.TempDir()
 	module := strings.Replace(string(must(os.ReadFile("go.mod"))), "module github.com/freshet-sql/freshet", "module example.com/embed", 1) +
 		"\nrequire github.com/freshet-sql/freshet v0.0.0\nreplace github.com/freshet-sql/freshet => " + root + "\n"
-	for name, text := range map[string][]byte{"go.mod": []byte(module), "go.sum": must(os.ReadFile("go.sum")), "main.go": must(os.ReadFile("examples/embed/main.go"))} {
+	for name, text := range map[string][]byte{"go.mod": []byte(module),
+		"go.sum": must(os.ReadFile("go.sum")), "main.go": must(os.ReadFile("examples/embed/main.go"))} {
 		check(os.WriteFile(filepath.Join(dir, name), text, 0o600))
 	}
 	goCommand := func(args ...string) string {
@@ -129,7 +130,8 @@ func TestAnotherModuleEmbedsTheEngine(t *testing.T) {
 	if got, want := goCommand("run", "."), "lab 20\nhall 20.1\nlab 20.6\n"; got != want {
 		t.Errorf("it printed %q, want %q", got, want)
 	}
-	if linked := regexp.MustCompile(`.*(nats|franz|mqtt|connector|cluster|pgwire).*`).FindString(goCommand("list", "-deps", ".")); linked != "" {
+	if linked := regexp.MustCompile(`.*(nats|franz|mqtt|connector|cluster|pgwire).*`).FindString(goCommand("list",
+		"-deps", ".")); linked != "" {
 		t.Errorf("embedding links %s", linked)
 	}
 }

@@ -36,7 +36,8 @@ func (r *Rows) start(text string, args []any) error {
 	case nil:
 		return sql.Errorf(sql.Pos{}, sql.SyntaxError, "there is no whole statement in %q", text)
 	case *sql.Copy:
-		return sql.Errorf(prepared.Statement.Position(), sql.FeatureNotSupported, "copy needs a Postgres client").WithHint("use Append or Query")
+		return sql.Errorf(prepared.Statement.Position(), sql.FeatureNotSupported, "copy needs a Postgres client").
+			WithHint("use Append or Query")
 	}
 	values, err := parameters(prepared.Params, args)
 	if err == nil {

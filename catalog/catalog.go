@@ -104,7 +104,8 @@ func (c *Catalog) Resolve(name sql.RelationName) (*Relation, error) {
 	for _, r := range c.Relations() {
 		names = append(names, r.Name)
 	}
-	return nil, err.WithHint("a definition, or the query that first inserts into a stream, must come before its use").Suggest(name.String(), names)
+	return nil, err.WithHint("a definition, or the query that first inserts into a stream, must come before its use").
+		Suggest(name.String(), names)
 }
 
 // Query finds a query by its name in any letter case, or returns nil.

@@ -67,7 +67,8 @@ func TestReadOnlyUser(t *testing.T) {
 	viewer.exec("set default_transaction_read_only = off; begin; set transaction read write")
 	for _, write := range []string{
 		"insert into S values (2)", "copy S from stdin", "update T set x = 1", "delete from T", "truncate T", "drop stream S",
-		"define stream U (x int)", "from S insert into U", "select 1 as x insert into T", "from S cross section C by x", "flush", "advance clock by 1 sec",
+		"define stream U (x int)", "from S insert into U", "select 1 as x insert into T",
+		"from S cross section C by x", "flush", "advance clock by 1 sec",
 	} {
 		viewer.fails(sql.ReadOnlySQLTransaction, write)
 	}
@@ -111,7 +112,8 @@ func TestTooManyLoginsAtOnce(t *testing.T) {
 
 func TestMalformedMessages(t *testing.T) {
 	server := serve(t, pgwire.Config{})
-	for _, bytes := range []string{"Q\x00\x00\x00\x04", "Q\x00\x00\x00\x00", "?\x00\x00\x00\x04", "B\x00\x00\x00\x10\x00\x00\x00\x00\x00\x01\xff\xff\xff\xf0\x00\x00"} {
+	for _, bytes := range []string{"Q\x00\x00\x00\x04", "Q\x00\x00\x00\x00", "?\x00\x00\x00\x04",
+		"B\x00\x00\x00\x10\x00\x00\x00\x00\x00\x01\xff\xff\xff\xf0\x00\x00"} {
 		c := server.logIn()
 		_, err := io.WriteString(c, bytes)
 		must(t, err)
@@ -125,8 +127,10 @@ func TestRandomMessages(t *testing.T) {
 	c := server.connect()
 	c.exec("define stream S (x int, y string[])")
 	pool := []pgproto3.FrontendMessage{
-		&pgproto3.Parse{Query: "insert into S values ($1, $2)"}, &pgproto3.Parse{Query: "select * from S where x > $1 or y = $2", ParameterOIDs: []uint32{21}},
-		&pgproto3.Parse{Query: "fetch p"}, &pgproto3.Parse{Query: "close all"}, &pgproto3.Parse{Query: "copy S from stdin"}, &pgproto3.Parse{},
+		&pgproto3.Parse{Query: "insert into S values ($1, $2)"}, &pgproto3.Parse{Query: "select * from S where x > $1 or y = $2",
+			ParameterOIDs: []uint32{21}},
+		&pgproto3.Parse{Query: "fetch p"}, &pgproto3.Parse{Query: "close all"},
+		&pgproto3.Parse{Query: "copy S from stdin"}, &pgproto3.Parse{},
 		&pgproto3.Bind{Parameters: [][]byte{[]byte("1"), []byte("{a}")}}, &pgproto3.Bind{}, &pgproto3.Bind{DestinationPortal: "p"},
 		&pgproto3.Bind{ParameterFormatCodes: []int16{1}, Parameters: [][]byte{{0, 1}, nil}, ResultFormatCodes: []int16{1}},
 		&pgproto3.Describe{ObjectType: 'S'}, &pgproto3.Describe{ObjectType: 'P'}, &pgproto3.Close{ObjectType: 'P'},

@@ -28,13 +28,15 @@ func TestCopyKeepsEveryTypeInEveryFormat(t *testing.T) {
 	n, err := c.CopyFrom(c.ctx, pgx.Identifier{"A"}, names, pgx.CopyFromRows([][]any{sampleRow(), make([]any, len(names))}))
 	must(t, err)
 	wantEqual(t, n, 2)
-	for _, options := range []string{"", "csv", "with csv header", "binary", "(format csv, delimiter ';', null 'NA', force_quote *)", "(header true)"} {
+	for _, options := range []string{"", "csv", "with csv header", "binary",
+		"(format csv, delimiter ';', null 'NA', force_quote *)", "(header true)"} {
 		var data bytes.Buffer
 		tag, err := c.PgConn().CopyTo(c.ctx, &data, "copy A to stdout "+options)
 		must(t, err)
 		wantEqual(t, tag.String(), "COPY 2")
 		c.exec("drop stream A;" + allTypes)
-		_, err = c.PgConn().CopyFrom(c.ctx, iotest.OneByteReader(&data), "copy A from stdin "+strings.Replace(options, ", force_quote *", "", 1))
+		_, err = c.PgConn().CopyFrom(c.ctx, iotest.OneByteReader(&data),
+			"copy A from stdin "+strings.Replace(options, ", force_quote *", "", 1))
 		must(t, err)
 		c.wantSampleAndNulls("select * from A")
 	}
@@ -53,7 +55,8 @@ func TestCopyIsAllOrNothing(t *testing.T) {
 	wantCode(t, c.copyIn("copy S from stdin", "1\t"+long+"\n"), sql.BadCopyFileFormat)
 	_, err := c.CopyFrom(c.ctx, pgx.Identifier{"S"}, []string{"y"}, pgx.CopyFromRows([][]any{{long}}))
 	wantCode(t, err, sql.BadCopyFileFormat)
-	_, err = c.PgConn().CopyFrom(c.ctx, io.MultiReader(strings.NewReader(many), iotest.ErrReader(errors.New("gave up"))), "copy S from stdin")
+	_, err = c.PgConn().CopyFrom(c.ctx,
+		io.MultiReader(strings.NewReader(many), iotest.ErrReader(errors.New("gave up"))), "copy S from stdin")
 	wantCode(t, err, sql.QueryCanceled)
 	c.fails(sql.InsufficientPrivilege, "copy S to 'out.csv'")
 	c.wantRows("select (select count(*) from S), (select count(*) from T)", "0,0")
@@ -68,7 +71,9 @@ func TestLargeCopyIsOneBatch(t *testing.T) {
 	const rows = 50_000
 	c := serve(t, pgwire.Config{}).connect()
 	c.exec("define stream S (k int); from S cross section by k select count() as n insert into Out")
-	_, err := c.CopyFrom(c.ctx, pgx.Identifier{"S"}, []string{"k"}, pgx.CopyFromSlice(rows, func(i int) ([]any, error) { return []any{i % 7}, nil }))
+	_, err := c.CopyFrom(c.ctx, pgx.Identifier{"S"}, []string{"k"}, pgx.CopyFromSlice(rows, func(i int) ([]any, error) {
+		return []any{i % 7}, nil
+	}))
 	must(t, err)
 	c.wantRows("select * from Out", "7")
 }

@@ -36,7 +36,8 @@ func (c *conn) authenticate(user string, a account) error {
 	if err != nil || !slices.Contains(offered, first.AuthMechanism) {
 		return denied
 	}
-	proof, err := ask[*pgproto3.SASLResponse](c, &pgproto3.AuthenticationSASLContinue{Data: []byte(challenge)}, pgproto3.AuthTypeSASLContinue)
+	proof, err := ask[*pgproto3.SASLResponse](c,
+		&pgproto3.AuthenticationSASLContinue{Data: []byte(challenge)}, pgproto3.AuthTypeSASLContinue)
 	if err != nil {
 		return err
 	}

@@ -18,7 +18,7 @@ func (b *builder) defineAggregation(s *sql.DefineAggregation) error {
 	}
 	b.def.Backfill = s.Annotations.Find("backfill") != nil
 	b.query = &query{label: &operators.Query{Name: s.Name.Text, Pos: s.Position()}, entry: &catalog.Query{}}
-	if i := slices.IndexFunc(s.Input.Steps, func(step sql.Step) bool { return step.Kind == sql.WindowStep }); i >= 0 {
+	if i := slices.IndexFunc(s.Input.Steps, isWindow); i >= 0 {
 		return sql.Errorf(s.Input.Steps[i].Pos, sql.SyntaxError, "an aggregation takes no window: its buckets are its windows")
 	}
 	r, err := b.input(s.Input)
@@ -34,7 +34,8 @@ func (b *builder) defineAggregation(s *sql.DefineAggregation) error {
 		node.Unbounded = "it keeps every bucket; @purge(@retentionPeriod(sec = '1 hour', ...)) drops old ones"
 	}
 	b.add(node, r)
-	return b.declare(s.Name.Pos, &catalog.Relation{Name: s.Name.Text, Kind: catalog.Aggregation, Schema: spec.Schema, Node: node, Annotations: s.Annotations})
+	return b.declare(s.Name.Pos,
+		&catalog.Relation{Name: s.Name.Text, Kind: catalog.Aggregation, Schema: spec.Schema, Node: node, Annotations: s.Annotations})
 }
 
 func (b *builder) rollupOf(r rows, s *sql.DefineAggregation) (spec rollup.Spec, err error) {
@@ -72,7 +73,8 @@ func levelsOf(s *sql.DefineAggregation) ([]rollup.Level, error) {
 			for _, e := range periods.Elements {
 				unit, ok := rollup.UnitNamed(e.Key.Text)
 				if !ok {
-					return nil, sql.Errorf(e.Value.Pos, sql.UndefinedObject, "%q is no unit", e.Key.Text).WithHint("the units are sec, min, hours, days, months and years")
+					return nil, sql.Errorf(e.Value.Pos, sql.UndefinedObject, "%q is no unit", e.Key.Text).
+						WithHint("the units are sec, min, hours, days, months and years")
 				}
 				var err error
 				if keep[unit], err = annotatedDuration(periods, e.Key.Text); err != nil && !strings.EqualFold(e.Value.Text, "all") {
@@ -108,7 +110,8 @@ func (b *builder) spanInto(sides [2]*joinSide, span *sql.AggregationRange) error
 	if err != nil {
 		return err
 	}
-	values, err := b.bindAll(prober.rows, slices.DeleteFunc([]sql.Expr{span.From, span.To, span.Per}, func(e sql.Expr) bool { return e == nil }))
+	values, err := b.bindAll(prober.rows,
+		slices.DeleteFunc([]sql.Expr{span.From, span.To, span.Per}, func(e sql.Expr) bool { return e == nil }))
 	if err != nil {
 		return err
 	}
@@ -119,7 +122,7 @@ func (b *builder) spanInto(sides [2]*joinSide, span *sql.AggregationRange) error
 	fields := slices.Clone(r.fields)
 	for _, name := range []string{"per", "within from", "within to"} {
 		sides[i].held.span = append(sides[i].held.span, scalar.Column(len(fields), column.Long))
-		fields = append(fields, field{Field: column.Field{Name: name, Type: column.Long}, hidden: true, shadowed: true})
+		fields = append(fields, unnamedField(name, column.Long))
 	}
 	prober.rows = b.addNamed(&operators.Node{Name: "within", New: rollup.Span{Levels: levels, Columns: columns}.New}, fields, r)
 	if prober.step != nil {

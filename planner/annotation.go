@@ -85,7 +85,8 @@ func purgePeriod(list sql.Annotations) (int64, error) {
 		return 0, nil
 	}
 	if purge.Value("idle.period") == nil {
-		return 0, sql.Errorf(purge.Pos, sql.InvalidParameterValue, "@purge needs idle.period").WithHint("write @purge(idle.period = '1 hour')")
+		return 0, sql.Errorf(purge.Pos, sql.InvalidParameterValue, "@purge needs idle.period").
+			WithHint("write @purge(idle.period = '1 hour')")
 	}
 	return annotatedDuration(purge, "idle.period")
 }

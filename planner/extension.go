@@ -28,7 +28,8 @@ func (b *builder) streamFunction(r rows, step sql.Step) (rows, error) {
 		return rows{}, err
 	}
 	if len(step.Args) < x.MinArgs || len(step.Args) > x.MaxArgs {
-		return rows{}, sql.Errorf(step.Pos, sql.UndefinedFunction, "#%s cannot take %d arguments", x.Name, len(step.Args)).WithHint("it is #%s", x.Signature)
+		return rows{}, sql.Errorf(step.Pos, sql.UndefinedFunction, "#%s cannot take %d arguments", x.Name, len(step.Args)).
+			WithHint("it is #%s", x.Signature)
 	}
 	c := &extensionCall{b: b, input: r, step: step, name: x.Name, fields: slices.Clone(r.fields)}
 	for i := range r.fields {
@@ -41,11 +42,7 @@ func (b *builder) streamFunction(r rows, step sql.Step) (rows, error) {
 	spec := extension.Spec{Visible: len(r.fields), Stream: r.stream, Make: processors}
 	r = b.project(r, c.values, c.fields)
 	spec.Schema = r.schema()
-	args := make([]string, len(step.Args))
-	for i, arg := range step.Args {
-		args[i] = sql.Format(arg)
-	}
-	return b.add(&operators.Node{Name: x.Name, Detail: strings.Join(args, ", "), New: spec.New}, r), nil
+	return b.add(&operators.Node{Name: x.Name, Detail: formatAll(step.Args), New: spec.New}, r), nil
 }
 
 func findExtension(step sql.Step) (extensions.Extension, error) {
@@ -137,7 +134,8 @@ func (c *extensionCall) Duration(i int, name string) time.Duration {
 func (c *extensionCall) Column(i int, as extensions.Type) extensions.Column {
 	value, t := c.bind(i), column.Type(as)
 	if value.Type != t && t.IsNumber() != value.Type.IsNumber() {
-		c.note(sql.Errorf(c.arg(i).Position(), sql.DatatypeMismatch, "argument %d of #%s must be of type %s, not %s", i+1, c.name, t, value.Type))
+		c.note(sql.Errorf(c.arg(i).Position(), sql.DatatypeMismatch,
+			"argument %d of #%s must be of type %s, not %s", i+1, c.name, t, value.Type))
 	}
 	value, err := c.b.binder(c.input).Assign(value, t)
 	if c.note(err); err != nil {
@@ -151,7 +149,7 @@ func (c *extensionCall) place(value *scalar.Expr) extensions.Column {
 		return extensions.Column(i)
 	}
 	name := fmt.Sprintf("%s argument %d", c.name, len(c.fields))
-	return c.append(value, field{Field: column.Field{Name: name, Type: value.Type}, hidden: true, shadowed: true})
+	return c.append(value, unnamedField(name, value.Type))
 }
 
 func (c *extensionCall) append(value *scalar.Expr, f field) extensions.Column {

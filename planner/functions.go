@@ -8,6 +8,7 @@ import (
 	"github.com/freshet-sql/freshet/internal/scalar"
 	"github.com/freshet-sql/freshet/operators/aggregate"
 	"github.com/freshet-sql/freshet/operators/extension"
+	"github.com/freshet-sql/freshet/sql"
 )
 
 // Functions lists every function that a query can call, in order of name.
@@ -22,9 +23,25 @@ func Functions(c *catalog.Catalog) []scalar.Function {
 			if len(f.Results) == 1 {
 				results = f.Results[0].Type.String()
 			}
-			list = append(list, scalar.Function{Name: f.Name, Group: "user", Signature: f.Name + f.Params.String() + " " + results, Help: d.Text})
+			list = append(list, scalar.Function{Name: f.Name, Group: "user",
+				Signature: f.Name + f.Params.String() + " " + results, Help: d.Text})
 		}
 	}
 	slices.SortStableFunc(list, func(a, b scalar.Function) int { return strings.Compare(a.Name, b.Name) })
 	return list
+}
+
+func (b *builder) defineFunction(s *sql.DefineFunction) (err error) {
+	if other := b.catalog.FunctionDefinition(s.Name.Text); other != nil {
+		if b.repeated = sql.Canonical(other.Statement) == sql.Canonical(s); b.repeated {
+			return nil
+		}
+		return sql.Errorf(s.Name.Pos, sql.DuplicateFunction, "function %q already exists", s.Name.Text).
+			WithHint("choose another name, or drop it first")
+	}
+	b.def.Kind, b.def.Name = catalog.Function, s.Name.Text
+	if b.def.Function, err = scalar.DefineFunction(s); err != nil {
+		return err
+	}
+	return b.checkAnnotations(s.Annotations)
 }

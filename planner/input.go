@@ -26,7 +26,8 @@ func (b *builder) read(in *sql.StreamInput) (rows, error) {
 		return rows{}, err
 	}
 	if b.once == nil && !relation.IsStream() && relation.Kind != catalog.Window {
-		return rows{}, sql.Errorf(in.Stream.Name.Pos, sql.WrongObjectType, "%s %q is not a stream, so it cannot feed a query", relation.Kind, relation.Name).
+		return rows{}, sql.Errorf(in.Stream.Name.Pos, sql.WrongObjectType,
+			"%s %q is not a stream, so it cannot feed a query", relation.Kind, relation.Name).
 			WithHint("join a stream with it, or read it once by leaving out \"insert into\"")
 	}
 	if b.query != nil && !slices.Contains(b.query.entry.Inputs, relation.Name) {
@@ -99,3 +100,5 @@ func (b *builder) steps(r rows, steps []sql.Step) (rows, error) {
 	}
 	return r, nil
 }
+
+func isWindow(step sql.Step) bool { return step.Kind == sql.WindowStep }

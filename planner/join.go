@@ -61,7 +61,9 @@ func (b *builder) planJoin(in *sql.JoinInput) (p *joinPlan, err error) {
 	left := p.sides[join.Left]
 	p.both.fields = slices.Clone(left.fields)
 	for _, f := range p.sides[join.Right].fields {
-		f.shadowed = f.shadowed || slices.ContainsFunc(left.fields, func(l field) bool { return !l.shadowed && sql.Fold(l.Name) == sql.Fold(f.Name) })
+		f.shadowed = f.shadowed || slices.ContainsFunc(left.fields, func(l field) bool {
+			return !l.shadowed && sql.Fold(l.Name) == sql.Fold(f.Name)
+		})
 		p.both.fields = append(p.both.fields, f)
 	}
 	for port, side := range p.sides {
@@ -94,7 +96,8 @@ func (b *builder) rightSide(p *joinPlan) (rows, error) {
 		p.table = relation
 		return rows{stream: relation.Name, fields: fieldsAs(relation, in.Alias)}, nil
 	case stored && b.once == nil:
-		return rows{}, sql.Errorf(in.Pos, sql.WrongObjectType, "%s needs two streams, and %s is a %s", p.options.owner, relation.Name, relation.Kind).
+		return rows{}, sql.Errorf(in.Pos, sql.WrongObjectType, "%s needs two streams, and %s is a %s",
+			p.options.owner, relation.Name, relation.Kind).
 			WithHint("a lookup join reads a %s", relation.Kind)
 	}
 	return b.joinSide(p.syntax, in)
@@ -112,7 +115,7 @@ func (b *builder) joinSide(in *sql.JoinInput, side *sql.StreamInput) (rows, erro
 	}
 	r, err := b.input(side)
 	if err == nil && r.expires {
-		r = b.add(&operators.Node{Name: "keep kinds", New: row.CurrentRows.New}, r)
+		r = b.keepKinds(r, row.CurrentRows)
 		r.expires, r.batched = false, false
 	}
 	return r, err
@@ -127,22 +130,27 @@ func (p *joinPlan) place(i int) (port, col int) {
 }
 
 func (p *joinPlan) addKeys(on sql.Expr) error {
-	if on == nil {
-		return nil
-	}
-	condition, _ := on.(*sql.Binary)
-	if condition != nil && condition.Op == sql.And {
-		return cmp.Or(p.addKeys(condition.Left), p.addKeys(condition.Right))
-	}
-	if condition != nil && condition.Op == sql.Eq {
-		a, _ := condition.Left.(*sql.Column)
-		b, _ := condition.Right.(*sql.Column)
-		if a != nil && b != nil {
-			return p.addKey(a, b)
+	for _, part := range sql.Conjuncts(on) {
+		a, b := equatedColumns(part)
+		if a == nil || b == nil {
+			return sql.Errorf(part.Position(), sql.SyntaxError, "the on of %s takes only equalities between columns, not %s",
+				p.options.owner, sql.Format(part)).
+				WithHint("name the time columns in time, and put other conditions in where")
+		}
+		if err := p.addKey(a, b); err != nil {
+			return err
 		}
 	}
-	return sql.Errorf(on.Position(), sql.SyntaxError, "the on of %s takes only equalities between columns, not %s", p.options.owner, sql.Format(on)).
-		WithHint("name the time columns in time, and put other conditions in where")
+	return nil
+}
+
+// equatedColumns returns the sides of a == b. Each is nil unless it is a column.
+func equatedColumns(e sql.Expr) (a, b *sql.Column) {
+	if test, ok := e.(*sql.Binary); ok && test.Op == sql.Eq {
+		a, _ = test.Left.(*sql.Column)
+		b, _ = test.Right.(*sql.Column)
+	}
+	return a, b
 }
 
 func (p *joinPlan) addKey(a, b *sql.Column) error {
@@ -159,7 +167,8 @@ func (p *joinPlan) addKey(a, b *sql.Column) error {
 		return sql.Errorf(a.Pos, sql.SyntaxError, "%s and %s are on the same side of the join", sql.Format(a), sql.Format(b)).
 			WithHint("compare a left column with a right one; a name that both have needs its stream, as in L.sym == R.sym")
 	case typeA != typeB && (!typeA.IsInteger() || !typeB.IsInteger()):
-		return sql.Errorf(a.Pos, sql.DatatypeMismatch, "keys must have one type, but %s is %s and %s is %s", sql.Format(a), typeA, sql.Format(b), typeB).
+		return sql.Errorf(a.Pos, sql.DatatypeMismatch, "keys must have one type, but %s is %s and %s is %s",
+			sql.Format(a), typeA, sql.Format(b), typeB).
 			WithHint("convert one of them in a query before the join")
 	}
 	p.spec.Sides[portA].Key = append(p.spec.Sides[portA].Key, colA)
@@ -180,7 +189,8 @@ func (b *builder) joinTimes(p *joinPlan) (err error) {
 		return sql.Errorf(in.Time[0].Pos, sql.SyntaxError, "a left semi join takes no time column").
 			WithHint("remove time %s: rows match on the key alone", sql.Format(in.Time[0]))
 	case in.Engine == sql.LookupJoin && (len(in.Time) > 1 || p.isOnlyOf(join.Left, in.Time[0])):
-		return sql.Errorf(in.Time[0].Pos, sql.SyntaxError, "the time of a lookup join is one column of the right side, not %s", sql.Format(in.Time[0]))
+		return sql.Errorf(in.Time[0].Pos, sql.SyntaxError,
+			"the time of a lookup join is one column of the right side, not %s", sql.Format(in.Time[0]))
 	case in.Engine == sql.LookupJoin:
 		right.Time, err = b.timeColumn(p.sides[join.Right], in.Time[0])
 		return err

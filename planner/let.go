@@ -79,11 +79,12 @@ func (b *builder) currentOnly(r rows, in *sql.StreamInput, clause string) (rows,
 	}
 	for i := 0; in != nil && i < len(in.Steps); i++ {
 		if step := in.Steps[i]; step.Kind == sql.WindowStep {
-			return rows{}, sql.Errorf(step.Pos, sql.FeatureNotSupported, "%s takes each row once, so it cannot follow #window.%s", clause, step.Name.Text).
+			return rows{}, sql.Errorf(step.Pos, sql.FeatureNotSupported,
+				"%s takes each row once, so it cannot follow #window.%s", clause, step.Name.Text).
 				WithHint("give a column its own window, as in over (last 10 rows), or use two queries")
 		}
 	}
-	r = b.add(&operators.Node{Name: "keep kinds", New: row.CurrentRows.New}, r)
+	r = b.keepKinds(r, row.CurrentRows)
 	r.expires, r.batched, r.reorders, r.strays = false, false, false, false
 	return r, nil
 }
@@ -140,7 +141,8 @@ func (l *letting) instant(e sql.Expr) (int64, error) {
 		}
 	}
 	tick := value.Type.Tick()
-	if err != nil || tick == 0 || (value.Type == column.Time) != (wanted == column.Time) || math.Abs(float64(value.Word)*float64(tick)) > 1<<61 {
+	if err != nil || tick == 0 || (value.Type == column.Time) != (wanted == column.Time) ||
+		math.Abs(float64(value.Word)*float64(tick)) > 1<<61 {
 		return 0, wrongArgument(e, "a bound of the time", "a "+wanted.String())
 	}
 	return value.Word * tick, nil
@@ -155,7 +157,8 @@ func (l *letting) bindSlices() (err error) {
 		return sql.Errorf(parallel.Pos, sql.InvalidParameterValue, "@parallel cuts an interval into slices, so it needs time ... between").
 			WithHint("write from S time ts between '2024-01-01' and '2024-02-01'")
 	case len(parallel.Elements) != 1 || parallel.Value("") == nil:
-		return sql.Errorf(parallel.Pos, sql.InvalidParameterValue, "@parallel needs the length of a slice").WithHint("write @parallel(240 min)")
+		return sql.Errorf(parallel.Pos, sql.InvalidParameterValue, "@parallel needs the length of a slice").
+			WithHint("write @parallel(240 min)")
 	}
 	l.plan.Slice, err = annotatedDuration(parallel, "")
 	return err
@@ -169,7 +172,8 @@ func (l *letting) warnOfSlices() {
 		if p.Slice == 0 || g == nil || g.FitsSlices(p.From, p.To, p.Slice) {
 			continue
 		}
-		l.b.warn(c.Name.Pos, "column %s reaches across the slices of @parallel, each of which starts empty, so its values change", c.Name.Text).
+		l.b.warn(c.Name.Pos, "column %s reaches across the slices of @parallel, each of which starts empty, so its values change",
+			c.Name.Text).
 			WithHint("give it a window of time that divides the slices, or remove @parallel")
 	}
 }
@@ -180,7 +184,8 @@ func (l *letting) declare() error {
 	}
 	for _, written := range l.q.Let {
 		name := written.Name
-		if l.named[sql.Fold(name.Text)] != nil || slices.ContainsFunc(l.r.fields, func(f field) bool { return !f.shadowed && name.Is(f.Name) }) {
+		if l.named[sql.Fold(name.Text)] != nil ||
+			slices.ContainsFunc(l.r.fields, func(f field) bool { return !f.shadowed && name.Is(f.Name) }) {
 			return sql.Errorf(name.Pos, sql.DuplicateColumn, "there is already a column %q", name.Text).WithHint("choose another name")
 		}
 		c := &letColumn{LetColumn: written}
@@ -295,7 +300,7 @@ func (l *letting) outputs() (values []*scalar.Expr, fields []field, err error) {
 		var value *scalar.Expr
 		if value, err = (scope{letting: l}).binder().Bind(reads[i]); err == nil {
 			values = append(values, value)
-			fields = append(fields, field{Field: column.Field{Name: sql.Format(reads[i]), Type: value.Type}, spelled: reads[i], hidden: true, shadowed: true})
+			fields = append(fields, spelledField(reads[i], value.Type))
 		}
 	}
 	return values, fields, err

@@ -51,14 +51,7 @@ func isAcc(e sql.Expr) bool {
 }
 
 func (s scope) bindAll(list []sql.Expr) ([]*scalar.Expr, error) {
-	bound := make([]*scalar.Expr, len(list))
-	for i, e := range list {
-		var err error
-		if bound[i], err = s.binder().Bind(e); err != nil {
-			return nil, err
-		}
-	}
-	return bound, nil
+	return bindEach(s.binder(), list)
 }
 
 func (s scope) grouping() (g *columns.Grouping, err error) {
@@ -72,8 +65,8 @@ func (s scope) grouping() (g *columns.Grouping, err error) {
 	return s.column.grouping, err
 }
 
-// site is a call with the window that it is under.
-type site struct {
+// callSite is a call with the window that it is under.
+type callSite struct {
 	scope
 	*sql.Call
 	g *columns.Grouping
@@ -102,7 +95,7 @@ func (s scope) special(e sql.Expr) (*scalar.Expr, error) {
 			return c.value, nil
 		}
 	}
-	value, err := bind(site{s, call, g})
+	value, err := bind(callSite{s, call, g})
 	if err == nil && alone {
 		s.calls = append(s.calls, letCall{call: call, grouping: g, soFar: s.soFar, value: value})
 	}
@@ -110,7 +103,7 @@ func (s scope) special(e sql.Expr) (*scalar.Expr, error) {
 }
 
 // howToBind returns nil for a scalar function.
-func (s scope) howToBind(call *sql.Call) (func(site) (*scalar.Expr, error), error) {
+func (s scope) howToBind(call *sql.Call) (func(callSite) (*scalar.Expr, error), error) {
 	if f := s.builtIn(call); f != nil && f.bind != nil {
 		if len(call.Args) < f.fewest || len(call.Args) > f.most {
 			if scalar.IsFunction(call.Name.Text) {
@@ -120,16 +113,17 @@ func (s scope) howToBind(call *sql.Call) (func(site) (*scalar.Expr, error), erro
 		}
 		return f.bind, nil
 	} else if f != nil && f.structure != nil {
-		return nil, sql.Errorf(call.Pos, sql.SyntaxError, "%s must be a column of its own", f.name()).WithHint("write let s = %s", f.signature)
+		return nil, sql.Errorf(call.Pos, sql.SyntaxError, "%s must be a column of its own", f.name()).
+			WithHint("write let s = %s", f.signature)
 	}
 	if user := s.b.function(call.Name.Text); (user == nil || user.Aggregate) && (&aggregate.Binder{Rows: s.b.binder(s.r)}).Is(call) {
-		return site.aggregate, nil
+		return callSite.aggregate, nil
 	}
 	return nil, nil
 }
 
 // whole reports whether a window function sees the whole window, and not the rows so far.
-func (c site) whole() (bool, error) {
+func (c callSite) whole() (bool, error) {
 	switch {
 	case c.soFar || c.g.Slides():
 		return false, nil
@@ -137,13 +131,14 @@ func (c site) whole() (bool, error) {
 		return false, sql.Errorf(c.Pos, sql.WindowingError, "%s needs the whole window, whose end this condition decides", c.Name.Text).
 			WithHint("write prefix(%s) for the rows so far", sql.Format(c.Call))
 	case !c.g.Closes():
-		return false, sql.Errorf(c.Pos, sql.WindowingError, "%s needs a window; for all rows so far write prefix(%s)", c.Name.Text, sql.Format(c.Call)).
+		return false, sql.Errorf(c.Pos, sql.WindowingError, "%s needs a window; for all rows so far write prefix(%s)",
+			c.Name.Text, sql.Format(c.Call)).
 			WithHint("or add one, as in over (every 1 min) or over (last 10 rows)")
 	}
 	return true, nil
 }
 
-func (c site) aggregate() (*scalar.Expr, error) {
+func (c callSite) aggregate() (*scalar.Expr, error) {
 	whole, err := c.whole()
 	if err != nil {
 		return nil, err
@@ -164,38 +159,38 @@ func (c site) aggregate() (*scalar.Expr, error) {
 }
 
 // callOf returns a call to stand in the place of this one.
-func (c site) callOf(name string, args ...sql.Expr) *sql.Call {
+func (c callSite) callOf(name string, args ...sql.Expr) *sql.Call {
 	return &sql.Call{Pos: c.Pos, Name: sql.Name{Pos: c.Pos, Text: name}, Args: args}
 }
 
-func (c site) apply(name string, args ...*scalar.Expr) (*scalar.Expr, error) {
+func (c callSite) apply(name string, args ...*scalar.Expr) (*scalar.Expr, error) {
 	return (&scalar.Binder{Dialect: scalar.Streaming}).Apply(c.Pos, name, args...)
 }
 
-func long(n int64) *scalar.Expr { return scalar.Constant(column.LongValue(n)) }
+func longConstant(n int64) *scalar.Expr { return scalar.Constant(column.LongValue(n)) }
 
-// as binds the call as an aggregate of another name.
-func as(name string) func(site) (*scalar.Expr, error) {
-	return func(c site) (*scalar.Expr, error) {
+// asAggregate binds the call as an aggregate of another name.
+func asAggregate(name string) func(callSite) (*scalar.Expr, error) {
+	return func(c callSite) (*scalar.Expr, error) {
 		c.Call = c.callOf(name, c.Args...)
 		return c.aggregate()
 	}
 }
 
-func (c site) prefix() (*scalar.Expr, error) {
+func (c callSite) prefix() (*scalar.Expr, error) {
 	c.soFar = true
 	return c.binder().Bind(c.Args[0])
 }
 
 // rowNumber counts the rows of the window up to the current one.
-func (c site) rowNumber() (*scalar.Expr, error) {
+func (c callSite) rowNumber() (*scalar.Expr, error) {
 	if !c.g.Slides() {
 		return c.plan.Position(c.g), nil
 	}
 	return c.special(c.callOf("count"))
 }
 
-func (c site) previous() (*scalar.Expr, error) {
+func (c callSite) previous() (*scalar.Expr, error) {
 	back := int64(1)
 	if len(c.Args) > 1 {
 		var err error
@@ -203,7 +198,8 @@ func (c site) previous() (*scalar.Expr, error) {
 			return nil, err
 		}
 		if back < 0 || back > maxBack {
-			return nil, sql.Errorf(c.Args[1].Position(), sql.InvalidParameterValue, "previous looks back from 0 to %d rows, not %d", maxBack, back)
+			return nil, sql.Errorf(c.Args[1].Position(), sql.InvalidParameterValue,
+				"previous looks back from 0 to %d rows, not %d", maxBack, back)
 		}
 	}
 	values, err := c.bindAll(append(c.Args[:1:1], c.Args[min(len(c.Args), 2):]...))
@@ -222,14 +218,14 @@ func (c site) previous() (*scalar.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	exists, err := c.apply(">", number, long(back))
+	exists, err := c.apply(">", number, longConstant(back))
 	if err != nil {
 		return nil, err
 	}
 	return c.apply("if", exists, earlier, values[1])
 }
 
-func (c site) delta() (*scalar.Expr, error) {
+func (c callSite) delta() (*scalar.Expr, error) {
 	value, err := c.binder().Bind(c.Args[0])
 	if err != nil {
 		return nil, err
@@ -242,17 +238,18 @@ func (c site) delta() (*scalar.Expr, error) {
 }
 
 // remembering refuses a sliding window for a function whose state cannot forget a row.
-func remembering(bind func(site) (*scalar.Expr, error)) func(site) (*scalar.Expr, error) {
-	return func(c site) (*scalar.Expr, error) {
+func remembering(bind func(callSite) (*scalar.Expr, error)) func(callSite) (*scalar.Expr, error) {
+	return func(c callSite) (*scalar.Expr, error) {
 		if c.g.Slides() {
-			return nil, sql.Errorf(c.Pos, sql.WindowingError, "%s carries on from row to row, so it cannot have a sliding window", c.Name.Text).
+			return nil, sql.Errorf(c.Pos, sql.WindowingError,
+				"%s carries on from row to row, so it cannot have a sliding window", c.Name.Text).
 				WithHint("give it a column of its own, with only by in its over")
 		}
 		return bind(c)
 	}
 }
 
-func (c site) ema() (*scalar.Expr, error) {
+func (c callSite) ema() (*scalar.Expr, error) {
 	alpha, err := c.b.constant(c.Args[1], "the alpha of ema")
 	if err != nil {
 		return nil, err
@@ -268,7 +265,7 @@ func (c site) ema() (*scalar.Expr, error) {
 }
 
 // scan gives acc the type of init, and starts again with a wider one if step has that.
-func (c site) scan() (*scalar.Expr, error) {
+func (c callSite) scan() (*scalar.Expr, error) {
 	init, err := c.binder().Bind(c.Args[0])
 	for err == nil {
 		inner := c.scope
@@ -289,7 +286,7 @@ func (c site) scan() (*scalar.Expr, error) {
 	return nil, err
 }
 
-func (c site) matchPattern() (*scalar.Expr, error) {
+func (c callSite) matchPattern() (*scalar.Expr, error) {
 	pattern, err := c.b.text(c.Args[1], "the pattern of match_pattern")
 	if err != nil {
 		return nil, err
@@ -303,103 +300,4 @@ func (c site) matchPattern() (*scalar.Expr, error) {
 		return nil, sql.Errorf(c.Args[1].Position(), sql.InvalidParameterValue, "the pattern of match_pattern is wrong: %v", err)
 	}
 	return matches, nil
-}
-
-// ofWindow binds a function of the window family by whether it sees the whole window or the rows so far.
-func ofWindow(whole, soFar func(site) (*scalar.Expr, error)) func(site) (*scalar.Expr, error) {
-	return func(c site) (*scalar.Expr, error) {
-		isWhole, err := c.whole()
-		switch {
-		case err != nil:
-			return nil, err
-		case isWhole:
-			return whole(c)
-		}
-		return soFar(c)
-	}
-}
-
-func (c site) windowLength() (*scalar.Expr, error) {
-	if c.until != nil {
-		return c.rowNumber()
-	}
-	return ofWindow(func(c site) (*scalar.Expr, error) { return c.plan.Length(c.g), nil }, site.rowNumber)(c)
-}
-
-func (c site) isFirst() (*scalar.Expr, error) {
-	number, err := c.rowNumber()
-	if err != nil {
-		return nil, err
-	}
-	return c.apply("=", number, long(1))
-}
-
-func (c site) isFirstOfWhole() (*scalar.Expr, error) {
-	first, err := c.isFirst()
-	if err != nil {
-		return nil, err
-	}
-	return c.plan.Wait(c.g, first), nil
-}
-
-func (c site) isLastOfWhole() (*scalar.Expr, error) {
-	return c.apply("=", c.plan.Position(c.g), c.plan.Length(c.g))
-}
-
-func (site) isLast() (*scalar.Expr, error) { return scalar.Constant(column.BoolValue(true)), nil }
-
-func (c site) startTime() (*scalar.Expr, error) {
-	whole, err := c.whole()
-	switch {
-	case err != nil:
-		return nil, err
-	case c.g.Kind == sql.LastRows:
-		return c.firstTime()
-	}
-	return c.plan.Start(c.g, whole), nil
-}
-
-// firstTime returns the time of the first row in a sliding window.
-func (c site) firstTime() (*scalar.Expr, error) {
-	binder := aggregate.Binder{Rows: &scalar.Binder{Column: func(*sql.Column) (*scalar.Expr, error) { return c.plan.RowTime(), nil }}}
-	if _, err := binder.Bind(c.callOf("first", &sql.Column{Pos: c.Pos})); err != nil {
-		return nil, err
-	}
-	return c.plan.Running(c.g, binder.Calls[0]), nil
-}
-
-func (c site) endTime() (*scalar.Expr, error) {
-	whole, err := c.whole()
-	if err != nil {
-		return nil, err
-	}
-	return c.plan.End(c.g, whole), nil
-}
-
-func (c site) elapsed() (*scalar.Expr, error) {
-	if !c.g.Slides() {
-		return c.plan.Elapsed(c.g), nil
-	}
-	first, err := c.firstTime()
-	if err != nil {
-		return nil, err
-	}
-	return c.apply("-", c.plan.RowTime(), first)
-}
-
-func (c site) sinceLast() (*scalar.Expr, error) { return c.plan.SinceLast(c.g), nil }
-
-// rearranging binds reverse or sort. Over the rows so far the current row is the last, so it gets
-// what the aggregate pick gives, unless the aggregate isNull says that its value is null.
-func rearranging(whole func(*columns.Plan, *columns.Grouping, *scalar.Expr) *scalar.Expr, isNull, pick string) func(site) (*scalar.Expr, error) {
-	return ofWindow(func(c site) (*scalar.Expr, error) {
-		value, err := c.binder().Bind(c.Args[0])
-		if err != nil {
-			return nil, err
-		}
-		return whole(c.plan, c.g, value), nil
-	}, func(c site) (*scalar.Expr, error) {
-		missing := c.callOf(isNull, &sql.IsNull{Pos: c.Pos, X: c.Args[0]})
-		return c.binder().Bind(c.callOf("if", missing, &sql.Literal{Pos: c.Pos}, c.callOf(pick, c.Args...)))
-	})
 }

@@ -27,7 +27,8 @@ var updatesByName = map[string]struct {
 	update columns.Update
 	args   int
 }{
-	"push_back": {columns.PushBack, 1}, "push_front": {columns.PushFront, 1}, "pop_back": {columns.PopBack, 0}, "pop_front": {columns.PopFront, 0},
+	"push_back": {columns.PushBack, 1}, "push_front": {columns.PushFront, 1},
+	"pop_back": {columns.PopBack, 0}, "pop_front": {columns.PopFront, 0},
 	"add": {columns.Put, 1}, "put": {columns.Put, 2}, "remove": {columns.Remove, 1}, "clear": {columns.Clear, 0},
 }
 
@@ -98,7 +99,8 @@ func (s scope) update(e sql.Expr, when *scalar.Expr) error {
 	}
 	update := updatesByName[known[at]]
 	if len(call.Args) != update.args {
-		return sql.Errorf(call.Pos, sql.UndefinedFunction, "wrong number of arguments for %s: %d, not %d", known[at], len(call.Args), update.args)
+		return sql.Errorf(call.Pos, sql.UndefinedFunction, "wrong number of arguments for %s: %d, not %d",
+			known[at], len(call.Args), update.args)
 	}
 	types := []column.Type{s.updating.Key, s.updating.Element()}
 	if s.updating.Order == columns.ByPosition && (update.update == columns.Put || update.update == columns.Remove) {
@@ -149,8 +151,8 @@ func (s scope) branch(call *sql.Call, when *scalar.Expr) error {
 	return s.update(call.Args[2], s.plan.Compute(otherwise))
 }
 
-// subject returns the name in s or before(s).
-func subject(e sql.Expr) (sql.Expr, columns.Moment) {
+// structureIn returns the name in s or before(s).
+func structureIn(e sql.Expr) (sql.Expr, columns.Moment) {
 	if call, ok := e.(*sql.Call); ok && call.Name.Is("before") && len(call.Args) == 1 {
 		return call.Args[0], columns.Before
 	}
@@ -162,7 +164,7 @@ func (s scope) readsStructure(call *sql.Call) bool {
 	if f := letFunctionNamed(call); f == nil || f.read == nil || len(call.Args) == 0 {
 		return false
 	}
-	name, _ := subject(call.Args[0])
+	name, _ := structureIn(call.Args[0])
 	if isAcc(name) && (s.updating != nil || s.acc != nil) {
 		return s.acc == nil
 	}
@@ -176,7 +178,7 @@ func (s scope) readsStructure(call *sql.Call) bool {
 
 func (s scope) read(call *sql.Call) (*scalar.Expr, error) {
 	f, of := letFunctionNamed(call), s.updating
-	name, when := subject(call.Args[0])
+	name, when := structureIn(call.Args[0])
 	if !isAcc(name) || of == nil {
 		c := s.lookup(name)
 		if err := s.bind(c, name.Position()); err != nil {
@@ -191,7 +193,8 @@ func (s scope) read(call *sql.Call) (*scalar.Expr, error) {
 	}
 	result := f.read.result(&of.Structure)
 	if result == column.Unknown {
-		return nil, sql.Errorf(call.Pos, sql.UndefinedFunction, "%s does not apply to this %s", f.name(), of.kind.name()).WithHint("%s: %s", f.signature, f.help)
+		return nil, sql.Errorf(call.Pos, sql.UndefinedFunction, "%s does not apply to this %s", f.name(), of.kind.name()).
+			WithHint("%s: %s", f.signature, f.help)
 	}
 	args, err := s.bindAll(call.Args[1:])
 	if err != nil {
@@ -232,7 +235,7 @@ type structureRead struct {
 	result func(*columns.Structure) column.Type // Unknown if it does not apply
 }
 
-func always(t column.Type) func(*columns.Structure) column.Type {
+func ofType(t column.Type) func(*columns.Structure) column.Type {
 	return func(*columns.Structure) column.Type { return t }
 }
 

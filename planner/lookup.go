@@ -25,53 +25,43 @@ type comparison struct {
 	stored *scalar.Expr
 }
 
-var mirrored = map[sql.Operator]sql.Operator{sql.Eq: sql.Eq, sql.Lt: sql.Gt, sql.Le: sql.Ge, sql.Gt: sql.Lt, sql.Ge: sql.Le}
-
 // require adds a condition, which may be nil.
 func (m *match) require(binder *scalar.Binder, condition sql.Expr) error {
 	if condition == nil {
 		return nil
 	}
 	bound, err := binder.Condition(condition)
-	if err == nil && m.condition != nil {
-		bound, err = binder.Apply(condition.Position(), string(sql.And), m.condition, bound)
+	if err == nil {
+		m.condition, err = conjoin(binder, m.condition, bound)
 	}
 	if err != nil {
 		return err
 	}
-	m.condition = bound
-	sql.Walk(condition, func(e sql.Expr) bool {
-		switch e := e.(type) {
+	for _, part := range sql.Conjuncts(condition) {
+		switch e := part.(type) {
 		case *sql.Binary:
 			m.compare(binder, e.Op, e.Left, e.Right)
-			return e.Op == sql.And
 		case *sql.Between:
 			if !e.Not {
 				m.compare(binder, sql.Ge, e.X, e.Low)
 				m.compare(binder, sql.Le, e.X, e.High)
 			}
 		}
-		return false
-	})
+	}
 	return nil
 }
 
 // compare notes a comparison if an index could serve it.
 func (m *match) compare(binder *scalar.Binder, op sql.Operator, left, right sql.Expr) {
-	if mirrored[op] == "" {
+	if op.Mirrored() == "" {
 		return
 	}
-	x, errX := binder.Bind(left)
-	y, errY := binder.Bind(right)
-	if errX != nil || errY != nil {
+	written, same := bindComparable(binder, left, right)
+	if same == nil {
 		return
 	}
-	same, err := binder.Unify(x, y)
-	if err != nil || same[0].Type.InTexts() && same[0].Type != column.String {
-		return
-	}
-	m.comparisons = append(m.comparisons, comparison{op, same[0], same[1], unwidened(x, same[0])},
-		comparison{mirrored[op], same[1], same[0], unwidened(y, same[1])})
+	m.comparisons = append(m.comparisons, comparison{op, same[0], same[1], unwidened(written[0], same[0])},
+		comparison{op.Mirrored(), same[1], same[0], unwidened(written[1], same[1])})
 }
 
 func unwidened(e, converted *scalar.Expr) *scalar.Expr {
@@ -170,4 +160,27 @@ func sortedColumns(table *catalog.Relation) (columns []int) {
 // holdsRows reports whether the operator of a relation is an operators.Holder.
 func holdsRows(r *catalog.Relation) bool {
 	return r.Kind == catalog.Table || r.Kind == catalog.Window || r.Kind == catalog.Section
+}
+
+// conjoin joins two conditions with and. The first may be nil.
+func conjoin(binder *scalar.Binder, first, second *scalar.Expr) (*scalar.Expr, error) {
+	if first == nil {
+		return second, nil
+	}
+	return binder.Apply(second.Pos, string(sql.And), first, second)
+}
+
+// bindComparable binds the two sides of a comparison, as written and as one type.
+// It returns nil unless they can be compared as plain words or strings.
+func bindComparable(binder *scalar.Binder, left, right sql.Expr) (written, same []*scalar.Expr) {
+	x, errX := binder.Bind(left)
+	y, errY := binder.Bind(right)
+	if errX != nil || errY != nil {
+		return nil, nil
+	}
+	same, err := binder.Unify(x, y)
+	if err != nil || same[0].Type.InTexts() && same[0].Type != column.String {
+		return nil, nil
+	}
+	return []*scalar.Expr{x, y}, same
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/column"
 	"github.com/freshet-sql/freshet/internal/scalar"
 	"github.com/freshet-sql/freshet/operators"
@@ -18,7 +17,8 @@ func (b *builder) merge(in *sql.MergeInput, q *sql.StreamQuery) (rows, error) {
 		return rows{}, sql.Errorf(in.Pos, sql.SyntaxError, "merge needs a time column").WithHint("write from A merge B time ts")
 	}
 	if len(in.Streams) > columns.MaxMerged {
-		return rows{}, sql.Errorf(in.Streams[columns.MaxMerged].Pos, sql.ProgramLimitExceeded, "a merge takes at most %d streams", columns.MaxMerged)
+		return rows{}, sql.Errorf(in.Streams[columns.MaxMerged].Pos, sql.ProgramLimitExceeded,
+			"a merge takes at most %d streams", columns.MaxMerged)
 	}
 	var def columns.Merge
 	var inputs []rows
@@ -65,11 +65,12 @@ func (r *rows) unite(other rows, pos sql.Pos) error {
 	for _, f := range other.fields {
 		i := r.schema().Index(f.Name)
 		switch {
-		case f.hidden && f.shadowed:
+		case f.isUnnamed():
 		case i < 0:
 			r.fields = append(r.fields, field{Field: f.Field, qualifiers: slices.Clone(f.qualifiers), hidden: f.hidden})
 		case r.fields[i].Type != f.Type:
-			return sql.Errorf(pos, sql.DatatypeMismatch, "column %q is of type %s in %s, but of type %s before it", f.Name, f.Type, other.stream, r.fields[i].Type).
+			return sql.Errorf(pos, sql.DatatypeMismatch, "column %q is of type %s in %s, but of type %s before it",
+				f.Name, f.Type, other.stream, r.fields[i].Type).
 				WithHint("convert or rename one of them in a query of its own")
 		default:
 			r.fields[i].qualifiers = append(r.fields[i].qualifiers, f.qualifiers...)
@@ -92,20 +93,4 @@ func (b *builder) widen(r rows, fields []field) rows {
 		}
 	}
 	return b.project(r, values, fields)
-}
-
-// partitionOutput passes the rows on, and also sends each to the stream of its value.
-func (b *builder) partitionOutput(r rows, target *catalog.Relation, by sql.Expr) (rows, error) {
-	if !target.IsStream() || b.query.syntax.Output.Target.Inner {
-		return rows{}, sql.Errorf(by.Position(), sql.WrongObjectType, "partition by adds streams beside an ordinary stream, which %s is not", target.Name)
-	}
-	named := rows{fields: fieldsAs(target, sql.Name{})}
-	value, err := b.binder(r).Bind(by)
-	if err != nil { // The columns also go by the target's names.
-		if value, _ = b.binder(named).Bind(by); value == nil {
-			return rows{}, err
-		}
-	}
-	def := columns.Divide{Target: target.Name, Schema: target.Schema, By: value}
-	return b.add(&operators.Node{Name: "partition by", Detail: sql.Format(by), New: def.New}, r), nil
 }

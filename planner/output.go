@@ -7,6 +7,7 @@ import (
 	"github.com/freshet-sql/freshet/internal/column"
 	"github.com/freshet-sql/freshet/internal/scalar"
 	"github.com/freshet-sql/freshet/operators"
+	"github.com/freshet-sql/freshet/operators/columns"
 	"github.com/freshet-sql/freshet/operators/row"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -125,7 +126,8 @@ func storable(schema column.Schema) column.Schema {
 
 // fit checks that rows have the number and types of a target's columns.
 func (b *builder) fit(r rows, target *catalog.Relation, pos sql.Pos) (rows, error) {
-	mismatch := sql.Errorf(pos, sql.DatatypeMismatch, "%s %s has the columns %s, but the query gives %s", target.Kind, target.Name, target.Schema, r.schema())
+	mismatch := sql.Errorf(pos, sql.DatatypeMismatch, "%s %s has the columns %s, but the query gives %s",
+		target.Kind, target.Name, target.Schema, r.schema())
 	if len(r.fields) != len(target.Schema) {
 		return rows{}, mismatch
 	}
@@ -142,43 +144,19 @@ func (b *builder) fit(r rows, target *catalog.Relation, pos sql.Pos) (rows, erro
 	return b.project(r, values, fields), nil
 }
 
-// refuseCycle refuses a definition whose rows would come back to it.
-func (b *builder) refuseCycle() error {
-	if !slices.ContainsFunc(b.def.Nodes, func(n *operators.Node) bool { return n.Into != nil }) {
-		return nil
+// partitionOutput passes the rows on, and also sends each to the stream of its value.
+func (b *builder) partitionOutput(r rows, target *catalog.Relation, by sql.Expr) (rows, error) {
+	if !target.IsStream() || b.query.syntax.Output.Target.Inner {
+		return rows{}, sql.Errorf(by.Position(), sql.WrongObjectType,
+			"partition by adds streams beside an ordinary stream, which %s is not", target.Name)
 	}
-	definitions := []*catalog.Definition{b.def}
-	if slices.ContainsFunc(b.def.Targets, b.catalog.IsRead) {
-		definitions = append(definitions, b.catalog.Definitions()...)
-	}
-	next := map[*operators.Node][]*operators.Node{}
-	for _, d := range definitions {
-		for _, node := range d.Nodes {
-			for _, in := range node.Inputs {
-				next[in.From] = append(next[in.From], node)
-			}
-			if node.Into != nil {
-				next[node] = append(next[node], node.Into)
-			}
+	named := rows{fields: fieldsAs(target, sql.Name{})}
+	value, err := b.binder(r).Bind(by)
+	if err != nil { // The columns also go by the target's names.
+		if value, _ = b.binder(named).Bind(by); value == nil {
+			return rows{}, err
 		}
 	}
-	for _, node := range b.def.Nodes {
-		if node.Into != nil && reaches(next, node.Into, node) {
-			return sql.Errorf(node.Query.Pos, sql.InvalidRecursion, "the rows that this query inserts into %s would come back to it", node.Into.Detail).
-				WithHint("insert them into another stream, or keep them in a table")
-		}
-	}
-	return nil
-}
-
-func reaches(next map[*operators.Node][]*operators.Node, from, to *operators.Node) bool {
-	seen := map[*operators.Node]bool{from: true}
-	for queue := []*operators.Node{from}; len(queue) > 0; queue = queue[1:] {
-		for _, node := range next[queue[0]] {
-			if !seen[node] {
-				seen[node], queue = true, append(queue, node)
-			}
-		}
-	}
-	return seen[to]
+	def := columns.Divide{Target: target.Name, Schema: target.Schema, By: value}
+	return b.add(&operators.Node{Name: "partition by", Detail: sql.Format(by), New: def.New}, r), nil
 }

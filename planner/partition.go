@@ -38,7 +38,8 @@ func (b *builder) definePartition(s *sql.Partition) (err error) {
 	b.partition = p
 	for _, q := range s.Queries {
 		if RunsOnce(q) {
-			return sql.Errorf(q.Position(), sql.SyntaxError, "a query in a partition needs an input and a target").WithHint("end it with \"insert into\"")
+			return sql.Errorf(q.Position(), sql.SyntaxError, "a query in a partition needs an input and a target").
+				WithHint("end it with \"insert into\"")
 		}
 		if err := b.planQuery(q); err != nil {
 			return err
@@ -157,7 +158,8 @@ func (b *builder) innerStream(name sql.RelationName) (*catalog.Relation, error) 
 		}
 		names = append(names, r.Name)
 	}
-	return nil, sql.Errorf(name.Name.Pos, sql.UndefinedTable, "no earlier query of this partition inserts into %s", name).Suggest(name.String(), names)
+	return nil, sql.Errorf(name.Name.Pos, sql.UndefinedTable, "no earlier query of this partition inserts into %s", name).
+		Suggest(name.String(), names)
 }
 
 // defineInnerStream adds a private stream to the partition, unless it has it or there is no partition.
@@ -168,5 +170,6 @@ func (b *builder) defineInnerStream(name sql.RelationName, schema column.Schema)
 	node := &operators.Node{Name: "stream", Detail: name.String(), Schema: schema, New: row.Pass}
 	b.add(node)
 	node.Query = b.partition.label
-	b.partition.inner = append(b.partition.inner, &catalog.Relation{Name: name.String(), Kind: catalog.Stream, Schema: schema, Node: node, Definition: b.def})
+	b.partition.inner = append(b.partition.inner,
+		&catalog.Relation{Name: name.String(), Kind: catalog.Stream, Schema: schema, Node: node, Definition: b.def})
 }

@@ -40,7 +40,8 @@ func (b *builder) pattern(in *sql.PatternInput, q *sql.StreamQuery) (rows, error
 		return rows{}, err
 	}
 	if !slices.ContainsFunc(p.spec.Elements, func(e pattern.Element) bool { return e.Min > 0 }) {
-		return rows{}, sql.Errorf(in.Pos, sql.InvalidParameterValue, "this pattern matches without any row").WithHint("give one of its counts a minimum of 1")
+		return rows{}, sql.Errorf(in.Pos, sql.InvalidParameterValue, "this pattern matches without any row").
+			WithHint("give one of its counts a minimum of 1")
 	}
 	for i := range p.spec.Elements {
 		if err := p.addFilter(i); err != nil {
@@ -122,7 +123,8 @@ func (p *patternPlan) element(s *sql.PatternStage) (e pattern.Element, err error
 			e.Max = pattern.MaxCount
 		}
 		if e.Max < max(e.Min, 1) {
-			return e, sql.Errorf(count.Pos, sql.InvalidParameterValue, "the maximum of a count must be at least 1, and at least its minimum")
+			return e, sql.Errorf(count.Pos, sql.InvalidParameterValue,
+				"the maximum of a count must be at least 1, and at least its minimum")
 		}
 	}
 	if s.For != nil {
@@ -248,6 +250,7 @@ func (p *patternPlan) noteBound(node *operators.Node, in *sql.PatternInput) {
 		repeats, waits = repeats || len(stage.Restarts) > 0, waits || open && i > 0
 	}
 	if waits {
-		p.warn(in.Pos, "this pattern has no within, so it matches rows however far apart they are").WithHint("end it with, say, within 10 min")
+		p.warn(in.Pos, "this pattern has no within, so it matches rows however far apart they are").
+			WithHint("end it with, say, within 10 min")
 	}
 }

@@ -2,13 +2,11 @@ package planner
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/column"
 	"github.com/freshet-sql/freshet/internal/scalar"
 	"github.com/freshet-sql/freshet/operators"
-	"github.com/freshet-sql/freshet/operators/row"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -44,6 +42,20 @@ func fieldsOf(schema column.Schema, qualifier string) []field {
 	}
 	return fields
 }
+
+// unnamedField returns a column that the plan computes for itself: no name reaches it, and select * leaves it out.
+func unnamedField(label string, t column.Type) field {
+	return field{Field: column.Field{Name: label, Type: t}, hidden: true, shadowed: true}
+}
+
+// spelledField returns such a column that stands for an expression, wherever a later clause has that.
+func spelledField(e sql.Expr, t column.Type) field {
+	f := unnamedField(sql.Format(e), t)
+	f.spelled = e
+	return f
+}
+
+func (f field) isUnnamed() bool { return f.hidden && f.shadowed }
 
 func (f field) under(qualifier sql.Name) bool { return slices.ContainsFunc(f.qualifiers, qualifier.Is) }
 
@@ -125,154 +137,4 @@ func (r rows) star(star *sql.Star) ([]int, error) {
 		return nil, sql.Errorf(star.Pos, sql.UndefinedTable, "there is no input %q here", star.Qualifier.Text)
 	}
 	return columns, nil
-}
-
-// binder binds expressions over the rows. A caller may wrap its hooks.
-func (b *builder) binder(r rows) *scalar.Binder {
-	binder := &scalar.Binder{Dialect: scalar.Streaming, User: b.function, Params: b.params,
-		Column: func(c *sql.Column) (*scalar.Expr, error) {
-			i, err := r.find(c)
-			if err != nil {
-				return nil, err
-			}
-			return r.column(i), nil
-		}}
-	binder.Intercept = func(e sql.Expr) (*scalar.Expr, error) {
-		if in, ok := e.(*sql.InTable); ok && b.query != nil {
-			return b.inTable(binder, in)
-		}
-		if test, ok := e.(*sql.IsNull); ok && test.Not && r.spelledAs(&sql.IsNull{X: test.X}) >= 0 {
-			return binder.Bind(negated(test))
-		}
-		if i := r.spelledAs(e); i >= 0 {
-			return r.column(i), nil
-		}
-		return nil, misplaced(binder, e)
-	}
-	return binder
-}
-
-// negated returns x is not null as not (x is null).
-func negated(test *sql.IsNull) sql.Expr {
-	return &sql.Unary{Pos: test.Pos, Op: sql.Not, X: &sql.IsNull{Pos: test.Pos, X: test.X}}
-}
-
-// bindAll binds each expression over the rows.
-func (b *builder) bindAll(r rows, list []sql.Expr) ([]*scalar.Expr, error) {
-	binder := b.binder(r)
-	bound := make([]*scalar.Expr, len(list))
-	for i, e := range list {
-		var err error
-		if bound[i], err = binder.Bind(e); err != nil {
-			return nil, err
-		}
-	}
-	return bound, nil
-}
-
-// filter keeps the rows that meet a condition, and resets. A nil condition keeps all.
-func (b *builder) filter(r rows, condition sql.Expr) (rows, error) {
-	if condition == nil {
-		return r, nil
-	}
-	bound, err := b.binder(r).Condition(condition)
-	if err != nil {
-		return rows{}, err
-	}
-	r.strays = r.strays || r.expires && bound.Volatile()
-	filter := row.Filter{Condition: bound, KeepResets: r.expires}
-	return b.add(&operators.Node{Name: "filter", Detail: sql.Format(condition), New: filter.New}, r), nil
-}
-
-// project replaces the columns by the values of expressions, one for each field.
-func (b *builder) project(r rows, values []*scalar.Expr, fields []field) rows {
-	same := len(values) == len(r.fields)
-	details, schema := make([]string, len(values)), r.schema()
-	for i, value := range values {
-		index, bare := value.AsColumn()
-		same = same && bare && index == i && fields[i].Field == schema[i]
-		if details[i] = value.Describe(schema); details[i] != fields[i].Name {
-			details[i] += " as " + fields[i].Name
-		}
-	}
-	if same {
-		r.fields = fields
-		return r
-	}
-	return b.addNamed(&operators.Node{Name: "project", Detail: strings.Join(details, ", "), New: row.Project(values).New}, fields, r)
-}
-
-// pick keeps only the given columns.
-func (b *builder) pick(r rows, columns []int) rows {
-	values, fields := make([]*scalar.Expr, len(columns)), make([]field, len(columns))
-	for i, c := range columns {
-		values[i], fields[i] = r.column(c), r.fields[c]
-	}
-	return b.project(r, values, fields)
-}
-
-// compute makes a column of each expression and returns their indexes. Those that are
-// not columns yet are added at the end, where no name reaches them.
-func (b *builder) compute(r rows, wanted ...*scalar.Expr) (rows, []int) {
-	values, fields := make([]*scalar.Expr, len(r.fields)), slices.Clone(r.fields)
-	for i := range values {
-		values[i] = r.column(i)
-	}
-	columns := make([]int, len(wanted))
-	for i, e := range wanted {
-		columns[i] = slices.IndexFunc(values, func(have *scalar.Expr) bool { return scalar.Equal(have, e) && !e.Volatile() })
-		if columns[i] < 0 {
-			columns[i] = len(values)
-			values = append(values, e)
-			fields = append(fields, field{Field: column.Field{Name: e.Describe(r.schema()), Type: e.Type}, hidden: true, shadowed: true})
-		}
-	}
-	return b.project(r, values, fields), columns
-}
-
-// prune drops the columns that the query does not mention. It goes before an operator that holds
-// rows and never rejects them, since freshet.rejected is to show a row whole.
-func (b *builder) prune(r rows) rows {
-	var kept []int
-	for i, f := range r.fields {
-		if f.hidden && f.shadowed || b.needs(f.Name) {
-			kept = append(kept, i)
-		}
-	}
-	return b.pick(r, kept)
-}
-
-// needs reports whether the query may read a column of this name.
-func (b *builder) needs(name string) bool {
-	return b.query == nil || b.query.syntax == nil || b.query.selectsAll() || b.mentioned(name)
-}
-
-// mentioned reports whether a name occurs anywhere in the statement.
-func (b *builder) mentioned(name string) bool {
-	if b.mentions == nil {
-		b.mentions = sql.Mentions(b.def.Statement)
-	}
-	_, found := slices.BinarySearch(b.mentions, sql.Fold(name))
-	return found
-}
-
-// timeColumn checks that a column can hold event time, and notes its use for merging input files.
-func (b *builder) timeColumn(r rows, c *sql.Column) (int, error) {
-	i, err := r.find(c)
-	if err != nil {
-		return 0, err
-	}
-	return i, b.useAsTime(r, r.column(i), c.Pos)
-}
-
-// useAsTime is timeColumn for an expression over the rows.
-func (b *builder) useAsTime(r rows, e *scalar.Expr, pos sql.Pos) error {
-	if e.Type.Tick() == 0 {
-		return sql.Errorf(pos, sql.DatatypeMismatch, "%s is of type %s, so it cannot be a time", e.Describe(r.schema()), e.Type).
-			WithHint("a time is a timestamp, a date, a time, or a long of epoch milliseconds")
-	}
-	if i, bare := e.AsColumn(); bare && r.fields[i].origin != nil {
-		b.def.Times = append(b.def.Times, catalog.TimeUse{Relation: r.fields[i].origin, Column: r.fields[i].Name})
-	}
-	return nil
 }

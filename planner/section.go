@@ -58,12 +58,6 @@ func (b *builder) crossSection(r rows, q *sql.StreamQuery) (rows, error) {
 	return out, err
 }
 
-// pickVisible drops the columns that select * leaves out.
-func (b *builder) pickVisible(r rows) rows {
-	columns, _ := r.star(&sql.Star{})
-	return b.pick(r, columns)
-}
-
 func (b *builder) nameSection(name sql.Name, node *operators.Node, schema column.Schema) error {
 	if b.partition != nil {
 		return sql.Errorf(name.Pos, sql.FeatureNotSupported, "a cross section in a partition cannot have a name").
@@ -100,7 +94,8 @@ func (b *builder) sectionTrigger(cs *sql.CrossSection, timeType column.Type, def
 		return err
 	}
 	needsTime := func(what string) error {
-		return sql.Errorf(cs.Trigger.Pos, sql.SyntaxError, "%s needs a time column", what).WithHint("name one before the trigger, as in: time ts")
+		return sql.Errorf(cs.Trigger.Pos, sql.SyntaxError, "%s needs a time column", what).
+			WithHint("name one before the trigger, as in: time ts")
 	}
 	t := &def.Trigger
 	switch kind := cs.Trigger.Kind; {

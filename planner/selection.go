@@ -27,7 +27,7 @@ func (b *builder) addSelection(s *selecting) rows {
 	r, q := s.r, s.q
 	if len(s.Calls) == 0 && len(s.GroupBy) == 0 && s.Having == nil && !s.NeedsSteps() {
 		if r.expires {
-			r = b.add(&operators.Node{Name: "keep kinds", New: wantedKinds(q).New}, r)
+			r = b.keepKinds(r, wantedKinds(q))
 		}
 		return b.project(r, s.Columns, s.fields)
 	}
@@ -63,7 +63,7 @@ func usesOnlySiddhi(q *sql.StreamQuery) bool {
 // removal says how rows will leave the aggregates.
 func (s *selecting) removal() aggregate.Removal {
 	in, plain := s.q.Input.(*sql.StreamInput)
-	ownWindow := plain && slices.ContainsFunc(in.Steps, func(step sql.Step) bool { return step.Kind == sql.WindowStep })
+	ownWindow := plain && slices.ContainsFunc(in.Steps, isWindow)
 	switch {
 	case !s.r.expires || s.b.isOnDemand(s.q):
 		return aggregate.Never
@@ -316,7 +316,8 @@ func (s *selecting) bindOrder() error {
 		place, bare := key.AsColumn()
 		if literal, ok := item.Expr.(*sql.Literal); ok {
 			if place = int(literal.Int) - 1; literal.Kind != sql.IntLiteral || place < 0 || place >= s.Width {
-				return sql.Errorf(literal.Pos, sql.InvalidColumnReference, "order by %s is not the position of a selected column", sql.Format(literal))
+				return sql.Errorf(literal.Pos, sql.InvalidColumnReference,
+					"order by %s is not the position of a selected column", sql.Format(literal))
 			}
 		} else if !bare {
 			place = s.place(key.Replace(s.computed))

@@ -23,7 +23,8 @@ func shardOf(a *sql.Annotation, schema column.Schema) (*catalog.Shard, error) {
 	}
 	key := schema.Index(by.Text)
 	if key < 0 {
-		return nil, sql.Errorf(by.Pos, sql.UndefinedColumn, "the stream has no column %q to shard by", by.Text).Suggest(by.Text, schema.Names())
+		return nil, sql.Errorf(by.Pos, sql.UndefinedColumn, "the stream has no column %q to shard by", by.Text).
+			Suggest(by.Text, schema.Names())
 	}
 	if t := schema[key].Type; t != column.String && !t.IsInteger() {
 		return nil, sql.Errorf(by.Pos, sql.DatatypeMismatch, "a shard key is a string, an int or a long, and %s is of type %s", by.Text, t)
@@ -53,7 +54,8 @@ func (b *builder) place() {
 		}
 	}
 	if at >= 0 && d.Backfill && !d.Placement.Local {
-		d.Placement.Refusal = sql.Errorf(d.Statement.Position(), sql.FeatureNotSupported, "@backfill cannot read the sharded stream %s here, because %s", d.Inputs[at].Relation.Name, d.Placement.Reason).
+		d.Placement.Refusal = sql.Errorf(d.Statement.Position(), sql.FeatureNotSupported,
+			"@backfill cannot read the sharded stream %s here, because %s", d.Inputs[at].Relation.Name, d.Placement.Reason).
 			WithHint("leave out @backfill, or make the query local to the shard key")
 	}
 }
@@ -72,7 +74,8 @@ func (b *builder) refuseMove(target *catalog.Relation) *sql.Error {
 	} else if p.Reason != "" {
 		why = p.Reason
 	}
-	return sql.Errorf(b.def.Statement.Position(), sql.FeatureNotSupported, "the rows of this query would have to move between shards to enter %s: %s", target.Name, why).
+	return sql.Errorf(b.def.Statement.Position(), sql.FeatureNotSupported,
+		"the rows of this query would have to move between shards to enter %s: %s", target.Name, why).
 		WithHint("define %s first, without @shard", target.Name)
 }
 

@@ -26,7 +26,8 @@ func SnapshotOf(statement sql.Statement) (*Snapshot, error) {
 	case *sql.Partition:
 		for _, q := range s.Queries {
 			if a := q.Annotations.Find("snapshot"); a != nil {
-				return nil, sql.Errorf(a.Pos, sql.InvalidObjectDefinition, "the queries of a partition share its keys, so they have one snapshot").
+				return nil, sql.Errorf(a.Pos, sql.InvalidObjectDefinition,
+					"the queries of a partition share its keys, so they have one snapshot").
 					WithHint("put @snapshot and @info(name = '...') before the word partition")
 			}
 		}

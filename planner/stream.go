@@ -7,7 +7,6 @@ import (
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/column"
-	"github.com/freshet-sql/freshet/internal/scalar"
 	"github.com/freshet-sql/freshet/operators"
 	"github.com/freshet-sql/freshet/operators/stream"
 	"github.com/freshet-sql/freshet/sql"
@@ -71,9 +70,11 @@ func (b *builder) defineFaultStream(of *catalog.Relation, onError *sql.Annotatio
 		return err
 	}
 	if !strings.EqualFold(action.Text, "stream") {
-		return wrongArgument(action, "action of @OnError", "'stream' or 'log'").WithHint("every failed row is also kept in freshet.rejected")
+		return wrongArgument(action, "action of @OnError", "'stream' or 'log'").
+			WithHint("every failed row is also kept in freshet.rejected")
 	}
-	faults := newStream("!"+of.Name, append(slices.Clone(of.Schema), column.Field{Name: "_error", Type: column.String}), stream.DefaultRetention)
+	faults := newStream("!"+of.Name,
+		append(slices.Clone(of.Schema), column.Field{Name: "_error", Type: column.String}), stream.DefaultRetention)
 	b.add(faults.Node)
 	return b.declare(onError.Pos, faults)
 }
@@ -101,17 +102,3 @@ func definitionOf(r *catalog.Relation) *catalog.Definition {
 
 // QuoteName writes a name so that the parser reads it back, whatever it holds.
 func QuoteName(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
-
-func (b *builder) defineFunction(s *sql.DefineFunction) (err error) {
-	if other := b.catalog.FunctionDefinition(s.Name.Text); other != nil {
-		if b.repeated = sql.Canonical(other.Statement) == sql.Canonical(s); b.repeated {
-			return nil
-		}
-		return sql.Errorf(s.Name.Pos, sql.DuplicateFunction, "function %q already exists", s.Name.Text).WithHint("choose another name, or drop it first")
-	}
-	b.def.Kind, b.def.Name = catalog.Function, s.Name.Text
-	if b.def.Function, err = scalar.DefineFunction(s); err != nil {
-		return err
-	}
-	return b.checkAnnotations(s.Annotations)
-}

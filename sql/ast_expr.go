@@ -111,6 +111,11 @@ const (
 	IsNotDistinct Operator = "is not distinct from"
 )
 
+// Mirrored returns what = < <= > or >= becomes when its operands change sides, and "" for any other operator.
+func (op Operator) Mirrored() Operator { return mirrored[op] }
+
+var mirrored = map[Operator]Operator{Eq: Eq, Lt: Gt, Le: Ge, Gt: Lt, Ge: Le}
+
 // Unary is not x, -x or ~x. A unary plus leaves no node.
 type Unary struct {
 	Pos

@@ -132,8 +132,8 @@ func (c *converter) window(pos Pos, spec *ast.WindowSpec) *WindowSpec {
 func (c *converter) copyWindow(name Name) WindowSpec {
 	w := windowNamed(c.windows, name)
 	Walk(&Call{Over: w}, func(e Expr) bool {
-		if c.copied++; c.copied > MaxTokens {
-			panic(Errorf(name.Pos, StatementTooComplex, "the named windows stand for more than %d expressions in all", MaxTokens))
+		if c.copied++; c.copied > maxTokens {
+			panic(Errorf(name.Pos, StatementTooComplex, "the named windows stand for more than %d expressions in all", maxTokens))
 		}
 		if q, ok := e.(*Quantified); ok && q.Query != nil || isSubquery(e) {
 			panic(unsupported(e.Position(), "a subquery in a named window").WithHint("write the window after over"))

@@ -74,7 +74,8 @@ func (c *converter) setOperations(selects []ast.Node) SelectBody {
 		term := c.term(s)
 		body := withoutParentheses(term.body)
 		if s.OrderBy != nil || s.Limit != nil {
-			panic(Errorf(body.Position(), SyntaxError, "a query with order by or limit needs parentheses before union, intersect or except"))
+			panic(Errorf(body.Position(), SyntaxError,
+				"a query with order by or limit needs parentheses before union, intersect or except"))
 		}
 		if root == nil {
 			root = body

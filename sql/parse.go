@@ -40,8 +40,8 @@ func Statements(src *Source) iter.Seq[Parsed] {
 }
 
 func checkSize(src *Source) error {
-	if len(src.Text) > MaxSourceBytes {
-		return Errorf(Pos{}, ProgramLimitExceeded, "the text is longer than %d MiB", MaxSourceBytes>>20)
+	if len(src.Text) > maxSourceBytes {
+		return Errorf(Pos{}, ProgramLimitExceeded, "the text is longer than %d MiB", maxSourceBytes>>20)
 	}
 	return nil
 }
@@ -77,7 +77,7 @@ func parseFragment[T any](src *Source, rule func(*parser) T) (none T, err error)
 // Incomplete reports whether text ends inside a partition's begin ... end or
 // a function's braces, as when a client has cut it at a semicolon.
 func Incomplete(text string) bool {
-	if len(text) > MaxStatementBytes {
+	if len(text) > maxStatementBytes {
 		return false
 	}
 	s := newSplitter(&Source{Text: text})

@@ -39,8 +39,8 @@ func (p *parser) run(parse func()) (err error) {
 
 // enter starts a nested construct. Use it as: defer p.leave(p.enter()).
 func (p *parser) enter() (outerHeight int) {
-	if p.depth++; p.depth > MaxNesting {
-		panic(Errorf(p.pos(), StatementTooComplex, "the statement is nested more than %d levels deep", MaxNesting))
+	if p.depth++; p.depth > maxNesting {
+		panic(Errorf(p.pos(), StatementTooComplex, "the statement is nested more than %d levels deep", maxNesting))
 	}
 	outerHeight, p.height = p.height, 0
 	return outerHeight
@@ -53,8 +53,8 @@ func (p *parser) leave(outerHeight int) {
 
 // link counts a node that a loop puts on top of the tree so far.
 func (p *parser) link() {
-	if p.height++; p.height > MaxChain {
-		panic(Errorf(p.pos(), StatementTooComplex, "more than %d operators, joins or set operations follow each other", MaxChain).
+	if p.height++; p.height > maxChain {
+		panic(Errorf(p.pos(), StatementTooComplex, "more than %d operators, joins or set operations follow each other", maxChain).
 			WithHint("a long run of equalities can be written as x in (a, b, ...)"))
 	}
 }
@@ -189,8 +189,8 @@ func (p *parser) nameOf(t token) Name {
 }
 
 func checkNameLength(name Name) {
-	if len(name.Text) > MaxNameBytes {
-		panic(Errorf(name.Pos, ProgramLimitExceeded, "a name is longer than %d bytes", MaxNameBytes))
+	if len(name.Text) > maxNameBytes {
+		panic(Errorf(name.Pos, ProgramLimitExceeded, "a name is longer than %d bytes", maxNameBytes))
 	}
 }
 

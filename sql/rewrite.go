@@ -69,8 +69,8 @@ func carry[T any](value T) Expr { return &carried[T]{value: value} }
 func unload[T any](e Expr) T { return e.(*carried[T]).value }
 
 func (r *rewriter) add(p piece) {
-	if r.index-r.first > MaxTokens {
-		panic(tooManyTokens(r.pos(), MaxTokens))
+	if r.index-r.first > maxTokens {
+		panic(tooManyTokens(r.pos(), maxTokens))
 	}
 	p.token = r.index
 	r.pieces = append(r.pieces, p)

@@ -84,7 +84,8 @@ func (r *rewriter) table() {
 			return &DerivedTable{Pos: pos, Lateral: lateral, Query: e.(*Subquery).Query, Alias: alias}
 		})
 	case r.at("(", "from"):
-		panic(unsupported(pos, "a streaming query inside a SQL query").WithHint("run it by itself, or insert it into a stream and select from that"))
+		panic(unsupported(pos, "a streaming query inside a SQL query").
+			WithHint("run it by itself, or insert it into a stream and select from that"))
 	case r.at("("):
 		r.parenthesisedJoin()
 	case r.atCall() && !reservedWords[r.keyword()]:

@@ -11,7 +11,7 @@ type head struct {
 
 // atSubquery reports whether a query in parentheses comes next, and not a join or an expression that starts with one.
 func (p *parser) atSubquery() bool {
-	for n := 0; n <= MaxNesting && p.spells(p.peek(n), "("); n++ {
+	for n := 0; n <= maxNesting && p.spells(p.peek(n), "("); n++ {
 		if n > 0 && !p.spellsAny(p.tokens[p.peek(n).closer+1], ")", "union", "intersect", "except", "order", "limit", "offset", "fetch") {
 			return false
 		}
@@ -114,7 +114,8 @@ func (r *rewriter) queryTerm() {
 		r.parenthesisedQuery()
 		body = func(args []Expr) SelectBody { return args[0].(*Subquery).Query }
 	case r.atAny("insert", "update", "delete"):
-		panic(unsupported(pos, r.keyword()+" inside a query or after with").WithHint("run it as a statement of its own; it may have subqueries"))
+		panic(unsupported(pos, r.keyword()+" inside a query or after with").
+			WithHint("run it as a statement of its own; it may have subqueries"))
 	default:
 		panic(r.suggest(r.expected("a query"), "select", "values"))
 	}

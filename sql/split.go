@@ -151,7 +151,7 @@ func (s *splitter) take() {
 		s.unfinished = s.src.Text[t.start] == '{' && slices.ContainsFunc(s.tokens, func(t token) bool { return s.spells(t, "define") })
 		s.refuse(s.unclosed(t))
 	}
-	if n := len(s.tokens); n == MaxInsertTokens || n == MaxTokens && !s.spells(s.tokens[0], "insert") {
+	if n := len(s.tokens); n == maxInsertTokens || n == maxTokens && !s.spells(s.tokens[0], "insert") {
 		if s.err == nil {
 			s.err = tooManyTokens(s.posOf(t), n)
 		}
@@ -208,8 +208,8 @@ func (s *splitter) unclosed(t token) *Error {
 
 func (s *splitter) checkText() {
 	text := s.src.Text[s.start:s.end]
-	if len(text) > MaxStatementBytes {
-		s.refuse(Errorf(Pos{s.src, s.start}, ProgramLimitExceeded, "the statement is longer than %d MiB", MaxStatementBytes>>20).
+	if len(text) > maxStatementBytes {
+		s.refuse(Errorf(Pos{s.src, s.start}, ProgramLimitExceeded, "the statement is longer than %d MiB", maxStatementBytes>>20).
 			WithHint("split it, or load the rows with copy"))
 	} else if i := invalidByte(text); i >= 0 {
 		s.refuse(notUTF8(Pos{s.src, s.start + i}, text[i]))

@@ -1,7 +1,8 @@
 package sql
 
 var streamClauses = []string{
-	"join", "merge", "cross", "time", "let", "where", "select", "group", "having", "order", "limit", "offset", "output", "insert", "update", "delete",
+	"join", "merge", "cross", "time", "let", "where", "select", "group", "having",
+	"order", "limit", "offset", "output", "insert", "update", "delete",
 }
 
 func (p *parser) streamQuery(annotations Annotations) *StreamQuery {
@@ -27,7 +28,8 @@ func (p *parser) streamQuery(annotations Annotations) *StreamQuery {
 		q.Output = p.output()
 	} else if p.accept("return") && p.atAny("current", "expired", "all", "events") {
 		if pos := p.pos(); p.events() != CurrentEvents {
-			panic(unsupported(pos, "returning expired rows").WithHint("write insert all events into, or insert expired events into, and a stream"))
+			panic(unsupported(pos, "returning expired rows").
+				WithHint("write insert all events into, or insert expired events into, and a stream"))
 		}
 	}
 	if p.kind() != endToken && !p.atAny(";", ")", "end") {

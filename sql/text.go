@@ -103,7 +103,7 @@ func ExpandEnv(src *Source, lookup func(name string) (string, bool)) (*Source, e
 			out.WriteString(src.Text[copied:pos.Offset])
 			out.WriteString(value)
 			copied = int(t.start) + match[1]
-			if out.Len() > MaxSourceBytes {
+			if out.Len() > maxSourceBytes {
 				return nil, checkSize(&Source{Text: out.String()})
 			}
 		}

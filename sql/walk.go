@@ -73,6 +73,18 @@ func walkCall(call *Call, walk func(...Expr)) {
 	}
 }
 
+// Conjuncts returns the conditions that e joins with and, from left to right. For nil there are none.
+func Conjuncts(e Expr) (parts []Expr) {
+	Walk(e, func(e Expr) bool {
+		if both, ok := e.(*Binary); ok && both.Op == And {
+			return true
+		}
+		parts = append(parts, e)
+		return false
+	})
+	return parts
+}
+
 // Equal reports whether two expressions are written alike, apart from
 // positions, parentheses and the spelling of names and literals.
 func Equal(a, b Expr) bool {

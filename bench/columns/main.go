@@ -55,7 +55,8 @@ func compare(symbols, window int) error {
 	defer os.RemoveAll(dir)
 	err = errors.Join(writeTrades(filepath.Join(dir, "trades.csv"), symbols),
 		os.WriteFile(filepath.Join(dir, "serial.sql"), fmt.Appendf(nil, freshetQuery, "", window), 0o600),
-		os.WriteFile(filepath.Join(dir, "parallel.sql"), fmt.Appendf(nil, freshetQuery, fmt.Sprintf("@parallel(%d ms)", window), window), 0o600))
+		os.WriteFile(filepath.Join(dir, "parallel.sql"),
+			fmt.Appendf(nil, freshetQuery, fmt.Sprintf("@parallel(%d ms)", window), window), 0o600))
 	if err != nil {
 		return err
 	}
@@ -108,7 +109,8 @@ func measure(dir, name, program string, args ...string) error {
 		}
 		wall, cpu = min(wall, time.Since(began)), min(cpu, state.UserTime()+state.SystemTime())
 	}
-	fmt.Printf("  %-9s %5.2f s wall, %5.2f s CPU, %5.2f million rows per CPU second\n", name, wall.Seconds(), cpu.Seconds(), float64(*rows)/cpu.Seconds()/1e6)
+	fmt.Printf("  %-9s %5.2f s wall, %5.2f s CPU, %5.2f million rows per CPU second\n",
+		name, wall.Seconds(), cpu.Seconds(), float64(*rows)/cpu.Seconds()/1e6)
 	return nil
 }
 

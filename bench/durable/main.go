@@ -58,7 +58,8 @@ func run() error {
 	defer os.RemoveAll(dir)
 	if *binary == "" {
 		*binary = filepath.Join(dir, "freshet")
-		if out, err := exec.Command("go", "build", "-o", *binary, "github.com/freshet-sql/freshet/cmd/freshet").CombinedOutput(); err != nil {
+		if out, err := exec.Command("go", "build", "-o", *binary,
+			"github.com/freshet-sql/freshet/cmd/freshet").CombinedOutput(); err != nil {
 			return fmt.Errorf("%w: %s", err, out)
 		}
 	}
@@ -192,7 +193,8 @@ func measureState(dir string, count int) error {
 		return err
 	}
 	killed, err := restart(syscall.SIGKILL)
-	report(fmt.Sprintf("Restart after a clean stop, and after a kill, %d keys", count), "%.2f s and %.2f s", clean.Seconds(), killed.Seconds())
+	report(fmt.Sprintf("Restart after a clean stop, and after a kill, %d keys", count),
+		"%.2f s and %.2f s", clean.Seconds(), killed.Seconds())
 	if count == *keys && pause >= 100*time.Millisecond {
 		return errors.Join(err, errors.New("missed: a checkpoint is to pause ingestion for under 100 ms"))
 	}

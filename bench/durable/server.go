@@ -74,7 +74,8 @@ func startPostgres(dir string) (*server, error) {
 	if out, err := command("initdb", "-U", "bench", "-A", "trust", "--locale=C").CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("initdb: %w: %s", err, out)
 	}
-	s, _, err := start(command("postgres", "-h", "", "-k", data, "-c", "shared_buffers=1GB", "-c", "max_wal_size=8GB"), "ready to accept connections")
+	s, _, err := start(command("postgres", "-h", "", "-k", data, "-c", "shared_buffers=1GB", "-c", "max_wal_size=8GB"),
+		"ready to accept connections")
 	if err != nil {
 		return nil, err
 	}

@@ -220,7 +220,9 @@ func (k *kafkaBroker) received(t *testing.T) []delivery {
 	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
 	defer cancel()
 	for ctx.Err() == nil {
-		k.client.PollFetches(ctx).EachRecord(func(r *kgo.Record) { k.list = append(k.list, delivery{string(r.Headers[0].Value), string(r.Value)}) })
+		k.client.PollFetches(ctx).EachRecord(func(r *kgo.Record) {
+			k.list = append(k.list, delivery{string(r.Headers[0].Value), string(r.Value)})
+		})
 	}
 	return k.list
 }
@@ -240,7 +242,8 @@ func (n *natsBroker) annotations() (source, sink string) {
 
 func (n *natsBroker) start(t *testing.T) {
 	var err error
-	n.server, err = natsd.NewServer(&natsd.Options{Host: "127.0.0.1", Port: n.port, JetStream: true, StoreDir: n.dir, NoSigs: true, NoLog: true})
+	n.server, err = natsd.NewServer(&natsd.Options{Host: "127.0.0.1",
+		Port: n.port, JetStream: true, StoreDir: n.dir, NoSigs: true, NoLog: true})
 	must(t, err)
 	if n.server.Start(); !n.server.ReadyForConnections(patience) {
 		t.Fatal("nats-server has not started")
@@ -250,7 +253,8 @@ func (n *natsBroker) start(t *testing.T) {
 	n.client, err = jetstream.New(conn)
 	must(t, err)
 	for name, subject := range map[string]string{"IN": "in.>", "OUT": "out"} {
-		_, err := n.client.CreateStream(t.Context(), jetstream.StreamConfig{Name: name, Subjects: []string{subject}, Duplicates: 100 * time.Millisecond})
+		_, err := n.client.CreateStream(t.Context(),
+			jetstream.StreamConfig{Name: name, Subjects: []string{subject}, Duplicates: 100 * time.Millisecond})
 		must(t, err)
 	}
 }
@@ -307,8 +311,12 @@ func (m *mosquitto) start(t *testing.T) {
 		"set_tcp_nodelay true\npersistence true\npersistence_location %s/\n", m.port, m.dir), 0o666))
 	m.cmd = exec.Command(program, "-c", config)
 	must(t, m.cmd.Start())
-	m.client = paho.NewClient(paho.NewClientOptions().AddBroker(fmt.Sprint("tcp://127.0.0.1:", m.port)).SetClientID("tests").SetCleanSession(false).
-		SetAutoReconnect(false).SetDefaultPublishHandler(func(_ paho.Client, got paho.Message) { m.add(idField(got.Payload()), string(got.Payload())) }))
+	m.client = paho.NewClient(paho.NewClientOptions().AddBroker(fmt.Sprint("tcp://127.0.0.1:",
+		m.port)).SetClientID("tests").SetCleanSession(false).
+		SetAutoReconnect(false).SetDefaultPublishHandler(func(_ paho.Client,
+		got paho.Message) {
+		m.add(idField(got.Payload()), string(got.Payload()))
+	}))
 	eventually(t, "mosquitto listens", func() bool { return outcomeOf(m.client.Connect()) == nil })
 	must(t, outcomeOf(m.client.Subscribe("out/#", 1, nil)))
 }

@@ -47,10 +47,12 @@ func (f *runFlags) localConnectors(cmd *cobra.Command, statements []sql.Statemen
 		for _, c := range specs {
 			source, isFile := c.Source.(*file.Source)
 			switch {
-			case c.Kind == connector.SourceKind && namesStream(f.in, c.Relation.Name), c.Kind == connector.SinkKind && namesStream(f.out, c.Relation.Name):
+			case c.Kind == connector.SourceKind && namesStream(f.in, c.Relation.Name),
+				c.Kind == connector.SinkKind && namesStream(f.out, c.Relation.Name):
 			case c.Type.Network:
 				if !f.quiet {
-					fmt.Fprintf(cmd.ErrOrStderr(), "notice: the %s %s of %s is connected only by freshet serve\n", c.Type.Name, c.Kind, c.Relation.Name)
+					fmt.Fprintf(cmd.ErrOrStderr(), "notice: the %s %s of %s is connected only by freshet serve\n",
+						c.Type.Name, c.Kind, c.Relation.Name)
 				}
 			case c.Err() != nil:
 				return nil, c.Err()

@@ -30,7 +30,8 @@ type dataFlags struct {
 
 func (f *dataFlags) register(flags *pflag.FlagSet) {
 	flags.StringVar(&f.dir, "data", "", "`directory` that keeps all state through crashes and restarts")
-	flags.DurationVar(&f.durability.CheckpointEvery, "checkpoint-every", engine.DefaultCheckpointEvery, "time between checkpoints; 0 is never")
+	flags.DurationVar(&f.durability.CheckpointEvery, "checkpoint-every",
+		engine.DefaultCheckpointEvery, "time between checkpoints; 0 is never")
 	flags.Int64Var(&f.durability.CheckpointRows, "checkpoint-rows", engine.DefaultCheckpointRows, "`rows` between checkpoints; 0 is never")
 	flags.Var(newByteSize(&f.keepLog, 0), "keep-log", "how much of the log to keep for freshet replay")
 	flags.BoolVar(&f.dropChanged, "drop-changed", false, "drop the state of what the query files have changed or removed")

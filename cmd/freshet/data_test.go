@@ -150,9 +150,10 @@ update Limits set most = most + 1;
 
 func TestEditedQueriesKeepWhatIsUnchanged(t *testing.T) {
 	inDirectoryWith(t, map[string]string{
-		"first.sql":    totals,
-		"restyled.sql": "-- A comment.\n" + strings.ReplaceAll(totals, " select ", "\n  SELECT ") + "from S select max(n) as most insert into Most;",
-		"changed.sql":  strings.Replace(totals, "count() as number", "count() as number, 'new' as tag", 1),
+		"first.sql": totals,
+		"restyled.sql": "-- A comment.\n" + strings.ReplaceAll(totals, " select ",
+			"\n  SELECT ") + "from S select max(n) as most insert into Most;",
+		"changed.sql": strings.Replace(totals, "count() as number", "count() as number, 'new' as tag", 1),
 	})
 	p := spawn(t, "first.sql --data data")
 	p.rows(t, "@info(name = 'mine') from Numbers select sum(number) as n insert into Mine; insert into S values (10)")
@@ -160,9 +161,11 @@ func TestEditedQueriesKeepWhatIsUnchanged(t *testing.T) {
 	p.end(os.Kill)
 
 	p = spawn(t, "restyled.sql --data data")
-	p.expect(t, "insert into S values (20); select * from Limits; select * from Totals; select * from Mine; select * from Most", "6, 10, 30, 1, 3, 20")
+	p.expect(t, "insert into S values (20); select * from Limits; select * from Totals; select * from Mine; select * from Most",
+		"6, 10, 30, 1, 3, 20")
 	command(t, "check --data data restyled.sql", 0, "query total unchanged keeps", "query mine made by a client keeps", "ok")
-	command(t, "check --data data changed.sql", 1, "query total unchanged keeps", "query number changed loses", "stream Most removed loses", "query mine uses one")
+	command(t, "check --data data changed.sql", 1, "query total unchanged keeps",
+		"query number changed loses", "stream Most removed loses", "query mine uses one")
 	if said := p.end(syscall.SIGTERM); !p.cmd.ProcessState.Success() {
 		t.Error(said)
 	}
@@ -182,7 +185,8 @@ func TestEditedQueriesKeepWhatIsUnchanged(t *testing.T) {
 func TestSnapshotsOfOneQuery(t *testing.T) {
 	const stream, query = "define stream S (n long);", "@info(name = 'total') @snapshot(dir = 'DIR', every = 2) from S select sum(n) as total insert into Totals;"
 	in := func(dir string) string { return strings.Replace(query, "DIR", dir, 1) }
-	inDirectoryWith(t, map[string]string{"total.sql": stream + in("root/saved"), "run.sql": stream + in("root/saved") + "insert into S values (1000)"})
+	inDirectoryWith(t, map[string]string{"total.sql": stream + in("root/saved"),
+		"run.sql": stream + in("root/saved") + "insert into S values (1000)"})
 	spawn(t, "total.sql").refuses(t, "select 1", "does not exist")
 	must(t, os.MkdirAll("root/saved", 0o700))
 	must(t, os.Symlink(t.TempDir(), "root/link"))

@@ -77,7 +77,8 @@ func (f *fileFlags) resolve(config *feed.Config, c *catalog.Catalog, sources, re
 	case f.speed > 0 && len(f.replay) == 0:
 		return errors.New("--speed needs --replay")
 	}
-	return errors.Join(setOptions("--in", f.inOptions, config.Inputs), setOptions("--out", f.outOptions, config.Outputs), f.setReplay(config.Inputs))
+	return errors.Join(setOptions("--in", f.inOptions, config.Inputs),
+		setOptions("--out", f.outOptions, config.Outputs), f.setReplay(config.Inputs))
 }
 
 func resolveFiles(flag string, values []string, c *catalog.Catalog, likely []*catalog.Relation) (files []feed.File, err error) {
@@ -148,7 +149,8 @@ func (f *fileFlags) setReplay(inputs []feed.File) error {
 	}
 	for _, file := range inputs {
 		if len(f.replay) > 0 && file.Replay == "" && file.Relation.Kind != catalog.Table {
-			return fmt.Errorf("stream %[1]s has no column to replay; name one with --replay %[1]s:COLUMN, or make it a table", file.Relation.Name)
+			return fmt.Errorf("stream %[1]s has no column to replay; name one with --replay %[1]s:COLUMN, or make it a table",
+				file.Relation.Name)
 		}
 	}
 	return nil

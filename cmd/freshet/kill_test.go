@@ -31,7 +31,8 @@ func statementOf(client, batch int) string {
 	rows := make([]string, rowsPerBatch)
 	for i := range rows {
 		side := []string{"trade", "quote"}[random.IntN(2)]
-		rows[i] = fmt.Sprintf("(%d, %d, '%s', %d, 'S%d', %d)", client, batch, side, batch*50+random.IntN(200), random.IntN(4), random.IntN(100))
+		rows[i] = fmt.Sprintf("(%d, %d, '%s', %d, 'S%d', %d)",
+			client, batch, side, batch*50+random.IntN(200), random.IntN(4), random.IntN(100))
 	}
 	return "insert into Events values " + strings.Join(rows, ", ") + ";"
 }
@@ -45,7 +46,8 @@ func compareWithUnbroken(t *testing.T, p *process, input string) {
 	for _, server := range []*process{p, unbroken} {
 		server.rows(t, "advance clock by 1 sec; flush")
 	}
-	for _, name := range []string{"Events", "Ordered", "Costs", "Ranks", "Bars", "Jumps", "Highs", "Seconds", "Latest order by sym", "freshet.rejected"} {
+	for _, name := range []string{"Events", "Ordered", "Costs", "Ranks", "Bars",
+		"Jumps", "Highs", "Seconds", "Latest order by sym", "freshet.rejected"} {
 		got, want := p.rows(t, "select * from "+name), unbroken.rows(t, "select * from "+name)
 		if got != want || want == "" && name != "freshet.rejected" {
 			t.Errorf("%s has %d bytes of rows, and differs from the %d of an unbroken run", name, len(got), len(want))
@@ -74,7 +76,8 @@ func TestKillingLosesNothing(t *testing.T) {
 		p := r.start()
 		compareWithUnbroken(t, p, r.audit(p))
 		p.end(os.Kill)
-		t.Logf("batches %v; kills before the server listened: %d, with a checkpoint half written: %d", r.acknowledged, r.inRecovery, r.inCheckpoint)
+		t.Logf("batches %v; kills before the server listened: %d, with a checkpoint half written: %d",
+			r.acknowledged, r.inRecovery, r.inCheckpoint)
 	}
 }
 

@@ -61,7 +61,8 @@ func TestExitStatusAndMessages(t *testing.T) {
 		{"--help", 0, "Exit status"},
 	} {
 		var out strings.Builder
-		if status := execute(t.Context(), strings.Fields(test.line), nil, &out, &out); status != test.status || !strings.Contains(out.String(), test.says) {
+		if status := execute(t.Context(), strings.Fields(test.line), nil, &out, &out); status != test.status ||
+			!strings.Contains(out.String(), test.says) {
 			t.Errorf("freshet %s: status %d, want %d and %q in:\n%s", test.line, status, test.status, test.says, &out)
 		}
 	}

@@ -62,29 +62,37 @@ func TestRunOnFiles(t *testing.T) {
 	}{
 		"prints what nothing reads": {copyTrades, "--in trades=t.csv", 0, all, "3 rows in, 3 out, 0 rejected in "},
 		"stdin and no names":        {copyTrades, "--in - --out - -o format=jsonl -o Out:format=csv", 0, all, "3 rows in"},
-		"merged on time":            {twoStreams, "--in A=a-*.csv --in B=b.csv --out Out=-", 0, "ts,n\n1,1\n2,2\n,3\n2,10\n3,20\n5,4\n", "rejected 1 row of A as null time"},
-		"ties follow the flags":     {twoStreams, "--in B=b.csv --in A=a-2.csv --out Out=-", 0, "ts,n\n1,1\n2,10\n2,2\n3,20\n", ""},
+		"merged on time": {twoStreams, "--in A=a-*.csv --in B=b.csv --out Out=-",
+			0, "ts,n\n1,1\n2,2\n,3\n2,10\n3,20\n5,4\n", "rejected 1 row of A as null time"},
+		"ties follow the flags": {twoStreams, "--in B=b.csv --in A=a-2.csv --out Out=-", 0, "ts,n\n1,1\n2,10\n2,2\n3,20\n", ""},
 		"no times, one after another": {"define stream S (ts long, n long); from S select n insert into Out;",
 			"--in S=b.csv --in S=a-2.csv", 0, "n\n10\n20\n1\n2\n", ""},
-		"several on stdout": {twoStreams, "--in A=a-2.csv --out CountA=- --out Out=-", 0, "stream,ts,n\nOut,1,1\nOut,2,2\nstream,rows\nCountA,2\n", ""},
+		"several on stdout": {twoStreams, "--in A=a-2.csv --out CountA=- --out Out=-",
+			0, "stream,ts,n\nOut,1,1\nOut,2,2\nstream,rows\nCountA,2\n", ""},
 		"tables first": {tradesStream + `@PrimaryKey('sym') define table Names (sym string, name string);
 			from Trades as t lookup join Names as n on t.sym == n.sym select name insert into Out;`,
 			"--in Trades=t.csv --in Names=names.json --out Out=- -o null=none", 0, "name\nAlpha\nnone\nAlpha\n", "1 row as duplicate key"},
-		"a table as output": {tradesStream + "define table T (sym string); from Trades[price > 2] select sym insert into T;", "--in t.csv --out T=-", 0, "sym\na\n", ""},
+		"a table as output": {tradesStream + "define table T (sym string); from Trades[price > 2] select sym insert into T;",
+			"--in t.csv --out T=-", 0, "sym\na\n", ""},
 		"selects wait for the input": {tradesStream + "select count(*) as n from Trades; from Trades select sym insert into Out; select max(sym) as m from Out;",
 			"--in t.csv", 0, "n\n3\nm\nb\n", ""},
-		"no input":        {copyTrades + "insert into Trades values (1, 'a', 2);", "", 0, "ts,sym,price\n1,a,2\n", "0 rows in, 1 out"},
-		"the clock waits": {tradesStream + "from Trades#window.delay(1 sec) select sym insert into Out;", "--in t.csv", 0, "sym\n", "query1: "},
+		"no input": {copyTrades + "insert into Trades values (1, 'a', 2);", "", 0, "ts,sym,price\n1,a,2\n", "0 rows in, 1 out"},
+		"the clock waits": {tradesStream + "from Trades#window.delay(1 sec) select sym insert into Out;",
+			"--in t.csv", 0, "sym\n", "query1: "},
 		"replay": {tradesStream + "from Trades#window.timeBatch(1 sec) select eventTimestamp() as at, count() as n insert into Out;",
 			"--in t.csv --replay ts", 0, "at,n\n1000,2\n3500,1\n", ""},
-		"paced replay": {tradesStream + "from Trades#window.delay(1 sec) select sym insert into Out;", "--in t.csv --replay ts --speed 50", 0, "sym\na\nb\n", ""},
+		"paced replay": {tradesStream + "from Trades#window.delay(1 sec) select sym insert into Out;",
+			"--in t.csv --replay ts --speed 50", 0, "sym\na\nb\n", ""},
 		"a time is a batch": {tradesStream + "from Trades cross section by sym select sum(price) as s insert into Out;",
 			"--in t.csv --replay Trades:ts", 0, "s\n3.5\n5\n", ""},
-		"a bad row":     {copyTrades, "--in bad.csv", 0, "ts,sym,price\n1,a,1\n3,c,3\n", `bad.csv:3: column price: "x" is not a valid double`},
-		"listed":        {copyTrades + "select reason, data from freshet.rejected;", "--in bad.csv --out o.csv", 0, "reason,data\nunreadable,\"\"\"2,b,x\"\"\"\n", "1 rejected"},
-		"strict":        {copyTrades, "--in bad.csv --strict", 1, "ts,sym,price\n1,a,1\n", "freshet: bad.csv:3: column price"},
-		"mostly bad":    {copyTrades, "--in worse.csv --out o.csv", 1, "", "worse.csv: 2 of 3 rows cannot be read; the first is line 2"},
-		"ambiguous":     {copyTrades, "--in doubt.csv --out o.csv", 1, "", "decimal=comma or decimal=point\nhint: options of input are set with --in-option"},
+		"a bad row": {copyTrades, "--in bad.csv", 0, "ts,sym,price\n1,a,1\n3,c,3\n",
+			`bad.csv:3: column price: "x" is not a valid double`},
+		"listed": {copyTrades + "select reason, data from freshet.rejected;",
+			"--in bad.csv --out o.csv", 0, "reason,data\nunreadable,\"\"\"2,b,x\"\"\"\n", "1 rejected"},
+		"strict":     {copyTrades, "--in bad.csv --strict", 1, "ts,sym,price\n1,a,1\n", "freshet: bad.csv:3: column price"},
+		"mostly bad": {copyTrades, "--in worse.csv --out o.csv", 1, "", "worse.csv: 2 of 3 rows cannot be read; the first is line 2"},
+		"ambiguous": {copyTrades, "--in doubt.csv --out o.csv", 1, "",
+			"decimal=comma or decimal=point\nhint: options of input are set with --in-option"},
 		"settled":       {copyTrades, "--in doubt.csv -i decimal=comma", 0, "ts,sym,price\n1,a,1.234\n", ""},
 		"no such file":  {copyTrades, "--in Trades=none.csv", 1, "", "cannot read none.csv"},
 		"no match":      {copyTrades, "--in Trades=x*.csv", 1, "", "no file matches x*.csv"},
@@ -108,7 +116,8 @@ func TestRunWritesWhatItReads(t *testing.T) {
 	for _, name := range []string{"o.tsv", "new/o.csv.gz", "o.jsonl.zst", "o.json", "o.parquet"} {
 		inFolder(t, copyTrades, "run q.sql --in t.csv --out "+name)
 		_, definition, _ := inFolder(t, "", "infer --name Trades "+name)
-		if _, stdout, stderr := inFolder(t, definition+"from Trades select * insert into Out;", "run q.sql --in "+name); stdout != runInputs["t.csv"] {
+		if _, stdout, stderr := inFolder(t, definition+"from Trades select * insert into Out;",
+			"run q.sql --in "+name); stdout != runInputs["t.csv"] {
 			t.Errorf("%s with\n%s gives\n%s%s", name, definition, stdout, stderr)
 		}
 	}
@@ -119,7 +128,8 @@ func TestInferredNamesAreSafe(t *testing.T) {
 	save(t, "7 odd-names.csv", "from,null,a b,\"x`); drop stream S; --\",${HOME},select\n1,2,3,4,5,6\n")
 	var definition strings.Builder
 	execute(t.Context(), []string{"infer", "7 odd-names.csv"}, nil, &definition, io.Discard)
-	_, stdout, stderr := inFolder(t, definition.String()+"from Input7OddNames select * insert into Out;", "run q.sql --in 7*.csv -o header=false")
+	_, stdout, stderr := inFolder(t, definition.String()+"from Input7OddNames select * insert into Out;",
+		"run q.sql --in 7*.csv -o header=false")
 	if stdout != "1,2,3,4,5,6\n" {
 		t.Errorf("%s gives\n%s%s", &definition, stdout, stderr)
 	}
@@ -132,7 +142,8 @@ func TestLogicalBatchesDoNotDependOnTheFile(t *testing.T) {
 		fmt.Fprintf(&text, "{\"ts\":%d,\"sym\":\"a\",\"price\":%[1]d,\"filler\":%q}\n", row+1, strings.Repeat("x", row%200))
 	}
 	save(t, "long.jsonl", text.String())
-	_, stdout, stderr := inFolder(t, tradesStream+"from Trades cross section by sym select max(price) as p insert into Out;", "run q.sql --in long.jsonl")
+	_, stdout, stderr := inFolder(t,
+		tradesStream+"from Trades cross section by sym select max(price) as p insert into Out;", "run q.sql --in long.jsonl")
 	if stdout != "p\n4096\n8192\n10000\n" {
 		t.Errorf("got\n%s%s", stdout, stderr)
 	}

@@ -71,8 +71,10 @@ ask for a password, set ` + passwordVariable + `, or list users in a file with l
 	flags.IntVar(&limits.MaxConnections, "max-connections", pgwire.DefaultMaxConnections, "most clients at once")
 	flags.DurationVar(&limits.LoginTimeout, "login-timeout", pgwire.DefaultLoginTimeout, "time that a client has to log in")
 	flags.Var(newByteSize(&limits.MaxMessageBytes, pgwire.DefaultMaxMessageBytes), "max-message", "largest message from a client")
-	flags.Var(newByteSize(&limits.Session.MaxQueryBytes, session.DefaultMaxQueryBytes), "max-query-memory", "most memory for one query or copy")
-	flags.Var(newByteSize(&limits.Session.MaxBacklogBytes, session.DefaultMaxBacklogBytes), "max-backlog", "most rows waiting for one subscriber")
+	flags.Var(newByteSize(&limits.Session.MaxQueryBytes, session.DefaultMaxQueryBytes),
+		"max-query-memory", "most memory for one query or copy")
+	flags.Var(newByteSize(&limits.Session.MaxBacklogBytes, session.DefaultMaxBacklogBytes),
+		"max-backlog", "most rows waiting for one subscriber")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	return cmd
 }
@@ -99,7 +101,8 @@ func (f *serveFlags) run(cmd *cobra.Command, paths []string) (err error) {
 	defer op.close()
 	log, stopLog := engine.LogTo(f.config.Log)
 	defer stopLog()
-	j, err := f.open(cmd, statements, feed.Config{Live: true, Admit: admitting(cmd, op.Set), Warn: func(message string) { f.config.Log.Warn(message) }}, false)
+	j, err := f.open(cmd, statements,
+		feed.Config{Live: true, Admit: admitting(cmd, op.Set), Warn: func(message string) { f.config.Log.Warn(message) }}, false)
 	if err != nil {
 		return explainInput(err)
 	}
@@ -117,7 +120,8 @@ func (f *serveFlags) run(cmd *cobra.Command, paths []string) (err error) {
 	defer host.Close()
 	server, err := pgwire.Listen(f.listen, host, f.config)
 	if errors.Is(err, pgwire.ErrUnprotected) {
-		return usageError{fmt.Errorf("refusing to listen on %s: %w; set %s, or give --users or --allow-no-password", f.listen, err, passwordVariable)}
+		return usageError{fmt.Errorf("refusing to listen on %s: %w; set %s, or give --users or --allow-no-password",
+			f.listen, err, passwordVariable)}
 	}
 	if err != nil {
 		return err

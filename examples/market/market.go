@@ -1,4 +1,6 @@
 // Package market is the made-up market of freshet demo.
+//
+// This package is part of the engine. Programs use the root package, freshet.
 package market
 
 import (
@@ -46,5 +48,6 @@ func (m *Market) Tick(now time.Time, trades, quotes *column.Batch) {
 	if rand.IntN(200) == 0 {
 		at = at.Add(-2 * time.Second)
 	}
-	trades.AppendRow(column.TimestampValue(at.UnixMicro()), sym, [...]column.Value{bid, ask}[rand.IntN(2)], column.LongValue(100*(1+rand.Int64N(9))))
+	trades.AppendRow(column.TimestampValue(at.UnixMicro()), sym,
+		[...]column.Value{bid, ask}[rand.IntN(2)], column.LongValue(100*(1+rand.Int64N(9))))
 }

@@ -26,7 +26,8 @@ func Extensions() []extensions.Extension {
 	}, {
 		Name: "reorder:akslack", MinArgs: 2, MaxArgs: 8, Plan: planAlphaKSlack,
 		Signature: "reorder:akslack(ts, field [, batch.size [, timeout [, max.k [, discard [, error, confidence]]]]])",
-		Help:      "Orders rows, waiting only as long as the accuracy of field's aggregates needs.", Example: "from Trades#reorder:akslack(ts, price)",
+		Help:      "Orders rows, waiting only as long as the accuracy of field's aggregates needs.",
+		Example:   "from Trades#reorder:akslack(ts, price)",
 	}, {
 		Name: "reorder:guard", Signature: "reorder:guard(ts, jump [, rows])", MinArgs: 2, MaxArgs: 3, Plan: planGuard,
 		Help: "Rejects a row whose time jumps ahead, unless the next rows confirm it.", Example: "from Trades#reorder:guard(ts, 1 hour)",

@@ -149,3 +149,13 @@ func (b *Batch) Bytes() int {
 	}
 	return size
 }
+
+// AnyNull reports whether a row is null in any of some columns.
+func (b *Batch) AnyNull(columns []int, row int) bool {
+	for _, col := range columns {
+		if b.Cols[col].IsNull(row) {
+			return true
+		}
+	}
+	return false
+}

@@ -266,26 +266,3 @@ func (s *Store) Load(d *Decoder) int32 {
 	}
 	return handle
 }
-
-// SaveQueue writes the rows of a queue of handles.
-func (s *Store) SaveQueue(e *Encoder, queue *Ring[int32]) {
-	e.Count(queue.Len())
-	for i := range queue.Len() {
-		s.Save(e, *queue.At(i))
-	}
-}
-
-// LoadQueue reads what SaveQueue wrote.
-func (s *Store) LoadQueue(d *Decoder, queue *Ring[int32]) {
-	for range d.Count() {
-		queue.PushBack(s.Load(d))
-	}
-}
-
-// ReleaseQueue releases the rows of a queue and frees it.
-func (s *Store) ReleaseQueue(queue *Ring[int32]) {
-	for queue.Len() > 0 {
-		s.Release(queue.PopFront())
-	}
-	*queue = Ring[int32]{}
-}

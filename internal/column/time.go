@@ -101,7 +101,8 @@ const fullTimestamp = "2006-01-02 15:04:05"
 
 // parseFullTimestamp is the short cut for a text that starts as nearly all do.
 func parseFullTimestamp(text string) (micros int64, ok bool) {
-	if len(text) < len(fullTimestamp) || text[4] != '-' || text[7] != '-' || text[10] != ' ' && text[10] != 'T' || text[13] != ':' || text[16] != ':' {
+	if len(text) < len(fullTimestamp) || text[4] != '-' || text[7] != '-' ||
+		text[10] != ' ' && text[10] != 'T' || text[13] != ':' || text[16] != ':' {
 		return 0, false
 	}
 	var greatest byte

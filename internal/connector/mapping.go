@@ -158,7 +158,8 @@ func (m *mapping) readSink(s *Settings) {
 	payload := s.annotation.Nested.Find("payload")
 	switch {
 	case payload == nil && mapType == "text":
-		s.Refuse("type", "a map of type text needs @payload").WithHint("write @map(type = 'text', @payload('{{%s}} ...'))", s.Relation.Schema[0].Name)
+		s.Refuse("type", "a map of type text needs @payload").
+			WithHint("write @map(type = 'text', @payload('{{%s}} ...'))", s.Relation.Schema[0].Name)
 	case payload == nil:
 	case len(payload.Elements) != 1 || mapType == "csv":
 		s.fail(payload.Pos, sql.InvalidParameterValue, "@payload takes one text, in a map of type json or text")

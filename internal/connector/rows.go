@@ -40,7 +40,8 @@ func (r *Rows) load(first int64, b *column.Batch) {
 
 // skip leaves out the first rows.
 func (r *Rows) skip(n int) {
-	r.first, r.batch, r.mapped = r.first+int64(n), *new(column.Batch).View(&r.batch, n, r.Len()), *new(column.Batch).View(&r.mapped, n, r.Len())
+	r.first, r.batch, r.mapped = r.first+int64(n), *new(column.Batch).View(&r.batch,
+		n, r.Len()), *new(column.Batch).View(&r.mapped, n, r.Len())
 }
 
 // Len returns how many there are.

@@ -94,7 +94,8 @@ func (s *Settings) Secret(keys ...string) string {
 		return ""
 	}
 	if value.Text != "" && !strings.Contains(value.Text, "${") {
-		s.Refuse(key, "%s must come from the environment, since definitions are shown and stored", key).WithHint("write %s = '${VARIABLE}'", key)
+		s.Refuse(key, "%s must come from the environment, since definitions are shown and stored", key).
+			WithHint("write %s = '${VARIABLE}'", key)
 	}
 	return s.expand(value, true)
 }

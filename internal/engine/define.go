@@ -100,7 +100,8 @@ func (e *Engine) drop(s *sql.Drop) error {
 	}
 	dependents := e.catalog.Dependents(doomed...)
 	if len(dependents) > 0 && !s.Cascade {
-		return sql.Errorf(s.Names[0].Name.Pos, sql.DependentObjectsStillExist, "cannot drop %s: it is in use by %s", describe(doomed), describe(dependents)).
+		return sql.Errorf(s.Names[0].Name.Pos, sql.DependentObjectsStillExist,
+			"cannot drop %s: it is in use by %s", describe(doomed), describe(dependents)).
 			WithHint("drop those first, or add \"cascade\"")
 	}
 	if len(dependents) > 0 {
@@ -151,9 +152,11 @@ func (e *Engine) droppable(s *sql.Drop, name sql.RelationName) (*catalog.Definit
 	case d.Text == "":
 		return nil, sql.Errorf(pos, sql.InsufficientPrivilege, "%s is built in", name)
 	case kind != s.Kind:
-		return nil, sql.Errorf(pos, sql.WrongObjectType, "%q is not a %s", name.String(), s.Kind).WithHint("use: drop %s %s", d.Kind, d.Name)
+		return nil, sql.Errorf(pos, sql.WrongObjectType, "%q is not a %s", name.String(), s.Kind).
+			WithHint("use: drop %s %s", d.Kind, d.Name)
 	case !strings.EqualFold(d.Name, catalog.NameOf(name)) && d.Function == nil && !s.Cascade:
-		return nil, sql.Errorf(pos, sql.DependentObjectsStillExist, "%s is a part of %s %s", name, d.Kind, d.Name).WithHint("use: drop %s %s", d.Kind, d.Name)
+		return nil, sql.Errorf(pos, sql.DependentObjectsStillExist, "%s is a part of %s %s", name, d.Kind, d.Name).
+			WithHint("use: drop %s %s", d.Kind, d.Name)
 	}
 	return d, nil
 }

@@ -136,6 +136,8 @@ func (h *Host) Dropping(edits []Edit) (entry Entry, needed bool) {
 }
 
 func (e *Engine) retire(ids []definitionID) {
-	doomed := slices.DeleteFunc(slices.Clone(e.catalog.Definitions()), func(d *catalog.Definition) bool { return !slices.Contains(ids, e.idOf(d)) })
+	doomed := slices.DeleteFunc(slices.Clone(e.catalog.Definitions()), func(d *catalog.Definition) bool {
+		return !slices.Contains(ids, e.idOf(d))
+	})
 	e.remove(append(doomed, e.catalog.Dependents(doomed...)...))
 }

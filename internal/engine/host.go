@@ -192,7 +192,8 @@ func (h *Host) Once(ctx context.Context, query *sql.StreamQuery, params []column
 	return run(ctx)
 }
 
-func (h *Host) startOnce(query *sql.StreamQuery, params []column.Value, maxBytes int) (run func(context.Context) (Result, error), err error) {
+func (h *Host) startOnce(query *sql.StreamQuery, params []column.Value,
+	maxBytes int) (run func(context.Context) (Result, error), err error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	defer h.contain(&err)

@@ -41,7 +41,8 @@ func (e *Engine) targetOf(part Part) (*catalog.Relation, error) {
 		return e.catalog.Resolve(sql.RelationName{Name: sql.Name{Text: part.Target}})
 	}
 	if !slices.EqualFunc(target.Schema, part.Batch.Cols, holds) {
-		return nil, sql.Errorf(sql.Pos{}, sql.DatatypeMismatch, "the rows do not fit %s %s, which has the columns %s", target.Kind, target.Name, target.Schema)
+		return nil, sql.Errorf(sql.Pos{}, sql.DatatypeMismatch, "the rows do not fit %s %s, which has the columns %s",
+			target.Kind, target.Name, target.Schema)
 	}
 	return target, planner.CheckWritable(target, sql.Pos{})
 }

@@ -15,7 +15,8 @@ import (
 // maxPooledRecord keeps the buffer of one huge entry from being held for small ones.
 const maxPooledRecord = 64 << 20
 
-var errOvertaken = sql.Errorf(sql.Pos{}, sql.ConnectionFailure, "the engine fell behind its log, so the statement may or may not have taken effect")
+var errOvertaken = sql.Errorf(sql.Pos{}, sql.ConnectionFailure,
+	"the engine fell behind its log, so the statement may or may not have taken effect")
 
 // journal joins a host to its log. A record is the writer's id, a ticket and an entry.
 // The first two lead the one goroutine that applies records back to whoever waits.
@@ -205,7 +206,7 @@ func DecodeRecord(record []byte) (Entry, error) {
 	in := column.NewDecoder(record)
 	in.Word()
 	in.Word()
-	return DecodeEntry(in)
+	return decodeEntry(in)
 }
 
 // Apply implements Replica. The entries of this host need no decoding.

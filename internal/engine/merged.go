@@ -36,7 +36,8 @@ func (e *Engine) checkHeld(r *catalog.Relation) error {
 	if !e.options.Merges || r.Shard == nil {
 		return nil
 	}
-	return sql.Errorf(sql.Pos{}, sql.FeatureNotSupported, "the rows of %s are on the shards, where this statement cannot read them", r.Name).
+	return sql.Errorf(sql.Pos{}, sql.FeatureNotSupported,
+		"the rows of %s are on the shards, where this statement cannot read them", r.Name).
 		WithHint("copy those that it needs with insert into ... select, to a table or a stream without @shard")
 }
 

@@ -85,7 +85,8 @@ func (o *once) run(ctx context.Context, seed uint64) (Result, error) {
 		return Result{}, err
 	}
 	for _, t := range o.rejected {
-		o.result.Notices = append(o.result.Notices, sql.Errorf(sql.Pos{}, sql.Warning, "%d rows were left out as %s; the first: %s", t.rows, t.reason, t.first))
+		o.result.Notices = append(o.result.Notices, sql.Errorf(sql.Pos{}, sql.Warning,
+			"%d rows were left out as %s; the first: %s", t.rows, t.reason, t.first))
 	}
 	return o.result, nil
 }

@@ -106,7 +106,8 @@ func (l live) Diverted(name string, schema column.Schema, rows *column.Batch) er
 	}
 	target := l.catalog.Relation(name)
 	if !target.IsStream() || !slices.Equal(target.Schema.Types(), schema.Types()) {
-		return sql.Errorf(sql.Pos{}, sql.DatatypeMismatch, "%d rows with the columns %s do not fit %s %s", rows.Len(), schema, target.Kind, target.Name)
+		return sql.Errorf(sql.Pos{}, sql.DatatypeMismatch, "%d rows with the columns %s do not fit %s %s",
+			rows.Len(), schema, target.Kind, target.Name)
 	}
 	l.observePartition(target.Name, rows)
 	l.graph.Inject(target.Node, rows)

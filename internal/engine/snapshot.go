@@ -105,7 +105,8 @@ func (e *Engine) saveSnapshot(d *catalog.Definition) []byte {
 // loadSnapshot gives state to a definition that has just been installed.
 func (e *Engine) loadSnapshot(d *catalog.Definition, s *Snapshot) error {
 	if err := e.loadNodes(column.NewDecoder([]byte(s.State)), signature(d), d.Nodes); err != nil {
-		return sql.Errorf(d.Statement.Position(), sql.ObjectNotInPrerequisiteState, "cannot restore the snapshot of %s in %s: %v", d.Name, s.Dir, err).
+		return sql.Errorf(d.Statement.Position(), sql.ObjectNotInPrerequisiteState,
+			"cannot restore the snapshot of %s in %s: %v", d.Name, s.Dir, err).
 			WithHint("to start without state, remove %[1]s.snapshot and %[1]s.old there", d.Name)
 	}
 	return nil

@@ -44,8 +44,10 @@ func systemTables() []systemTable {
 		}, (*Engine).fillFunctions},
 		{"freshet.connectors", column.Schema{
 			{Name: "stream", Type: text}, {Name: "kind", Type: text}, {Name: "type", Type: text}, {Name: "address", Type: text},
-			{Name: "state", Type: text}, {Name: "since", Type: column.Timestamp}, {Name: "rows", Type: long}, {Name: "rejected", Type: long},
-			{Name: "backlog_rows", Type: long}, {Name: "backlog_bytes", Type: long}, {Name: "failures", Type: long}, {Name: "error", Type: text},
+			{Name: "state", Type: text}, {Name: "since", Type: column.Timestamp},
+			{Name: "rows", Type: long}, {Name: "rejected", Type: long},
+			{Name: "backlog_rows", Type: long}, {Name: "backlog_bytes", Type: long},
+			{Name: "failures", Type: long}, {Name: "error", Type: text},
 		}, (*Engine).fillConnectors},
 	}, clusterTables()...)
 }

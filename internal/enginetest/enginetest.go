@@ -89,7 +89,8 @@ func (r *Run) Expect(want []string) {
 		same++
 	}
 	if !slices.Equal(got, want) {
-		r.t.Fatalf("%s\nfrom row %d on:\n got %q\nwant %q", r.script, same, got[same:min(same+5, len(got))], want[same:min(same+5, len(want))])
+		r.t.Fatalf("%s\nfrom row %d on:\n got %q\nwant %q",
+			r.script, same, got[same:min(same+5, len(got))], want[same:min(same+5, len(want))])
 	}
 }
 

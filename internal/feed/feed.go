@@ -25,8 +25,8 @@ import (
 // Standard is the path of standard input and output.
 const Standard = "-"
 
-// MaxInputs is how many inputs one entry can interleave. A glob is one input.
-const MaxInputs = 256
+// maxInputs is how many inputs one entry can interleave. A glob is one input.
+const maxInputs = 256
 
 // File connects a stream or table with a path.
 type File struct {
@@ -79,8 +79,8 @@ type Feed struct {
 func Open(ctx context.Context, c *catalog.Catalog, config Config) (*Feed, error) {
 	config.Cores = cmp.Or(config.Cores, runtime.GOMAXPROCS(0))
 	f := &Feed{config: config, closed: make(chan struct{})}
-	if len(config.Inputs) > MaxInputs {
-		return nil, fmt.Errorf("there are more than %d inputs; a glob counts as one", MaxInputs)
+	if len(config.Inputs) > maxInputs {
+		return nil, fmt.Errorf("there are more than %d inputs; a glob counts as one", maxInputs)
 	}
 	if err := f.openInputs(ctx, c); err != nil {
 		f.closeInputs()

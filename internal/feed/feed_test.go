@@ -43,9 +43,11 @@ func TestMergeIsAStableSort(t *testing.T) {
 
 func TestPartitionValuesStayInTheirFolder(t *testing.T) {
 	long, seen := strings.Repeat("é/", 500), map[string]bool{}
-	for _, value := range []string{"", ".", "..", "../x", "/etc", `a\b`, "a/b", "a%2Fb", "%", "-rf", "a\x00", "1.5", "Köln", long, long + "x"} {
+	for _, value := range []string{"", ".", "..",
+		"../x", "/etc", `a\b`, "a/b", "a%2Fb", "%", "-rf", "a\x00", "1.5", "Köln", long, long + "x"} {
 		name := escape(value)
-		if seen[name] || !filepath.IsLocal(name) || len(name) > maxNameBytes || strings.ContainsAny(name, "/\\\x00") || strings.ContainsAny(name[:1], ".-") {
+		if seen[name] || !filepath.IsLocal(name) || len(name) > maxNameBytes ||
+			strings.ContainsAny(name, "/\\\x00") || strings.ContainsAny(name[:1], ".-") {
 			t.Errorf("%q becomes %q", value, name)
 		}
 		seen[name] = true
@@ -56,7 +58,7 @@ func TestPartitionValuesStayInTheirFolder(t *testing.T) {
 }
 
 func TestTooManyInputsAreRefused(t *testing.T) {
-	if _, err := Open(t.Context(), nil, Config{Inputs: make([]File, MaxInputs+1)}); err == nil || !strings.Contains(err.Error(), "256") {
+	if _, err := Open(t.Context(), nil, Config{Inputs: make([]File, maxInputs+1)}); err == nil || !strings.Contains(err.Error(), "256") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -74,7 +74,8 @@ func newInput(f *Feed, c *catalog.Catalog, file File) (*input, error) {
 	}
 	for name := range file.Options.Paths {
 		if r.Schema.Index(name) < 0 {
-			return nil, sql.Errorf(sql.Pos{}, sql.UndefinedColumn, "an option names the column %q, which %s does not have", name, r.Name).Suggest(name, r.Schema.Names())
+			return nil, sql.Errorf(sql.Pos{}, sql.UndefinedColumn, "an option names the column %q, which %s does not have", name, r.Name).
+				Suggest(name, r.Schema.Names())
 		}
 	}
 	var err error

@@ -66,7 +66,8 @@ func openOutputs(c *catalog.Catalog, config Config, inputs []*input, live bool) 
 			standard++
 		}
 		if strings.Contains(file.Path, partitionMark) && !isPartitioned(c, file.Relation) {
-			return nil, fmt.Errorf("%s has %s, but no query says \"insert into %s partition by ...\"", file.Path, partitionMark, file.Relation.Name)
+			return nil, fmt.Errorf("%s has %s, but no query says \"insert into %s partition by ...\"",
+				file.Path, partitionMark, file.Relation.Name)
 		}
 		o.list = append(o.list, &output{File: file, partitions: map[string]*openSink{}})
 	}

@@ -21,7 +21,8 @@ func expand(path string) (paths []string, size int64, err error) {
 	}
 	paths = []string{path}
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) && strings.ContainsAny(path, "*?[{") {
-		if paths, err = doublestar.FilepathGlob(path, doublestar.WithFilesOnly(), doublestar.WithFailOnIOErrors(), doublestar.WithNoHidden()); err != nil {
+		if paths, err = doublestar.FilepathGlob(path, doublestar.WithFilesOnly(),
+			doublestar.WithFailOnIOErrors(), doublestar.WithNoHidden()); err != nil {
 			return nil, 0, fmt.Errorf("%s: %w", path, err)
 		}
 		if len(paths) == 0 {
@@ -34,7 +35,8 @@ func expand(path string) (paths []string, size int64, err error) {
 		case err != nil:
 			return nil, 0, fmt.Errorf("cannot read %s: %w", path, errors.Unwrap(err))
 		case info.IsDir():
-			return nil, 0, fmt.Errorf("%s is a folder; name its files with a glob in quotes, like '%s/*.csv'", path, strings.TrimRight(path, "/"))
+			return nil, 0, fmt.Errorf("%s is a folder; name its files with a glob in quotes, like '%s/*.csv'",
+				path, strings.TrimRight(path, "/"))
 		case !info.Mode().IsRegular():
 			size = -1
 		case size >= 0:

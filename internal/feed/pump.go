@@ -84,7 +84,8 @@ func (p *pump) feedRows(due int64) error {
 		if p.entry.Order != nil {
 			taken = in.end - in.at - len(p.heads[i])
 		}
-		p.entry.Parts = append(p.entry.Parts, engine.Part{Target: in.Relation.Name, Batch: in.view.View(&in.block.Rows, in.at, in.at+taken)})
+		p.entry.Parts = append(p.entry.Parts,
+			engine.Part{Target: in.Relation.Name, Batch: in.view.View(&in.block.Rows, in.at, in.at+taken)})
 		in.advance(taken)
 	}
 	p.inside = (p.inside + rows) % batchRows

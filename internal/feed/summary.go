@@ -63,7 +63,8 @@ func (f *Feed) Summary(elapsed time.Duration) string {
 	if rejected > 0 {
 		lines = append(lines, "list them with --out freshet.rejected=FILE")
 	}
-	total := fmt.Sprintf("%s in, %s out, %s rejected in %.2f s", counted(in, "row"), humanize.Comma(out), humanize.Comma(rejected), elapsed.Seconds())
+	total := fmt.Sprintf("%s in, %s out, %s rejected in %.2f s",
+		counted(in, "row"), humanize.Comma(out), humanize.Comma(rejected), elapsed.Seconds())
 	if in > 0 && elapsed > 0 {
 		total += fmt.Sprintf(" (%s rows/s)", humanize.Comma(int64(float64(in)/elapsed.Seconds())))
 	}
@@ -85,9 +86,11 @@ func (k rejection) String() string {
 func (f *Feed) waiting() (lines []string) {
 	for _, s := range f.host.Operators() {
 		if s.Waiting > 0 && s.Node.Query != nil {
-			lines = append(lines, fmt.Sprintf("%s: %s still waiting for %s", s.Node.Query.Name, counted(int64(s.Waiting), "row"), cmp.Or(s.WaitingFor, "the clock")))
+			lines = append(lines, fmt.Sprintf("%s: %s still waiting for %s",
+				s.Node.Query.Name, counted(int64(s.Waiting), "row"), cmp.Or(s.WaitingFor, "the clock")))
 		} else if s.HasTimer && s.Node.Query != nil && !f.replays() && !f.config.Live {
-			lines = append(lines, fmt.Sprintf("%s: %s waits for the clock, which stands still; --replay COLUMN moves it", s.Node.Query.Name, s.Node.Name))
+			lines = append(lines, fmt.Sprintf("%s: %s waits for the clock, which stands still; --replay COLUMN moves it",
+				s.Node.Query.Name, s.Node.Name))
 		}
 	}
 	return slices.Compact(lines)

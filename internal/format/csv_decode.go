@@ -256,7 +256,8 @@ func (d *csvDecoder) readCell(col, row, first int, field []byte) {
 	if len(d.piece.lines) > 0 {
 		line = d.piece.lines[row]
 	}
-	d.block.Rejects = append(d.block.Rejects, Reject{Line: line, Row: row, Column: d.schema[col].Name, Cause: err, Text: excerpt(d.record(row))})
+	d.block.Rejects = append(d.block.Rejects,
+		Reject{Line: line, Row: row, Column: d.schema[col].Name, Cause: err, Text: excerpt(d.record(row))})
 }
 
 // nullLength is that of a field which may be null without being empty.

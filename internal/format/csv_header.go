@@ -112,7 +112,7 @@ func (l *csvLayout) findRows(head []byte, final bool) (start int, err error) {
 		return best.end, l.adopt(best)
 	case best.found == 0 && o.Header == AutoHeader && l.fitByPosition(head, 0), final && l.isBlank(head):
 		return 0, nil
-	case !final && bytes.Count(head, []byte{'\n'}) <= MaxTitleRows:
+	case !final && bytes.Count(head, []byte{'\n'}) <= maxTitleRows:
 		return 0, errShortHead
 	}
 	return 0, l.explain(best, head)
@@ -164,7 +164,7 @@ func (l *csvLayout) bestHeader(head []byte) header {
 			if best.fields == nil || h.found > best.found || wider {
 				best = h
 			}
-			if row++; row > MaxTitleRows || h.found == len(l.schema) {
+			if row++; row > maxTitleRows || h.found == len(l.schema) {
 				break
 			}
 		}
@@ -208,7 +208,8 @@ func (l *csvLayout) explain(best header, head []byte) error {
 func missingColumn(f column.Field, names []string, o *Options) error {
 	err := sql.Errorf(sql.Pos{}, sql.UndefinedColumn, "there is no column %q among %.500s", o.source(f), strings.Join(names, ", "))
 	err.Suggest(o.source(f), names)
-	return err.WithHint("%s", strings.TrimSpace(fmt.Sprintf("%s The option column.%s=NAME reads it from a column of another name.", err.Hint, f.Name)))
+	return err.WithHint("%s",
+		strings.TrimSpace(fmt.Sprintf("%s The option column.%s=NAME reads it from a column of another name.", err.Hint, f.Name)))
 }
 
 // What matchNames gives in place of a field.

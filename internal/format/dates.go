@@ -62,7 +62,8 @@ func (s *spelling) counted(t column.Type, text string) (column.Value, error) {
 	micros := epochMicros(text, cmp.Or(s.epoch, time.Millisecond))
 	switch whole, _, hasPoint := strings.Cut(text, "."); {
 	case s.epoch == 0 && len(whole) == len("45000") && (hasPoint || t == column.Date):
-		return column.Value{}, fmt.Errorf("%.80q is %w: set the option epoch=excel for a spreadsheet's days, or epoch=ms", text, ErrAmbiguous)
+		return column.Value{}, fmt.Errorf("%.80q is %w: set the option epoch=excel for a spreadsheet's days, or epoch=ms",
+			text, ErrAmbiguous)
 	case s.epoch == spreadsheetDay && micros <= lastInstant:
 		const origin = -25569 * column.Day
 		if micros = column.FloorTo(origin+micros+column.Millisecond/2, column.Millisecond); t != column.Date {
@@ -70,7 +71,8 @@ func (s *spelling) counted(t column.Type, text string) (column.Value, error) {
 		}
 	}
 	if micros < firstInstant || micros > lastInstant {
-		return column.Value{}, fmt.Errorf("%.80q is %w for type %s; state its unit with the option epoch=s, ms, us or ns", text, column.ErrRange, t)
+		return column.Value{}, fmt.Errorf("%.80q is %w for type %s; state its unit with the option epoch=s, ms, us or ns",
+			text, column.ErrRange, t)
 	}
 	if t == column.Date {
 		micros = column.FloorTo(micros, column.Day)

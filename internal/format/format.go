@@ -25,10 +25,10 @@ import (
 const (
 	MaxRecordBytes = 4 << 20   // of a line, a quoted record or a JSON row
 	MaxColumns     = 10_000    // of a file
-	MaxNesting     = 100       // of JSON objects and arrays
-	MaxTitleRows   = 100       // above a header
-	MaxSpoolBytes  = 16 << 30  // of Parquet from a pipe, which is copied to a temporary file
-	MaxWindowBytes = 128 << 20 // that a zstd frame may ask its reader to hold
+	maxNesting     = 100       // of JSON objects and arrays
+	maxTitleRows   = 100       // above a header
+	maxSpoolBytes  = 16 << 30  // of Parquet from a pipe, which is copied to a temporary file
+	maxWindowBytes = 128 << 20 // that a zstd frame may ask its reader to hold
 )
 
 // maxWorkers is more than one engine can keep busy.

@@ -343,6 +343,7 @@ func (d *jsonDecoder) convertArray(t column.Type, start int, arena *column.Arena
 func (d *jsonDecoder) reject(start, end int, name string, cause error) {
 	b := d.block
 	b.End.Line += countLines(d.chunk[d.counted:start])
-	b.Rejects = append(b.Rejects, Reject{Line: b.End.Line + 1, Row: b.Rows.Len(), Column: name, Cause: cause, Text: excerpt(d.chunk[start:end])})
+	b.Rejects = append(b.Rejects,
+		Reject{Line: b.End.Line + 1, Row: b.Rows.Len(), Column: name, Cause: cause, Text: excerpt(d.chunk[start:end])})
 	d.counted = start
 }

@@ -12,7 +12,7 @@ import (
 
 var (
 	errJSONShort = errors.New("the JSON is cut short")
-	errJSONDeep  = fmt.Errorf("the JSON is nested more than %d deep", MaxNesting)
+	errJSONDeep  = fmt.Errorf("the JSON is nested more than %d deep", maxNesting)
 )
 
 // jsonScanner checks the syntax of JSON as it passes over it. Each method takes a
@@ -120,7 +120,7 @@ func (s *jsonScanner) arrayAt(at int, path []string, value func(at int) int) (fo
 
 // open passes an opening bracket, and the closing one if nothing is between them.
 func (s *jsonScanner) open(at, depth int, closing byte) (next int, more bool) {
-	if depth >= MaxNesting {
+	if depth >= maxNesting {
 		return s.fail(errJSONDeep), false
 	}
 	if at = s.space(at + 1); s.peek(at) == closing {

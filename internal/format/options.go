@@ -114,8 +114,9 @@ var (
 	dateOrders   = map[string]DateOrder{"dmy": DayFirst, "mdy": MonthFirst, "ymd": YearFirst}
 	decimals     = map[string]byte{".": '.', "point": '.', ",": ',', "comma": ','}
 	switches     = map[string]bool{"true": true, "false": false}
-	epochUnits   = map[string]time.Duration{"s": time.Second, "ms": time.Millisecond, "us": time.Microsecond, "ns": time.Nanosecond, "excel": spreadsheetDay}
-	characters   = map[string]byte{"tab": '\t', `\t`: '\t', "space": ' ', "comma": ',', "semicolon": ';', "pipe": '|'}
+	epochUnits   = map[string]time.Duration{"s": time.Second, "ms": time.Millisecond,
+		"us": time.Microsecond, "ns": time.Nanosecond, "excel": spreadsheetDay}
+	characters = map[string]byte{"tab": '\t', `\t`: '\t', "space": ' ', "comma": ',', "semicolon": ';', "pipe": '|'}
 )
 
 // ForOutput returns the options that a path's extensions imply, as in out.jsonl.gz.

@@ -63,10 +63,10 @@ func (f *parquetFile) randomAccess(c *chunker) (_ io.ReaderAt, size int64, err e
 		return nil, 0, err
 	}
 	os.Remove(f.spool.Name()) // where an open file can be removed, no crash then leaves it behind
-	size, err = io.CopyN(f.spool, c.remainder(), MaxSpoolBytes+1)
+	size, err = io.CopyN(f.spool, c.remainder(), maxSpoolBytes+1)
 	switch {
 	case err == nil:
-		return nil, 0, fmt.Errorf("more than %d GiB of Parquet must be read from a plain file", MaxSpoolBytes>>30)
+		return nil, 0, fmt.Errorf("more than %d GiB of Parquet must be read from a plain file", maxSpoolBytes>>30)
 	case errors.Is(err, io.EOF):
 		return f.spool, size, nil
 	}

@@ -129,7 +129,8 @@ func decimalText(v parquet.Value, scale int) string {
 
 func interval(v parquet.Value) column.Value {
 	part := func(i int) int64 { return int64(binary.LittleEndian.Uint32(v.ByteArray()[4*i:])) }
-	return column.Value{Type: column.Interval, Text: column.Span{Months: part(0), Days: part(1), Micros: part(2) * column.Millisecond}.Pack()}
+	return column.Value{Type: column.Interval,
+		Text: column.Span{Months: part(0), Days: part(1), Micros: part(2) * column.Millisecond}.Pack()}
 }
 
 // toParquet returns the Parquet type of values or elements. An interval is

@@ -155,7 +155,8 @@ func TestCommonSpellingsReadAsAllOthersDo(t *testing.T) {
 		var text []byte
 		var want []string
 		for line := 1; line < 30_000; line++ {
-			cell := pick(r, "", "", "-") + randomText(r, 1+r.IntN(20), strings.Split("0123456789012345678901234567890123456789...-+e/:é", "")...)
+			cell := pick(r, "", "", "-") + randomText(r, 1+r.IntN(20),
+				strings.Split("0123456789012345678901234567890123456789...-+e/:é", "")...)
 			text = append(append(text, cell...), ",x\n"...)
 			if value, err := column.Parse(typ, cell); cell == "" || err == nil {
 				want = append(want, value.String()+"|x")
@@ -171,7 +172,8 @@ func TestCommonSpellingsReadAsAllOthersDo(t *testing.T) {
 func TestDamageReadsTheSameHoweverItArrives(t *testing.T) {
 	for seed := range uint64(600) {
 		r := rand.New(rand.NewPCG(seed, 4))
-		o := optionsOf(t, pick(r, "format=csv header=false separator=,", "format=csv exact escape=\\", "format=text exact", "format=jsonl")+" decimal=. dates=ymd")
+		o := optionsOf(t, pick(r, "format=csv header=false separator=,",
+			"format=csv exact escape=\\", "format=text exact", "format=jsonl")+" decimal=. dates=ymd")
 		schema, rows := randomRows(r, 40)
 		data := write(t, rows, schema, o)
 		for range r.IntN(12) {
@@ -193,7 +195,8 @@ func TestUniformLinesReadAsAllOthersDo(t *testing.T) {
 		var data []byte
 		for range 9 {
 			data = fmt.Appendf(data, `{"a":%d,"b": {"c":%s,"l":[1,"x"]},"s":%s,"t":"2024-01-02"}`+"\r\n",
-				r.IntN(99)-9, pick(r, "1.5", "-20.25", "null", "1e3", `"7"`), pick(r, `"é"`, `""`, "null", "5", `"more than sixteen bytes"`))
+				r.IntN(99)-9, pick(r, "1.5", "-20.25", "null", "1e3", `"7"`),
+				pick(r, `"é"`, `""`, "null", "5", `"more than sixteen bytes"`))
 		}
 		for range r.IntN(3) {
 			at := r.IntN(len(data))

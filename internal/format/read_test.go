@@ -113,7 +113,8 @@ func TestOrdinaryFilesReadLikeTheCleanOne(t *testing.T) {
 		"JSON Lines":        {"", `{"sym":"\u00c9a","price":1.2345e3,"size":10,"x":[{"y":"}"}]}` + "\n\n" + `{ "SIZE" : "-2", "sym":"b"}`},
 		"JSON array":        {"", `[{"sym":"Éa","price":1234.5,"size":10},{"sym":"b","price":null,"size":-2}]`},
 		"indented JSON":     {"", "{\n \"sym\": \"Éa\",\n \"price\": 1234.5,\n \"size\": 10\n}\n{\n \"sym\": \"b\",\n \"size\": -2\n}\n"},
-		"JSON paths":        {"records=d column.price=$.q[1].p", `{"d":[{"sym":"Éa","q":[0,{"p":1234.5}],"size":10},{"sym":"b","q":[],"size":-2}]}`},
+		"JSON paths": {"records=d column.price=$.q[1].p",
+			`{"d":[{"sym":"Éa","q":[0,{"p":1234.5}],"size":10},{"sym":"b","q":[],"size":-2}]}`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			want, o := []string{"Éa|1234.5|10", "b|NULL|-2"}, optionsOf(t, c.options)
@@ -149,13 +150,15 @@ func TestOddInput(t *testing.T) {
 			line 5: a quote is never closed
 			d|5|6
 			line 7: text follows a closing quote...`},
-		"NA is a name":         {trade, "", "sym,price,size\nNA,NA,NaN\n\"\",NaN,1\n,-0,1\n", "NA|NULL|NULL\n|NaN|1\nNULL|-0|1"},
-		"unless R wrote it":    {trade, "", "\"sym\",\"price\",\"size\"\nNA,1,1\n\"NA\",1,1\n", "NULL|1|1\nNA|1|1"},
-		"quotes say nothing":   {trade, "", "\"sym\",\"price\",\"size\"\n\"\",\"1\",\"1\"\n\"NA\",\"\",\"1\"\n", "NULL|1|1\nNA|NULL|1"},
-		"accounts":             {trade, "", "sym,price,size\na,\"(1,000.5)\",2-\n", "a|-1000.5|-2"},
-		"comma in doubt":       {trade, "", "sym;price;size\na;1,234;1\n", `line 2: column price: "1,234" is ambiguous: set the option decimal=comma or decimal=point`},
-		"comma settled":        {trade, "", "sym;price;size\na;1,234;1.000\nb;0,5;1\nc;1.234;1\n", "a|1.234|1000\nb|0.5|1\nc|1234|1"},
-		"point under comma":    {trade, "decimal=comma", "sym;price;size\na;1.5;1\n", `line 2: column price: "1.5" is not a number with a decimal comma`},
+		"NA is a name":       {trade, "", "sym,price,size\nNA,NA,NaN\n\"\",NaN,1\n,-0,1\n", "NA|NULL|NULL\n|NaN|1\nNULL|-0|1"},
+		"unless R wrote it":  {trade, "", "\"sym\",\"price\",\"size\"\nNA,1,1\n\"NA\",1,1\n", "NULL|1|1\nNA|1|1"},
+		"quotes say nothing": {trade, "", "\"sym\",\"price\",\"size\"\n\"\",\"1\",\"1\"\n\"NA\",\"\",\"1\"\n", "NULL|1|1\nNA|NULL|1"},
+		"accounts":           {trade, "", "sym,price,size\na,\"(1,000.5)\",2-\n", "a|-1000.5|-2"},
+		"comma in doubt": {trade, "", "sym;price;size\na;1,234;1\n",
+			`line 2: column price: "1,234" is ambiguous: set the option decimal=comma or decimal=point`},
+		"comma settled": {trade, "", "sym;price;size\na;1,234;1.000\nb;0,5;1\nc;1.234;1\n", "a|1.234|1000\nb|0.5|1\nc|1234|1"},
+		"point under comma": {trade, "decimal=comma", "sym;price;size\na;1.5;1\n",
+			`line 2: column price: "1.5" is not a number with a decimal comma`},
 		"date in doubt":        {"d date", "", "d\n01/02/2020\n", `line 2: column d: "01/02/2020" is ambiguous: set the option dates=...`},
 		"date settled":         {"d date", "", "d\n01/02/2020\n01/13/2020\n", "2020-01-02\n2020-01-13"},
 		"missing column":       {trade, "", "sym,prize,size\na,1,2\n", `failed: there is no column "price" among sym, prize, size`},
@@ -165,7 +168,8 @@ func TestOddInput(t *testing.T) {
 		"UTF-16 without mark":  {trade, "separator=;", utf16LE("sym,price,size\n"), "failed: the input is not UTF-8 text..."},
 		"empty":                {trade, "", "", ""},
 		"exact keeps blanks":   {"s string", "format=csv exact", "a\n\n\"\\.\"\n\\.\n", "a\nNULL\n\\."},
-		"exact is exact":       {trade, "format=csv exact escape=\\", ",,\n\"a\\\"\",NA,1\n", "NULL|NULL|NULL\nline 2: column price: \"NA\" is not a valid double"},
+		"exact is exact": {trade, "format=csv exact escape=\\", ",,\n\"a\\\"\",NA,1\n",
+			"NULL|NULL|NULL\nline 2: column price: \"NA\" is not a valid double"},
 		"bad JSON Lines": {trade, "", "{\"sym\":\"a\n{\"sym\":1,\"size\":9007199254740993}\n{\"size\":1,}\n7\n{\"x\":1}\n{\"size\":true}\n{\"sym\":\"\\ud83d\\ude00\",\"price\":NaN}", `
 			line 1: the JSON is cut short
 			1|NULL|9007199254740993
@@ -178,7 +182,8 @@ func TestOddInput(t *testing.T) {
 			line 2: the JSON has "2" in place of a comma or }
 			NULL|NULL|3
 			failed: the JSON array is cut short...`},
-		"nested JSON":    {"a.b long, a object, l long[], e long", "", `{"e":1,"E":2,"a":{"b":5},"l":[1,null,"3"]}` + "\n" + `{"a.b":6}`, "5|{\"b\":5}|{1,NULL,3}|1\n6|NULL|NULL|NULL"},
+		"nested JSON": {"a.b long, a object, l long[], e long", "",
+			`{"e":1,"E":2,"a":{"b":5},"l":[1,null,"3"]}` + "\n" + `{"a.b":6}`, "5|{\"b\":5}|{1,NULL,3}|1\n6|NULL|NULL|NULL"},
 		"damaged gzip":   {trade, "", "\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\x00\x01", "failed: the gzip data is damaged or cut short..."},
 		"cut Parquet":    {trade, "", "PAR1\x15 and no more", "failed: the Parquet data is damaged or cut short..."},
 		"a column, PAR1": {"par1 long, b long", "", "PAR1\tb\n1\t2\n", "1|2"},
@@ -214,7 +219,8 @@ func TestSpellingsOfTimes(t *testing.T) {
 		}
 	}
 	s := newSpelling(&Options{})
-	for _, text := range []string{"2023-02-29", "13/13/2020", "Mar 4, 2024 13:30 PM", "1709587800000000", "soon", "45355.5", "2024-03-04 21:30 EST"} {
+	for _, text := range []string{"2023-02-29", "13/13/2020", "Mar 4, 2024 13:30 PM",
+		"1709587800000000", "soon", "45355.5", "2024-03-04 21:30 EST"} {
 		if got, err := s.parse(column.Timestamp, text); err == nil {
 			t.Errorf("%q is read as %v", text, got)
 		}
@@ -226,13 +232,17 @@ func TestLimits(t *testing.T) {
 	var huge bytes.Buffer // a zstd frame that asks for a window of 1 GiB
 	huge.WriteString("\x28\xb5\x2f\xfd\x00\xa0\x01\x00\x00")
 	for name, c := range map[string]struct{ text, want string }{
-		"line":       {"sym,price,size\n" + long + long + "\nb,x,2\na,1,2\n", "line 2: the record is longer than 4 MiB...\nline 3: column price...\na|1|2"},
-		"open quote": {"sym,price,size\n\"a\n" + long[:MaxRecordBytes/2] + "\n" + long[:MaxRecordBytes/2] + "\na,1,2\n", "line 2: the record is longer...\nline 3: expected...\nline 4: expected...\na|1|2"},
-		"columns":    {"sym,price,size\n" + strings.Repeat("1,", MaxColumns) + "\na,1,2\n", "line 2: the row has more than 10000 fields\na|1|2"},
-		"titles":     {strings.Repeat("title\n", MaxTitleRows+1) + "sym,price,size\n", "failed: no line names the columns..."},
-		"nesting":    {"{\"x\":" + strings.Repeat("[", 1e6) + "\n{\"size\":1}\n", "line 1: the JSON is nested more than 100 deep\nNULL|NULL|1"},
-		"object":     {`[{"sym":"` + long + `"}]`, "failed: a JSON object is longer than 4 MiB..."},
-		"window":     {huge.String(), "failed: the zstd data needs a window of more than 128 MiB"},
+		"line": {"sym,price,size\n" + long + long + "\nb,x,2\na,1,2\n",
+			"line 2: the record is longer than 4 MiB...\nline 3: column price...\na|1|2"},
+		"open quote": {"sym,price,size\n\"a\n" + long[:MaxRecordBytes/2] + "\n" + long[:MaxRecordBytes/2] + "\na,1,2\n",
+			"line 2: the record is longer...\nline 3: expected...\nline 4: expected...\na|1|2"},
+		"columns": {"sym,price,size\n" + strings.Repeat("1,", MaxColumns) + "\na,1,2\n",
+			"line 2: the row has more than 10000 fields\na|1|2"},
+		"titles": {strings.Repeat("title\n", maxTitleRows+1) + "sym,price,size\n", "failed: no line names the columns..."},
+		"nesting": {"{\"x\":" + strings.Repeat("[", 1e6) + "\n{\"size\":1}\n",
+			"line 1: the JSON is nested more than 100 deep\nNULL|NULL|1"},
+		"object": {`[{"sym":"` + long + `"}]`, "failed: a JSON object is longer than 4 MiB..."},
+		"window": {huge.String(), "failed: the zstd data needs a window of more than 128 MiB"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			expectLines(t, readAll(strings.NewReader(c.text), schemaOf(trade), Options{}), strings.Split(c.want, "\n"))

@@ -49,7 +49,7 @@ func (c *chunker) decompress() error {
 		}
 	case c.startsWith("\x28\xb5\x2f\xfd"):
 		// Alone, the decoder starts no goroutine and needs no closing.
-		in, err := zstd.NewReader(c.remainder(), zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(MaxWindowBytes))
+		in, err := zstd.NewReader(c.remainder(), zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindowBytes))
 		c.in = unpacker{in, "zstd"}
 		return err
 	case c.startsWith("PK\x03\x04"):
@@ -68,7 +68,7 @@ func (u unpacker) Read(p []byte) (int, error) {
 	n, err := u.in.Read(p)
 	switch {
 	case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
-		err = fmt.Errorf("the zstd data needs a window of more than %d MiB", MaxWindowBytes>>20)
+		err = fmt.Errorf("the zstd data needs a window of more than %d MiB", maxWindowBytes>>20)
 	case err != nil && !errors.Is(err, io.EOF):
 		err = fmt.Errorf("the %s data is damaged or cut short: %w", u.name, err)
 	}

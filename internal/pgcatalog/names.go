@@ -57,7 +57,8 @@ func (v *View) bindLike(b *scalar.Binder, e *sql.Like) (*scalar.Expr, error) {
 		return nil, nil
 	}
 	if pattern, ok := e.Pattern.(*sql.Literal); ok && !e.Not {
-		if start, ok := strings.CutSuffix(pattern.Text, "%"); ok && start != "" && !strings.Contains(start, "%") && start == sql.Fold(start) {
+		if start, ok := strings.CutSuffix(pattern.Text, "%"); ok && start != "" &&
+			!strings.Contains(start, "%") && start == sql.Fold(start) {
 			v.completed = append(v.completed, sql.Format(e.X))
 		}
 	}

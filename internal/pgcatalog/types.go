@@ -89,6 +89,7 @@ func fillTypes(_ *View, add addRow) {
 		// Drivers tell an array by the name of its input function.
 		prefix := choose(t.element != 0, "array_", t.name)
 		add(oid(t.oid), text(t.name), integer(t.size), boolean(t.size > 0 && t.size <= 8), text(choose(t.oid == recordOID, "p", "b")),
-			text(t.category()), oid(t.element), oid(t.array), text(prefix+"in"), text(prefix+"out"), text(prefix+"recv"), text(prefix+"send"))
+			text(t.category()), oid(t.element), oid(t.array), text(prefix+"in"),
+			text(prefix+"out"), text(prefix+"recv"), text(prefix+"send"))
 	}
 }

@@ -49,7 +49,8 @@ func (p *Player) Play(_ uint64, record []byte) error {
 	}
 	// The server logs an entry before it knows that it fails, so a failure here need not be a new one.
 	if e, ok := errors.AsType[*sql.Error](err); err != nil && (!ok || e.Code != sql.UndefinedTable) {
-		result.Notices = append(result.Notices, &sql.Error{Code: sql.Warning, Message: fmt.Sprintf("a logged statement was refused: %v", err)})
+		result.Notices = append(result.Notices,
+			&sql.Error{Code: sql.Warning, Message: fmt.Sprintf("a logged statement was refused: %v", err)})
 	}
 	for _, notice := range result.Notices {
 		if !p.warned[notice.Message] && len(p.warned) < maxWarnings {

@@ -16,7 +16,8 @@ func TestRowsOfUnknownStreamsLeaveAnInterleaving(t *testing.T) {
 	parts := []engine.Part{{Target: "A", Batch: two}, {Target: "B", Batch: two}, {Target: "C", Batch: two}}
 	stamps := []int64{1, 2, 3, 4, 5, 6}
 	for _, test := range []struct{ logged, want engine.Rows }{
-		{engine.Rows{Order: []uint8{2, 0, 1, 1, 0, 2}, Stamps: stamps}, engine.Rows{Order: []uint8{1, 0, 0, 1}, Stamps: []int64{1, 3, 4, 6}}},
+		{engine.Rows{Order: []uint8{2, 0, 1, 1, 0, 2}, Stamps: stamps},
+			engine.Rows{Order: []uint8{1, 0, 0, 1}, Stamps: []int64{1, 3, 4, 6}}},
 		{engine.Rows{Stamps: stamps}, engine.Rows{Order: []uint8{0, 0, 1, 1}, Stamps: stamps[2:]}},
 		{engine.Rows{Continues: true}, engine.Rows{Continues: true}},
 	} {

@@ -63,7 +63,7 @@ func (f *UserFunction) compile() error {
 func (f *UserFunction) compileFor(env types.Map) (*vm.Program, error) {
 	var patch bodyPatch
 	options := []expr.Option{
-		expr.Env(env), expr.MaxNodes(MaxBodyNodes), expr.Patch(&patch),
+		expr.Env(env), expr.MaxNodes(maxBodyNodes), expr.Patch(&patch),
 		expr.Function(stepName, func(args ...any) (any, error) { return nil, args[0].(*bodyRun).spend(1) }),
 		expr.Function(libraryName, callLibrary),
 	}
@@ -96,7 +96,8 @@ type bodyPatch struct{ err error }
 
 func (p *bodyPatch) Visit(node *ast.Node) {
 	refuse := func(what string) {
-		p.err = cmp.Or[error](p.err, &file.Error{Location: (*node).Location(), Message: what + " depends on more than the arguments; pass its value in"})
+		p.err = cmp.Or[error](p.err,
+			&file.Error{Location: (*node).Location(), Message: what + " depends on more than the arguments; pass its value in"})
 	}
 	switch n := (*node).(type) {
 	case *ast.PredicateNode:

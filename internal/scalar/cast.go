@@ -88,7 +88,8 @@ func conversion(from, to column.Type, d Dialect, decimal bool) *overload {
 	o := general(to, of(from), func(s *site, args []column.Value) (column.Value, error) { return convert(s, args[0]) })
 	o.named(castName, castName)
 	switch {
-	case from == column.Int && to == column.Long, from == column.Float && to == column.Double, from == column.Date && to == column.Timestamp:
+	case from == column.Int && to == column.Long, from == column.Float && to == column.Double,
+		from == column.Date && to == column.Timestamp:
 		return o.cheap().fast(copyLoop)
 	case from.IsInteger() && to == column.Double:
 		return o.cheap().fast(toDoubleLoop)

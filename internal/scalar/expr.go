@@ -119,9 +119,6 @@ func (e *Expr) Remap(move func(int) int) *Expr {
 	return &moved
 }
 
-// ReadsClock reports whether e depends on Env.Now.
-func (e *Expr) ReadsClock() bool { return e.traits&readsClock != 0 }
-
 // Volatile reports whether e depends on more than its columns: on the clock, a
 // row's Meta, chance or an External.
 func (e *Expr) Volatile() bool { return e.traits&volatile != 0 }

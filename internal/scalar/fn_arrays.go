@@ -13,10 +13,13 @@ func arrayFunctions() []*function {
 		def("cardinality(a)", "The number of elements.", "cardinality(array[4, 5])", "2", arraySize()),
 		def("array_length(a [, 1])", "The number of elements, or null if there are none.", "array_length(array[4, 5], 1)", "2",
 			arrayBound(func(size int32) int32 { return size })).also("array_upper").defaults(column.LongValue(1)),
-		def("array_lower(a, 1)", "1, or null if there are no elements.", "array_lower(array[4, 5], 1)", "1", arrayBound(func(int32) int32 { return 1 })),
-		def("return_value(a, position)", "The element at a position, or null outside; also a[position].", "return_value(array[4, 5], 2)", "5",
+		def("array_lower(a, 1)", "1, or null if there are no elements.",
+			"array_lower(array[4, 5], 1)", "1", arrayBound(func(int32) int32 { return 1 })),
+		def("return_value(a, position)", "The element at a position, or null outside; also a[position].",
+			"return_value(array[4, 5], 2)", "5",
 			general(anyElement, of(anyArray, long), elementAt)).also("element_at"),
-		def("array_slice(a, from, to)", "The elements between two positions, both included; also a[from:to].", "array_slice(array[4, 5, 6], 2, 3)", "{5,6}",
+		def("array_slice(a, from, to)", "The elements between two positions, both included; also a[from:to].",
+			"array_slice(array[4, 5, 6], 2, 3)", "{5,6}",
 			general(anyArray, of(anyArray, long, long), func(s *site, args []column.Value) (column.Value, error) {
 				list := s.elements(args[0])
 				to := min(max(args[2].Word, 0), int64(len(list)))
@@ -31,17 +34,24 @@ func arrayFunctions() []*function {
 				position := indexOf(args[0], args[1])
 				return column.Value{Null: position == 0, Word: int64(position)}, nil
 			}).with(seesNulls)),
-		def("array_positions(a, v)", "All positions of v.", "array_positions(array[4, 5, 4], 4)", "{1,3}", editing(column.ArrayOf(column.Int), of(anyArray, anyElement), positionsOf)),
-		def("find_subarray(a, b)", "The position where the elements of b follow each other in a, or 0.", "find_subarray(array[4, 5, 6], array[5, 6])", "2",
+		def("array_positions(a, v)", "All positions of v.",
+			"array_positions(array[4, 5, 4], 4)", "{1,3}", editing(column.ArrayOf(column.Int), of(anyArray, anyElement), positionsOf)),
+		def("find_subarray(a, b)", "The position where the elements of b follow each other in a, or 0.",
+			"find_subarray(array[4, 5, 6], array[5, 6])", "2",
 			general(column.Int, of(anyArray, anyArray), findSubarray)),
-		def("insert_value(a, position, v)", "a with v put in at a position; unchanged if that is outside.", "insert_value(array[4, 6], 2, 5)", "{4,5,6}",
-			editAt(of(anyArray, long, anyElement), 1, func(list []column.Value, i int, v column.Value) []column.Value { return slices.Insert(list, i, v) })),
+		def("insert_value(a, position, v)", "a with v put in at a position; unchanged if that is outside.",
+			"insert_value(array[4, 6], 2, 5)", "{4,5,6}",
+			editAt(of(anyArray, long, anyElement), 1, func(list []column.Value, i int, v column.Value) []column.Value {
+				return slices.Insert(list, i, v)
+			})),
 		def("set_value(a, position, v)", "a with v at a position; unchanged if that is outside.", "set_value(array[4, 6], 2, 5)", "{4,5}",
 			editAt(of(anyArray, long, anyElement), 0, func(list []column.Value, i int, v column.Value) []column.Value {
 				return slices.Replace(list, i, i+1, v)
 			})),
 		def("remove_value(a, position)", "a without the element at a position.", "remove_value(array[4, 6], 1)", "{6}",
-			editAt(of(anyArray, long), 0, func(list []column.Value, i int, _ column.Value) []column.Value { return slices.Delete(list, i, i+1) })),
+			editAt(of(anyArray, long), 0, func(list []column.Value, i int, _ column.Value) []column.Value {
+				return slices.Delete(list, i, i+1)
+			})),
 		def("array_append(a, v)", "a with v at its end; also a || v.", "array_append(array[4], 5)", "{4,5}",
 			general(anyArray, of(anyArray, anyElement), appendElement).with(seesNulls)),
 		def("array_prepend(v, a)", "a with v at its start; also v || a.", "array_prepend(3, array[4])", "{3,4}",
@@ -61,12 +71,16 @@ func arrayFunctions() []*function {
 			})),
 		def("array_replace(a, from, to)", "a with every from replaced by to.", "array_replace(array[4, 5, 4], 4, 0)", "{0,5,0}",
 			editing(anyArray, of(anyArray, anyElement, anyElement), replaceElements)),
-		def("array_sort(a)", "The elements in ascending order, nulls last.", "array_sort(array[5, 4, 6])", "{4,5,6}", rearranged(sortValues)),
-		def("array_distinct(a)", "The first of each element.", "array_distinct(array[5, 4, 5])", "{5,4}", editing(anyArray, of(anyArray), distinctElements)),
+		def("array_sort(a)", "The elements in ascending order, nulls last.",
+			"array_sort(array[5, 4, 6])", "{4,5,6}", rearranged(sortValues)),
+		def("array_distinct(a)", "The first of each element.",
+			"array_distinct(array[5, 4, 5])", "{5,4}", editing(anyArray, of(anyArray), distinctElements)),
 		def("array_min(a)", "The least element that is not null.", "array_min(array[5, 4])", "4", overElements(extreme(-1))),
 		def("array_max(a)", "The greatest element that is not null.", "array_max(array[5, 4])", "5", overElements(extreme(1))),
-		def("array_has_all(a, b)", "Whether a has every element of b; also a @> b and b <@ a.", "array_has_all(array[4, 5], array[5])", "t", overlap(0, true)),
-		def("array_has_any(a, b)", "Whether a and b share an element; also a && b.", "array_has_any(array[4, 5], array[6])", "f", overlap(0, false)).also("&&"),
+		def("array_has_all(a, b)", "Whether a has every element of b; also a @> b and b <@ a.",
+			"array_has_all(array[4, 5], array[5])", "t", overlap(0, true)),
+		def("array_has_any(a, b)", "Whether a and b share an element; also a && b.",
+			"array_has_any(array[4, 5], array[6])", "f", overlap(0, false)).also("&&"),
 		operator("@>", overlap(0, true), fn2(jsonContains)),
 		operator("<@", overlap(1, true), fn2(func(a, b jsonText) bool { return jsonContains(b, a) })),
 		def("createSet(v)", "An array of one value, for the aggregate union_set.", "createSet(4)", "{4}").rewritten(1, 1, (*Binder).array),
@@ -74,9 +88,11 @@ func arrayFunctions() []*function {
 			packed, err := repeatText(string(column.PackElement(nil, args[0])), args[1].Word)
 			return column.Value{Text: packed}, err
 		})),
-		def("array_to_string(a, separator [, null])", "The elements as one text. Nulls are left out, unless a text is given for them.", "array_to_string(array[4, 5], '+')", "4+5",
+		def("array_to_string(a, separator [, null])", "The elements as one text. Nulls are left out, unless a text is given for them.",
+			"array_to_string(array[4, 5], '+')", "4+5",
 			general(text, of(anyArray, text, text), joinElements).with(seesNulls)).also("array_join").defaults(column.NullOf(text)),
-		def("string_to_array(s, separator [, null])", "The fields of s; with a null separator, its characters.", "string_to_array('a,b', ',')", "{a,b}",
+		def("string_to_array(s, separator [, null])", "The fields of s; with a null separator, its characters.",
+			"string_to_array('a,b', ',')", "{a,b}",
 			general(column.ArrayOf(text), of(text, text, text), splitText).with(seesNulls)).also("split").defaults(column.NullOf(text)),
 	}
 }

@@ -13,7 +13,8 @@ type unit column.Span
 
 func parseUnit(name string) (unit, error) {
 	name = sql.Fold(name)
-	months := map[string]int64{"quarter": 3, "decade": 120, "century": 1200, "centurie": 1200, "millennium": 12000}[strings.TrimSuffix(name, "s")]
+	months := map[string]int64{"quarter": 3, "decade": 120, "century": 1200,
+		"centurie": 1200, "millennium": 12000}[strings.TrimSuffix(name, "s")]
 	if months != 0 {
 		return unit{Months: months}, nil
 	}
@@ -114,7 +115,8 @@ var fields = []field{
 	dateField("year", time.Time.Year, func(s column.Span) int64 { return s.Months / 12 }),
 	dateField("decade", func(t time.Time) int { return t.Year() / 10 }, func(s column.Span) int64 { return s.Months / 120 }),
 	dateField("century", func(t time.Time) int { return (t.Year() + 99) / 100 }, func(s column.Span) int64 { return s.Months / 1200 }),
-	dateField("millennium", func(t time.Time) int { return (t.Year() + 999) / 1000 }, func(s column.Span) int64 { return s.Months / 12000 }),
+	dateField("millennium", func(t time.Time) int { return (t.Year() + 999) / 1000 },
+		func(s column.Span) int64 { return s.Months / 12000 }),
 	dateField("week", func(t time.Time) int { _, week := t.ISOWeek(); return week }, nil),
 	dateField("isoyear", func(t time.Time) int { year, _ := t.ISOWeek(); return year }, nil),
 	dateField("doy", time.Time.YearDay, nil),
@@ -166,7 +168,9 @@ func fieldFunctions() []*function {
 		clock("second", "The whole second of the minute.", "7", column.Second, 60),
 		clock("millisecond", "The whole milliseconds after the second.", "250", column.Millisecond, 1000),
 		clock("microsecond", "The microseconds after the second.", "250000", 1, 1_000_000),
-		def("day_name(t)", "The day of the week, in English.", "day_name"+sample, "Thursday", fn1(func(t timestamp) string { return t.utc().Weekday().String() })),
-		def("month_name(t)", "The month, in English.", "month_name"+sample, "February", fn1(func(t timestamp) string { return t.utc().Month().String() })),
+		def("day_name(t)", "The day of the week, in English.",
+			"day_name"+sample, "Thursday", fn1(func(t timestamp) string { return t.utc().Weekday().String() })),
+		def("month_name(t)", "The month, in English.",
+			"month_name"+sample, "February", fn1(func(t timestamp) string { return t.utc().Month().String() })),
 	}
 }

@@ -31,14 +31,21 @@ func encodingFunctions() []*function {
 		}
 	}
 	return []*function{
-		def("hash(a, ...)", "A long that is the same for equal values, on every machine and in every version (XXH64 of their JSON).", "hash(1, 'a') = hash(1.0, 'a')", "t",
+		def("hash(a, ...)", "A long that is the same for equal values, on every machine and in every version (XXH64 of their JSON).",
+			"hash(1, 'a') = hash(1.0, 'a')", "t",
 			general(column.Long, of(anyType, anyType), hashValues).repeated().with(seesNulls)),
-		def("xxhash64(s)", "The XXH64 hash, as a long.", "to_hex(xxhash64(''))", "ef46db3751d8e999", fn1(func(s string) int64 { return int64(xxhash.Sum64String(s)) })),
-		def("crc32(s)", "The CRC-32 checksum of IEEE 802.3.", "crc32('123456789')", "3421780262", fn1(func(s string) int64 { return int64(crc32.ChecksumIEEE([]byte(s))) })),
-		def("md5(s)", "The MD5 digest, in hexadecimal.", "md5('abc')", "900150983cd24fb0d6963f7d28e17f72", digest(func(b []byte) []byte { return new(md5.Sum(b))[:] })),
-		def("sha1(s)", "The SHA-1 digest, in hexadecimal.", "left(sha1('abc'), 8)", "a9993e36", digest(func(b []byte) []byte { return new(sha1.Sum(b))[:] })),
-		def("sha256(s)", "The SHA-256 digest, in hexadecimal.", "left(sha256('abc'), 8)", "ba7816bf", digest(func(b []byte) []byte { return new(sha256.Sum256(b))[:] })),
-		def("sha512(s)", "The SHA-512 digest, in hexadecimal.", "left(sha512('abc'), 8)", "ddaf35a1", digest(func(b []byte) []byte { return new(sha512.Sum512(b))[:] })),
+		def("xxhash64(s)", "The XXH64 hash, as a long.",
+			"to_hex(xxhash64(''))", "ef46db3751d8e999", fn1(func(s string) int64 { return int64(xxhash.Sum64String(s)) })),
+		def("crc32(s)", "The CRC-32 checksum of IEEE 802.3.",
+			"crc32('123456789')", "3421780262", fn1(func(s string) int64 { return int64(crc32.ChecksumIEEE([]byte(s))) })),
+		def("md5(s)", "The MD5 digest, in hexadecimal.",
+			"md5('abc')", "900150983cd24fb0d6963f7d28e17f72", digest(func(b []byte) []byte { return new(md5.Sum(b))[:] })),
+		def("sha1(s)", "The SHA-1 digest, in hexadecimal.",
+			"left(sha1('abc'), 8)", "a9993e36", digest(func(b []byte) []byte { return new(sha1.Sum(b))[:] })),
+		def("sha256(s)", "The SHA-256 digest, in hexadecimal.",
+			"left(sha256('abc'), 8)", "ba7816bf", digest(func(b []byte) []byte { return new(sha256.Sum256(b))[:] })),
+		def("sha512(s)", "The SHA-512 digest, in hexadecimal.",
+			"left(sha512('abc'), 8)", "ddaf35a1", digest(func(b []byte) []byte { return new(sha512.Sum512(b))[:] })),
 		def("to_hex(x)", "A whole number, or the bytes of a text, in hexadecimal.", "to_hex(255)", "ff",
 			append(inBase(16), try1(func(s string) (string, error) { return withinLimit(hex.EncodeToString([]byte(s))) }))...).also("hex"),
 		def("to_oct(n)", "A whole number in octal.", "to_oct(8)", "10", inBase(8)...).also("oct"),
@@ -52,16 +59,22 @@ func encodingFunctions() []*function {
 			return strconv.FormatInt(n, int(to)), err
 		})),
 		def("unhex(s)", "The text whose bytes s gives in hexadecimal.", "unhex('6869')", "hi", decoder("hexadecimal", hex.DecodeString)),
-		def("to_base64(s)", "A text in Base64.", "to_base64('hi')", "aGk=", try1(func(s string) (string, error) { return withinLimit(base64.StdEncoding.EncodeToString([]byte(s))) })),
-		def("from_base64(s)", "The text that s gives in Base64.", "from_base64('aGk=')", "hi", decoder("Base64", base64.StdEncoding.DecodeString)),
-		def("url_encode(s)", "A text escaped for a URL's query.", "url_encode('a b&c')", "a+b%26c", try1(func(s string) (string, error) { return withinLimit(url.QueryEscape(s)) })),
+		def("to_base64(s)", "A text in Base64.", "to_base64('hi')", "aGk=", try1(func(s string) (string, error) {
+			return withinLimit(base64.StdEncoding.EncodeToString([]byte(s)))
+		})),
+		def("from_base64(s)", "The text that s gives in Base64.",
+			"from_base64('aGk=')", "hi", decoder("Base64", base64.StdEncoding.DecodeString)),
+		def("url_encode(s)", "A text escaped for a URL's query.",
+			"url_encode('a b&c')", "a+b%26c", try1(func(s string) (string, error) { return withinLimit(url.QueryEscape(s)) })),
 		def("url_decode(s)", "The reverse of url_encode.", "url_decode('a+b%26c')", "a b&c", decoder("URL-encoded", func(s string) ([]byte, error) {
 			text, err := url.QueryUnescape(s)
 			return []byte(text), err
 		})),
-		def("url_host(url)", "The host of a URL, without the port.", "url_host('https://example.com:8443/a')", "example.com", fn1((*url.URL).Hostname)),
+		def("url_host(url)", "The host of a URL, without the port.",
+			"url_host('https://example.com:8443/a')", "example.com", fn1((*url.URL).Hostname)),
 		def("url_path(url)", "The path of a URL.", "url_path('https://example.com/a/b?c=1')", "/a/b", fn1((*url.URL).EscapedPath)),
-		def("url_parameter(url, name)", "The first value of a parameter in a URL's query, or null.", "url_parameter('/search?q=50%25', 'q')", "50%", try2(urlParameter)),
+		def("url_parameter(url, name)", "The first value of a parameter in a URL's query, or null.",
+			"url_parameter('/search?q=50%25', 'q')", "50%", try2(urlParameter)),
 		def("ip_in_range(address, range)", "Whether an IPv4 or IPv6 address lies in a CIDR range.", "ip_in_range('192.0.2.7', '192.0.2.0/24')", "t", try2(func(text string, prefix netip.Prefix) (bool, error) {
 			address, err := netip.ParseAddr(text)
 			if err != nil {

@@ -93,7 +93,8 @@ func optionFunction(name, sixth, help, result string, f func(option) float64) *f
 		_, err := optionSide(v)
 		return err
 	})
-	return def(name+"(kind, spot, strike, years, rate, "+sixth+" [, yield])", help, "round("+name+"('call', 100, 100, 1, 0.05, "+example+"), 4)", result, o).
+	return def(name+"(kind, spot, strike, years, rate, "+sixth+" [, yield])",
+		help, "round("+name+"('call', 100, 100, 1, 0.05, "+example+"), 4)", result, o).
 		defaults(column.DoubleValue(0))
 }
 
@@ -123,17 +124,23 @@ func ofFlows(flows vector, f func([]float64) float64) (float64, error) {
 
 func financeFunctions() []*function {
 	return []*function{
-		optionFunction("black_scholes", "volatility", "The price of a European 'call' or 'put'. The rates and volatility are yearly and continuous.", "10.4506", option.price),
+		optionFunction("black_scholes", "volatility",
+			"The price of a European 'call' or 'put'. The rates and volatility are yearly and continuous.", "10.4506", option.price),
 		optionFunction("bs_delta", "volatility", "Its change with the spot.", "0.6368", option.delta),
 		optionFunction("bs_gamma", "volatility", "The change of delta with the spot.", "0.0188", option.gamma),
 		optionFunction("bs_vega", "volatility", "The price's change with the volatility, for a rise of 1.0.", "37.524", option.vega),
 		optionFunction("bs_theta", "volatility", "The price's change as a year passes.", "-6.414", option.theta),
 		optionFunction("bs_rho", "volatility", "The price's change with the rate, for a rise of 1.0.", "53.2325", option.rho),
-		optionFunction("implied_volatility", "price", "The volatility at which black_scholes gives the price.", "0.2", option.impliedVolatility),
-		def("pct_change(from, to)", "The change as a fraction of from.", "pct_change(80, 100)", "0.25", real2(func(from, to float64) float64 { return (to - from) / from })),
-		def("log_return(from, to)", "ln(to / from).", "round(log_return(100, 105), 4)", "0.0488", real2(func(from, to float64) float64 { return math.Log(to / from) })),
-		def("spread_bps(bid, ask)", "The spread in basis points of the mid price.", "spread_bps(99.5, 100.5)", "100", real2(func(bid, ask float64) float64 { return 2e4 * (ask - bid) / (ask + bid) })),
-		def("microprice(bid, bid size, ask, ask size)", "The mid price, weighted towards the thinner side.", "microprice(99, 300, 101, 100)", "100.5",
+		optionFunction("implied_volatility", "price", "The volatility at which black_scholes gives the price.",
+			"0.2", option.impliedVolatility),
+		def("pct_change(from, to)", "The change as a fraction of from.",
+			"pct_change(80, 100)", "0.25", real2(func(from, to float64) float64 { return (to - from) / from })),
+		def("log_return(from, to)", "ln(to / from).",
+			"round(log_return(100, 105), 4)", "0.0488", real2(func(from, to float64) float64 { return math.Log(to / from) })),
+		def("spread_bps(bid, ask)", "The spread in basis points of the mid price.",
+			"spread_bps(99.5, 100.5)", "100", real2(func(bid, ask float64) float64 { return 2e4 * (ask - bid) / (ask + bid) })),
+		def("microprice(bid, bid size, ask, ask size)", "The mid price, weighted towards the thinner side.",
+			"microprice(99, 300, 101, 100)", "100.5",
 			try4(func(bid, bidSize, ask, askSize float64) (float64, error) {
 				return checked(lerp(bid, ask, bidSize/(bidSize+askSize)))
 			})),
@@ -153,7 +160,8 @@ func financeFunctions() []*function {
 			real3(func(amount, rate, periods float64) float64 { return amount * math.Pow(1+rate, periods) })),
 		def("present_value(amount, rate, periods)", "What a later amount is worth now.", "round(present_value(121, 0.1, 2), 2)", "100",
 			real3(func(amount, rate, periods float64) float64 { return amount / math.Pow(1+rate, periods) })),
-		def("npv(rate, flows)", "The net present value of one flow a period, the first of them now.", "round(npv(0.1, array[-100, 121]), 2)", "10",
+		def("npv(rate, flows)", "The net present value of one flow a period, the first of them now.",
+			"round(npv(0.1, array[-100, 121]), 2)", "10",
 			try2(func(rate float64, flows vector) (float64, error) {
 				return ofFlows(flows, func(cells []float64) float64 { return presentValue(rate, cells) })
 			})),

@@ -15,21 +15,26 @@ import (
 
 func formatFunctions() []*function {
 	return []*function{
-		def("to_char(x, format)", "A time or a number as text, in PostgreSQL's patterns.", "to_char(timestamp '2024-02-29 15:04', 'Dy DD Mon YYYY HH12:MI AM')", "Thu 29 Feb 2024 03:04 PM",
+		def("to_char(x, format)", "A time or a number as text, in PostgreSQL's patterns.",
+			"to_char(timestamp '2024-02-29 15:04', 'Dy DD Mon YYYY HH12:MI AM')", "Thu 29 Feb 2024 03:04 PM",
 			try2(func(t timestamp, l layout) (string, error) { return l.format(t) }),
 			try2(func(t timeOfDay, l layout) (string, error) { return l.format(timestamp(t)) }),
 			fn2(func(n int64, p picture) string { return p.format(strconv.FormatInt(n, 10)) }),
 			fn2(func(x float64, p picture) string { return p.format(fixed(x, int64(len(p.fraction)))) })),
-		def("to_timestamp(seconds | text, format)", "The timestamp of epoch seconds, or of a text in the patterns of to_char.", "to_timestamp('04/03/2024 09:30', 'DD/MM/YYYY HH24:MI')", "2024-03-04 09:30:00+00",
+		def("to_timestamp(seconds | text, format)", "The timestamp of epoch seconds, or of a text in the patterns of to_char.",
+			"to_timestamp('04/03/2024 09:30', 'DD/MM/YYYY HH24:MI')", "2024-03-04 09:30:00+00",
 			try1(func(seconds float64) (timestamp, error) { return instant(seconds, column.Second) }),
 			try2(func(text string, l layout) (timestamp, error) { return l.parse(text) })),
 		def("to_date(text, format)", "The date of a text in the patterns of to_char.", "to_date('20240229', 'YYYYMMDD')", "2024-02-29", try2(func(text string, l layout) (date, error) {
 			t, err := l.parse(text)
 			return date(dayNumber(t) * column.Day), err
 		})),
-		def("format_time(t, format [, zone])", "A timestamp as text, in Java's patterns and a zone's local time.", "format_time('2024-02-29 09:30', 'dd.MM.yyyy HH:mm', 'Europe/Berlin')", "29.02.2024 10:30",
+		def("format_time(t, format [, zone])", "A timestamp as text, in Java's patterns and a zone's local time.",
+			"format_time('2024-02-29 09:30', 'dd.MM.yyyy HH:mm', 'Europe/Berlin')", "29.02.2024 10:30",
 			try3(formatIn)).defaults(column.StringValue("UTC")),
-		def("parse_time(text, format [, zone])", "The timestamp of a text in Java's patterns. Without an offset it is local time in the zone.", "parse_time('29.02.2024 10:30', 'dd.MM.yyyy HH:mm', 'Europe/Berlin')", "2024-02-29 09:30:00+00",
+		def("parse_time(text, format [, zone])",
+			"The timestamp of a text in Java's patterns. Without an offset it is local time in the zone.",
+			"parse_time('29.02.2024 10:30', 'dd.MM.yyyy HH:mm', 'Europe/Berlin')", "2024-02-29 09:30:00+00",
 			try3(parseIn)).defaults(column.StringValue("UTC")),
 		def("to_number(text, format)", "The number in a text, whatever signs group its digits.", "to_number('$1,234.50-', 'L9,999.99S')", "-1234.5", try2(func(text string, _ picture) (float64, error) {
 			digits := strings.Map(func(r rune) rune { return map[bool]rune{true: r, false: -1}[r == '.' || r >= '0' && r <= '9'] }, text)
@@ -40,11 +45,14 @@ func formatFunctions() []*function {
 			return value.Float(), err
 		})),
 		def("to_fixed(x, digits)", "A number as text with so many decimals.", "to_fixed(2.5, 2)", "2.50", fn2(fixed)),
-		def("format(template, a, ...)", "The template with each %s replaced by an argument; %I quotes it as a name, %L as a literal, and %2$s picks one.", "format('%s has %L', 'x', 'y')", "x has 'y'",
+		def("format(template, a, ...)",
+			"The template with each %s replaced by an argument; %I quotes it as a name, %L as a literal, and %2$s picks one.",
+			"format('%s has %L', 'x', 'y')", "x has 'y'",
 			builder(of(column.String, anyType), fillTemplate).repeated().with(seesNulls)),
 		def("quote_literal(s)", "s as a string of SQL.", "quote_literal('it''s')", "'it''s'", fn1(quoteLiteral)),
 		def("quote_ident(s)", "s as a name of SQL, in quotes if it needs them.", "quote_ident('Two words')", `"Two words"`, fn1(quoteName)),
-		def("str:fillTemplate(template, a, ...)", "The template with {{1}}, {{2}} and so on replaced by the arguments.", "str:fillTemplate('{{1}} at {{2}}', 'A', 5)", "A at 5",
+		def("str:fillTemplate(template, a, ...)", "The template with {{1}}, {{2}} and so on replaced by the arguments.",
+			"str:fillTemplate('{{1}} at {{2}}', 'A', 5)", "A at 5",
 			builder(of(column.String, anyType), fillNumbered).repeated()),
 	}
 }

@@ -12,7 +12,8 @@ import (
 const mostDays = 18_000_000
 
 func spanFits(s column.Span, factor float64) bool {
-	longest := max(math.Abs(float64(s.Months))*30, math.Abs(float64(s.Days)), math.Abs(float64(s.Micros/column.Day))+float64(magnitude(s.Micros%column.Day))/float64(column.Day))
+	longest := max(math.Abs(float64(s.Months))*30, math.Abs(float64(s.Days)),
+		math.Abs(float64(s.Micros/column.Day))+float64(magnitude(s.Micros%column.Day))/float64(column.Day))
 	return longest*math.Abs(factor) <= mostDays
 }
 
@@ -97,7 +98,9 @@ func timeDifferences() []*overload {
 
 func intervalFunctions() []*function {
 	zero := column.LongValue(0)
-	duration := def("duration(n, unit)", "n units of time: an interval in SQL, and in a stream milliseconds (or an interval, for months and microseconds).", "duration(90, 'min')", "01:30:00",
+	duration := def("duration(n, unit)",
+		"n units of time: an interval in SQL, and in a stream milliseconds (or an interval, for months and microseconds).",
+		"duration(90, 'min')", "01:30:00",
 		try2(func(n float64, u unit) (column.Span, error) { return u.times(n) }))
 	return []*function{
 		duration.rewritten(2, 2, func(b *Binder, pos sql.Pos, args []*Expr) (*Expr, error) {
@@ -107,10 +110,13 @@ func intervalFunctions() []*function {
 			}
 			return b.builtin(pos, "*", args[0], Constant(column.LongValue(u.length()/column.Millisecond)))
 		}),
-		def("make_interval([years, months, weeks, days, hours, minutes, seconds])", "An interval from its parts.", "make_interval(1, 2, 0, 3)", "1 year 2 mons 3 days",
-			general(column.Interval, slices.Repeat(of(column.Double), 7), makeInterval)).defaults(slices.Repeat([]column.Value{zero}, 7)...),
+		def("make_interval([years, months, weeks, days, hours, minutes, seconds])", "An interval from its parts.",
+			"make_interval(1, 2, 0, 3)", "1 year 2 mons 3 days",
+			general(column.Interval, slices.Repeat(of(column.Double), 7),
+				makeInterval)).defaults(slices.Repeat([]column.Value{zero}, 7)...),
 		def("age(a, b)", "a - b in years, months and days.", "age('2024-03-15', '2023-01-10')", "1 year 2 mons 5 days", fn2(age)),
-		def("justify_hours(i)", "An interval with each 24 hours as a day.", "justify_hours('27 hours')", "1 day 03:00:00", fn1(justifyHours)),
+		def("justify_hours(i)", "An interval with each 24 hours as a day.",
+			"justify_hours('27 hours')", "1 day 03:00:00", fn1(justifyHours)),
 		def("justify_days(i)", "An interval with each 30 days as a month.", "justify_days('35 days')", "1 mon 5 days", fn1(justifyDays)),
 		def("justify_interval(i)", "Both of these, with one sign for all parts.", "justify_interval('1 mon -1 hour')", "29 days 23:00:00",
 			fn1(func(s column.Span) column.Span { return justifyDays(justifyHours(column.Span{Micros: s.Length()})) })),
@@ -119,7 +125,8 @@ func intervalFunctions() []*function {
 
 func makeInterval(_ *site, args []column.Value) (column.Value, error) {
 	var sum column.Span
-	for i, u := range []unit{{Months: 12}, {Months: 1}, {Days: 7}, {Days: 1}, {Micros: column.Hour}, {Micros: column.Minute}, {Micros: column.Second}} {
+	for i, u := range []unit{{Months: 12}, {Months: 1}, {Days: 7}, {Days: 1},
+		{Micros: column.Hour}, {Micros: column.Minute}, {Micros: column.Second}} {
 		part, err := u.times(args[i].Float())
 		if err == nil {
 			sum, err = sumOfSpans(sum, part)

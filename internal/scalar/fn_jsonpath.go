@@ -23,7 +23,8 @@ func parseJSONPath(text string) (path jsonPath, _ error) {
 	for rest != "" {
 		step := pathStep.FindStringSubmatch(rest)
 		if step == nil {
-			return nil, problem(sql.InvalidParameterValue, "cannot read the JSON path %q; write keys and indexes, as in $.items[0].name", text)
+			return nil, problem(sql.InvalidParameterValue,
+				"cannot read the JSON path %q; write keys and indexes, as in $.items[0].name", text)
 		}
 		path, rest = append(path, strings.Join(step[1:], "")), rest[len(step[0]):]
 	}

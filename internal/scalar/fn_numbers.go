@@ -36,7 +36,8 @@ func always(value column.Value) rewrite {
 }
 
 func numberFunctions() []*function {
-	round := def("round(x [, digits])", "x to the nearest whole number, or to so many decimals. Ties go away from zero; in SQL, round of a double alone takes the even one.",
+	round := def("round(x [, digits])",
+		"x to the nearest whole number, or to so many decimals. Ties go away from zero; in SQL, round of a double alone takes the even one.",
 		"round(2.675, 2)", "2.68",
 		fn1(math.Round).cheap().only(Streaming), fn1(math.RoundToEven).cheap().only(SQL), fn2(toDigits(roundDecimal)).cheap())
 	return []*function{
@@ -53,12 +54,16 @@ func numberFunctions() []*function {
 			}
 			return b.resolve(pos, round, args)
 		}),
-		operator("math:round", fn1(func(x float64) int64 { n, _ := saturate(math.Floor(x+0.5), column.Long); return n }).cheap(), fn2(toDigits(roundDecimal))),
-		def("round_even(x)", "x to the nearest whole number, with ties to the even one.", "round_even(2.5)", "2", fn1(math.RoundToEven).cheap()),
-		def("round_to(x, step)", "The multiple of step nearest to x, such as a price on its tick.", "round_to(101.37, 0.05)", "101.35", real2(roundToStep)),
+		operator("math:round", fn1(func(x float64) int64 { n, _ := saturate(math.Floor(x+0.5), column.Long); return n }).cheap(),
+			fn2(toDigits(roundDecimal))),
+		def("round_even(x)", "x to the nearest whole number, with ties to the even one.",
+			"round_even(2.5)", "2", fn1(math.RoundToEven).cheap()),
+		def("round_to(x, step)", "The multiple of step nearest to x, such as a price on its tick.",
+			"round_to(101.37, 0.05)", "101.35", real2(roundToStep)),
 		def("trunc(x [, digits])", "x without its fraction, or cut after so many decimals.", "trunc(-1.78, 1)", "-1.7",
 			fn1(math.Trunc).cheap(), fn2(toDigits(truncDecimal)).cheap()).also("truncate"),
-		def("frac(x)", "The fraction of x, with its sign.", "frac(-1.25)", "-0.25", fn1(func(x float64) float64 { return x - math.Trunc(x) }).cheap()),
+		def("frac(x)", "The fraction of x, with its sign.",
+			"frac(-1.25)", "-0.25", fn1(func(x float64) float64 { return x - math.Trunc(x) }).cheap()),
 		def("mod(a, b)", "The remainder of a / b, with the sign of a.", "mod(-7, 3)", "-1", arithmetic(remainder)...),
 		def("floor_mod(a, b)", "The remainder of a / b, with the sign of b.", "floor_mod(-7, 3)", "2", try2(floorMod)),
 		def("div(a, b)", "a / b without its fraction.", "div(9, 4)", "2", wholeArithmetic[int64](division, SQL), try2(func(a, b float64) (float64, error) {
@@ -78,11 +83,13 @@ func numberFunctions() []*function {
 		def("copy_sign(x, s)", "The magnitude of x with the sign of s.", "copy_sign(3, -1)", "-3", fn2(math.Copysign).cheap()),
 		def("lerp(a, b, t)", "The point at the fraction t of the way from a to b.", "lerp(10, 20, 0.25)", "12.5",
 			real3(lerp)),
-		def("is_close(a, b [, tolerance])", "Whether a and b differ by at most the tolerance (1e-9), absolute or relative.", "is_close(0.1 + 0.2, 0.3)", "t",
+		def("is_close(a, b [, tolerance])", "Whether a and b differ by at most the tolerance (1e-9), absolute or relative.",
+			"is_close(0.1 + 0.2, 0.3)", "t",
 			fn3(func(a, b, tolerance float64) bool {
 				return a == b || isFinite(a-b) && math.Abs(a-b) <= tolerance*max(1, math.Abs(a), math.Abs(b))
 			})).defaults(column.DoubleValue(1e-9)),
-		def("width_bucket(x, low, high, count)", "Which of count equal buckets holds x: 0 before low, count + 1 from high on.", "width_bucket(5.35, 0, 10, 5)", "3", try4(widthBucket)),
+		def("width_bucket(x, low, high, count)", "Which of count equal buckets holds x: 0 before low, count + 1 from high on.",
+			"width_bucket(5.35, 0, 10, 5)", "3", try4(widthBucket)),
 		def("pi()", "π.", "round(pi(), 5)", "3.14159").rewritten(0, 0, always(column.DoubleValue(math.Pi))),
 		def("e()", "The base of the natural logarithm.", "round(e(), 5)", "2.71828").rewritten(0, 0, always(column.DoubleValue(math.E))),
 	}
@@ -187,15 +194,18 @@ func scientificFunctions() []*function {
 		def("expm1(x)", "exp(x) - 1, exact also near 0.", "expm1(1e-20)", "1e-20", real1(math.Expm1)),
 		def("ln(x)", "The natural logarithm.", "ln(1)", "0", real1(math.Log)),
 		def("log([base,] x)", "The logarithm, by default to base 10.", "log(2, 8)", "3", real1(log10), real2(logarithm)),
-		def("math:log(x, base)", "The logarithm, with the arguments in Siddhi's order.", "math:log(8, 2)", "3", real2(func(x, base float64) float64 { return logarithm(base, x) })),
+		def("math:log(x, base)", "The logarithm, with the arguments in Siddhi's order.",
+			"math:log(8, 2)", "3", real2(func(x, base float64) float64 { return logarithm(base, x) })),
 		def("log10(x)", "The logarithm to base 10.", "log10(1000)", "3", real1(log10)),
 		def("log2(x)", "The logarithm to base 2.", "log2(8)", "3", real1(math.Log2)),
 		def("log1p(x)", "ln(1 + x), exact also near 0.", "log1p(1e-20)", "1e-20", real1(math.Log1p)),
-		def("getExponent(x)", "The power of 2 in x's binary form.", "getExponent(60.98)", "5", fn1(func(x float64) int32 { return int32(column.FloatWord(x)>>52&0x7ff) - 1023 })),
+		def("getExponent(x)", "The power of 2 in x's binary form.",
+			"getExponent(60.98)", "5", fn1(func(x float64) int32 { return int32(column.FloatWord(x)>>52&0x7ff) - 1023 })),
 		def("gamma(x)", "The gamma function.", "gamma(5)", "24", real1(math.Gamma)),
 		def("lgamma(x)", "The natural logarithm of the magnitude of gamma(x).", "lgamma(1)", "0", real1(logGamma)),
 		def("beta_function(a, b)", "The beta function.", "round(beta_function(2, 2), 4)", "0.1667", real2(mathext.Beta)),
-		def("factorial(n)", "1 × 2 × ... × n, as a double.", "factorial(5)", "120", try1(func(n int64) (float64, error) { return checked(math.Round(math.Gamma(float64(n) + 1))) })),
+		def("factorial(n)", "1 × 2 × ... × n, as a double.",
+			"factorial(5)", "120", try1(func(n int64) (float64, error) { return checked(math.Round(math.Gamma(float64(n) + 1))) })),
 		def("binomial(n, k)", "In how many ways k of n things can be chosen, as a double.", "binomial(5, 2)", "10", try2(binomial)),
 		def("erf(x)", "The error function.", "round(erf(1), 4)", "0.8427", real1(math.Erf)),
 		def("erfc(x)", "1 - erf(x), exact also for large x.", "erfc(0)", "1", real1(math.Erfc)),
@@ -262,8 +272,10 @@ func trigonometricFunctions() []*function {
 		def("asind(x)", "The inverse sine, in degrees.", "asind(0.5)", "30", inDegrees(math.Asin)),
 		def("acosd(x)", "The inverse cosine, in degrees.", "acosd(0.5)", "60", inDegrees(math.Acos)),
 		def("atand(x)", "The inverse tangent, in degrees.", "atand(1)", "45", inDegrees(math.Atan)),
-		def("degrees(x)", "Radians as degrees.", "degrees(pi())", "180", real1(func(x float64) float64 { return x / degree })).also("toDegrees"),
-		def("radians(x)", "Degrees as radians.", "radians(180) = pi()", "t", real1(func(x float64) float64 { return x * degree })).also("toRadians"),
+		def("degrees(x)", "Radians as degrees.",
+			"degrees(pi())", "180", real1(func(x float64) float64 { return x / degree })).also("toDegrees"),
+		def("radians(x)", "Degrees as radians.",
+			"radians(180) = pi()", "t", real1(func(x float64) float64 { return x * degree })).also("toRadians"),
 	}
 }
 
@@ -274,17 +286,24 @@ func bitNot[T int32 | int64](a T) T    { return ^a }
 
 func bitFunctions() []*function {
 	return []*function{
-		def("bit_and(a, b)", "The bits set in both; also a & b.", "bit_and(12, 10)", "8", fn2(bitAnd[int32]).cheap(), fn2(bitAnd[int64]).cheap()).also("&"),
-		def("bit_or(a, b)", "The bits set in either; also a | b.", "bit_or(12, 10)", "14", fn2(bitOr[int32]).cheap(), fn2(bitOr[int64]).cheap()).also("|"),
-		def("bit_xor(a, b)", "The bits set in exactly one; also a # b.", "bit_xor(12, 10)", "6", fn2(bitXor[int32]).cheap(), fn2(bitXor[int64]).cheap()).also("#"),
+		def("bit_and(a, b)", "The bits set in both; also a & b.",
+			"bit_and(12, 10)", "8", fn2(bitAnd[int32]).cheap(), fn2(bitAnd[int64]).cheap()).also("&"),
+		def("bit_or(a, b)", "The bits set in either; also a | b.",
+			"bit_or(12, 10)", "14", fn2(bitOr[int32]).cheap(), fn2(bitOr[int64]).cheap()).also("|"),
+		def("bit_xor(a, b)", "The bits set in exactly one; also a # b.",
+			"bit_xor(12, 10)", "6", fn2(bitXor[int32]).cheap(), fn2(bitXor[int64]).cheap()).also("#"),
 		def("bit_not(a)", "Every bit flipped; also ~a.", "bit_not(0)", "-1", fn1(bitNot[int32]).cheap(), fn1(bitNot[int64]).cheap()),
 		def("shift_left(a, n)", "The bits moved up by n; also a << n.", "shift_left(1, 4)", "16",
-			fn2(func(a int32, n int64) int32 { return a << (n & 31) }).cheap(), fn2(func(a, n int64) int64 { return a << (n & 63) }).cheap()).also("<<"),
+			fn2(func(a int32, n int64) int32 { return a << (n & 31) }).cheap(),
+			fn2(func(a, n int64) int64 { return a << (n & 63) }).cheap()).also("<<"),
 		def("shift_right(a, n)", "The bits moved down by n, keeping the sign; also a >> n.", "shift_right(16, 2)", "4",
-			fn2(func(a int32, n int64) int32 { return a >> (n & 31) }).cheap(), fn2(func(a, n int64) int64 { return a >> (n & 63) }).cheap()).also(">>"),
+			fn2(func(a int32, n int64) int32 { return a >> (n & 31) }).cheap(),
+			fn2(func(a, n int64) int64 { return a >> (n & 63) }).cheap()).also(">>"),
 		def("bit_count(a)", "How many bits are set.", "bit_count(7)", "3",
-			fn1(func(a int32) int32 { return int32(bits.OnesCount32(uint32(a))) }).cheap(), fn1(func(a int64) int32 { return int32(bits.OnesCount64(uint64(a))) }).cheap()),
-		def("bit_test(a, n)", "Whether the bit of value 2^n is set.", "bit_test(5, 2)", "t", fn2(func(a, n int64) bool { return uint64(a)>>uint64(n)&1 != 0 }).cheap()),
+			fn1(func(a int32) int32 { return int32(bits.OnesCount32(uint32(a))) }).cheap(),
+			fn1(func(a int64) int32 { return int32(bits.OnesCount64(uint64(a))) }).cheap()),
+		def("bit_test(a, n)", "Whether the bit of value 2^n is set.",
+			"bit_test(5, 2)", "t", fn2(func(a, n int64) bool { return uint64(a)>>uint64(n)&1 != 0 }).cheap()),
 		def("bit_field(a, low, width)", "The unsigned number in width bits, from the bit of value 2^low up.", "bit_field(180, 4, 4)", "11",
 			fn3(func(a, low, width int64) int64 { return int64(uint64(a) >> uint64(low) & (1<<uint64(width) - 1)) }).cheap()),
 	}

@@ -64,7 +64,8 @@ func normal(f func(x, mean, stddev float64) float64) *overload {
 func statisticsFunctions() []*function {
 	standard := []column.Value{column.DoubleValue(0), column.DoubleValue(1)}
 	return []*function{
-		def("normal_pdf(x [, mean, stddev])", "The density of a normal distribution, by default the standard one.", "round(normal_pdf(0), 4)", "0.3989",
+		def("normal_pdf(x [, mean, stddev])", "The density of a normal distribution, by default the standard one.",
+			"round(normal_pdf(0), 4)", "0.3989",
 			normal(func(x, mean, stddev float64) float64 { return normalPDF((x-mean)/stddev) / stddev })).also("norm_pdf").defaults(standard...),
 		def("normal_cdf(x [, mean, stddev])", "The probability that a normal variable is at most x.", "round(normal_cdf(1.96), 4)", "0.975",
 			normal(func(x, mean, stddev float64) float64 { return normalCDF((x - mean) / stddev) })).also("norm_cdf").defaults(standard...),
@@ -76,13 +77,16 @@ func statisticsFunctions() []*function {
 			normal(func(x, mu, sigma float64) float64 { return normalCDF((math.Log(max(x, 0)) - mu) / sigma) })),
 		def("t_cdf(t, freedom)", "The distribution function of Student's t.", "round(t_cdf(2.228, 10), 3)", "0.975", real2(studentCDF)),
 		def("t_inv(p, freedom)", "The inverse of t_cdf.", "round(t_inv(0.975, 10), 3)", "2.228", real2(studentQuantile)),
-		def("chi2_cdf(x, freedom)", "The distribution function of chi-squared.", "round(chi2_cdf(3.841, 1), 3)", "0.95", real2(func(x, freedom float64) float64 { return gammaCDF(x, freedom/2, 2) })),
+		def("chi2_cdf(x, freedom)", "The distribution function of chi-squared.",
+			"round(chi2_cdf(3.841, 1), 3)", "0.95", real2(func(x, freedom float64) float64 { return gammaCDF(x, freedom/2, 2) })),
 		def("f_cdf(x, freedom1, freedom2)", "The distribution function of Fisher's F.", "round(f_cdf(3.326, 5, 10), 3)", "0.95",
 			real3(func(x, a, b float64) float64 { return betaCDF(1-b/(a*max(x, 0)+b), a/2, b/2) })),
 		def("gamma_cdf(x, shape, scale)", "The gamma distribution function.", "round(gamma_cdf(2, 1, 2), 4)", "0.6321", real3(gammaCDF)),
 		def("beta_cdf(x, a, b)", "The beta distribution function.", "round(beta_cdf(0.5, 2, 3), 4)", "0.6875", real3(betaCDF)),
-		def("exponential_cdf(x, rate)", "The exponential distribution function.", "round(exponential_cdf(1, 1), 4)", "0.6321", real2(func(x, rate float64) float64 { return weibullCDF(x, 1, 1/rate) })),
-		def("weibull_cdf(x, shape, scale)", "The Weibull distribution function, as for the share of parts that fail by age x.", "round(weibull_cdf(1, 2, 2), 4)", "0.2212", real3(weibullCDF)),
+		def("exponential_cdf(x, rate)", "The exponential distribution function.",
+			"round(exponential_cdf(1, 1), 4)", "0.6321", real2(func(x, rate float64) float64 { return weibullCDF(x, 1, 1/rate) })),
+		def("weibull_cdf(x, shape, scale)", "The Weibull distribution function, as for the share of parts that fail by age x.",
+			"round(weibull_cdf(1, 2, 2), 4)", "0.2212", real3(weibullCDF)),
 		def("poisson_pmf(k, mean)", "The probability of exactly k events.", "round(poisson_pmf(2, 3), 4)", "0.224", real2(func(k, mean float64) float64 {
 			return given(mean > 0, func() float64 { return ofCount(k, math.Exp(k*math.Log(mean)-mean-logGamma(k+1))) })
 		})),
@@ -91,7 +95,8 @@ func statisticsFunctions() []*function {
 		})),
 		def("binomial_pmf(k, n, p)", "The probability of exactly k successes in n trials.", "round(binomial_pmf(1, 4, 0.5), 4)", "0.25",
 			real3(func(k, n, p float64) float64 { return ofCount(k, binomialCDF(k, n, p)-binomialCDF(k-1, n, p)) })),
-		def("binomial_cdf(k, n, p)", "The probability of at most k successes in n trials.", "round(binomial_cdf(1, 4, 0.5), 4)", "0.3125", real3(binomialCDF)),
+		def("binomial_cdf(k, n, p)", "The probability of at most k successes in n trials.",
+			"round(binomial_cdf(1, 4, 0.5), 4)", "0.3125", real3(binomialCDF)),
 	}
 }
 
@@ -148,12 +153,16 @@ func vectorFunctions() []*function {
 			return xs[:max(len(xs)-1, 0)]
 		})),
 		def("vector_norm(a)", "The Euclidean length.", "vector_norm(array[3, 4])", "5", summary(0, norm2)),
-		def("dot_product(a, b)", "The sum of the products of two arrays of one size.", "dot_product(array[1, 2], array[3, 4])", "11", ofPairs(dot)),
-		def("euclidean_distance(a, b)", "The distance between two points.", "euclidean_distance(array[0, 0], array[3, 4])", "5", ofPairs(distance)),
+		def("dot_product(a, b)", "The sum of the products of two arrays of one size.",
+			"dot_product(array[1, 2], array[3, 4])", "11", ofPairs(dot)),
+		def("euclidean_distance(a, b)", "The distance between two points.",
+			"euclidean_distance(array[0, 0], array[3, 4])", "5", ofPairs(distance)),
 		def("cosine_similarity(a, b)", "The cosine of the angle between two vectors.", "cosine_similarity(array[1, 0], array[0, 1])", "0",
 			ofPairs(func(a, b []float64) float64 { return dot(a, b) / norm2(a) / norm2(b) })),
-		def("polyval(coefficients, x)", "A polynomial at x, with the highest power's coefficient first, as for a calibration curve.", "polyval(array[2, 0, 1], 3)", "19", fn2(polynomial)),
-		def("interpolate(x, xs, ys)", "The value at x of the line through points with ascending xs; level beyond its ends.", "interpolate(15, array[10, 20], array[1, 2])", "1.5", try3(interpolate)),
+		def("polyval(coefficients, x)", "A polynomial at x, with the highest power's coefficient first, as for a calibration curve.",
+			"polyval(array[2, 0, 1], 3)", "19", fn2(polynomial)),
+		def("interpolate(x, xs, ys)", "The value at x of the line through points with ascending xs; level beyond its ends.",
+			"interpolate(15, array[10, 20], array[1, 2])", "1.5", try3(interpolate)),
 	}
 }
 

@@ -61,7 +61,8 @@ func ParseZone(name string) (*time.Location, error) {
 	}
 	zone, err := time.LoadLocation(name)
 	if err != nil || name == "" || name == "Local" {
-		return nil, problem(sql.InvalidParameterValue, "there is no time zone %q; write a name like Europe/Berlin or an offset like +02:00", name)
+		return nil, problem(sql.InvalidParameterValue,
+			"there is no time zone %q; write a name like Europe/Berlin or an offset like +02:00", name)
 	}
 	return zone, nil
 }
@@ -80,27 +81,40 @@ func timeFunctions() []*function {
 	return append([]*function{
 		def("now()", "The engine's clock.", "now() = now()", "t", now(column.Timestamp, func(t int64) int64 { return t })).
 			also("current_timestamp", "localtimestamp", "clock_timestamp", "statement_timestamp", "transaction_timestamp"),
-		def("current_date()", "The clock's date.", "current_date() <= now()", "t", now(column.Date, func(t int64) int64 { return t - sinceMidnight(t) })),
-		def("current_time()", "The clock's time of day.", "current_time() >= '00:00'", "t", now(column.Time, sinceMidnight)).also("localtime"),
+		def("current_date()", "The clock's date.",
+			"current_date() <= now()", "t", now(column.Date, func(t int64) int64 { return t - sinceMidnight(t) })),
+		def("current_time()", "The clock's time of day.",
+			"current_time() >= '00:00'", "t", now(column.Time, sinceMidnight)).also("localtime"),
 		def("currentTimeMillis()", "The clock, in epoch milliseconds.", "currentTimeMillis() = epoch_ms(now())", "t", now(long, toMillis)),
-		def("timestamp(text | year, month, day [, hour, minute, second [, microsecond]])", "A timestamp from text, epoch milliseconds or parts.", "timestamp(2024, 2, 29, 9, 30, 0)", "2024-02-29 09:30:00+00",
-			fromParts(3), fromParts(6), fromParts(7)).also("make_timestamp", "make_timestamptz").rewritten(1, 1, convertTo(column.Timestamp)),
-		def("date(x)", "The date of a timestamp or a text.", "date('2024-02-29 09:30')", "2024-02-29").rewritten(1, 1, convertTo(column.Date)),
-		def("make_date(year, month, day)", "A date from its parts.", "make_date(2024, 12, 31)", "2024-12-31", general(column.Date, of(long, long, long), timestampOfParts)),
+		def("timestamp(text | year, month, day [, hour, minute, second [, microsecond]])",
+			"A timestamp from text, epoch milliseconds or parts.", "timestamp(2024, 2, 29, 9, 30, 0)", "2024-02-29 09:30:00+00",
+			fromParts(3), fromParts(6),
+			fromParts(7)).also("make_timestamp", "make_timestamptz").rewritten(1, 1, convertTo(column.Timestamp)),
+		def("date(x)", "The date of a timestamp or a text.",
+			"date('2024-02-29 09:30')", "2024-02-29").rewritten(1, 1, convertTo(column.Date)),
+		def("make_date(year, month, day)", "A date from its parts.",
+			"make_date(2024, 12, 31)", "2024-12-31", general(column.Date, of(long, long, long), timestampOfParts)),
 		def("make_time(hour, minute, second)", "A time of day from its parts.", "make_time(9, 30, 0.5)", "09:30:00.5", try3(makeTime)),
 		def("epoch_ms(t)", "Milliseconds since 1970.", "epoch_ms('1970-01-01 00:00:01')", "1000", since(column.Millisecond)),
 		def("epoch_us(t)", "Microseconds since 1970.", "epoch_us('1970-01-01 00:00:01')", "1000000", since(1)),
-		def("epoch(t)", "Seconds since 1970, with their fraction.", "epoch('1970-01-01 00:00:01.5')", "1.5", fn1(func(t timestamp) float64 { return float64(t) / 1e6 }).cheap()),
+		def("epoch(t)", "Seconds since 1970, with their fraction.",
+			"epoch('1970-01-01 00:00:01.5')", "1.5", fn1(func(t timestamp) float64 { return float64(t) / 1e6 }).cheap()),
 		def("from_epoch_ms(n)", "The timestamp of epoch milliseconds.", "from_epoch_ms(1500)", "1970-01-01 00:00:01.5+00",
 			try1(func(n float64) (timestamp, error) { return instant(n, column.Millisecond) })),
-		def("from_epoch_us(n)", "The timestamp of epoch microseconds.", "from_epoch_us(1500)", "1970-01-01 00:00:00.0015+00", try1(inRange)),
+		def("from_epoch_us(n)", "The timestamp of epoch microseconds.",
+			"from_epoch_us(1500)", "1970-01-01 00:00:00.0015+00", try1(inRange)),
 		def("from_epoch_ns(n)", "The timestamp of epoch nanoseconds, rounded down.", "from_epoch_ns(1500)", "1970-01-01 00:00:00.000001+00",
 			fn1(func(n int64) timestamp { return timestamp(n/1000 + n%1000>>63) })),
-		def("date_part(field, x)", "A field of a time or an interval, such as year, dow, doy, week or epoch; also extract(field from x).", "date_part('doy', '2024-02-01')", "32",
-			fn2(field.ofTimestamp), fn2(func(f field, t timeOfDay) float64 { return f.ofTimestamp(timestamp(t)) }), try2(field.ofSpan)).also("extract"),
-		def("date_trunc(unit, t [, zone])", "The start of t's second, minute, hour, day, week, month, quarter or year.", "date_trunc('month', '2024-02-29 09:30')", "2024-02-01 00:00:00+00",
+		def("date_part(field, x)", "A field of a time or an interval, such as year, dow, doy, week or epoch; also extract(field from x).",
+			"date_part('doy', '2024-02-01')", "32",
+			fn2(field.ofTimestamp), fn2(func(f field, t timeOfDay) float64 { return f.ofTimestamp(timestamp(t)) }),
+			try2(field.ofSpan)).also("extract"),
+		def("date_trunc(unit, t [, zone])", "The start of t's second, minute, hour, day, week, month, quarter or year.",
+			"date_trunc('month', '2024-02-29 09:30')", "2024-02-01 00:00:00+00",
 			fn2(unit.truncate), fn3(unit.truncateIn)),
-		def("time_bucket(width, t [, origin | zone])", "The start of t's bucket, counted from the epoch, an origin, or the epoch in a zone.", "time_bucket('15 min', '2024-02-29 09:44')", "2024-02-29 09:30:00+00",
+		def("time_bucket(width, t [, origin | zone])",
+			"The start of t's bucket, counted from the epoch, an origin, or the epoch in a zone.",
+			"time_bucket('15 min', '2024-02-29 09:44')", "2024-02-29 09:30:00+00",
 			try2(func(width column.Span, t timestamp) (timestamp, error) { return bucket(width, t, 0) }),
 			try2(func(millis int64, t timestamp) (timestamp, error) {
 				return bucket(column.Span{Micros: millis * column.Millisecond}, t, 0)
@@ -110,19 +124,26 @@ func timeFunctions() []*function {
 				return timeOfDay(start), err
 			}),
 			try2(bucketOfNumber), try3(bucket), try3(bucketIn)),
-		def("date_bin(width, t, origin)", "The start of t's bucket, counted from an origin.", "date_bin('1 hour', '2024-02-29 10:15', '2024-01-01 09:30')", "2024-02-29 09:30:00+00", try3(bucket)),
-		def("timezone(zone, t)", "What a clock in the zone shows at t; also t at time zone zone.", "timezone('Asia/Tokyo', '2024-02-29 09:30')", "2024-02-29 18:30:00+00",
+		def("date_bin(width, t, origin)", "The start of t's bucket, counted from an origin.",
+			"date_bin('1 hour', '2024-02-29 10:15', '2024-01-01 09:30')", "2024-02-29 09:30:00+00", try3(bucket)),
+		def("timezone(zone, t)", "What a clock in the zone shows at t; also t at time zone zone.",
+			"timezone('Asia/Tokyo', '2024-02-29 09:30')", "2024-02-29 18:30:00+00",
 			fn2(func(zone *time.Location, t timestamp) timestamp { return t.wall(zone) })),
-		def("from_zone(t, zone)", "The instant at which a clock in the zone shows t.", "from_zone('2024-07-01 09:30', 'America/New_York')", "2024-07-01 13:30:00+00", fn2(timestamp.fromWall)),
+		def("from_zone(t, zone)", "The instant at which a clock in the zone shows t.",
+			"from_zone('2024-07-01 09:30', 'America/New_York')", "2024-07-01 13:30:00+00", fn2(timestamp.fromWall)),
 		def("date_add(unit, n, t)", "t moved by n units.", "date_add('month', 1, '2024-01-31')", "2024-02-29 00:00:00+00", try3(unit.add)),
-		def("date_diff(unit, from, to)", "The whole units from one time to another.", "date_diff('hour', '2024-01-01', '2024-01-02 12:30')", "36", fn3(unit.between)),
+		def("date_diff(unit, from, to)", "The whole units from one time to another.",
+			"date_diff('hour', '2024-01-01', '2024-01-02 12:30')", "36", fn3(unit.between)),
 		def("last_day(t)", "The last date of t's month.", "last_day('2024-02-10')", "2024-02-29", fn1(func(t timestamp) date {
 			year, month, _ := t.utc().Date()
 			return date(time.Date(year, month+1, 0, 0, 0, 0, 0, time.UTC).UnixMicro())
 		})),
-		def("is_weekend(t)", "Whether t is on a Saturday or Sunday.", "is_weekend('2024-03-02')", "t", fn1(func(t timestamp) bool { return weekday(t) > 5 }).cheap()),
-		def("add_business_days(t, n)", "t moved by n days from Monday to Friday.", "add_business_days('2024-03-01', 1)", "2024-03-04 00:00:00+00", try2(addBusinessDays)),
-		def("business_days(from, to)", "The days from Monday to Friday, from one date up to but not including another.", "business_days('2024-03-01', '2024-03-11')", "6",
+		def("is_weekend(t)", "Whether t is on a Saturday or Sunday.",
+			"is_weekend('2024-03-02')", "t", fn1(func(t timestamp) bool { return weekday(t) > 5 }).cheap()),
+		def("add_business_days(t, n)", "t moved by n days from Monday to Friday.",
+			"add_business_days('2024-03-01', 1)", "2024-03-04 00:00:00+00", try2(addBusinessDays)),
+		def("business_days(from, to)", "The days from Monday to Friday, from one date up to but not including another.",
+			"business_days('2024-03-01', '2024-03-11')", "6",
 			fn2(func(from, to timestamp) int64 { return businessDay(to) - businessDay(from) })),
 	}, fieldFunctions()...)
 }
@@ -132,7 +153,8 @@ func timestampOfParts(_ *site, args []column.Value) (column.Value, error) {
 	copy(parts[:], args)
 	year, month, day, micros := parts[0].Word, parts[1].Word, parts[2].Word, parts[6].Word
 	midnight := time.Date(int(year), time.Month(month), int(day), 0, 0, 0, 0, time.UTC)
-	if year < 1 || year > 9999 || int64(midnight.Month()) != month || int64(midnight.Day()) != day || micros < 0 || micros >= column.Second {
+	if year < 1 || year > 9999 || int64(midnight.Month()) != month ||
+		int64(midnight.Day()) != day || micros < 0 || micros >= column.Second {
 		return null, unfit(sql.DatetimeFieldOverflow, "date field value out of range: %d-%02d-%02d", year, month, day)
 	}
 	clock, err := makeTime(parts[3].Word, parts[4].Word, parts[5].Float())

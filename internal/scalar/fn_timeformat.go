@@ -65,18 +65,21 @@ func fractionPart(scale int64) *timePart {
 
 var (
 	yearPart      = fieldPart("year", 9999, func(r *readTime, n int64) { r.year = n })
-	shortYearPart = fieldPart("year", 99, func(r *readTime, n int64) { r.year = 1970 + (n+30)%100 }).adjusted(func(n int64) int64 { return n % 100 })
+	shortYearPart = fieldPart("year", 99,
+		func(r *readTime, n int64) { r.year = 1970 + (n+30)%100 }).adjusted(func(n int64) int64 { return n % 100 })
 	monthPart     = fieldPart("month", 12, func(r *readTime, n int64) { r.month = n })
 	monthNamePart = monthPart.spelled(",January,February,March,April,May,June,July,August,September,October,November,December")
 	dayPart       = fieldPart("day", 31, func(r *readTime, n int64) { r.day = n })
 	yearDayPart   = fieldPart("doy", 366, func(r *readTime, n int64) { r.dayOfYear = n })
 	dayNamePart   = fieldPart("dow", 6, nil).spelled("Sunday,Monday,Tuesday,Wednesday,Thursday,Friday,Saturday")
 	hourPart      = fieldPart("hour", 23, func(r *readTime, n int64) { r.hour = n })
-	hour12Part    = fieldPart("hour", 12, func(r *readTime, n int64) { r.hour = n % 12 }).adjusted(func(n int64) int64 { return (n+11)%12 + 1 })
-	meridiemPart  = fieldPart("hour", 1, func(r *readTime, n int64) { r.afternoon = n }).adjusted(func(n int64) int64 { return n / 12 }).spelled("AM,PM")
-	minutePart    = fieldPart("minute", 59, func(r *readTime, n int64) { r.micros += n * column.Minute })
-	secondPart    = fieldPart("second", 59, func(r *readTime, n int64) { r.micros += n * column.Second })
-	offsetPart    = &timePart{} // its item's text is how UTC is written
+	hour12Part    = fieldPart("hour", 12,
+		func(r *readTime, n int64) { r.hour = n % 12 }).adjusted(func(n int64) int64 { return (n+11)%12 + 1 })
+	meridiemPart = fieldPart("hour", 1,
+		func(r *readTime, n int64) { r.afternoon = n }).adjusted(func(n int64) int64 { return n / 12 }).spelled("AM,PM")
+	minutePart = fieldPart("minute", 59, func(r *readTime, n int64) { r.micros += n * column.Minute })
+	secondPart = fieldPart("second", 59, func(r *readTime, n int64) { r.micros += n * column.Second })
+	offsetPart = &timePart{} // its item's text is how UTC is written
 )
 
 func digitsItem(part *timePart, width int) layoutItem {
@@ -89,11 +92,13 @@ var postgresItems = []struct {
 	layoutItem
 }{
 	{"YYYY", digitsItem(yearPart, 4)}, {"YY", digitsItem(shortYearPart, 2)}, {"IYYY", digitsItem(fieldPart("isoyear", 9999, nil), 4)},
-	{"MONTH", layoutItem{part: monthNamePart, padded: true}}, {"MON", layoutItem{part: monthNamePart, width: 3}}, {"MM", digitsItem(monthPart, 2)},
+	{"MONTH", layoutItem{part: monthNamePart, padded: true}},
+	{"MON", layoutItem{part: monthNamePart, width: 3}}, {"MM", digitsItem(monthPart, 2)},
 	{"DAY", layoutItem{part: dayNamePart, padded: true}}, {"DY", layoutItem{part: dayNamePart, width: 3}},
 	{"DDD", digitsItem(yearDayPart, 3)}, {"DD", digitsItem(dayPart, 2)},
 	{"D", digitsItem(fieldPart("dow", 7, nil).adjusted(func(n int64) int64 { return n + 1 }), 1)},
-	{"ID", digitsItem(fieldPart("isodow", 7, nil), 1)}, {"IW", digitsItem(fieldPart("week", 53, nil), 2)}, {"Q", digitsItem(fieldPart("quarter", 4, nil), 1)},
+	{"ID", digitsItem(fieldPart("isodow", 7, nil), 1)}, {"IW", digitsItem(fieldPart("week", 53, nil), 2)},
+	{"Q", digitsItem(fieldPart("quarter", 4, nil), 1)},
 	{"WW", digitsItem(fieldPart("doy", 53, nil).adjusted(func(n int64) int64 { return (n + 6) / 7 }), 2)},
 	{"HH24", digitsItem(hourPart, 2)}, {"HH12", digitsItem(hour12Part, 2)}, {"HH", digitsItem(hour12Part, 2)},
 	{"MI", digitsItem(minutePart, 2)}, {"SS", digitsItem(secondPart, 2)},
@@ -148,7 +153,8 @@ func parseJavaLayout(format string) (l javaLayout, _ error) {
 		if letter := format[0] | ' '; letter >= 'a' && letter <= 'z' {
 			rest = strings.TrimLeft(format, format[:1])
 			if item = javaItem(format[0], len(format)-len(rest)); item.part == nil {
-				return nil, problem(sql.InvalidDatetimeFormat, "the letter %c has no meaning in a format like yyyy-MM-dd HH:mm:ss.SSS; put text in single quotes", format[0])
+				return nil, problem(sql.InvalidDatetimeFormat,
+					"the letter %c has no meaning in a format like yyyy-MM-dd HH:mm:ss.SSS; put text in single quotes", format[0])
 			}
 		}
 		l, format = append(l, item), rest

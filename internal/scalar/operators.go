@@ -79,7 +79,8 @@ var (
 	}
 	division = operation{
 		whole: func(a, b int64) (int64, bool) { return a / b, a != math.MinInt64 || b != -1 },
-		real:  func(a, b float64) float64 { return a / b }, wholeLoop: divideAll[int64], realLoop: divideAll[float64], safeWidth: 63, divides: true,
+		real:  func(a, b float64) float64 { return a / b }, wholeLoop: divideAll[int64],
+		realLoop: divideAll[float64], safeWidth: 63, divides: true,
 	}
 	remainder = operation{
 		whole: func(a, b int64) (int64, bool) { return a % b, true },
@@ -193,7 +194,8 @@ func connective(name string, quick loop, decisive bool, d Dialect) *overload {
 		}
 		return true
 	}
-	return general(column.Bool, of(column.Bool, column.Bool), row).named(name, name).with(seesNulls).cheap().fast(quick.and(mendNulls)).only(d)
+	return general(column.Bool, of(column.Bool, column.Bool), row).named(name,
+		name).with(seesNulls).cheap().fast(quick.and(mendNulls)).only(d)
 }
 
 func distinctness(wanted bool) *overload {

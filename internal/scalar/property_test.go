@@ -16,16 +16,17 @@ import (
 
 // samples are the awkward values of each type, as text. The first four are ordinary.
 var samples = map[column.Type][]string{
-	column.Bool:      {"t", "f", "t", "f"},
-	column.Int:       {"1", "2", "7", "-3", "0", "-1", "2147483647", "-2147483648"},
-	column.Long:      {"1", "2", "12", "-5", "0", "-1", "3000000000", "9223372036854775807", "-9223372036854775808"},
-	column.Float:     {"0.1", "2", "-7.25", "3", "0", "NaN", "Infinity", "3e38"},
-	column.Double:    {"0.5", "2", "-2.5", "100", "0", "-0", "NaN", "-Infinity", "Infinity", "1e308", "1e-300"},
-	column.Timestamp: {"2024-02-29 09:30:00.25", "2024-03-31 01:30", "1969-12-31 23:59:59.5", "1970-01-01", "0001-01-01", "9999-12-31 23:59"},
-	column.Date:      {"2024-02-29", "2024-03-02", "1969-12-31", "2000-01-01", "9999-12-31"},
-	column.Time:      {"00:00", "09:30:01.5", "23:59:59", "12:00"},
-	column.Interval:  {"1 day", "1 mon 2 days", "-90 min", "1 sec", "0", "9000 years"},
-	column.Object:    {`{"a":[1,{"b":null}],"day":"x"}`, `[1,"a"]`, `"a"`, "7", "null", "{}", "true"},
+	column.Bool:   {"t", "f", "t", "f"},
+	column.Int:    {"1", "2", "7", "-3", "0", "-1", "2147483647", "-2147483648"},
+	column.Long:   {"1", "2", "12", "-5", "0", "-1", "3000000000", "9223372036854775807", "-9223372036854775808"},
+	column.Float:  {"0.1", "2", "-7.25", "3", "0", "NaN", "Infinity", "3e38"},
+	column.Double: {"0.5", "2", "-2.5", "100", "0", "-0", "NaN", "-Infinity", "Infinity", "1e308", "1e-300"},
+	column.Timestamp: {"2024-02-29 09:30:00.25", "2024-03-31 01:30",
+		"1969-12-31 23:59:59.5", "1970-01-01", "0001-01-01", "9999-12-31 23:59"},
+	column.Date:     {"2024-02-29", "2024-03-02", "1969-12-31", "2000-01-01", "9999-12-31"},
+	column.Time:     {"00:00", "09:30:01.5", "23:59:59", "12:00"},
+	column.Interval: {"1 day", "1 mon 2 days", "-90 min", "1 sec", "0", "9000 years"},
+	column.Object:   {`{"a":[1,{"b":null}],"day":"x"}`, `[1,"a"]`, `"a"`, "7", "null", "{}", "true"},
 	column.String: {
 		"a", "day", "naïve a", "12", "", "%a_", "(a)|[", `\`, "Asia/Tokyo", "YYYY-MM-DD", "yyyy-MM-dd", "2024-02-29", "9,990.09", "$.a[0]",
 		"call", "%2$s %L", "{{1}}{{", `+a* -"b c"~2`, "192.0.2.0/24",
@@ -94,7 +95,8 @@ func checkAgainstVM(t *testing.T, e *Expr, batches []*column.Batch) {
 }
 
 func testBatches(t *testing.T, random *rand.Rand) []*column.Batch {
-	return []*column.Batch{randomBatch(t, random, 150, false), randomBatch(t, random, 20, true), randomBatch(t, random, 0, true), randomBatch(t, random, 2, false)}
+	return []*column.Batch{randomBatch(t, random, 150, false), randomBatch(t, random, 20, true),
+		randomBatch(t, random, 0, true), randomBatch(t, random, 2, false)}
 }
 
 func randomColumn(random *rand.Rand, t column.Type) *Expr {
@@ -146,7 +148,8 @@ func TestEveryCastAgreesWithTheVM(t *testing.T) {
 var grammar = map[rune][]string{
 	'N': {
 		"int1", "int2", "long1", "float1", "double1", "double2", "2", "0", "1.5", "cast(null as int)",
-		"(N + N)", "(N - N)", "(N * N)", "(N / N)", "(N % N)", "(- N)", "abs(N)", "sqrt(N)", "coalesce(N, N, N)", "nullif(N, N)", "maximum(N, N)",
+		"(N + N)", "(N - N)", "(N * N)", "(N / N)", "(N % N)", "(- N)", "abs(N)",
+		"sqrt(N)", "coalesce(N, N, N)", "nullif(N, N)", "maximum(N, N)",
 		"case when B then N else N end", "case when B then N when B then N end", "case N when N then N else N end", "cast(N as int)",
 	},
 	'B': {

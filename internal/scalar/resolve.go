@@ -9,8 +9,8 @@ import (
 	"github.com/freshet-sql/freshet/sql"
 )
 
-// MaxNodes bounds the size of an expression, with between, case and the like written out.
-const MaxNodes = 250_000
+// maxNodes bounds the size of an expression, with between, case and the like written out.
+const maxNodes = 250_000
 
 // Apply calls a function, or an operator in its SQL spelling.
 func (b *Binder) Apply(pos sql.Pos, name string, args ...*Expr) (*Expr, error) {
@@ -169,8 +169,8 @@ func (b *Binder) invoke(pos sql.Pos, o *overload, element column.Type, args []*E
 }
 
 func bounded(e *Expr) (*Expr, error) {
-	if e.size > MaxNodes {
-		return nil, sql.Errorf(e.Pos, sql.StatementTooComplex, "the expression has more than %d parts", MaxNodes)
+	if e.size > maxNodes {
+		return nil, sql.Errorf(e.Pos, sql.StatementTooComplex, "the expression has more than %d parts", maxNodes)
 	}
 	return e, nil
 }

@@ -149,7 +149,8 @@ func TestFunctionsPageIsCurrent(t *testing.T) {
 func TestParametersTakeTheTypeOfTheirPlace(t *testing.T) {
 	b := testBinder(SQL)
 	b.Params = &Params{}
-	if _, err := bindText(b, "timestamp1 > $1 and long1 + $2 in ($3, 2) and string1 like $4 and int1 = any($5) and sqrt($6) > 1 and $7"); err != nil {
+	if _, err := bindText(b,
+		"timestamp1 > $1 and long1 + $2 in ($3, 2) and string1 like $4 and int1 = any($5) and sqrt($6) > 1 and $7"); err != nil {
 		t.Fatal(err)
 	}
 	want := of(column.Timestamp, column.Long, column.Long, column.String, column.ArrayOf(column.Int), column.Double, column.Bool)
@@ -203,7 +204,8 @@ func TestRandomIgnoresBatchingAndRestarts(t *testing.T) {
 }
 
 var registered = sync.OnceValue(func() error {
-	return Register(Function{Name: "nth_char", Help: "For a test.", Example: "nth_char('ab', 1)", Result: "b"}, func(s string, i int32) string { return s[i : i+1] })
+	return Register(Function{Name: "nth_char", Help: "For a test.", Example: "nth_char('ab', 1)", Result: "b"},
+		func(s string, i int32) string { return s[i : i+1] })
 })
 
 func TestRegisteredFunctionFailsOnlyItsRow(t *testing.T) {
@@ -251,7 +253,8 @@ func TestLimits(t *testing.T) {
 			t.Errorf("%.60s gives %.100s, want %s", text, got, want)
 		}
 	}
-	_, err := DefineFunction(&sql.DefineFunction{Results: []sql.ColumnDef{{Type: sql.TypeName{Name: "int"}}}, Body: strings.Repeat("1+", MaxBodyNodes) + "1"})
+	_, err := DefineFunction(&sql.DefineFunction{Results: []sql.ColumnDef{{Type: sql.TypeName{Name: "int"}}},
+		Body: strings.Repeat("1+", maxBodyNodes) + "1"})
 	if err == nil || !strings.Contains(err.Error(), "nodes") {
 		t.Errorf("a huge body gives %v", err)
 	}

@@ -14,8 +14,8 @@ import (
 
 // The limits of a function's body. Those of one call grow with the arrays that it is given.
 const (
-	MaxBodyNodes    = 10_000
-	MaxBodySteps    = 1_000_000 // turns of loops, and as many elements built
+	maxBodyNodes    = 10_000
+	maxBodySteps    = 1_000_000 // turns of loops, and as many elements built
 	stepsPerElement = 100
 )
 
@@ -52,7 +52,8 @@ func DefineFunction(def *sql.DefineFunction) (*UserFunction, error) {
 	}
 	switch {
 	case f.Aggregate && (len(f.Params) == 0 || slices.ContainsFunc(f.Params.Types(), column.Type.IsArray)):
-		return nil, sql.Errorf(def.Name.Pos, sql.InvalidFunctionDefinition, "aggregate %s needs named parameters that are not arrays", f.Name).
+		return nil, sql.Errorf(def.Name.Pos, sql.InvalidFunctionDefinition,
+			"aggregate %s needs named parameters that are not arrays", f.Name).
 			WithHint("declare the type of one row's value, as in (xs double); the body gets an array of them")
 	case !f.Aggregate && len(f.Results) != 1:
 		return nil, sql.Errorf(def.Name.Pos, sql.InvalidFunctionDefinition, "function %s must have one result", f.Name)
@@ -150,13 +151,13 @@ type bodyRun struct {
 
 func (r *bodyRun) spend(steps int) error {
 	if r.steps -= steps; r.steps < 0 {
-		return problem(sql.ProgramLimitExceeded, "it takes more than %d steps", MaxBodySteps)
+		return problem(sql.ProgramLimitExceeded, "it takes more than %d steps", maxBodySteps)
 	}
 	return nil
 }
 
 func (f *UserFunction) run(r *bodyRun, args []column.Value) (any, error) {
-	r.steps, r.env[runName] = MaxBodySteps, r
+	r.steps, r.env[runName] = maxBodySteps, r
 	var data []any
 	for i, arg := range args {
 		value := toBody(arg)

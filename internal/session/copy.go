@@ -106,7 +106,8 @@ func (c *Copy) readOption(option sql.CopyOption) (err error) {
 	case "freeze":
 	default:
 		return sql.Errorf(option.Name.Pos, sql.SyntaxError, "copy has no option %q", option.Name.Text).
-			Suggest(option.Name.Text, []string{"format", "header", "delimiter", "quote", "escape", "null", "force_quote", "force_null", "force_not_null"})
+			Suggest(option.Name.Text,
+				[]string{"format", "header", "delimiter", "quote", "escape", "null", "force_quote", "force_null", "force_not_null"})
 	}
 	if !ok {
 		return sql.Errorf(option.Name.Pos, sql.InvalidParameterValue, "the copy option %s cannot be %q", option.Name.Text, option.Value)
@@ -179,7 +180,8 @@ func (c *Copy) insert(ctx context.Context, target *catalog.Relation) (*Result, e
 	// Anything else may have defaults and constraints, which an insert knows about.
 	input := sql.RelationName{Name: sql.Name{Text: "stdin"}, Inner: true}
 	statement := &sql.Insert{Table: c.statement.Table, Columns: c.statement.Columns, Query: selectFrom(input, nil)}
-	plan, err := s.planSQL(statement, bound(nil), pgcatalog.Table{Name: input.String(), Schema: schema, Rows: func() []*column.Batch { return c.batches }})
+	plan, err := s.planSQL(statement, bound(nil),
+		pgcatalog.Table{Name: input.String(), Schema: schema, Rows: func() []*column.Batch { return c.batches }})
 	if err != nil {
 		return nil, err
 	}

@@ -80,7 +80,8 @@ func (s *Session) explainSQL(ctx context.Context, statement *sql.Explain, params
 	}
 	defer result.Close()
 	err = result.drain(ctx)
-	return fmt.Sprintf("%s\nrows: %d, time: %v", strings.TrimSuffix(text, "\n"), result.count, time.Since(start).Round(time.Microsecond)), err
+	return fmt.Sprintf("%s\nrows: %d, time: %v",
+		strings.TrimSuffix(text, "\n"), result.count, time.Since(start).Round(time.Microsecond)), err
 }
 
 // planOnly returns what a streaming statement would run, without defining it.
@@ -111,7 +112,8 @@ func definitionsOf(c *catalog.Catalog, name sql.Name) ([]*catalog.Definition, er
 	relation := c.Relation(name.Text)
 	for _, d := range c.Definitions() {
 		reads := slices.ContainsFunc(d.Inputs, func(in catalog.Input) bool { return in.Relation == relation })
-		if name.Text == "" && d.Text != "" || name.Is(d.Name) || reads || slices.Contains(d.Targets, relation) || slices.Contains(d.Relations, relation) {
+		if name.Text == "" && d.Text != "" || name.Is(d.Name) || reads ||
+			slices.Contains(d.Targets, relation) || slices.Contains(d.Relations, relation) {
 			found = append(found, d)
 		}
 		names = append(names, d.Name)

@@ -24,7 +24,8 @@ func (s *Session) planSubscription(statement *sql.Subscribe, params *scalar.Para
 		return nil, nil, err
 	}
 	if !stream.IsStream() {
-		return nil, nil, sql.Errorf(statement.Stream.Name.Pos, sql.WrongObjectType, "%s is a %s, and only a stream has live rows", stream.Name, stream.Kind).
+		return nil, nil, sql.Errorf(statement.Stream.Name.Pos, sql.WrongObjectType,
+			"%s is a %s, and only a stream has live rows", stream.Name, stream.Kind).
 			WithHint(`to follow it in psql, end a select with \watch`)
 	}
 	if statement.Where == nil {

@@ -53,8 +53,10 @@ func TestSoak(t *testing.T) {
 		start(&subscribers, "subscriber of "+stream, func() error { return follow(ctx, conn, batches*batchRows, carries) })
 	}
 	trades, quotes, admin := server.connect(t), server.connect(t), server.connect(t)
-	start(&writers, "writer of trades", func() error { return paced(ctx, batches, func(i int) error { return copyTrades(ctx, trades, i) }) })
-	start(&writers, "writer of quotes", func() error { return paced(ctx, batches, func(i int) error { return insertQuotes(ctx, quotes, i) }) })
+	start(&writers, "writer of trades",
+		func() error { return paced(ctx, batches, func(i int) error { return copyTrades(ctx, trades, i) }) })
+	start(&writers, "writer of quotes",
+		func() error { return paced(ctx, batches, func(i int) error { return insertQuotes(ctx, quotes, i) }) })
 	start(&writers, "reader", func() error { return paced(ctx, batches, func(i int) error { return visit(ctx, server, i) }) })
 	writers.Wait()
 	memory := server.memory()

@@ -149,7 +149,8 @@ func (a *appender) closeSegment() {
 
 func diskError(what string, cause error) error {
 	if errors.Is(cause, syscall.ENOSPC) || errors.Is(cause, syscall.EDQUOT) {
-		return sql.Errorf(sql.Pos{}, sql.DiskFull, "the disk is full: %s: %v", what, cause).WithHint("free some space; writes then work again")
+		return sql.Errorf(sql.Pos{}, sql.DiskFull, "the disk is full: %s: %v", what, cause).
+			WithHint("free some space; writes then work again")
 	}
 	return sql.Errorf(sql.Pos{}, sql.IOError, "%s: %v", what, cause)
 }

@@ -94,7 +94,8 @@ func newReader(data []byte, kind string) (*reader, error) {
 		return nil, fmt.Errorf("it is not a %s", kind)
 	}
 	if words[2] != formatVersion {
-		return nil, fmt.Errorf("it has format %s, from Freshet %s, and this version reads only format %s", words[2], words[3], formatVersion)
+		return nil, fmt.Errorf("it has format %s, from Freshet %s, and this version reads only format %s",
+			words[2], words[3], formatVersion)
 	}
 	return &reader{data: data, at: sumAt + sumSize, salt: salt(data[len(line)+1:]), version: words[3]}, nil
 }

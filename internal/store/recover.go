@@ -183,7 +183,8 @@ func (c *scan) replaySegment(ctx context.Context, f file) error {
 			continue
 		}
 		if c.next == began && r.version != c.options.Version {
-			c.warn("%s was written by Freshet %s and is replayed by %s, which may compute other rows from it", c.disk.Path(f.name), r.version, c.options.Version)
+			c.warn("%s was written by Freshet %s and is replayed by %s, which may compute other rows from it",
+				c.disk.Path(f.name), r.version, c.options.Version)
 		}
 		if err := c.apply(record.index, record.payload); err != nil {
 			return fmt.Errorf("entry %d in %s: %w", record.index, c.disk.Path(f.name), err)

@@ -365,7 +365,8 @@ func TestCheckpointsByTimeAndRowsAndTimersAfterARestart(t *testing.T) {
 		disk := newSimDisk(0)
 		open := func() *server {
 			s := &server{Host: engine.NewHost(engine.Options{})}
-			check(t, s.Recover(t.Context(), engine.Durability{Log: store.New(disk, store.Options{}), CheckpointEvery: time.Minute, CheckpointRows: 10}))
+			check(t, s.Recover(t.Context(),
+				engine.Durability{Log: store.New(disk, store.Options{}), CheckpointEvery: time.Minute, CheckpointRows: 10}))
 			return s
 		}
 		expect := func(checkpoints int) {
@@ -375,7 +376,8 @@ func TestCheckpointsByTimeAndRowsAndTimersAfterARestart(t *testing.T) {
 			}
 		}
 		s := open()
-		check(t, errors.Join(s.exec("define stream S (n long)"), s.exec("from S#window.timeBatch(1 hour) select count() as n insert into Hourly")))
+		check(t, errors.Join(s.exec("define stream S (n long)"),
+			s.exec("from S#window.timeBatch(1 hour) select count() as n insert into Hourly")))
 		expect(0)
 		time.Sleep(5 * time.Minute)
 		expect(1)

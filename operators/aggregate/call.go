@@ -127,7 +127,8 @@ func (b *Binder) BindResults(call *sql.Call, n int) ([]int, error) {
 		results = userFunctions(user)
 	}
 	if len(results) != n {
-		return nil, sql.Errorf(call.Pos, sql.DatatypeMismatch, "the number of results of %s is %d, not %d", call.Name.Text, len(results), n).
+		return nil, sql.Errorf(call.Pos, sql.DatatypeMismatch, "the number of results of %s is %d, not %d",
+			call.Name.Text, len(results), n).
 			WithHint("select it on its own, with a name for each result: %s(...) as (a, b)", call.Name.Text)
 	}
 	for _, earlier := range b.written {

@@ -56,13 +56,17 @@ type param struct {
 
 var (
 	anyValue = param{natural: column.String, accepts: func(column.Type) bool { return true }}
-	element  = param{what: "a value that is not an array", natural: column.String, accepts: func(t column.Type) bool { return !t.IsArray() }}
-	array    = param{what: "an array", natural: column.ArrayOf(column.String), accepts: column.Type.IsArray}
-	number   = param{what: "a number", natural: column.Double, accepts: column.Type.IsNumber}
-	integer  = param{what: "a whole number", natural: column.Long, accepts: column.Type.IsInteger}
-	boolean  = param{what: "a bool", natural: column.Bool, accepts: func(t column.Type) bool { return t == column.Bool }}
-	text     = param{what: "a string", natural: column.String, accepts: func(t column.Type) bool { return t == column.String }}
-	amount   = param{what: "a number", natural: column.Double, accepts: func(t column.Type) bool { return t.IsNumber() || t == column.Interval }}
+	element  = param{what: "a value that is not an array", natural: column.String, accepts: func(t column.Type) bool {
+		return !t.IsArray()
+	}}
+	array   = param{what: "an array", natural: column.ArrayOf(column.String), accepts: column.Type.IsArray}
+	number  = param{what: "a number", natural: column.Double, accepts: column.Type.IsNumber}
+	integer = param{what: "a whole number", natural: column.Long, accepts: column.Type.IsInteger}
+	boolean = param{what: "a bool", natural: column.Bool, accepts: func(t column.Type) bool { return t == column.Bool }}
+	text    = param{what: "a string", natural: column.String, accepts: func(t column.Type) bool { return t == column.String }}
+	amount  = param{what: "a number", natural: column.Double, accepts: func(t column.Type) bool {
+		return t.IsNumber() || t == column.Interval
+	}}
 
 	howMany = param{what: "a constant whole number of 0 or more", natural: column.Long, accepts: column.Type.IsInteger,
 		valid: func(k column.Value) bool { return !k.Null && k.Word >= 0 }}

@@ -109,7 +109,9 @@ var logic = []*function{
 		state: voting(func(t tally) column.Value { return column.BoolValue(t.yes > 0 && t.no == 0) }),
 	}, {
 		signature: "or(c)", help: "Siddhi's any_true: no rows give false.", example: "or(qty > 4)", exampleResult: "f",
-		params: takes(boolean), result: gives(column.Bool), state: voting(func(t tally) column.Value { return column.BoolValue(t.yes > 0) }),
+		params: takes(boolean), result: gives(column.Bool), state: voting(func(t tally) column.Value {
+			return column.BoolValue(t.yes > 0)
+		}),
 	}, {
 		signature: "count_if(c)", help: "The number of rows where c is true.", example: "count_if(price > 10)", exampleResult: "3",
 		params: takes(boolean), result: gives(column.Long), state: voting(func(t tally) column.Value { return column.LongValue(t.yes) }),
@@ -178,7 +180,8 @@ var statistics = []*function{
 		example: "covar_pop(price, qty)", exampleResult: "17.5"}, pairTerms, (*sample).covarPop),
 	statistic(function{signature: "covar_samp(y, x)", help: "The covariance of a sample.",
 		example: "covar_samp(price, qty)", exampleResult: "23.333333333333332"}, pairTerms, (*sample).covarSamp),
-	statistic(function{signature: "regr_slope(y, x)", aliases: []string{"beta"}, help: "The slope of the least-squares line: y's beta against x.",
+	statistic(function{signature: "regr_slope(y, x)", aliases: []string{"beta"},
+		help:    "The slope of the least-squares line: y's beta against x.",
 		example: "regr_slope(price, qty)", exampleResult: "14"}, pairTerms, (*sample).slope),
 	statistic(function{signature: "regr_intercept(y, x)", help: "Where the least-squares line meets x = 0.",
 		example: "regr_intercept(price, qty)", exampleResult: "-5"}, pairTerms, (*sample).intercept),
@@ -214,21 +217,27 @@ func rankOrTies(ties bool) func(job) state {
 
 var quantiles = []*function{
 	{
-		signature: "median(x)", help: "The middle value, or the mean of the two in the middle.", example: "median(price)", exampleResult: "25",
+		signature: "median(x)", help: "The middle value, or the mean of the two in the middle.",
+		example: "median(price)", exampleResult: "25",
 		params: takes(amount), result: meanType, keepsRows: true,
 		state: func(j job) state { return newQuantile(j.Call, j.removal, column.DoubleValue(0.5), 1, false) },
 	}, {
-		signature: "percentile(x, p)", aliases: []string{"math:percentile"}, help: "The value p percent of the way up, interpolated linearly. p may be an array.",
+		signature: "percentile(x, p)", aliases: []string{"math:percentile"},
+		help:    "The value p percent of the way up, interpolated linearly. p may be an array.",
 		example: "percentile(price, 75)", exampleResult: "37.5",
 		params: takes(amount, percent), result: perShare(meanType), keepsRows: true, state: quantile(100, false),
 	}, {
-		signature: "percentile_cont(fraction) within group (order by x)", help: "The value at a fraction of the way, interpolated linearly. The fraction may be an array.",
-		example: "percentile_cont(0.75) within group (order by price)", exampleResult: "37.5",
-		params: takes(amount, fraction), result: perShare(meanType), sorts: true, needsWithinGroup: true, keepsRows: true, state: quantile(1, false),
+		signature: "percentile_cont(fraction) within group (order by x)",
+		help:      "The value at a fraction of the way, interpolated linearly. The fraction may be an array.",
+		example:   "percentile_cont(0.75) within group (order by price)", exampleResult: "37.5",
+		params: takes(amount, fraction), result: perShare(meanType), sorts: true,
+		needsWithinGroup: true, keepsRows: true, state: quantile(1, false),
 	}, {
-		signature: "percentile_disc(fraction) within group (order by x)", help: "The first value at or past a fraction of the way. The fraction may be an array.",
-		example: "percentile_disc(0.75) within group (order by price)", exampleResult: "30",
-		params: takes(element, fraction), result: perShare(sameType), sorts: true, needsWithinGroup: true, keepsRows: true, state: quantile(1, true),
+		signature: "percentile_disc(fraction) within group (order by x)",
+		help:      "The first value at or past a fraction of the way. The fraction may be an array.",
+		example:   "percentile_disc(0.75) within group (order by price)", exampleResult: "30",
+		params: takes(element, fraction), result: perShare(sameType), sorts: true,
+		needsWithinGroup: true, keepsRows: true, state: quantile(1, true),
 	}, {
 		signature: "rank(x)", help: "One more than the number of values below this row's x.", example: "rank(price)", exampleResult: "3",
 		params: takes(anyValue), result: gives(column.Long), perRow: true, keepsRows: true, state: rankOrTies(false),
@@ -264,7 +273,8 @@ func checkPath(c *Call, rows *scalar.Binder) error {
 
 var collections = []*function{
 	{
-		signature: "to_array(x)", help: "The values in order, nulls included; {} for no rows.", example: "to_array(qty)", exampleResult: "{1,3,4,2}",
+		signature: "to_array(x)", help: "The values in order, nulls included; {} for no rows.",
+		example: "to_array(qty)", exampleResult: "{1,3,4,2}",
 		params: takes(element), nullable: 1, result: arrayType, ordered: true, keepsRows: true, state: listedOrEmpty(listArray),
 	}, {
 		signature: "array_agg(x)", help: "The values in order, nulls included; null for no rows.",
@@ -275,7 +285,8 @@ var collections = []*function{
 		example: "string_agg(distinct sym, '+')", exampleResult: "A+B+C",
 		params: takes(text, text), nullable: 1, result: gives(column.String), ordered: true, keepsRows: true, state: listed(listJoined),
 	}, {
-		signature: "group_concat(s [, separator])", aliases: []string{"str:groupConcat"}, help: "As string_agg, with a comma unless a separator is given.",
+		signature: "group_concat(s [, separator])", aliases: []string{"str:groupConcat"},
+		help:    "As string_agg, with a comma unless a separator is given.",
 		example: "group_concat(sym)", exampleResult: "A,B,A,C",
 		params: takes(text, text), optional: 1, result: gives(column.String), ordered: true, keepsRows: true, state: listed(listJoined),
 	}, {
@@ -283,21 +294,26 @@ var collections = []*function{
 		example: "json_agg(qty)", exampleResult: "[1,3,4,2]",
 		params: takes(anyValue), nullable: 1, result: gives(column.Object), ordered: true, keepsRows: true, state: listed(listJSON),
 	}, {
-		signature: "json_object_agg(name, x)", aliases: []string{"jsonb_object_agg"}, help: "A JSON object with the last value of each name.",
+		signature: "json_object_agg(name, x)", aliases: []string{"jsonb_object_agg"},
+		help:    "A JSON object with the last value of each name.",
 		example: "json_object_agg(sym, qty)", exampleResult: `{"A":4,"B":3,"C":2}`,
-		params: takes(element, anyValue), nullable: 1, result: gives(column.Object), ordered: true, keepsRows: true, state: listed(listJSONObject),
+		params: takes(element, anyValue), nullable: 1, result: gives(column.Object),
+		ordered: true, keepsRows: true, state: listed(listJSONObject),
 	}, {
-		signature: "unique_values(x)", help: "The different values, in order of first appearance.", example: "unique_values(sym)", exampleResult: "{A,B,C}",
+		signature: "unique_values(x)", help: "The different values, in order of first appearance.",
+		example: "unique_values(sym)", exampleResult: "{A,B,C}",
 		params: takes(element), distinct: true, result: arrayType, ordered: true, state: listed(listArray),
 	}, {
 		signature: "union_set(set)", help: "The different elements of some arrays, in order of first appearance.",
 		example: "union_set(array[sym, 'B'])", exampleResult: "{A,B,C}",
 		params: takes(array), distinct: true, result: sameType, ordered: true, state: listedOrEmpty(listUnion),
 	}, {
-		signature: "top_k(x, k)", help: "The k greatest values, descending, with repeats.", example: "top_k(price, 2)", exampleResult: "{60,30}",
+		signature: "top_k(x, k)", help: "The k greatest values, descending, with repeats.",
+		example: "top_k(price, 2)", exampleResult: "{60,30}",
 		params: takes(element, howMany), result: arrayType, state: func(j job) state { return newTop(j.Call, j.removal, true) },
 	}, {
-		signature: "bottom_k(x, k)", help: "The k least values, ascending, with repeats.", example: "bottom_k(price, 2)", exampleResult: "{10,20}",
+		signature: "bottom_k(x, k)", help: "The k least values, ascending, with repeats.",
+		example: "bottom_k(price, 2)", exampleResult: "{10,20}",
 		params: takes(element, howMany), result: arrayType, state: func(j job) state { return newTop(j.Call, j.removal, false) },
 	}, {
 		signature: "k_random_rows(x, k)", help: "The values of up to k rows drawn at random, in row order.",
@@ -305,17 +321,21 @@ var collections = []*function{
 		params: takes(element, howMany), result: arrayType, ordered: true, keepsRows: true,
 		state: func(j job) state { return j.listed(listRandom(int(j.setting.Word), j.env)) },
 	}, {
-		signature: "longest_increasing_subsequence(x)", help: "The longest strictly rising subsequence, and of several that with the earliest rows.",
-		example: "longest_increasing_subsequence(qty)", exampleResult: "{1,3,4}",
+		signature: "longest_increasing_subsequence(x)",
+		help:      "The longest strictly rising subsequence, and of several that with the earliest rows.",
+		example:   "longest_increasing_subsequence(qty)", exampleResult: "{1,3,4}",
 		params: takes(element), result: arrayType, ordered: true, keepsRows: true, state: listed(listMonotonic(1)),
 	}, {
-		signature: "longest_decreasing_subsequence(x)", help: "The longest strictly falling subsequence, and of several that with the earliest rows.",
-		example: "longest_decreasing_subsequence(qty)", exampleResult: "{3,2}",
+		signature: "longest_decreasing_subsequence(x)",
+		help:      "The longest strictly falling subsequence, and of several that with the earliest rows.",
+		example:   "longest_decreasing_subsequence(qty)", exampleResult: "{3,2}",
 		params: takes(element), result: arrayType, ordered: true, keepsRows: true, state: listed(listMonotonic(-1)),
 	}, {
-		signature: "shortest_path(source, target, weight, from, to)", help: "The least total weight from one node to another, with each row a directed edge; null if there is no path.",
-		example: "shortest_path(qty, qty + 1, price, 1, 4)", exampleResult: "60",
-		params: takes(anyValue, anyValue, number, anyValue, anyValue), nullable: 2, check: checkPath, result: gives(column.Double), keepsRows: true,
+		signature: "shortest_path(source, target, weight, from, to)",
+		help:      "The least total weight from one node to another, with each row a directed edge; null if there is no path.",
+		example:   "shortest_path(qty, qty + 1, price, 1, 4)", exampleResult: "60",
+		params: takes(anyValue, anyValue, number, anyValue, anyValue), nullable: 2,
+		check: checkPath, result: gives(column.Double), keepsRows: true,
 		state: func(j job) state { return newPaths(j.Call, j.removal) },
 	},
 }

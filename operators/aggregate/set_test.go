@@ -117,7 +117,8 @@ func randomTrades(random *rand.Rand, n int) *column.Batch {
 // Whatever has entered and left a slot, and however often it was saved, it gives what its rows alone give.
 func TestHistoryLeavesNoTrace(t *testing.T) {
 	calls := []string{"min(sym)", "max(price)", "first(sym)", "last(sym)", "sum(qty)", "avg(price)", "count(price)", "arg_min(price, sym)",
-		"sum(distinct price)", "min(distinct qty)", "max(qty) filter (where sym <> 'A')", "top_k(sym, 3)", "rank(sym)", "k_random_rows(qty, 2)",
+		"sum(distinct price)", "min(distinct qty)", "max(qty) filter (where sym <> 'A')",
+		"top_k(sym, 3)", "rank(sym)", "k_random_rows(qty, 2)",
 		"first(qty order by sym desc)", "count(distinct sym) filter (where qty > 1)", "shortest_path(qty, 5 - qty, 1, qty, 2)"}
 	for _, f := range library {
 		if !f.forever {

@@ -10,7 +10,8 @@ import (
 
 // These zones change their clocks at midnight, by half an hour, and by a whole day.
 func TestEveryInstantIsInsideItsLocalWindow(t *testing.T) {
-	for _, name := range []string{"Europe/Berlin", "America/Havana", "America/Sao_Paulo", "Australia/Lord_Howe", "Pacific/Apia", "Asia/Kolkata"} {
+	for _, name := range []string{"Europe/Berlin", "America/Havana",
+		"America/Sao_Paulo", "Australia/Lord_Howe", "Pacific/Apia", "Asia/Kolkata"} {
 		zone, err := time.LoadLocation(name)
 		if err != nil {
 			t.Fatal(err)
@@ -23,7 +24,8 @@ func TestEveryInstantIsInsideItsLocalWindow(t *testing.T) {
 				sameDay := time.UnixMicro(start).In(zone).Day() == time.UnixMicro(at).In(zone).Day()
 				repeated := clock.Local(at) != at+offsetAt(zone, at)
 				if at < start || at >= end || step == column.Day && !sameDay && !repeated {
-					t.Fatalf("%s, step %d: %v is in the window from %v to %v", name, step, time.UnixMicro(at), time.UnixMicro(start), time.UnixMicro(end))
+					t.Fatalf("%s, step %d: %v is in the window from %v to %v",
+						name, step, time.UnixMicro(at), time.UnixMicro(start), time.UnixMicro(end))
 				}
 			}
 		}

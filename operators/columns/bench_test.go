@@ -27,7 +27,8 @@ func newTicker(tb testing.TB, let string) *ticker {
 			tb.Fatal(err, parsed.Err)
 		}
 	}
-	t.rows.Parts = []engine.Part{{Target: "Trades", Batch: column.NewBatch(column.Schema{{Type: column.Long}, {Type: column.Long}, {Type: column.Double}, {Type: column.Long}})}}
+	t.rows.Parts = []engine.Part{{Target: "Trades",
+		Batch: column.NewBatch(column.Schema{{Type: column.Long}, {Type: column.Long}, {Type: column.Double}, {Type: column.Long}})}}
 	return t
 }
 
@@ -104,7 +105,8 @@ func BenchmarkGroupMemory(b *testing.B) {
 	}
 	for b.Loop() {
 		keys := heapOf(func() any {
-			keys, row := column.NewKeys([]column.Type{column.Long}), &column.Batch{Cols: []column.Vector{{Type: column.Long, Words: []int64{0}}}}
+			keys, row := column.NewKeys([]column.Type{column.Long}),
+				&column.Batch{Cols: []column.Vector{{Type: column.Long, Words: []int64{0}}}}
 			for row.Cols[0].Words[0] = range groups {
 				keys.Slot(row, []int{0}, 0)
 			}

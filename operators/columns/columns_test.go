@@ -112,7 +112,8 @@ func TestLetAgreesWithTheModel(t *testing.T) {
 		trial := newTrial(seed, "")
 		var all, beforeFlush []record
 		for p := range int64(3) {
-			rows, early := evaluate(slices.DeleteFunc(slices.Clone(trial.input), func(r record) bool { return *r["p"] != p }), trial.columns)
+			rows, early := evaluate(slices.DeleteFunc(slices.Clone(trial.input), func(r record) bool { return *r["p"] != p }),
+				trial.columns)
 			all, beforeFlush = append(all, rows...), append(beforeFlush, rows[:early]...)
 		}
 		script := trial.script
@@ -120,7 +121,8 @@ func TestLetAgreesWithTheModel(t *testing.T) {
 			script += trial.expect(beforeFlush)
 		}
 		script += "flush;\n" + trial.expect(all)
-		script += fmt.Sprintf("select count(*) as n from freshet.rejected where reason = 'late';\n--| n\n--| %d\n", len(trial.input)-len(all))
+		script += fmt.Sprintf("select count(*) as n from freshet.rejected where reason = 'late';\n--| n\n--| %d\n",
+			len(trial.input)-len(all))
 		check(t, script, seed, casefile.Modes...)
 	}
 }
@@ -131,7 +133,8 @@ func TestRowsComeOutAtTheSamePointHoweverTheyAreCut(t *testing.T) {
 	for seed := range uint64(60) {
 		script := newTrial(seed, "advance clock by 3 ms;\nselect * from Out;\n--| ?\n").script
 		if seed%3 == 0 {
-			script = strings.NewReplacer("every 3 ms", "every 3 ms timeout 2 ms", "every 4 rows", "every 4 rows timeout 5 ms", "from S time", "@purge(idle.period = '6 ms') from S time").Replace(script)
+			script = strings.NewReplacer("every 3 ms", "every 3 ms timeout 2 ms", "every 4 rows",
+				"every 4 rows timeout 5 ms", "from S time", "@purge(idle.period = '6 ms') from S time").Replace(script)
 		}
 		if seed%4 == 0 {
 			script = strings.Replace(script, "S time ts", "S", 1)
@@ -170,7 +173,8 @@ func TestLimits(t *testing.T) {
 		columns.MaxPartitionName+1, "bytes"), 0, casefile.Plain)
 	check(t, fmt.Sprintf("define stream S (n long);\nfrom S insert into Out partition by n;\ninsert into S select * from generate_series(0, %d);\n"+rejected,
 		columns.MaxPartitions, "partitions"), 0, casefile.Plain)
-	check(t, "define stream S (n long);\nfrom S"+strings.Repeat(" merge S", columns.MaxMerged)+" time n insert into Out;\n--! at most\n", 0, casefile.Plain)
+	check(t, "define stream S (n long);\nfrom S"+strings.Repeat(" merge S", columns.MaxMerged)+" time n insert into Out;\n--! at most\n",
+		0, casefile.Plain)
 }
 
 func TestParallelWarnsOfColumnsThatReachAcrossSlices(t *testing.T) {

@@ -24,7 +24,8 @@ type Merge struct {
 
 // New returns the operator.
 func (def Merge) New(ctx operators.Context) (operators.Operator, error) {
-	m := &merge{Merge: def, ctx: ctx, store: column.NewStore(def.Schema), out: column.NewBatch(def.Schema), ended: make([]bool, len(def.Streams))}
+	m := &merge{Merge: def, ctx: ctx, store: column.NewStore(def.Schema),
+		out: column.NewBatch(def.Schema), ended: make([]bool, len(def.Streams))}
 	m.handles = make([][]int32, len(def.Streams))
 	return m, nil
 }

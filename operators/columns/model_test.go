@@ -172,8 +172,10 @@ type modelColumn struct {
 func randomColumns(r *rand.Rand, kinds []string, nested bool) (list []modelColumn) {
 	names := []string{"x", "k"}
 	for len(list) == 0 || len(list) < 5 && r.IntN(4) > 0 {
-		c := modelColumn{name: fmt.Sprint("c", len(list)), argument: names[r.IntN(len(names))], function: modelFunctions[r.IntN(len(modelFunctions))]}
-		c.over = modelOver{by: []string{"", "k", "k", names[r.IntN(len(names))]}[r.IntN(4)], kind: kinds[r.IntN(len(kinds))], size: 1 + r.Int64N(7)}
+		c := modelColumn{name: fmt.Sprint("c", len(list)), argument: names[r.IntN(len(names))],
+			function: modelFunctions[r.IntN(len(modelFunctions))]}
+		c.over = modelOver{by: []string{"", "k", "k", names[r.IntN(len(names))]}[r.IntN(4)],
+			kind: kinds[r.IntN(len(kinds))], size: 1 + r.Int64N(7)}
 		if len(list) > 0 && r.IntN(3) == 0 {
 			c.over = list[r.IntN(len(list))].over
 		}

@@ -144,7 +144,9 @@ func (p *Plan) timeFact(g *Grouping, whole bool, micros func(c *cutter, window i
 
 // Elapsed returns the milliseconds since the first row of the window.
 func (p *Plan) Elapsed(g *Grouping) *scalar.Expr {
-	return p.fact(g, column.Double, false, func(c *cutter, window int32, t int64) int64 { return milliseconds(t - c.windows[window].first) })
+	return p.fact(g, column.Double, false, func(c *cutter, window int32, t int64) int64 {
+		return milliseconds(t - c.windows[window].first)
+	})
 }
 
 // SinceLast returns the milliseconds since the last row of the group's previous window, or else since its first row.

@@ -25,7 +25,9 @@ func (p *Plan) slide(g *Grouping, call *aggregate.Call, args []int) *scalar.Expr
 		if g.Kind == sql.LastDuration {
 			by = p.micros()
 		}
-		s.node = p.add(&node{reads: []int{by}, after: []*node{g.cut}, start: func(o *operator) (step, error) { return o.newSliding(g, s, by), nil }})
+		s.node = p.add(&node{reads: []int{by}, after: []*node{g.cut}, start: func(o *operator) (step, error) {
+			return o.newSliding(g, s, by), nil
+		}})
 		at, g.sliders = len(g.sliders), append(g.sliders, s)
 	}
 	s := g.sliders[at]

@@ -115,7 +115,7 @@ func (j *join) take(port int) {
 	case s.Time != NoTime && s.batch.Cols[s.Time].IsNull(row):
 		j.refuse(port, handle, operators.NullTime, "the join's time column is null")
 		return
-	case hasNull(s.batch, s.Key, row):
+	case s.batch.AnyNull(s.Key, row):
 		if r.slot = column.NoSlot; !j.engine.unkeyed(port, handle, cause) {
 			j.refuse(port, handle, operators.NullKey, nullKeyDetail)
 		}

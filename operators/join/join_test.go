@@ -229,7 +229,8 @@ func TestMergedBatchesGiveWhatSingleRowsGive(t *testing.T) {
 			for i := range events {
 				port := int(column.BoolWord(r.Float64() < lean))
 				id, times[port] = id+1, times[port]+r.Int64N(3)
-				events[i] = event{port: port, id: id, time: times[port] - column.BoolWord(chance(r, 50)), key: oneOf(r, "A", "B", "C", "D"), nullTime: chance(r, 100)}
+				events[i] = event{port: port, id: id, time: times[port] - column.BoolWord(chance(r, 50)),
+					key: oneOf(r, "A", "B", "C", "D"), nullTime: chance(r, 100)}
 			}
 			flush := chance(r, 20)
 			for _, b := range []*bench{merged, single} {
@@ -310,7 +311,8 @@ func TestAForgottenPartitionStartsAfresh(t *testing.T) {
 
 func TestTimesAtTheEndsOfTheRangeDoNotWrap(t *testing.T) {
 	spec := testSpec(Left, Right)
-	b := newBench(t, withCalls(t, Window{Spec: spec, Low: -column.Day, High: column.Day, MaxDelay: column.Day, Sliding: true, PerPair: true}), 1)
+	b := newBench(t, withCalls(t,
+		Window{Spec: spec, Low: -column.Day, High: column.Day, MaxDelay: column.Day, Sliding: true, PerPair: true}), 1)
 	for id, time := range []int64{math.MinInt64, math.MaxInt64} {
 		b.push(event{port: Left, id: int64(id), time: time, key: "A"}, event{port: Right, id: int64(id), time: time, key: "A"})
 	}

@@ -159,7 +159,8 @@ func (o *ordered) releaseReady(key *keyState, part *orderedPart, cause *column.M
 	ready := part.byTime.popBefore(o.ready[:0], part.newest[o.pacing&1], o.lead, &o.join)
 	if !o.sorted {
 		rows := o.sides[Left].rows
-		for left := key.rows[Left].first; left != column.NoRow && plus(rows[left].time, o.reach) < key.newest[Right]; left = rows[left].next {
+		for left := key.rows[Left].first; left != column.NoRow &&
+			plus(rows[left].time, o.reach) < key.newest[Right]; left = rows[left].next {
 			ready = append(ready, o.refTo(Left, left))
 		}
 		sortByArrival(ready)

@@ -99,15 +99,6 @@ func (s *side) isSound(b *column.Batch) bool {
 	return !hasNulls(s.Time) && !slices.ContainsFunc(s.Key, hasNulls)
 }
 
-func hasNull(b *column.Batch, columns []int, row int) bool {
-	for _, col := range columns {
-		if b.Cols[col].IsNull(row) {
-			return true
-		}
-	}
-	return false
-}
-
 // release gives a row up. Its cells, time and slot last until the end of the call.
 func (s *side) release(handle int32) {
 	s.rows[handle].seq = 0

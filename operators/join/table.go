@@ -51,12 +51,13 @@ func (t *tableLookup) Push(port int, b *column.Batch) {
 	table := t.ctx.Peer(t.Table).(operators.Holder)
 	for row, meta := range b.Meta {
 		t.found = t.found[:0]
-		if !hasNull(b, left.Key, row) {
+		if !b.AnyNull(left.Key, row) {
 			t.found = table.Equal(t.found, meta.Part, right.Key, &t.keys, row)
 			t.filter(table.Store(), meta)
 			t.choose(table.Store())
 		} else if t.Inner {
-			t.ctx.Reject(operators.Rejection{Port: port, Reason: operators.NullKey, Detail: nullKeyDetail, Row: operators.RowOf(b, row), Schema: left.Schema})
+			t.ctx.Reject(operators.Rejection{Port: port, Reason: operators.NullKey,
+				Detail: nullKeyDetail, Row: operators.RowOf(b, row), Schema: left.Schema})
 		}
 		if len(t.found) == 0 && !t.Inner {
 			t.found = append(t.found, column.NoRow)

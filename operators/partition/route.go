@@ -66,7 +66,8 @@ func (r *route) choose(b, values *column.Batch) {
 	for i := range values.Len() {
 		row := r.values.Source(i)
 		if key := values.Cols[0].Value(i); r.Ranges == nil && key.Null {
-			r.ctx.Reject(operators.Rejection{Reason: operators.NullKey, Detail: "the key of the partition is null", Row: operators.RowOf(b, int(row))})
+			r.ctx.Reject(operators.Rejection{Reason: operators.NullKey,
+				Detail: "the key of the partition is null", Row: operators.RowOf(b, int(row))})
 		} else if r.Ranges == nil {
 			r.rows = append(r.rows, row)
 			r.keys.Cols[0].Append(key)

@@ -79,7 +79,9 @@ func (m *matcher) stageOffers(stage int) []offer {
 		m.findOffers(&m.elements[i])
 	}
 	if len(elements) > 1 {
-		slices.SortStableFunc(m.offers[start:], func(x, y offer) int { return cmp.Compare(m.list[x.attempt].arrival, m.list[y.attempt].arrival) })
+		slices.SortStableFunc(m.offers[start:], func(x, y offer) int {
+			return cmp.Compare(m.list[x.attempt].arrival, m.list[y.attempt].arrival)
+		})
 	}
 	return m.offers[start:]
 }
@@ -154,7 +156,8 @@ func (m *matcher) fulfil(a int32, e *element) {
 func (m *matcher) breakAbsence(a int32, e *element) {
 	stage, part := &m.Stages[e.Stage], m.list[a].part
 	m.leave(a, e)
-	if stage.Either && slices.ContainsFunc(stage.Elements, func(i int) bool { return *m.cell(a, &m.elements[i], listCell) != column.NoSlot }) {
+	if stage.Either && slices.ContainsFunc(stage.Elements,
+		func(i int) bool { return *m.cell(a, &m.elements[i], listCell) != column.NoSlot }) {
 		return
 	}
 	m.end(a)

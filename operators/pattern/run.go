@@ -49,7 +49,8 @@ func (s *Spec) isRun() bool {
 
 func (s *Spec) newRun(ctx operators.Context) (operators.Operator, error) {
 	n := len(s.Stages)
-	r := &run{Spec: s, ctx: ctx, elements: make([]element, n), depth: n - 1, earlier: make([][]int32, n-1), passed: []uint32{0}, out: s.newOutput()}
+	r := &run{Spec: s, ctx: ctx, elements: make([]element, n), depth: n - 1,
+		earlier: make([][]int32, n-1), passed: []uint32{0}, out: s.newOutput()}
 	for i := range r.elements {
 		if err := r.elements[i].init(s, ctx, i); err != nil {
 			return nil, err

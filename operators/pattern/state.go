@@ -113,7 +113,8 @@ func (m *matcher) Load(d *column.Decoder) {
 
 func (m *matcher) loadAttempt(d *column.Decoder, part int32) int32 {
 	a := m.create(part)
-	m.list[a] = attempt{part: part, stage: int32(d.Int()), owes: int32(d.Int()), since: d.Int(), reached: d.Int(), arrival: uint64(d.Int()), hasRow: d.Bool()}
+	m.list[a] = attempt{part: part, stage: int32(d.Int()), owes: int32(d.Int()),
+		since: d.Int(), reached: d.Int(), arrival: uint64(d.Int()), hasRow: d.Bool()}
 	for i := range m.elements {
 		e := &m.elements[i]
 		in, rows := &m.inputs[e.Port], m.rowsOf(a, e)

@@ -205,15 +205,6 @@ func typesOf(b *column.Batch, columns []int) []column.Type {
 	return types
 }
 
-func anyNull(b *column.Batch, columns []int, row int) bool {
-	for _, c := range columns {
-		if b.Cols[c].IsNull(row) {
-			return true
-		}
-	}
-	return false
-}
-
 // errEnough stops an input whose further rows are not needed. Whoever returns
 // it from an Emit notes that, since it may also pass through from further on.
 var errEnough = errors.New("no more rows are needed")

@@ -44,7 +44,8 @@ type frameEnd struct {
 }
 
 func newFrameState(x *Exec, call *WindowCall, rows *column.Batch, memory *account) (*frameState, error) {
-	s := &frameState{call: call, memory: memory, start: frameEnd{FrameBound: call.Frame.Start}, end: frameEnd{FrameBound: call.Frame.End, past: 1}}
+	s := &frameState{call: call, memory: memory, start: frameEnd{FrameBound: call.Frame.Start},
+		end: frameEnd{FrameBound: call.Frame.End, past: 1}}
 	pick(&s.args, rows, call.Args)
 	if call.Function == Aggregate {
 		removal := aggregate.OldestFirst

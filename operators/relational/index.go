@@ -57,7 +57,7 @@ func (ix *index) build(x *Exec, input Operator, keys []int, search *Search) erro
 			return err
 		}
 		for row, slot := range found {
-			if anyNull(b, keys, row) || search != nil && b.Cols[search.Column].IsNull(row) {
+			if b.AnyNull(keys, row) || search != nil && b.Cols[search.Column].IsNull(row) {
 				slot = column.NoSlot
 			}
 			slots = append(slots, slot)

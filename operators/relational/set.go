@@ -156,8 +156,8 @@ func (m *Match) Run(x *Exec, emit Emit) error {
 	})
 }
 
-// MaxRounds is how often the recursive part of a query may run.
-const MaxRounds = 2_000_000
+// maxRounds is how often the recursive part of a query may run.
+const maxRounds = 2_000_000
 
 // WorkingTable holds the rows that the last round of a Recursive added.
 type WorkingTable struct {
@@ -201,8 +201,8 @@ func (r *Recursive) Run(x *Exec, emit Emit) error {
 	}
 	err := r.Start.Run(x, take)
 	for round := 0; err == nil && r.added.Len() > 0; round++ {
-		if round == MaxRounds {
-			return sql.Errorf(sql.Pos{}, sql.ProgramLimitExceeded, "the recursive query has not ended after %d rounds", MaxRounds).
+		if round == maxRounds {
+			return sql.Errorf(sql.Pos{}, sql.ProgramLimitExceeded, "the recursive query has not ended after %d rounds", maxRounds).
 				WithHint("give its recursive part a condition that ends it")
 		}
 		r.Working.rows, r.added = r.added, r.Working.rows

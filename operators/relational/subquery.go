@@ -195,7 +195,7 @@ func (s *Subquery) gatherMembers(x *Exec, slot int32) (answer, error) {
 			if known := s.members.Len(); int(s.members.Slot(keyed, key, row)) < known {
 				continue
 			}
-			if anyNull(b, s.columns[:len(b.Cols)], row) {
+			if b.AnyNull(s.columns[:len(b.Cols)], row) {
 				found.withNulls = append(found.withNulls, s.rows.Len()+len(fresh))
 			}
 			fresh = append(fresh, int32(row))
@@ -216,7 +216,7 @@ func (s *Subquery) contains(slot int32, row int) column.Value {
 		return column.BoolValue(false)
 	}
 	keyed, key := s.withSlot(wanted, slot, row+1)
-	if anyNull(keyed, key, row) {
+	if keyed.AnyNull(key, row) {
 		for member := found.from; member < found.to; member++ {
 			if s.mayEqual(member, wanted, row) {
 				return column.NullOf(column.Bool)

@@ -97,13 +97,15 @@ func (r *rollup) Push(_ int, b *column.Batch) {
 		if r.Time != nil {
 			times := &in.Cols[r.intake.More[0]]
 			if times.IsNull(row) || !inCalendar(times.Words[row], r.Time.Type.Tick()) {
-				r.ctx.Reject(operators.Rejection{Reason: operators.NullTime, Detail: "it has no time from the years 1 to 9999", Row: r.intake.Original(in, row)})
+				r.ctx.Reject(operators.Rejection{Reason: operators.NullTime,
+					Detail: "it has no time from the years 1 to 9999", Row: r.intake.Original(in, row)})
 				continue
 			}
 			t = times.Words[row] * r.Time.Type.Tick()
 		}
 		if !r.add(in, row, t) {
-			r.ctx.Reject(operators.Rejection{Reason: operators.Late, Detail: "its buckets have been purged", Row: r.intake.Original(in, row)})
+			r.ctx.Reject(operators.Rejection{Reason: operators.Late,
+				Detail: "its buckets have been purged", Row: r.intake.Original(in, row)})
 		}
 	}
 	r.latest.Recycle()
@@ -187,7 +189,8 @@ func (r *rollup) purge(level int, before int64) {
 }
 
 func (r *rollup) Report() operators.Status {
-	return operators.Status{Rows: r.keys.Len(), Bytes: r.keys.Bytes() + r.set.Bytes() + r.latest.Bytes() + r.rows.Bytes() + r.members.Bytes()}
+	return operators.Status{Rows: r.keys.Len(),
+		Bytes: r.keys.Bytes() + r.set.Bytes() + r.latest.Bytes() + r.rows.Bytes() + r.members.Bytes()}
 }
 
 func (r *rollup) Save(e *column.Encoder) {

@@ -101,7 +101,8 @@ func (m *model) apply(e event) {
 	if !slices.Contains(m.groups, e.group) {
 		m.groups = append(m.groups, e.group)
 	}
-	m.groups = slices.DeleteFunc(m.groups, func(g int64) bool { return !slices.ContainsFunc(m.rows, func(e event) bool { return e.group == g }) })
+	m.groups = slices.DeleteFunc(m.groups,
+		func(g int64) bool { return !slices.ContainsFunc(m.rows, func(e event) bool { return e.group == g }) })
 	m.updated[e.group], m.pending[e.key], m.time = true, true, e.ts
 }
 
@@ -188,7 +189,8 @@ func TestSectionMatchesAModel(t *testing.T) {
 		if m.trigger == interval {
 			options += ", event_time = true"
 		}
-		query := fmt.Sprintf("by key time ts trigger %s with (%s) %s select section_time() as at, %s insert into Out;", m.trigger, options, filter.text, m.shape.text)
+		query := fmt.Sprintf("by key time ts trigger %s with (%s) %s select section_time() as at, %s insert into Out;",
+			m.trigger, options, filter.text, m.shape.text)
 		parts := int64(1)
 		switch seed % 3 {
 		case 0:
@@ -216,7 +218,8 @@ func play(run *enginetest.Run, random *rand.Rand, like model, parts int64) (mode
 		for range 1 + random.IntN(8) {
 			now += random.Int64N(8) / 6 * random.Int64N(3)
 			e := event{now - random.Int64N(8)/7, random.Int64N(parts), random.Int64N(6), random.Int64N(3), random.Int64N(10)}
-			b.AppendRow(column.LongValue(e.ts), column.LongValue(e.part), column.LongValue(e.key), column.LongValue(e.group), column.LongValue(e.x))
+			b.AppendRow(column.LongValue(e.ts), column.LongValue(e.part),
+				column.LongValue(e.key), column.LongValue(e.group), column.LongValue(e.x))
 			m := byPart[e.part]
 			if m == nil {
 				m = new(like)

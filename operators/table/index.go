@@ -44,7 +44,8 @@ func (t sample) Equal(dst []int32, _ int32, columns []int, keys *column.Batch, r
 	start := len(dst)
 	if len(columns) > 0 {
 		index := t.hashIndex(columns)
-		for handle := index.Find(0, keys, column.Sequence(len(columns)), row); handle != column.NoRow && len(dst)-start < t.limit; handle = index.Next(handle) {
+		for handle := index.Find(0, keys, column.Sequence(len(columns)), row); handle != column.NoRow &&
+			len(dst)-start < t.limit; handle = index.Next(handle) {
 			dst = append(dst, handle)
 		}
 		return dst

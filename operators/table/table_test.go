@@ -39,7 +39,8 @@ func recordsIn(batches ...*column.Batch) (records []record) {
 
 func randomRecord(r *rand.Rand) record {
 	scores := []float64{0, math.Copysign(0, -1), 1, 2.5, -3, math.Inf(1), math.NaN()}
-	rec := record{column.LongValue(r.Int64N(40)), column.StringValue(string(rune('a' + r.IntN(3)))), column.DoubleValue(scores[r.IntN(len(scores))])}
+	rec := record{column.LongValue(r.Int64N(40)), column.StringValue(string(rune('a' + r.IntN(3)))),
+		column.DoubleValue(scores[r.IntN(len(scores))])}
 	if col := r.IntN(20); col < len(rec) {
 		rec[col] = column.NullOf(rec[col].Type)
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/freshet-sql/freshet/sql"
 )
 
-// MaxSize is the most rows or keys that a window can be asked to hold.
-const MaxSize = math.MaxInt32 / 2
+// maxSize is the most rows or keys that a window can be asked to hold.
+const maxSize = math.MaxInt32 / 2
 
 // arguments reads those of a call from left to right. After a fault it returns
 // zeros, so a window's function reads on and Define reports the first.
@@ -94,7 +94,7 @@ func (a *arguments) constant(what, want string, fits func(column.Type) bool) col
 
 func (a *arguments) size() int {
 	n := a.constant("size", "a whole number", column.Type.IsInteger).Word
-	a.require(n >= 0 && n <= MaxSize, "the size must be from 0 to %d", MaxSize)
+	a.require(n >= 0 && n <= maxSize, "the size must be from 0 to %d", maxSize)
 	return int(n)
 }
 

@@ -10,7 +10,7 @@ type chunks struct {
 }
 
 func defineBatch(a *arguments) rule {
-	limit := MaxSize
+	limit := maxSize
 	if a.more() {
 		if size := a.size(); size > 0 {
 			limit = size

@@ -47,7 +47,8 @@ type judge struct {
 
 func newJudge(w *Window, c *Condition, removal aggregate.Removal) (j judge, err error) {
 	schema := slices.Concat(ConditionSchema(w.def.Schema), aggregate.Schema(c.Aggregates))
-	j = judge{w: w, aggregates: aggregate.NewSet(c.Aggregates, removal, w.ctx.Env()), row: column.NewBatch(w.def.Schema), view: column.NewBatch(schema)}
+	j = judge{w: w, aggregates: aggregate.NewSet(c.Aggregates, removal, w.ctx.Env()),
+		row: column.NewBatch(w.def.Schema), view: column.NewBatch(schema)}
 	if j.test, err = operators.NewEvaluator(w.ctx, c.Test); err != nil {
 		return j, err
 	}

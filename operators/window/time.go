@@ -9,7 +9,7 @@ type timed struct {
 	limit int
 }
 
-func defineTime(a *arguments) rule { return timedRule(a.duration("duration"), MaxSize) }
+func defineTime(a *arguments) rule { return timedRule(a.duration("duration"), maxSize) }
 
 func defineTimeLength(a *arguments) rule {
 	span, limit := a.duration("duration"), a.size()

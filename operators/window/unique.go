@@ -48,7 +48,7 @@ func uniqueIn(define func(*arguments) rule, keeps keeping) func(*arguments) rule
 func uniqueForEver(keeps keeping) func(*arguments) rule {
 	return func(a *arguments) rule {
 		a.def.Reorders, a.def.Unbounded = true, "it keeps a row of every key; unique:time lets them go"
-		return uniqueRule(lengthRule(MaxSize), a.keyColumns(), keeps)
+		return uniqueRule(lengthRule(maxSize), a.keyColumns(), keeps)
 	}
 }
 

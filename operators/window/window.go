@@ -90,7 +90,8 @@ func (d Definition) New(ctx operators.Context) (operators.Operator, error) { ret
 
 // Open is New for an operator that has a window inside it.
 func (d Definition) Open(ctx operators.Context) (*Window, error) {
-	w := &Window{def: d, ctx: ctx, store: column.NewStore(d.Schema), stored: column.Sequence(len(d.Schema)), steps: steps{out: column.NewBatch(d.Schema)}}
+	w := &Window{def: d, ctx: ctx, store: column.NewStore(d.Schema),
+		stored: column.Sequence(len(d.Schema)), steps: steps{out: column.NewBatch(d.Schema)}}
 	var err error
 	w.policy, err = d.rule(w)
 	if _, ok := w.sliding(); ok && d.Retracted != nil {

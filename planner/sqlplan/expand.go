@@ -171,7 +171,8 @@ func (n *expand) build(b *builder, need ids, conditions []*scalar.Expr) *stream 
 	out.layout, _ = split(in.layout, reads.has)
 	op := &relational.Expand{Input: in.op, Keep: b.places(in.layout, out.layout)}
 	for _, call := range n.calls {
-		op.Generators = append(op.Generators, &relational.Generator{Start: call.Start, Args: places[:len(call.Args)], Types: call.Columns.Types()})
+		op.Generators = append(op.Generators,
+			&relational.Generator{Start: call.Start, Args: places[:len(call.Args)], Types: call.Columns.Types()})
 		places, out.layout = places[len(call.Args):], append(out.layout, idsOf(call.outputs)...)
 	}
 	ordinal := n.ordinal

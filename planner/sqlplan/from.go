@@ -84,8 +84,8 @@ func together(left, right source, pos sql.Pos) (source, error) {
 				WithHint("give one of them an alias")
 		}
 	}
-	if len(left.tables)+len(right.tables) > MaxJoinedTables {
-		return source{}, sql.Errorf(pos, sql.StatementTooComplex, "a from clause can join at most %d tables", MaxJoinedTables)
+	if len(left.tables)+len(right.tables) > maxJoinedTables {
+		return source{}, sql.Errorf(pos, sql.StatementTooComplex, "a from clause can join at most %d tables", maxJoinedTables)
 	}
 	return source{query{outputs: slices.Concat(left.outputs, right.outputs)}, slices.Concat(left.tables, right.tables)}, nil
 }
@@ -199,7 +199,8 @@ func takeNamed(outputs *[]output, name sql.Name, side string) (output, error) {
 	found, rest := split(*outputs, func(o output) bool { return name.Is(o.name) })
 	switch len(found) {
 	case 0:
-		return output{}, sql.Errorf(name.Pos, sql.UndefinedColumn, "column %q specified in using clause does not exist in %s table", name.Text, side).
+		return output{}, sql.Errorf(name.Pos, sql.UndefinedColumn,
+			"column %q specified in using clause does not exist in %s table", name.Text, side).
 			Suggest(name.Text, namesOf(rest))
 	case 1:
 		*outputs = rest

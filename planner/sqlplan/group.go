@@ -171,7 +171,8 @@ func (g *grouping) overGroups(e *scalar.Expr) *scalar.Expr {
 	case g.followsKey(id):
 		g.values, g.keys = append(g.values, e), append(g.keys, id)
 	case g.err == nil:
-		g.err = sql.Errorf(e.Pos, sql.GroupingError, "column %q must appear in the group by clause or be used in an aggregate function", g.columns[id].Name)
+		g.err = sql.Errorf(e.Pos, sql.GroupingError,
+			"column %q must appear in the group by clause or be used in an aggregate function", g.columns[id].Name)
 	}
 	return nil
 }

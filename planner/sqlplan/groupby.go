@@ -19,7 +19,7 @@ func (c *clause) product(list []sql.Expr) ([]ids, error) {
 		if err != nil {
 			return nil, err
 		}
-		if len(all)*len(choices) > MaxGroupingSets {
+		if len(all)*len(choices) > maxGroupingSets {
 			return nil, tooManySets(e)
 		}
 		all = crossed(all, choices)
@@ -35,7 +35,7 @@ func crossed(sets, choices []ids) (all []ids) {
 }
 
 func tooManySets(e sql.Expr) error {
-	return sql.Errorf(e.Position(), sql.StatementTooComplex, "group by can have at most %d grouping sets", MaxGroupingSets)
+	return sql.Errorf(e.Position(), sql.StatementTooComplex, "group by can have at most %d grouping sets", maxGroupingSets)
 }
 
 func (c *clause) keySets(e sql.Expr) ([]ids, error) {
@@ -69,7 +69,7 @@ func (c *clause) combinations(call *sql.Call) (all []ids, err error) {
 		default:
 			all = crossed(all, []ids{sets[0], nil})
 		}
-		if len(all) > MaxGroupingSets {
+		if len(all) > maxGroupingSets {
 			return nil, tooManySets(call)
 		}
 	}
@@ -87,7 +87,8 @@ func (c *clause) groupKey(e sql.Expr) (int, error) {
 		return 0, err
 	}
 	reads := readBy(key)
-	if reads.meets(resultsOf(s.aggregates)) || slices.ContainsFunc(s.groupings, func(call groupingCall) bool { return reads.has(call.id) }) {
+	if reads.meets(resultsOf(s.aggregates)) ||
+		slices.ContainsFunc(s.groupings, func(call groupingCall) bool { return reads.has(call.id) }) {
 		return 0, sql.Errorf(e.Position(), sql.GroupingError, "aggregate functions are not allowed in group by")
 	}
 	if slices.ContainsFunc(s.windows, func(call *windowCall) bool { return reads.has(call.id) }) {

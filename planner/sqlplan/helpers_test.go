@@ -120,7 +120,8 @@ func (db database) expect(t *testing.T, text string, want []row) {
 	}
 	for i := range max(len(got), len(wanted)) {
 		if i >= len(got) || i >= len(wanted) || got[i] != wanted[i] {
-			t.Fatalf("%s\nfrom row %d: got %q of %d, want %q of %d", text, i, got[i:min(i+3, len(got))], len(got), wanted[i:min(i+3, len(wanted))], len(wanted))
+			t.Fatalf("%s\nfrom row %d: got %q of %d, want %q of %d",
+				text, i, got[i:min(i+3, len(got))], len(got), wanted[i:min(i+3, len(wanted))], len(wanted))
 		}
 	}
 }

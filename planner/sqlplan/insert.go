@@ -213,8 +213,10 @@ func (p *Plan) onConflict(on *sql.OnConflict, proposed query, name sql.Name) (qu
 	if err != nil {
 		return query{}, err
 	}
-	if (len(key) > 0 || on.Set != nil && len(p.Target.Key) == 0) && (len(key) == 0 || !slices.Equal(setOf(key...), setOf(p.Target.Key...))) {
-		return query{}, sql.Errorf(on.Pos, sql.InvalidColumnReference, "on conflict needs the columns of the primary key of %s", p.Target.Name)
+	if (len(key) > 0 || on.Set != nil && len(p.Target.Key) == 0) &&
+		(len(key) == 0 || !slices.Equal(setOf(key...), setOf(p.Target.Key...))) {
+		return query{}, sql.Errorf(on.Pos, sql.InvalidColumnReference,
+			"on conflict needs the columns of the primary key of %s", p.Target.Name)
 	}
 	handle, held := p.newHandle(), p.planner.newOutputs(p.Target.Schema)
 	n := &conflicts{proposed: proposed, held: append([]int{handle}, idsOf(held)...)}

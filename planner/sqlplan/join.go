@@ -102,7 +102,8 @@ func (n *innerJoin) build(b *builder, need ids, conditions []*scalar.Expr) *stre
 		have, rest = have.plus(input.reach().made), slices.Delete(rest, next, next+1)
 		var ready []link
 		ready, links = split(links, func(l link) bool { return l.reads.within(have) })
-		s = b.eitherWay(s, b.build(input, reads, own[input]), need.plus(readBy(conditionsOf(links)...)), pairing{conditions: conditionsOf(ready)})
+		s = b.eitherWay(s, b.build(input, reads, own[input]),
+			need.plus(readBy(conditionsOf(links)...)), pairing{conditions: conditionsOf(ready)})
 	}
 	return s
 }

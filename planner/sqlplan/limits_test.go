@@ -169,8 +169,8 @@ func TestStatementsAreBounded(t *testing.T) {
 	cube := func(n int) string { return "select 1 from a group by cube (k" + strings.Repeat(", v", n-1) + ")" }
 	for text, want := range map[string]sql.Code{
 		cube(12): "", cube(13): sql.StatementTooComplex,
-		columns(MaxColumns): "", columns(MaxColumns + 1): sql.ProgramLimitExceeded,
-		tables(MaxJoinedTables): "", tables(MaxJoinedTables + 1): sql.StatementTooComplex,
+		columns(maxColumns): "", columns(maxColumns + 1): sql.ProgramLimitExceeded,
+		tables(maxJoinedTables): "", tables(maxJoinedTables + 1): sql.StatementTooComplex,
 	} {
 		plan, in, err := database{}.plan(text, nil)
 		if err == nil {

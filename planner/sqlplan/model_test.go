@@ -98,7 +98,8 @@ func TestJoinsMatchNestedLoops(t *testing.T) {
 		}
 		db.expect(t, fmt.Sprintf("select a.id, b.id from a %s join b on %s where %s", kind, on.text, where.text), want)
 		if kind == "inner" || kind == "left" {
-			db.expect(t, fmt.Sprintf("select a.id, b.id from a %s join lateral (select * from b where %s) b on true where %s", kind, on.text, where.text), want)
+			db.expect(t, fmt.Sprintf("select a.id, b.id from a %s join lateral (select * from b where %s) b on true where %s",
+				kind, on.text, where.text), want)
 		}
 	})
 }
@@ -151,7 +152,8 @@ func TestSubqueriesMatchARunForEachRow(t *testing.T) {
 		on := randomCondition(rng, rng.IntN(3))
 		want := mapped(as, func(a row) row {
 			found := partners(a, bs, on)
-			return row{a[colID], column.BoolValue(len(found) > 0), aggregatesOf(found)[1], anyOf(a[colV], found, 0), anyOf(a[colV], found, -1), anyOf(a[colV], found, -1, 1)}
+			return row{a[colID], column.BoolValue(len(found) > 0), aggregatesOf(found)[1],
+				anyOf(a[colV], found, 0), anyOf(a[colV], found, -1), anyOf(a[colV], found, -1, 1)}
 		})
 		db.expect(t, strings.ReplaceAll(
 			"select id, exists (select 1 ?), (select sum(v) ?), v in (select v ?), v < any (select v ?), v <> any (select v ?) from a",

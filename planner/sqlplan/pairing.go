@@ -22,10 +22,6 @@ const (
 	isStartOf  sql.Operator = "is the start of"
 )
 
-var mirrored = map[sql.Operator]sql.Operator{
-	sql.Eq: sql.Eq, sql.Lt: sql.Gt, sql.Le: sql.Ge, sql.Gt: sql.Lt, sql.Ge: sql.Le, startsWith: isStartOf,
-}
-
 // comparison is a condition of the form: indexed op given.
 type comparison struct {
 	op             sql.Operator
@@ -35,14 +31,14 @@ type comparison struct {
 // asComparison reads e as a comparison of a value of some columns with a value of none of them.
 func asComparison(e *scalar.Expr, columns ids) (comparison, bool) {
 	name, args := e.AsCall()
-	op := sql.Operator(name)
+	op, mirrored := sql.Operator(name), sql.Operator(name).Mirrored()
 	if sql.FoldCall(name) == "startswith" {
-		op = startsWith
+		op, mirrored = startsWith, isStartOf
 	}
-	if mirrored[op] == "" || len(args) != 2 || args[0].Type != args[1].Type {
+	if mirrored == "" || len(args) != 2 || args[0].Type != args[1].Type {
 		return comparison{}, false
 	}
-	for _, c := range []comparison{{op, args[0], args[1]}, {mirrored[op], args[1], args[0]}} {
+	for _, c := range []comparison{{op, args[0], args[1]}, {mirrored, args[1], args[0]}} {
 		if reads := readBy(c.indexed); len(reads) > 0 && reads.within(columns) && !readBy(c.given).meets(columns) {
 			return c, true
 		}

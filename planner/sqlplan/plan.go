@@ -83,9 +83,9 @@ type Input struct {
 
 // The limits on the size of a statement.
 const (
-	MaxColumns      = 1664
-	MaxGroupingSets = 4096
-	MaxJoinedTables = 128
+	maxColumns      = 1664
+	maxGroupingSets = 4096
+	maxJoinedTables = 128
 )
 
 // New plans a *sql.Select, *sql.Insert, *sql.Update or *sql.Delete. If env.Params

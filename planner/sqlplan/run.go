@@ -18,7 +18,8 @@ import (
 func (p *Plan) build(in Input, target *table.Table) ([]*stream, error) {
 	x := &p.planner.exec
 	x.Env, x.MaxBytes = cmp.Or(in.Env, &scalar.Env{}), cmp.Or(in.MaxBytes, DefaultMaxBytes)
-	b := &builder{planner: p.planner, snapshots: in.Snapshots, table: target, cells: map[int]*column.Value{}, shared: map[*commonTable]*stream{}}
+	b := &builder{planner: p.planner, snapshots: in.Snapshots, table: target,
+		cells: map[int]*column.Value{}, shared: map[*commonTable]*stream{}}
 	streams := append([]*stream{b.exactly(p.node, p.columns)}, mapped(b.subqueries, b.buildSubquery)...)
 	if lost := streams[0].outer; len(lost) > 0 && b.err == nil {
 		b.places(nil, lost)
@@ -126,14 +127,14 @@ func (p *Plan) splitReturned(columns []column.Vector) (rows, returned *column.Ba
 	return &column.Batch{Cols: columns[:n:n]}, returned
 }
 
-// MaxWriteSteps bounds the rows that Changes handles in all its operators. The
+// maxWriteSteps bounds the rows that Changes handles in all its operators. The
 // engine waits for it, and a timeout would not give the same outcome on a replay.
-const MaxWriteSteps = 250_000_000
+const maxWriteSteps = 250_000_000
 
 // Changes works out what a plan that is InEngine does to the table of its Target,
 // and the rows of its returning clause. It changes nothing.
 func (p *Plan) Changes(target *table.Table, in Input) (_ table.Changes, returned *column.Batch, err error) {
-	p.planner.exec.MaxSteps = MaxWriteSteps
+	p.planner.exec.MaxSteps = maxWriteSteps
 	all, err := p.collect(context.Background(), in, target)
 	if err != nil {
 		return table.Changes{}, nil, err

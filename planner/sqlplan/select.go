@@ -131,8 +131,8 @@ func (c *clause) selectList(list []sql.SelectItem) (items []item, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if items = append(items, more...); len(items) > MaxColumns {
-			return nil, sql.Errorf(entry.Expr.Position(), sql.ProgramLimitExceeded, "a select list can have at most %d columns", MaxColumns)
+		if items = append(items, more...); len(items) > maxColumns {
+			return nil, sql.Errorf(entry.Expr.Position(), sql.ProgramLimitExceeded, "a select list can have at most %d columns", maxColumns)
 		}
 	}
 	return items, nil
@@ -232,7 +232,8 @@ func (p *planner) project(n node, s *selection, core *sql.SelectCore) (query, []
 	for i, key := range s.order {
 		id := share(key.value)
 		if core.Distinct && !shown.has(id) {
-			return query{}, nil, sql.Errorf(key.value.Pos, sql.InvalidColumnReference, "for select distinct, order by expressions must appear in select list")
+			return query{}, nil, sql.Errorf(key.value.Pos, sql.InvalidColumnReference,
+				"for select distinct, order by expressions must appear in select list")
 		}
 		order[i].value = p.read(id)
 	}
@@ -253,7 +254,8 @@ func (p *planner) firstOfEach(q query, keys ids, order []sortKey, pos sql.Pos) (
 	for _, key := range order {
 		reads := readBy(key.value)
 		if len(missing) > 0 && !reads.within(keys) {
-			return query{}, nil, sql.Errorf(pos, sql.InvalidColumnReference, "select distinct on expressions must match initial order by expressions")
+			return query{}, nil, sql.Errorf(pos, sql.InvalidColumnReference,
+				"select distinct on expressions must match initial order by expressions")
 		}
 		missing = missing.minus(reads)
 	}

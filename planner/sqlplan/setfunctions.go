@@ -24,7 +24,8 @@ var setFunctions = func() map[string]SetFunction {
 		"stringtotable":      unnestOf("string_to_array"),
 		"regexpmatches":      regexpMatches,
 	}
-	key, value, text := column.Field{Name: "key", Type: column.String}, column.Field{Name: "value", Type: column.Object}, column.Field{Name: "value", Type: column.String}
+	key, value, text := column.Field{Name: "key", Type: column.String},
+		column.Field{Name: "value", Type: column.Object}, column.Field{Name: "value", Type: column.String}
 	for _, prefix := range []string{"json", "jsonb"} {
 		all[prefix+"each"], all[prefix+"eachtext"] = jsonMembers("object", key, value), jsonMembers("object", key, text)
 		all[prefix+"arrayelements"], all[prefix+"arrayelementstext"] = jsonMembers("array", value), jsonMembers("array", text)
@@ -135,7 +136,8 @@ func memberCell(field column.Field, key, value gjson.Result) column.Value {
 }
 
 func regexpMatches(b *scalar.Binder, call *sql.Call, args []*scalar.Expr) (*SetCall, error) {
-	if len(args) < 2 || len(args) > 3 || slices.ContainsFunc(args, func(e *scalar.Expr) bool { return cmp.Or(e.Type, column.String) != column.String }) {
+	if len(args) < 2 || len(args) > 3 ||
+		slices.ContainsFunc(args, func(e *scalar.Expr) bool { return cmp.Or(e.Type, column.String) != column.String }) {
 		return nil, wrongArguments(call, args, "text, pattern [, flags]")
 	}
 	args = append(args, scalar.Constant(column.StringValue("")))[:3]
@@ -153,7 +155,8 @@ func regexpMatches(b *scalar.Binder, call *sql.Call, args []*scalar.Expr) (*SetC
 		for _, match := range re.FindAllStringSubmatchIndex(text, most) {
 			var groups []byte
 			for span := range slices.Chunk(match[2*min(re.NumSubexp(), 1):], 2) {
-				groups = column.PackElement(groups, column.Value{Type: column.String, Null: span[0] < 0, Text: text[max(span[0], 0):max(span[1], 0)]})
+				groups = column.PackElement(groups,
+					column.Value{Type: column.String, Null: span[0] < 0, Text: text[max(span[0], 0):max(span[1], 0)]})
 			}
 			out[0].AppendText(string(groups))
 		}

@@ -111,7 +111,7 @@ func (c *clause) quantified(e *sql.Quantified) (*scalar.Expr, error) {
 		return nil, sql.Errorf(e.Pos, sql.FeatureNotSupported, "a row can be compared with a subquery only by in and not in")
 	}
 	kind := relational.AllValues
-	if mirrored[e.Op] != "" || e.Op == sql.Ne {
+	if e.Op.Mirrored() != "" || e.Op == sql.Ne {
 		kind = relational.Extremes
 	}
 	array, err := c.arrayOf(q, kind, e.Pos)
@@ -146,7 +146,7 @@ func (c *clause) membership(e *sql.Quantified, operands []sql.Expr, q query) (*s
 func comparesRowWithSubquery(e *sql.Binary) bool {
 	_, isRow := e.Left.(*sql.Row)
 	sub, isSubquery := e.Right.(*sql.Subquery)
-	return isRow && isSubquery && sub.Kind == sql.ScalarSubquery && (mirrored[e.Op] != "" || e.Op == sql.Eq || e.Op == sql.Ne)
+	return isRow && isSubquery && sub.Kind == sql.ScalarSubquery && (e.Op.Mirrored() != "" || e.Op == sql.Eq || e.Op == sql.Ne)
 }
 
 // rowComparison binds (a, b) op (select x, y ...) as a subquery whose one column is the comparison.

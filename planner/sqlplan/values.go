@@ -41,8 +41,8 @@ func (p *planner) valuesQuery(n *values, schema column.Schema) query {
 
 func (p *planner) values(list *sql.Values, outer *scope) (query, error) {
 	c, schema := p.newClause("values", outer.inner(source{})), make(column.Schema, len(list.Rows[0]))
-	if len(schema) > MaxColumns {
-		return query{}, sql.Errorf(list.Pos, sql.ProgramLimitExceeded, "a row can have at most %d columns", MaxColumns)
+	if len(schema) > maxColumns {
+		return query{}, sql.Errorf(list.Pos, sql.ProgramLimitExceeded, "a row can have at most %d columns", maxColumns)
 	}
 	n := &values{rows: column.NewBatch(schema)}
 	for col := range schema {

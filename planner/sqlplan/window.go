@@ -85,11 +85,14 @@ func (c *clause) windowFunction(w *windowCall) (result column.Type, err error) {
 		w.aggregate, w.args = bound[0], bound[0].Args
 		return w.aggregate.Type, nil
 	case !known && scalar.IsFunction(call.Name.Text):
-		return 0, sql.Errorf(call.Pos, sql.WrongObjectType, "over specified, but %s is not a window function nor an aggregate function", call.Name.Text)
+		return 0, sql.Errorf(call.Pos, sql.WrongObjectType,
+			"over specified, but %s is not a window function nor an aggregate function", call.Name.Text)
 	case !known:
-		return 0, sql.Errorf(call.Pos, sql.UndefinedFunction, "there is no window function %s", call.Name.Text).Suggest(call.Name.Text, windowNames())
+		return 0, sql.Errorf(call.Pos, sql.UndefinedFunction, "there is no window function %s", call.Name.Text).
+			Suggest(call.Name.Text, windowNames())
 	case len(call.Args) < f.fewest || len(call.Args) > f.most || call.Star || call.Distinct || call.Filter != nil || len(call.OrderBy) > 0:
-		return 0, sql.Errorf(call.Pos, sql.UndefinedFunction, "wrong arguments for %s", call.Name.Text).WithHint("write %s over (...)", f.signature)
+		return 0, sql.Errorf(call.Pos, sql.UndefinedFunction, "wrong arguments for %s", call.Name.Text).
+			WithHint("write %s over (...)", f.signature)
 	}
 	w.function = f.function
 	if w.args, err = c.bindAll(call.Args); err != nil {
@@ -272,7 +275,8 @@ func bareColumns(values []*scalar.Expr) ids {
 // windowCall takes the places of the call's values.
 func (b *builder) windowCall(w *windowCall, places []int, reader *stream) *relational.WindowCall {
 	call := &relational.WindowCall{Function: w.function, Aggregate: w.aggregate, Args: places[:len(w.args)], Type: b.columns[w.id].Type}
-	call.Frame = relational.Frame{Unit: w.frame.Unit, Start: relational.FrameBound{Kind: w.frame.Start.Kind}, End: relational.FrameBound{Kind: w.frame.End.Kind}}
+	call.Frame = relational.Frame{Unit: w.frame.Unit, Start: relational.FrameBound{Kind: w.frame.Start.Kind},
+		End: relational.FrameBound{Kind: w.frame.End.Kind}}
 	places = places[len(w.args):]
 	for i, bound := range []*relational.FrameBound{&call.Frame.Start, &call.Frame.End} {
 		bound.Offset = b.compile(w.offsets[i], nil, reader)

@@ -99,7 +99,8 @@ func (p *planner) recursion(union *sql.SetOperation, start, step query, working 
 			return query{}, err
 		}
 		if both[0].Type != schema[i].Type {
-			return query{}, sql.Errorf(union.Left.Position(), sql.DatatypeMismatch, "recursive query %q column %d has type %s in its start but type %s overall",
+			return query{}, sql.Errorf(union.Left.Position(), sql.DatatypeMismatch,
+				"recursive query %q column %d has type %s in its start but type %s overall",
 				working.name, i+1, schema[i].Type, both[0].Type).WithHint("cast the column of the start to %s", both[0].Type)
 		}
 	}
@@ -115,7 +116,8 @@ func (p *planner) recursion(union *sql.SetOperation, start, step query, working 
 // readCommon gives each reader columns of its own.
 func (p *planner) readCommon(t *commonTable, pos sql.Pos) (query, error) {
 	if t.query.node == nil {
-		return query{}, sql.Errorf(pos, sql.InvalidRecursion, "recursive query %q must have the form: start union [all] recursive part", t.name)
+		return query{}, sql.Errorf(pos, sql.InvalidRecursion,
+			"recursive query %q must have the form: start union [all] recursive part", t.name)
 	}
 	t.uses++
 	outputs := mapped(t.query.outputs, func(o output) output { return output{name: o.name, id: p.columnLike(p.read(o.id), o.name)} })

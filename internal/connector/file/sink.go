@@ -41,7 +41,8 @@ func newSink(s *connector.Settings) connector.Sink {
 	case implied.Compression != format.Plain || implied.Format == format.Parquet:
 		s.Refuse("file.uri", "a sink cannot append to a compressed or Parquet file").WithHint("write it with --out")
 	case strings.Contains(k.path, "{{") || strings.Contains(k.path, "{partition}"):
-		s.Refuse("file.uri", "the path of a sink cannot depend on its rows").WithHint("use \"partition by\" and --out 'STREAM=dir/{partition}.csv'")
+		s.Refuse("file.uri", "the path of a sink cannot depend on its rows").
+			WithHint("use \"partition by\" and --out 'STREAM=dir/{partition}.csv'")
 	}
 	s.Map(implied)
 	return k

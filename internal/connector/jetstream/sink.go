@@ -79,7 +79,8 @@ func (n *sink) Write(_ context.Context, rows *connector.Rows) (int, error) {
 	for row := range acks {
 		if id := rows.ID(row); !n.stored[id] {
 			header := nats.Header{connector.RowIDHeader: {id}, js.MsgIDHeader: {id}}
-			acks[row], errs[row] = n.PublishMsgAsync(&nats.Msg{Subject: n.subject, Header: header, Data: rows.Message(row)}, js.WithRetryAttempts(0))
+			acks[row], errs[row] = n.PublishMsgAsync(&nats.Msg{Subject: n.subject, Header: header, Data: rows.Message(row)},
+				js.WithRetryAttempts(0))
 		}
 	}
 	for row, ack := range acks {

@@ -37,7 +37,8 @@ func newServer(s *connector.Settings) server {
 	if strings.ContainsAny(n.subject, " \t\r\n{") {
 		s.Refuse("destination", "a subject cannot have spaces or depend on a row")
 	}
-	n.options = []nats.Option{nats.Name("freshet"), nats.NoReconnect(), nats.PingInterval(patience), nats.UserInfo(s.Text("username"), s.Secret("password"))}
+	n.options = []nats.Option{nats.Name("freshet"), nats.NoReconnect(),
+		nats.PingInterval(patience), nats.UserInfo(s.Text("username"), s.Secret("password"))}
 	if token := s.Secret("token"); token != "" {
 		n.options = append(n.options, nats.Token(token))
 	}
@@ -127,7 +128,8 @@ func (n *source) Read(ctx context.Context, in *connector.Inlet) error {
 		return err
 	}
 	messages := make(chan connector.Message, waiting)
-	consuming, err := consumer.Consume(func(m js.Msg) { c.forward(m, messages) }, js.PullMaxBytes(max(pullBytes, 2*int(c.Conn().MaxPayload()))),
+	consuming, err := consumer.Consume(func(m js.Msg) { c.forward(m, messages) },
+		js.PullMaxBytes(max(pullBytes, 2*int(c.Conn().MaxPayload()))),
 		js.ConsumeErrHandler(func(_ js.ConsumeContext, err error) { c.end(err) }))
 	if err != nil {
 		return err
@@ -165,7 +167,8 @@ func (c *connection) forward(m js.Msg, to chan<- connector.Message) {
 	}
 	sequence := meta.Sequence.Stream
 	select {
-	case to <- connector.Message{Payload: m.Data(), Place: fmt.Sprint("message ", sequence, " of ", m.Subject()), Position: c.place(sequence)}:
+	case to <- connector.Message{Payload: m.Data(),
+		Place: fmt.Sprint("message ", sequence, " of ", m.Subject()), Position: c.place(sequence)}:
 	case <-c.alive.Done():
 	}
 }

@@ -36,10 +36,11 @@ type source struct {
 
 func newSource(s *connector.Settings) connector.Source {
 	k := &source{
-		options: append(clientOptions(s), kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.FetchMaxBytes(fetchBytes), kgo.MaxConcurrentFetches(4)),
-		topics:  connector.List(s.Address("topic.list")),
-		group:   s.Text("group.id"),
-		latest:  s.Choice("auto.offset.reset", "earliest", "latest") == "latest",
+		options: append(clientOptions(s), kgo.FetchIsolationLevel(kgo.ReadCommitted()),
+			kgo.FetchMaxBytes(fetchBytes), kgo.MaxConcurrentFetches(4)),
+		topics: connector.List(s.Address("topic.list")),
+		group:  s.Text("group.id"),
+		latest: s.Choice("auto.offset.reset", "earliest", "latest") == "latest",
 	}
 	if len(k.topics) == 0 {
 		s.Refuse("topic.list", "topic.list names no topic")
@@ -181,7 +182,8 @@ func (r *reader) poll(ctx context.Context, until time.Time) error {
 	fetches.EachPartition(func(p kgo.FetchTopicPartition) {
 		next := r.next[topicKey(p.Topic)]
 		if len(p.Records) > 0 && p.LogStartOffset > next[p.Partition] && p.Records[0].Offset >= p.LogStartOffset {
-			r.in.Warn("topic %s, partition %d: the broker has deleted offsets %d to %d", p.Topic, p.Partition, next[p.Partition], p.LogStartOffset-1)
+			r.in.Warn("topic %s, partition %d: the broker has deleted offsets %d to %d",
+				p.Topic, p.Partition, next[p.Partition], p.LogStartOffset-1)
 		}
 		for _, record := range p.Records {
 			r.in.Add(record.Value, func() string {

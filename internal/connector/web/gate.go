@@ -17,7 +17,7 @@ import (
 
 // The limits on the clients of a listener.
 const (
-	MaxConnections = 1000
+	maxConnections = 1000
 	maxHeaderBytes = 64 << 10
 	headerTimeout  = 10 * time.Second
 	requestTimeout = time.Minute // to send a request, and between two
@@ -58,7 +58,7 @@ func (g *Gate) Listen(address string, secure bool) (net.Listener, error) {
 	if err != nil {
 		return nil, err
 	}
-	limited := netutil.LimitListener(socket, MaxConnections)
+	limited := netutil.LimitListener(socket, maxConnections)
 	if secure {
 		return tls.NewListener(limited, &tls.Config{Certificates: []tls.Certificate{*g.Certificate}}), nil
 	}

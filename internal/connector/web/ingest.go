@@ -16,8 +16,8 @@ import (
 	"github.com/freshet-sql/freshet/internal/connector"
 )
 
-// MaxRequests is how many requests to one source are read at once. Others wait.
-const MaxRequests = 32
+// maxRequests is how many requests to one source are read at once. Others wait.
+const maxRequests = 32
 
 // NewType returns the connector "http", whose sources let in whom the gate does.
 func NewType(gate *Gate) connector.Type {
@@ -54,7 +54,7 @@ func (l *listeners) newSource(s *connector.Settings) connector.Source {
 }
 
 func (s *source) Read(ctx context.Context, in *connector.Inlet) error {
-	e := &endpoint{gate: s.gate, stopped: ctx.Done(), turns: make(chan struct{}, MaxRequests), messages: make(chan connector.Message)}
+	e := &endpoint{gate: s.gate, stopped: ctx.Done(), turns: make(chan struct{}, maxRequests), messages: make(chan connector.Message)}
 	unroute, err := s.route(s.url, e)
 	if err != nil {
 		return err
@@ -152,7 +152,8 @@ func (e *endpoint) ingest(w http.ResponseWriter, r *http.Request) {
 	}
 	done := make(chan connector.Receipt, 1)
 	select {
-	case e.messages <- connector.Message{Payload: body, Place: "request from " + r.RemoteAddr, Done: func(r connector.Receipt) { done <- r }}:
+	case e.messages <- connector.Message{Payload: body,
+		Place: "request from " + r.RemoteAddr, Done: func(r connector.Receipt) { done <- r }}:
 		answer(w, <-done)
 	case <-e.stopped:
 		unavailable(w, "the source is stopping")

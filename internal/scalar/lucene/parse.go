@@ -11,9 +11,9 @@ import (
 
 // The limits of a query.
 const (
-	MaxBytes    = 16 << 10
-	MaxDepth    = 100
-	MaxDistance = 100 // after ~
+	maxBytes    = 16 << 10
+	maxDepth    = 100
+	maxDistance = 100 // after ~
 )
 
 const defaultEdits = 2
@@ -22,8 +22,8 @@ type parser struct{ rest string }
 
 // Parse reads terms, "phrases", AND, OR, NOT, + and -, groups, the wildcards * and ?, ~distances and ^boosts.
 func Parse(query string) (*Query, error) {
-	if len(query) > MaxBytes {
-		return nil, fmt.Errorf("it is longer than %d KiB", MaxBytes>>10)
+	if len(query) > maxBytes {
+		return nil, fmt.Errorf("it is longer than %d KiB", maxBytes>>10)
 	}
 	p := parser{query}
 	q, err := p.group(0)
@@ -59,8 +59,8 @@ func termEnd(text string) int {
 
 // group follows Lucene, where AND has no precedence but makes both its neighbours required.
 func (p *parser) group(depth int) (*Query, error) {
-	if depth > MaxDepth {
-		return nil, fmt.Errorf("it nests more than %d deep", MaxDepth)
+	if depth > maxDepth {
+		return nil, fmt.Errorf("it nests more than %d deep", maxDepth)
 	}
 	group := &Query{boost: 1}
 	for {
@@ -143,8 +143,8 @@ func (p *parser) distance(unstated float64) (int, error) {
 		return 0, nil
 	}
 	n := p.number(unstated)
-	if n > MaxDistance || n != math.Trunc(n) {
-		return 0, fmt.Errorf("~ takes a whole number up to %d", MaxDistance)
+	if n > maxDistance || n != math.Trunc(n) {
+		return 0, fmt.Errorf("~ takes a whole number up to %d", maxDistance)
 	}
 	return int(n), nil
 }

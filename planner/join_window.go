@@ -40,7 +40,8 @@ func (b *builder) windowJoin(in *sql.JoinInput, q *sql.StreamQuery) (rows, error
 	}
 	read = append(read, s.GroupBy...)
 	s.ungroup()
-	if args := aggregate.Arguments(w.Calls); perRow || w.Where != nil || w.GroupBy != nil || p.reads(join.Left, args...) || aggregate.Lasting(w.Calls) {
+	if args := aggregate.Arguments(w.Calls); perRow || w.Where != nil ||
+		w.GroupBy != nil || p.reads(join.Left, args...) || aggregate.Lasting(w.Calls) {
 		read = append(read, args...)
 	} else {
 		b.slide(p, &w)
@@ -80,7 +81,7 @@ func (p *joinPlan) windowOutput(w *join.Window, s *selecting, read []*scalar.Exp
 	columns := slices.DeleteFunc(columnsOfAll(read), func(i int) bool { return i >= width })
 	fields := p.output(columns)
 	for _, f := range aggregate.Schema(w.Calls) {
-		fields = append(fields, field{Field: f, hidden: true, shadowed: true})
+		fields = append(fields, unnamedField(f.Name, f.Type))
 	}
 	move := func(i int) int {
 		place, _ := slices.BinarySearch(columns, i)

@@ -35,7 +35,8 @@ func (b *builder) eventWindow(in *sql.StreamInput, q *sql.StreamQuery) (rows, er
 		return rows{}, err
 	}
 	timeType := r.fields[def.Time].Type
-	s := b.newSelecting(r, q, column.Field{Name: "window_start_time", Type: timeType}, column.Field{Name: "window_end_time", Type: timeType})
+	s := b.newSelecting(r, q, column.Field{Name: "window_start_time", Type: timeType},
+		column.Field{Name: "window_end_time", Type: timeType})
 	if err := s.bind(); err != nil {
 		return rows{}, err
 	}
@@ -51,7 +52,8 @@ func (b *builder) eventWindow(in *sql.StreamInput, q *sql.StreamQuery) (rows, er
 func (b *builder) eventWindowInput(in *sql.StreamInput, at int, q *sql.StreamQuery) (rows, error) {
 	step := in.Steps[at]
 	refuse := func(pos sql.Pos, what string) (rows, error) {
-		return rows{}, sql.Errorf(pos, sql.FeatureNotSupported, "#window.%s keeps aggregates, not rows, so it cannot go with %s", step.Name.Text, what).
+		return rows{}, sql.Errorf(pos, sql.FeatureNotSupported,
+			"#window.%s keeps aggregates, not rows, so it cannot go with %s", step.Name.Text, what).
 			WithHint("use two queries, with a stream between them")
 	}
 	for _, later := range in.Steps[at+1:] {
@@ -86,7 +88,8 @@ func (b *builder) eventWindowArguments(r rows, step sql.Step, def *aggregate.Win
 		arguments, usage = 3, "hop(time, length, step)"
 	}
 	if len(step.Args) != arguments {
-		return rows{}, sql.Errorf(step.Pos, sql.InvalidParameterValue, "#window.%s takes %d arguments, not %d", step.Name.Text, arguments, len(step.Args)).
+		return rows{}, sql.Errorf(step.Pos, sql.InvalidParameterValue, "#window.%s takes %d arguments, not %d",
+			step.Name.Text, arguments, len(step.Args)).
 			WithHint("write #window.%s", usage)
 	}
 	at, err := b.binder(r).Bind(step.Args[0])
@@ -105,7 +108,8 @@ func (b *builder) eventWindowArguments(r rows, step sql.Step, def *aggregate.Win
 	case def.Slide > def.Size:
 		return rows{}, wrongArgument(step.Args[2], "the window's step", "at most its length").WithHint("write #window.%s", usage)
 	case def.Overlap() > aggregate.MaxOverlap:
-		return rows{}, sql.Errorf(step.Args[2].Position(), sql.ProgramLimitExceeded, "each row would be in %d windows; the limit is %d", def.Overlap(), aggregate.MaxOverlap).
+		return rows{}, sql.Errorf(step.Args[2].Position(), sql.ProgramLimitExceeded,
+			"each row would be in %d windows; the limit is %d", def.Overlap(), aggregate.MaxOverlap).
 			WithHint("take a longer step")
 	}
 	r, columns := b.compute(r, at)

@@ -77,9 +77,10 @@ func (b *builder) planSide(s *joinSide) (err error) {
 		return b.planSharedSide(s)
 	}
 	steps := s.in.Steps
-	if i := slices.IndexFunc(steps, func(step sql.Step) bool { return step.Kind == sql.WindowStep }); i >= 0 {
+	if i := slices.IndexFunc(steps, isWindow); i >= 0 {
 		if i < len(steps)-1 {
-			return sql.Errorf(steps[i+1].Pos, sql.SyntaxError, "in a join, the window comes last").WithHint("move this before the window, or into \"on\"")
+			return sql.Errorf(steps[i+1].Pos, sql.SyntaxError, "in a join, the window comes last").
+				WithHint("move this before the window, or into \"on\"")
 		}
 		s.step, steps = &steps[i], steps[:i]
 	}
@@ -98,11 +99,13 @@ func (b *builder) planSide(s *joinSide) (err error) {
 func (b *builder) planSharedSide(s *joinSide) (err error) {
 	relation := s.held.relation
 	if !holdsRows(relation) && relation.Kind != catalog.Aggregation {
-		return sql.Errorf(s.in.Pos, sql.WrongObjectType, "rows cannot be looked up in %s %q", relation.Kind, relation.Name).WithHint("read it with SQL's select")
+		return sql.Errorf(s.in.Pos, sql.WrongObjectType, "rows cannot be looked up in %s %q", relation.Kind, relation.Name).
+			WithHint("read it with SQL's select")
 	}
 	for _, step := range s.in.Steps {
 		if step.Kind != sql.FilterStep {
-			return sql.Errorf(step.Pos, sql.WrongObjectType, "%s %q takes a filter here, but no window or function", relation.Kind, relation.Name)
+			return sql.Errorf(step.Pos, sql.WrongObjectType, "%s %q takes a filter here, but no window or function",
+				relation.Kind, relation.Name)
 		}
 	}
 	if s.probes {
@@ -141,7 +144,8 @@ func (b *builder) computeHeldKeys(sides [2]*joinSide, on sql.Expr) error {
 // matchFrom binds what a row of one side asks of those of the other, over its columns and then theirs.
 func (b *builder) matchFrom(prober int, sides [2]*joinSide, on sql.Expr) (m match, err error) {
 	own, other := sides[prober], sides[1-prober]
-	if err := m.require(b.binder(rows{fields: slices.Concat(own.rows.fields, other.rows.fields)}), on); err != nil || other.held.relation == nil {
+	if err := m.require(b.binder(rows{fields: slices.Concat(own.rows.fields, other.rows.fields)}), on); err != nil ||
+		other.held.relation == nil {
 		return m, err
 	}
 	unnamed := make([]field, len(own.rows.fields))

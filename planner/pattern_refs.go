@@ -131,7 +131,7 @@ func (p *patternPlan) addOutput(q *sql.StreamQuery) (fields []field, err error) 
 		}
 		if ref != nil && refErr == nil && (rows{fields: fields}).spelledAs(e) < 0 {
 			p.spec.Output = append(p.spec.Output, p.held(*ref))
-			fields = append(fields, field{Field: column.Field{Name: sql.Format(e), Type: ref.Type}, spelled: e, hidden: true, shadowed: true})
+			fields = append(fields, spelledField(e, ref.Type))
 		}
 		return ref == nil
 	}

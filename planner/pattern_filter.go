@@ -3,7 +3,6 @@ package planner
 import (
 	"slices"
 
-	"github.com/freshet-sql/freshet/internal/column"
 	"github.com/freshet-sql/freshet/internal/scalar"
 	"github.com/freshet-sql/freshet/operators/pattern"
 	"github.com/freshet-sql/freshet/sql"
@@ -46,13 +45,7 @@ func (p *patternPlan) addFilter(element int) error {
 			return sql.Errorf(step.Pos, sql.SyntaxError, "a stage of a pattern takes only filters").
 				WithHint("apply this step in a query of its own, and match on that query's stream")
 		}
-		sql.Walk(step.Filter, func(e sql.Expr) bool {
-			both, ok := e.(*sql.Binary)
-			if ok = ok && both.Op == sql.And; !ok {
-				parts = append(parts, e)
-			}
-			return ok
-		})
+		parts = append(parts, sql.Conjuncts(step.Filter)...)
 	}
 	e, rest := &p.spec.Elements[element], p.scopeOf(element)
 	for _, part := range parts {
@@ -77,13 +70,6 @@ func (p *patternPlan) addFilter(element int) error {
 	return nil
 }
 
-func conjoin(binder *scalar.Binder, first, second *scalar.Expr) (*scalar.Expr, error) {
-	if first == nil {
-		return second, nil
-	}
-	return binder.Apply(second.Pos, string(sql.And), first, second)
-}
-
 var outcomesOf = map[sql.Operator]pattern.Outcomes{
 	sql.Eq: pattern.Equal, sql.Ne: pattern.Less | pattern.Greater | pattern.Unordered,
 	sql.Lt: pattern.Less, sql.Le: pattern.Less | pattern.Equal, sql.Gt: pattern.Greater, sql.Ge: pattern.Greater | pattern.Equal,
@@ -97,11 +83,13 @@ func (p *patternPlan) addComparison(element int, part sql.Expr) bool {
 		return false
 	}
 	scope, accept := p.scopeOf(element), outcomesOf[test.Op]
-	sides := scope.unified(test.Left, test.Right)
-	if sides == nil || sides[0].Type.InTexts() && sides[0].Type != column.String {
+	_, sides := bindComparable(scope.Binder, test.Left, test.Right)
+	if sides == nil {
 		return false
 	}
-	if slices.ContainsFunc(sides[0].Columns(), func(col int) bool { return col >= scope.own }) {
+	isOwn := func(col int) bool { return col < scope.own }
+	isRef := func(col int) bool { return col >= scope.own }
+	if slices.ContainsFunc(sides[0].Columns(), isRef) {
 		sides[0], sides[1] = sides[1], sides[0]
 		accept = accept.Mirrored()
 	}
@@ -110,8 +98,8 @@ func (p *patternPlan) addComparison(element int, part sql.Expr) bool {
 		return r.Element != with.Element || r.Index != with.Index || r.FromLast != with.FromLast
 	}
 	if slices.ContainsFunc(scope.refs, otherRow) ||
-		slices.ContainsFunc(sides[0].Columns(), func(col int) bool { return col >= scope.own }) ||
-		slices.ContainsFunc(sides[1].Columns(), func(col int) bool { return col < scope.own }) || len(sides[1].Columns()) == 0 {
+		slices.ContainsFunc(sides[0].Columns(), isRef) ||
+		slices.ContainsFunc(sides[1].Columns(), isOwn) || len(sides[1].Columns()) == 0 {
 		return false
 	}
 	e, earlier := &p.spec.Elements[element], p.spec.Elements[with.Element]
@@ -127,20 +115,6 @@ func (p *patternPlan) addComparison(element int, part sql.Expr) bool {
 	return true
 }
 
-// unified binds two expressions as one type, or returns nil.
-func (s *filterScope) unified(a, b sql.Expr) []*scalar.Expr {
-	left, leftErr := s.Bind(a)
-	right, rightErr := s.Bind(b)
-	if leftErr != nil || rightErr != nil {
-		return nil
-	}
-	sides, err := s.Unify(left, right)
-	if err != nil {
-		return nil
-	}
-	return sides
-}
-
 // isArithmetic reports whether an expression cannot fail, and is null if any of its columns is.
 func isArithmetic(e sql.Expr) bool {
 	switch e := e.(type) {
@@ -149,7 +123,8 @@ func isArithmetic(e sql.Expr) bool {
 	case *sql.Unary:
 		return e.Op == sql.Sub && isArithmetic(e.X)
 	case *sql.Binary:
-		return slices.Contains([]sql.Operator{sql.Add, sql.Sub, sql.Mul, sql.Div, sql.Mod}, e.Op) && isArithmetic(e.Left) && isArithmetic(e.Right)
+		return slices.Contains([]sql.Operator{sql.Add, sql.Sub, sql.Mul, sql.Div, sql.Mod}, e.Op) &&
+			isArithmetic(e.Left) && isArithmetic(e.Right)
 	}
 	return false
 }

@@ -26,7 +26,8 @@ func (b *builder) isOnDemand(q *sql.StreamQuery) bool {
 func (b *builder) onDemand(q *sql.StreamQuery) (rows, error) {
 	in, ok := q.Input.(*sql.StreamInput)
 	if !ok || b.once == nil {
-		return rows{}, sql.Errorf(q.Position(), sql.SyntaxError, "a query with \"on\" or \"within\" after its input runs once, and has no target").
+		return rows{}, sql.Errorf(q.Position(), sql.SyntaxError,
+			"a query with \"on\" or \"within\" after its input runs once, and has no target").
 			WithHint("filter a stream with [condition]")
 	}
 	relation, err := b.relation(in.Stream)

@@ -28,7 +28,8 @@ type keyed struct {
 
 func (k keyed) isKey(e sql.Expr) bool {
 	c, ok := e.(*sql.Column)
-	return ok && k.key != catalog.NoKey && c.Row == nil && c.Name.Is(k.schema[k.key].Name) && (c.Qualifier.Text == "" || c.Qualifier.Is(k.name))
+	return ok && k.key != catalog.NoKey && c.Row == nil &&
+		c.Name.Is(k.schema[k.key].Name) && (c.Qualifier.Text == "" || c.Qualifier.Is(k.name))
 }
 
 func (k keyed) String() string {
@@ -158,7 +159,8 @@ func equates(condition sql.Expr, left, right keyed) bool {
 	}
 	// A bare name that both sides have means the left one.
 	onlyRight := func(e sql.Expr) bool {
-		return right.isKey(e) && (e.(*sql.Column).Qualifier.Text != "" && !left.isKey(e) || left.schema.Index(e.(*sql.Column).Name.Text) < 0)
+		return right.isKey(e) &&
+			(e.(*sql.Column).Qualifier.Text != "" && !left.isKey(e) || left.schema.Index(e.(*sql.Column).Name.Text) < 0)
 	}
 	return e.Op == sql.Eq && (left.isKey(e.Left) && onlyRight(e.Right) || left.isKey(e.Right) && onlyRight(e.Left))
 }
