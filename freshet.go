@@ -12,7 +12,6 @@ import (
 	"errors"
 	"log/slog"
 	"math/rand/v2"
-	"strings"
 	"sync"
 
 	"github.com/freshet-sql/freshet/internal/column"
@@ -158,7 +157,7 @@ func (e *Engine) Subscribe(ctx context.Context, stream string) (*Rows, error) {
 	if r := e.host.Catalog().Relation(stream); r != nil && r.IsBuiltIn() {
 		return e.Query(ctx, "subscribe "+r.Name)
 	}
-	return e.Query(ctx, `subscribe "`+strings.ReplaceAll(stream, `"`, `""`)+`"`)
+	return e.Query(ctx, "subscribe "+sql.QuoteName(stream))
 }
 
 func (e *Engine) newSession() *session.Session {

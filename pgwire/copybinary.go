@@ -104,7 +104,8 @@ func (r *binaryReader) take(n int) ([]byte, error) {
 func (r *binaryReader) readHeader() error {
 	const criticalFlags = 0xffff0000
 	header, err := r.take(len(binaryHeader))
-	if err != nil || string(header[:len(binarySignature)]) != binarySignature || order.Uint32(header[len(binarySignature):])&criticalFlags != 0 {
+	if err != nil || string(header[:len(binarySignature)]) != binarySignature ||
+		order.Uint32(header[len(binarySignature):])&criticalFlags != 0 {
 		return errorf(sql.BadCopyFileFormat, "the data does not start with the header of the binary format")
 	}
 	if _, err := r.in.Discard(int(order.Uint32(header[len(header)-4:]))); err != nil {

@@ -25,13 +25,15 @@ func drivers() []driver {
 	jar := cmp.Or(os.Getenv("FRESHET_TEST_JDBC"), "/usr/share/java/postgresql.jar")
 	python := cmp.Or(os.Getenv("FRESHET_TEST_PYTHON"), "/usr/bin/python3")
 	list := []driver{
-		{"JDBC", []string{"javap", "-cp", jar, "org.postgresql.Driver"}, []string{"java", "-Duser.timezone=America/New_York", "-cp", jar, "Jdbc.java"}},
+		{"JDBC", []string{"javap", "-cp", jar, "org.postgresql.Driver"},
+			[]string{"java", "-Duser.timezone=America/New_York", "-cp", jar, "Jdbc.java"}},
 		{"node-postgres", []string{"node", "-e", "require('pg'); require('pg-copy-streams')"}, []string{"node", "node.mjs"}},
 	}
 	for _, module := range [][2]string{
 		{"psycopg2", ""}, {"psycopg", ""}, {"asyncpg", ""}, {"sqlalchemy", ", psycopg2"}, {"pandas", ", sqlalchemy, psycopg2"},
 	} {
-		list = append(list, driver{module[0], []string{python, "-c", "import " + module[0] + module[1]}, []string{python, "drivers.py", module[0]}})
+		list = append(list, driver{module[0], []string{python, "-c", "import " + module[0] + module[1]},
+			[]string{python, "drivers.py", module[0]}})
 	}
 	return list
 }
@@ -92,7 +94,8 @@ func TestDatabaseSQL(t *testing.T) {
 	wantEqual(t, ts.UTC(), moment)
 
 	var columns string
-	must(t, db.QueryRow("select string_agg(attname, ' ' order by attnum) from pg_attribute where attrelid = $1::regclass", "s").Scan(&columns))
+	must(t, db.QueryRow("select string_agg(attname, ' ' order by attnum) from pg_attribute where attrelid = $1::regclass",
+		"s").Scan(&columns))
 	wantEqual(t, columns, "sym price ts")
 	_, err = db.Exec("select 1 / $1", 0)
 	wantCode(t, err, "22012")

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 
 	"github.com/jackc/pgproto3/v2"
 
@@ -13,9 +12,6 @@ import (
 	"github.com/freshet-sql/freshet/internal/session"
 	"github.com/freshet-sql/freshet/sql"
 )
-
-// maxParams is what the protocol can count.
-const maxParams = math.MaxUint16
 
 // What a Describe or Close is about.
 const (
@@ -59,9 +55,9 @@ func (c *conn) parse(m *pgproto3.Parse) error {
 	if err != nil {
 		return err
 	}
-	if len(p.Params) > maxParams {
+	if len(p.Params) > sql.MaxParams {
 		c.session.Deallocate(m.Name)
-		return errorf(sql.ProgramLimitExceeded, "a statement can have %d parameters", maxParams)
+		return errorf(sql.ProgramLimitExceeded, "a statement can have %d parameters", sql.MaxParams)
 	}
 	p.ParamOIDs = make([]uint32, len(p.Params))
 	for i, t := range p.Params {
@@ -101,7 +97,8 @@ func (c *conn) bind(m *pgproto3.Bind) error {
 
 func decodeParams(oids []uint32, m *pgproto3.Bind) ([]column.Value, error) {
 	if len(m.Parameters) != len(oids) {
-		return nil, errorf(sql.ProtocolViolation, "bind message supplies %d parameters, but the statement requires %d", len(m.Parameters), len(oids))
+		return nil, errorf(sql.ProtocolViolation, "bind message supplies %d parameters, but the statement requires %d",
+			len(m.Parameters), len(oids))
 	}
 	binary, err := readFormats(m.ParameterFormatCodes, len(oids))
 	if err != nil {

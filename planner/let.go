@@ -77,12 +77,11 @@ func (b *builder) currentOnly(r rows, in *sql.StreamInput, clause string) (rows,
 	if !r.expires {
 		return r, nil
 	}
-	for i := 0; in != nil && i < len(in.Steps); i++ {
-		if step := in.Steps[i]; step.Kind == sql.WindowStep {
-			return rows{}, sql.Errorf(step.Pos, sql.FeatureNotSupported,
-				"%s takes each row once, so it cannot follow #window.%s", clause, step.Name.Text).
-				WithHint("give a column its own window, as in over (last 10 rows), or use two queries")
-		}
+	if in != nil && slices.ContainsFunc(in.Steps, isWindow) {
+		step := in.Steps[slices.IndexFunc(in.Steps, isWindow)]
+		return rows{}, sql.Errorf(step.Pos, sql.FeatureNotSupported,
+			"%s takes each row once, so it cannot follow #window.%s", clause, step.Name.Text).
+			WithHint("give a column its own window, as in over (last 10 rows), or use two queries")
 	}
 	r = b.keepKinds(r, row.CurrentRows)
 	r.expires, r.batched, r.reorders, r.strays = false, false, false, false
@@ -220,7 +219,7 @@ func (l *letting) bind(c *letColumn, pos sql.Pos) error {
 	l.path, l.plan.Owner = append(l.path, c), c.Name.Text
 	defer func() { l.path, l.plan.Owner = l.path[:len(l.path)-1], owner }()
 
-	s := scope{letting: l, column: c}
+	s := letScope{letting: l, column: c}
 	if c.Over != nil { // Even if no function needs it, its window decides which rows are late.
 		if _, err := s.grouping(); err != nil {
 			return err
@@ -279,7 +278,7 @@ func (l *letting) outputs() (values []*scalar.Expr, fields []field, err error) {
 				}
 			}
 			call, ok := e.(*sql.Call)
-			if ok = ok && (scope{letting: l}).readsStructure(call); ok {
+			if ok = ok && (letScope{letting: l}).readsStructure(call); ok {
 				reads = append(reads, call)
 			}
 			return !ok
@@ -298,23 +297,12 @@ func (l *letting) outputs() (values []*scalar.Expr, fields []field, err error) {
 	}
 	for i := 0; i < len(reads) && err == nil; i++ {
 		var value *scalar.Expr
-		if value, err = (scope{letting: l}).binder().Bind(reads[i]); err == nil {
+		if value, err = (letScope{letting: l}).binder().Bind(reads[i]); err == nil {
 			values = append(values, value)
 			fields = append(fields, spelledField(reads[i], value.Type))
 		}
 	}
 	return values, fields, err
-}
-
-func laterClauses(q *sql.StreamQuery) []sql.Expr {
-	all := append([]sql.Expr{q.Where, q.Having}, q.GroupBy...)
-	for _, item := range q.Items {
-		all = append(all, item.Expr)
-	}
-	for _, item := range q.OrderBy {
-		all = append(all, item.Expr)
-	}
-	return all
 }
 
 // describe spells the clause for explain, with the columns of each grouping together.

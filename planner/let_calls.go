@@ -11,8 +11,8 @@ import (
 // maxBack is how many rows previous looks back.
 const maxBack = 1 << 24
 
-// scope is a place in an expression of a let clause.
-type scope struct {
+// letScope is a place in an expression of a let clause.
+type letScope struct {
 	*letting
 	column *letColumn        // whose over clause applies, if any
 	until  *columns.Grouping // in whose condition it is
@@ -31,7 +31,7 @@ type letCall struct {
 	hoards   bool // its state grows with every row
 }
 
-func (s scope) binder() *scalar.Binder {
+func (s letScope) binder() *scalar.Binder {
 	binder := intercepting(s.b.binder(s.r), s.special)
 	binder.Column = func(c *sql.Column) (*scalar.Expr, error) {
 		switch {
@@ -50,11 +50,11 @@ func isAcc(e sql.Expr) bool {
 	return ok && c.Qualifier.Text == "" && c.Name.Is("acc")
 }
 
-func (s scope) bindAll(list []sql.Expr) ([]*scalar.Expr, error) {
+func (s letScope) bindAll(list []sql.Expr) ([]*scalar.Expr, error) {
 	return bindEach(s.binder(), list)
 }
 
-func (s scope) grouping() (g *columns.Grouping, err error) {
+func (s letScope) grouping() (g *columns.Grouping, err error) {
 	switch {
 	case s.until != nil:
 		return s.until, nil
@@ -67,13 +67,13 @@ func (s scope) grouping() (g *columns.Grouping, err error) {
 
 // callSite is a call with the window that it is under.
 type callSite struct {
-	scope
+	letScope
 	*sql.Call
 	g *columns.Grouping
 }
 
 // special binds the calls that look beyond one row.
-func (s scope) special(e sql.Expr) (*scalar.Expr, error) {
+func (s letScope) special(e sql.Expr) (*scalar.Expr, error) {
 	call, ok := e.(*sql.Call)
 	if !ok {
 		return nil, nil
@@ -103,7 +103,7 @@ func (s scope) special(e sql.Expr) (*scalar.Expr, error) {
 }
 
 // howToBind returns nil for a scalar function.
-func (s scope) howToBind(call *sql.Call) (func(callSite) (*scalar.Expr, error), error) {
+func (s letScope) howToBind(call *sql.Call) (func(callSite) (*scalar.Expr, error), error) {
 	if f := s.builtIn(call); f != nil && f.bind != nil {
 		if len(call.Args) < f.fewest || len(call.Args) > f.most {
 			if scalar.IsFunction(call.Name.Text) {
@@ -268,7 +268,7 @@ func (c callSite) ema() (*scalar.Expr, error) {
 func (c callSite) scan() (*scalar.Expr, error) {
 	init, err := c.binder().Bind(c.Args[0])
 	for err == nil {
-		inner := c.scope
+		inner := c.letScope
 		var carry func(*scalar.Expr) *scalar.Expr
 		if inner.acc, carry = c.plan.Scan(c.g, init); init.Type == column.Unknown {
 			inner.acc = init

@@ -34,13 +34,13 @@ func (l *letting) groupingOf(over *sql.Over) (*columns.Grouping, error) {
 	if err != nil {
 		return nil, err
 	}
-	by, err := scope{letting: l}.bindAll(over.By)
+	by, err := letScope{letting: l}.bindAll(over.By)
 	if err != nil {
 		return nil, err
 	}
 	g := l.plan.Group(window, by)
 	if over.Until != nil {
-		condition, err := scope{letting: l, until: g}.binder().Condition(over.Until)
+		condition, err := letScope{letting: l, until: g}.binder().Condition(over.Until)
 		if err != nil {
 			return nil, err
 		}

@@ -45,7 +45,7 @@ func (l *letting) structureKind(call *sql.Call) *letFunction {
 	return nil
 }
 
-func (s scope) declareStructure(call *sql.Call) error {
+func (s letScope) declareStructure(call *sql.Call) error {
 	kind := s.structureKind(call)
 	if over := s.column.Over; over != nil && over.Kind != sql.NoWindow {
 		return sql.Errorf(over.Pos, sql.WindowingError, "a %s outlives windows, so its over has only by", kind.name()).
@@ -75,7 +75,7 @@ func (s scope) declareStructure(call *sql.Call) error {
 	return nil
 }
 
-func (s scope) elementType(e sql.Expr, kind *letFunction) (column.Type, error) {
+func (s letScope) elementType(e sql.Expr, kind *letFunction) (column.Type, error) {
 	literal, ok := e.(*sql.Literal)
 	if !ok || literal.Kind != sql.StringLiteral {
 		return 0, wrongArgument(e, "the type in a "+kind.name(), "a name in quotes, such as 'double'").WithHint("write %s", kind.signature)
@@ -85,7 +85,7 @@ func (s scope) elementType(e sql.Expr, kind *letFunction) (column.Type, error) {
 }
 
 // update plans an update for the rows that meet a condition.
-func (s scope) update(e sql.Expr, when *scalar.Expr) error {
+func (s letScope) update(e sql.Expr, when *scalar.Expr) error {
 	kind := s.updating.kind
 	known := append([]string{"clear"}, kind.structure.updates...)
 	call, _ := e.(*sql.Call)
@@ -131,7 +131,7 @@ func onlyIf(pos sql.Pos, condition, value *scalar.Expr, otherwise column.Value) 
 	return new(scalar.Binder).Apply(pos, "if", condition, value, scalar.Constant(otherwise))
 }
 
-func (s scope) branch(call *sql.Call, when *scalar.Expr) error {
+func (s letScope) branch(call *sql.Call, when *scalar.Expr) error {
 	no := column.BoolValue(false)
 	condition, err := s.binder().Condition(call.Args[0])
 	if err == nil {
@@ -160,7 +160,7 @@ func structureIn(e sql.Expr) (sql.Expr, columns.Moment) {
 }
 
 // readsStructure reports whether a call is a read whose first argument is a data structure.
-func (s scope) readsStructure(call *sql.Call) bool {
+func (s letScope) readsStructure(call *sql.Call) bool {
 	if f := letFunctionNamed(call); f == nil || f.read == nil || len(call.Args) == 0 {
 		return false
 	}
@@ -176,7 +176,7 @@ func (s scope) readsStructure(call *sql.Call) bool {
 	return ok && s.structureKind(definition) != nil
 }
 
-func (s scope) read(call *sql.Call) (*scalar.Expr, error) {
+func (s letScope) read(call *sql.Call) (*scalar.Expr, error) {
 	f, of := letFunctionNamed(call), s.updating
 	name, when := structureIn(call.Args[0])
 	if !isAcc(name) || of == nil {
@@ -215,7 +215,7 @@ func (s scope) read(call *sql.Call) (*scalar.Expr, error) {
 	return s.plan.Read(&of.Structure, when, f.read.read, result, args...), nil
 }
 
-func (s scope) readArgument(of *structure, read columns.Read, i int, arg *scalar.Expr) (*scalar.Expr, error) {
+func (s letScope) readArgument(of *structure, read columns.Read, i int, arg *scalar.Expr) (*scalar.Expr, error) {
 	switch {
 	case i == 1:
 		return s.binder().Assign(arg, of.Element())

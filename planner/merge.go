@@ -40,8 +40,7 @@ func (b *builder) merge(in *sql.MergeInput, q *sql.StreamQuery) (rows, error) {
 		inputs, def.Streams = append(inputs, r), append(def.Streams, r.stream)
 	}
 	if b.mentioned("source_stream") || b.mentioned("sourcestream") {
-		union.fields = append(union.fields, field{Field: column.Field{Name: "source_stream()", Type: column.String},
-			spelled: &sql.Call{Name: sql.Name{Text: "source_stream"}}, hidden: true, shadowed: true})
+		union.fields = append(union.fields, spelledField(&sql.Call{Name: sql.Name{Text: "source_stream"}}, column.String))
 	}
 	for i, r := range inputs {
 		inputs[i] = b.widen(r, union.fields)

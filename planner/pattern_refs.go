@@ -135,8 +135,11 @@ func (p *patternPlan) addOutput(q *sql.StreamQuery) (fields []field, err error) 
 		}
 		return ref == nil
 	}
-	for _, e := range laterExpressions(q) {
+	for _, e := range laterClauses(q) {
 		sql.Walk(e, visit)
+	}
+	for _, c := range q.Let {
+		sql.Walk(c.Expr, visit)
 	}
 	return fields, err
 }
@@ -159,19 +162,4 @@ func (p *patternPlan) outputAll() (fields []field) {
 		}
 	}
 	return fields
-}
-
-// laterExpressions lists the expressions of a query that may read the columns of its input.
-func laterExpressions(q *sql.StreamQuery) []sql.Expr {
-	list := slices.Concat(q.GroupBy, []sql.Expr{q.Where, q.Having})
-	for _, item := range q.Items {
-		list = append(list, item.Expr)
-	}
-	for _, item := range q.OrderBy {
-		list = append(list, item.Expr)
-	}
-	for _, c := range q.Let {
-		list = append(list, c.Expr)
-	}
-	return list
 }

@@ -106,3 +106,15 @@ func (b *builder) pickVisible(r rows) rows {
 func (b *builder) keepKinds(r rows, kinds row.Kinds) rows {
 	return b.add(&operators.Node{Name: "keep kinds", New: kinds.New}, r)
 }
+
+// laterClauses lists the expressions of a query that come after its input and its let.
+func laterClauses(q *sql.StreamQuery) []sql.Expr {
+	list := slices.Concat(q.GroupBy, []sql.Expr{q.Where, q.Having})
+	for _, item := range q.Items {
+		list = append(list, item.Expr)
+	}
+	for _, item := range q.OrderBy {
+		list = append(list, item.Expr)
+	}
+	return list
+}

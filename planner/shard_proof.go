@@ -150,19 +150,14 @@ func (p *proof) checkJoin(join *sql.JoinInput) string {
 
 // equates reports whether a condition can hold only where the two keys are equal.
 func equates(condition sql.Expr, left, right keyed) bool {
-	e, ok := condition.(*sql.Binary)
-	if !ok {
-		return false
-	}
-	if e.Op == sql.And {
-		return equates(e.Left, left, right) || equates(e.Right, left, right)
-	}
 	// A bare name that both sides have means the left one.
-	onlyRight := func(e sql.Expr) bool {
-		return right.isKey(e) &&
-			(e.(*sql.Column).Qualifier.Text != "" && !left.isKey(e) || left.schema.Index(e.(*sql.Column).Name.Text) < 0)
+	onlyRight := func(c *sql.Column) bool {
+		return right.isKey(c) && (c.Qualifier.Text != "" && !left.isKey(c) || left.schema.Index(c.Name.Text) < 0)
 	}
-	return e.Op == sql.Eq && (left.isKey(e.Left) && onlyRight(e.Right) || left.isKey(e.Right) && onlyRight(e.Left))
+	return slices.ContainsFunc(sql.Conjuncts(condition), func(part sql.Expr) bool {
+		a, b := equatedColumns(part)
+		return a != nil && b != nil && (left.isKey(a) && onlyRight(b) || left.isKey(b) && onlyRight(a))
+	})
 }
 
 // checkGroups checks that whatever keeps state across rows keeps it by the shard key.

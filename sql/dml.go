@@ -62,7 +62,8 @@ func (p *parser) plainValues() *Values {
 
 func (v *Values) addRow(pos Pos, row []Expr) {
 	if len(v.Rows) > 0 && len(row) != len(v.Rows[0]) {
-		panic(Errorf(pos, SyntaxError, "values lists must all be the same length: this one has %d, and the first has %d", len(row), len(v.Rows[0])))
+		panic(Errorf(pos, SyntaxError, "values lists must all be the same length: this one has %d, and the first has %d",
+			len(row), len(v.Rows[0])))
 	}
 	v.Rows = append(v.Rows, row)
 }

@@ -17,6 +17,6 @@ const (
 	maxChain = 10_000
 	// maxNameBytes bounds an identifier.
 	maxNameBytes = 1024
-	// maxParams is the highest $n, which is the most that the Postgres protocol can bind.
-	maxParams = 65_535
+	// MaxParams is the highest $n, which is the most that the Postgres protocol can bind.
+	MaxParams = 65_535
 )

@@ -42,8 +42,8 @@ func (p *parser) constant() *Literal {
 
 func (p *parser) param() *Param {
 	index, err := strconv.Atoi(p.text()[1:])
-	if err != nil || index < 1 || index > maxParams {
-		panic(Errorf(p.pos(), UndefinedParameter, "parameters run from $1 to $%d", maxParams))
+	if err != nil || index < 1 || index > MaxParams {
+		panic(Errorf(p.pos(), UndefinedParameter, "parameters run from $1 to $%d", MaxParams))
 	}
 	return &Param{Pos: p.posOf(p.advance()), Index: index}
 }

@@ -176,7 +176,8 @@ func TestMistakesInConnectors(t *testing.T) {
 	} {
 		must(t, os.WriteFile("q.sql", []byte(annotation+" define stream S (n long);"), 0o666))
 		var out strings.Builder
-		if status := execute(t.Context(), []string{"check", "q.sql"}, nil, &out, &out); status != 1 || !strings.Contains(out.String(), says) {
+		if status := execute(t.Context(), []string{"check", "q.sql"}, nil, &out, &out); status != 1 ||
+			!strings.Contains(out.String(), says) {
 			t.Errorf("%s: status %d, want %q in:\n%s", annotation, status, says, &out)
 		}
 	}
@@ -204,7 +205,8 @@ func TestFollowingRotatedFiles(t *testing.T) {
 	p.end(os.Kill)
 
 	// Twice while the server is down, the second time by copying and emptying.
-	must(t, errors.Join(appendLines("in.csv", "5,e"), os.Rename("in.csv", "in.csv.2"), appendLines("in.csv.3", "n,s", "6,f"), appendLines("in.csv", "n,s", "7,g")))
+	must(t, errors.Join(appendLines("in.csv", "5,e"), os.Rename("in.csv", "in.csv.2"),
+		appendLines("in.csv.3", "n,s", "6,f"), appendLines("in.csv", "n,s", "7,g")))
 	for i, name := range []string{"in.csv.1", "in.csv.2", "in.csv.3"} {
 		must(t, os.Chtimes(name, time.Time{}, time.Now().Add(time.Duration(i-3)*time.Minute)))
 	}
@@ -281,9 +283,11 @@ func TestIngestAndMonitorNeedCredentials(t *testing.T) {
 		{"GET", monitor + "/metrics", "", nil, 401, "password"},
 		{"GET", monitor + "/metrics", "", login("grafana:two"), 200, `freshet_query_rows_out_total{query="big"} 1`},
 		{"GET", monitor + "/metrics", "", login("grafana:two"), 200, `freshet_stream_rows_total{stream="S"} 2`},
-		{"GET", monitor + "/metrics", "", login("grafana:two"), 200, `freshet_connector_rejected_total{kind="source",stream="S",type="http"} 2`},
+		{"GET", monitor + "/metrics", "", login("grafana:two"), 200,
+			`freshet_connector_rejected_total{kind="source",stream="S",type="http"} 2`},
 	} {
-		if status, text := fetch(test.method, "http://"+test.url, test.body, test.headers...); status != test.status || !strings.Contains(text, test.says) {
+		if status, text := fetch(test.method, "http://"+test.url, test.body, test.headers...); status != test.status ||
+			!strings.Contains(text, test.says) {
 			t.Errorf("%s %s %.50s: got %d %s", test.method, test.url, test.body, status, text)
 		}
 	}
@@ -317,7 +321,8 @@ func TestSecretsStayInTheEnvironment(t *testing.T) {
 		}
 		return err
 	}))
-	if strings.Contains(shown, secret) || !strings.Contains(shown, "password = '${SECRET}'") || !strings.Contains(shown, "refused row") || !sawSecret.Load() {
+	if strings.Contains(shown, secret) || !strings.Contains(shown, "password = '${SECRET}'") ||
+		!strings.Contains(shown, "refused row") || !sawSecret.Load() {
 		t.Errorf("the receiver got the secret: %v; shown and stored:\n%q", sawSecret.Load(), shown)
 	}
 }
@@ -399,12 +404,14 @@ func TestFileSinkCompletesWhatACrashCut(t *testing.T) {
 }
 
 func TestRowsTooLargeForABrokerAreRejected(t *testing.T) {
-	for _, broker := range []transport{&kafkaBroker{dir: t.TempDir(), port: freePort(t)}, &natsBroker{dir: t.TempDir(), port: freePort(t)}} {
+	for _, broker := range []transport{&kafkaBroker{dir: t.TempDir(), port: freePort(t)},
+		&natsBroker{dir: t.TempDir(), port: freePort(t)}} {
 		broker.start(t)
 		defer broker.stop()
 		_, sink := broker.annotations()
 		p := spawn(t, "--allow-network")
-		p.rows(t, "@sink("+sink+") define stream S (n long, s string); insert into S values (1, 'a'), (2, '"+strings.Repeat("b", 2<<20)+"'), (3, 'c')")
+		p.rows(t, "@sink("+sink+") define stream S (n long, s string); insert into S values (1, 'a'), (2, '"+strings.Repeat("b",
+			2<<20)+"'), (3, 'c')")
 		p.await(t, "select rows, rejected, failures, (select count(*) from freshet.rejected) from freshet.connectors", "3 1 0 1")
 		eventually(t, "the other rows have arrived", func() bool { return len(broker.received(t)) == 2 })
 	}

@@ -16,7 +16,8 @@ func SQLRelation(r *catalog.Relation) *sqlplan.Relation {
 
 // change runs an update, a delete or an insert ... on conflict at its place among the entries.
 func (e *Engine) change(statement sql.Statement, params []column.Value) (Result, error) {
-	plan, err := sqlplan.New(statement, sqlplan.Environment{Relation: e.resolveSQL, User: e.catalog.Function, Params: paramsOf(params)})
+	plan, err := sqlplan.New(statement,
+		sqlplan.Environment{Relation: e.resolveSQL, User: e.catalog.Function, Params: scalar.ParamsOf(params)})
 	if err != nil {
 		return Result{}, err
 	}

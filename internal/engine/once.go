@@ -32,17 +32,9 @@ type tally struct {
 	rows   int
 }
 
-func paramsOf(values []column.Value) *scalar.Params {
-	params := &scalar.Params{Values: values}
-	for _, value := range values {
-		params.Types = append(params.Types, value.Type)
-	}
-	return params
-}
-
 // startOnce takes what a query reads, and returns the rest of the work, which needs nothing of the engine.
 func (e *Engine) startOnce(q *sql.StreamQuery, params []column.Value, maxBytes int) (func(context.Context) (Result, error), error) {
-	plan, err := planner.Once(e.catalog, q, paramsOf(params))
+	plan, err := planner.Once(e.catalog, q, scalar.ParamsOf(params))
 	if err != nil {
 		return nil, err
 	}
@@ -142,7 +134,7 @@ func (o *once) Panicked(_ *operators.Node, err error) {
 
 // changeOnDemand runs one of Siddhi's on-demand changes in the engine's own graph.
 func (e *Engine) changeOnDemand(q *sql.StreamQuery, params []column.Value) (Result, error) {
-	plan, err := planner.Once(e.catalog, q, paramsOf(params))
+	plan, err := planner.Once(e.catalog, q, scalar.ParamsOf(params))
 	if err != nil {
 		return Result{}, err
 	}

@@ -69,7 +69,8 @@ var functions = map[string]viewFunction{
 	"pg_type_is_visible":     fixed(boolean(true), column.Long),
 
 	// The catalog holds a default as its text.
-	"pg_get_expr":          define(column.String, func(_ *View, args []column.Value) column.Value { return args[0] }, column.String, anything, anything),
+	"pg_get_expr": define(column.String,
+		func(_ *View, args []column.Value) column.Value { return args[0] }, column.String, anything, anything),
 	"pg_get_indexdef":      define(column.String, indexDefinition, column.Long, column.Int, column.Bool),
 	"pg_get_viewdef":       ofClass((*class).definition).ofName(),
 	"pg_get_constraintdef": ofClass(func(c *class) string { return choose(c.isPrimary, "PRIMARY KEY "+c.columnList(), "") }),
@@ -191,7 +192,8 @@ func prettySize(_ *View, args []column.Value) column.Value {
 var SetFunctions = map[string]sqlplan.SetFunction{"pggetkeywords": keywords}
 
 func keywords(*scalar.Binder, *sql.Call, []*scalar.Expr) (*sqlplan.SetCall, error) {
-	schema := column.Schema{{Name: "word", Type: column.String}, {Name: "catcode", Type: column.String}, {Name: "catdesc", Type: column.String}}
+	schema := column.Schema{{Name: "word", Type: column.String},
+		{Name: "catcode", Type: column.String}, {Name: "catdesc", Type: column.String}}
 	rows := column.NewBatch(schema)
 	for _, word := range sql.ReservedWords() {
 		rows.AppendRow(text(word), text("R"), text("reserved"))

@@ -240,7 +240,8 @@ func (c *class) columnList() string {
 }
 
 func (c *class) indexDefinition() string {
-	return choose(c.isPrimary, "CREATE UNIQUE INDEX ", "CREATE INDEX ") + quoted(c.name) + " ON " + c.table.fullName() + " USING hash " + c.columnList()
+	return choose(c.isPrimary, "CREATE UNIQUE INDEX ",
+		"CREATE INDEX ") + quoted(c.name) + " ON " + c.table.fullName() + " USING hash " + c.columnList()
 }
 
 // columnNumbers returns the columns of an index, counted from 1.

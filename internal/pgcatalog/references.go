@@ -39,7 +39,8 @@ var references = map[string]*reference{
 	"regnamespace": {
 		"schema", sql.InvalidSchemaName,
 		func(_ *View, name string) int64 {
-			return about(first(namespaces, func(n *namespace) bool { return n.name == sql.Fold(unquoted(name)) }), func(n *namespace) int64 { return n.oid })
+			return about(first(namespaces, func(n *namespace) bool { return n.name == sql.Fold(unquoted(name)) }),
+				func(n *namespace) int64 { return n.oid })
 		},
 		func(_ *View, id int64) string {
 			return about(first(namespaces, func(n *namespace) bool { return n.oid == id }), func(n *namespace) string { return n.name })

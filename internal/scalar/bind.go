@@ -24,8 +24,17 @@ type Params struct {
 	Values []column.Value
 }
 
-// maxParams is what the wire protocol can carry.
-const maxParams = math.MaxUint16
+// ParamsOf returns the parameters of a statement that is about to run.
+func ParamsOf(values []column.Value) *Params {
+	params := &Params{Types: make([]column.Type, len(values)), Values: values}
+	for i, v := range values {
+		params.Types[i] = v.Type
+	}
+	if values == nil {
+		params.Values = []column.Value{} // nil would ask for inference
+	}
+	return params
+}
 
 // Binder checks expressions and resolves their names. Any of its hooks may be nil.
 type Binder struct {
@@ -206,7 +215,7 @@ func (b *Binder) literal(l *sql.Literal) (*Expr, error) {
 
 func (b *Binder) param(p *sql.Param) (*Expr, error) {
 	i := p.Index - 1
-	if b.Params == nil || i < 0 || i >= maxParams || b.Params.Values != nil && i >= len(b.Params.Values) {
+	if b.Params == nil || i < 0 || i >= sql.MaxParams || b.Params.Values != nil && i >= len(b.Params.Values) {
 		return nil, sql.Errorf(p.Pos, sql.UndefinedParameter, "there is no parameter $%d", p.Index)
 	}
 	var e *Expr

@@ -311,7 +311,7 @@ func listFromBody(list []any, t column.Type) (column.Value, error) {
 		if err != nil {
 			return null, err
 		}
-		if packed = column.PackElement(packed, element); len(packed) > MaxValueBytes {
+		if packed = column.PackElement(packed, element); len(packed) > maxValueBytes {
 			return null, errTooLarge
 		}
 	}

@@ -84,10 +84,11 @@ func arrayFunctions() []*function {
 		operator("@>", overlap(0, true), fn2(jsonContains)),
 		operator("<@", overlap(1, true), fn2(func(a, b jsonText) bool { return jsonContains(b, a) })),
 		def("createSet(v)", "An array of one value, for the aggregate union_set.", "createSet(4)", "{4}").rewritten(1, 1, (*Binder).array),
-		def("array_fill(v, n)", "An array of v, n times.", "array_fill(0, 3)", "{0,0,0}", general(anyArray, of(anyElement, long), func(_ *site, args []column.Value) (column.Value, error) {
-			packed, err := repeatText(string(column.PackElement(nil, args[0])), args[1].Word)
-			return column.Value{Text: packed}, err
-		})),
+		def("array_fill(v, n)", "An array of v, n times.", "array_fill(0, 3)", "{0,0,0}",
+			general(anyArray, of(anyElement, long), func(_ *site, args []column.Value) (column.Value, error) {
+				packed, err := repeatText(string(column.PackElement(nil, args[0])), args[1].Word)
+				return column.Value{Text: packed}, err
+			})),
 		def("array_to_string(a, separator [, null])", "The elements as one text. Nulls are left out, unless a text is given for them.",
 			"array_to_string(array[4, 5], '+')", "4+5",
 			general(text, of(anyArray, text, text), joinElements).with(seesNulls)).also("array_join").defaults(column.NullOf(text)),

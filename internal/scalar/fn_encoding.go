@@ -51,13 +51,14 @@ func encodingFunctions() []*function {
 		def("to_oct(n)", "A whole number in octal.", "to_oct(8)", "10", inBase(8)...).also("oct"),
 		def("to_bin(n)", "A whole number in binary.", "to_bin(5)", "101", inBase(2)...).also("bin"),
 		def("from_base(s, base)", "The whole number that s spells in a base from 2 to 36.", "from_base('ff', 16)", "255", try2(fromBase)),
-		def("conv(s, from, to)", "A whole number's digits in another base.", "conv('7f', 16, 10)", "127", try3(func(s string, from, to int64) (string, error) {
-			if _, err := fromBase("0", to); err != nil {
-				return "", err
-			}
-			n, err := fromBase(s, from)
-			return strconv.FormatInt(n, int(to)), err
-		})),
+		def("conv(s, from, to)", "A whole number's digits in another base.", "conv('7f', 16, 10)", "127",
+			try3(func(s string, from, to int64) (string, error) {
+				if _, err := fromBase("0", to); err != nil {
+					return "", err
+				}
+				n, err := fromBase(s, from)
+				return strconv.FormatInt(n, int(to)), err
+			})),
 		def("unhex(s)", "The text whose bytes s gives in hexadecimal.", "unhex('6869')", "hi", decoder("hexadecimal", hex.DecodeString)),
 		def("to_base64(s)", "A text in Base64.", "to_base64('hi')", "aGk=", try1(func(s string) (string, error) {
 			return withinLimit(base64.StdEncoding.EncodeToString([]byte(s)))
@@ -66,22 +67,24 @@ func encodingFunctions() []*function {
 			"from_base64('aGk=')", "hi", decoder("Base64", base64.StdEncoding.DecodeString)),
 		def("url_encode(s)", "A text escaped for a URL's query.",
 			"url_encode('a b&c')", "a+b%26c", try1(func(s string) (string, error) { return withinLimit(url.QueryEscape(s)) })),
-		def("url_decode(s)", "The reverse of url_encode.", "url_decode('a+b%26c')", "a b&c", decoder("URL-encoded", func(s string) ([]byte, error) {
-			text, err := url.QueryUnescape(s)
-			return []byte(text), err
-		})),
+		def("url_decode(s)", "The reverse of url_encode.", "url_decode('a+b%26c')", "a b&c",
+			decoder("URL-encoded", func(s string) ([]byte, error) {
+				text, err := url.QueryUnescape(s)
+				return []byte(text), err
+			})),
 		def("url_host(url)", "The host of a URL, without the port.",
 			"url_host('https://example.com:8443/a')", "example.com", fn1((*url.URL).Hostname)),
 		def("url_path(url)", "The path of a URL.", "url_path('https://example.com/a/b?c=1')", "/a/b", fn1((*url.URL).EscapedPath)),
 		def("url_parameter(url, name)", "The first value of a parameter in a URL's query, or null.",
 			"url_parameter('/search?q=50%25', 'q')", "50%", try2(urlParameter)),
-		def("ip_in_range(address, range)", "Whether an IPv4 or IPv6 address lies in a CIDR range.", "ip_in_range('192.0.2.7', '192.0.2.0/24')", "t", try2(func(text string, prefix netip.Prefix) (bool, error) {
-			address, err := netip.ParseAddr(text)
-			if err != nil {
-				return false, unfit(sql.InvalidTextRepresentation, "%.80q is not an IP address", text)
-			}
-			return prefix.Contains(address.Unmap()), nil
-		})),
+		def("ip_in_range(address, range)", "Whether an IPv4 or IPv6 address lies in a CIDR range.",
+			"ip_in_range('192.0.2.7', '192.0.2.0/24')", "t", try2(func(text string, prefix netip.Prefix) (bool, error) {
+				address, err := netip.ParseAddr(text)
+				if err != nil {
+					return false, unfit(sql.InvalidTextRepresentation, "%.80q is not an IP address", text)
+				}
+				return prefix.Contains(address.Unmap()), nil
+			})),
 	}
 }
 

@@ -146,14 +146,15 @@ func financeFunctions() []*function {
 			})),
 		def("true_range(high, low, previous close)", "A bar's range, widened to the close before it.", "true_range(105, 102, 100)", "5",
 			real3(func(high, low, previous float64) float64 { return max(high, previous) - min(low, previous) })),
-		def("max_drawdown(prices)", "The deepest fall from a peak in an array, as a fraction of the peak.", "max_drawdown(array[100, 120, 90, 110])", "0.25", fn1(func(prices []float64) (deepest float64) {
-			peak := math.SmallestNonzeroFloat64
-			for _, price := range prices {
-				peak = max(peak, price)
-				deepest = max(deepest, 1-price/peak)
-			}
-			return deepest
-		})),
+		def("max_drawdown(prices)", "The deepest fall from a peak in an array, as a fraction of the peak.",
+			"max_drawdown(array[100, 120, 90, 110])", "0.25", fn1(func(prices []float64) (deepest float64) {
+				peak := math.SmallestNonzeroFloat64
+				for _, price := range prices {
+					peak = max(peak, price)
+					deepest = max(deepest, 1-price/peak)
+				}
+				return deepest
+			})),
 		def("cagr(from, to, years)", "The steady yearly growth that leads from one value to another.", "round(cagr(100, 121, 2), 4)", "0.1",
 			real3(func(from, to, years float64) float64 { return math.Pow(to/from, 1/years) - 1 })),
 		def("future_value(amount, rate, periods)", "An amount with compound interest.", "round(future_value(100, 0.1, 2), 2)", "121",
@@ -165,10 +166,11 @@ func financeFunctions() []*function {
 			try2(func(rate float64, flows vector) (float64, error) {
 				return ofFlows(flows, func(cells []float64) float64 { return presentValue(rate, cells) })
 			})),
-		def("irr(flows)", "The rate, between -99% and 1,000%, at which npv is 0.", "round(irr(array[-100, 0, 121]), 4)", "0.1", try1(func(flows vector) (float64, error) {
-			return ofFlows(flows, func(cells []float64) float64 {
-				return bisect(-0.99, 10, func(rate float64) float64 { return presentValue(rate, cells) })
-			})
-		})),
+		def("irr(flows)", "The rate, between -99% and 1,000%, at which npv is 0.", "round(irr(array[-100, 0, 121]), 4)", "0.1",
+			try1(func(flows vector) (float64, error) {
+				return ofFlows(flows, func(cells []float64) float64 {
+					return bisect(-0.99, 10, func(rate float64) float64 { return presentValue(rate, cells) })
+				})
+			})),
 	}
 }

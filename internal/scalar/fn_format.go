@@ -25,10 +25,11 @@ func formatFunctions() []*function {
 			"to_timestamp('04/03/2024 09:30', 'DD/MM/YYYY HH24:MI')", "2024-03-04 09:30:00+00",
 			try1(func(seconds float64) (timestamp, error) { return instant(seconds, column.Second) }),
 			try2(func(text string, l layout) (timestamp, error) { return l.parse(text) })),
-		def("to_date(text, format)", "The date of a text in the patterns of to_char.", "to_date('20240229', 'YYYYMMDD')", "2024-02-29", try2(func(text string, l layout) (date, error) {
-			t, err := l.parse(text)
-			return date(dayNumber(t) * column.Day), err
-		})),
+		def("to_date(text, format)", "The date of a text in the patterns of to_char.", "to_date('20240229', 'YYYYMMDD')", "2024-02-29",
+			try2(func(text string, l layout) (date, error) {
+				t, err := l.parse(text)
+				return date(dayNumber(t) * column.Day), err
+			})),
 		def("format_time(t, format [, zone])", "A timestamp as text, in Java's patterns and a zone's local time.",
 			"format_time('2024-02-29 09:30', 'dd.MM.yyyy HH:mm', 'Europe/Berlin')", "29.02.2024 10:30",
 			try3(formatIn)).defaults(column.StringValue("UTC")),
@@ -36,14 +37,15 @@ func formatFunctions() []*function {
 			"The timestamp of a text in Java's patterns. Without an offset it is local time in the zone.",
 			"parse_time('29.02.2024 10:30', 'dd.MM.yyyy HH:mm', 'Europe/Berlin')", "2024-02-29 09:30:00+00",
 			try3(parseIn)).defaults(column.StringValue("UTC")),
-		def("to_number(text, format)", "The number in a text, whatever signs group its digits.", "to_number('$1,234.50-', 'L9,999.99S')", "-1234.5", try2(func(text string, _ picture) (float64, error) {
-			digits := strings.Map(func(r rune) rune { return map[bool]rune{true: r, false: -1}[r == '.' || r >= '0' && r <= '9'] }, text)
-			if strings.ContainsAny(text, "-<") {
-				digits = "-" + digits
-			}
-			value, err := parse(column.Double, digits)
-			return value.Float(), err
-		})),
+		def("to_number(text, format)", "The number in a text, whatever signs group its digits.",
+			"to_number('$1,234.50-', 'L9,999.99S')", "-1234.5", try2(func(text string, _ picture) (float64, error) {
+				digits := strings.Map(func(r rune) rune { return map[bool]rune{true: r, false: -1}[r == '.' || r >= '0' && r <= '9'] }, text)
+				if strings.ContainsAny(text, "-<") {
+					digits = "-" + digits
+				}
+				value, err := parse(column.Double, digits)
+				return value.Float(), err
+			})),
 		def("to_fixed(x, digits)", "A number as text with so many decimals.", "to_fixed(2.5, 2)", "2.50", fn2(fixed)),
 		def("format(template, a, ...)",
 			"The template with each %s replaced by an argument; %I quotes it as a name, %L as a literal, and %2$s picks one.",
@@ -165,7 +167,7 @@ func quoteName(s string) string {
 	if plainName.MatchString(s) && !slices.Contains(reservedNames, s) {
 		return s
 	}
-	return `"` + strings.ReplaceAll(s, `"`, `""`) + `"`
+	return sql.QuoteName(s)
 }
 
 var placeholder = regexp.MustCompile(`^(?:(\d{1,6})\$)?(-?)(\d{0,6})([sIL%])`)
@@ -174,7 +176,7 @@ func fillTemplate(dst []byte, args []column.Value) ([]byte, error) {
 	if args[0].Null {
 		return nil, errNull
 	}
-	for rest, next := args[0].Text, 1; len(dst) <= MaxValueBytes; {
+	for rest, next := args[0].Text, 1; len(dst) <= maxValueBytes; {
 		plain, after, found := strings.Cut(rest, "%")
 		if dst = append(dst, plain...); !found {
 			break
@@ -212,7 +214,7 @@ func spellArgument(v column.Value, verb string) string {
 }
 
 func fillNumbered(dst []byte, args []column.Value) ([]byte, error) {
-	for rest := args[0].Text; rest != "" && len(dst) <= MaxValueBytes; {
+	for rest := args[0].Text; rest != "" && len(dst) <= maxValueBytes; {
 		plain, after, opened := strings.Cut(rest, "{{")
 		digits, _, closed := strings.Cut(after[:min(len(after), len("999999}}"))], "}}")
 		dst, rest = append(dst, plain...), after

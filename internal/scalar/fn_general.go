@@ -81,17 +81,20 @@ func typeFunctions() []*function {
 		operator("cast").rewritten(2, 2, convertType),
 		def("try_cast(x, type)", "Like a cast in SQL, but null where that would fail.",
 			"try_cast('abc', 'long')", "NULL").rewritten(2, 2, tryCast),
-		def("type_of(x)", "The name of x's type.", "type_of(1.5)", "double").rewritten(1, 1, func(_ *Binder, pos sql.Pos, args []*Expr) (*Expr, error) {
+		def("type_of(x)", "The name of x's type.",
+			"type_of(1.5)", "double").rewritten(1, 1, func(_ *Binder, pos sql.Pos, args []*Expr) (*Expr, error) {
 			return constantAt(pos, column.StringValue(args[0].Type.String())), nil
 		}),
 		def("zero_value(type)", "The type's zero: 0, false, empty text or the epoch.",
 			"zero_value('long')", "0").rewritten(1, 1, valueOfType(nil)),
-		def("minimum_value(type)", "The type's least finite value.", "minimum_value('int')", "-2147483648").rewritten(1, 1, valueOfType(map[column.Type]int64{
+		def("minimum_value(type)", "The type's least finite value.",
+			"minimum_value('int')", "-2147483648").rewritten(1, 1, valueOfType(map[column.Type]int64{
 			column.Bool: 0, column.Int: math.MinInt32, column.Long: math.MinInt64,
 			column.Timestamp: firstInstant, column.Date: firstInstant, column.Time: 0,
 			column.Float: column.FloatWord(-math.MaxFloat32), column.Double: column.FloatWord(-math.MaxFloat64), column.String: 0,
 		})),
-		def("maximum_value(type)", "The type's greatest finite value.", "maximum_value('int')", "2147483647").rewritten(1, 1, valueOfType(map[column.Type]int64{
+		def("maximum_value(type)", "The type's greatest finite value.",
+			"maximum_value('int')", "2147483647").rewritten(1, 1, valueOfType(map[column.Type]int64{
 			column.Bool: 1, column.Int: math.MaxInt32, column.Long: math.MaxInt64,
 			column.Timestamp: lastInstant, column.Date: lastInstant + 1 - column.Day, column.Time: column.Day - 1,
 			column.Float: column.FloatWord(math.MaxFloat32), column.Double: column.FloatWord(math.MaxFloat64),

@@ -39,12 +39,13 @@ func jsonFunctions() []*function {
 			`json_contains('{"a":1,"b":2}', '{"a":1}')`, "t", fn2(jsonContains)).also("jsonb_contains"),
 		def("json_typeof(doc)", "object, array, string, number, boolean or null.",
 			"json_typeof('[1]')", "array", fn1(jsonType)).also("jsonb_typeof"),
-		def("json_array_length(doc)", "The number of items of an array.", "json_array_length('[1,2]')", "2", try1(func(doc jsonText) (int32, error) {
-			if !doc.parse().IsArray() {
-				return 0, unfit(sql.InvalidParameterValue, "cannot get the array length of a JSON %s", jsonType(doc))
-			}
-			return int32(doc.parse().Get("#").Int()), nil
-		})).also("jsonb_array_length"),
+		def("json_array_length(doc)", "The number of items of an array.", "json_array_length('[1,2]')", "2",
+			try1(func(doc jsonText) (int32, error) {
+				if !doc.parse().IsArray() {
+					return 0, unfit(sql.InvalidParameterValue, "cannot get the array length of a JSON %s", jsonType(doc))
+				}
+				return int32(doc.parse().Get("#").Int()), nil
+			})).also("jsonb_array_length"),
 		def("json_keys(doc)", "The keys of an object.", `json_keys('{"a":1,"b":2}')`, "{a,b}", fn1(func(doc jsonText) (names []string) {
 			for _, m := range members(doc.parse()) {
 				names = append(names, m.key)
@@ -209,7 +210,7 @@ func jsonBuilder(isObject bool) *overload {
 				m.key, args = args[0].String(), args[1:]
 			}
 			m.raw = string(args[0].AppendJSON(nil))
-			if list, size = append(list, m), size+len(m.key)+len(m.raw); size > MaxValueBytes {
+			if list, size = append(list, m), size+len(m.key)+len(m.raw); size > maxValueBytes {
 				return null, errTooLarge
 			}
 		}
@@ -330,7 +331,7 @@ func prettyJSON(doc jsonText) (string, error) {
 		default:
 			continue
 		}
-		if indentation += max(depth, 0); indentation > MaxValueBytes {
+		if indentation += max(depth, 0); indentation > maxValueBytes {
 			return "", errTooLarge
 		}
 	}

@@ -66,18 +66,20 @@ func numberFunctions() []*function {
 			"frac(-1.25)", "-0.25", fn1(func(x float64) float64 { return x - math.Trunc(x) }).cheap()),
 		def("mod(a, b)", "The remainder of a / b, with the sign of a.", "mod(-7, 3)", "-1", arithmetic(remainder)...),
 		def("floor_mod(a, b)", "The remainder of a / b, with the sign of b.", "floor_mod(-7, 3)", "2", try2(floorMod)),
-		def("div(a, b)", "a / b without its fraction.", "div(9, 4)", "2", wholeArithmetic[int64](division, SQL), try2(func(a, b float64) (float64, error) {
-			if b == 0 {
-				return 0, errDivision
-			}
-			return math.Trunc(a / b), nil
-		})),
-		def("safe_divide(a, b)", "a / b as a double, or null if b is 0.", "safe_divide(1, 0)", "NULL", try2(func(a, b float64) (float64, error) {
-			if b == 0 {
-				return 0, errNull
-			}
-			return a / b, nil
-		})),
+		def("div(a, b)", "a / b without its fraction.", "div(9, 4)", "2",
+			wholeArithmetic[int64](division, SQL), try2(func(a, b float64) (float64, error) {
+				if b == 0 {
+					return 0, errDivision
+				}
+				return math.Trunc(a / b), nil
+			})),
+		def("safe_divide(a, b)", "a / b as a double, or null if b is 0.", "safe_divide(1, 0)", "NULL",
+			try2(func(a, b float64) (float64, error) {
+				if b == 0 {
+					return 0, errNull
+				}
+				return a / b, nil
+			})),
 		def("gcd(a, b)", "The greatest common divisor.", "gcd(12, 18)", "6", try2(gcd)),
 		def("lcm(a, b)", "The least common multiple.", "lcm(4, 6)", "12", try2(lcm)),
 		def("copy_sign(x, s)", "The magnitude of x with the sign of s.", "copy_sign(3, -1)", "-3", fn2(math.Copysign).cheap()),

@@ -12,8 +12,8 @@ import (
 	"github.com/freshet-sql/freshet/sql"
 )
 
-// MaxPatternBytes bounds a regular expression or a pattern of like.
-const MaxPatternBytes = 64 << 10
+// maxPatternBytes bounds a regular expression or a pattern of like.
+const maxPatternBytes = 64 << 10
 
 // The ways in which a text is prepared for matching.
 type (
@@ -28,12 +28,13 @@ type (
 )
 
 func parseRegexp(pattern string) (*regexp.Regexp, error) {
-	if len(pattern) > MaxPatternBytes {
-		return nil, problem(sql.ProgramLimitExceeded, "a pattern may have at most %d KiB", MaxPatternBytes>>10)
+	if len(pattern) > maxPatternBytes {
+		return nil, problem(sql.ProgramLimitExceeded, "a pattern may have at most %d KiB", maxPatternBytes>>10)
 	}
 	re, err := regexp.Compile(pattern)
 	if err != nil {
-		return nil, problem(sql.InvalidRegularExpression, "invalid regular expression (the syntax is RE2's): %s", strings.TrimPrefix(err.Error(), "error parsing regexp: "))
+		return nil, problem(sql.InvalidRegularExpression, "invalid regular expression (the syntax is RE2's): %s",
+			strings.TrimPrefix(err.Error(), "error parsing regexp: "))
 	}
 	return re, nil
 }
@@ -188,52 +189,73 @@ func patternFunctions() []*function {
 		[]*function{
 			operator("like_escape", try2(likeEscape)),
 			operator("similar_to_escape", try2(similarToRegexp)).defaults(column.StringValue(`\`)),
-			def("regex_match(s, pattern)", "Whether the pattern matches anywhere in s; also s ~ pattern.", "regex_match('error 503', '50[0-9]')", "t", fn2(matches)),
-			withFlags(def("regexp_like(s, pattern [, flags])", "Like regex_match. The flag i ignores letter case, and m makes ^ and $ match at lines.", "regexp_like('Error', '^e', 'i')", "t",
+			def("regex_match(s, pattern)", "Whether the pattern matches anywhere in s; also s ~ pattern.",
+				"regex_match('error 503', '50[0-9]')", "t", fn2(matches)),
+			withFlags(def("regexp_like(s, pattern [, flags])",
+				"Like regex_match. The flag i ignores letter case, and m makes ^ and $ match at lines.",
+				"regexp_like('Error', '^e', 'i')", "t",
 				fn2(func(s string, re flaggedRegexp) bool { return re.MatchString(s) }))),
-			withFlags(def("regexp_match(s, pattern [, flags])", "The groups of the first match, or the whole of it; null if there is none.", "regexp_match('k=12', '(.)=([0-9]+)')", "{k,12}", try2(matchGroups))),
-			withFlags(def(`regexp_replace(s, pattern, replacement [, flags])`, `s with the first match replaced, or all with the flag g. \1 stands for a group and \& for the match.`,
+			withFlags(def("regexp_match(s, pattern [, flags])", "The groups of the first match, or the whole of it; null if there is none.",
+				"regexp_match('k=12', '(.)=([0-9]+)')", "{k,12}", try2(matchGroups))),
+			withFlags(def(`regexp_replace(s, pattern, replacement [, flags])`,
+				`s with the first match replaced, or all with the flag g. \1 stands for a group and \& for the match.`,
 				`regexp_replace('a1b22', '[0-9]+', '#', 'g')`, "a#b#", try3(func(s string, re flaggedRegexp, to string) (string, error) {
 					return replaceMatches(s, re.Regexp, backslashGroups.Replace(to), re.global)
 				}))),
-			def("regexp_extract(s, pattern [, group])", "The first match, or a group of it; null if there is none.", "regexp_extract('id=42;', '=([0-9]+)', 1)", "42", try3(extract)).
+			def("regexp_extract(s, pattern [, group])", "The first match, or a group of it; null if there is none.",
+				"regexp_extract('id=42;', '=([0-9]+)', 1)", "42", try3(extract)).
 				also("regexp_substr").defaults(column.LongValue(0)),
-			def("regexp_extract_all(s, pattern)", "All matches.", "regexp_extract_all('a1b22', '[0-9]+')", "{1,22}", fn2(func(s string, re *regexp.Regexp) []string { return re.FindAllString(s, -1) })),
-			def("regexp_count(s, pattern)", "The number of matches.", "regexp_count('a1b22', '[0-9]+')", "2", fn2(func(s string, re *regexp.Regexp) int32 { return int32(len(re.FindAllStringIndex(s, -1))) })),
-			def("regexp_instr(s, pattern)", "The position of the first match, or 0.", "regexp_instr('ab12', '[0-9]')", "3", fn2(func(s string, re *regexp.Regexp) int32 {
-				if match := re.FindStringIndex(s); match != nil {
-					return characters(s[:match[0]]) + 1
-				}
-				return 0
-			})),
-			withFlags(def("regexp_split_to_array(s, pattern [, flags])", "The pieces between matches.", "regexp_split_to_array('a  b', ' +')", "{a,b}",
+			def("regexp_extract_all(s, pattern)", "All matches.", "regexp_extract_all('a1b22', '[0-9]+')", "{1,22}",
+				fn2(func(s string, re *regexp.Regexp) []string { return re.FindAllString(s, -1) })),
+			def("regexp_count(s, pattern)", "The number of matches.", "regexp_count('a1b22', '[0-9]+')", "2",
+				fn2(func(s string, re *regexp.Regexp) int32 { return int32(len(re.FindAllStringIndex(s, -1))) })),
+			def("regexp_instr(s, pattern)", "The position of the first match, or 0.", "regexp_instr('ab12', '[0-9]')", "3",
+				fn2(func(s string, re *regexp.Regexp) int32 {
+					if match := re.FindStringIndex(s); match != nil {
+						return characters(s[:match[0]]) + 1
+					}
+					return 0
+				})),
+			withFlags(def("regexp_split_to_array(s, pattern [, flags])", "The pieces between matches.",
+				"regexp_split_to_array('a  b', ' +')", "{a,b}",
 				fn2(func(s string, re flaggedRegexp) []string { return re.Split(s, -1) }))),
 			def("regexp_quote(s)", "The pattern that matches s literally.", "regexp_quote('1.5')", `1\.5`, fn1(regexp.QuoteMeta)),
-			def("score_lucene_query(s, query)", "The sum of the boosts of the query's terms and phrases in s, or 0 if the query does not match.", "score_lucene_query('Acme profit warning', 'acme^3 AND prof*')", "4",
+			def("score_lucene_query(s, query)",
+				"The sum of the boosts of the query's terms and phrases in s, or 0 if the query does not match.",
+				"score_lucene_query('Acme profit warning', 'acme^3 AND prof*')", "4",
 				fn2(func(s string, query *lucene.Query) float64 { return query.Score(s) })),
 		}, siddhiPatternFunctions())
 }
 
 func siddhiPatternFunctions() []*function {
 	return []*function{
-		def("regex:find(pattern, s [, start])", "Whether the pattern matches anywhere in s, from an index counted from 0.", "regex:find('[0-9]', 'a1')", "t",
-			fn3(func(re *regexp.Regexp, s string, start int64) bool { return re.MatchString(s[runeOffset(s, start):]) })).defaults(column.LongValue(0)),
-		def("regex:matches(pattern, s)", "Whether the pattern matches all of s.", "regex:matches('[0-9]', 'a1')", "f", fn2(func(re wholeRegexp, s string) bool { return re.MatchString(s) })),
-		def("regex:lookingAt(pattern, s)", "Whether the pattern matches at the start of s.", "regex:lookingAt('[a-z]', 'a1')", "t", fn2(func(re *regexp.Regexp, s string) bool {
-			match := re.FindStringIndex(s)
-			return match != nil && match[0] == 0
-		})),
+		def("regex:find(pattern, s [, start])", "Whether the pattern matches anywhere in s, from an index counted from 0.",
+			"regex:find('[0-9]', 'a1')", "t",
+			fn3(func(re *regexp.Regexp, s string,
+				start int64) bool {
+				return re.MatchString(s[runeOffset(s, start):])
+			})).defaults(column.LongValue(0)),
+		def("regex:matches(pattern, s)", "Whether the pattern matches all of s.", "regex:matches('[0-9]', 'a1')", "f",
+			fn2(func(re wholeRegexp, s string) bool { return re.MatchString(s) })),
+		def("regex:lookingAt(pattern, s)", "Whether the pattern matches at the start of s.", "regex:lookingAt('[a-z]', 'a1')", "t",
+			fn2(func(re *regexp.Regexp, s string) bool {
+				match := re.FindStringIndex(s)
+				return match != nil && match[0] == 0
+			})),
 		def("regex:group(pattern, s, group)", "A group of the first match.", "regex:group('([0-9]+)', 'a12', 1)", "12",
 			try3(func(re *regexp.Regexp, s string, group int64) (string, error) { return extract(s, re, group) })),
 		operator("str:regexp", fn2(func(s string, re wholeRegexp) bool { return re.MatchString(s) })),
-		def("str:replaceAll(s, pattern, replacement)", "s with all matches replaced. $1 stands for a group.", "str:replaceAll('a1b2', '[0-9]', '#')", "a#b#", javaReplace(true)),
-		def("str:replaceFirst(s, pattern, replacement)", "s with the first match replaced.", "str:replaceFirst('a1b2', '[0-9]', '#')", "a#b2", javaReplace(false)),
-		def("str:split(s, pattern, index)", "A piece between matches, counted from 0.", "str:split('a,b', ',', 1)", "b", try3(func(s string, re *regexp.Regexp, i int64) (string, error) {
-			if pieces := re.Split(s, -1); i >= 0 && i < int64(len(pieces)) {
-				return pieces[i], nil
-			}
-			return "", errNull
-		})),
+		def("str:replaceAll(s, pattern, replacement)", "s with all matches replaced. $1 stands for a group.",
+			"str:replaceAll('a1b2', '[0-9]', '#')", "a#b#", javaReplace(true)),
+		def("str:replaceFirst(s, pattern, replacement)", "s with the first match replaced.",
+			"str:replaceFirst('a1b2', '[0-9]', '#')", "a#b2", javaReplace(false)),
+		def("str:split(s, pattern, index)", "A piece between matches, counted from 0.", "str:split('a,b', ',', 1)", "b",
+			try3(func(s string, re *regexp.Regexp, i int64) (string, error) {
+				if pieces := re.Split(s, -1); i >= 0 && i < int64(len(pieces)) {
+					return pieces[i], nil
+				}
+				return "", errNull
+			})),
 	}
 }
 
@@ -261,7 +283,7 @@ func replaceMatches(s string, re *regexp.Regexp, template string, all bool) (str
 	var result []byte
 	done, groups := 0, strings.Count(template, "$")
 	for _, match := range re.FindAllStringSubmatchIndex(s, 1-2*int(column.BoolWord(all))) {
-		if len(result)+groups*(match[1]-match[0]) > MaxValueBytes {
+		if len(result)+groups*(match[1]-match[0]) > maxValueBytes {
 			return "", errTooLarge
 		}
 		result, done = re.ExpandString(append(result, s[done:match[0]]...), template, s, match), match[1]
@@ -274,7 +296,7 @@ func matchGroups(s string, re flaggedRegexp) ([]string, error) {
 	if groups == nil {
 		return nil, errNull
 	}
-	if len(groups[0])*len(groups) > MaxValueBytes {
+	if len(groups[0])*len(groups) > maxValueBytes {
 		return nil, errTooLarge
 	}
 	return groups[min(re.NumSubexp(), 1):], nil

@@ -27,21 +27,23 @@ func sensorFunctions() []*function {
 			fn2(counterDelta[int64]), fn2(counterDelta[float64]), try3(func(previous, current, modulus int64) (int64, error) {
 				return floorMod(current-previous, modulus)
 			})),
-		def("to_signed(n, bits)", "The lowest bits of n, read as a two's complement number.", "to_signed(65535, 16)", "-1", fn2(func(n, width int64) int64 {
-			unused := uint64(64 - min(width, 64))
-			return n << unused >> unused
-		}).cheap()),
+		def("to_signed(n, bits)", "The lowest bits of n, read as a two's complement number.", "to_signed(65535, 16)", "-1",
+			fn2(func(n, width int64) int64 {
+				unused := uint64(64 - min(width, 64))
+				return n << unused >> unused
+			}).cheap()),
 		def("float_from_bits(n)", "The float whose IEEE 754 form is the lowest 32 bits of n.",
 			"float_from_bits(1069547520)", "1.5", fn1(func(n int64) float32 { return math.Float32frombits(uint32(n)) }).cheap()),
 		def("to_fahrenheit(celsius)", "A temperature in degrees Fahrenheit.",
 			"to_fahrenheit(100)", "212", real1(func(c float64) float64 { return c*9/5 + 32 })),
 		def("to_celsius(fahrenheit)", "A temperature in degrees Celsius.",
 			"to_celsius(212)", "100", real1(func(f float64) float64 { return (f - 32) * 5 / 9 })),
-		def("dew_point(celsius, humidity)", "The dew point at a relative humidity in percent, by the Magnus formula.", "round(dew_point(20, 50), 1)", "9.3", real2(func(c, humidity float64) float64 {
-			const slope, offset = 17.62, 243.12
-			g := math.Log(humidity/100) + slope*c/(offset+c)
-			return offset * g / (slope - g)
-		})),
+		def("dew_point(celsius, humidity)", "The dew point at a relative humidity in percent, by the Magnus formula.",
+			"round(dew_point(20, 50), 1)", "9.3", real2(func(c, humidity float64) float64 {
+				const slope, offset = 17.62, 243.12
+				g := math.Log(humidity/100) + slope*c/(offset+c)
+				return offset * g / (slope - g)
+			})),
 		def("to_decibels(ratio)", "A ratio of powers in decibels.",
 			"to_decibels(100)", "20", real1(func(ratio float64) float64 { return 10 * log10(ratio) })),
 		def("from_decibels(db)", "The ratio of powers of so many decibels.",

@@ -87,12 +87,14 @@ func statisticsFunctions() []*function {
 			"round(exponential_cdf(1, 1), 4)", "0.6321", real2(func(x, rate float64) float64 { return weibullCDF(x, 1, 1/rate) })),
 		def("weibull_cdf(x, shape, scale)", "The Weibull distribution function, as for the share of parts that fail by age x.",
 			"round(weibull_cdf(1, 2, 2), 4)", "0.2212", real3(weibullCDF)),
-		def("poisson_pmf(k, mean)", "The probability of exactly k events.", "round(poisson_pmf(2, 3), 4)", "0.224", real2(func(k, mean float64) float64 {
-			return given(mean > 0, func() float64 { return ofCount(k, math.Exp(k*math.Log(mean)-mean-logGamma(k+1))) })
-		})),
-		def("poisson_cdf(k, mean)", "The probability of at most k events.", "round(poisson_cdf(2, 3), 4)", "0.4232", real2(func(k, mean float64) float64 {
-			return given(mean > 0, func() float64 { return ofCount(math.Floor(k), 1-gammaCDF(mean, math.Floor(k)+1, 1)) })
-		})),
+		def("poisson_pmf(k, mean)", "The probability of exactly k events.", "round(poisson_pmf(2, 3), 4)", "0.224",
+			real2(func(k, mean float64) float64 {
+				return given(mean > 0, func() float64 { return ofCount(k, math.Exp(k*math.Log(mean)-mean-logGamma(k+1))) })
+			})),
+		def("poisson_cdf(k, mean)", "The probability of at most k events.", "round(poisson_cdf(2, 3), 4)", "0.4232",
+			real2(func(k, mean float64) float64 {
+				return given(mean > 0, func() float64 { return ofCount(math.Floor(k), 1-gammaCDF(mean, math.Floor(k)+1, 1)) })
+			})),
 		def("binomial_pmf(k, n, p)", "The probability of exactly k successes in n trials.", "round(binomial_pmf(1, 4, 0.5), 4)", "0.25",
 			real3(func(k, n, p float64) float64 { return ofCount(k, binomialCDF(k, n, p)-binomialCDF(k-1, n, p)) })),
 		def("binomial_cdf(k, n, p)", "The probability of at most k successes in n trials.",
@@ -137,21 +139,23 @@ func vectorFunctions() []*function {
 			slices.SortFunc(xs, column.CompareFloats)
 			return (xs[(len(xs)-1)/2] + xs[len(xs)/2]) / 2
 		})),
-		def("array_stddev(a)", "Their sample standard deviation.", "array_stddev(array[1, 2, 3])", "1", summary(2, func(xs []float64) float64 {
-			return distance(xs, slices.Repeat([]float64{mean(xs)}, len(xs))) / math.Sqrt(float64(len(xs)-1))
-		})),
+		def("array_stddev(a)", "Their sample standard deviation.", "array_stddev(array[1, 2, 3])", "1",
+			summary(2, func(xs []float64) float64 {
+				return distance(xs, slices.Repeat([]float64{mean(xs)}, len(xs))) / math.Sqrt(float64(len(xs)-1))
+			})),
 		def("array_cumsum(a)", "Their running sums.", "array_cumsum(array[1, 2, 3])", "{1,3,6}", fn1(func(xs []float64) []float64 {
 			for i := 1; i < len(xs); i++ {
 				xs[i] += xs[i-1]
 			}
 			return xs
 		})),
-		def("array_diff(a)", "The differences between neighbours.", "array_diff(array[1, 4, 9])", "{3,5}", fn1(func(xs []float64) []float64 {
-			for i := 1; i < len(xs); i++ {
-				xs[i-1] = xs[i] - xs[i-1]
-			}
-			return xs[:max(len(xs)-1, 0)]
-		})),
+		def("array_diff(a)", "The differences between neighbours.", "array_diff(array[1, 4, 9])", "{3,5}",
+			fn1(func(xs []float64) []float64 {
+				for i := 1; i < len(xs); i++ {
+					xs[i-1] = xs[i] - xs[i-1]
+				}
+				return xs[:max(len(xs)-1, 0)]
+			})),
 		def("vector_norm(a)", "The Euclidean length.", "vector_norm(array[3, 4])", "5", summary(0, norm2)),
 		def("dot_product(a, b)", "The sum of the products of two arrays of one size.",
 			"dot_product(array[1, 2], array[3, 4])", "11", ofPairs(dot)),

@@ -168,7 +168,7 @@ func initcap(s string) string {
 func joinTexts(dst []byte, separator string, values []column.Value) []byte {
 	between := ""
 	for _, v := range values {
-		if !v.Null && len(dst) <= MaxValueBytes {
+		if !v.Null && len(dst) <= maxValueBytes {
 			dst, between = v.AppendText(append(dst, between...)), separator
 		}
 	}
@@ -218,7 +218,7 @@ func overlay(s, t string, start, count int64) (string, error) {
 }
 
 func withinLimit(s string) (string, error) {
-	if len(s) > MaxValueBytes {
+	if len(s) > maxValueBytes {
 		return "", errTooLarge
 	}
 	return s, nil
@@ -228,7 +228,7 @@ func replaceText(s, from, to string) (string, error) {
 	if from == "" {
 		return s, nil
 	}
-	if len(to) > len(from) && len(s)+strings.Count(s, from)*(len(to)-len(from)) > MaxValueBytes {
+	if len(to) > len(from) && len(s)+strings.Count(s, from)*(len(to)-len(from)) > maxValueBytes {
 		return "", errTooLarge
 	}
 	return strings.ReplaceAll(s, from, to), nil
@@ -262,7 +262,7 @@ func repeatText(s string, n int64) (string, error) {
 	if n <= 0 || s == "" {
 		return "", nil
 	}
-	if n > int64(MaxValueBytes/len(s)) {
+	if n > int64(maxValueBytes/len(s)) {
 		return "", errTooLarge
 	}
 	return strings.Repeat(s, int(n)), nil

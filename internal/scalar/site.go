@@ -8,8 +8,8 @@ import (
 	"github.com/freshet-sql/freshet/sql"
 )
 
-// MaxValueBytes bounds a text or array that a function builds.
-const MaxValueBytes = 16 << 20
+// maxValueBytes bounds a text or array that a function builds.
+const maxValueBytes = 16 << 20
 
 var null = column.Value{Null: true}
 
@@ -20,7 +20,7 @@ var (
 	errDomain = errors.New("outside the domain")
 
 	errDivision = unfit(sql.DivisionByZero, "division by zero")
-	errTooLarge = problem(sql.ProgramLimitExceeded, "the result would be larger than %d MiB", MaxValueBytes>>20)
+	errTooLarge = problem(sql.ProgramLimitExceeded, "the result would be larger than %d MiB", maxValueBytes>>20)
 )
 
 // unfitError is an error in SQL, and null in a streaming expression.
@@ -116,7 +116,7 @@ func (s *site) fail(row int32, err error) {
 
 // text makes a result of what was appended to s.buf[:0].
 func (s *site) text(built []byte) (column.Value, error) {
-	if len(built) > MaxValueBytes {
+	if len(built) > maxValueBytes {
 		return null, errTooLarge
 	}
 	s.buf = built
@@ -135,7 +135,7 @@ func (s *site) elements(array column.Value) []column.Value {
 func (s *site) array(list []column.Value) (column.Value, error) {
 	packed := s.buf[:0]
 	for _, v := range list {
-		if packed = column.PackElement(packed, v); len(packed) > MaxValueBytes {
+		if packed = column.PackElement(packed, v); len(packed) > maxValueBytes {
 			break
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/freshet-sql/freshet/internal/column"
 	"github.com/freshet-sql/freshet/internal/format"
 	"github.com/freshet-sql/freshet/internal/pgcatalog"
+	"github.com/freshet-sql/freshet/internal/scalar"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -53,7 +54,7 @@ func (s *Session) copy(ctx context.Context, statement *sql.Copy, params []column
 	}
 	result, err := &Result{}, error(nil)
 	if statement.From {
-		result.Schema, err = s.describe(copiedQuery(statement), bound(nil))
+		result.Schema, err = s.describe(copiedQuery(statement), scalar.ParamsOf(nil))
 	} else {
 		result, err = s.Exec(ctx, copiedQuery(statement), params...)
 	}
@@ -180,7 +181,7 @@ func (c *Copy) insert(ctx context.Context, target *catalog.Relation) (*Result, e
 	// Anything else may have defaults and constraints, which an insert knows about.
 	input := sql.RelationName{Name: sql.Name{Text: "stdin"}, Inner: true}
 	statement := &sql.Insert{Table: c.statement.Table, Columns: c.statement.Columns, Query: selectFrom(input, nil)}
-	plan, err := s.planSQL(statement, bound(nil),
+	plan, err := s.planSQL(statement, scalar.ParamsOf(nil),
 		pgcatalog.Table{Name: input.String(), Schema: schema, Rows: func() []*column.Batch { return c.batches }})
 	if err != nil {
 		return nil, err

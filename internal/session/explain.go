@@ -10,6 +10,7 @@ import (
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/column"
 	"github.com/freshet-sql/freshet/internal/explain"
+	"github.com/freshet-sql/freshet/internal/scalar"
 	"github.com/freshet-sql/freshet/planner"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -61,7 +62,7 @@ func (s *Session) explainText(ctx context.Context, statement *sql.Explain, param
 
 // explainSQL also runs a select under analyze, but never a write.
 func (s *Session) explainSQL(ctx context.Context, statement *sql.Explain, params []column.Value) (string, error) {
-	plan, err := s.planSQL(statement.Statement, bound(params))
+	plan, err := s.planSQL(statement.Statement, scalar.ParamsOf(params))
 	if err != nil {
 		return "", err
 	}
@@ -89,7 +90,7 @@ func planOnly(c *catalog.Catalog, statement sql.Statement, params []column.Value
 	switch query := statement.(type) {
 	case *sql.StreamQuery:
 		if planner.RunsOnce(query) {
-			plan, err := planner.Once(c, query, bound(params))
+			plan, err := planner.Once(c, query, scalar.ParamsOf(params))
 			if err != nil {
 				return nil, err
 			}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/freshet-sql/freshet/internal/column"
 	"github.com/freshet-sql/freshet/internal/engine"
+	"github.com/freshet-sql/freshet/internal/scalar"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -33,7 +34,7 @@ func (s *Session) defineFor(statement *sql.CreateTableAs, params []column.Value)
 		return nil, sql.Errorf(statement.Position(), sql.FeatureNotSupported, "create table as cannot be in a file whose state is kept").
 			WithHint("create the table with its columns, then insert into it")
 	}
-	plan, err := s.planSQL(statement.Query, bound(params))
+	plan, err := s.planSQL(statement.Query, scalar.ParamsOf(params))
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +60,7 @@ func (s *Session) submitText(text string) (*Result, error) {
 // skipNeedless only checks the names of a statement.
 func (s *Session) skipNeedless(statement *sql.Needless) (*Result, error) {
 	for _, table := range statement.Tables {
-		if _, err := s.planSQL(selectFrom(table, statement.Columns), bound(nil)); err != nil {
+		if _, err := s.planSQL(selectFrom(table, statement.Columns), scalar.ParamsOf(nil)); err != nil {
 			return nil, err
 		}
 	}

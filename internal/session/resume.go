@@ -40,7 +40,8 @@ func (s *Session) Resume(ctx context.Context, statements []sql.Statement) ([]eng
 		if _, defines := r.defined[statement]; !defines {
 			sum := sha256.Sum256([]byte(sql.Canonical(statement)))
 			seen[sum]++
-			r.marks[statement] = &engine.Position{Owner: changedBy(statement, wanted), Name: fmt.Sprintf("statement %x %d", sum, seen[sum]), Value: "done"}
+			name := fmt.Sprintf("statement %x %d", sum, seen[sum])
+			r.marks[statement] = &engine.Position{Owner: changedBy(statement, wanted), Name: name, Value: "done"}
 		}
 	}
 	s.resumption = r

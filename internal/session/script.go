@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/freshet-sql/freshet/internal/scalar"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -68,6 +69,6 @@ func (s *Session) Check(ctx context.Context, statement sql.Statement) error {
 			return s.Run(ctx, statement, nil)
 		}
 	}
-	_, err := s.describe(statement, bound(nil))
+	_, err := s.describe(statement, scalar.ParamsOf(nil))
 	return locate(err, statement)
 }

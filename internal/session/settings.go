@@ -272,7 +272,8 @@ func (s *Session) setValue(statement *sql.Set) error {
 	known, isKnown := lookUpSetting(name.Text)
 	switch {
 	case len(name.Text)+len(value) > maxSettingBytes || !isKnown && len(s.settings.values)+len(s.settings.local) >= maxSettings:
-		return sql.Errorf(name.Pos, sql.ProgramLimitExceeded, "a connection can have %d settings of %d bytes each", maxSettings, maxSettingBytes)
+		return sql.Errorf(name.Pos, sql.ProgramLimitExceeded,
+			"a connection can have %d settings of %d bytes each", maxSettings, maxSettingBytes)
 	case known.fixed:
 		if current, _ := s.settings.get(name.Text); !strings.HasPrefix(sql.Fold(current), strings.ReplaceAll(sql.Fold(value), "-", "")) {
 			s.notify(sql.Errorf(name.Pos, "", "%s stays %s", known.Name, current))

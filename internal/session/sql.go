@@ -93,7 +93,7 @@ func (s *Session) input(p *sqlPlan) (sqlplan.Input, error) {
 }
 
 func (s *Session) runSQL(ctx context.Context, statement sql.Statement, params []column.Value) (*Result, error) {
-	plan, err := s.planSQL(statement, bound(params))
+	plan, err := s.planSQL(statement, scalar.ParamsOf(params))
 	switch {
 	case err != nil:
 		return nil, err
