@@ -40,7 +40,9 @@ func (b *builder) rated(q *sql.StreamQuery) (rows, error) {
 		}
 	case def.Mode == rate.Rows:
 		def.Key = b.steadyColumns(q, r)
-	case keys > 0 && (def.Mode == rate.Latest || def.Mode == rate.First && def.Events > 1):
+	case keys > 0 && def.Mode == rate.First && def.Events > 1:
+		def.Purge, node.Unbounded = b.query.purge, b.keepsEvery("group")
+	case keys > 0 && def.Mode == rate.Latest:
 		node.Unbounded = "its output rate remembers every group"
 	}
 	def.Input = r.schema()

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 
 	"github.com/spf13/cobra"
 
@@ -48,6 +49,7 @@ func planFiles(cmd *cobra.Command, host *engine.Host, paths []string) error {
 	s := session.New(host, session.Options{Notify: printNotice(cmd.ErrOrStderr())})
 	defer s.Close()
 	var outcome error
+	failed := failures{}
 	for _, path := range paths {
 		source, err := session.ReadFile(path)
 		if err != nil {
@@ -58,17 +60,32 @@ func planFiles(cmd *cobra.Command, host *engine.Host, paths []string) error {
 			if err == nil {
 				err = cmp.Or(s.Check(cmd.Context(), parsed.Statement), checkConnectors(parsed.Statement))
 			}
-			if err != nil && (outcome == nil || !mayFollowFromAnother(err)) {
-				printError(cmd.ErrOrStderr(), err)
-				outcome = errReported
+			if err == nil {
+				continue
 			}
+			if !failed.mayHaveCaused(err) {
+				printError(cmd.ErrOrStderr(), err)
+			}
+			failed.add(source.Text[parsed.Start:parsed.End])
+			outcome = errReported
 		}
 	}
 	return outcome
 }
 
-// mayFollowFromAnother reports whether err is about something that a failed statement might have defined.
-func mayFollowFromAnother(err error) bool {
+// failures has the words of the statements that failed, in lower case.
+type failures map[string]bool
+
+var word = regexp.MustCompile(`[\pL\pN_]+`)
+
+func (f failures) add(statement string) {
+	for _, w := range word.FindAllString(statement, -1) {
+		f[sql.Fold(w)] = true
+	}
+}
+
+// mayHaveCaused reports whether err misses something that a failed statement might have defined.
+func (f failures) mayHaveCaused(err error) bool {
 	e, ok := errors.AsType[*sql.Error](err)
-	return ok && e.Code == sql.UndefinedTable
+	return ok && e.Code == sql.UndefinedTable && e.Pos.Source != nil && f[sql.Fold(word.FindString(e.Pos.Source.Text[e.Pos.Offset:]))]
 }

@@ -11,7 +11,7 @@ type first struct {
 	ctx   operators.Context
 	keys  *column.Keys
 	seen  []int64        // by slot: the rows of the stretch so far
-	quiet operators.Idle // ends the stretches of a rate in time
+	quiet operators.Idle // ends the stretches of a rate in time, and those of idle groups
 
 	keep   []int32
 	shown  column.Batch
@@ -29,6 +29,8 @@ func (f *first) Push(_ int, b *column.Batch) {
 		seen := column.At(&f.seen, slot)
 		if *seen++; *seen == 1 {
 			f.keep = append(f.keep, int32(row))
+		}
+		if *seen == 1 || f.Events > 0 {
 			f.quiet.Touch(slot, now)
 		}
 		if *seen == f.Events {

@@ -7,6 +7,8 @@
 package rate
 
 import (
+	"cmp"
+
 	"github.com/freshet-sql/freshet/internal/column"
 	"github.com/freshet-sql/freshet/operators"
 )
@@ -32,6 +34,7 @@ type Definition struct {
 	Mode   Mode
 	Events int64
 	Every  int64 // microseconds
+	Purge  int64 // after how long First by Events forgets an idle group, or 0
 
 	Input column.Schema
 	Width int   // how many of its columns come out; the others serve the rate
@@ -42,7 +45,7 @@ type Definition struct {
 func (d Definition) New(ctx operators.Context) (operators.Operator, error) {
 	if d.Mode == First {
 		keys := column.NewKeys(d.Input.Pick(d.Key).Types())
-		return &first{Definition: d, ctx: ctx, keys: keys, quiet: operators.Idle{Period: d.Every}}, nil
+		return &first{Definition: d, ctx: ctx, keys: keys, quiet: operators.Idle{Period: cmp.Or(d.Every, d.Purge)}}, nil
 	}
 	h := &holding{Definition: d, ctx: ctx, store: column.NewStore(d.Input), out: column.NewBatch(d.Input[:d.Width])}
 	if d.Mode != All {

@@ -32,7 +32,7 @@ func defineSort(a *arguments) rule {
 		key := sortKey{col: a.column("sort key")}
 		if order, ok := a.nextLiteral(sql.StringLiteral); ok {
 			key.descending = strings.EqualFold(order.Text, "desc")
-			a.require(key.descending || strings.EqualFold(order.Text, "asc"), "the order must be 'asc' or 'desc'")
+			a.require(key.descending || strings.EqualFold(order.Text, "asc"), "the order must be 'asc' or 'desc', not '%s'", order.Text)
 		}
 		keys = append(keys, key)
 	}
