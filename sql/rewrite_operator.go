@@ -268,6 +268,8 @@ func (r *rewriter) suffixedOperand() {
 			r.castTo(pos, start)
 		case r.accept("["):
 			r.subscript(pos, start)
+		case r.at(".", "*", ")") && r.afterLoneArgument():
+			r.index += 2 // f(t.*) is f(t)
 		case r.at(".", "*"):
 			panic(unsupported(pos, ".* inside an expression").WithHint("name the columns"))
 		case r.accept("."):
@@ -310,4 +312,14 @@ func (r *rewriter) subscript(pos Pos, start int) {
 		}
 		return s
 	})
+}
+
+// afterLoneArgument reports whether the last tokens were a call's name, its bracket and a name.
+func (p *parser) afterLoneArgument() bool {
+	if p.index < 3 {
+		return false
+	}
+	function, bracket, name := p.tokens[p.index-3], p.tokens[p.index-2], p.tokens[p.index-1]
+	word := Fold(p.textOf(function))
+	return p.isName(function) && word != "row" && !reservedWords[word] && p.spells(bracket, "(") && p.isName(name)
 }
