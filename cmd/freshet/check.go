@@ -86,6 +86,14 @@ func (f failures) add(statement string) {
 
 // mayHaveCaused reports whether err misses something that a failed statement might have defined.
 func (f failures) mayHaveCaused(err error) bool {
-	e, ok := errors.AsType[*sql.Error](err)
-	return ok && e.Code == sql.UndefinedTable && e.Pos.Source != nil && f[sql.Fold(word.FindString(e.Pos.Source.Text[e.Pos.Offset:]))]
+	e := missingRelation(err)
+	return e != nil && e.Pos.Source != nil && f[sql.Fold(word.FindString(e.Pos.Source.Text[e.Pos.Offset:]))]
+}
+
+// missingRelation returns err if it says that a stream or table does not exist, and otherwise nil.
+func missingRelation(err error) *sql.Error {
+	if e, ok := errors.AsType[*sql.Error](err); ok && e.Code == sql.UndefinedTable {
+		return e
+	}
+	return nil
 }

@@ -119,7 +119,7 @@ func planAhead(ctx context.Context, statements []sql.Statement) (*catalog.Catalo
 			c = host.Catalog()
 		}
 		// The streams of partition by exist only once they have rows.
-		if err != nil && (session.Defines(statement) || !mayFollowFromAnother(err)) {
+		if err != nil && (session.Defines(statement) || missingRelation(err) == nil) {
 			return nil, err
 		}
 	}
