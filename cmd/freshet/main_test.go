@@ -35,7 +35,7 @@ func TestExitStatusAndMessages(t *testing.T) {
 	inDirectoryWith(t, map[string]string{
 		"good.sql":  barsQuery,
 		"wrong.sql": strings.Replace(barsQuery, "| 200", "| 201", 1),
-		"bad.sql":   "define stream S (price double);\nfrom S select prise insert into T;\nselect * from T;\nselec 1;",
+		"bad.sql":   "define stream S (price double);\nfrom S select prise insert into T;\nselect * from T;\nselec 1;\nfrom Nope insert into U;",
 	})
 	for _, test := range []struct {
 		line   string
@@ -50,6 +50,7 @@ func TestExitStatusAndMessages(t *testing.T) {
 		{"test --mode fast .", 2, "--mode is"},
 		{"check good.sql", 0, "ok"},
 		{"check bad.sql", 1, "^^^^^\nhint: did you mean \"price\"?\nbad.sql:4:1: "},
+		{"check bad.sql", 1, "bad.sql:5:6: "},
 		{"explain good.sql", 0, "query dear"},
 		{"explain --format mermaid good.sql", 0, "flowchart"},
 		{"explain --format dot good.sql", 2, "--format is"},
