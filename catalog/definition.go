@@ -89,6 +89,7 @@ type Relation struct {
 	Node        *operators.Node
 	Annotations sql.Annotations
 	Shard       *Shard // only of a stream with @shard
+	AtStart     bool   // it is a trigger at 'start', whose one row every query gets when it is defined
 
 	// Only a table has these.
 	PrimaryKey []int

@@ -18,17 +18,18 @@ func (b *builder) defineTrigger(s *sql.DefineTrigger) error {
 	var def trigger.Definition
 	var detail string
 	var err error
+	atStart := s.Every == nil && strings.EqualFold(s.At.Text, "start")
 	if s.Every != nil {
 		detail = "every " + sql.Format(s.Every)
 		def.Every, err = period(s.Every, "the period of a trigger")
-	} else if detail = "at " + sql.Format(s.At); !strings.EqualFold(s.At.Text, "start") {
+	} else if detail = "at " + sql.Format(s.At); !atStart {
 		def.Cron, err = trigger.ParseCron(s.At)
 	}
 	if err != nil {
 		return err
 	}
 	relation := newStream(s.Name.Text, trigger.Schema(), stream.DefaultRetention)
-	relation.Kind, relation.Annotations = catalog.Trigger, s.Annotations
+	relation.Kind, relation.Annotations, relation.AtStart = catalog.Trigger, s.Annotations, atStart
 	b.add(relation.Node)
 	b.add(&operators.Node{Name: "trigger", Detail: detail, Schema: relation.Schema, New: def.New, Into: relation.Node})
 	return b.declare(s.Name.Pos, relation)

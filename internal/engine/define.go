@@ -31,16 +31,16 @@ func (e *Engine) define(entry Entry) (Result, error) {
 	}
 	e.introduce(definitions, entry)
 	for _, d := range fresh {
-		if !d.Backfill {
-			e.graph.Start(d.Nodes)
-			continue
-		}
 		var history []dataflow.History
 		for _, in := range d.Inputs {
-			if in.Relation.IsStream() {
+			if in.Relation.AtStart || d.Backfill && in.Relation.IsStream() {
 				history = append(history, dataflow.History{Node: in.Node, Batches: e.snapshot(in.Relation, e.Now())})
 				e.notices = appendDropped(e.notices, in.Relation, e.dropped(in.Relation))
 			}
+		}
+		if history == nil && !d.Backfill {
+			e.graph.Start(d.Nodes)
+			continue
 		}
 		err = e.graph.CatchUp(context.Background(), d.Nodes, history)
 	}
@@ -78,7 +78,7 @@ func (e *Engine) attach(r *catalog.Relation) {
 }
 
 func (e *Engine) retains(r *catalog.Relation) bool {
-	return e.checkHeld(r) == nil && (e.options.Retains == nil || e.options.Retains(r.Name))
+	return e.checkHeld(r) == nil && (r.AtStart || e.options.Retains == nil || e.options.Retains(r.Name))
 }
 
 func (e *Engine) uninstall(definitions []*catalog.Definition) {
