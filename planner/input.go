@@ -2,6 +2,7 @@ package planner
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/operators"
@@ -75,6 +76,9 @@ func fieldsAs(relation *catalog.Relation, alias sql.Name) []field {
 	fields := fieldsOf(relation.Schema, qualifier)
 	for i := range fields {
 		fields[i].origin = relation
+		if bare, inner := strings.CutPrefix(qualifier, "#"); inner {
+			fields[i].qualifiers = []string{bare} // the # of #Inner.x is no part of the qualifier
+		}
 	}
 	if relation.Kind == catalog.Aggregation {
 		fields[len(fields)-1].hidden = true // the unit, which a streaming query chooses with per

@@ -9,6 +9,7 @@ import (
 	"github.com/freshet-sql/freshet/operators"
 	"github.com/freshet-sql/freshet/operators/columns"
 	"github.com/freshet-sql/freshet/operators/row"
+	"github.com/freshet-sql/freshet/operators/table"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -57,6 +58,9 @@ func (b *builder) output(r rows, q *sql.StreamQuery) error {
 	}
 	insert := row.Insert{KeepPartition: q.Output.Target.Inner}
 	node := &operators.Node{Name: "insert", Detail: "into " + target.Name, New: insert.New, Into: target.Node}
+	if target.Kind == catalog.Table {
+		node.New, node.Into, node.Writes = table.Insert{Table: target.Node}.New, nil, []*operators.Node{target.Node}
+	}
 	if target.Kind == catalog.Table && b.once == nil && !b.isDeletedFrom(target) {
 		node.Unbounded = "table " + target.Name + " keeps every row; a query that deletes from it, defined first, would bound it"
 	}

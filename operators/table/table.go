@@ -73,11 +73,13 @@ func (t *Table) FindKey(b *column.Batch, row int) int32 {
 	return t.primary.Find(0, b, t.def.PrimaryKey, row)
 }
 
-// Push inserts rows from a query, and rejects those that break a constraint.
-func (t *Table) Push(_ int, b *column.Batch) {
+// Push inserts rows, and rejects those that break a constraint.
+func (t *Table) Push(_ int, b *column.Batch) { t.insertEach(t.ctx, b) }
+
+func (t *Table) insertEach(writer operators.Context, b *column.Batch) {
 	for row := range b.Len() {
 		if broken := t.tryInsert(b, row); broken != nil {
-			t.ctx.Reject(broken.rejection(t.def.Schema, b, row))
+			writer.Reject(broken.rejection(t.def.Schema, b, row))
 		}
 	}
 }

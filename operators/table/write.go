@@ -76,3 +76,19 @@ func (w *writer) changes(t *Table, b *column.Batch, row int) Changes {
 	}
 	return Changes{Update: found, Updated: updated}
 }
+
+// Insert is a query's insert into a table. The rows that break a constraint are rejected in the query's name.
+type Insert struct{ Table *operators.Node }
+
+// New returns the operator.
+func (i Insert) New(ctx operators.Context) (operators.Operator, error) {
+	return &inserter{Insert: i, ctx: ctx}, nil
+}
+
+type inserter struct {
+	Insert
+	operators.Stateless
+	ctx operators.Context
+}
+
+func (i *inserter) Push(_ int, b *column.Batch) { i.ctx.Peer(i.Table).(*Table).insertEach(i.ctx, b) }
