@@ -35,6 +35,7 @@ func (b *builder) addSelection(s *selecting) rows {
 		b.query.window.narrow(&s.Selection)
 	}
 	selector := aggregate.Selector{Selection: s.Selection, Removal: s.removal(), Kinds: wantedKinds(q), Purge: b.query.purge}
+	selector.EnterLast = hasExpressionWindow(q)
 	node := &operators.Node{Name: "select", Detail: s.describe(), New: selector.New}
 	if len(s.Calls) > 0 {
 		node.Name = "aggregate"
@@ -56,8 +57,30 @@ func (b *builder) keepsEvery(what string) string {
 }
 
 func usesOnlySiddhi(q *sql.StreamQuery) bool {
-	join, isJoin := q.Input.(*sql.JoinInput)
-	return q.Let == nil && q.Time == nil && q.Where == nil && (!isJoin || join.Engine == sql.SiddhiJoin)
+	if q.Let != nil || q.Time != nil || q.Where != nil || q.Output != nil && q.Output.PartitionBy != nil {
+		return false
+	}
+	switch in := q.Input.(type) {
+	case *sql.StreamInput:
+		return hasOnlySiddhiSteps(in)
+	case *sql.JoinInput:
+		return in.Engine == sql.SiddhiJoin && hasOnlySiddhiSteps(in.Left) && hasOnlySiddhiSteps(in.Right)
+	case *sql.MergeInput:
+		return false
+	}
+	return true
+}
+
+func hasOnlySiddhiSteps(in *sql.StreamInput) bool {
+	return !slices.ContainsFunc(in.Steps, func(step sql.Step) bool {
+		return step.Namespace.Is("reorder") && (step.Name.Is("bounded") || step.Name.Is("guard"))
+	})
+}
+
+// hasExpressionWindow reports whether a query reads one stream through an expression window.
+func hasExpressionWindow(q *sql.StreamQuery) bool {
+	in, plain := q.Input.(*sql.StreamInput)
+	return plain && slices.ContainsFunc(in.Steps, func(step sql.Step) bool { return step.Kind == sql.WindowStep && step.Name.Is("expression") })
 }
 
 // removal says how rows will leave the aggregates.
@@ -96,6 +119,9 @@ func misplaced(binder *scalar.Binder, e sql.Expr) error {
 	case (&aggregate.Binder{Rows: binder}).Is(call):
 		return sql.Errorf(call.Pos, sql.GroupingError, "%s is an aggregate, and cannot be used here", call.Name.Text).
 			WithHint("aggregates go in select, having and order by, and not inside one another")
+	case letFunctionNamed(call) != nil && !scalar.IsFunction(call.Name.Text) && binder.User(call.Name.Text) == nil:
+		return sql.Errorf(call.Pos, sql.UndefinedFunction, "%s works only in a let column", call.Name.Text).
+			WithHint("put it before select, as in: %s", letFunctionNamed(call).example)
 	}
 	return nil
 }

@@ -16,6 +16,9 @@ type Selector struct {
 	Removal Removal
 	Kinds   row.Kinds // that are wanted
 	Purge   int64     // how long a group may be idle, or 0
+	// EnterLast is for a window whose steps end with the arrival, even one that expires itself. Such
+	// a row comes as current and then expired, and counts as current once it has left the aggregates.
+	EnterLast bool
 }
 
 type selector struct {
@@ -87,6 +90,9 @@ func (s *selector) Push(_ int, b *column.Batch) {
 			s.wanted = append(s.wanted, int32(row))
 		}
 	}
+	if s.EnterLast && s.Kinds == row.CurrentRows {
+		s.wantAfterLeaving(in.Meta)
+	}
 	picks := s.wanted
 	if s.collapses && !s.picksLate() {
 		picks = s.lastOfGroups(in.Meta, s.wanted, slots)
@@ -97,6 +103,15 @@ func (s *selector) Push(_ int, b *column.Batch) {
 	s.describe(in, picks)
 	s.out.Emit()
 	s.freeEmpty(slots)
+}
+
+// wantAfterLeaving takes, for each wanted row that expires in its own step, the expired copy.
+func (s *selector) wantAfterLeaving(metas []column.Meta) {
+	for i, at := range s.wanted {
+		if next := int(at) + 1; next < len(metas) && metas[at].Step != 0 && metas[next].Step == metas[at].Step {
+			s.wanted[i]++
+		}
+	}
 }
 
 func (s *selector) slotsOf(in *column.Batch) []int32 {

@@ -6,7 +6,7 @@ select count() as n insert into Bursts;
 
 insert into Orders values (1, 60), (2, 30), (3, 20);
 advance clock by 1 sec;
--- Order 4 is too large even alone, so it is gone when order 5 comes.
+-- Order 4 is too large even alone, so it expires itself and no order is left.
 insert into Orders values (4, 500), (5, 10);
 
 select * from Budget;
@@ -14,7 +14,7 @@ select * from Budget;
 --| 1  | 60
 --| 2  | 60
 --| 3  | 30
---| 4  | 500
+--| 4  | NULL
 --| 5  | 10
 
 select * from Bursts;
