@@ -69,9 +69,6 @@ func (k *Keys) FindRow(b *Batch, columns []int, row int) int32 {
 func (k *Keys) resolveAll(b *Batch, columns []int, add bool) []int32 {
 	k.slots = k.slots[:0]
 	slots := Extend(&k.slots, b.Len())
-	if len(k.table.buckets) > cachedBuckets && len(columns) == 1 {
-		k.warm(b, columns, slots)
-	}
 	if len(columns) == 1 && k.Len() > 0 {
 		if v := &b.Cols[columns[0]]; !v.MayHaveNulls() && !v.Type.IsFloating() {
 			k.resolveColumn(b, v, slots, add)
@@ -125,21 +122,6 @@ func (k *Keys) wordsOf(v *Vector) (words []uint64, exact bool) {
 // hasText reports whether a slot whose word is that of a text has that text.
 func (k *Keys) hasText(slot int32, text string) bool {
 	return len(text) <= maxExactText || k.texts[slot] == text
-}
-
-// cachedBuckets is the size of a table that the processor's cache can be expected to hold.
-const cachedBuckets = 1 << 16
-
-// warm reads the bucket of each row into scratch. In a loop this tight the processor
-// waits for many of them at once, where the search would wait for each in turn.
-func (k *Keys) warm(b *Batch, columns []int, scratch []int32) {
-	for row := range scratch {
-		key, _ := k.keyOf(b, columns, row)
-		scratch[row] = int32(k.table.home(key))
-	}
-	for row, home := range scratch {
-		scratch[row] = k.table.buckets[home].ref
-	}
 }
 
 func (k *Keys) partOf(b *Batch, row int) int32 {

@@ -39,15 +39,16 @@ type extremes struct {
 	ranking
 }
 
-func (x *extremes) take(slot int32, word int64) {
-	best, rank := &x.of[slot], x.rank(word)
-	if best.has {
-		rank = max(rank, best.word)
-	}
-	*best = maybeWord{rank, true}
+// raise keeps the greater rank, without a branch that would miss at each new group.
+func (m *maybeWord) raise(rank int64) {
+	has := -column.BoolWord(m.has)
+	m.word, m.has = max(rank, m.word&has|rank&^has), true
 }
 
-func (x *extremes) add(slot int32, in *input, row int) { x.take(slot, in.Cols[0].Words[row]) }
+func (x *extremes) add(slot int32, in *input, row int) {
+	x.of[slot].raise(x.rank(in.Cols[0].Words[row]))
+}
+
 func (x *extremes) best(slot int32) maybeWord {
 	return maybeWord{x.word(x.of[slot].word), x.of[slot].has}
 }
@@ -66,11 +67,7 @@ func (x *extremes) addAll(in *input, slots []int32) {
 		if in.skips(row) {
 			continue
 		}
-		best, rank := &x.of[slot], order.rank(words[row])
-		if best.has {
-			rank = max(rank, best.word)
-		}
-		*best = maybeWord{rank, true}
+		x.of[slot].raise(order.rank(words[row]))
 	}
 }
 
@@ -155,10 +152,8 @@ type edge struct{ word, n int64 }
 
 func (x *edges) take(slot int32, word int64) {
 	s := &x.of[slot]
-	if x.last || s.n == 0 {
-		s.word = word
-	}
-	s.n++
+	keeps := -column.BoolWord(s.n != 0) & (column.BoolWord(x.last) - 1) // a branch would miss at each new group
+	s.word, s.n = s.word&keeps|word&^keeps, s.n+1
 }
 
 func (x *edges) add(slot int32, in *input, row int) { x.take(slot, in.Cols[0].Words[row]) }

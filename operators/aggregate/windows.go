@@ -122,8 +122,14 @@ func (w *windows) Push(_ int, b *column.Batch) {
 	slots := w.keys.Slots(w.in, w.intake.GroupBy)
 	w.reserve()
 	times, limit := &w.in.Cols[w.intake.Input[w.Time]], maxTime/w.tick
-	for row, slot := range slots {
-		meta, t := &w.in.Meta[row], times.Words[row]
+	ordinary := w.overlap == 1 && w.Timeout == 0 && w.clock.zone == nil && !times.MayHaveNulls()
+	for row := 0; row < len(slots); row++ {
+		if ordinary {
+			if row = w.enterOpen(row, slots, times.Words, limit); row == len(slots) {
+				break
+			}
+		}
+		meta, slot, t := &w.in.Meta[row], slots[row], times.Words[row]
 		p := column.At(&w.parts, meta.Part)
 		switch {
 		case times.IsNull(row):
@@ -148,6 +154,29 @@ func (w *windows) Push(_ int, b *column.Batch) {
 	}
 	w.settle()
 	w.finish()
+}
+
+// enterOpen is the loop of Push for tumbling windows, whose cells are their groups' slots.
+// It returns the first row that is not in the open window of its partition.
+func (w *windows) enterOpen(from int, slots []int32, times []int64, limit int64) (to int) {
+	metas, cells, parts, tick, offset := w.in.Meta, w.cells, w.parts, w.tick, w.clock.offset
+	for to = from; to < len(slots) && int(metas[to].Part) < len(parts); to++ {
+		meta, t := &metas[to], times[to]
+		p, c := &parts[meta.Part], &cells[slots[to]]
+		if local := t*tick + offset; t > limit || t < -limit || local < p.from || local >= p.to {
+			break
+		}
+		if !c.used {
+			w.use(meta.Part, slots[to])
+		}
+		p.late, c.stamp, c.id, c.used = 0, meta.Stamp, meta.ID, true
+	}
+	w.enteringIn = append(w.enteringIn, slots[from:to]...)
+	rows := column.Extend(&w.entering, to-from)
+	for i := range rows {
+		rows[i] = int32(from + i)
+	}
+	return to
 }
 
 // reserve makes room for every key's state.

@@ -40,10 +40,6 @@ func (c *LocalClock) Local(instant int64) int64 {
 	if c.zone == nil {
 		return instant + c.offset
 	}
-	return c.zoned(instant)
-}
-
-func (c *LocalClock) zoned(instant int64) int64 {
 	if instant < c.from || instant >= c.to {
 		c.seek(instant)
 	}
