@@ -37,8 +37,8 @@ type Options struct {
 	Seed uint64
 	// Retains, if set, says which streams keep rows for SQL. Otherwise all do.
 	Retains func(stream string) bool
-	// Rejected, if set, is told of every row that is discarded.
-	Rejected func(Rejection)
+	// TalliesRejected has discarded rows counted for Host.Tallies.
+	TalliesRejected bool
 	// Log, if set, gets what #log writes, warnings and internal errors. It must not block.
 	Log func(Message)
 	// Instantiate, if set, makes the operators in place of Node.New.
@@ -66,6 +66,12 @@ type Rejection struct {
 	Detail        string
 }
 
+// Tally counts the discarded rows of one query, stream and reason.
+type Tally struct {
+	Rejection // the first
+	Rows      int64
+}
+
 // Message is a line for the log.
 type Message struct {
 	Query   string
@@ -82,6 +88,7 @@ type Engine struct {
 	observers map[string][]*Observer // by the folded name of the stream
 	notices   []*sql.Error           // of the entry that is being applied
 	fault     error
+	tallies   []Tally
 	unlisted  bool              // nothing would see a row of freshet.rejected during this entry
 	sources   []dataflow.Source // scratch
 	json      []byte            // scratch

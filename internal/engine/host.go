@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -205,6 +206,13 @@ func (h *Host) Operators() []OperatorStatus {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return h.engine.Operators()
+}
+
+// Tallies returns the counts of discarded rows, if Options asked for them.
+func (h *Host) Tallies() []Tally {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return slices.Clone(h.engine.tallies)
 }
 
 // Fault returns the first panic of an operator, from which the engine went on, or nil.

@@ -33,7 +33,7 @@ func (l live) Rejected(node *operators.Node, r operators.Rejection, divert dataf
 		schema = r.Schema
 	}
 	rejection := Rejection{queryOf(node), from, r.Reason, r.Detail}
-	if l.report(rejection); !l.unlisted {
+	if l.tally(&rejection); !l.unlisted {
 		l.json = column.AppendJSONRow(l.json[:0], schema, r.Row)
 		l.appendRejected(divert(catalog.Rejected, rejectedSchema), rejection)
 	}
@@ -45,10 +45,17 @@ func (l live) Rejected(node *operators.Node, r operators.Rejection, divert dataf
 	}
 }
 
-func (e *Engine) report(r Rejection) {
-	if e.options.Rejected != nil {
-		e.options.Rejected(r)
+func (e *Engine) tally(r *Rejection) {
+	if !e.options.TalliesRejected {
+		return
 	}
+	for i := range e.tallies {
+		if t := &e.tallies[i]; t.Stream == r.Stream && t.Query == r.Query && t.Reason == r.Reason {
+			t.Rows++
+			return
+		}
+	}
+	e.tallies = append(e.tallies, Tally{*r, 1})
 }
 
 // ignoresRejected reports whether freshet.rejected is neither kept, observed nor read.
@@ -89,7 +96,7 @@ func (e *Engine) rejectUnreadable(list []Unreadable) {
 	for _, u := range list {
 		e.json = column.AppendJSONString(e.json[:0], u.Text)
 		rejection := Rejection{Stream: u.Stream, Reason: operators.Unreadable, Detail: strings.ToValidUTF8(u.Detail, "\uFFFD")}
-		e.report(rejection)
+		e.tally(&rejection)
 		e.appendRejected(rows, rejection)
 	}
 	e.graph.Inject(e.catalog.Relation(catalog.Rejected).Node, rows)

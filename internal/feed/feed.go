@@ -62,14 +62,13 @@ type Config struct {
 
 // Feed is the files of one job. Its methods are called from one goroutine, except Progress.
 type Feed struct {
-	config   Config
-	inputs   []*input
-	outputs  *outputs
-	rejected rejections
-	host     *engine.Host
-	spread   []string // the queries whose slices may run on other cores
-	closed   chan struct{}
-	closing  sync.Once
+	config  Config
+	inputs  []*input
+	outputs *outputs
+	host    *engine.Host
+	spread  []string // the queries whose slices may run on other cores
+	closed  chan struct{}
+	closing sync.Once
 
 	rows, bytes atomic.Int64
 	size        int64 // of all input, or 0 if unknown
@@ -122,7 +121,7 @@ func (f *Feed) openInputs(ctx context.Context, c *catalog.Catalog) error {
 
 // NewHost returns a host for the job. The clock of a replay starts at its first row.
 func (f *Feed) NewHost(options engine.Options) *engine.Host {
-	options.Rejected, options.Instantiate = f.rejected.count, f.instantiate
+	options.TalliesRejected, options.Instantiate = true, f.instantiate
 	if f.replays() {
 		options.ManualClock, options.Start = true, f.start()
 	}

@@ -5,36 +5,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/dustin/go-humanize"
 
 	"github.com/freshet-sql/freshet/internal/engine"
 )
-
-// rejections counts the rejected rows of each query, stream and reason.
-type rejections struct {
-	mu    sync.Mutex
-	kinds []rejection
-}
-
-type rejection struct {
-	engine.Rejection // the first
-	rows             int64
-}
-
-func (r *rejections) count(row engine.Rejection) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for i := range r.kinds {
-		if k := &r.kinds[i]; k.Query == row.Query && k.Stream == row.Stream && k.Reason == row.Reason {
-			k.rows++
-			return
-		}
-	}
-	r.kinds = append(r.kinds, rejection{row, 1})
-}
 
 // Summary describes what the job did in the given time, in lines.
 func (f *Feed) Summary(elapsed time.Duration) string {
@@ -54,12 +30,10 @@ func (f *Feed) Summary(elapsed time.Duration) string {
 		out += output.rows
 	}
 	f.outputs.mu.Unlock()
-	f.rejected.mu.Lock()
-	for _, k := range f.rejected.kinds {
-		rejected += k.rows
-		lines = append(lines, k.String())
+	for _, k := range f.host.Tallies() {
+		rejected += k.Rows
+		lines = append(lines, describeTally(k))
 	}
-	f.rejected.mu.Unlock()
 	if rejected > 0 {
 		lines = append(lines, "list them with --out freshet.rejected=FILE")
 	}
@@ -71,10 +45,10 @@ func (f *Feed) Summary(elapsed time.Duration) string {
 	return strings.Join(append(append(lines, f.waiting()...), total), "\n")
 }
 
-func (k rejection) String() string {
-	text := fmt.Sprintf("%s: rejected %s as %s", cmp.Or(k.Query, k.Stream), counted(k.rows, "row"), k.Reason)
+func describeTally(k engine.Tally) string {
+	text := fmt.Sprintf("%s: rejected %s as %s", cmp.Or(k.Query, k.Stream), counted(k.Rows, "row"), k.Reason)
 	if k.Query != "" && k.Stream != "" {
-		text = fmt.Sprintf("%s: rejected %s of %s as %s", k.Query, counted(k.rows, "row"), k.Stream, k.Reason)
+		text = fmt.Sprintf("%s: rejected %s of %s as %s", k.Query, counted(k.Rows, "row"), k.Stream, k.Reason)
 	}
 	if k.Query != "" && k.Detail != "" { // unreadable rows have had their warnings
 		text += "; the first: " + k.Detail
