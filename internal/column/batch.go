@@ -116,8 +116,13 @@ func GatherColumns(dst, src []Vector, rows []int32) {
 // View makes b a view of the rows [from, to) of src. It must not be appended to.
 func (b *Batch) View(src *Batch, from, to int) *Batch {
 	b.Cols = b.Cols[:0]
-	for i := range src.Cols {
-		b.Cols = append(b.Cols, src.Cols[i].Slice(from, to))
+	cols := Extend(&b.Cols, len(src.Cols))
+	for i := range cols {
+		v, whole := &cols[i], &src.Cols[i]
+		v.Type = whole.Type
+		v.Words = window(whole.Words, from, to)
+		v.Texts = window(whole.Texts, from, to)
+		v.Nulls = window(whole.Nulls, from, to)
 	}
 	b.Meta = window(src.Meta, from, to)
 	return b

@@ -1,5 +1,7 @@
 package column
 
+import "math/bits"
+
 // Store keeps the rows that an operator holds, each under a handle. The cells
 // of a row lie together, since rows are read back in any order.
 //
@@ -18,7 +20,8 @@ type Store struct {
 	size     int32 // handles ever given out
 	free     []int32
 	released []int32
-	added    []int32 // scratch
+	added    []int32  // scratch
+	marks    []uint64 // scratch: a bit for each handle
 }
 
 const (
@@ -166,12 +169,34 @@ func (s *Store) Release(handle int32) { s.released = append(s.released, handle) 
 
 // Recycle lets new rows take the place of the released ones.
 func (s *Store) Recycle() {
+	if len(s.released) >= max(manyReleased, int(s.size)/64) {
+		s.sortReleased()
+	}
 	s.free = append(s.free, s.released...)
 	s.released = s.released[:0]
 	if s.Len() == 0 && s.size > 4*BatchRows {
-		s.words, s.texts, s.free, s.released, s.size = nil, nil, nil, nil, 0
+		s.words, s.texts, s.free, s.released, s.marks, s.size = nil, nil, nil, nil, nil, 0
 		clear(s.nulls)
 	}
+}
+
+// manyReleased is the number of handles from which it pays to sort them.
+const manyReleased = 256
+
+// sortReleased makes the next batch fill its places in the order of memory. Left alone,
+// handles are soon shuffled, and each row that is stored or read costs a cache miss.
+func (s *Store) sortReleased() {
+	At(&s.marks, s.size/64)
+	marks, sorted := s.marks, s.released[:0]
+	for _, handle := range s.released {
+		marks[handle>>6] |= 1 << (handle & 63)
+	}
+	for i, mark := range marks {
+		for marks[i] = 0; mark != 0; mark &= mark - 1 {
+			sorted = append(sorted, int32(i<<6+bits.TrailingZeros64(mark)))
+		}
+	}
+	s.released = sorted
 }
 
 // Stamp returns the Meta.Stamp that a row came with.

@@ -184,10 +184,14 @@ func (v *Vector) Bytes() int {
 func (v *Vector) TrueRows(rows []int32) []int32 {
 	kept := len(rows)
 	Extend(&rows, len(v.Words))
+	nulls := v.Nulls
 	for row, word := range v.Words {
+		if row < len(nulls) {
+			word &^= BoolWord(nulls[row])
+		}
 		// Without a branch, which a filter that passes half its rows would mispredict.
 		rows[kept] = int32(row)
-		kept += int(word &^ BoolWord(v.IsNull(row)) & 1)
+		kept += int(word & 1)
 	}
 	return rows[:kept]
 }

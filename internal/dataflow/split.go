@@ -117,15 +117,19 @@ func (s *split) sendWhole(b *column.Batch) {
 
 func (s *split) sendMarked(b *column.Batch) {
 	s.marked.Cols, s.marked.Meta = b.Cols, append(s.marked.Meta[:0], b.Meta...)
+	metas, lanes := s.marked.Meta, int32(len(s.edges))
+	cause, step := -lanes-1, uint32(0)
+	for row := range metas {
+		meta := &metas[row]
+		if meta.Step == 0 || meta.Step != step {
+			cause += lanes
+		}
+		meta.Cause, step = cause, meta.Step
+	}
 	s.open()
-	for lane, e := range s.edges {
-		cause, step := int32(lane-len(s.edges)), uint32(0)
-		for row := range s.marked.Meta {
-			meta := &s.marked.Meta[row]
-			if meta.Step == 0 || meta.Step != step {
-				cause += int32(len(s.edges))
-			}
-			meta.Cause, step = cause, meta.Step
+	for _, e := range s.edges {
+		for row := range metas {
+			metas[row].Cause++
 		}
 		e.deliver(&s.marked)
 	}

@@ -85,9 +85,8 @@ func (t *timeline) add(r ref) {
 // popBefore appends to dst the live rows that are more than age older than now.
 func (t *timeline) popBefore(dst []ref, now, age int64, j *join) []ref {
 	for t.run.Len() > 0 && plus(t.run.Front().time, age) < now {
-		if r := t.run.PopFront(); j.live(r) {
-			dst = append(dst, r)
-		}
+		r := t.run.PopFront()
+		dst = append(dst, r)[:len(dst)+int(column.BoolWord(j.live(r)))] // a branch would often miss
 	}
 	for t.stragglers.Len() > 0 && plus(t.stragglers.Items[0].time, age) < now {
 		if r := t.stragglers.Pop(); j.live(r) {
