@@ -7,7 +7,6 @@
 package catalog
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/freshet-sql/freshet/internal/scalar"
@@ -17,39 +16,76 @@ import (
 // Catalog is a set of definitions, in the order in which they were made.
 type Catalog struct {
 	definitions []*Definition
-	relations   map[string]*Relation
-	queries     map[string]*Query
-	functions   map[string]*Definition
+	relations   names[Relation]
+	queries     names[Query]
+	functions   names[Definition]
+	readers     names[int] // by relation, how many inputs take its rows
+	queryCount  int
 }
 
 // New returns a catalog of the given definitions.
-func New(definitions ...*Definition) *Catalog {
-	empty := Catalog{relations: map[string]*Relation{}, queries: map[string]*Query{}, functions: map[string]*Definition{}}
-	return empty.With(definitions...)
+func New(definitions ...*Definition) *Catalog { return new(Catalog).With(definitions...) }
+
+func (c *Catalog) fork(definitions []*Definition) *Catalog {
+	return &Catalog{definitions, c.relations.fork(), c.queries.fork(), c.functions.fork(), c.readers.fork(), c.queryCount}
 }
 
 // With returns the catalog with more definitions, whose names are free.
 func (c *Catalog) With(definitions ...*Definition) *Catalog {
-	next := &Catalog{slices.Concat(c.definitions, definitions), maps.Clone(c.relations), maps.Clone(c.queries), maps.Clone(c.functions)}
+	next := c.fork(slices.Concat(c.definitions, definitions))
 	for _, d := range definitions {
 		for _, r := range d.Relations {
-			next.relations[sql.Fold(r.Name)] = r
+			next.relations.recent[sql.Fold(r.Name)] = r
 		}
 		for _, q := range d.Queries {
-			next.queries[sql.Fold(q.Name)] = q
+			next.queries.recent[sql.Fold(q.Name)] = q
 		}
 		if d.Function != nil {
-			next.functions[sql.FoldCall(d.Name)] = d
+			next.functions.recent[sql.FoldCall(d.Name)] = d
 		}
+		next.count(d, 1)
 	}
 	return next
 }
 
 // Without returns the catalog less some definitions.
 func (c *Catalog) Without(dropped []*Definition) *Catalog {
-	gone := setOf(dropped)
-	return New(slices.DeleteFunc(slices.Clone(c.definitions), func(d *Definition) bool { return gone[d] })...)
+	gone, next := setOf(dropped), c.fork(make([]*Definition, 0, len(c.definitions)))
+	for _, d := range c.definitions {
+		if !gone[d] {
+			next.definitions = append(next.definitions, d)
+			continue
+		}
+		for _, r := range d.Relations {
+			next.relations.recent[sql.Fold(r.Name)] = nil
+		}
+		for _, q := range d.Queries {
+			next.queries.recent[sql.Fold(q.Name)] = nil
+		}
+		if d.Function != nil {
+			next.functions.recent[sql.FoldCall(d.Name)] = nil
+		}
+		next.count(d, -1)
+	}
+	return next
 }
+
+// count adds a definition to the totals, or with a sign of -1 takes it out.
+func (c *Catalog) count(d *Definition, sign int) {
+	c.queryCount += sign * len(d.Queries)
+	for _, in := range d.Inputs {
+		name, readers := sql.Fold(in.Relation.Name), sign
+		if before := c.readers.get(name); before != nil {
+			readers += *before
+		}
+		if c.readers.recent[name] = &readers; readers == 0 {
+			c.readers.recent[name] = nil
+		}
+	}
+}
+
+// QueryCount returns how many streaming queries there are.
+func (c *Catalog) QueryCount() int { return c.queryCount }
 
 func setOf(definitions []*Definition) map[*Definition]bool {
 	set := make(map[*Definition]bool, len(definitions))
@@ -81,7 +117,7 @@ func (c *Catalog) Queries() []*Query {
 }
 
 // Relation finds a relation by its name in any letter case, or returns nil.
-func (c *Catalog) Relation(name string) *Relation { return c.relations[sql.Fold(name)] }
+func (c *Catalog) Relation(name string) *Relation { return c.relations.get(sql.Fold(name)) }
 
 // NameOf returns the name under which a catalog knows a relation: public.S is S.
 func NameOf(name sql.RelationName) string {
@@ -109,7 +145,7 @@ func (c *Catalog) Resolve(name sql.RelationName) (*Relation, error) {
 }
 
 // Query finds a query by its name in any letter case, or returns nil.
-func (c *Catalog) Query(name string) *Query { return c.queries[sql.Fold(name)] }
+func (c *Catalog) Query(name string) *Query { return c.queries.get(sql.Fold(name)) }
 
 // Partition finds a partition by its name in any letter case, or returns nil.
 func (c *Catalog) Partition(name string) *Definition {
@@ -122,7 +158,9 @@ func (c *Catalog) Partition(name string) *Definition {
 }
 
 // FunctionDefinition finds the definition of a user's function or aggregate, or returns nil.
-func (c *Catalog) FunctionDefinition(name string) *Definition { return c.functions[sql.FoldCall(name)] }
+func (c *Catalog) FunctionDefinition(name string) *Definition {
+	return c.functions.get(sql.FoldCall(name))
+}
 
 // Function finds a user's function or aggregate, or returns nil.
 func (c *Catalog) Function(name string) *scalar.UserFunction {
@@ -157,9 +195,7 @@ func (c *Catalog) Dependents(of ...*Definition) []*Definition {
 
 // IsRead reports whether any query or aggregation takes rows from a relation.
 func (c *Catalog) IsRead(r *Relation) bool {
-	return slices.ContainsFunc(c.definitions, func(d *Definition) bool {
-		return slices.ContainsFunc(d.Inputs, func(in Input) bool { return in.Relation == r })
-	})
+	return c.Relation(r.Name) == r && c.readers.get(sql.Fold(r.Name)) != nil
 }
 
 // TimeColumn returns the column of a stream that queries use as event time, or -1.

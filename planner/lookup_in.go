@@ -13,6 +13,9 @@ import (
 	"github.com/freshet-sql/freshet/sql"
 )
 
+// maxSearches bounds the uses of "in" on tables in one query. Each later node compiles them all.
+const maxSearches = 100
+
 // inTable binds (cond) in T. The parts of cond that do not read T are bound by
 // outer, and their values make the row that probes the table.
 func (b *builder) inTable(outer *scalar.Binder, e *sql.InTable) (*scalar.Expr, error) {
@@ -22,6 +25,9 @@ func (b *builder) inTable(outer *scalar.Binder, e *sql.InTable) (*scalar.Expr, e
 	}
 	if !holdsRows(t) {
 		return nil, sql.Errorf(e.Table.Pos, sql.WrongObjectType, "%s %q is not a table, so \"in\" cannot search it", t.Kind, t.Name)
+	}
+	if len(b.query.searches) >= maxSearches {
+		return nil, sql.Errorf(e.Pos, sql.StatementTooComplex, "a query can search tables with \"in\" at most %d times", maxSearches)
 	}
 	condition := searchCondition(outer, t, e)
 	parts := outerParts(outer, t, condition)

@@ -87,11 +87,13 @@ func (b *builder) writes(target *catalog.Relation) {
 
 // target finds what a query inserts into, and defines it as a stream if it is new.
 func (b *builder) target(r rows, name sql.RelationName) (*catalog.Relation, error) {
-	for i, f := range r.fields {
-		if slices.ContainsFunc(r.fields[:i], func(other field) bool { return sql.Fold(other.Name) == sql.Fold(f.Name) }) {
+	seen := map[string]bool{}
+	for _, f := range r.fields {
+		if seen[sql.Fold(f.Name)] {
 			return nil, sql.Errorf(name.Name.Pos, sql.DuplicateColumn, "the column %q is repeated in the rows for %s", f.Name, name).
 				WithHint("give one of them another name with \"as\"")
 		}
+		seen[sql.Fold(f.Name)] = true
 	}
 	switch {
 	case name.Inner:

@@ -8,6 +8,8 @@
 package planner
 
 import (
+	"slices"
+
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/column"
 	"github.com/freshet-sql/freshet/internal/scalar"
@@ -26,7 +28,7 @@ const (
 // that the statement defines by inserting into them, and last its own definition. If it only
 // repeats a definition it returns none. names are those of Definition.QueryNames, or nil.
 func Define(c *catalog.Catalog, statement sql.Statement, names []string) ([]*catalog.Definition, error) {
-	if len(c.Definitions()) >= maxDefinitions {
+	if builtIn := slices.IndexFunc(c.Definitions(), isUsers); builtIn >= 0 && len(c.Definitions())-builtIn >= maxDefinitions {
 		return nil, sql.Errorf(statement.Position(), sql.ProgramLimitExceeded, "there are already %d definitions", maxDefinitions).
 			WithHint("drop those that are no longer needed")
 	}
@@ -45,6 +47,9 @@ func Define(c *catalog.Catalog, statement sql.Statement, names []string) ([]*cat
 	b.place()
 	return append(b.implied, b.def), nil
 }
+
+// isUsers tells the definitions of users from the built-in ones, which come first.
+func isUsers(d *catalog.Definition) bool { return d.Text != "" }
 
 func (b *builder) define(statement sql.Statement) error {
 	switch s := statement.(type) {

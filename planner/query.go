@@ -37,7 +37,7 @@ func (b *builder) defineQuery(q *sql.StreamQuery) error {
 }
 
 func (b *builder) planQuery(q *sql.StreamQuery) error {
-	name, err := b.nameOf(q.Annotations, "query", len(b.catalog.Queries())+len(b.def.Queries))
+	name, err := b.nameOf(q.Annotations, "query", b.catalog.QueryCount()+len(b.def.Queries))
 	if err != nil {
 		return err
 	}

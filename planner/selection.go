@@ -166,6 +166,9 @@ func intercepting(binder *scalar.Binder, first func(sql.Expr) (*scalar.Expr, err
 }
 
 func (s *selecting) bind() error {
+	if max(len(s.q.Items), len(s.q.GroupBy), len(s.q.OrderBy)) > maxColumns {
+		return tooManyColumns(s.q.Position())
+	}
 	for _, step := range []func() error{s.bindGroups, s.bindItems, s.bindHaving, s.bindOrder, s.bindLimits} {
 		if err := step(); err != nil {
 			return err

@@ -2,6 +2,7 @@ package aggregate
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/freshet-sql/freshet/internal/column"
@@ -73,7 +74,7 @@ type Binder struct {
 	PerRow bool
 
 	Calls   []*Call
-	written []boundCall
+	written map[string][]boundCall // by outline
 }
 
 type boundCall struct {
@@ -131,7 +132,8 @@ func (b *Binder) BindResults(call *sql.Call, n int) ([]int, error) {
 			call.Name.Text, len(results), n).
 			WithHint("select it on its own, with a name for each result: %s(...) as (a, b)", call.Name.Text)
 	}
-	for _, earlier := range b.written {
+	key := outline(call)
+	for _, earlier := range b.written[key] {
 		if sql.Equal(earlier.call, call) && !b.Calls[earlier.places[0]].volatile() {
 			return earlier.places, nil
 		}
@@ -144,8 +146,26 @@ func (b *Binder) BindResults(call *sql.Call, n int) ([]int, error) {
 		}
 		places, b.Calls = append(places, len(b.Calls)), append(b.Calls, c)
 	}
-	b.written = append(b.written, boundCall{call, places})
+	if b.written == nil {
+		b.written = map[string][]boundCall{}
+	}
+	b.written[key] = append(b.written[key], boundCall{call, places})
 	return places, nil
+}
+
+// outline is the same for equal calls, and seldom for others.
+func outline(call *sql.Call) string {
+	var text []byte
+	sql.Walk(call, func(e sql.Expr) bool {
+		switch e := e.(type) {
+		case *sql.Column:
+			text = append(text, sql.Fold(e.Name.Text)...)
+		case *sql.Literal:
+			text = strconv.AppendInt(text, e.Int, 10)
+		}
+		return true
+	})
+	return string(text)
 }
 
 func (c *Call) volatile() bool { return slices.ContainsFunc(c.Args, (*scalar.Expr).Volatile) }
