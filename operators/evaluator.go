@@ -86,7 +86,7 @@ func (e *Evaluator) run(b *column.Batch) {
 	}
 	for row, err := range e.failures {
 		if kind := b.Meta[row].Kind; err != nil && kind != column.Reset && (kind != column.Expired || !e.RejectsOnce) {
-			e.ctx.Reject(Rejection{Port: e.Port, Schema: e.Schema, Reason: Failed, Detail: err.Error(), Row: RowOf(b, row)})
+			e.ctx.Reject(Rejection{Port: e.Port, Schema: e.Schema, Reason: Failed, Detail: DetailOf(err), Row: RowOf(b, row)})
 		}
 	}
 }

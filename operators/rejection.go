@@ -1,6 +1,11 @@
 package operators
 
-import "github.com/freshet-sql/freshet/internal/column"
+import (
+	"errors"
+
+	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/sql"
+)
 
 // Reason is why a row was discarded, as freshet.rejected shows it.
 type Reason string
@@ -24,6 +29,15 @@ type Rejection struct {
 	Detail string
 	Row    Row
 	Schema column.Schema // of Row, where it is not that of the port
+}
+
+// DetailOf returns the Detail of a row that failed. It leaves out the place in the query file,
+// which a restart does not keep.
+func DetailOf(failure error) string {
+	if placed, ok := errors.AsType[*sql.Error](failure); ok {
+		return placed.Message
+	}
+	return failure.Error()
 }
 
 // Row reads the cells of one row, wherever it is held.

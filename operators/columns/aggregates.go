@@ -5,6 +5,7 @@ import (
 
 	"github.com/freshet-sql/freshet/internal/column"
 	"github.com/freshet-sql/freshet/internal/scalar"
+	"github.com/freshet-sql/freshet/operators"
 	"github.com/freshet-sql/freshet/operators/aggregate"
 )
 
@@ -97,7 +98,7 @@ func (r *result) run(f *frame, from, to int) {
 		r.from.set.Results(r.slot[:], r.fresh)
 		r.put(window, r.fresh[0].Value(0))
 		for _, failure := range r.from.set.Failures() {
-			f.fail(from+i, failure.Err.Error())
+			f.fail(from+i, operators.DetailOf(failure.Err))
 			r.set[window] = false // so that each row of the window fails
 		}
 	}

@@ -48,7 +48,7 @@ func (f *frame) fail(row int, detail string) {
 // failAll is fail for failures whose rows are counted from an offset.
 func (f *frame) failAll(failures []scalar.Failure, offset int) {
 	for _, failure := range failures {
-		f.fail(offset+int(failure.Row), failure.Err.Error())
+		f.fail(offset+int(failure.Row), operators.DetailOf(failure.Err))
 	}
 }
 

@@ -44,7 +44,7 @@ func (r *results) noteFailures() {
 func (r *results) pick(joined *column.Batch, row, place, window int32) {
 	if int(place) < len(r.failed) && r.failed[place] != nil {
 		r.ctx.Reject(operators.Rejection{Port: Left, Schema: r.schema, Reason: operators.Failed,
-			Detail: r.failed[place].Error(), Row: operators.RowOf(joined, int(row))})
+			Detail: operators.DetailOf(r.failed[place]), Row: operators.RowOf(joined, int(row))})
 		return
 	}
 	r.rows, r.places = append(r.rows, row), append(r.places, place)

@@ -43,7 +43,7 @@ func (s *span) Push(_ int, b *column.Batch) {
 		}
 		bounds, err := Bounds(s.Levels, s.values)
 		if err != nil && meta.Kind != column.Reset {
-			s.ctx.Reject(operators.Rejection{Reason: operators.Failed, Detail: err.Error(), Row: operators.RowOf(b, row)})
+			s.ctx.Reject(operators.Rejection{Reason: operators.Failed, Detail: operators.DetailOf(err), Row: operators.RowOf(b, row)})
 			continue
 		}
 		s.kept = append(s.kept, int32(row))

@@ -147,7 +147,7 @@ func (s *section) retest(cause column.Meta) {
 	f.results.Reset()
 	f.set.ResultsFor(f.arguments(rows), s.slots, f.results.Cols)
 	for _, failure := range f.set.Failures() {
-		s.reject(rows, int(failure.Row), operators.Failed, failure.Err.Error())
+		s.reject(rows, int(failure.Row), operators.Failed, operators.DetailOf(failure.Err))
 	}
 	f.tested.Cols = append(append(f.tested.Cols[:0], rows.Cols[s.intake.Input[0]:][:len(s.Input)]...), f.results.Cols...)
 	passes := f.condition.Test(&f.tested)
