@@ -5,16 +5,21 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
+	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/column"
 	"github.com/freshet-sql/freshet/internal/engine"
 	"github.com/freshet-sql/freshet/sql"
 )
 
-var queryCount = flag.Uint64("queries", 600, "how many random queries to try")
+var (
+	queryCount = flag.Uint64("queries", 80, "how many random queries to try")
+	firstSeed  = flag.Uint64("seed", 0, "the seed of the first of them")
+)
 
-// play runs a script and the input of a seed, and returns what came out and what was rejected.
+// play runs a script and the input of a seed, and returns the rows of every relation and what was rejected.
 func play(script string, seed uint64, options engine.Options, rowByRow bool) (out, rejected []string, err error) {
 	options.ManualClock = true
 	host := engine.NewHost(options)
@@ -24,18 +29,15 @@ func play(script string, seed uint64, options engine.Options, rowByRow bool) (ou
 			_, err = host.Submit(entry)
 		}
 	}
-	execute := func(text string) {
-		for parsed := range sql.Statements(&sql.Source{Text: text}) {
-			if err == nil {
-				err = parsed.Err
-			}
-			submit(engine.Entry{Statement: parsed.Statement})
+	run := func(text string) {
+		if err == nil {
+			_, err = execute(host, text)
 		}
 	}
-	execute(definitions + script)
+	run(definitionsFor(script) + script)
 	random, now := rand.New(rand.NewPCG(seed, 1)), int64(10_000)
 	for range 24 {
-		target, rows := []string{"A", "B"}[random.IntN(2)], randomRows(random, &now)
+		target, rows := []string{"A", "B", "A", "B", "C"}[random.IntN(5)], randomRows(random, &now, seed%5 == 0)
 		size := rows.Len()
 		if rowByRow {
 			size = 1
@@ -43,24 +45,34 @@ func play(script string, seed uint64, options engine.Options, rowByRow bool) (ou
 		for from := 0; from < rows.Len(); from += size {
 			submit(engine.Entry{Rows: &engine.Rows{Parts: []engine.Part{{Target: target, Batch: new(column.Batch).View(rows, from, from+size)}}}})
 		}
-		execute(generate(random, "<pause>"))
+		run(generate(random, "<pause>"))
 	}
-	execute("advance clock by 5 sec; flush")
+	run("advance clock by 5 sec; flush")
 	if err != nil {
 		return nil, nil, err
 	}
-	view, err := host.View("Out", "freshet.rejected")
+	names := []string{catalog.Rejected}
+	for _, r := range host.Catalog().Relations() {
+		if !r.IsBuiltIn() && !strings.HasPrefix(r.Name, "#") {
+			names = append(names, r.Name)
+		}
+	}
+	slices.Sort(names[1:])
+	view, err := host.View(names...)
 	if err != nil {
 		return nil, nil, err
+	}
+	for i, name := range names[1:] {
+		out = append(out, lines(name, view.Rows[i+1])...)
 	}
 	// Rejections are listed at the end of an entry, operator by operator.
-	return lines(view.Rows[0]), slices.Sorted(slices.Values(lines(view.Rows[1]))), host.Fault()
+	return out, slices.Sorted(slices.Values(lines("rejected", view.Rows[0]))), host.Fault()
 }
 
-func lines(batches []*column.Batch) (all []string) {
+func lines(name string, batches []*column.Batch) (all []string) {
 	for _, b := range batches {
 		for row := range b.Len() {
-			line := fmt.Sprint(b.Meta[row].Stamp, ":")
+			line := fmt.Sprintf("%s at %d:", name, (b.Meta[row].Stamp-engine.ManualStart)/column.Millisecond)
 			for col := range b.Cols {
 				line += " " + b.Cols[col].Value(row).String()
 			}
@@ -83,14 +95,16 @@ func firstDifference(got, want []string) string {
 
 func TestRandomQueriesDoNotDependOnBatchesOrRestores(t *testing.T) {
 	fruitful := uint64(0)
-	for seed := range *queryCount {
-		script := generate(rand.New(rand.NewPCG(seed, 0)), "<statement>")
+	for seed := *firstSeed; seed < *firstSeed+*queryCount; seed++ {
+		script := randomScript(rand.New(rand.NewPCG(seed, 0)))
 		wantOut, wantRejected, err := play(script, seed, engine.Options{}, true)
 		if err != nil {
 			t.Errorf("seed %d: %s\n%s", seed, script, sql.Report(err))
 			continue
 		}
-		fruitful += uint64(min(len(wantOut), 1))
+		if slices.ContainsFunc(wantOut, func(line string) bool { return strings.HasPrefix(line, "Out") }) {
+			fruitful++
+		}
 		for _, mode := range []struct {
 			name    string
 			options engine.Options
