@@ -32,7 +32,7 @@ select operator from freshet.operators where unbounded like 'table Kept keeps ev
 --| operator
 --| insert
 
--- A time beyond 73,000 years fits no window, and a schedule must have a next time.
+-- A time beyond 73,000 years fits no window, and a schedule with no next time never fires.
 define stream Far (ts long);
 from Far#window.tumble(ts, 1 sec) select count() as n insert into Counts;
 insert into Far values (9223372036854775807);
@@ -40,4 +40,7 @@ select reason from freshet.rejected where stream = 'Far';
 --| reason
 --| failed
 define trigger Leap at '0 0 0 30 2 ?';
---!
+advance clock by 2000 days;
+select count(*) as fired from Leap;
+--| fired
+--| 0
