@@ -67,7 +67,7 @@ type Config struct {
 
 // Server accepts the connections of one address.
 type Server struct {
-	host     *engine.Host
+	host     engine.Service
 	config   Config
 	listener net.Listener
 	pending  chan struct{} // has an item for each connection that is logging in
@@ -78,7 +78,7 @@ type Server struct {
 }
 
 // Listen opens the address. Clients wait until Serve is called.
-func Listen(address string, host *engine.Host, config Config) (*Server, error) {
+func Listen(address string, host engine.Service, config Config) (*Server, error) {
 	resolved, err := net.ResolveTCPAddr("tcp", address)
 	if err != nil {
 		return nil, err

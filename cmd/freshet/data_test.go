@@ -38,13 +38,13 @@ type process struct {
 	said    strings.Builder // to be read once it has ended
 }
 
-func spawn(t *testing.T, flags string) *process {
+func spawn(t *testing.T, flags string, env ...string) *process {
 	t.Helper()
 	self, err := os.Executable()
 	must(t, err)
 	p := &process{ready: make(chan struct{}), ended: make(chan struct{})}
 	p.cmd = exec.Command(self, strings.Fields("serve --listen 127.0.0.1:0 --clock manual "+flags)...)
-	p.cmd.Env = append(os.Environ(), asCommand+"=1", passwordVariable+"=")
+	p.cmd.Env = append(append(os.Environ(), asCommand+"=1", passwordVariable+"=", secretVariable+"="), env...)
 	stderr, err := p.cmd.StderrPipe()
 	must(t, err)
 	must(t, p.cmd.Start())

@@ -118,9 +118,8 @@ func (o *operation) watch(host *engine.Host) error {
 	return nil
 }
 
-// begin follows the statements of the query files, so that every query sees a source's first row.
+// begin says that the server is ready.
 func (o *operation) begin(out io.Writer, address *net.TCPAddr) {
-	o.Start()
 	o.monitor.Enter(monitor.Serving)
 	if o.flags.logFormat == "json" {
 		o.log.Info("listening", "address", address.String())

@@ -28,6 +28,7 @@ const passwordVariable = "FRESHET_PASSWORD"
 type serveFlags struct {
 	fileFlags
 	data                   dataFlags
+	cluster                clusterFlags
 	operating              operatingFlags
 	listen, clock          string
 	users, tlsCert, tlsKey string
@@ -41,7 +42,8 @@ func newServeCommand() *cobra.Command {
 		Short: "Keep queries running, and speak the Postgres protocol",
 		Long: `Runs the statements of the files, then serves psql and any Postgres driver until
 SIGINT or SIGTERM. Clients can define queries, insert, select and subscribe.
-With --data, every statement that was acknowledged survives a crash.
+With --data, every statement that was acknowledged survives a crash. With
+--cluster it survives the loss of a machine, and --shards uses more cores and machines.
 
 By default only this machine can connect, under any user and database name. To
 ask for a password, set ` + passwordVariable + `, or list users in a file with lines like
@@ -52,6 +54,7 @@ ask for a password, set ` + passwordVariable + `, or list users in a file with l
   psql -h 127.0.0.1 -p 5433 -c 'copy (subscribe Bars) to stdout'
 
   freshet serve bars.sql --data data/
+  freshet serve bars.sql --data data/ --shards 8 --cluster a:6222,b:6222,c:6222 --node a:6222
   freshet serve bars.sql --listen :5433 --users users.txt --tls-cert cert.pem --tls-key key.pem`,
 		RunE: f.run,
 	}
@@ -60,6 +63,7 @@ ask for a password, set ` + passwordVariable + `, or list users in a file with l
 	flags.StringVar(&f.listen, "listen", "127.0.0.1:5433", "`address` to listen on; port 0 picks a free one")
 	flags.StringVar(&f.clock, "clock", "real", `real, or manual: it moves only by "advance clock by"`)
 	f.data.register(flags)
+	f.cluster.register(flags)
 	f.register(flags)
 	flags.StringVar(&f.config.Session.Files.Root, "files", "", "`directory` under which the statements of clients may use files")
 	f.operating.register(flags)
@@ -80,7 +84,7 @@ ask for a password, set ` + passwordVariable + `, or list users in a file with l
 }
 
 func (f *serveFlags) run(cmd *cobra.Command, paths []string) (err error) {
-	if err := cmp.Or(f.check(), f.operating.check(), f.data.check(cmd.Flags(), f.in)); err != nil {
+	if err := cmp.Or(f.check(), f.operating.check(), f.cluster.check(cmd.Flags()), f.data.check(cmd.Flags(), f.in)); err != nil {
 		return usageError{err}
 	}
 	if err := f.readSecrets(); err != nil {
@@ -107,18 +111,18 @@ func (f *serveFlags) run(cmd *cobra.Command, paths []string) (err error) {
 		return explainInput(err)
 	}
 	defer func() { err = cmp.Or(err, j.Close()) }()
-	host := op.NewHost(engine.Options{ManualClock: f.clock == "manual", Seed: rand.Uint64(), Log: log}, j.NewHost)
+	all := f.cluster.newEngines(cmd.Context(), &f.data, f.config.Log)
+	host := op.NewHost(all.forMain(engine.Options{ManualClock: f.clock == "manual", Seed: rand.Uint64(), Log: log}), j.NewHost)
 	if err := op.watch(host); err != nil {
 		return err
 	}
 	host.KeepSnapshots(store.Snapshots{})
-	release, err := f.data.recover(cmd.Context(), host, f.config.Log)
-	if err != nil {
+	defer func() { err = cmp.Or(err, all.close()) }()
+	if err := all.open(cmd.Context(), host); err != nil {
 		return err
 	}
-	defer func() { err = cmp.Or(err, release()) }()
-	defer host.Close()
-	server, err := pgwire.Listen(f.listen, host, f.config)
+	op.Through(all.Service)
+	server, err := pgwire.Listen(f.listen, all.Service, f.config)
 	if errors.Is(err, pgwire.ErrUnprotected) {
 		return usageError{fmt.Errorf("refusing to listen on %s: %w; set %s, or give --users or --allow-no-password",
 			f.listen, err, passwordVariable)}
@@ -126,20 +130,27 @@ func (f *serveFlags) run(cmd *cobra.Command, paths []string) (err error) {
 	if err != nil {
 		return err
 	}
-	op.StartSinks()
+	if !f.cluster.isCluster() {
+		op.StartSinks()
+	}
 	defer func() { err = cmp.Or(err, op.drain()) }()
-	s := session.New(host, session.Options{Notify: f.operating.notices(cmd, f.config.Log), Files: session.Files{Anywhere: true}})
-	defer s.Close()
-	if err := f.data.define(j, s); err != nil {
+	var s *session.Session
+	err = all.exclusively(cmd.Context(), func(service engine.Service) error {
+		s = session.New(service, session.Options{Notify: f.operating.notices(cmd, f.config.Log), Files: session.Files{Anywhere: true}})
+		return f.data.define(j, s)
+	})
+	if err != nil {
 		server.Close()
 		return err
 	}
+	defer s.Close()
+	all.connect(op, server.Addr().String()) // after the query files, so that every query sees a source's first row
 	op.begin(cmd.ErrOrStderr(), server.Addr())
 	var feeder sync.WaitGroup
 	if len(f.in) > 0 {
 		feeder.Go(func() { f.feedInputs(j, s) })
 	}
-	server.Serve(untilEnded(cmd.Context(), host))
+	server.Serve(untilEnded(all.alive, host))
 	if err := host.Err(); err != nil {
 		return err
 	}

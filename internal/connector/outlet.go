@@ -204,6 +204,9 @@ func (o *outlet) take(ctx context.Context, into *column.Batch) (first int64, err
 
 func (o *outlet) write(ctx context.Context, rows *Rows) error {
 	for rows.Len() > 0 {
+		if may := o.set.MayWrite; may != nil && !may() {
+			return errors.New("this node no longer leads")
+		}
 		taken, err := o.Sink.Write(ctx, rows)
 		if taken > 0 {
 			rows.skip(taken)

@@ -23,11 +23,14 @@ type Set struct {
 	Rules
 	// Wants, if set, says which connectors to run. It is set before the engine is made.
 	Wants func(*Spec) bool
+	// MayWrite, if set, is asked before each write of a sink. A process that has been paused may
+	// have been replaced meanwhile, and have yet to be stopped.
+	MayWrite func() bool
 	// NoClients says that every definition is from a query file, whatever the engine knows of it.
 	NoClients bool
 
 	log  *slog.Logger
-	host *engine.Host
+	host engine.Service
 
 	// The engine calls in with its own lock held, so nothing calls the engine under this one.
 	mu               sync.Mutex
@@ -48,9 +51,13 @@ func NewSet(rules Rules, log *slog.Logger) *Set {
 // NewHost returns the host that newHost makes, with the set following it.
 func (s *Set) NewHost(options engine.Options, newHost func(engine.Options) *engine.Host) *engine.Host {
 	options.Watch, options.Connectors = s.watch, s.Status
-	s.host = newHost(options)
-	return s.host
+	host := newHost(options)
+	s.host = host
+	return host
 }
+
+// Through has the connectors use a service of which that host is a part. It comes before they start.
+func (s *Set) Through(service engine.Service) { s.update(func() { s.host = service }) }
 
 func (s *Set) update(change func()) {
 	s.mu.Lock()

@@ -89,8 +89,8 @@ func (entry Entry) encodeSharding(out *column.Encoder) {
 	}
 }
 
-// decodeEntry reads what Encode wrote.
-func decodeEntry(in *column.Decoder) (Entry, error) {
+// DecodeEntry reads what Encode wrote.
+func DecodeEntry(in *column.Decoder) (Entry, error) {
 	if err := checkVersion("entry", in.Int(), entryVersion); err != nil {
 		return Entry{}, err
 	}

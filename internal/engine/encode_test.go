@@ -29,16 +29,16 @@ func TestEveryPartOfAnEntryComesBack(t *testing.T) {
 		t.Fatal(err)
 	}
 	encoded := out.Bytes()
-	if got, err := decodeEntry(column.NewDecoder(encoded)); err != nil || !reflect.DeepEqual(got, entry) {
+	if got, err := DecodeEntry(column.NewDecoder(encoded)); err != nil || !reflect.DeepEqual(got, entry) {
 		t.Errorf("got %+v, %v", got, err)
 	}
 	for cut := range encoded {
-		if _, err := decodeEntry(column.NewDecoder(encoded[:cut])); err == nil {
+		if _, err := DecodeEntry(column.NewDecoder(encoded[:cut])); err == nil {
 			t.Errorf("the first %d bytes passed for an entry", cut)
 		}
 	}
 	encoded[0] += 2
-	if _, err := decodeEntry(column.NewDecoder(encoded)); err == nil || !strings.Contains(err.Error(), "format 2") {
+	if _, err := DecodeEntry(column.NewDecoder(encoded)); err == nil || !strings.Contains(err.Error(), "format 2") {
 		t.Errorf("a later format gave %v", err)
 	}
 }

@@ -206,7 +206,7 @@ func DecodeRecord(record []byte) (Entry, error) {
 	in := column.NewDecoder(record)
 	in.Word()
 	in.Word()
-	return decodeEntry(in)
+	return DecodeEntry(in)
 }
 
 // Apply implements Replica. The entries of this host need no decoding.

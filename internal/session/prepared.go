@@ -1,6 +1,7 @@
 package session
 
 import (
+	"context"
 	"slices"
 
 	"github.com/freshet-sql/freshet/internal/column"
@@ -46,6 +47,9 @@ func (s *Session) Prepare(name, text string, params []column.Type) (*Prepared, e
 	p, inferred := &Prepared{Text: text}, &scalar.Params{Types: slices.Clone(params)}
 	if len(statements) == 1 {
 		p.Statement = statements[0]
+		if !s.readsNothing(p.Statement) {
+			_ = s.host.Sync(context.Background()) // running it warns of a failure
+		}
 		if p.Schema, err = s.describe(p.Statement, inferred); err != nil {
 			return nil, err
 		}

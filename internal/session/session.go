@@ -51,7 +51,7 @@ type Options struct {
 type Session struct {
 	ProcessID uint32 // of the connection, as pg_backend_pid() gives it
 
-	host    *engine.Host
+	host    engine.Service
 	options Options
 
 	settings         settings
@@ -67,7 +67,7 @@ type Session struct {
 }
 
 // New returns a session, which must be closed.
-func New(host *engine.Host, options Options) *Session {
+func New(host engine.Service, options Options) *Session {
 	options.User, options.Database = cmp.Or(options.User, defaultName), cmp.Or(options.Database, defaultName)
 	options.MaxQueryBytes = cmp.Or(options.MaxQueryBytes, DefaultMaxQueryBytes)
 	options.MaxBacklogBytes = cmp.Or(options.MaxBacklogBytes, DefaultMaxBacklogBytes)
@@ -109,6 +109,7 @@ func (s *Session) Exec(ctx context.Context, statement sql.Statement, params ...c
 		return nil, err
 	}
 	s.running = ctx
+	s.catchUp(ctx, statement)
 	switch statement := statement.(type) {
 	case *sql.Select, *sql.Insert, *sql.Update, *sql.Delete:
 		return s.runSQL(ctx, statement, params)

@@ -62,7 +62,8 @@ func (s *Session) subscribe(statement *sql.Subscribe, params []column.Value) (*R
 		}
 	}
 	dropped := func() { sub.backlog.end(errorf(sql.UndefinedTable, "stream %s was dropped", stream.Name)) }
-	if sub.stop, err = s.host.Observe(stream.Name, engine.Observer{Rows: sub.backlog.add, Dropped: dropped}); err != nil {
+	observer := engine.Observer{Rows: sub.backlog.add, Dropped: dropped, Failed: sub.backlog.end}
+	if sub.stop, err = s.host.Observe(stream.Name, observer); err != nil {
 		return nil, err
 	}
 	return &Result{Schema: stream.Schema, Live: true, command: selectCommand, rows: sub}, nil

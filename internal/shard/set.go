@@ -1,0 +1,205 @@
+// Package shard makes several engines look like one.
+//
+// Each shard is an engine with a log of its own. It holds the rows of sharded streams whose key falls
+// to it, and runs the queries that the planner has proved local to a key. The main engine has the whole
+// catalog, and runs everything else over the rows that the shards send it.
+//
+// Whatever passes from one engine to another is an entry with a turn (engine.Turn). It counts once
+// however often it is sent, and by whom, so any process can finish what a dead one began.
+// The package knows nothing of the network but that a request may get an answer.
+package shard
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math/rand/v2"
+	"strconv"
+	"sync"
+	"sync/atomic"
+
+	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/engine"
+)
+
+// MaxShards is the most shards that a server or cluster has.
+const MaxShards = 256
+
+// Main stands for the main engine among the numbers of shards.
+const Main = -1
+
+// Name returns the name of a shard's log.
+func Name(index int) string {
+	if index == Main {
+		return "main"
+	}
+	return "shard-" + strconv.Itoa(index)
+}
+
+// Network reaches the shards of other processes.
+type Network interface {
+	// Call has Set.Serve answer a request in a process that runs the shard, its owner if there is one.
+	// After an error with the code sql.ConnectionFailure the request may or may not have been served.
+	Call(ctx context.Context, shard int, request []byte) ([]byte, error)
+}
+
+// Config describes a set.
+type Config struct {
+	Shards  int
+	Node    string  // the name of this process
+	Network Network // nil if all shards run here
+	// Options and Durability are those of each shard's engine, but for the seed and the log.
+	Options    engine.Options
+	Durability engine.Durability
+}
+
+// Set is an engine.Service. What it does not do itself concerns only the main engine.
+type Set struct {
+	*engine.Host
+	config   Config
+	replicas []atomic.Pointer[replica] // by shard; nil where it does not run here
+	lanes    []chan *lane              // by shard
+
+	stepping sync.Mutex
+	done     atomic.Int64                    // a step that all shards have taken
+	settled  atomic.Pointer[catalog.Catalog] // a catalog of the main engine that all shards have followed
+}
+
+// New returns a set in which no shard runs yet. If there are to be any, main has the option Merges.
+func New(main *engine.Host, config Config) *Set {
+	s := &Set{Host: main, config: config, replicas: make([]atomic.Pointer[replica], config.Shards)}
+	for range config.Shards {
+		s.lanes = append(s.lanes, newLanes(config.Node))
+	}
+	return s
+}
+
+// Run runs a shard in this process until ctx ends or its log fails. The log is nil for a
+// shard in memory. ready is called once the shard takes requests.
+func (s *Set) Run(ctx context.Context, index int, log engine.Log, ready func()) error {
+	r := &replica{set: s, index: index}
+	r.outbox = newOutbox(s.Host, index)
+	options, durability := s.config.Options, s.config.Durability
+	options.Seed, options.Watch = rand.Uint64(), r.outbox.watch
+	options.Retains = func(stream string) bool { return stream != catalog.Rejected }
+	r.Host = engine.NewHost(options)
+	if durability.Log = log; log != nil {
+		if err := r.Recover(ctx, durability); err != nil {
+			return err
+		}
+	}
+	defer r.Close()
+	s.replicas[index].Store(r)
+	defer s.replicas[index].Store(nil)
+	ready()
+	r.tend(ctx)
+	return r.Err()
+}
+
+// Unmerged returns how many rows of a shard wait for the main engine, if it runs here.
+func (s *Set) Unmerged(index int) (rows int64, runs bool) {
+	r := s.replicas[index].Load()
+	if r == nil {
+		return 0, false
+	}
+	return r.outbox.rows(), true
+}
+
+// Tick moves the clock of an engine that this process leads.
+func (s *Set) Tick(index int) {
+	if host := s.hostOf(index); host != nil {
+		_, _ = host.Submit(engine.Entry{}) // the next leader ticks instead
+	}
+}
+
+func (s *Set) hostOf(index int) *engine.Host {
+	if index == Main {
+		return s.Host
+	}
+	if r := s.replicas[index].Load(); r != nil {
+		return r.Host
+	}
+	return nil
+}
+
+// each does something for all shards at once, and returns the first error.
+func (s *Set) each(do func(index int) error) error {
+	errs := make([]error, s.config.Shards)
+	var all sync.WaitGroup
+	for i := range errs {
+		all.Go(func() { errs[i] = do(i) })
+	}
+	all.Wait()
+	return cmp.Or(errs...)
+}
+
+// askAll sends one request to every shard.
+func (s *Set) askAll(ctx context.Context, q request) ([]answer, error) {
+	answers := make([]answer, s.config.Shards)
+	return answers, s.each(func(i int) (err error) {
+		answers[i], err = s.ask(ctx, i, q)
+		return err
+	})
+}
+
+// Checkpoint has the leader of each engine write one.
+func (s *Set) Checkpoint(ctx context.Context) error {
+	_, err := s.askAll(ctx, request{op: checkpointOp})
+	if err == nil {
+		_, err = s.ask(ctx, Main, request{op: checkpointOp})
+	}
+	return err
+}
+
+const filesLane = "files"
+
+// Exclusively calls run until no other process has done the same meanwhile. Once one
+// has, the entries of the service fail, so run must be able to go on from any of them.
+func (s *Set) Exclusively(ctx context.Context, run func(engine.Service) error) error {
+	for ctx.Err() == nil {
+		x := &exclusive{Set: s}
+		x.at, _ = s.Lane(filesLane)
+		if err := run(x); !x.overtaken {
+			return err
+		}
+	}
+	return context.Cause(ctx)
+}
+
+type exclusive struct {
+	*Set
+	at        int64
+	overtaken bool
+}
+
+func (x *exclusive) Submit(entry engine.Entry) (engine.Result, error) {
+	entry.Turns = []engine.Turn{{Lane: filesLane, From: x.at, To: x.at + 1}}
+	result, err := x.Set.Submit(entry)
+	if x.overtaken = x.overtaken || errors.Is(err, engine.ErrOutOfTurn); !x.overtaken {
+		x.at++
+	}
+	return result, err
+}
+
+func (x *exclusive) DropEdited(edits []engine.Edit) error { return dropEdited(x.Host, x, edits) }
+
+// DropEdited is that of a Host, for all shards.
+func (s *Set) DropEdited(edits []engine.Edit) error { return dropEdited(s.Host, s, edits) }
+
+func dropEdited(main *engine.Host, through engine.Service, edits []engine.Edit) (err error) {
+	if entry, needed := main.Dropping(edits); needed {
+		_, err = through.Submit(entry)
+	}
+	return err
+}
+
+// FillLocal appends the rows of engine.ShardsTable, for a set without a network.
+func (s *Set) FillLocal(rows *column.Batch) {
+	none := column.NullOf(column.Long)
+	for i := range s.config.Shards {
+		unmerged, _ := s.Unmerged(i)
+		rows.AppendRow(column.LongValue(int64(i)), column.NullOf(column.String), column.StringValue("owner"),
+			none, none, column.LongValue(0), column.LongValue(unmerged))
+	}
+}
