@@ -105,7 +105,7 @@ func loadStored(ctx context.Context, dir string, warnings io.Writer) (*engine.Ho
 	if _, err := os.Stat(dir); err != nil {
 		return nil, nil, fmt.Errorf("cannot read the data directory: %w", err)
 	}
-	data := store.New(store.Dir(dir), store.Options{Warn: func(message string) { fmt.Fprintln(warnings, "warning:", message) }})
+	data := store.New(store.Dir(dir), store.Options{Warn: printWarning(warnings)})
 	host, err := engine.Load(func(replica engine.Replica) error { return data.Load(ctx, replica) })
 	return host, data, err
 }

@@ -13,8 +13,6 @@ import (
 	_ "time/tzdata" // named zones work on a machine without a zone database
 
 	"github.com/spf13/cobra"
-
-	"github.com/freshet-sql/freshet/sql"
 )
 
 // The exit statuses beside 0.
@@ -79,13 +77,6 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 		printError(stderr, err)
 	}
 	return exitFailure
-}
-
-func printError(out io.Writer, err error) {
-	if e, ok := errors.AsType[*sql.Error](err); !ok || e.Pos.Source == nil {
-		fmt.Fprint(out, "freshet: ")
-	}
-	fmt.Fprintln(out, sql.Report(err))
 }
 
 // needsArgs refuses a command line without arguments, and says what they should be.

@@ -70,7 +70,7 @@ func (f *replayFlags) run(cmd *cobra.Command, dir string, paths []string) (err e
 		return err
 	}
 	f.logged = true
-	j, err := f.open(cmd, statements, feed.Config{Warn: func(message string) { fmt.Fprintln(stderr, "warning:", message) }}, true)
+	j, err := f.open(cmd, statements, feed.Config{Warn: printWarning(stderr)}, true)
 	if err != nil {
 		return err
 	}

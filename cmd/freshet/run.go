@@ -72,9 +72,8 @@ func (f *runFlags) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	began, progress := time.Now(), newProgress(cmd, f.quiet)
-	j, err := f.open(cmd, statements, feed.Config{Live: live, Admit: admitting(cmd, sinks), Notify: printNotice(cmd.ErrOrStderr()), Warn: func(message string) {
-		fmt.Fprintln(cmd.ErrOrStderr(), "warning:", message)
-	}}, true)
+	j, err := f.open(cmd, statements, feed.Config{Live: live, Admit: admitting(cmd, sinks),
+		Notify: printNotice(cmd.ErrOrStderr()), Warn: printWarning(cmd.ErrOrStderr())}, true)
 	if err != nil {
 		return explainInput(err)
 	}
@@ -107,15 +106,6 @@ func (j *job) runAll(host *engine.Host) error {
 }
 
 func backfills(s sql.Statement) bool { return slices.Contains(sql.Mentions(s), "backfill") }
-
-// printLog writes what #log logs. Warnings come with the results of entries.
-func printLog(cmd *cobra.Command) func(engine.Message) {
-	return func(m engine.Message) {
-		if !m.Warning {
-			fmt.Fprintf(cmd.ErrOrStderr(), "%s: %s\n", m.Query, m.Text)
-		}
-	}
-}
 
 // explainInput words the errors of a job for the command line.
 func explainInput(err error) error {

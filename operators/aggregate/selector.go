@@ -35,7 +35,7 @@ type selector struct {
 	groups    []group
 	active    column.Lists // by partition: the groups that have rows
 	set       *Set
-	purger    Purger
+	purger    operators.Purger
 
 	slots, picks, wanted, shifted, emptied []int32
 	view                                   column.Batch
@@ -55,7 +55,7 @@ func (def Selector) New(ctx operators.Context) (operators.Operator, error) {
 	s.collapses = s.remembers || len(def.GroupBy) > 0
 	if len(def.GroupBy) > 0 {
 		s.keys = column.NewKeys(Types(def.GroupBy))
-		s.purger = Purger{Idle: operators.Idle{Period: def.Purge}, Ctx: ctx, Keys: s.keys, Forget: s.purge}
+		s.purger = operators.Purger{Idle: operators.Idle{Period: def.Purge}, Ctx: ctx, Keys: s.keys, Forget: s.purge}
 	}
 	var err error
 	if s.intake, err = s.NewIntake(ctx); err != nil {

@@ -56,7 +56,7 @@ type windows struct {
 	cells   []cell
 	latest  *column.Batch // by cell: the plain columns of its last row
 	set     *Set
-	purger  Purger
+	purger  operators.Purger
 	warned  bool
 
 	// Rows enter the aggregates in bulk, before anything reads them.
@@ -98,7 +98,7 @@ func (def Windows) New(ctx operators.Context) (operators.Operator, error) {
 		tick: def.Input[def.Time].Type.Tick(), lasting: Lasting(def.Calls), keys: column.NewKeys(Types(def.GroupBy)),
 		latest: column.NewBatch(def.Input.Pick(def.Plain())), set: NewSet(def.Calls, Never, ctx.Env()),
 	}
-	w.purger = Purger{Ctx: ctx, Keys: w.keys, Forget: w.drop}
+	w.purger = operators.Purger{Ctx: ctx, Keys: w.keys, Forget: w.drop}
 	if w.keepsGroups() {
 		w.purger.Period = def.Purge
 	}

@@ -72,7 +72,7 @@ type section struct {
 	parts   []progress
 	touched []int32 // the partitions that the open batch has brought rows
 	hold    hold
-	purger  aggregate.Purger
+	purger  operators.Purger
 
 	filter  *filter  // nil unless Where retests
 	leaders *leaders // nil unless the selection is a top N
@@ -104,7 +104,7 @@ func (d Definition) New(ctx operators.Context) (operators.Operator, error) {
 		keys: column.NewKeys(aggregate.Types(d.Keys)), groups: column.NewKeys(aggregate.Types(d.GroupBy)),
 		set: aggregate.NewSet(d.Calls, aggregate.AnyOrder, ctx.Env()),
 	}
-	s.purger = aggregate.Purger{Idle: operators.Idle{Period: d.Purge}, Ctx: ctx, Keys: s.keys, Forget: s.drop}
+	s.purger = operators.Purger{Idle: operators.Idle{Period: d.Purge}, Ctx: ctx, Keys: s.keys, Forget: s.drop}
 	err := s.compile()
 	if err == nil {
 		s.out, err = d.NewOutput(ctx)

@@ -2,13 +2,16 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 
 	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/engine"
 	"github.com/freshet-sql/freshet/internal/format"
 	"github.com/freshet-sql/freshet/internal/session"
 	"github.com/freshet-sql/freshet/sql"
+	"github.com/spf13/cobra"
 )
 
 // printNotice returns a function that writes notices and warnings the way errors are written.
@@ -21,6 +24,10 @@ func printNotice(out io.Writer) func(*sql.Error) {
 		}
 		fmt.Fprintln(out, sql.Report(&labelled))
 	}
+}
+
+func printWarning(out io.Writer) func(string) {
+	return func(message string) { fmt.Fprintln(out, "warning:", message) }
 }
 
 func printResult(ctx context.Context, out io.Writer, result *session.Result) error {
@@ -46,4 +53,20 @@ func printResult(ctx context.Context, out io.Writer, result *session.Result) err
 		return err
 	}
 	return flush()
+}
+
+// printLog writes what #log logs. Warnings come with the results of entries.
+func printLog(cmd *cobra.Command) func(engine.Message) {
+	return func(m engine.Message) {
+		if !m.Warning {
+			fmt.Fprintf(cmd.ErrOrStderr(), "%s: %s\n", m.Query, m.Text)
+		}
+	}
+}
+
+func printError(out io.Writer, err error) {
+	if e, ok := errors.AsType[*sql.Error](err); !ok || e.Pos.Source == nil {
+		fmt.Fprint(out, "freshet: ")
+	}
+	fmt.Fprintln(out, sql.Report(err))
 }

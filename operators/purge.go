@@ -1,14 +1,11 @@
-package aggregate
+package operators
 
-import (
-	"github.com/freshet-sql/freshet/internal/column"
-	"github.com/freshet-sql/freshet/operators"
-)
+import "github.com/freshet-sql/freshet/internal/column"
 
 // Purger applies @purge to the keys of an operator. With a zero Period it does nothing.
 type Purger struct {
-	operators.Idle
-	Ctx    operators.Context
+	Idle
+	Ctx    Context
 	Keys   *column.Keys
 	Forget func(slot int32)
 }
@@ -42,7 +39,7 @@ func (p *Purger) Timer(part int32) {
 		return
 	}
 	p.Sweep()
-	operators.ShrinkIfSparse(p.Ctx, p.Keys)
+	ShrinkIfSparse(p.Ctx, p.Keys)
 	due, watching := p.Due()
 	if part != 0 { // Waking every partition for each key would be quadratic.
 		due = p.Ctx.Now() + p.Period
