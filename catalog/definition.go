@@ -43,13 +43,15 @@ type Definition struct {
 	Function  *scalar.UserFunction
 	Nodes     []*operators.Node // each after its inputs, peers and partition
 
-	Uses      []*Definition // which cannot be dropped before this one
-	Inputs    []Input
-	Targets   []*Relation // that it writes to
-	Times     []TimeUse
-	Backfill  bool // it first runs over the retained rows of its Inputs
-	Warnings  []*sql.Error
-	Placement Placement
+	Uses     []*Definition // which cannot be dropped before this one
+	Inputs   []Input
+	Targets  []*Relation // that it writes to
+	Times    []TimeUse
+	Backfill bool // it first runs over the retained rows of its Inputs
+	// Warnings are for whoever makes the definition. Those about state with no bound
+	// are often no news, so only freshet check shows them.
+	Warnings, Unbounded []*sql.Error
+	Placement           Placement
 }
 
 // Placement says where a definition runs on a server with shards.

@@ -147,7 +147,7 @@ func tooManyColumns(pos sql.Pos) error {
 	return sql.Errorf(pos, sql.ProgramLimitExceeded, "there are more than %d columns", maxColumns)
 }
 
-// warn adds a warning for freshet check, and returns it so that it can take a hint.
+// warn adds a warning, and returns it so that it can take a hint.
 func (b *builder) warn(pos sql.Pos, format string, args ...any) *sql.Error {
 	warning := sql.Errorf(pos, sql.Warning, format, args...)
 	b.def.Warnings = append(b.def.Warnings, warning)
@@ -157,7 +157,8 @@ func (b *builder) warn(pos sql.Pos, format string, args ...any) *sql.Error {
 func (b *builder) warnOfUnbounded() {
 	for _, node := range b.def.Nodes {
 		if node.Unbounded != "" && node.Query != nil {
-			b.warn(node.Query.Pos, "the state of query %s has no bound: %s", node.Query.Name, node.Unbounded)
+			warning := sql.Errorf(node.Query.Pos, sql.Warning, "the state of %s has no bound: %s", node.Query.Name, node.Unbounded)
+			b.def.Unbounded = append(b.def.Unbounded, warning)
 		}
 	}
 }

@@ -73,7 +73,8 @@ func TestWindowWarnings(t *testing.T) {
 		"from S join R select S.a insert into O":                                                     "finds no pairs",
 	} {
 		var got string
-		for _, warning := range planOverLookupRelations(t, query).Warnings {
+		d := planOverLookupRelations(t, query)
+		for _, warning := range append(d.Warnings, d.Unbounded...) {
 			got += warning.Message
 		}
 		if !strings.Contains(got, want) || want == "" && got != "" {

@@ -31,6 +31,11 @@ started there with these files, and fails if one would lose it.`,
 			if err := planFiles(cmd, host, paths); err != nil {
 				return err
 			}
+			for _, d := range host.Catalog().Definitions() {
+				for _, warning := range d.Unbounded {
+					printNotice(cmd.ErrOrStderr())(warning)
+				}
+			}
 			if data != "" {
 				if err := forecast(cmd, data, paths); err != nil {
 					return err

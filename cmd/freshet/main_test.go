@@ -35,7 +35,9 @@ func TestExitStatusAndMessages(t *testing.T) {
 	inDirectoryWith(t, map[string]string{
 		"good.sql":  barsQuery,
 		"wrong.sql": strings.Replace(barsQuery, "| 200", "| 201", 1),
-		"bad.sql":   "define stream S (price double);\nfrom S select prise insert into T;\nselect * from T;\nselec 1;\nfrom Nope insert into U;",
+		"traps.siddhi": "define stream S (k int, x int);\nfrom every a=S -> b=S select a.x insert into T;\n" +
+			"from S#window.lengthBatch(3) select sum(x) as total having total < 9 insert into U;",
+		"bad.sql": "define stream S (price double);\nfrom S select prise insert into T;\nselect * from T;\nselec 1;\nfrom Nope insert into U;",
 	})
 	for _, test := range []struct {
 		line   string
@@ -51,6 +53,9 @@ func TestExitStatusAndMessages(t *testing.T) {
 		{"check good.sql", 0, "ok"},
 		{"check bad.sql", 1, "^^^^^\nhint: did you mean \"price\"?\nbad.sql:4:1: "},
 		{"check bad.sql", 1, "bad.sql:5:6: "},
+		{"check traps.siddhi", 0, "traps.siddhi:2:1: warning: the state of query1 has no bound: its pattern has no within"},
+		{"check traps.siddhi", 0, "partial aggregates"},
+		{"run traps.siddhi", 0, "partial aggregates"},
 		{"explain good.sql", 0, "query dear"},
 		{"explain --format mermaid good.sql", 0, "flowchart"},
 		{"explain --format dot good.sql", 2, "--format is"},

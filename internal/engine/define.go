@@ -31,6 +31,7 @@ func (e *Engine) define(entry Entry) (Result, error) {
 	}
 	e.introduce(definitions, entry)
 	for _, d := range fresh {
+		e.notices = append(e.notices, d.Warnings...)
 		var history []dataflow.History
 		for _, in := range d.Inputs {
 			if in.Relation.AtStart || d.Backfill && in.Relation.IsStream() {
