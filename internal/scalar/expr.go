@@ -76,7 +76,7 @@ func Constant(value column.Value) *Expr {
 
 // External returns an expression that its caller computes. fn gets only the rows
 // that reach it, null arguments included, and appends a cell for each to out,
-// which is empty. An error fails all of those rows.
+// which is empty. An error other than SomeFailed fails all of those rows.
 func External(name string, result column.Type, args []*Expr, fn func(args []column.Vector, rows int, out *column.Vector) error) *Expr {
 	return newCall(sql.Pos{}, external(name, fn), result, args...)
 }

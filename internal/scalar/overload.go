@@ -1,6 +1,8 @@
 package scalar
 
 import (
+	"errors"
+
 	"github.com/freshet-sql/freshet/internal/column"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -121,6 +123,12 @@ func general(result column.Type, params []column.Type, row rowFunc) *overload {
 
 func of(params ...column.Type) []column.Type { return params }
 
+// SomeFailed is the error of an External that has given every row a cell, and fails only these.
+type SomeFailed []Failure
+
+func (some SomeFailed) Error() string { return some[0].Err.Error() }
+func (some SomeFailed) Unwrap() error { return some[0].Err }
+
 // external calls own, or without it what the Env provides under the name.
 func external(name string, own externalFunc) *overload {
 	run := func(s *site, args []column.Vector, rows int) error {
@@ -155,7 +163,12 @@ func external(name string, own externalFunc) *overload {
 			for i, arg := range args {
 				views[i] = *arg
 			}
-			if err := run(s, views, len(s.live)); err != nil {
+			err := run(s, views, len(s.live))
+			if some, ok := errors.AsType[SomeFailed](err); ok {
+				for _, failure := range some {
+					s.fail(s.live[failure.Row], failure.Err)
+				}
+			} else if err != nil {
 				s.out.Resize(len(s.live))
 				for _, i := range s.live {
 					s.fail(i, err)

@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/freshet-sql/freshet/internal/column"
@@ -23,10 +24,11 @@ type sampler interface {
 // search looks at ever more of a row's candidates, so that its cost follows the place of the first match.
 type search struct {
 	*Finder
-	quiet   *scalar.Program // the condition, whose failures reject nothing
+	test    *scalar.Program // the condition, over pairs
 	probing column.Batch
 
-	open, cutShort, failed, passing []int32
+	open, cutShort, passing []int32
+	failed                  scalar.SomeFailed
 }
 
 // Provide lets the expressions of an operator compute it. The operator's node reads Holder.
@@ -36,7 +38,7 @@ func (e Exists) Provide(ctx operators.Context) (err error) {
 		return err
 	}
 	if e.Lookup.Condition != nil {
-		if s.quiet, err = scalar.Compile(s.overPairs()); err != nil {
+		if s.test, err = scalar.Compile(s.overPairs()); err != nil {
 			return err
 		}
 	}
@@ -44,13 +46,12 @@ func (e Exists) Provide(ctx operators.Context) (err error) {
 		s.probing.Cols, s.probing.Meta = args, s.probing.Meta[:0]
 		clear(column.Extend(&s.probing.Meta, rows))
 		out.Repeat(column.BoolValue(false), rows)
-		s.run(ctx.Peer(e.Holder).(operators.Holder), out)
-		return nil
+		return s.run(ctx.Peer(e.Holder).(operators.Holder), out)
 	})
 	return nil
 }
 
-func (s *search) run(holder operators.Holder, found *column.Vector) {
+func (s *search) run(holder operators.Holder, found *column.Vector) error {
 	s.Begin(&s.probing)
 	s.open, s.failed = s.open[:0], s.failed[:0]
 	for row := range int32(s.probing.Len()) {
@@ -70,10 +71,14 @@ func (s *search) run(holder operators.Holder, found *column.Vector) {
 		s.open = append(s.open[:0], slices.DeleteFunc(s.cutShort, isFound)...)
 	}
 	// A failure counts only where nothing matches, since only then was every candidate tried.
-	slices.Sort(s.failed)
-	for _, row := range slices.DeleteFunc(slices.Compact(s.failed), isFound) {
-		s.Find(holder, int(row), int(row)+1)
+	if s.failed = slices.DeleteFunc(s.failed, func(f scalar.Failure) bool { return isFound(f.Row) }); len(s.failed) == 0 {
+		return nil
 	}
+	// They were tried in any order, so the message decides which one a row gets.
+	slices.SortFunc(s.failed, func(a, b scalar.Failure) int {
+		return cmp.Or(cmp.Compare(a.Row, b.Row), cmp.Compare(operators.DetailOf(a.Err), operators.DetailOf(b.Err)))
+	})
+	return slices.CompactFunc(s.failed, func(a, b scalar.Failure) bool { return a.Row == b.Row })
 }
 
 // gather takes the candidates of some of the rows, and returns the other rows.
@@ -93,15 +98,15 @@ func (s *search) gather(holder operators.Holder, rows []int32, limit int) []int3
 // judge marks the rows that have a match among the gathered candidates.
 func (s *search) judge(store *column.Store, found *column.Vector) {
 	matched := s.Rows
-	if s.quiet != nil && len(s.Rows) > 0 {
+	if s.test != nil && len(s.Rows) > 0 {
 		s.pair(store)
-		s.passing = s.quiet.Eval(s.pairs, s.ctx.Env()).TrueRows(s.passing[:0])
+		s.passing = s.test.Eval(s.pairs, s.ctx.Env()).TrueRows(s.passing[:0])
 		for i, pair := range s.passing {
 			s.passing[i] = s.Rows[pair]
 		}
 		matched = s.passing
-		for _, failure := range s.quiet.Failures() {
-			s.failed = append(s.failed, s.Rows[failure.Row])
+		for _, failure := range s.test.Failures() {
+			s.failed = append(s.failed, scalar.Failure{Row: s.Rows[failure.Row], Err: failure.Err})
 		}
 	}
 	for _, row := range matched {

@@ -16,6 +16,8 @@ select * from Found;
 select * from Tenths;
 --| n
 --| 10
-select distinct reason from freshet.rejected;
---| reason
---| failed
+select reason, data from freshet.rejected;
+--| reason | data
+--| failed | {"n":0}
+--| failed | {"n":198}
+--| failed | {"n":199}
