@@ -62,12 +62,11 @@ func (x *extremes) load(d *column.Decoder, slot int32) {
 }
 
 func (x *extremes) addAll(in *input, slots []int32) {
-	words, order := in.Cols[0].Words[:len(slots)], x.ranking
+	words, order, of, skip := in.Cols[0].Words[:len(slots)], x.ranking, x.of, in.skip
 	for row, slot := range slots {
-		if in.skips(row) {
-			continue
+		if !skip.has(row) {
+			of[slot].raise(order.rank(words[row]))
 		}
-		x.of[slot].raise(order.rank(words[row]))
 	}
 }
 
@@ -150,21 +149,20 @@ type edges struct {
 
 type edge struct{ word, n int64 }
 
-func (x *edges) take(slot int32, word int64) {
-	s := &x.of[slot]
-	keeps := -column.BoolWord(s.n != 0) & (column.BoolWord(x.last) - 1) // a branch would miss at each new group
+func (s *edge) take(word int64, last bool) {
+	keeps := -column.BoolWord(s.n != 0) & (column.BoolWord(last) - 1) // a branch would miss at each new group
 	s.word, s.n = s.word&keeps|word&^keeps, s.n+1
 }
 
-func (x *edges) add(slot int32, in *input, row int) { x.take(slot, in.Cols[0].Words[row]) }
+func (x *edges) add(slot int32, in *input, row int) { x.of[slot].take(in.Cols[0].Words[row], x.last) }
 func (x *edges) remove(slot int32, _ *input, _ int) { x.of[slot].n = max(x.of[slot].n-1, 0) }
 func (x *edges) load(d *column.Decoder, slot int32) { x.of[slot] = edge{d.Word(), d.Int()} }
 
 func (x *edges) addAll(in *input, slots []int32) {
-	words := in.Cols[0].Words[:len(slots)]
+	words, of, last, skip := in.Cols[0].Words[:len(slots)], x.of, x.last, in.skip
 	for row, slot := range slots {
-		if !in.skips(row) {
-			x.take(slot, words[row])
+		if !skip.has(row) {
+			of[slot].take(words[row], last)
 		}
 	}
 }

@@ -38,10 +38,15 @@ type prober interface {
 // input is the arguments of one call.
 type input struct {
 	column.Batch
-	skip []bool // by row; it may end early
+	skip skipped
 }
 
-func (in *input) skips(row int) bool { return uint(row) < uint(len(in.skip)) && in.skip[row] }
+// skipped is by row, and may end early. A loop holds it in a variable, since it would read a field again after each write.
+type skipped []bool
+
+func (s skipped) has(row int) bool { return uint(row) < uint(len(s)) && s[row] }
+
+func (in *input) skips(row int) bool { return in.skip.has(row) }
 
 func (in *input) leaves(row int) bool {
 	return uint(row) < uint(len(in.Meta)) && in.Meta[row].Kind == column.Expired

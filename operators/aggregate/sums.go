@@ -69,19 +69,19 @@ func (f *floatSums) result(slot int32) (column.Value, error) {
 }
 
 func (f *floatSums) addAll(in *input, slots []int32) {
-	values := in.Cols[0].Floats()[:len(slots)]
+	values, of, skip := in.Cols[0].Floats()[:len(slots)], f.of, in.skip
 	for row, slot := range slots {
-		if !in.skips(row) {
-			f.of[slot].change(values[row], 1)
+		if !skip.has(row) {
+			of[slot].change(values[row], 1)
 		}
 	}
 }
 
 func (f *floatSums) run(in *input, slots, wanted []int32, out *column.Vector) {
-	values := in.Cols[0].Floats()[:len(slots)]
+	values, of, skip := in.Cols[0].Floats()[:len(slots)], f.of, in.skip
 	for row, slot := range slots {
-		s := &f.of[slot]
-		if !in.skips(row) {
+		s := &of[slot]
+		if !skip.has(row) {
 			s.change(values[row], in.sign(row))
 		}
 		if len(wanted) == 0 || int(wanted[0]) != row {
@@ -156,10 +156,10 @@ func (f *intSums) result(slot int32) (column.Value, error) {
 }
 
 func (f *intSums) addAll(in *input, slots []int32) {
-	values := in.Cols[0].Words[:len(slots)]
+	values, of, skip := in.Cols[0].Words[:len(slots)], f.of, in.skip
 	for row, slot := range slots {
-		if !in.skips(row) {
-			f.of[slot].change(values[row], 1)
+		if !skip.has(row) {
+			of[slot].change(values[row], 1)
 		}
 	}
 }

@@ -20,7 +20,7 @@ type Equi struct {
 func (e Equi) New(ctx operators.Context) (operators.Operator, error) {
 	j := &equi{garbageSize: e.GarbageSize, maxDelay: e.ticks(e.MaxDelay), listsRows: e.Partitioned || e.Purge > 0}
 	j.init(j, ctx, e.Spec, [2][]int{Left: e.Sides[Left].whole(), Right: e.Sides[Right].whole()})
-	j.instants = newInstants(&j.sides)
+	j.instants.sides = &j.sides
 	return j, nil
 }
 
@@ -30,7 +30,6 @@ type equi struct {
 
 	instants instants
 	parts    []equiPart
-	counts   []int32 // by slot: the rows kept
 
 	// The rows of each key are listed only where a key can be dropped with rows in it.
 	listsRows bool
@@ -81,7 +80,6 @@ func (e *equi) occupy(port int, handle, partition int32) {
 	e.instants.add(who, row)
 	row.part = partition
 	part.kept++
-	*column.At(&e.counts, row.slot)++
 	if e.listsRows {
 		e.byKey.PushBack(row.slot, int32(who))
 	}
@@ -108,7 +106,6 @@ func (e *equi) drop(port int, handle int32) {
 	row := &s.rows[handle]
 	e.instants.remove(who, row)
 	e.parts[row.part].kept--
-	e.counts[row.slot]--
 	if e.listsRows {
 		e.byKey.Remove(row.slot, int32(who))
 	}
@@ -132,7 +129,12 @@ func (e *equi) appendRows(dst []ref, slot int32) []ref {
 	return dst
 }
 
-func (e *equi) vacant(slot int32) bool { return int(slot) >= len(e.counts) || e.counts[slot] == 0 }
+func (e *equi) vacant(slot int32) bool { return e.instants.key(slot).rows == 0 }
+
+func (e *equi) deleteKey(slot int32) {
+	e.instants.key(slot).newest = dawn
+	e.join.deleteKey(slot)
+}
 
 // Forget drops a partition.
 func (e *equi) Forget(part int32) {
@@ -143,6 +145,6 @@ func (e *equi) Forget(part int32) {
 // Report counts the index of instants too.
 func (e *equi) Report() operators.Status {
 	status := e.join.Report()
-	status.Bytes += 4*(len(e.instants.heads)+len(e.counts)) + e.byKey.Bytes() + refBytes*status.Rows
+	status.Bytes += 4*len(e.instants.heads) + 16*len(e.instants.keys) + e.byKey.Bytes() + refBytes*status.Rows
 	return status
 }
