@@ -38,6 +38,7 @@ type vertex struct {
 	hold     *hold // while rows wait here to be merged
 	unended  bool
 	diverted []*diversion
+	divert   Divert // divertTo, kept so that a rejection allocates nothing
 	fired    firing
 	view     column.Batch
 }
@@ -140,7 +141,10 @@ func (v *vertex) Emit(b *column.Batch) {
 
 func (v *vertex) Reject(r operators.Rejection) {
 	v.counters.Rejected++
-	v.graph.outside.Rejected(v.node, r, v.divertTo)
+	if v.divert == nil {
+		v.divert = v.divertTo
+	}
+	v.graph.outside.Rejected(v.node, r, v.divert)
 }
 
 func (v *vertex) Divert(stream string, schema column.Schema, rows *column.Batch) {
