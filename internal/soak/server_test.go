@@ -150,6 +150,9 @@ func checkFlat(t *testing.T, samples []sample) {
 			medians[i] = values[third/2]
 		}
 		t.Logf("%s in each third of %d collections: %v MiB", measure.name, len(samples), medians)
+		if *duration < time.Minute {
+			measure.slack *= 2 // a short run ends before the buffers have reached their size
+		}
 		if medians[2] > medians[1]+measure.slack {
 			t.Errorf("the %s has grown from %d to %d MiB", measure.name, medians[1], medians[2])
 		}
