@@ -41,7 +41,7 @@ STRESS = {
     "ties": replace(CORE["asof"], data=("-per-ms=10000",), ordered=True),
     "backlog": replace(CORE["reorder"], data=("-delay=1000000",)),
     "kslack": replace(CORE["reorder"], ordered=False, late_share=0.0001),
-    "akslack": replace(CORE["reorder"], ordered=False, late_share=0.25),
+    "akslack": replace(CORE["reorder"], ordered=False, late_share=0.29),
     "window": Workload("window", "ts sym", "quotes best", BOTH),
     "keys": replace(CORE["sliding"], data=("-symbols=1000000", "-uniform")),
     "jsonl": replace(CORE["filter"], inputs={"Trades": "trades.jsonl"}, data=("-jsonl",)),
