@@ -1,0 +1,194 @@
+//go:build unix
+
+// Package served starts servers for the benchmarks, and gives them load.
+package served
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+)
+
+var (
+	binary = flag.String("freshet", "", "the freshet binary; by default it is built")
+	parent = flag.String("dir", "", "a directory on the disk to measure; by default the temporary one")
+	runs   = flag.Int("runs", 3, "runs, of which the median counts")
+)
+
+// The load, and the stream that takes it.
+const (
+	RowsPerCopy = 100_000
+	Inserts     = 4000
+	Stream      = "define stream trades (ts long, sym string, price double, size int);"
+)
+
+// Main reads the flags, builds Freshet, and runs a benchmark in a directory of its own.
+func Main(measure func(dir string) error) {
+	flag.Parse()
+	if err := run(measure); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func run(measure func(dir string) error) error {
+	dir, err := os.MkdirTemp(*parent, "freshet-bench")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	if *binary == "" {
+		*binary = filepath.Join(dir, "freshet")
+		build := exec.Command("go", "build", "-o", *binary, "github.com/freshet-sql/freshet/cmd/freshet")
+		if out, err := build.CombinedOutput(); err != nil {
+			return fmt.Errorf("%w: %s", err, out)
+		}
+	}
+	return measure(dir)
+}
+
+// Runs is how often each job is run.
+func Runs() int { return *runs }
+
+// Server is a running Freshet or PostgreSQL, with one connection.
+type Server struct {
+	cmd  *exec.Cmd
+	url  string
+	conn *pgconn.PgConn
+}
+
+// Start runs a server until it has said the words, and returns the rest of their line.
+func Start(cmd *exec.Cmd, words string) (*Server, string, error) {
+	stderr, err := cmd.StderrPipe()
+	if err = cmp.Or(err, cmd.Start()); err != nil {
+		return nil, "", err
+	}
+	var said []string
+	for lines := bufio.NewScanner(stderr); lines.Scan(); said = append(said, lines.Text()) {
+		if _, rest, found := strings.Cut(lines.Text(), words); found {
+			go func() { _, _ = io.Copy(io.Discard, stderr) }()
+			return &Server{cmd: cmd}, rest, nil
+		}
+	}
+	return nil, "", fmt.Errorf("%s: %w: %s", cmd.Path, cmd.Wait(), strings.Join(said, "\n"))
+}
+
+// StartFreshet returns when the server takes clients.
+func StartFreshet(flags ...string) (*Server, error) {
+	s, address, err := Start(exec.Command(*binary, append([]string{"serve", "--listen", "127.0.0.1:0"}, flags...)...), "listening on ")
+	if err != nil {
+		return nil, err
+	}
+	return s.Open("postgres://bench@" + address + "?sslmode=disable")
+}
+
+// Open makes the connection of a server that has started.
+func (s *Server) Open(url string) (_ *Server, err error) {
+	s.url = url
+	if s.conn, err = s.Connect(); err != nil {
+		s.Stop(syscall.SIGINT)
+		return nil, err
+	}
+	return s, nil
+}
+
+// Connect makes another connection.
+func (s *Server) Connect() (*pgconn.PgConn, error) {
+	return pgconn.Connect(context.Background(), s.url)
+}
+
+// Exec runs statements.
+func (s *Server) Exec(text string) error { return s.conn.Exec(context.Background(), text).Close() }
+
+// Stop sends a signal, and waits for the server to end.
+func (s *Server) Stop(signal syscall.Signal) {
+	_, _ = s.cmd.Process.Signal(signal), s.cmd.Wait() // how it ends does not matter
+}
+
+// Trades returns CSV in pieces of one copy each.
+func Trades(count int, key func(row int) int) (copies [][]byte) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for row := range count {
+		if row%RowsPerCopy == 0 {
+			copies = append(copies, nil)
+		}
+		last := &copies[len(copies)-1]
+		*last = fmt.Appendf(*last, "%d,K%d,%.2f,%d\n", 1_700_000_000_000+row, key(row), 100*random.Float64(), random.IntN(1000))
+	}
+	return copies
+}
+
+// CopyAll copies pieces of CSV into trades, one after another.
+func (s *Server) CopyAll(copies [][]byte) error {
+	for _, text := range copies {
+		tag, err := s.conn.CopyFrom(context.Background(), bytes.NewReader(text), "copy trades from stdin (format csv)")
+		if err != nil || tag.RowsAffected() != int64(bytes.Count(text, []byte("\n"))) {
+			return cmp.Or(err, fmt.Errorf("a copy took only %d rows", tag.RowsAffected()))
+		}
+	}
+	return nil
+}
+
+// OneRow is the smallest write.
+const OneRow = "insert into trades values (1, 'K1', 1.5, 1)"
+
+// InsertAll has clients share Inserts statements.
+func (s *Server) InsertAll(clients int) error {
+	failures := make([]error, clients)
+	var all sync.WaitGroup
+	for i := range clients {
+		conn, err := s.Connect()
+		if err != nil {
+			return err
+		}
+		all.Go(func() {
+			defer conn.Close(context.Background())
+			for n := 0; n < Inserts/clients && failures[i] == nil; n++ {
+				failures[i] = conn.Exec(context.Background(), OneRow).Close()
+			}
+		})
+	}
+	all.Wait()
+	return errors.Join(failures...)
+}
+
+// Median returns the median seconds of a job.
+func Median(job func() error) (float64, error) {
+	var seconds []float64
+	for range *runs {
+		began := time.Now()
+		if err := job(); err != nil {
+			return 0, err
+		}
+		seconds = append(seconds, time.Since(began).Seconds())
+	}
+	slices.Sort(seconds)
+	return seconds[len(seconds)/2], nil
+}
+
+// Used returns the processor time of a server that has stopped.
+func (s *Server) Used() time.Duration {
+	return s.cmd.ProcessState.UserTime() + s.cmd.ProcessState.SystemTime()
+}
+
+// Session returns the same server with a connection of its own.
+func (s *Server) Session() (*Server, error) {
+	conn, err := s.Connect()
+	return &Server{cmd: s.cmd, url: s.url, conn: conn}, err
+}
