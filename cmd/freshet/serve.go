@@ -136,7 +136,8 @@ func (f *serveFlags) run(cmd *cobra.Command, paths []string) (err error) {
 	defer func() { err = cmp.Or(err, op.drain()) }()
 	var s *session.Session
 	err = all.exclusively(cmd.Context(), func(service engine.Service) error {
-		s = session.New(service, session.Options{Notify: f.operating.notices(cmd, f.config.Log), Files: session.Files{Anywhere: true}})
+		files := session.Files{Anywhere: true, Root: f.config.Session.Files.Root}
+		s = session.New(service, session.Options{Notify: f.operating.notices(cmd, f.config.Log), Files: files})
 		return f.data.define(j, s)
 	})
 	if err != nil {

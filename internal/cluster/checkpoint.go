@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,7 +30,7 @@ func (l *Log) Checkpoint(index uint64, state []byte) error {
 	body.Text(column.Borrow(state))
 	m.body = body.Bytes()
 	if counts, err := l.submit(context.Background(), m); err != nil || !counts {
-		return errors.Join(err, errors.New("the log has not taken the checkpoint"))
+		return cmp.Or(err, errors.New("the log has not taken the checkpoint"))
 	}
 	l.mu.Lock()
 	place, keepFrom := l.history.checkpoint, l.history.keepFrom

@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -39,6 +40,7 @@ type Log struct {
 	requests    chan *request
 	checkpoints chan *message // the latest that has yet to be kept
 	stopped     chan struct{}
+	copies      atomic.Int64
 	index       uint64 // of the last record that the replica has; only Follow uses it
 
 	mu       sync.Mutex
@@ -96,6 +98,7 @@ func (l *Log) Follow(ctx context.Context, replica engine.Replica) error {
 	defer helpers.Wait()
 	defer stop()
 	helpers.Go(func() { l.write(ctx) })
+	helpers.Go(func() { l.countCopies(ctx) })
 	helpers.Go(func() { l.tendLease(ctx) })
 	helpers.Go(func() { l.keepCheckpoints(ctx) })
 	end, err := persist(ctx, l.stream.end)

@@ -16,6 +16,7 @@ import (
 
 const (
 	reportEvery = 500 * time.Millisecond
+	countEvery  = time.Second
 	silenceTime = leaseTime // after which a node counts as gone
 	restartTime = 5 * time.Second
 	// maxIdleMessages is how many renewals may follow the last record before one is
@@ -31,10 +32,10 @@ type report struct {
 }
 
 type logState struct {
-	Ready, Leads bool
-	Epoch        int64
-	Applied, Lag uint64 // in messages
-	Unmerged     int64
+	Ready, Leads     bool
+	Epoch            int64
+	Applied, Lag     uint64 // in messages
+	Copies, Unmerged int64
 }
 
 // peer is a node that has been heard, this one included.
@@ -56,7 +57,21 @@ type placed struct {
 func (l *Log) state() logState {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return logState{Ready: l.ready, Leads: l.leading() != nil, Epoch: l.history.epoch, Applied: l.applied, Lag: max(l.known, l.history.place) - l.applied}
+	return logState{
+		Ready: l.ready, Leads: l.leading() != nil, Epoch: l.history.epoch,
+		Applied: l.applied, Lag: max(l.known, l.history.place) - l.applied, Copies: l.copies.Load(),
+	}
+}
+
+func (l *Log) countCopies(ctx context.Context) {
+	for tick := time.Tick(countEvery); ; {
+		select {
+		case <-tick:
+			l.copies.Store(int64(l.stream.copies(ctx)))
+		case <-ctx.Done():
+			return
+		}
+	}
 }
 
 func (n *Node) reportSubject() string { return n.config.Name + ".nodes" }
@@ -220,7 +235,8 @@ func (n *Node) Fill(table string, rows *column.Batch) {
 	for i := range n.config.Shards {
 		for _, p := range n.sorted() {
 			if s, runs := p.Logs[i]; runs && p.isUp() {
-				rows.AppendRow(long(i), column.StringValue(p.Node), column.StringValue(s.role()), long(s.Epoch), long(s.Applied), long(s.Lag), long(s.Unmerged))
+				rows.AppendRow(long(i), column.StringValue(p.Node), column.StringValue(s.role()),
+					long(s.Epoch), long(s.Applied), long(s.Lag), long(s.Copies), long(s.Unmerged))
 			}
 		}
 	}
@@ -236,8 +252,9 @@ func (n *Node) fillNode(rows *column.Batch, p *peer) {
 			}
 		}
 	}
-	rows.AppendRow(column.StringValue(p.Node), column.StringValue(p.Address), column.BoolValue(p.Node == n.config.Node), column.StringValue(state),
-		column.BoolValue(main.Leads && p.isUp()), long(main.Epoch), long(main.Applied), long(main.Lag), long(owned), column.TimestampValue(p.heard.UnixMicro()))
+	rows.AppendRow(column.StringValue(p.Node), column.StringValue(p.Address), column.BoolValue(p.Node == n.config.Node),
+		column.StringValue(state), column.BoolValue(main.Leads && p.isUp()), long(main.Epoch), long(main.Applied), long(main.Lag),
+		long(main.Copies), long(owned), column.TimestampValue(p.heard.UnixMicro()))
 }
 
 func (s logState) role() string {

@@ -196,17 +196,43 @@ func received(m *nats.Msg) (*message, error) {
 	return decodeMessage(place, m.Data)
 }
 
-// end asks the stream's leader for the place of the last message.
-func (s stream) end(ctx context.Context) (uint64, error) {
+// info asks the stream's leader.
+func (s stream) info(ctx context.Context) (*jetstream.StreamInfo, error) {
 	found, err := s.js.Stream(ctx, s.name)
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
 	info := found.CachedInfo()
 	if info.Config.Replicas > 1 && (info.Cluster == nil || info.Cluster.Leader == "") {
-		return 0, errors.New("the log has no leader")
+		return nil, errors.New("the log has no leader")
+	}
+	return info, nil
+}
+
+// end returns the place of the last message.
+func (s stream) end(ctx context.Context) (uint64, error) {
+	info, err := s.info(ctx)
+	if err != nil {
+		return 0, err
 	}
 	return info.State.LastSeq, nil
+}
+
+// copies returns how many servers hold the stream and keep up with it, or 0 if it has no leader.
+func (s stream) copies(ctx context.Context) int {
+	ctx, cancel := context.WithTimeout(ctx, attemptTime)
+	defer cancel()
+	info, err := s.info(ctx)
+	if err != nil {
+		return 0
+	}
+	n := 1
+	for i := 0; info.Cluster != nil && i < len(info.Cluster.Replicas); i++ {
+		if replica := info.Cluster.Replicas[i]; replica.Current && !replica.Offline && replica.Active < attemptTime {
+			n++
+		}
+	}
+	return n
 }
 
 func (s stream) trim(ctx context.Context, keepFrom uint64) error {

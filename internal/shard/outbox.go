@@ -55,9 +55,10 @@ func (o *outbox) watch(w engine.Watched) *engine.Observer {
 		return nil
 	}
 	lane := fmt.Sprint("merge ", o.index, " ", w.Born)
+	merged, _ := o.main.Lane(lane) // which spares a replay the copying
 	return &engine.Observer{
 		Numbered: func(first int64, rows *column.Batch) {
-			if at, _ := o.main.Lane(lane); first+int64(rows.Len())-1 > at { // which spares a replay the copy
+			if first+int64(rows.Len())-1 > merged && rows.Len() > 0 {
 				o.push(exported{lane: lane, stream: stream, first: first, rows: (&column.Batch{Cols: rows.Cols}).Clone()})
 			}
 		},

@@ -120,11 +120,7 @@ func (s *Set) withShards(r *catalog.Relation, rows []*column.Batch) []*column.Ba
 
 // Once runs a query on every shard if it is local to a key.
 func (s *Set) Once(ctx context.Context, query *sql.StreamQuery, values []column.Value, maxBytes int) (result engine.Result, err error) {
-	params := &scalar.Params{Values: values}
-	for _, value := range values {
-		params.Types = append(params.Types, value.Type)
-	}
-	plan, err := planner.Once(s.Catalog(), query, params)
+	plan, err := planner.Once(s.Catalog(), query, scalar.ParamsOf(values))
 	if err != nil || s.config.Shards == 0 || !plan.Definition.Placement.Local {
 		return s.Host.Once(ctx, query, values, maxBytes)
 	}

@@ -200,6 +200,6 @@ func (s *Set) FillLocal(rows *column.Batch) {
 	for i := range s.config.Shards {
 		unmerged, _ := s.Unmerged(i)
 		rows.AppendRow(column.LongValue(int64(i)), column.NullOf(column.String), column.StringValue("owner"),
-			none, none, column.LongValue(0), column.LongValue(unmerged))
+			none, none, column.LongValue(0), column.LongValue(1), column.LongValue(unmerged))
 	}
 }
