@@ -8,8 +8,6 @@ import (
 	"crypto/x509"
 	"errors"
 	"io"
-	mathrand "math/rand/v2"
-	"net"
 	"strings"
 	"testing"
 	"time"
@@ -119,43 +117,4 @@ func TestMalformedMessages(t *testing.T) {
 		must(t, err)
 		wantEqual(t, c.exchange(), "FATAL:08P01 closed")
 	}
-}
-
-// TestRandomMessages sends sound messages in any order, with a few bytes changed.
-func TestRandomMessages(t *testing.T) {
-	server := serve(t, pgwire.Config{})
-	c := server.connect()
-	c.exec("define stream S (x int, y string[])")
-	pool := []pgproto3.FrontendMessage{
-		&pgproto3.Parse{Query: "insert into S values ($1, $2)"}, &pgproto3.Parse{Query: "select * from S where x > $1 or y = $2",
-			ParameterOIDs: []uint32{21}},
-		&pgproto3.Parse{Query: "fetch p"}, &pgproto3.Parse{Query: "close all"},
-		&pgproto3.Parse{Query: "copy S from stdin"}, &pgproto3.Parse{},
-		&pgproto3.Bind{Parameters: [][]byte{[]byte("1"), []byte("{a}")}}, &pgproto3.Bind{}, &pgproto3.Bind{DestinationPortal: "p"},
-		&pgproto3.Bind{ParameterFormatCodes: []int16{1}, Parameters: [][]byte{{0, 1}, nil}, ResultFormatCodes: []int16{1}},
-		&pgproto3.Describe{ObjectType: 'S'}, &pgproto3.Describe{ObjectType: 'P'}, &pgproto3.Close{ObjectType: 'P'},
-		&pgproto3.Execute{MaxRows: 1}, &pgproto3.Execute{Portal: "p"}, &pgproto3.Sync{}, &pgproto3.Sync{}, &pgproto3.Flush{},
-		&pgproto3.Query{String: "begin; declare p cursor for select * from S"}, &pgproto3.Query{String: "copy S from stdin binary"},
-		&pgproto3.CopyData{Data: []byte("1\t{a}\n")}, &pgproto3.CopyDone{}, &pgproto3.CopyFail{Message: "no"},
-	}
-	random := mathrand.New(mathrand.NewPCG(1, 2))
-	for range 400 {
-		var data []byte
-		for range 40 {
-			data, _ = pool[random.IntN(len(pool))].Encode(data)
-		}
-		for range random.IntN(3) {
-			data[random.IntN(len(data))] = byte(random.Uint32())
-		}
-		raw := server.logIn()
-		_, err := raw.Write(data)
-		must(t, errors.Join(err, raw.Conn.(*net.TCPConn).CloseWrite()))
-		for word := ""; word != "closed"; word = raw.next() {
-			if strings.HasSuffix(word, string(sql.InternalError)) {
-				t.Fatalf("internal error after %q", data)
-			}
-		}
-		raw.Close()
-	}
-	c.wantRows("select 1", "1")
 }

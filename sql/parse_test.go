@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/freshet-sql/freshet/internal/bounded"
 )
 
 func parseOne(t testing.TB, text string) Statement {
@@ -55,7 +57,7 @@ func checkStatement(t *testing.T, s Statement) {
 	visit(reflect.ValueOf(s))
 }
 
-// TestMutations damages good statements. Each must give a sound tree, or an error of our own with a place.
+// TestMutations damages good statements.
 func TestMutations(t *testing.T) {
 	var statements [][]string
 	for _, src := range goldenFiles(t) {
@@ -69,16 +71,38 @@ func TestMutations(t *testing.T) {
 	}
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 40_000 {
-		text := mutate(random, statements)
+		checkText(t, mutate(random, statements))
+	}
+}
+
+// TestNoise gives the lexer the beginnings and ends of tokens in any order, and stray bytes.
+func TestNoise(t *testing.T) {
+	pieces := strings.Split(`select |from |'|"|e'|\|\u|\x|$$|$a$|$|$1|${|{|}|/*|*/|--|(|)|[|]|;|.|::|@|#|-|1|1e|0x|99999999999999999999|é|a| `, "|")
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 20_000 {
+		text := []byte("select ")
+		for range random.IntN(12) {
+			if text = append(text, pieces[random.IntN(len(pieces))]...); random.IntN(10) == 0 {
+				text = append(text, byte(random.Uint32()))
+			}
+		}
+		checkText(t, string(text))
+	}
+}
+
+// checkText wants sound trees, or errors of our own with a place, soon and in little memory.
+func checkText(t *testing.T, text string) {
+	const maxBytes = 4 << 20
+	bounded.Run(t, text, maxBytes, func() {
 		Incomplete(text)
 		for parsed := range Statements(&Source{Text: text}) {
 			if parsed.Err == nil {
 				checkStatement(t, parsed.Statement)
 			} else if e, ok := errors.AsType[*Error](parsed.Err); !ok || e.Code == InternalError || e.Pos.Source == nil || Report(e) == "" {
-				t.Fatalf("%s\n%v", text, parsed.Err)
+				t.Fatalf("%q\n%v", text, parsed.Err)
 			}
 		}
-	}
+	})
 }
 
 func mutate(random *rand.Rand, statements [][]string) string {

@@ -172,7 +172,7 @@ func (d *Decoder) array(data []byte) (column.Value, error) {
 	switch dimensions := int32At(data); {
 	case dimensions == 0:
 		data = data[header:]
-	case dimensions == 1 && len(data) >= header+dimension:
+	case dimensions == 1 && len(data) >= header+dimension && int32At(data[header:]) >= 0:
 		length, data = int32At(data[header:]), data[header+dimension:]
 	case dimensions > 1:
 		return column.Value{}, sql.Errorf(sql.Pos{}, sql.FeatureNotSupported, "arrays have one dimension")
