@@ -22,15 +22,11 @@ import (
 )
 
 var (
-	postgres = flag.String("postgres", "", "the directory of initdb and postgres; by default they are looked for")
-	rows     = flag.Int("rows", 5_000_000, "rows to copy")
-	keys     = flag.Int("keys", 1_000_000, "keys of state; restarts are also timed with ten times as many")
+	rows = flag.Int("rows", 5_000_000, "rows to copy")
+	keys = flag.Int("keys", 1_000_000, "keys of state; restarts are also timed with ten times as many")
 )
 
-const (
-	columns = "(ts bigint, sym text, price double precision, size int)"
-	perKey  = "from trades select sym, sum(size) as volume, count() as n group by sym insert into totals;"
-)
+const perKey = "from trades select sym, sum(size) as volume, count() as n group by sym insert into totals;"
 
 func main() {
 	served.Main(func(dir string) error {
@@ -52,7 +48,7 @@ func compareWrites(dir string) error {
 	}{
 		{"in memory", served.Stream, func() (*served.Server, error) { return served.StartFreshet() }},
 		{"with `--data`", served.Stream, func() (*served.Server, error) { return served.StartFreshet("--data", filepath.Join(dir, "copy")) }},
-		{"PostgreSQL", "create table trades " + columns, func() (*served.Server, error) { return startPostgres(dir) }},
+		{"PostgreSQL", "create table trades " + served.Columns, func() (*served.Server, error) { return served.StartPostgres(dir) }},
 	} {
 		s, err := peer.start()
 		if err != nil {

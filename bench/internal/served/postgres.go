@@ -1,23 +1,27 @@
 //go:build unix
 
-package main
+package served
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"syscall"
-
-	"github.com/freshet-sql/freshet/bench/internal/served"
 )
+
+var postgres = flag.String("postgres", "", "the directory of initdb and postgres; by default they are looked for")
+
+// Columns are those of Stream, for a table of PostgreSQL.
+const Columns = "(ts bigint, sym text, price double precision, size int)"
 
 // nobody is the user who runs PostgreSQL in place of root, whom it refuses.
 const nobody = 65534
 
-// startPostgres makes a cluster with the default durability, on a socket in its own directory.
-func startPostgres(dir string) (*served.Server, error) {
+// StartPostgres makes a cluster with the default durability, on a socket in its own directory.
+func StartPostgres(dir string) (*Server, error) {
 	bin, err := findPostgres()
 	if err != nil {
 		return nil, err
@@ -38,7 +42,7 @@ func startPostgres(dir string) (*served.Server, error) {
 	if out, err := command("initdb", "-U", "bench", "-A", "trust", "--locale=C").CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("initdb: %w: %s", err, out)
 	}
-	s, _, err := served.Start(command("postgres", "-h", "", "-k", data, "-c", "shared_buffers=1GB", "-c", "max_wal_size=8GB"),
+	s, _, err := Start(command("postgres", "-h", "", "-k", data, "-c", "shared_buffers=1GB", "-c", "max_wal_size=8GB"),
 		"ready to accept connections")
 	if err != nil {
 		return nil, err
