@@ -27,7 +27,8 @@ func shardOf(a *sql.Annotation, schema column.Schema) (*catalog.Shard, error) {
 			Suggest(by.Text, schema.Names())
 	}
 	if t := schema[key].Type; t != column.String && !t.IsInteger() {
-		return nil, sql.Errorf(by.Pos, sql.DatatypeMismatch, "a shard key is a string, an int or a long, and %s is of type %s", by.Text, t)
+		return nil, sql.Errorf(by.Pos, sql.DatatypeMismatch,
+			"a shard key is a string, an int or a long, and %s is of type %s", by.Text, t)
 	}
 	return &catalog.Shard{Key: key}, nil
 }
@@ -49,7 +50,7 @@ func (b *builder) place() {
 		}
 	}
 	for _, target := range d.Targets {
-		if target.Shard != nil && !(d.Placement.Local && (target.Shard.Key == catalog.NoKey || target.Shard.Key == keys[target])) {
+		if s := target.Shard; s != nil && (!d.Placement.Local || s.Key != catalog.NoKey && s.Key != keys[target]) {
 			d.Placement.Refusal = b.refuseMove(target)
 		}
 	}

@@ -200,7 +200,8 @@ func (p *proof) stageSources(nodes []sql.PatternNode) (sources []keyed) {
 	for _, node := range nodes {
 		if every, ok := node.(*sql.PatternEvery); ok {
 			sources = append(sources, p.stageSources(every.Stages)...)
-		} else if stage, ok := node.(*sql.PatternStage); ok && !stage.Absent && stage.Count == nil && stage.Input.Alias.Text != "" {
+		} else if stage, ok := node.(*sql.PatternStage); ok && !stage.Absent && stage.Count == nil &&
+			stage.Input.Alias.Text != "" {
 			sources = append(sources, p.keyedOf(stage.Input))
 		}
 	}

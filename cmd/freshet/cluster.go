@@ -56,7 +56,8 @@ func (f *clusterFlags) check(flags *pflag.FlagSet) error {
 		return f.checkCluster(flags)
 	}
 	for _, name := range []string{
-		"node", "standbys", "replicas", "cluster-name", "cluster-listen", "cluster-cert", "cluster-key", "cluster-ca", "cluster-creds",
+		"node", "standbys", "replicas", "cluster-name", "cluster-listen", "cluster-cert", "cluster-key", "cluster-ca",
+		"cluster-creds",
 	} {
 		if flags.Changed(name) {
 			return fmt.Errorf("--%s needs --cluster", name)

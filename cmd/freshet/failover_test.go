@@ -206,7 +206,8 @@ func (o *ordeal) check() {
 	var rows string
 	eventually(t, "all replicas have the same rows", func() bool {
 		rows, _ = first.ask(patience, all)
-		return !slices.ContainsFunc(o.machines, func(m *machine) bool { own, err := m.ask(patience, all); return err != nil || own != rows })
+		return !slices.ContainsFunc(o.machines,
+			func(m *machine) bool { own, err := m.ask(patience, all); return err != nil || own != rows })
 	})
 	seen := map[string]bool{}
 	var numbers []string

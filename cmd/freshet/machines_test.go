@@ -40,7 +40,8 @@ func init() {
 		return
 	}
 	options := &natsd.Options{
-		ServerName: s.Name, Host: "127.0.0.1", Port: s.Port, Authorization: natsToken, JetStream: true, StoreDir: s.Dir, SyncAlways: true, Logtime: true,
+		ServerName: s.Name, Host: "127.0.0.1", Port: s.Port, Authorization: natsToken, JetStream: true, StoreDir: s.Dir,
+		SyncAlways: true, Logtime: true,
 		Cluster: natsd.ClusterOpts{Name: "own", Host: "127.0.0.1", Port: s.RoutePort, Advertise: s.Name, NoAdvertise: true},
 	}
 	for _, peer := range s.Peers {
@@ -103,7 +104,8 @@ func newSite(t *testing.T, external bool, flags string, env ...string) *site {
 	for i, m := range s.machines {
 		where := fmt.Sprintf("--cluster %s --cluster-listen 127.0.0.1:%d", strings.Join(names, ","), ports[i])
 		if external {
-			m.nats = &natsSettings{Dir: filepath.Join(m.dir, "server"), Name: m.name, Port: ownPort(), RoutePort: ports[i], Peers: names}
+			m.nats = &natsSettings{Dir: filepath.Join(m.dir, "server"), Name: m.name, Port: ownPort(), RoutePort: ports[i],
+				Peers: names}
 			where, s.env = fmt.Sprint("--cluster nats://127.0.0.1:", m.nats.Port), []string{secretVariable + "=" + natsToken}
 		}
 		m.flags = fmt.Sprintf("%s --node %s --data %s %s", where, m.name, filepath.Join(m.dir, "data"), flags)

@@ -42,7 +42,8 @@ func marketInput(random *rand.Rand, statements int) (input []string) {
 			ts += random.IntN(20)
 			rows = append(rows, fmt.Sprintf("('S%d', %d, %d%s)", random.IntN(20), ts, random.IntN(100), []string{", 7", ""}[i%2]))
 		}
-		input = append(input, fmt.Sprintf("insert into %s values %s", []string{"Trades", "Quotes"}[i%2], strings.Join(rows, ", ")))
+		input = append(input, fmt.Sprintf("insert into %s values %s", []string{"Trades", "Quotes"}[i%2],
+			strings.Join(rows, ", ")))
 	}
 	return input
 }
@@ -157,7 +158,8 @@ func TestStatementsOnShards(t *testing.T) {
 	} {
 		p.refuses(t, text, says)
 	}
-	if plan := p.rows(t, "explain from S select count() as n insert into N"); !strings.Contains(plan, "on the merged rows: it does not group") {
+	if plan := p.rows(t, "explain from S select count() as n insert into N"); !strings.Contains(plan,
+		"on the merged rows: it does not group") {
 		t.Errorf("explain does not say where the query runs:\n%s", plan)
 	}
 }

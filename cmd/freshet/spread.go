@@ -109,7 +109,8 @@ func (e *engines) openStores(marks layout) error {
 		return nil
 	}
 	for i := shard.Main; i < e.flags.Shards; i++ {
-		s, err := store.Open(filepath.Join(e.data.dir, shard.Name(i)), store.Options{Warn: func(message string) { e.log.Warn(message) }})
+		s, err := store.Open(filepath.Join(e.data.dir, shard.Name(i)),
+			store.Options{Warn: func(message string) { e.log.Warn(message) }})
 		if err != nil {
 			return err
 		}

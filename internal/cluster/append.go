@@ -19,13 +19,14 @@ const quorumHint = "more than half of the cluster's servers must be running and 
 
 var (
 	errNoQuorum   = sql.Errorf(sql.Pos{}, sql.ConnectionFailure, "this node cannot reach a quorum").WithHint(quorumHint)
-	errNotWritten = sql.Errorf(sql.Pos{}, sql.ConnectionFailure, "this node cannot reach a quorum, so nothing was written").WithHint(quorumHint)
+	errNotWritten = sql.Errorf(sql.Pos{}, sql.ConnectionFailure, "nothing was written: there is no quorum").WithHint(quorumHint)
 	errDeposed    = sql.Errorf(sql.Pos{}, sql.ConnectionFailure, "this node is not the leader")
 )
 
 // errUnconfirmed is the error of a write that has been sent.
 func errUnconfirmed(cause error) error {
-	err := sql.Errorf(sql.Pos{}, sql.ConnectionFailure, "no quorum has confirmed the write within %v, so it may or may not take effect", writeTime)
+	err := sql.Errorf(sql.Pos{}, sql.ConnectionFailure,
+		"no quorum has confirmed the write within %v, so it may or may not take effect", writeTime)
 	if refusal, ok := errors.AsType[*jetstream.APIError](cause); ok {
 		return err.WithHint("NATS answers: %s", refusal.Description)
 	}
@@ -94,18 +95,14 @@ func (l *Log) write(ctx context.Context) {
 			r.done <- err
 		}
 		if err != nil && !errors.Is(err, errDeposed) { // those behind have waited as long
-			for next = firstOf(next, l.waiting); next != nil; next = l.waiting() {
+			if next == nil {
+				next = l.waiting()
+			}
+			for ; next != nil; next = l.waiting() {
 				next.done <- errNotWritten
 			}
 		}
 	}
-}
-
-func firstOf(r *request, otherwise func() *request) *request {
-	if r != nil {
-		return r
-	}
-	return otherwise()
 }
 
 func (l *Log) fits(group []*request, body *column.Encoder, r *request) bool {

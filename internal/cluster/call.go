@@ -33,7 +33,8 @@ func (n *Node) Call(ctx context.Context, index int, request []byte) ([]byte, err
 		subject = n.callSubject(p.Node)
 	}
 	n.mu.Unlock()
-	unreachable := sql.Errorf(sql.Pos{}, sql.ConnectionFailure, "no node that runs %s answers", shard.Name(index)).WithHint(quorumHint)
+	unreachable := sql.Errorf(sql.Pos{}, sql.ConnectionFailure, "no node that runs %s answers", shard.Name(index)).
+		WithHint(quorumHint)
 	if p == nil {
 		return nil, unreachable
 	}

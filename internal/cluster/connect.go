@@ -116,7 +116,8 @@ func splitAddress(address string) (host string, port int, err error) {
 // connect returns a connection that never gives up, and what closes it and the embedded server.
 func (t Transport) connect(name, dir string, log *slog.Logger) (conn *nats.Conn, disconnect func(), err error) {
 	options := []nats.Option{
-		nats.Name("freshet " + t.Node), nats.MaxReconnects(-1), nats.ReconnectWait(retryPause), nats.ReconnectBufSize(-1), nats.IgnoreAuthErrorAbort(),
+		nats.Name("freshet " + t.Node), nats.MaxReconnects(-1), nats.ReconnectWait(retryPause), nats.ReconnectBufSize(-1),
+		nats.IgnoreAuthErrorAbort(),
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
 			if !errors.Is(err, nats.ErrSlowConsumer) { // a reader fetches what it has missed
 				log.Warn("NATS reports an error", "error", err)
@@ -167,6 +168,7 @@ func (t Transport) embed(name, dir, token string, log *slog.Logger) (*server.Ser
 		ServerName: t.Node, Host: "127.0.0.1", Port: server.RANDOM_PORT, Authorization: token, AuthTimeout: writeTime.Seconds(),
 		NoSigs: true, MaxPayload: maxPieceBytes + envelopeBytes,
 		JetStream: true, StoreDir: filepath.Join(dir, "nats"), SyncAlways: true, DisableJetStreamBanner: true,
+		ReconnectErrorReports: server.DEFAULT_CONNECT_ERROR_REPORTS, // not a line a second while a node is down
 		Cluster: server.ClusterOpts{
 			Name: name, Host: host, Port: port, Advertise: t.Node, NoAdvertise: true, PingInterval: pingEvery, MaxPingsOut: 3,
 		},
@@ -220,7 +222,8 @@ func (t Transport) protect(route *server.ClusterOpts) error {
 
 func sharedCertificate(key ed25519.PrivateKey) (*tls.Config, error) {
 	template := &x509.Certificate{
-		SerialNumber: big.NewInt(1), DNSNames: []string{peerName}, NotBefore: time.Unix(0, 0), NotAfter: time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC),
+		SerialNumber: big.NewInt(1), DNSNames: []string{peerName}, NotBefore: time.Unix(0, 0),
+		NotAfter: time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC),
 	}
 	der, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
 	if err != nil {
@@ -230,7 +233,8 @@ func sharedCertificate(key ed25519.PrivateKey) (*tls.Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	config := &tls.Config{ServerName: peerName, RootCAs: x509.NewCertPool(), Certificates: []tls.Certificate{{Certificate: [][]byte{der}, PrivateKey: key}}}
+	config := &tls.Config{ServerName: peerName, RootCAs: x509.NewCertPool(),
+		Certificates: []tls.Certificate{{Certificate: [][]byte{der}, PrivateKey: key}}}
 	config.RootCAs.AddCert(leaf)
 	return config, nil
 }

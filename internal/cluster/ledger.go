@@ -39,7 +39,8 @@ func (l *ledger) admit(m *message) bool {
 	l.place, l.digest = m.place, crc32.Update(l.digest, castagnoli, binary.LittleEndian.AppendUint32(nil, m.sum))
 	holds := m.epoch == l.epoch && m.process == l.holder
 	switch {
-	case m.kind == parcel && m.number > l.numbers[m.node] && (m.epoch == 0 || holds) && (m.pieces == nil || m.pieces[0] >= l.floor):
+	case m.kind == parcel && m.number > l.numbers[m.node] && (m.epoch == 0 || holds) &&
+		(m.pieces == nil || m.pieces[0] >= l.floor):
 		l.numbers[m.node] = m.number
 	case m.kind == claim && m.epoch == l.epoch+1 && m.basis == l.renewed:
 		l.epoch, l.holder, l.renewed = m.epoch, m.process, m.place
@@ -56,7 +57,8 @@ func (l *ledger) admit(m *message) bool {
 }
 
 func (l *ledger) save(out *column.Encoder) {
-	for _, n := range []uint64{l.place, uint64(l.digest), uint64(l.epoch), uint64(l.holder), l.renewed, l.checkpoint, l.checkpointed, l.floor} {
+	for _, n := range []uint64{l.place, uint64(l.digest), uint64(l.epoch), uint64(l.holder), l.renewed, l.checkpoint,
+		l.checkpointed, l.floor} {
 		out.Word(int64(n))
 	}
 	out.Count(len(l.numbers))

@@ -57,9 +57,9 @@ type Log struct {
 
 func newLog(s stream, node string, keep func(uint64, []byte) error, warn func(error), preferred func() string) *Log {
 	return &Log{
-		stream: s, node: node, process: 1 + rand.Int64N(math.MaxInt64), began: time.Now(), keep: keep, warn: warn, preferred: preferred,
-		requests: make(chan *request), checkpoints: make(chan *message, 1), stopped: make(chan struct{}),
-		changed: make(chan struct{}), history: newHistory(ledger{}), verdicts: map[ticket]chan bool{},
+		stream: s, node: node, process: 1 + rand.Int64N(math.MaxInt64), began: time.Now(), keep: keep, warn: warn,
+		preferred: preferred, requests: make(chan *request), checkpoints: make(chan *message, 1),
+		stopped: make(chan struct{}), changed: make(chan struct{}), history: newHistory(ledger{}), verdicts: map[ticket]chan bool{},
 	}
 }
 

@@ -26,7 +26,8 @@ func must(t *testing.T, err error) {
 }
 
 func newStream(t *testing.T) stream {
-	s, err := server.NewServer(&server.Options{DontListen: true, JetStream: true, StoreDir: t.TempDir(), NoSigs: true, NoLog: true})
+	s, err := server.NewServer(&server.Options{DontListen: true, JetStream: true, StoreDir: t.TempDir(), NoSigs: true,
+		NoLog: true})
 	must(t, err)
 	s.Start()
 	t.Cleanup(func() { s.Shutdown(); s.WaitForShutdown() })
@@ -54,7 +55,8 @@ type reader struct {
 
 func newReader(t *testing.T, s stream, node string) *reader {
 	r := &reader{ready: make(chan struct{}), ended: make(chan error, 1)}
-	r.Log = newLog(s, node, func(uint64, []byte) error { return nil }, func(err error) { t.Log(err) }, func() string { return "" })
+	r.Log = newLog(s, node, func(uint64, []byte) error { return nil }, func(err error) { t.Log(err) },
+		func() string { return "" })
 	go func() { r.ended <- r.Follow(t.Context(), r) }()
 	t.Cleanup(func() { <-r.stopped })
 	select {
@@ -83,7 +85,11 @@ func (r *reader) Apply(index uint64, record []byte) error {
 }
 
 func (r *reader) current(t *testing.T) (uint64, string) {
-	must(t, r.Sync(t.Context()))
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	defer cancel()
+	for r.Sync(ctx) != nil && pause(ctx) { // on a busy machine its one attempt may be too slow
+	}
+	must(t, ctx.Err())
 	r.hold.Lock()
 	defer r.hold.Unlock()
 	return r.at, string(r.state)

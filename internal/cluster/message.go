@@ -75,7 +75,8 @@ func decodeMessage(place uint64, data []byte) (*message, error) {
 	}
 	in := column.NewDecoder(data[:end])
 	if format := in.Int(); format != formatVersion {
-		return nil, damage{fmt.Errorf("message %d has format %d, and this version of Freshet reads only format %d", place, format, formatVersion)}
+		return nil, damage{fmt.Errorf("message %d has format %d, and this version of Freshet reads only format %d", place,
+			format, formatVersion)}
 	}
 	m := &message{
 		kind: kind(in.Int()), node: in.Text(), process: in.Word(), seen: uint64(in.Int()), digest: uint32(in.Int()),
@@ -88,7 +89,8 @@ func decodeMessage(place uint64, data []byte) (*message, error) {
 		return nil, damage{fmt.Errorf("message %d: %w", place, in.Err())}
 	}
 	if m.seen >= place {
-		return nil, damage{fmt.Errorf("messages have been lost: number %d comes from a node that had read up to %d", place, m.seen)}
+		return nil, damage{fmt.Errorf("messages have been lost: number %d comes from a node that had read up to %d", place,
+			m.seen)}
 	}
 	return m, nil
 }

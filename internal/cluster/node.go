@@ -144,7 +144,8 @@ func (n *Node) openStream(ctx context.Context, index int) error {
 		return nil
 	}
 	if n.founded = info.Created.UTC().Format(time.RFC3339Nano); n.config.Founded != "" && n.config.Founded != n.founded {
-		return damage{fmt.Errorf("the data directory belongs to a cluster made at %s, and this one was made at %s", n.config.Founded, n.founded)}
+		return damage{fmt.Errorf("the data directory belongs to a cluster made at %s, and this one was made at %s",
+			n.config.Founded, n.founded)}
 	}
 	return nil
 }

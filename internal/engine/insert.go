@@ -12,7 +12,8 @@ import (
 
 func (e *Engine) insert(rows *Rows) (result Result, err error) {
 	if len(rows.Parts) > maxParts {
-		return result, sql.Errorf(sql.Pos{}, sql.ProgramLimitExceeded, "rows for more than %d targets cannot be inserted at once", maxParts)
+		return result, sql.Errorf(sql.Pos{}, sql.ProgramLimitExceeded,
+			"rows for more than %d targets cannot be inserted at once", maxParts)
 	}
 	e.sources = e.sources[:0]
 	var target *catalog.Relation
@@ -45,7 +46,8 @@ func (e *Engine) targetOf(part Part) (*catalog.Relation, error) {
 			target.Kind, target.Name, target.Schema)
 	}
 	if e.checkHeld(target) != nil {
-		return nil, sql.Errorf(sql.Pos{}, sql.ObjectInUse, "%s was defined anew, with @shard, while the rows were on their way", target.Name)
+		return nil, sql.Errorf(sql.Pos{}, sql.ObjectInUse,
+			"%s was defined anew, with @shard, while the rows were on their way", target.Name)
 	}
 	return target, planner.CheckWritable(target, sql.Pos{})
 }

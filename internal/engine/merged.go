@@ -68,13 +68,15 @@ func clusterTables() []systemTable {
 	}
 	return []systemTable{
 		table(NodesTable, column.Schema{
-			{Name: "node", Type: text}, {Name: "address", Type: text}, {Name: "self", Type: column.Bool}, {Name: "state", Type: text},
-			{Name: "leader", Type: column.Bool}, {Name: "epoch", Type: long}, {Name: "applied", Type: long}, {Name: "lag", Type: long},
-			{Name: "copies", Type: long}, {Name: "shards", Type: long}, {Name: "last_seen", Type: column.Timestamp},
+			{Name: "node", Type: text}, {Name: "address", Type: text}, {Name: "self", Type: column.Bool},
+			{Name: "state", Type: text}, {Name: "leader", Type: column.Bool}, {Name: "epoch", Type: long},
+			{Name: "applied", Type: long}, {Name: "lag", Type: long}, {Name: "copies", Type: long},
+			{Name: "shards", Type: long}, {Name: "last_seen", Type: column.Timestamp},
 		}),
 		table(ShardsTable, column.Schema{
 			{Name: "shard", Type: long}, {Name: "node", Type: text}, {Name: "role", Type: text}, {Name: "epoch", Type: long},
-			{Name: "applied", Type: long}, {Name: "lag", Type: long}, {Name: "copies", Type: long}, {Name: "unmerged_rows", Type: long},
+			{Name: "applied", Type: long}, {Name: "lag", Type: long}, {Name: "copies", Type: long},
+			{Name: "unmerged_rows", Type: long},
 		}),
 	}
 }

@@ -119,12 +119,14 @@ func (s *Set) withShards(r *catalog.Relation, rows []*column.Batch) []*column.Ba
 }
 
 // Once runs a query on every shard if it is local to a key.
-func (s *Set) Once(ctx context.Context, query *sql.StreamQuery, values []column.Value, maxBytes int) (result engine.Result, err error) {
+func (s *Set) Once(ctx context.Context, query *sql.StreamQuery, values []column.Value, maxBytes int) (engine.Result, error) {
+	var result engine.Result
 	plan, err := planner.Once(s.Catalog(), query, scalar.ParamsOf(values))
 	if err != nil || s.config.Shards == 0 || !plan.Definition.Placement.Local {
 		return s.Host.Once(ctx, query, values, maxBytes)
 	}
-	answers, err := s.askAll(ctx, request{op: onceOp, entry: engine.Entry{Statement: query, Params: values}, number: int64(maxBytes / s.config.Shards)})
+	answers, err := s.askAll(ctx, request{op: onceOp, entry: engine.Entry{Statement: query, Params: values},
+		number: int64(maxBytes / s.config.Shards)})
 	if err != nil {
 		return result, err
 	}
@@ -209,8 +211,8 @@ type statuses map[string][]engine.OperatorStatus
 
 func keyOf(d *catalog.Definition) string { return string(d.Kind) + " " + d.Name }
 
-// eachStatus pairs the statuses of a host with their definitions.
-func eachStatus(host *engine.Host, visit func(d *catalog.Definition, node int, status *engine.OperatorStatus)) []engine.OperatorStatus {
+// eachStatus pairs the statuses of a host with their definitions, and the numbers of their nodes in those.
+func eachStatus(host *engine.Host, visit func(*catalog.Definition, int, *engine.OperatorStatus)) []engine.OperatorStatus {
 	list, next := host.Operators(), 0
 	for _, d := range host.Catalog().Definitions() {
 		for i, node := range d.Nodes {
@@ -243,7 +245,8 @@ func (s *Set) Operators() []engine.OperatorStatus {
 		err = cmp.Or(err, json.Unmarshal([]byte(a.text), &shards[i]))
 	}
 	return eachStatus(s.Host, func(d *catalog.Definition, node int, total *engine.OperatorStatus) {
-		if sharded := d.Kind == catalog.Stream && d.Relations[node].Shard != nil; len(shards) == 0 || !sharded && !d.Placement.Local {
+		onShards := d.Placement.Local || d.Kind == catalog.Stream && d.Relations[node].Shard != nil
+		if !onShards || len(shards) == 0 {
 			return
 		}
 		*total = engine.OperatorStatus{Node: total.Node}
@@ -261,7 +264,8 @@ func (s *Set) Operators() []engine.OperatorStatus {
 func add(total *engine.OperatorStatus, s engine.OperatorStatus) {
 	total.In, total.Out, total.Rejected = total.In+s.In, total.Out+s.Out, total.Rejected+s.Rejected
 	total.Rows, total.Bytes, total.K = total.Rows+s.Rows, total.Bytes+s.Bytes, max(total.K, s.K)
-	total.HasK, total.HasTimer, total.Warning = total.HasK || s.HasK, total.HasTimer || s.HasTimer, cmp.Or(total.Warning, s.Warning)
+	total.HasK, total.HasTimer, total.Warning = total.HasK || s.HasK, total.HasTimer || s.HasTimer,
+		cmp.Or(total.Warning, s.Warning)
 	if s.Waiting > 0 && (total.Waiting == 0 || s.WaitingSince < total.WaitingSince) {
 		total.WaitingSince, total.WaitingFor = s.WaitingSince, s.WaitingFor
 	}

@@ -72,7 +72,8 @@ func (r *replica) serve(ctx context.Context, q request) (answer, error) {
 	case onceOp:
 		notices := r.catchUp(ctx)
 		result, err := r.Once(ctx, q.entry.Statement.(*sql.StreamQuery), q.entry.Params, int(q.number))
-		return answer{number: result.Count, rows: [][]*column.Batch{result.Batches}, notices: append(notices, result.Notices...)}, err
+		return answer{number: result.Count, rows: [][]*column.Batch{result.Batches},
+			notices: append(notices, result.Notices...)}, err
 	case operatorsOp:
 		return r.describe()
 	}
@@ -148,7 +149,8 @@ func lastRows(batches []*column.Batch, n int, stream string) ([]*column.Batch, e
 		}
 		n -= b.Len()
 	}
-	return nil, sql.Errorf(sql.Pos{}, sql.ObjectNotInPrerequisiteState, "a shard no longer has rows of %s that the subscription has yet to get", stream).
+	return nil, sql.Errorf(sql.Pos{}, sql.ObjectNotInPrerequisiteState,
+		"a shard no longer has rows of %s that the subscription has yet to get", stream).
 		WithHint("a subscription to a sharded stream reads its retained rows; @retain(rows = N) keeps more")
 }
 

@@ -153,7 +153,8 @@ func (s *Set) decodeRequest(in *column.Decoder) (index int, q request, err error
 	return index, q, err
 }
 
-var errUnknownRequest = sql.Errorf(sql.Pos{}, sql.ProtocolViolation, "a node does not understand another; do they run the same version of Freshet?")
+var errUnknownRequest = sql.Errorf(sql.Pos{}, sql.ProtocolViolation,
+	"a node does not understand another; do they run the same version of Freshet?")
 
 func (a answer) encode(out *column.Encoder) {
 	out.Int(a.number)

@@ -48,7 +48,8 @@ func (s *Set) step(ctx context.Context, entry engine.Entry, action *engine.Entry
 			return result, err
 		}
 		if _, err := s.settle(ctx); err != nil {
-			return result, sql.Errorf(sql.Pos{}, sql.ConnectionFailure, "the statement is stored, and takes effect on every shard when it can: %v", err)
+			return result, sql.Errorf(sql.Pos{}, sql.ConnectionFailure,
+				"the statement is stored, and takes effect on every shard when it can: %v", err)
 		}
 		return result, nil
 	}
@@ -111,7 +112,8 @@ func (r *replica) follow(ctx context.Context, at, step int64, note string, wante
 	}
 	// The shard has refused what the main engine took. It passes over the step, which would otherwise hold up all later ones.
 	r.warn(err)
-	_, _ = r.Submit(engine.Entry{Turns: []engine.Turn{{Lane: stepLane, From: to, To: step << stepBits}}}) // if not, the next attempt does
+	pass := engine.Turn{Lane: stepLane, From: to, To: step << stepBits}
+	_, _ = r.Submit(engine.Entry{Turns: []engine.Turn{pass}}) // if not, the next attempt does
 	return err
 }
 
@@ -120,7 +122,8 @@ func (r *replica) actionOf(ctx context.Context, note string) (action engine.Entr
 	if note != "" {
 		action, err = engine.DecodeEntry(column.NewDecoder([]byte(note)))
 	}
-	if flush, ok := action.Statement.(*sql.Flush); ok && flush.Stream.Name.Text != "" && r.Catalog().Relation(catalog.NameOf(flush.Stream)) == nil {
+	if flush, ok := action.Statement.(*sql.Flush); ok && flush.Stream.Name.Text != "" &&
+		r.Catalog().Relation(catalog.NameOf(flush.Stream)) == nil {
 		action.Statement = nil
 	}
 	if err == nil && action.Rows != nil {
@@ -210,7 +213,8 @@ func wishesOf(main *catalog.Catalog) []wish {
 
 // bareStream is a stream that only passes rows on.
 func bareStream(name string, schema column.Schema) wish {
-	return wish{kind: catalog.Stream, name: name, text: func() string { return "@retain(rows = 0) " + planner.ImpliedStream(name, schema).Text }}
+	return wish{kind: catalog.Stream, name: name,
+		text: func() string { return "@retain(rows = 0) " + planner.ImpliedStream(name, schema).Text }}
 }
 
 func exportOf(r *catalog.Relation) []wish {

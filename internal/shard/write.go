@@ -66,7 +66,8 @@ func disorderOf(d *catalog.Definition) []*sql.Error {
 	if d.Placement.Reason == "" || len(d.Times) == 0 {
 		return nil
 	}
-	return []*sql.Error{sql.Errorf(sql.Pos{}, sql.Warning, "%s %s runs on the merged rows of all shards, which are not in order of %s", d.Kind, d.Name, d.Times[0].Column).
+	return []*sql.Error{sql.Errorf(sql.Pos{}, sql.Warning,
+		"%s %s runs on the merged rows of all shards, which are not in order of %s", d.Kind, d.Name, d.Times[0].Column).
 		WithHint("%s; without a #reorder step of its own, rows may be late", d.Placement.Reason)}
 }
 
@@ -107,7 +108,8 @@ func (s *Set) drain(ctx context.Context) error {
 func (s *Set) changeOnDemand(q *sql.StreamQuery, entry engine.Entry) (engine.Result, error) {
 	if q.Output != nil {
 		if r := s.Catalog().Relation(catalog.NameOf(q.Output.Target)); r != nil && r.Shard != nil {
-			return engine.Result{}, sql.Errorf(q.Position(), sql.FeatureNotSupported, "this form cannot write to the sharded stream %s", r.Name).
+			return engine.Result{}, sql.Errorf(q.Position(), sql.FeatureNotSupported,
+				"this form cannot write to the sharded stream %s", r.Name).
 				WithHint("write insert into %s select ...", r.Name)
 		}
 	}
@@ -153,7 +155,8 @@ func (s *Set) spread(ctx context.Context, target *catalog.Relation, rows *column
 	pieces, notices := split(rows, target.Shard.Key, s.config.Shards), make([][]*sql.Error, s.config.Shards)
 	err := s.each(func(i int) (err error) {
 		if pieces[i].Len() > 0 {
-			notices[i], err = s.send(ctx, i, engine.Entry{Rows: &engine.Rows{Parts: []engine.Part{{Target: target.Name, Batch: pieces[i]}}}})
+			notices[i], err = s.send(ctx, i,
+				engine.Entry{Rows: &engine.Rows{Parts: []engine.Part{{Target: target.Name, Batch: pieces[i]}}}})
 		}
 		return err
 	})
