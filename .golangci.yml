@@ -9,6 +9,17 @@ linters:
     - nolintlint
     - unconvert
     - usestdlibvars
+  settings:
+    errcheck:
+      # These return an error that is kept already, so that a hint can be added to it.
+      exclude-functions:
+        - (*github.com/freshet-sql/freshet/sql.Error).WithHint
+        - (*github.com/freshet-sql/freshet/sql.Error).Suggest
+        - (*github.com/freshet-sql/freshet/internal/connector.Settings).Refuse
+        - (*github.com/freshet-sql/freshet/internal/connector.Spec).fail
+    misspell:
+      ignore-rules:
+        - mosquitto
   exclusions:
     presets:
       - std-error-handling

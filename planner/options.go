@@ -44,7 +44,6 @@ func option[T any](o *options, name string, absent T, read func(sql.Expr, string
 }
 
 func (o *options) boolean(name string, absent bool) bool { return option(o, name, absent, o.b.boolean) }
-func (o *options) text(name, absent string) string       { return option(o, name, absent, o.b.text) }
 
 // count reads a whole number that is not negative.
 func (o *options) count(name string, absent int64) int64 {

@@ -80,7 +80,9 @@ func hasOnlySiddhiSteps(in *sql.StreamInput) bool {
 // hasExpressionWindow reports whether a query reads one stream through an expression window.
 func hasExpressionWindow(q *sql.StreamQuery) bool {
 	in, plain := q.Input.(*sql.StreamInput)
-	return plain && slices.ContainsFunc(in.Steps, func(step sql.Step) bool { return step.Kind == sql.WindowStep && step.Name.Is("expression") })
+	return plain && slices.ContainsFunc(in.Steps, func(step sql.Step) bool {
+		return step.Kind == sql.WindowStep && step.Name.Is("expression")
+	})
 }
 
 // removal says how rows will leave the aggregates.

@@ -66,13 +66,6 @@ func idField(text []byte) string {
 	return fields.ID
 }
 
-func freePort(t *testing.T) int {
-	socket, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	defer socket.Close()
-	return socket.Addr().(*net.TCPAddr).Port
-}
-
 // folder has the source's file rotated at every stop, and the sink's folder out of reach until the start.
 type folder struct {
 	dir   string

@@ -25,15 +25,6 @@ import (
 // patience is how long a test waits for what must happen.
 const patience = 40 * time.Second
 
-func eventually(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("still waiting until %s", what)
-		}
-	}
-}
-
 // await asks until the rows are as wanted, with commas between them.
 func (p *process) await(t *testing.T, text, want string) {
 	t.Helper()
@@ -181,12 +172,6 @@ func TestMistakesInConnectors(t *testing.T) {
 			t.Errorf("%s: status %d, want %q in:\n%s", annotation, status, says, &out)
 		}
 	}
-}
-
-func fileText(t *testing.T, path string) string {
-	text, err := os.ReadFile(path)
-	must(t, err)
-	return string(text)
 }
 
 func TestFollowingRotatedFiles(t *testing.T) {

@@ -120,13 +120,6 @@ func (p *process) refuses(t *testing.T, text, says string) {
 	}
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // command runs a command line here, and checks its status and what it says.
 func command(t *testing.T, line string, status int, says ...string) {
 	t.Helper()

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"context"
 	"io"
-	"os"
 	"strings"
 	"testing"
 
@@ -18,16 +17,6 @@ select * from Dear;
 --| sym | price
 --| B   | 200
 `
-
-// inDirectoryWith moves the test into a new directory that has the given files.
-func inDirectoryWith(t *testing.T, files map[string]string) {
-	t.Chdir(t.TempDir())
-	for name, text := range files {
-		if err := os.WriteFile(name, []byte(text), 0o666); err != nil {
-			t.Fatal(err)
-		}
-	}
-}
 
 func TestExitStatusAndMessages(t *testing.T) {
 	t.Setenv("LEAST", "100")

@@ -15,11 +15,7 @@ import (
 
 func readme(t *testing.T) string {
 	t.Chdir("../..")
-	text, err := os.ReadFile("README.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(text)
+	return fileText(t, "README.md")
 }
 
 // untilItSays runs a command line for the rest of the test, and returns what it printed up to a line with some text.

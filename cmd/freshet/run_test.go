@@ -35,22 +35,12 @@ var runInputs = map[string]string{
 func inFolder(t *testing.T, query, line string) (status int, stdout, stderr string) {
 	t.Helper()
 	if _, err := os.Stat("q.sql"); err != nil {
-		t.Chdir(t.TempDir())
-		for name, text := range runInputs {
-			save(t, name, text)
-		}
+		inDirectoryWith(t, runInputs)
 	}
 	save(t, "q.sql", query)
 	var out, errOut strings.Builder
 	status = execute(t.Context(), strings.Fields(line), strings.NewReader(runInputs["t.csv"]), &out, &errOut)
 	return status, out.String(), errOut.String()
-}
-
-func save(t *testing.T, name, text string) {
-	t.Helper()
-	if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
-		t.Fatal(err)
-	}
 }
 
 func TestRunOnFiles(t *testing.T) {

@@ -82,7 +82,8 @@ func ParseSpan(text string) (Span, error) {
 		if err != nil {
 			return Span{}, errSpan
 		}
-		unit, known := Span{Micros: Hour}, true
+		unit := Span{Micros: Hour}
+		var known bool
 		if strings.HasPrefix(rest, ":") {
 			s := timeScanner{rest: rest}
 			span.Micros += int64(math.Copysign(float64(s.afterHours()), amount))

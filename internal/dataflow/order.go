@@ -70,7 +70,7 @@ func reach(edges []edge) []*vertex {
 		}
 	}
 	visit(edges)
-	for i := 0; i < len(found); i++ {
+	for i := 0; i < len(found); i++ { //nolint:intrange // visit adds to found
 		visit(found[i].readers)
 	}
 	slices.SortFunc(found, byRank)

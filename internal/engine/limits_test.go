@@ -182,7 +182,8 @@ func TestAPanicUnderTheLockIsAnError(t *testing.T) {
 func BenchmarkLargePlans(b *testing.B) {
 	for name, script := range map[string]string{
 		"chain": "from S insert into O0;" + times(4000, "from O# insert into O§;", ""),
-		"wide": "define stream W (" + times(1600, "c# long", ",") + "); from W as x asof join W as y on x.c0 == y.c0 time c1 insert into Pairs;" +
+		"wide": "define stream W (" + times(1600, "c# long",
+			",") + "); from W as x asof join W as y on x.c0 == y.c0 time c1 insert into Pairs;" +
 			"from W select " + times(1600, "sum(c#) as s#", ",") + " insert into Sums; insert into W (c0) values (1);",
 		"let": "from S let v0 = a, " + times(700, "v§ = sum(v#) over (by s last § rows)", ",") + " select v5 insert into Out;",
 	} {

@@ -43,7 +43,8 @@ func play(script string, seed uint64, options engine.Options, rowByRow bool) (ou
 			size = 1
 		}
 		for from := 0; from < rows.Len(); from += size {
-			submit(engine.Entry{Rows: &engine.Rows{Parts: []engine.Part{{Target: target, Batch: new(column.Batch).View(rows, from, from+size)}}}})
+			submit(engine.Entry{Rows: &engine.Rows{Parts: []engine.Part{{Target: target,
+				Batch: new(column.Batch).View(rows, from, from+size)}}}})
 		}
 		run(generate(random, "<pause>"))
 	}

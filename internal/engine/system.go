@@ -70,7 +70,7 @@ func (e *Engine) systemRows(r *catalog.Relation) *column.Batch {
 
 // OperatorStatus is what a node has done and holds.
 type OperatorStatus struct {
-	Node *operators.Node
+	Node *operators.Node `json:"-"` // it stays in its own process
 	dataflow.Counters
 	operators.Status
 	HasTimer bool

@@ -160,7 +160,7 @@ func (d *csvDecoder) indexAny(from, to int) int {
 	}
 	text := d.data[from:at]
 	p.rows = len(p.lines)
-	p.clean = !d.spaced && utf8.Valid(text) && !(d.isText() && bytes.IndexByte(text, d.escape) >= 0)
+	p.clean = !d.spaced && utf8.Valid(text) && (!d.isText() || bytes.IndexByte(text, d.escape) < 0)
 	return at
 }
 

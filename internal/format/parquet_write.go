@@ -15,7 +15,7 @@ import (
 const rowGroupBytes = 16 << 20
 
 type parquetOutput struct {
-	writer *parquet.Writer
+	writer *parquet.GenericWriter[any]
 	values []parquet.Value
 	held   int
 }
@@ -41,7 +41,8 @@ func newParquetOutput(out io.Writer, schema column.Schema, o Options) (*parquetO
 		root.Group[f.Name], root.fields = node, append(root.fields, parquet.Group{f.Name: node}.Fields()...)
 	}
 	codecs := [...]compress.Codec{Plain: &parquet.Snappy, Gzip: &parquet.Gzip, Zstd: &parquet.Zstd}
-	return &parquetOutput{writer: parquet.NewWriter(out, parquet.NewSchema("rows", root), parquet.Compression(codecs[o.Compression]))}, nil
+	writer := parquet.NewGenericWriter[any](out, parquet.NewSchema("rows", root), parquet.Compression(codecs[o.Compression]))
+	return &parquetOutput{writer: writer}, nil
 }
 
 func (p *parquetOutput) encode(*job) {}

@@ -253,14 +253,15 @@ func TestLimits(t *testing.T) {
 func TestRowsComeAsTheyArrive(t *testing.T) {
 	for _, lines := range [][]string{{"sym,price,size\na,1,2\n", "a,1,2\nb"}, {"{\"sym\":\"a\",\"price\":1,\"size\":2}\n"}, {"a,1,2\n"}} {
 		in, out := io.Pipe()
-		go io.WriteString(out, lines[0])
+		send := func(line string) { _, _ = io.WriteString(out, line) } // a line that is lost fails the read
+		go send(lines[0])
 		r, err := NewReader(t.Context(), in, schemaOf(trade), Options{})
 		if err != nil {
 			t.Fatal(err)
 		}
 		for i := range lines {
 			if i > 0 {
-				go io.WriteString(out, lines[i])
+				go send(lines[i])
 			}
 			b, err := r.Next(context.Background())
 			if err != nil {

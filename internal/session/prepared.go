@@ -151,15 +151,3 @@ func (s *Session) describe(statement sql.Statement, params *scalar.Params) (colu
 	}
 	return nil, nil
 }
-
-// bound returns the parameters of a statement that is about to run.
-func bound(values []column.Value) *scalar.Params {
-	params := &scalar.Params{Types: make([]column.Type, len(values)), Values: values}
-	for i, v := range values {
-		params.Types[i] = v.Type
-	}
-	if values == nil {
-		params.Values = []column.Value{} // nil would ask for inference
-	}
-	return params
-}

@@ -47,7 +47,7 @@ func (s *Session) planSubscription(statement *sql.Subscribe, params *scalar.Para
 }
 
 func (s *Session) subscribe(statement *sql.Subscribe, params []column.Value) (*Result, error) {
-	stream, condition, err := s.planSubscription(statement, bound(params))
+	stream, condition, err := s.planSubscription(statement, scalar.ParamsOf(params))
 	if err != nil {
 		return nil, err
 	}

@@ -207,7 +207,8 @@ func (o *Output) withoutFailures() *column.Batch {
 		if err := *column.At(&o.failures, row); err == nil {
 			o.sound = append(o.sound, int32(row))
 		} else {
-			o.ctx.Reject(operators.Rejection{Reason: operators.Failed, Detail: operators.DetailOf(err), Schema: o.columns.Schema, Row: operators.RowOf(&o.Batch, row)})
+			o.ctx.Reject(operators.Rejection{Reason: operators.Failed, Detail: operators.DetailOf(err),
+				Schema: o.columns.Schema, Row: operators.RowOf(&o.Batch, row)})
 		}
 	}
 	o.failures = o.failures[:0]

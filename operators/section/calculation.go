@@ -185,7 +185,8 @@ func (s *section) newLeaders(columns []int) *leaders {
 		order[i].Column = columns[i]
 	}
 	return &leaders{less: func(a, b int32) bool {
-		return cmp.Or(column.CompareRows(order, s.latest, int(a), s.latest, int(b)), cmp.Compare(s.latest.Meta[a].ID, s.latest.Meta[b].ID)) < 0
+		return cmp.Or(column.CompareRows(order, s.latest, int(a), s.latest, int(b)),
+			cmp.Compare(s.latest.Meta[a].ID, s.latest.Meta[b].ID)) < 0
 	}}
 }
 
