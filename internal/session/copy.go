@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/column"
@@ -143,6 +144,9 @@ func (c *Copy) markColumns(option sql.CopyOption) ([]bool, error) {
 	return marked, nil
 }
 
+// spareBatches hold the rows of one copy after another, which saves the collector much work.
+var spareBatches = sync.Pool{New: func() any { return new(column.Batch) }}
+
 // Add keeps a copy of some rows until Commit.
 func (c *Copy) Add(b *column.Batch) error {
 	limit := c.session.options.MaxQueryBytes
@@ -151,7 +155,10 @@ func (c *Copy) Add(b *column.Batch) error {
 			WithHint("a copy is all or nothing, so its rows are held until it ends; send them in several")
 	}
 	if b.Len() > 0 {
-		c.batches = append(c.batches, b.Clone())
+		kept := spareBatches.Get().(*column.Batch)
+		kept.ResetLike(b)
+		kept.AppendAll(b)
+		c.batches = append(c.batches, kept)
 	}
 	return nil
 }
@@ -176,7 +183,11 @@ func (c *Copy) Commit(ctx context.Context) error {
 func (c *Copy) insert(ctx context.Context, target *catalog.Relation) (*Result, error) {
 	s, schema := c.session, c.result.Schema
 	if target.Kind == catalog.Stream && slices.Equal(target.Schema, schema) {
-		return s.submitRows(target.Name, concat(schema, c.batches))
+		rows := concat(schema, c.batches)
+		for _, b := range c.batches {
+			spareBatches.Put(b)
+		}
+		return s.submitRows(target.Name, rows)
 	}
 	// Anything else may have defaults and constraints, which an insert knows about.
 	input := sql.RelationName{Name: sql.Name{Text: "stdin"}, Inner: true}

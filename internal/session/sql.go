@@ -93,7 +93,15 @@ func (s *Session) input(p *sqlPlan) (sqlplan.Input, error) {
 }
 
 func (s *Session) runSQL(ctx context.Context, statement sql.Statement, params []column.Value) (*Result, error) {
-	plan, err := s.planSQL(statement, scalar.ParamsOf(params))
+	given := scalar.ParamsOf(params)
+	if insert, ok := statement.(*sql.Insert); ok {
+		if target, err := s.host.Catalog().Resolve(insert.Table); err == nil {
+			if rows := sqlplan.PlainRows(insert, target.Schema, given); rows != nil {
+				return s.submitRows(target.Name, rows)
+			}
+		}
+	}
+	plan, err := s.planSQL(statement, given)
 	switch {
 	case err != nil:
 		return nil, err

@@ -121,6 +121,34 @@ func (p *Plan) writtenRows(s *sql.Insert, written [][]sql.Expr) (query, error) {
 	return p.withDefaults(p.planner.valuesQuery(n, p.Target.Schema), columns, n)
 }
 
+// PlainRows returns the rows of an insert that only gives literals or parameters for all columns of
+// its target, in order. A plan would cost more than the write. For any other insert it returns nil.
+func PlainRows(s *sql.Insert, target column.Schema, params *scalar.Params) *column.Batch {
+	written := s.Rows()
+	if written == nil || s.OnConflict != nil || len(s.Returning) > 0 || len(s.Columns) > 0 && len(s.Columns) != len(target) {
+		return nil
+	}
+	for col, name := range s.Columns {
+		if target.Index(name.Text) != col {
+			return nil
+		}
+	}
+	rows := column.NewBatch(target)
+	for _, row := range written {
+		if len(row) != len(target) {
+			return nil
+		}
+		for col, e := range row {
+			value, ok := plainValue(e, target[col].Type, params)
+			if !ok {
+				return nil
+			}
+			rows.Cols[col].Append(value)
+		}
+	}
+	return rows
+}
+
 // plainValue reads the common cases of a value of type t without the binder. It leaves all errors to that.
 func plainValue(e sql.Expr, t column.Type, params *scalar.Params) (column.Value, bool) {
 	switch e := e.(type) {
