@@ -80,6 +80,7 @@ ask for a password, set ` + passwordVariable + `, or list users in a file with l
 	flags.Var(newByteSize(&limits.Session.MaxBacklogBytes, session.DefaultMaxBacklogBytes),
 		"max-backlog", "most rows waiting for one subscriber")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
+	addProfiling(cmd)
 	return cmd
 }
 
