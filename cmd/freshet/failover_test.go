@@ -59,6 +59,7 @@ type ordeal struct {
 	broker  *natsBroker
 	random  *rand.Rand
 	next    atomic.Int64
+	resting atomic.Bool
 	sourced int
 	acked   sync.Map // of "stream n"
 }
@@ -87,7 +88,6 @@ func testFaults(t *testing.T, external bool, flags string) {
 	o.random.Shuffle(len(faults), func(i, j int) { faults[i], faults[j] = faults[j], faults[i] })
 	for _, fault := range faults {
 		o.feedSource()
-		time.Sleep(time.Duration(o.random.IntN(500)) * time.Millisecond) // not to wait, but to strike at any moment
 		fault()
 	}
 	stop()
@@ -111,17 +111,28 @@ func (o *ordeal) write(m *machine, stream string) bool {
 
 func (o *ordeal) keepWriting(ctx context.Context, m *machine) {
 	for pace := time.Tick(50 * time.Millisecond); ctx.Err() == nil; <-pace {
-		o.write(m, "Plain")
-		o.write(m, "Keyed")
+		if !o.resting.Load() {
+			o.write(m, "Plain")
+			o.write(m, "Keyed")
+		}
 	}
+}
+
+// awaitHealth keeps faults from overlapping. The clients rest meanwhile: on a busy machine,
+// a server that is behind may not catch up for as long as they write.
+func (o *ordeal) awaitHealth() {
+	o.resting.Store(true)
+	defer o.resting.Store(false)
+	o.await(o.machines[0], `select count(*) from freshet.nodes where state = 'up' and shards = 1 and copies = 3
+		and (select min(copies) from freshet.shards) = 3`, "3")
 }
 
 // strike does harm to the leader, and returns when the others have taken over all that it did.
 func (o *ordeal) strike(what string, harm func(leader, other *machine)) (victim *machine) {
-	o.await(o.machines[0], `select count(*) from freshet.nodes where state = 'up' and shards = 1 and copies = 3
-		and (select min(copies) from freshet.shards) = 3`, "3")
+	o.awaitHealth()
 	victim, others := o.leader(o.machines[0])
 	witness := others[o.random.IntN(2)]
+	time.Sleep(time.Duration(100+o.random.IntN(500)) * time.Millisecond) // to strike at any moment of the clients' work
 	harm(victim, witness)
 	began := time.Now()
 	eventually(o.t, "writes resume", func() bool { return o.write(witness, "Plain") })

@@ -19,6 +19,9 @@ const (
 	maxPieceBytes = 1 << 20
 	envelopeBytes = 64 << 10 // what a message may need beside its body
 
+	// maxCopyLag is how many messages a copy may lack and still count. Under steady writes the third is always a few behind.
+	maxCopyLag = 32
+
 	fetchMessages = 512
 	fetchBytes    = 8 << 20
 )
@@ -228,7 +231,7 @@ func (s stream) copies(ctx context.Context) int {
 	}
 	n := 1
 	for i := 0; info.Cluster != nil && i < len(info.Cluster.Replicas); i++ {
-		if replica := info.Cluster.Replicas[i]; replica.Current && !replica.Offline && replica.Active < attemptTime {
+		if replica := info.Cluster.Replicas[i]; replica.Lag <= maxCopyLag && !replica.Offline && replica.Active < attemptTime {
 			n++
 		}
 	}
