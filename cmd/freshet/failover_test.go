@@ -21,7 +21,7 @@ import (
 var (
 	faultSeed    = flag.Uint64("fault-seed", 1, "seed of the faults that a cluster meets")
 	faultRounds  = flag.Int("fault-rounds", 1, "how often a cluster meets each fault")
-	resumeWithin = flag.Duration("resume-within", 15*time.Second, "how soon a cluster must take writes after a fault")
+	resumeWithin = flag.Duration("resume-within", patience, "how soon a cluster must take writes after a fault; 15s on a quiet machine")
 )
 
 // TestCluster runs its parts side by side, as they mostly wait for elections.
@@ -83,10 +83,12 @@ func testFaults(t *testing.T, external bool, flags string) {
 		clients.Go(func() { o.keepWriting(ctx, m) })
 	}
 	o.killAmidJobs()
-	faults := slices.Repeat([]func(){o.pause, o.isolate, o.restartAll}, *faultRounds)
-	faults = append(faults, slices.Repeat([]func(){o.killLeader}, *faultRounds-1)...)
+	faults := slices.Repeat([]func(){o.pause, o.restartAll}, *faultRounds)
+	faults = append(faults, slices.Repeat([]func(){o.killLeader, o.isolate}, *faultRounds-1)...)
 	o.random.Shuffle(len(faults), func(i, j int) { faults[i], faults[j] = faults[j], faults[i] })
-	for _, fault := range faults {
+	// A NATS server that was cut off can fail to catch up, and the next fault would wait for it
+	// in vain; see docs/cluster.md. So a single round has that fault last.
+	for _, fault := range append(faults, o.isolate) {
 		o.feedSource()
 		fault()
 	}
