@@ -18,9 +18,8 @@ import (
 
 // Outside is what a graph needs from its owner. It is called on the graph's goroutine.
 type Outside interface {
-	// Rejected is told of a discarded row while the operator runs. It borrows the rejection,
-	// and may only call divert.
-	Rejected(node *operators.Node, rejection *operators.Rejection, divert Divert)
+	// Rejected is told of a discarded row while the operator runs. It may only call divert.
+	Rejected(node *operators.Node, rejection operators.Rejection, divert Divert)
 	// Diverted gets the rows that a node sent outside the plan, once no operator is running.
 	Diverted(stream string, schema column.Schema, rows *column.Batch) error
 	Warned(node *operators.Node, message string)
@@ -55,7 +54,6 @@ type Graph struct {
 	diverting []*vertex
 	shrinking []*vertex
 	feeder    feeder
-	rejection operators.Rejection // scratch
 }
 
 // New returns an empty graph whose clock shows now.

@@ -144,10 +144,7 @@ func (v *vertex) Reject(r operators.Rejection) {
 	if v.divert == nil {
 		v.divert = v.divertTo
 	}
-	// Field by field, since a wide copy of what was just stored in parts stalls the processor.
-	lent := &v.graph.rejection
-	lent.Port, lent.Reason, lent.Detail, lent.Row, lent.Schema = r.Port, r.Reason, r.Detail, r.Row, r.Schema
-	v.graph.outside.Rejected(v.node, lent, v.divert)
+	v.graph.outside.Rejected(v.node, r, v.divert)
 }
 
 func (v *vertex) Divert(stream string, schema column.Schema, rows *column.Batch) {

@@ -108,7 +108,7 @@ func (o *once) collect(b *column.Batch) {
 	o.result.Count += int64(b.Len())
 }
 
-func (o *once) Rejected(_ *operators.Node, r *operators.Rejection, _ dataflow.Divert) {
+func (o *once) Rejected(_ *operators.Node, r operators.Rejection, _ dataflow.Divert) {
 	i := slices.IndexFunc(o.rejected, func(t tally) bool { return t.reason == r.Reason })
 	if i < 0 {
 		i, o.rejected = len(o.rejected), append(o.rejected, tally{reason: r.Reason, first: r.Detail})

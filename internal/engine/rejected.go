@@ -24,7 +24,7 @@ var rejectedRetention = stream.Retention{Rows: 100_000, Bytes: 16 << 20}
 type live struct{ *Engine }
 
 // Rejected lists a row in freshet.rejected and, if it failed, in the fault stream of its stream.
-func (l live) Rejected(node *operators.Node, r *operators.Rejection, divert dataflow.Divert) {
+func (l live) Rejected(node *operators.Node, r operators.Rejection, divert dataflow.Divert) {
 	from, schema := node.Detail, node.Schema
 	if r.Port < len(node.Inputs) {
 		from, schema = node.Inputs[r.Port].Stream, node.Inputs[r.Port].From.Schema
@@ -32,8 +32,7 @@ func (l live) Rejected(node *operators.Node, r *operators.Rejection, divert data
 	if r.Schema != nil {
 		schema = r.Schema
 	}
-	var rejection Rejection
-	rejection.Query, rejection.Stream, rejection.Reason, rejection.Detail = queryOf(node), from, r.Reason, r.Detail
+	rejection := Rejection{queryOf(node), from, r.Reason, r.Detail}
 	if l.tally(&rejection); !l.unlisted {
 		l.json = column.AppendJSONRow(l.json[:0], schema, r.Row)
 		l.appendRejected(divert(catalog.Rejected, rejectedSchema), rejection)
@@ -77,7 +76,7 @@ func textOrNull(text string) column.Value {
 }
 
 // appendFault adds a failed row by the names of its columns, since the query may have changed them by then.
-func appendFault(b *column.Batch, faults, failed column.Schema, r *operators.Rejection) {
+func appendFault(b *column.Batch, faults, failed column.Schema, r operators.Rejection) {
 	last := len(faults) - 1
 	for i, f := range faults[:last] {
 		if col := failed.Index(f.Name); col >= 0 && failed[col].Type == f.Type {
