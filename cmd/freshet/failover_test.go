@@ -215,6 +215,10 @@ func (o *ordeal) killAmidJobs() {
 func (o *ordeal) check() {
 	t, first := o.t, o.machines[0]
 	o.await(first, "select count(*), count(distinct n) from Sourced", fmt.Sprint(o.sourced, " ", o.sourced))
+	// Just after a fault a node may answer from what it has, while a shard's rows are yet to be merged.
+	for _, m := range o.machines {
+		o.await(m, "select count(*) = (select count(*) from Merged) from Keyed", "t")
+	}
 	const all = "select 'Plain', n, place, luck from Out; select 'Keyed', n, place from Merged"
 	var rows string
 	eventually(t, "all replicas have the same rows", func() bool {

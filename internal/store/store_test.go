@@ -208,6 +208,8 @@ func filled(t *testing.T, options store.Options) (*simDisk, []int64) {
 }
 
 func namesOf(disk *simDisk, suffix string) []string {
+	disk.mu.Lock()
+	defer disk.mu.Unlock()
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(disk.files)), func(name string) bool { return !strings.HasSuffix(name, suffix) })
 }
 
