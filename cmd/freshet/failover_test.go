@@ -267,6 +267,7 @@ func testSecretAndQuorum(t *testing.T) {
 
 	// A node with another secret is no part of a quorum.
 	leader, others := s.leader(a)
+	leader.node.Load().rows(t, "checkpoint") // the lease may have moved, and others store a checkpoint a little later
 	others[0].kill()
 	others[1].kill()
 	s.env = []string{secretVariable + "=a secret that is another one"}
