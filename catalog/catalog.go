@@ -34,15 +34,7 @@ func (c *Catalog) fork(definitions []*Definition) *Catalog {
 func (c *Catalog) With(definitions ...*Definition) *Catalog {
 	next := c.fork(slices.Concat(c.definitions, definitions))
 	for _, d := range definitions {
-		for _, r := range d.Relations {
-			next.relations.recent[sql.Fold(r.Name)] = r
-		}
-		for _, q := range d.Queries {
-			next.queries.recent[sql.Fold(q.Name)] = q
-		}
-		if d.Function != nil {
-			next.functions.recent[sql.FoldCall(d.Name)] = d
-		}
+		next.name(d, true)
 		next.count(d, 1)
 	}
 	return next
@@ -56,15 +48,7 @@ func (c *Catalog) Without(dropped []*Definition) *Catalog {
 			next.definitions = append(next.definitions, d)
 			continue
 		}
-		for _, r := range d.Relations {
-			next.relations.recent[sql.Fold(r.Name)] = nil
-		}
-		for _, q := range d.Queries {
-			next.queries.recent[sql.Fold(q.Name)] = nil
-		}
-		if d.Function != nil {
-			next.functions.recent[sql.FoldCall(d.Name)] = nil
-		}
+		next.name(d, false)
 		next.count(d, -1)
 	}
 	return next
@@ -86,6 +70,26 @@ func (c *Catalog) count(d *Definition, sign int) {
 
 // QueryCount returns how many streaming queries there are.
 func (c *Catalog) QueryCount() int { return c.queryCount }
+
+// name makes the names of a definition stand for its parts, or for nothing.
+func (c *Catalog) name(d *Definition, defined bool) {
+	for _, r := range d.Relations {
+		c.relations.recent[sql.Fold(r.Name)] = onlyIf(defined, r)
+	}
+	for _, q := range d.Queries {
+		c.queries.recent[sql.Fold(q.Name)] = onlyIf(defined, q)
+	}
+	if d.Function != nil {
+		c.functions.recent[sql.FoldCall(d.Name)] = onlyIf(defined, d)
+	}
+}
+
+func onlyIf[T any](wanted bool, value *T) *T {
+	if wanted {
+		return value
+	}
+	return nil
+}
 
 func setOf(definitions []*Definition) map[*Definition]bool {
 	set := make(map[*Definition]bool, len(definitions))

@@ -29,6 +29,9 @@ func LongValue(n int64) Value { return Value{Type: Long, Word: n} }
 // DoubleValue returns f as a Double.
 func DoubleValue(f float64) Value { return Value{Type: Double, Word: FloatWord(f)} }
 
+// StringOrNull returns s as a String, which is null if s is empty.
+func StringOrNull(s string) Value { return Value{Type: String, Null: s == "", Text: s} }
+
 // TimestampValue returns microseconds since the epoch as a Timestamp.
 func TimestampValue(micros int64) Value { return Value{Type: Timestamp, Word: micros} }
 

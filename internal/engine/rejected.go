@@ -67,12 +67,8 @@ func (e *Engine) ignoresRejected() bool {
 
 // appendRejected adds a row whose data is in e.json.
 func (e *Engine) appendRejected(b *column.Batch, r Rejection) {
-	b.AppendRow(column.TimestampValue(e.Now()), textOrNull(r.Query), textOrNull(r.Stream), column.StringValue(string(r.Reason)),
-		textOrNull(r.Detail), column.Value{Type: column.Object, Text: string(e.json)})
-}
-
-func textOrNull(text string) column.Value {
-	return column.Value{Type: column.String, Null: text == "", Text: text}
+	b.AppendRow(column.TimestampValue(e.Now()), column.StringOrNull(r.Query), column.StringOrNull(r.Stream), column.StringValue(string(r.Reason)),
+		column.StringOrNull(r.Detail), column.Value{Type: column.Object, Text: string(e.json)})
 }
 
 // appendFault adds a failed row by the names of its columns, since the query may have changed them by then.

@@ -99,10 +99,10 @@ func FillOperators(rows *column.Batch, statuses []OperatorStatus) {
 		if s.Waiting == 0 {
 			s.WaitingFor = ""
 		}
-		rows.AppendRow(textOrNull(queryOf(s.Node)), column.StringValue(s.Node.Name), textOrNull(s.Node.Detail),
+		rows.AppendRow(column.StringOrNull(queryOf(s.Node)), column.StringValue(s.Node.Name), column.StringOrNull(s.Node.Detail),
 			column.LongValue(s.In), column.LongValue(s.Out), column.LongValue(s.Rejected),
 			column.LongValue(int64(s.Rows)), column.LongValue(int64(s.Bytes)), k,
-			column.LongValue(int64(s.Waiting)), since, textOrNull(s.WaitingFor), textOrNull(s.Node.Unbounded), textOrNull(s.Warning))
+			column.LongValue(int64(s.Waiting)), since, column.StringOrNull(s.WaitingFor), column.StringOrNull(s.Node.Unbounded), column.StringOrNull(s.Warning))
 	}
 }
 
@@ -131,7 +131,7 @@ func FillQueries(rows *column.Batch, c *catalog.Catalog, statuses []OperatorStat
 		}
 		partition := column.StringValue(q.Definition.Name)
 		partition.Null = q.Definition.Kind != catalog.Partition
-		rows.AppendRow(column.StringValue(q.Name), column.ArrayValue(column.String, inputs...), textOrNull(q.Target), partition,
+		rows.AppendRow(column.StringValue(q.Name), column.ArrayValue(column.String, inputs...), column.StringOrNull(q.Target), partition,
 			column.LongValue(total.In), column.LongValue(total.Out), column.LongValue(total.Rejected), column.StringValue(q.Text))
 	}
 }
@@ -152,15 +152,15 @@ func (e *Engine) fillConnectors(rows *column.Batch) {
 		return
 	}
 	for _, c := range e.options.Connectors() {
-		rows.AppendRow(column.StringValue(c.Stream), column.StringValue(c.Kind), column.StringValue(c.Type), textOrNull(c.Address),
+		rows.AppendRow(column.StringValue(c.Stream), column.StringValue(c.Kind), column.StringValue(c.Type), column.StringOrNull(c.Address),
 			column.StringValue(c.State), column.TimestampValue(c.Since), column.LongValue(c.Rows), column.LongValue(c.Rejected),
-			column.LongValue(c.BacklogRows), column.LongValue(c.BacklogBytes), column.LongValue(c.Failures), textOrNull(c.Error))
+			column.LongValue(c.BacklogRows), column.LongValue(c.BacklogBytes), column.LongValue(c.Failures), column.StringOrNull(c.Error))
 	}
 }
 
 func (e *Engine) fillFunctions(rows *column.Batch) {
 	for _, f := range planner.Functions(e.catalog) {
 		rows.AppendRow(column.StringValue(f.Name), column.StringValue(f.Group), column.StringValue(f.Signature),
-			textOrNull(f.Help), textOrNull(f.Example), textOrNull(f.Result))
+			column.StringOrNull(f.Help), column.StringOrNull(f.Example), column.StringOrNull(f.Result))
 	}
 }

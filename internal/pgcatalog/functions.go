@@ -36,7 +36,7 @@ func fixed(value column.Value, params ...column.Type) viewFunction {
 
 // ofOID makes a function of an oid, and of options that it ignores. It gives null for "".
 func ofOID(fact func(v *View, id int64) string) viewFunction {
-	call := func(v *View, args []column.Value) column.Value { return textOrNull(fact(v, args[0].Word)) }
+	call := func(v *View, args []column.Value) column.Value { return column.StringOrNull(fact(v, args[0].Word)) }
 	return define(column.String, call, column.Long, anything)
 }
 

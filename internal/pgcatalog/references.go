@@ -209,7 +209,7 @@ func (v *View) bindProcedureName(b *scalar.Binder, cast *sql.Cast) (*scalar.Expr
 	}
 	return Function{Result: column.String, Call: func(args []column.Value) (column.Value, error) {
 		if args[0].Type.IsInteger() {
-			return textOrNull(about(v.procedure(args[0].Word), func(p *procedure) string { return p.Name })), nil
+			return column.StringOrNull(about(v.procedure(args[0].Word), func(p *procedure) string { return p.Name })), nil
 		}
 		return text(strings.TrimPrefix(args[0].String(), pgCatalog.name+".")), nil
 	}}.apply("regproc", operand)

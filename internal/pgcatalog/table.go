@@ -124,10 +124,6 @@ var (
 
 func integer(n int) column.Value { return column.IntValue(int32(n)) }
 
-func textOrNull(s string) column.Value {
-	return column.Value{Type: column.String, Null: s == "", Text: s}
-}
-
 func integerOrNull(n int) column.Value {
 	return column.Value{Type: column.Int, Null: n == 0, Word: int64(n)}
 }

@@ -27,7 +27,7 @@ func informationTables() []*table {
 		view("views", ofTable+`*view_definition check_option=NONE is_updatable=NO is_insertable_into=NO is_trigger_updatable=NO
 			is_trigger_deletable=NO is_trigger_insertable_into=NO`, func(v *View, add addRow) {
 			for c := range v.classes(viewClass) {
-				add(v.identify(c, textOrNull(c.definition()))...)
+				add(v.identify(c, column.StringOrNull(c.definition()))...)
 			}
 		}),
 		view("columns", ofTable+`*column_name:name *ordinal_position:int *column_default *is_nullable *data_type
@@ -62,7 +62,7 @@ func informationTables() []*table {
 			routine_type=FUNCTION *data_type routine_body=EXTERNAL *routine_definition`, func(v *View, add addRow) {
 			for _, p := range v.procedures() {
 				database, space, name := text(v.client.Database()), text(p.space.name), text(p.Name)
-				add(database, space, name, database, space, name, textOrNull(p.result()), text(p.Help))
+				add(database, space, name, database, space, name, column.StringOrNull(p.result()), text(p.Help))
 			}
 		}),
 		view("referential_constraints", ofConstraint+`unique_constraint_catalog unique_constraint_schema unique_constraint_name
@@ -91,7 +91,7 @@ func fillColumns(v *View, add addRow) {
 			t, scale, digits := typeOf(field.Type), integer(0), integer(choose(field.Type == column.Date, 0, microseconds))
 			scale.Null, digits.Null = !field.Type.IsInteger(), !field.Type.IsTemporal() && field.Type != column.Interval
 			add(database, text(c.space.name), text(c.name), text(field.Name),
-				integer(i+1), textOrNull(c.defaultOf(i)), yesOrNo(!c.isNotNull(i)),
+				integer(i+1), column.StringOrNull(c.defaultOf(i)), yesOrNo(!c.isNotNull(i)),
 				text(choose(field.Type.IsArray(), "ARRAY", t.sqlName)), integerOrNull(precisionBits[field.Type]),
 				integerOrNull(choose(field.Type.IsNumber(), binary, 0)), scale, digits, database, text(t.name), yesOrNo(c.isWritable()))
 		}

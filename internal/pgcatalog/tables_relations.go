@@ -41,7 +41,7 @@ func relationTables() []*table {
 		}),
 		newTable(pgCatalog, "pg_views", 0, `*schemaname:name *viewname:name *viewowner *definition`, func(v *View, add addRow) {
 			for c := range v.classes(viewClass) {
-				add(text(c.space.name), text(c.name), text(v.client.User()), textOrNull(c.definition()))
+				add(text(c.space.name), text(c.name), text(v.client.User()), column.StringOrNull(c.definition()))
 			}
 		}),
 		newTable(pgCatalog, "pg_indexes", 0, `*schemaname:name *tablename:name *indexname:name tablespace *indexdef`, func(v *View, add addRow) {
