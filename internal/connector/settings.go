@@ -42,6 +42,14 @@ func (s *Settings) find(keys ...string) (key string, value *sql.Literal) {
 	return keys[0], nil
 }
 
+// Written returns an option with its variables as they stand, or "".
+func (s *Settings) Written(key string) string {
+	if _, value := s.find(key); value != nil {
+		return value.Text
+	}
+	return ""
+}
+
 // Text returns an option with its variables filled in, or "".
 func (s *Settings) Text(keys ...string) string {
 	_, value := s.find(keys...)

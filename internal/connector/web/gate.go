@@ -17,12 +17,16 @@ import (
 
 // The limits on the clients of a listener.
 const (
-	maxConnections = 1000
 	maxHeaderBytes = 64 << 10
 	headerTimeout  = 10 * time.Second
-	requestTimeout = time.Minute // to send a request, and between two
 	stopTimeout    = 2 * time.Second
 	maxKnownLogins = 1000
+)
+
+// These limits are variables so that tests can lower them.
+var (
+	maxConnections = 1000
+	requestTimeout = time.Minute // to send a request, and between two
 )
 
 // Gate lets into HTTP listeners those whom the Postgres listener lets in.

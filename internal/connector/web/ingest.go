@@ -11,7 +11,9 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"os"
 	"sync"
+	"time"
 
 	"github.com/freshet-sql/freshet/internal/connector"
 )
@@ -54,7 +56,7 @@ func (l *listeners) newSource(s *connector.Settings) connector.Source {
 }
 
 func (s *source) Read(ctx context.Context, in *connector.Inlet) error {
-	e := &endpoint{gate: s.gate, stopped: ctx.Done(), turns: make(chan struct{}, maxRequests), messages: make(chan connector.Message)}
+	e := newEndpoint(ctx, s.gate)
 	unroute, err := s.route(s.url, e)
 	if err != nil {
 		return err
@@ -119,6 +121,10 @@ type endpoint struct {
 	messages chan connector.Message
 }
 
+func newEndpoint(ctx context.Context, gate *Gate) *endpoint {
+	return &endpoint{gate: gate, stopped: ctx.Done(), turns: make(chan struct{}, maxRequests), messages: make(chan connector.Message)}
+}
+
 func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case !e.gate.Allows(w, r, true):
@@ -137,27 +143,36 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		e.ingest(w, r)
 	case <-e.stopped:
 		unavailable(w, "the source is stopping")
-	case <-r.Context().Done():
 	}
 }
 
+// ingest does not heed the request's context, which also ends if the client only closes its side for writing.
 func (e *endpoint) ingest(w http.ResponseWriter, r *http.Request) {
+	// The wait for a turn was not the client's doing. This fails only on a closed socket, where the read fails too.
+	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(requestTimeout))
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, connector.MaxMessageBytes))
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		http.Error(w, fmt.Sprintf("the body is over the limit of %d MiB", connector.MaxMessageBytes>>20), http.StatusRequestEntityTooLarge)
-		return
-	} else if err != nil {
-		http.Error(w, "cannot read the body: "+err.Error(), http.StatusBadRequest)
+	if err != nil {
+		refuseBody(w, err)
 		return
 	}
 	done := make(chan connector.Receipt, 1)
+	message := connector.Message{Payload: body, Place: "request from " + r.RemoteAddr, Done: func(r connector.Receipt) { done <- r }}
 	select {
-	case e.messages <- connector.Message{Payload: body,
-		Place: "request from " + r.RemoteAddr, Done: func(r connector.Receipt) { done <- r }}:
+	case e.messages <- message:
 		answer(w, <-done)
 	case <-e.stopped:
 		unavailable(w, "the source is stopping")
-	case <-r.Context().Done():
+	}
+}
+
+func refuseBody(w http.ResponseWriter, err error) {
+	switch _, tooLarge := errors.AsType[*http.MaxBytesError](err); {
+	case tooLarge:
+		http.Error(w, fmt.Sprintf("the body is over the limit of %d MiB", connector.MaxMessageBytes>>20), http.StatusRequestEntityTooLarge)
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		http.Error(w, fmt.Sprintf("the body took longer than %v to send", requestTimeout), http.StatusRequestTimeout)
+	default:
+		http.Error(w, "cannot read the body: "+err.Error(), http.StatusBadRequest)
 	}
 }
 

@@ -30,6 +30,9 @@ var refusals = []int{http.StatusBadRequest, http.StatusRequestEntityTooLarge, ht
 // headerBreak parts the items of Siddhi's "'name:value','name:value'".
 var headerBreak = regexp.MustCompile(`'\s*,\s*'`)
 
+// plainAuthorization finds among those items an Authorization without a variable.
+var plainAuthorization = regexp.MustCompile(`(?i)(^|')\s*authorization\s*:[^'{]*('|$)`)
+
 type webhook struct {
 	url, method    string
 	header         http.Header
@@ -67,6 +70,10 @@ func readHeaders(s *connector.Settings) http.Header {
 	}
 	if header.Get("Authorization") != "" {
 		s.Secret("headers")
+	}
+	if plainAuthorization.MatchString(s.Written("headers")) {
+		s.Refuse("headers", "Authorization must come from the environment, since definitions are shown and stored").
+			WithHint("write 'Authorization:Bearer ${VARIABLE}'")
 	}
 	return header
 }
