@@ -6,7 +6,8 @@
 // A source's position goes into the same entry as its rows, so a crash never parts them. A sink
 // sees each row with its ordinal in the stream, which is the same in every replay, and notes in
 // the log how far it has come. The engine never waits for a sink: its rows queue, and when
-// the queue is full, whatever feeds its stream is held up.
+// the queue is full, whatever feeds its stream is held up. Only timers can fill it further, and
+// past a ceiling a failing sink gives its oldest rows up to freshet.rejected.
 package connector
 
 import (
@@ -75,6 +76,8 @@ type Progress struct {
 	Row  int64  // the ordinal of the last row taken
 	Mark string // of a Marker
 }
+
+func (p Progress) rowID(ordinal int64) string { return p.ID + "-" + strconv.FormatInt(ordinal, 10) }
 
 // Precedes reports whether an id is that of a row which the sink has yet to take.
 func (p Progress) Precedes(rowID string) bool {

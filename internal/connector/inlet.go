@@ -81,7 +81,7 @@ func (in *Inlet) decode(payload []byte) (*format.Block, error) {
 	return in.decoder.Decode(payload)
 }
 
-// maxListedRejects bounds what one message or block of a file adds to freshet.rejected.
+// maxListedRejects bounds what one message, block of a file or overflow of a backlog adds to freshet.rejected.
 const maxListedRejects = 10_000
 
 func (in *Inlet) rejectAll(place string, rejects []format.Reject) {

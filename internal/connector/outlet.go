@@ -30,6 +30,7 @@ type outlet struct {
 	link
 	queue    []queued
 	last     int64 // the ordinal of the latest row that the stream carried
+	ceiling  int64 // of the backlog in bytes, once the sink has failed with a full one
 	progress Progress
 	saver    *time.Timer // set while progress waits to be logged
 
@@ -72,6 +73,9 @@ func (o *outlet) advance(row int64) {
 	for len(o.queue) > 0 && o.queue[0].last() <= row {
 		o.status.BacklogBytes -= o.queue[0].bytes
 		o.queue[0], o.queue = queued{}, o.queue[1:]
+	}
+	if o.status.BacklogBytes < MaxBacklogBytes {
+		o.ceiling = 0
 	}
 }
 
@@ -134,7 +138,13 @@ func (o *outlet) run(ctx context.Context) {
 			o.progress.ID = strings.ToLower(rand.Text()[:idLength])
 		}
 	})
-	o.retry(ctx, o.deliver)
+	o.retry(ctx, func(ctx context.Context) error {
+		err := o.deliver(ctx)
+		if err != nil && ctx.Err() == nil {
+			o.shed()
+		}
+		return err
+	})
 	if err := o.save(); err != nil {
 		o.Warn("cannot log how far the sink has come: %v", err)
 	}
@@ -204,7 +214,7 @@ func (o *outlet) take(ctx context.Context, into *column.Batch) (first int64, err
 
 func (o *outlet) write(ctx context.Context, rows *Rows) error {
 	for rows.Len() > 0 {
-		if may := o.set.MayWrite; may != nil && !may() {
+		if !o.set.mayWrite() {
 			return errors.New("this node no longer leads")
 		}
 		taken, err := o.Sink.Write(ctx, rows)
@@ -225,56 +235,44 @@ func (o *outlet) write(ctx context.Context, rows *Rows) error {
 	return nil
 }
 
-func (o *outlet) refuse(id, text string, cause error) {
-	detail := o.Hide(fmt.Sprintf("the receiver of the %s sink refused row %s: %v", o.Type.Name, id, cause))
-	var circular, first bool
+func (o *outlet) undelivered() error {
+	err := fmt.Errorf("the %s sink of %s has not delivered %d rows", o.Type.Name, o.Relation.Name, o.last-o.progress.Row)
+	if o.status.Error != "" {
+		return fmt.Errorf("%w: %s", err, o.status.Error)
+	}
+	return err
+}
+
+// refuse lists a row that the receiver will never take.
+func (o *outlet) refuse(row engine.Unreadable) {
+	var first bool
 	o.set.update(func() {
 		o.status.Rejected++
-		circular, first = o.isFedBy(catalog.Rejected), o.status.Rejected == 1
+		first = o.status.Rejected == 1
 	})
-	var err error
-	if !circular { // listing the row would make another for this sink
-		unreadable := engine.Unreadable{Stream: o.Relation.Name, Detail: detail, Text: text}
-		_, err = o.set.host.Submit(engine.Entry{Rows: &engine.Rows{Unreadable: []engine.Unreadable{unreadable}}})
-	}
-	if circular || first || err != nil {
-		o.log.Warn(detail, "row", excerpt(text))
+	if o.list([]engine.Unreadable{row}) != nil || first {
+		o.logRejected(row)
 	}
 }
 
-// isFedBy reports whether the rows of a relation may reach the sink. The caller holds the lock.
-func (o *outlet) isFedBy(name string) bool {
-	c := o.set.host.Catalog()
-	if c != o.feedersIn {
-		o.feeders, o.feedersIn = feeders(c, o.Relation.Name), c
+// list adds rows to freshet.rejected, or to the server's log if that would make new ones for this sink.
+func (o *outlet) list(rows []engine.Unreadable) error {
+	o.set.mu.Lock()
+	circular := o.isFedBy(catalog.Rejected)
+	o.set.mu.Unlock()
+	if !circular {
+		_, err := o.set.host.Submit(engine.Entry{Rows: &engine.Rows{Unreadable: rows}})
+		return err
 	}
-	r := c.Relation(name)
-	return r != nil && (o.feeders[r.Definition] || name != catalog.Rejected && o.isFedBy(catalog.Rejected))
+	for _, row := range rows {
+		o.logRejected(row)
+	}
+	return nil
 }
 
-// feeders returns the definitions from which rows may reach a stream.
-func feeders(c *catalog.Catalog, stream string) map[*catalog.Definition]bool {
-	sources := map[*catalog.Definition][]*catalog.Definition{}
-	for _, d := range c.Definitions() {
-		for _, target := range d.Targets {
-			sources[target.Definition] = append(sources[target.Definition], d)
-		}
-		for _, in := range d.Inputs {
-			sources[d] = append(sources[d], in.Relation.Definition)
-		}
-	}
-	found := map[*catalog.Definition]bool{}
-	var visit func(*catalog.Definition)
-	visit = func(d *catalog.Definition) {
-		if !found[d] {
-			found[d] = true
-			for _, source := range sources[d] {
-				visit(source)
-			}
-		}
-	}
-	if r := c.Relation(stream); r != nil {
-		visit(r.Definition)
-	}
-	return found
+func (o *outlet) logRejected(row engine.Unreadable) { o.log.Warn(row.Detail, "row", excerpt(row.Text)) }
+
+func (o *outlet) asRejected(rows *column.Batch, row int, detail string) engine.Unreadable {
+	text := column.AppendJSONRow(nil, o.Relation.Schema, func(col int) column.Value { return rows.Cols[col].Value(row) })
+	return engine.Unreadable{Stream: o.Relation.Name, Detail: o.Hide(detail), Text: string(text)}
 }

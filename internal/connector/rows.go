@@ -1,8 +1,8 @@
 package connector
 
 import (
+	"fmt"
 	"log/slog"
-	"strconv"
 
 	"github.com/freshet-sql/freshet/internal/column"
 	"github.com/freshet-sql/freshet/internal/format"
@@ -40,15 +40,17 @@ func (r *Rows) load(first int64, b *column.Batch) {
 
 // skip leaves out the first rows.
 func (r *Rows) skip(n int) {
-	r.first, r.batch, r.mapped = r.first+int64(n), *new(column.Batch).View(&r.batch,
-		n, r.Len()), *new(column.Batch).View(&r.mapped, n, r.Len())
+	var batch, mapped column.Batch
+	batch.View(&r.batch, n, r.Len())
+	mapped.View(&r.mapped, n, r.Len())
+	r.first, r.batch, r.mapped = r.first+int64(n), batch, mapped
 }
 
 // Len returns how many there are.
 func (r *Rows) Len() int { return r.batch.Len() }
 
 // ID returns what a receiver can tell a repeated row by: the sink's id, a dash and the row's ordinal.
-func (r *Rows) ID(row int) string { return r.id + "-" + strconv.FormatInt(r.first+int64(row), 10) }
+func (r *Rows) ID(row int) string { return Progress{ID: r.id}.rowID(r.first + int64(row)) }
 
 // Log returns the server's log.
 func (r *Rows) Log() *slog.Logger { return r.outlet.log }
@@ -96,6 +98,6 @@ func (r *Rows) AppendLines(dst []byte, from, to int) []byte {
 // Refuse gives up a row that the receiver will never take, and lists it in freshet.rejected.
 // The sink counts it as taken.
 func (r *Rows) Refuse(row int, cause error) {
-	text := column.AppendJSONRow(nil, r.outlet.Relation.Schema, func(col int) column.Value { return r.batch.Cols[col].Value(row) })
-	r.outlet.refuse(r.ID(row), string(text), cause)
+	o := r.outlet
+	o.refuse(o.asRejected(&r.batch, row, fmt.Sprintf("the receiver of the %s sink refused row %s: %v", o.Type.Name, r.ID(row), cause)))
 }

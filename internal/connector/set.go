@@ -1,7 +1,6 @@
 package connector
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,10 +9,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/column"
 	"github.com/freshet-sql/freshet/internal/engine"
-	"github.com/freshet-sql/freshet/sql"
 )
 
 // Set is the connectors of one engine. It follows the engine's definitions from its first entry on,
@@ -29,8 +26,9 @@ type Set struct {
 	// NoClients says that every definition is from a query file, whatever the engine knows of it.
 	NoClients bool
 
-	log  *slog.Logger
-	host engine.Service
+	log         *slog.Logger
+	host        engine.Service
+	maxOverflow int64
 
 	// The engine calls in with its own lock held, so nothing calls the engine under this one.
 	mu               sync.Mutex
@@ -43,7 +41,7 @@ type Set struct {
 
 // NewSet returns a set without connectors.
 func NewSet(rules Rules, log *slog.Logger) *Set {
-	s := &Set{Rules: rules, log: log}
+	s := &Set{Rules: rules, log: log, maxOverflow: maxOverflowBytes}
 	s.changed.L = &s.mu
 	return s
 }
@@ -58,6 +56,8 @@ func (s *Set) NewHost(options engine.Options, newHost func(engine.Options) *engi
 
 // Through has the connectors use a service of which that host is a part. It comes before they start.
 func (s *Set) Through(service engine.Service) { s.update(func() { s.host = service }) }
+
+func (s *Set) mayWrite() bool { return s.MayWrite == nil || s.MayWrite() }
 
 func (s *Set) update(change func()) {
 	s.mu.Lock()
@@ -213,14 +213,6 @@ func (s *Set) Stop(ctx context.Context) error {
 	return errors.Join(left...)
 }
 
-func (o *outlet) undelivered() error {
-	err := fmt.Errorf("the %s sink of %s has not delivered %d rows", o.Type.Name, o.Relation.Name, o.last-o.progress.Row)
-	if o.status.Error != "" {
-		return fmt.Errorf("%w: %s", err, o.status.Error)
-	}
-	return err
-}
-
 // AwaitFailure returns the first failure of a sink, or nil when ctx ends.
 func (s *Set) AwaitFailure(ctx context.Context) (err error) {
 	_ = s.await(ctx, func() bool {
@@ -251,13 +243,6 @@ func (s *Set) Status() (list []engine.ConnectorStatus) {
 	return list
 }
 
-// holdsUp reports whether rows for a relation have to wait for a sink. The caller holds the lock.
-func (s *Set) holdsUp(name string) bool {
-	return slices.ContainsFunc(s.outlets, func(o *outlet) bool {
-		return o.status.BacklogBytes >= MaxBacklogBytes && !o.dropped && o.isFedBy(name)
-	})
-}
-
 // Admit stands before the engine. It refuses a definition whose connectors are wrong or
 // not allowed, and has rows wait while a sink that they may reach is too far behind.
 func (s *Set) Admit(ctx context.Context, entry engine.Entry) error {
@@ -275,43 +260,4 @@ func (s *Set) check(entry engine.Entry) error {
 		return err
 	}
 	return checkCount(len(s.Status())+len(specs), entry.Statement)
-}
-
-// CheckFiles finds the first mistake in the connectors of statements from query files.
-func (r *Rules) CheckFiles(statements ...sql.Statement) error {
-	count := 0
-	for _, statement := range statements {
-		specs, err := r.Declared(statement, true)
-		count += len(specs)
-		if err := cmp.Or(err, checkCount(count, statement)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func checkCount(count int, statement sql.Statement) error {
-	if count > MaxConnectors {
-		return sql.Errorf(statement.Position(), sql.ProgramLimitExceeded, "there cannot be more than %d sources and sinks", MaxConnectors)
-	}
-	return nil
-}
-
-// Declared returns the connectors that a statement would define.
-func (r *Rules) Declared(statement sql.Statement, trusted bool) ([]*Spec, error) {
-	var relation catalog.Relation
-	var columns []sql.ColumnDef
-	switch s := statement.(type) {
-	case *sql.DefineStream:
-		relation, columns = catalog.Relation{Name: s.Name.Text, Kind: catalog.Stream, Annotations: s.Annotations}, s.Columns
-	case *sql.DefineTable:
-		relation, columns = catalog.Relation{Name: s.Name.Text, Kind: catalog.Table, Annotations: s.Annotations}, s.Columns
-	}
-	for _, c := range columns {
-		relation.Schema = append(relation.Schema, column.Field{Name: c.Name.Text}) // no option depends on a type
-	}
-	if len(columns) == 0 {
-		return nil, nil
-	}
-	return r.Specs(&relation, trusted)
 }

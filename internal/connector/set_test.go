@@ -2,12 +2,15 @@ package connector
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
+	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/engine"
 	"github.com/freshet-sql/freshet/internal/session"
 	"github.com/freshet-sql/freshet/sql"
@@ -17,9 +20,15 @@ import (
 type recorder struct {
 	got     []string
 	payload string
+	away    atomic.Bool
 }
 
-func (*recorder) Open(context.Context, Progress) error { return nil }
+func (r *recorder) Open(context.Context, Progress) error {
+	if r.away.Load() {
+		return errors.New("away")
+	}
+	return nil
+}
 
 func (*recorder) Close() {}
 
@@ -85,5 +94,50 @@ func TestLimitsOfAMessage(t *testing.T) {
 		if got := set.Status()[0]; got.Rows != 0 || got.Rejected != rejected {
 			t.Errorf("got %+v, want %d rejected", got, rejected)
 		}
+	}
+}
+
+func TestAFailingSinkGivesUpWhatTimersPileOnAFullBacklog(t *testing.T) {
+	const inserted, ticks, rowBytes = 40, 30, 1 << 19 // the insert alone is over the limit and the overflow
+	var r recorder
+	r.away.Store(true)
+	set, run := newTestSet(t, &r)
+	set.maxOverflow = 4 * rowBytes
+	run(fmt.Sprintf(`@sink(type = 'test', @map(type = 'text', @payload('row'))) define stream S (s string);
+		define trigger T at every 1 sec;
+		from T select repeat('x', %d) as s insert into S;
+		insert into S select repeat('x', %[1]d) from generate_series(1, %d)`, rowBytes, inserted))
+	set.Start()
+	sink := set.outlets[0]
+	must(t, set.await(t.Context(), func() bool { return sink.status.Failures > 1 }))
+	full := set.Status()[0]
+	if full.Rejected != 0 || full.BacklogRows != inserted {
+		t.Fatalf("before any timer: %+v", full)
+	}
+	run(fmt.Sprintf("advance clock by %d sec", ticks))
+	must(t, set.await(t.Context(), func() bool { return sink.status.BacklogBytes <= full.BacklogBytes+set.maxOverflow }))
+	r.away.Store(false)
+	must(t, set.Stop(t.Context()))
+
+	view, err := set.host.View(catalog.Rejected)
+	must(t, err)
+	var latest string
+	for _, b := range view.Rows[0] {
+		latest = b.Cols[view.Catalog.Relation(catalog.Rejected).Schema.Index("detail")].Texts[b.Len()-1]
+	}
+	givenUp := set.Status()[0].Rejected
+	if givenUp == 0 || givenUp+int64(len(r.got)) != inserted+ticks || r.got[0] != sink.progress.rowID(givenUp+1)+" row" ||
+		!strings.HasSuffix(latest, "gave up row "+sink.progress.rowID(givenUp)) {
+		t.Errorf("%d rows were given up, the last as %q, and these arrived: %q", givenUp, latest, r.got)
+	}
+}
+
+func TestRowsGivenUpAreListedSinglyOnlySoFar(t *testing.T) {
+	set, run := newTestSet(t, &recorder{})
+	run(fmt.Sprintf("@sink(type = 'test') define stream S (n long); insert into S select generate_series(1, %d)", maxListedRejects+5))
+	sink := set.outlets[0]
+	list := sink.describe(sink.queue, Progress{ID: "a", Row: 2}, "gave up")
+	if len(list) != maxListedRejects+1 || list[0].Text != `{"n":3}` || list[maxListedRejects].Detail != "gave up the rows a-10003 to a-10005" {
+		t.Errorf("got %d, from %v to %v", len(list), list[0], list[len(list)-1])
 	}
 }

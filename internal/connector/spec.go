@@ -2,10 +2,8 @@ package connector
 
 import (
 	"cmp"
-	"io/fs"
 	"net/url"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -27,14 +25,6 @@ const (
 	SinkKind   = "sink"
 )
 
-// Rules say which connectors there are, and which of them a client may define.
-// A query file may define any.
-type Rules struct {
-	Types   []Type
-	Files   *os.Root // has the files of clients; nil for none
-	Network bool
-}
-
 // Spec is one @source or @sink.
 type Spec struct {
 	Relation *catalog.Relation
@@ -49,22 +39,6 @@ type Spec struct {
 	variables map[string]string // by value to hide, the variable that gave it
 	mapping   *mapping
 	err       *sql.Error
-}
-
-// Specs reads the connectors of a relation. Those that are wrong are listed too, and err is the first's.
-func (r *Rules) Specs(relation *catalog.Relation, trusted bool) (specs []*Spec, err error) {
-	for _, a := range relation.Annotations {
-		kind := sql.FoldCall(a.Name.Text)
-		if kind != SourceKind && (kind != SinkKind || relation.Kind == catalog.Table) {
-			continue
-		}
-		spec := &Spec{Relation: relation, Kind: kind, rules: r, trusted: trusted, variables: map[string]string{}}
-		if spec.read(&Settings{Spec: spec, annotation: a}); err == nil {
-			err = spec.Err()
-		}
-		specs = append(specs, spec)
-	}
-	return specs, err
 }
 
 // Err returns what is wrong with the connector, or nil.
@@ -150,50 +124,4 @@ func (c *Spec) Hide(text string) string {
 		pairs = append(pairs, value, c.variables[value])
 	}
 	return strings.NewReplacer(pairs...).Replace(text)
-}
-
-// Files are those that a connector may touch.
-type Files interface {
-	OpenFile(name string, flag int, perm fs.FileMode) (*os.File, error)
-	Stat(name string) (fs.FileInfo, error)
-	MkdirAll(name string, perm fs.FileMode) error
-}
-
-// allFiles are the Files of a query file.
-type allFiles struct{}
-
-func (allFiles) OpenFile(name string, flag int, perm fs.FileMode) (*os.File, error) {
-	return os.OpenFile(name, flag, perm)
-}
-func (allFiles) Stat(name string) (fs.FileInfo, error)        { return os.Stat(name) }
-func (allFiles) MkdirAll(name string, perm fs.FileMode) error { return os.MkdirAll(name, perm) }
-
-// Path is Address for a path or a file: URI. It returns the path, and the files among which it counts.
-func (s *Settings) Path(key string) (string, Files) {
-	path := s.Address(key)
-	if rest, isURI := strings.CutPrefix(path, "file:"); isURI {
-		path = strings.TrimPrefix(rest, "//")
-	} else if strings.Contains(path, "://") {
-		s.Refuse(key, "%s must be a path or a file: URI", key)
-	}
-	if s.trusted {
-		return path, allFiles{}
-	}
-	_, value := s.find(key)
-	root := s.rules.Files
-	if value == nil {
-		return "", nil
-	}
-	if root == nil {
-		s.fail(value.Pos, sql.InsufficientPrivilege, "permission denied: a client may not use files").
-			WithHint("put it in a query file, or start the server with --files DIR")
-		return "", nil
-	}
-	if dir, err := filepath.Abs(root.Name()); err == nil && filepath.IsAbs(path) {
-		path, _ = filepath.Rel(dir, path) // what has no relative path is not local either
-	}
-	if !filepath.IsLocal(path) {
-		s.fail(value.Pos, sql.InsufficientPrivilege, "permission denied: the path is outside the folder of --files")
-	}
-	return path, root
 }

@@ -60,10 +60,8 @@ func newBroker(s *connector.Settings) broker {
 func (b *broker) options(clientID string, lost context.CancelCauseFunc) *paho.ClientOptions {
 	return paho.NewClientOptions().AddBroker(b.url).SetProtocolVersion(4).SetClientID(cmp.Or(b.clientID, clientID)).
 		SetUsername(b.user).SetPassword(b.password).SetKeepAlive(b.keepAlive).SetConnectTimeout(b.timeout).SetWriteTimeout(patience).
-		SetAutoReconnect(false).SetConnectionLostHandler(func(_ paho.Client,
-		err error) {
-		lost(fmt.Errorf("the connection was lost: %w", err))
-	})
+		SetAutoReconnect(false).
+		SetConnectionLostHandler(func(_ paho.Client, err error) { lost(fmt.Errorf("the connection was lost: %w", err)) })
 }
 
 func await(ctx context.Context, token paho.Token) error {
