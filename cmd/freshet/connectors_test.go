@@ -22,24 +22,6 @@ import (
 	"github.com/freshet-sql/freshet/internal/connector"
 )
 
-// patience is how long a test waits for what must happen.
-const patience = 40 * time.Second
-
-// await asks until the rows are as wanted, with commas between them.
-func (p *process) await(t *testing.T, text, want string) {
-	t.Helper()
-	var got string
-	defer func() {
-		if got != want {
-			t.Logf("got %s\nconnectors: %s", got, p.rows(t, "select * from freshet.connectors"))
-		}
-	}()
-	eventually(t, text+" gives "+want, func() bool {
-		got = strings.ReplaceAll(p.rows(t, text), "\n", ", ")
-		return got == want
-	})
-}
-
 func numbered(from, to int) (messages []string) {
 	for n := from; n < to; n++ {
 		messages = append(messages, fmt.Sprintf(`{"event": {"n": %d, "text": "row %[1]d"}}`, n))
@@ -71,7 +53,7 @@ func TestConnectorsThroughFailures(t *testing.T) {
 			}
 			p.expect(t, "select count(*) from Output where text <> 'row ' || n", "0")
 			p.expect(t, "select distinct stream, reason from freshet.rejected", "Input unreadable")
-			if said := p.end(syscall.SIGTERM); !p.cmd.ProcessState.Success() || strings.Contains(said, "WARN") {
+			if said := p.End(syscall.SIGTERM); !p.Cmd.ProcessState.Success() || strings.Contains(said, "WARN") {
 				t.Errorf("the stop was not clean:\n%s", said)
 			}
 			checkDeliveries(t, other, total, carried, test.putsOnce)
@@ -111,7 +93,7 @@ func runThroughFailures(t *testing.T, other transport) (_ *process, total int) {
 			sent <- err
 		}()
 		p.await(t, fmt.Sprintf("select count(*) > 0 from Output where n >= %d", from+step/2), "t")
-		p.end(os.Kill)
+		p.End(os.Kill)
 		time.Sleep(300 * time.Millisecond) // for JetStream to forget message ids
 		p = spawn(t, flags)
 		must(t, <-sent)
@@ -188,7 +170,7 @@ func TestFollowingRotatedFiles(t *testing.T) {
 	p.await(t, all, "1, 20")
 	must(t, errors.Join(os.Rename("in.csv", "in.csv.1"), appendLines("in.csv.1", "c,3"), appendLines("in.csv", "n,s", "4,d")))
 	p.await(t, all, "1, 20, 3, 4")
-	p.end(os.Kill)
+	p.End(os.Kill)
 
 	// Twice while the server is down, the second time by copying and emptying.
 	must(t, errors.Join(appendLines("in.csv", "5,e"), os.Rename("in.csv", "in.csv.2"),
@@ -229,7 +211,7 @@ func TestWhatClientsMayConnect(t *testing.T) {
 		status, _ := fetch(http.MethodPost, fmt.Sprint("http://127.0.0.1:", port), "")
 		return status == 0
 	})
-	p.end(syscall.SIGTERM)
+	p.End(syscall.SIGTERM)
 	spawn(t, "--data data").expect(t, "select state from freshet.connectors", "failed, failed")
 }
 
@@ -277,7 +259,7 @@ func TestIngestAndMonitorNeedCredentials(t *testing.T) {
 			t.Errorf("%s %s %.50s: got %d %s", test.method, test.url, test.body, status, text)
 		}
 	}
-	for line := range strings.Lines(p.end(syscall.SIGTERM)) {
+	for line := range strings.Lines(p.End(syscall.SIGTERM)) {
 		if !json.Valid([]byte(line)) {
 			t.Errorf("the log has a line that is not JSON: %s", line)
 		}
@@ -300,7 +282,7 @@ func TestSecretsStayInTheEnvironment(t *testing.T) {
 		insert into S values (1);`})
 	p := spawn(t, "q.sql --data data")
 	p.await(t, "select rejected, error from freshet.connectors", "0 open ${SECRET}.csv: no such file or directory, 1 ")
-	shown := p.rows(t, "select * from freshet.connectors; select * from freshet.rejected; select * from freshet.operators; checkpoint") + p.end(syscall.SIGTERM)
+	shown := p.rows(t, "select * from freshet.connectors; select * from freshet.rejected; select * from freshet.operators; checkpoint") + p.End(syscall.SIGTERM)
 	must(t, filepath.WalkDir("data", func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			shown += fileText(t, path)
@@ -334,7 +316,7 @@ func TestSlowSinkHoldsUpOnlyItsInputsAndDrains(t *testing.T) {
 	})
 	p := spawn(t, "q.sql --drain-timeout 10ms")
 	p.await(t, "select state from freshet.connectors", "held, retrying")
-	if said := p.end(syscall.SIGTERM); p.cmd.ProcessState.Success() || !strings.Contains(said, "the http sink of T has not delivered") {
+	if said := p.End(syscall.SIGTERM); p.Cmd.ProcessState.Success() || !strings.Contains(said, "the http sink of T has not delivered") {
 		t.Errorf("rows were lost in silence:\n%s", said)
 	}
 
@@ -344,11 +326,11 @@ func TestSlowSinkHoldsUpOnlyItsInputsAndDrains(t *testing.T) {
 	p.rows(t, "insert into Other values (1)")
 	p.refuses(t, "set statement_timeout = 100; insert into S values ('y')", "timeout")
 	read := p.rows(t, "select rows from freshet.connectors where kind = 'source'")
-	must(t, p.cmd.Process.Signal(syscall.SIGTERM))
+	must(t, p.Cmd.Process.Signal(syscall.SIGTERM))
 	eventually(t, "the server is stopping", func() bool { _, err := p.ask(t.Context(), "select 1"); return err != nil })
 	open.Store(true)
-	if <-p.ended; !p.cmd.ProcessState.Success() || strconv.FormatInt(got.Load(), 10) != read {
-		t.Errorf("%s rows were read and %d delivered:\n%s", read, got.Load(), &p.said)
+	if <-p.Ended; !p.Cmd.ProcessState.Success() || strconv.FormatInt(got.Load(), 10) != read {
+		t.Errorf("%s rows were read and %d delivered:\n%s", read, got.Load(), p.Said())
 	}
 	spawn(t, "q.sql --data data").await(t, "select state, backlog_rows from freshet.connectors", "ended 0, connected 0")
 	if got.Load() != total {
@@ -380,7 +362,7 @@ func TestFileSinkCompletesWhatACrashCut(t *testing.T) {
 		p.rows(t, "insert into S values (1); checkpoint")
 		must(t, errors.Join(os.Rename("out", "away"), os.WriteFile("out", nil, 0o666)))
 		p.rows(t, "insert into S values (22), (33)")
-		p.end(os.Kill)
+		p.End(os.Kill)
 		must(t, errors.Join(os.Remove("out"), os.Rename("away", "out"), os.WriteFile("out/s.csv", []byte("n\n1\n"+left), 0o666)))
 		spawn(t, "q.sql --data data").await(t, "select rows from freshet.connectors", "2")
 		if got := fileText(t, "out/s.csv"); got != want {

@@ -1,137 +1,16 @@
 package main
 
 import (
-	"bufio"
-	"context"
 	"flag"
 	"fmt"
-	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
-	"sync"
 	"syscall"
 	"testing"
-
-	"github.com/jackc/pgx/v5/pgconn"
 )
 
 var rewriteKept = flag.Bool("rewrite-kept", false, "write testdata/kept anew; only for a format that has not been released")
-
-// asCommand makes the test binary the command, so that tests have real processes to kill.
-const asCommand = "FRESHET_TEST_AS_COMMAND"
-
-func TestMain(m *testing.M) {
-	if os.Getenv(asCommand) != "" {
-		main()
-	}
-	os.Exit(m.Run())
-}
-
-// process is a server of its own.
-type process struct {
-	cmd     *exec.Cmd
-	address string // empty if it has ended without listening
-	ready   chan struct{}
-	ended   chan struct{}
-	said    strings.Builder // to be read once it has ended
-}
-
-func spawn(t *testing.T, flags string, env ...string) *process {
-	t.Helper()
-	self, err := os.Executable()
-	must(t, err)
-	p := &process{ready: make(chan struct{}), ended: make(chan struct{})}
-	p.cmd = exec.Command(self, strings.Fields("serve --listen 127.0.0.1:0 --clock manual "+flags)...)
-	p.cmd.Env = append(append(os.Environ(), asCommand+"=1", passwordVariable+"=", secretVariable+"="), env...)
-	stderr, err := p.cmd.StderrPipe()
-	must(t, err)
-	must(t, p.cmd.Start())
-	go p.watch(stderr)
-	t.Cleanup(func() { p.end(os.Kill) })
-	return p
-}
-
-func (p *process) watch(stderr io.Reader) {
-	ready := sync.OnceFunc(func() { close(p.ready) })
-	defer ready()
-	defer close(p.ended)
-	for lines := bufio.NewScanner(stderr); lines.Scan(); {
-		fmt.Fprintln(&p.said, lines.Text())
-		if address, ok := strings.CutPrefix(lines.Text(), "listening on "); ok {
-			p.address = address
-			ready()
-		}
-	}
-	_ = p.cmd.Wait() // its status is in ProcessState
-}
-
-// end sends a signal, and returns all that the server has said.
-func (p *process) end(signal os.Signal) string {
-	_ = p.cmd.Process.Signal(signal) // it may have ended already
-	<-p.ended
-	return p.said.String()
-}
-
-func (p *process) connect(ctx context.Context) (*pgconn.PgConn, error) {
-	if <-p.ready; p.address == "" {
-		return nil, fmt.Errorf("the server has ended:\n%s", &p.said)
-	}
-	return pgconn.Connect(ctx, "postgres://test@"+p.address+"?sslmode=disable")
-}
-
-// ask runs statements, and returns their rows a line each.
-func (p *process) ask(ctx context.Context, text string) (string, error) {
-	conn, err := p.connect(ctx)
-	if err != nil {
-		return "", err
-	}
-	defer conn.Close(ctx)
-	results, err := conn.Exec(ctx, text).ReadAll()
-	var rows []string
-	for _, result := range results {
-		for _, row := range result.Rows {
-			rows = append(rows, strings.Trim(fmt.Sprintf("%s", row), "[]"))
-		}
-	}
-	return strings.Join(rows, "\n"), err
-}
-
-func (p *process) rows(t *testing.T, text string) string {
-	t.Helper()
-	rows, err := p.ask(t.Context(), text)
-	must(t, err)
-	return rows
-}
-
-// expect compares the rows of statements, with commas between them.
-func (p *process) expect(t *testing.T, text, want string) {
-	t.Helper()
-	if got := strings.ReplaceAll(p.rows(t, text), "\n", ", "); got != want {
-		t.Errorf("%s\n got %s\nwant %s", text, got, want)
-	}
-}
-
-func (p *process) refuses(t *testing.T, text, says string) {
-	t.Helper()
-	if _, err := p.ask(t.Context(), text); err == nil || !strings.Contains(err.Error(), says) {
-		t.Errorf("%s: got %v, want %q", text, err, says)
-	}
-}
-
-// command runs a command line here, and checks its status and what it says.
-func command(t *testing.T, line string, status int, says ...string) {
-	t.Helper()
-	var stdout, stderr strings.Builder
-	got := execute(t.Context(), strings.Fields(line), nil, &stdout, &stderr)
-	said := strings.Join(strings.Fields(stdout.String()+stderr.String()), " ")
-	for _, part := range says {
-		if got != status || !strings.Contains(said, part) {
-			t.Errorf("freshet %s: status %d, want %d and %q in:\n%s%s", line, got, status, part, &stdout, &stderr)
-		}
-	}
-}
 
 const totals = `define stream S (n long);
 define table Limits (most long);
@@ -151,7 +30,7 @@ func TestEditedQueriesKeepWhatIsUnchanged(t *testing.T) {
 	p := spawn(t, "first.sql --data data")
 	p.rows(t, "@info(name = 'mine') from Numbers select sum(number) as n insert into Mine; insert into S values (10)")
 	spawn(t, "--data data").refuses(t, "select 1", "in use by another process")
-	p.end(os.Kill)
+	p.End(os.Kill)
 
 	p = spawn(t, "restyled.sql --data data")
 	p.expect(t, "insert into S values (20); select * from Limits; select * from Totals; select * from Mine; select * from Most",
@@ -159,7 +38,7 @@ func TestEditedQueriesKeepWhatIsUnchanged(t *testing.T) {
 	command(t, "check --data data restyled.sql", 0, "query total unchanged keeps", "query mine made by a client keeps", "ok")
 	command(t, "check --data data changed.sql", 1, "query total unchanged keeps",
 		"query number changed loses", "stream Most removed loses", "query mine uses one")
-	if said := p.end(syscall.SIGTERM); !p.cmd.ProcessState.Success() {
+	if said := p.End(syscall.SIGTERM); !p.Cmd.ProcessState.Success() {
 		t.Error(said)
 	}
 
@@ -168,7 +47,7 @@ func TestEditedQueriesKeepWhatIsUnchanged(t *testing.T) {
 	p = spawn(t, "changed.sql --data data --drop-changed")
 	p.expect(t, "insert into S values (30); select * from Totals; select * from Numbers; select * from Mine", "10, 30, 60, 1 new, 1, 3, 1")
 	p.refuses(t, "select * from Most", "does not exist")
-	p.end(os.Kill)
+	p.End(os.Kill)
 
 	spawn(t, "--data data").expect(t, "select * from Limits; select * from Numbers", "6, 1 new")
 	command(t, "serve --drop-changed", 2, "needs a directory")
@@ -200,7 +79,7 @@ func TestSnapshotsOfOneQuery(t *testing.T) {
 	p.refuses(t, strings.Replace(in("saved"), "sum(", "max(", 1), "another query")
 	must(t, os.WriteFile("root/saved/total.snapshot", []byte("damaged"), 0o600))
 	p.expect(t, in("saved")+"insert into S values (100); select * from Totals", "103")
-	p.end(os.Kill)
+	p.End(os.Kill)
 
 	must(t, os.RemoveAll("root/saved"))
 	spawn(t, "--data data").expect(t, "insert into S values (100); select * from Totals", "103, 203")
@@ -223,7 +102,7 @@ func TestReplayRunsOtherQueries(t *testing.T) {
 	command(t, "replay data totals.sql --out Dice=-", 0, strings.ReplaceAll(dice, "\n", " "))
 	command(t, "replay data other.sql", 0, "do not fit")
 	command(t, "replay absent batches.sql", 1, "absent")
-	p.end(os.Kill)
+	p.End(os.Kill)
 	p = spawn(t, "--data data")
 	p.rows(t, "insert into S values (8); checkpoint; insert into S values (16); checkpoint")
 	command(t, "replay data batches.sql", 0, "n 16 warning: the log begins at 2020-01-01 00:00:01 UTC")
@@ -236,7 +115,7 @@ func TestAKeptDirectoryOpens(t *testing.T) {
 		must(t, os.RemoveAll(kept))
 		p := spawn(t, workload+" --data "+kept)
 		p.rows(t, steps(0, written/2)+"checkpoint;"+steps(written/2, written))
-		p.end(os.Kill)
+		p.End(os.Kill)
 		must(t, os.Remove(kept+"/lock"))
 	}
 	dir := t.TempDir()

@@ -48,3 +48,6 @@ func inDirectoryWith(t *testing.T, files map[string]string) {
 		save(t, name, text)
 	}
 }
+
+// patience is how long a test waits for what must happen.
+const patience = 40 * time.Second

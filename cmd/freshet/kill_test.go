@@ -10,6 +10,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/freshet-sql/freshet/internal/spawned"
 )
 
 var (
@@ -41,7 +43,7 @@ func statementOf(client, batch int) string {
 func compareWithUnbroken(t *testing.T, p *process, input string) {
 	t.Helper()
 	unbroken := spawn(t, workload)
-	defer unbroken.end(os.Kill)
+	defer unbroken.End(os.Kill)
 	unbroken.rows(t, input)
 	for _, server := range []*process{p, unbroken} {
 		server.rows(t, "advance clock by 1 sec; flush")
@@ -75,7 +77,7 @@ func TestKillingLosesNothing(t *testing.T) {
 		}
 		p := r.start()
 		compareWithUnbroken(t, p, r.audit(p))
-		p.end(os.Kill)
+		p.End(os.Kill)
 		t.Logf("batches %v; kills before the server listened: %d, with a checkpoint half written: %d",
 			r.acknowledged, r.inRecovery, r.inCheckpoint)
 	}
@@ -89,12 +91,12 @@ func (r *trial) killWhileWriting() {
 	began, p := time.Now(), r.start()
 	if r.startup > 0 && r.random.IntN(4) == 0 {
 		time.Sleep(time.Duration(r.random.Int64N(int64(r.startup))))
-		if p.end(os.Kill); p.address == "" {
+		if !strings.Contains(p.End(os.Kill), spawned.Listening) {
 			r.inRecovery++
 		}
 		return
 	}
-	<-p.ready
+	<-p.Ready
 	r.startup = time.Since(began)
 	r.audit(p)
 	var writers sync.WaitGroup
@@ -102,7 +104,7 @@ func (r *trial) killWhileWriting() {
 		writers.Go(func() { r.write(p, client) })
 	}
 	time.Sleep(time.Duration(20+r.random.IntN(100)) * time.Millisecond)
-	p.end(os.Kill)
+	p.End(os.Kill)
 	writers.Wait()
 	if unfinished, _ := filepath.Glob(r.dir + "/*.checkpoint.tmp"); unfinished != nil {
 		r.inCheckpoint++

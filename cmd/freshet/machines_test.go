@@ -135,7 +135,7 @@ func (s *site) launch(m *machine) {
 	}
 	p := spawn(s.t, m.flags, s.env...)
 	m.node.Store(p)
-	s.t.Cleanup(func() { s.quote(m.name, p.end(os.Kill)) })
+	s.t.Cleanup(func() { s.quote(m.name, p.End(os.Kill)) })
 }
 
 func (s *site) quote(who, said string) {
@@ -152,7 +152,7 @@ func (s *site) start(machines ...*machine) {
 	}
 	for _, m := range machines {
 		select {
-		case <-m.node.Load().ready:
+		case <-m.node.Load().Ready:
 			m.node.Load().rows(s.t, "select 1")
 		case <-time.After(2 * patience):
 			s.t.Fatalf("%s does not take clients", m.name)
@@ -161,7 +161,7 @@ func (s *site) start(machines ...*machine) {
 }
 
 func (m *machine) signal(signal syscall.Signal) {
-	_ = m.node.Load().cmd.Process.Signal(signal) // a process that has ended shows in what follows
+	_ = m.node.Load().Cmd.Process.Signal(signal) // a process that has ended shows in what follows
 	if m.server != nil {
 		_ = m.server.Process.Signal(signal)
 	}
@@ -169,7 +169,7 @@ func (m *machine) signal(signal syscall.Signal) {
 
 func (m *machine) kill() {
 	m.signal(syscall.SIGKILL)
-	if m.node.Load().end(os.Kill); m.server != nil {
+	if m.node.Load().End(os.Kill); m.server != nil {
 		_ = m.server.Wait() // it reports the signal
 	}
 }
@@ -179,7 +179,7 @@ func (m *machine) ask(timeout time.Duration, text string) (string, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
 	select {
-	case <-m.node.Load().ready:
+	case <-m.node.Load().Ready:
 		return m.node.Load().ask(ctx, text)
 	default:
 		return "", fmt.Errorf("%s is starting", m.name)

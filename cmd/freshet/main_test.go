@@ -1,10 +1,8 @@
 package main
 
 import (
-	"bufio"
-	"context"
-	"io"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
@@ -65,21 +63,10 @@ func TestExitStatusAndMessages(t *testing.T) {
 
 func TestServeUntilStopped(t *testing.T) {
 	t.Setenv("LEAST", "100")
-	t.Setenv(passwordVariable, "secret")
 	inDirectoryWith(t, map[string]string{"bars.sql": barsQuery})
-	ctx, stop := context.WithCancel(t.Context())
-	defer stop()
-	said, stderr := io.Pipe()
-	status := make(chan int, 1)
-	go func() {
-		status <- execute(ctx, []string{"serve", "bars.sql", "--listen", "127.0.0.1:0"}, nil, io.Discard, stderr)
-	}()
-	line, _ := bufio.NewReader(said).ReadString('\n')
-	said.Close()
-	address, ok := strings.CutPrefix(strings.TrimSpace(line), "listening on ")
-	if !ok {
-		t.Fatal(line)
-	}
+	ctx, p := t.Context(), spawn(t, "bars.sql", passwordVariable+"=secret")
+	address, err := p.Await()
+	must(t, err)
 	if _, err := pgx.Connect(ctx, "postgres://anyone:guess@"+address); err == nil {
 		t.Error("a wrong password was accepted")
 	}
@@ -92,7 +79,7 @@ func TestServeUntilStopped(t *testing.T) {
 	if err := conn.QueryRow(ctx, "select sym from Dear").Scan(&sym); err != nil || sym != "B" {
 		t.Errorf("got %q, %v", sym, err)
 	}
-	if stop(); <-status != 0 {
-		t.Error("a stop is no failure")
+	if said := p.End(syscall.SIGTERM); !p.Cmd.ProcessState.Success() {
+		t.Errorf("a stop is no failure:\n%s", said)
 	}
 }

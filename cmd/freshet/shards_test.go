@@ -58,7 +58,7 @@ func byKey(rows []string) []string {
 func compareMarket(t *testing.T, input []string, servers ...*process) map[string][]string {
 	t.Helper()
 	single, results := spawn(t, ""), map[string][]string{}
-	defer single.end(os.Kill)
+	defer single.End(os.Kill)
 	single.rows(t, marketJobs+strings.Join(input, ";")+"; flush")
 	for _, name := range []string{"Bars", "Marked", "Rises", "Leaders"} {
 		read := func(p *process) []string { return byKey(strings.Split(p.rows(t, "select * from "+name), "\n")) }
@@ -106,7 +106,7 @@ func TestShardsGiveTheRowsOfOneEngine(t *testing.T) {
 	var stored *process
 	for part := range slices.Chunk(input, 25) {
 		if stored != nil {
-			stored.end(os.Kill)
+			stored.End(os.Kill)
 		}
 		stored = spawn(t, file+" --shards 3"+data)
 		stored.rows(t, strings.Join(part, ";"))
@@ -118,7 +118,7 @@ func TestShardsGiveTheRowsOfOneEngine(t *testing.T) {
 	}
 	memory.expect(t, "select rows_in from freshet.queries where name = 'bars'; select count(*) from freshet.shards", "1500, 5")
 
-	stored.end(os.Interrupt)
+	stored.End(os.Interrupt)
 	command(t, "serve --listen 127.0.0.1:0 --shards 4"+data, exitFailure, "with --shards 3, and that cannot change")
 	save(t, file, strings.Replace(marketJobs, "1 sec", "2 sec", 1))
 	edited := spawn(t, file+" --drop-changed --shards 3"+data)

@@ -1,9 +1,7 @@
 package soak_test
 
 import (
-	"bufio"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,21 +9,20 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 	"testing"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/freshet-sql/freshet/internal/spawned"
 )
 
 // server is a process of freshet serve.
 type server struct {
-	process *exec.Cmd
-	data    string
-	url     string
-	began   time.Time
-	ended   chan struct{} // closed at the end of its log
+	*spawned.Process
+	data, url string
+	began     time.Time
 
 	mu      sync.Mutex
 	samples []sample
@@ -43,51 +40,35 @@ func startServer(t *testing.T, checkpointEvery time.Duration) *server {
 	if runtime.GOOS == "windows" {
 		t.Skip("the server is stopped by a signal")
 	}
-	binary := filepath.Join(t.TempDir(), "freshet")
-	if said, err := exec.Command("go", "build", "-o", binary, "../../cmd/freshet").CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, said)
+	binary, err := spawned.Build(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
 	}
-	s := &server{data: t.TempDir(), began: time.Now(), ended: make(chan struct{})}
-	s.process = exec.CommandContext(t.Context(), binary, "serve", "testdata/soak.sql", "--listen", "127.0.0.1:0",
+	s := &server{data: t.TempDir(), began: time.Now()}
+	cmd := exec.Command(binary, "serve", "testdata/soak.sql", "--listen", "127.0.0.1:0",
 		"--data", s.data, "--checkpoint-every", min(checkpointEvery, 5*time.Second).String())
-	s.process.Env = append(os.Environ(), "GODEBUG=gctrace=1", "FRESHET_PASSWORD=")
-	log, err := s.process.StderrPipe()
+	cmd.Env = append(os.Environ(), "GODEBUG=gctrace=1", "FRESHET_PASSWORD=")
+	s.Process, err = spawned.Start(cmd, spawned.Listening, func(line string) bool {
+		match := collection.FindStringSubmatch(line)
+		if match != nil {
+			s.note(match[1], cmd.Process.Pid)
+		}
+		return match == nil
+	})
 	if err == nil {
-		err = s.process.Start()
+		t.Cleanup(func() { t.Log(s.End(os.Kill)) })
+		s.url, err = s.URL()
 	}
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { <-s.ended })
-	address := make(chan string, 1)
-	go s.read(t, log, address)
-	select {
-	case listening := <-address:
-		s.url = "postgres://soak@" + listening + "?sslmode=disable"
-	case <-s.ended:
-		t.Fatal("the server did not start")
-	}
 	return s
 }
 
-func (s *server) read(t *testing.T, log io.Reader, address chan<- string) {
-	defer close(s.ended)
-	for lines := bufio.NewScanner(log); lines.Scan(); {
-		line := lines.Text()
-		if _, listening, ok := strings.Cut(line, "listening on "); ok {
-			address <- listening
-		} else if match := collection.FindStringSubmatch(line); match != nil {
-			s.note(match[1])
-		} else {
-			t.Log(line)
-		}
-	}
-}
-
-func (s *server) note(live string) {
+func (s *server) note(live string, pid int) {
 	var now sample
 	now.live, _ = strconv.Atoi(live)
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.process.Process.Pid))
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
 	if match := resident.FindSubmatch(status); match != nil {
 		kib, _ := strconv.Atoi(string(match[1]))
 		now.resident = kib >> 10
@@ -115,14 +96,10 @@ func (s *server) stop(t *testing.T) {
 	if found, _ := filepath.Glob(filepath.Join(s.data, "*checkpoint*")); len(found) == 0 {
 		t.Error("the server has written no checkpoint")
 	}
-	if err := s.process.Process.Signal(os.Interrupt); err != nil {
-		t.Fatal(err)
+	if s.End(os.Interrupt); !s.Cmd.ProcessState.Success() {
+		t.Errorf("the server ended with %v", s.Cmd.ProcessState)
 	}
-	<-s.ended
-	if err := s.process.Wait(); err != nil {
-		t.Errorf("the server ended with %v", err)
-	}
-	busy := s.process.ProcessState.UserTime() + s.process.ProcessState.SystemTime()
+	busy := s.Cmd.ProcessState.UserTime() + s.Cmd.ProcessState.SystemTime()
 	t.Logf("the server used %.1f%% of a core", 100*busy.Seconds()/time.Since(s.began).Seconds())
 }
 

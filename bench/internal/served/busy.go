@@ -14,7 +14,7 @@ import (
 func (s *Server) Busy() (busy time.Duration) {
 	// The places in /proc/PID/stat count from the field after the command's name.
 	const parentAt, timesFrom, timesTo, tick = 1, 11, 15, 10 * time.Millisecond
-	pid := strconv.Itoa(s.cmd.Process.Pid)
+	pid := strconv.Itoa(s.process.Cmd.Process.Pid)
 	paths, _ := filepath.Glob("/proc/[0-9]*/stat") // the pattern is sound
 	for _, path := range paths {
 		stat, _ := os.ReadFile(path) // a process that has ended has no fields

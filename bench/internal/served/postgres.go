@@ -10,6 +10,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"syscall"
+
+	"github.com/freshet-sql/freshet/internal/spawned"
 )
 
 var postgres = flag.String("postgres", "", "the directory of initdb and postgres; by default they are looked for")
@@ -42,12 +44,15 @@ func StartPostgres(dir string) (*Server, error) {
 	if out, err := command("initdb", "-U", "bench", "-A", "trust", "--locale=C").CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("initdb: %w: %s", err, out)
 	}
-	s, _, err := Start(command("postgres", "-h", "", "-k", data, "-c", "shared_buffers=1GB", "-c", "max_wal_size=8GB"),
-		"ready to accept connections")
+	p, err := spawned.Start(command("postgres", "-h", "", "-k", data, "-c", "shared_buffers=1GB", "-c", "max_wal_size=8GB"),
+		"ready to accept connections", nil)
+	if err == nil {
+		_, err = p.Await()
+	}
 	if err != nil {
 		return nil, err
 	}
-	return s.Open(fmt.Sprintf("host='%s' port=5432 user=bench dbname=postgres", data))
+	return open(p, fmt.Sprintf("host='%s' port=5432 user=bench dbname=postgres", data))
 }
 
 func findPostgres() (string, error) {

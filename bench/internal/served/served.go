@@ -4,25 +4,23 @@
 package served
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"flag"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"syscall"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/freshet-sql/freshet/internal/spawned"
 )
 
 var (
@@ -54,10 +52,8 @@ func run(measure func(dir string) error) error {
 	}
 	defer os.RemoveAll(dir)
 	if *binary == "" {
-		*binary = filepath.Join(dir, "freshet")
-		build := exec.Command("go", "build", "-o", *binary, "github.com/freshet-sql/freshet/cmd/freshet")
-		if out, err := build.CombinedOutput(); err != nil {
-			return fmt.Errorf("%w: %s", err, out)
+		if *binary, err = spawned.Build(dir); err != nil {
+			return err
 		}
 	}
 	return measure(dir)
@@ -68,39 +64,27 @@ func Runs() int { return *runs }
 
 // Server is a running Freshet or PostgreSQL, with one connection.
 type Server struct {
-	cmd  *exec.Cmd
-	url  string
-	conn *pgconn.PgConn
-}
-
-// Start runs a server until it has said the words, and returns the rest of their line.
-func Start(cmd *exec.Cmd, words string) (*Server, string, error) {
-	stderr, err := cmd.StderrPipe()
-	if err = cmp.Or(err, cmd.Start()); err != nil {
-		return nil, "", err
-	}
-	var said []string
-	for lines := bufio.NewScanner(stderr); lines.Scan(); said = append(said, lines.Text()) {
-		if _, rest, found := strings.Cut(lines.Text(), words); found {
-			go func() { _, _ = io.Copy(io.Discard, stderr) }()
-			return &Server{cmd: cmd}, rest, nil
-		}
-	}
-	return nil, "", fmt.Errorf("%s: %w: %s", cmd.Path, cmd.Wait(), strings.Join(said, "\n"))
+	process *spawned.Process
+	url     string
+	conn    *pgconn.PgConn
 }
 
 // StartFreshet returns when the server takes clients.
 func StartFreshet(flags ...string) (*Server, error) {
-	s, address, err := Start(exec.Command(*binary, append([]string{"serve", "--listen", "127.0.0.1:0"}, flags...)...), "listening on ")
+	p, err := spawned.Start(exec.Command(*binary, append([]string{"serve", "--listen", "127.0.0.1:0"}, flags...)...), spawned.Listening, nil)
 	if err != nil {
 		return nil, err
 	}
-	return s.Open("postgres://bench@" + address + "?sslmode=disable")
+	url, err := p.URL()
+	if err != nil {
+		return nil, err
+	}
+	return open(p, url)
 }
 
-// Open makes the connection of a server that has started.
-func (s *Server) Open(url string) (_ *Server, err error) {
-	s.url = url
+// open makes the connection of a server that is ready.
+func open(p *spawned.Process, url string) (_ *Server, err error) {
+	s := &Server{process: p, url: url}
 	if s.conn, err = s.Connect(); err != nil {
 		s.Stop(syscall.SIGINT)
 		return nil, err
@@ -117,9 +101,7 @@ func (s *Server) Connect() (*pgconn.PgConn, error) {
 func (s *Server) Exec(text string) error { return s.conn.Exec(context.Background(), text).Close() }
 
 // Stop sends a signal, and waits for the server to end.
-func (s *Server) Stop(signal syscall.Signal) {
-	_, _ = s.cmd.Process.Signal(signal), s.cmd.Wait() // how it ends does not matter
-}
+func (s *Server) Stop(signal syscall.Signal) { s.process.End(signal) }
 
 // Trades returns CSV in pieces of one copy each.
 func Trades(count int, key func(row int) int) (copies [][]byte) {
@@ -184,11 +166,11 @@ func Median(job func() error) (float64, error) {
 
 // Used returns the processor time of a server that has stopped.
 func (s *Server) Used() time.Duration {
-	return s.cmd.ProcessState.UserTime() + s.cmd.ProcessState.SystemTime()
+	return s.process.Cmd.ProcessState.UserTime() + s.process.Cmd.ProcessState.SystemTime()
 }
 
 // Session returns the same server with a connection of its own.
 func (s *Server) Session() (*Server, error) {
 	conn, err := s.Connect()
-	return &Server{cmd: s.cmd, url: s.url, conn: conn}, err
+	return &Server{process: s.process, url: s.url, conn: conn}, err
 }

@@ -1,0 +1,103 @@
+// Package spawned runs a server as a process of its own, for tests and benchmarks.
+package spawned
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Listening is what freshet serve says before its address, once it takes clients.
+const Listening = "listening on "
+
+// Build compiles the command into a directory, with the race detector if this program has it.
+func Build(dir string) (binary string, err error) {
+	binary = filepath.Join(dir, "freshet")
+	args := []string{"build", "-o", binary}
+	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		args = append(args, "-race")
+	}
+	if said, err := exec.Command("go", append(args, "github.com/freshet-sql/freshet/cmd/freshet")...).CombinedOutput(); err != nil {
+		return "", fmt.Errorf("%w: %s", err, said)
+	}
+	return binary, nil
+}
+
+// Process is a server that has been started.
+type Process struct {
+	Cmd   *exec.Cmd
+	Ready chan struct{} // closed once it has said that it is, or has ended
+	Ended chan struct{} // closed once Cmd has its ProcessState
+
+	address string
+	listens bool
+	said    strings.Builder
+}
+
+// Start runs a server, which says some words on stderr when it is ready.
+// follow, if given, sees each line there, and reports whether to keep it.
+func Start(cmd *exec.Cmd, words string, follow func(line string) bool) (*Process, error) {
+	stderr, err := cmd.StderrPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		return nil, err
+	}
+	p := &Process{Cmd: cmd, Ready: make(chan struct{}), Ended: make(chan struct{})}
+	go p.watch(stderr, words, follow)
+	return p, nil
+}
+
+func (p *Process) watch(stderr io.Reader, words string, follow func(string) bool) {
+	ready := sync.OnceFunc(func() { close(p.Ready) })
+	defer ready()
+	defer close(p.Ended)
+	for lines := bufio.NewReader(stderr); ; {
+		line, err := lines.ReadString('\n')
+		if follow == nil || follow(line) {
+			p.said.WriteString(line)
+		}
+		if _, rest, found := strings.Cut(line, words); found && !p.listens {
+			p.address, p.listens = strings.TrimSpace(rest), true
+			ready()
+		}
+		if err != nil {
+			_ = p.Cmd.Wait() // how it ended is in ProcessState
+			return
+		}
+	}
+}
+
+// Await waits until the server is ready, and returns the rest of the line that said so.
+func (p *Process) Await() (address string, err error) {
+	if <-p.Ready; !p.listens {
+		return "", fmt.Errorf("the server has ended:\n%s", p.Said())
+	}
+	return p.address, nil
+}
+
+// URL is Await for the connection string of a Freshet server.
+func (p *Process) URL() (string, error) {
+	address, err := p.Await()
+	return "postgres://test@" + address + "?sslmode=disable", err
+}
+
+// Said waits until the server has ended, and returns what it wrote to stderr.
+func (p *Process) Said() string {
+	<-p.Ended
+	return p.said.String()
+}
+
+// End is Said after a signal.
+func (p *Process) End(signal os.Signal) string {
+	_ = p.Cmd.Process.Signal(signal) // it may have ended already
+	return p.Said()
+}
