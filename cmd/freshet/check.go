@@ -2,13 +2,11 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"regexp"
 
 	"github.com/spf13/cobra"
 
-	"github.com/freshet-sql/freshet/internal/engine"
 	"github.com/freshet-sql/freshet/internal/session"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -26,12 +24,11 @@ started there with these files, and fails if one would lose it.`,
 		Example: "  freshet check streams.sql bars.sql",
 		Args:    needsArgs("a query file"),
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			host := engine.NewHost(engine.Options{ManualClock: true})
-			defer host.Close()
-			if err := planFiles(cmd, host, paths); err != nil {
+			draft, err := planFiles(cmd, paths)
+			if err != nil {
 				return err
 			}
-			for _, d := range host.Catalog().Definitions() {
+			for _, d := range draft.Catalog().Definitions() {
 				for _, warning := range d.Unbounded {
 					printNotice(cmd.ErrOrStderr())(warning)
 				}
@@ -41,7 +38,7 @@ started there with these files, and fails if one would lose it.`,
 					return err
 				}
 			}
-			_, err := fmt.Fprintln(cmd.OutOrStdout(), "ok")
+			_, err = fmt.Fprintln(cmd.OutOrStdout(), "ok")
 			return err
 		},
 	}
@@ -50,15 +47,14 @@ started there with these files, and fails if one would lose it.`,
 }
 
 // planFiles makes the definitions of the files, checks their other statements, and prints what is wrong.
-func planFiles(cmd *cobra.Command, host *engine.Host, paths []string) error {
-	s := session.New(host, session.Options{Notify: printNotice(cmd.ErrOrStderr())})
-	defer s.Close()
+func planFiles(cmd *cobra.Command, paths []string) (*session.Session, error) {
+	s := session.NewDraft(printNotice(cmd.ErrOrStderr()))
 	var outcome error
 	failed := failures{}
 	for _, path := range paths {
 		source, err := session.ReadFile(path)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		for parsed := range sql.Statements(source) {
 			err := parsed.Err
@@ -75,7 +71,7 @@ func planFiles(cmd *cobra.Command, host *engine.Host, paths []string) error {
 			outcome = errReported
 		}
 	}
-	return outcome
+	return s, outcome
 }
 
 // failures has the words of the statements that failed, in lower case.
@@ -91,14 +87,6 @@ func (f failures) add(statement string) {
 
 // mayHaveCaused reports whether err misses something that a failed statement might have defined.
 func (f failures) mayHaveCaused(err error) bool {
-	e := missingRelation(err)
+	e := session.MissingRelation(err)
 	return e != nil && e.Pos.Source != nil && f[sql.Fold(word.FindString(e.Pos.Source.Text[e.Pos.Offset:]))]
-}
-
-// missingRelation returns err if it says that a stream or table does not exist, and otherwise nil.
-func missingRelation(err error) *sql.Error {
-	if e, ok := errors.AsType[*sql.Error](err); ok && e.Code == sql.UndefinedTable {
-		return e
-	}
-	return nil
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/freshet-sql/freshet/internal/column"
-	"github.com/freshet-sql/freshet/internal/engine"
 	"github.com/freshet-sql/freshet/internal/session"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -33,13 +32,10 @@ func explainFiles(cmd *cobra.Command, paths []string, statement *sql.Explain) er
 	if format := statement.Format; !format.Is("text") && !format.Is("mermaid") {
 		return usageError{fmt.Errorf("--format is text or mermaid, not %q", format.Text)}
 	}
-	host := engine.NewHost(engine.Options{ManualClock: true})
-	defer host.Close()
-	if err := planFiles(cmd, host, paths); err != nil {
+	s, err := planFiles(cmd, paths)
+	if err != nil {
 		return err
 	}
-	s := session.New(host, session.Options{})
-	defer s.Close()
 	return s.Run(cmd.Context(), statement, func(ctx context.Context, result *session.Result) error {
 		return result.Each(ctx, func(b *column.Batch) error {
 			for _, line := range b.Cols[0].Texts {

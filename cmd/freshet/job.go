@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/freshet-sql/freshet/catalog"
-	"github.com/freshet-sql/freshet/internal/engine"
 	"github.com/freshet-sql/freshet/internal/feed"
 	"github.com/freshet-sql/freshet/internal/session"
 	"github.com/freshet-sql/freshet/planner"
@@ -107,24 +106,17 @@ func splitAtInput(statements []sql.Statement) (before, after []sql.Statement) {
 
 // planAhead returns the catalog after the last definition.
 func planAhead(ctx context.Context, statements []sql.Statement) (*catalog.Catalog, error) {
-	host := engine.NewHost(engine.Options{ManualClock: true})
-	defer host.Close()
-	s := session.New(host, session.Options{})
-	defer s.Close()
+	draft := session.NewDraft(nil)
 	before, after := splitAtInput(statements)
-	var c *catalog.Catalog
-	for i, statement := range slices.Concat(before, after) {
-		err := s.Check(ctx, statement)
-		if i < len(before) {
-			c = host.Catalog()
-		}
-		// The streams of partition by exist only once they have rows.
-		if err != nil && (session.Defines(statement) || missingRelation(err) == nil) {
-			return nil, err
-		}
+	if err := draft.CheckAll(ctx, before); err != nil {
+		return nil, err
 	}
-	if c == nil {
-		c = host.Catalog()
+	c := draft.Catalog()
+	if err := draft.CheckAll(ctx, after); err != nil {
+		return nil, err
+	}
+	if len(before) == 0 {
+		c = draft.Catalog()
 	}
 	return c, nil
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/freshet-sql/freshet/catalog"
-	"github.com/freshet-sql/freshet/internal/engine"
 	"github.com/freshet-sql/freshet/internal/session"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -13,7 +12,6 @@ import (
 // completion gathers statements, and the stored definitions that they need.
 type completion struct {
 	stored     *catalog.Catalog
-	host       *engine.Host
 	session    *session.Session
 	adopted    map[*catalog.Definition]bool
 	statements []sql.Statement
@@ -22,10 +20,7 @@ type completion struct {
 // Complete puts before each statement the stored definitions of the names that it uses
 // without their being defined, with the queries that lead to them.
 func Complete(ctx context.Context, statements []sql.Statement, stored *catalog.Catalog) ([]sql.Statement, error) {
-	c := &completion{stored: stored, host: engine.NewHost(engine.Options{ManualClock: true}), adopted: map[*catalog.Definition]bool{}}
-	defer c.host.Close()
-	c.session = session.New(c.host, session.Options{})
-	defer c.session.Close()
+	c := &completion{stored: stored, session: session.NewDraft(nil), adopted: map[*catalog.Definition]bool{}}
 	for _, statement := range statements {
 		if c.session.Check(ctx, statement) == nil {
 			c.statements = append(c.statements, statement)
@@ -73,7 +68,7 @@ func (c *completion) adoptFor(ctx context.Context, statement sql.Statement) erro
 
 // need notes a definition, what it uses, and the queries that write to it.
 func (c *completion) need(d *catalog.Definition, needed map[*catalog.Definition]bool) {
-	own := c.host.Catalog()
+	own := c.session.Catalog()
 	isDefined := slices.ContainsFunc(d.Relations, func(r *catalog.Relation) bool { return own.Relation(r.Name) != nil })
 	if needed[d] || c.adopted[d] || isDefined || d.Function != nil && own.Function(d.Name) != nil {
 		return

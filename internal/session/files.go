@@ -19,8 +19,8 @@ type Files struct {
 	Root string
 }
 
-// Resolve returns the absolute form of a path in a statement, or refuses it. The file need not exist.
-func (f Files) Resolve(path *sql.Literal) (string, error) {
+// resolve returns the absolute form of a path in a statement, or refuses it. The file need not exist.
+func (f Files) resolve(path *sql.Literal) (string, error) {
 	if f.Anywhere {
 		return filepath.Abs(path.Text)
 	}
@@ -65,7 +65,7 @@ func (s *Session) readSnapshot(statement sql.Statement) (*engine.Snapshot, error
 	if wanted == nil || files == nil {
 		return nil, err
 	}
-	dir, err := s.options.Files.Resolve(wanted.Dir)
+	dir, err := s.options.Files.resolve(wanted.Dir)
 	if err != nil {
 		return nil, err
 	}

@@ -88,7 +88,7 @@ func (c catalogClient) IsReadOnly() bool { return c.session.options.ReadOnly }
 
 func (c catalogClient) Settings() iter.Seq2[string, string] {
 	return func(yield func(name, value string) bool) {
-		for _, setting := range c.session.Settings() {
+		for _, setting := range c.session.allSettings() {
 			if !yield(setting.Name, setting.Value) {
 				return
 			}

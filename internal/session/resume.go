@@ -9,7 +9,6 @@ import (
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/engine"
-	"github.com/freshet-sql/freshet/planner"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -24,10 +23,14 @@ type resumption struct {
 // stored state. They skip the definitions that the engine has, and the writes that it has
 // taken at any earlier start. It changes nothing, and returns how the files differ from the engine.
 func (s *Session) Resume(ctx context.Context, statements []sql.Statement) ([]engine.Edit, error) {
-	wanted, err := catalogOf(ctx, statements)
-	if err != nil {
-		return nil, err
+	draft := NewDraft(nil)
+	for _, statement := range statements {
+		// Others may name what only rows or clients bring about.
+		if err := draft.Check(ctx, statement); err != nil && Defines(statement) {
+			return nil, err
+		}
 	}
+	wanted := draft.Catalog()
 	edits := s.host.Compare(wanted)
 	r := &resumption{defined: map[sql.Statement]bool{}, marks: map[sql.Statement]*engine.Position{}}
 	for _, edit := range edits {
@@ -46,21 +49,6 @@ func (s *Session) Resume(ctx context.Context, statements []sql.Statement) ([]eng
 	}
 	s.resumption = r
 	return edits, nil
-}
-
-// catalogOf returns what statements define in an empty engine.
-func catalogOf(ctx context.Context, statements []sql.Statement) (*catalog.Catalog, error) {
-	host := engine.NewHost(engine.Options{ManualClock: true})
-	defer host.Close()
-	s := New(host, Options{})
-	defer s.Close()
-	for _, statement := range statements {
-		// Others may name what only rows bring about, such as the streams of partition by.
-		if err := s.Check(ctx, statement); err != nil && Defines(statement) {
-			return nil, err
-		}
-	}
-	return host.Catalog(), nil
 }
 
 // Reconcile is Resume for a start. It drops what the files have changed or removed, has run run their
@@ -145,17 +133,4 @@ func (r *resumption) label(entry *engine.Entry) {
 		entry.Position = r.marks[r.current]
 		entry.FromFile = defines || entry.Position != nil
 	}
-}
-
-// Defines reports whether a statement adds to the catalog.
-func Defines(s sql.Statement) bool {
-	switch s := s.(type) {
-	case *sql.StreamQuery:
-		return !planner.RunsOnce(s)
-	case *sql.Select, *sql.Insert, *sql.Update, *sql.Delete, *sql.Copy, *sql.Explain, *sql.Show, *sql.Set, *sql.Subscribe,
-		*sql.Transaction, *sql.Declare, *sql.Fetch, *sql.Close, *sql.Deallocate, *sql.Discard,
-		*sql.Drop, *sql.Truncate, *sql.Flush, *sql.Checkpoint, *sql.AdvanceClock, *sql.CreateTableAs, *sql.Needless:
-		return false
-	}
-	return true
 }

@@ -3,10 +3,36 @@ package session
 import (
 	"context"
 	"errors"
+	"os"
 
-	"github.com/freshet-sql/freshet/internal/scalar"
 	"github.com/freshet-sql/freshet/sql"
 )
+
+// ReadFile returns the text of a query file, with each ${NAME} taken from the environment.
+func ReadFile(path string) (*sql.Source, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return sql.ExpandEnv(&sql.Source{Name: path, Text: string(data)}, os.LookupEnv)
+}
+
+// ParseFiles returns the statements of query files, in order.
+func ParseFiles(paths ...string) ([]sql.Statement, error) {
+	var all []sql.Statement
+	for _, path := range paths {
+		source, err := ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
+		statements, err := sql.Parse(source)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, statements...)
+	}
+	return all, nil
+}
 
 // Run executes a statement of a file to its end, where no client can feed or stop it.
 // If it returns rows, read gets the result; with a nil read they are computed and dropped.
@@ -43,32 +69,4 @@ func locate(err error, statement sql.Statement) error {
 	located := *e
 	located.Pos = statement.Position()
 	return &located
-}
-
-// Check finds the errors of a statement without reading or writing a row.
-// Definitions and drops take effect, since later statements depend on them.
-func (s *Session) Check(ctx context.Context, statement sql.Statement) error {
-	if s.skips(statement) {
-		return nil
-	}
-	switch statement := statement.(type) {
-	case *sql.Flush:
-		if statement.Stream.Name.Text != "" {
-			_, err := s.host.Catalog().Resolve(statement.Stream)
-			return err
-		}
-		return nil
-	case *sql.AdvanceClock, *sql.Checkpoint, *sql.Fetch, *sql.Close, *sql.Deallocate, *sql.Transaction:
-		return nil
-	case *sql.CreateTableAs:
-		_, err := s.defineFor(statement, nil)
-		return locate(err, statement)
-	case *sql.Insert, *sql.Update, *sql.Delete, *sql.Copy:
-	default:
-		if _, isSet := statement.(*sql.Set); isSet || isWrite(statement) {
-			return s.Run(ctx, statement, nil)
-		}
-	}
-	_, err := s.describe(statement, scalar.ParamsOf(nil))
-	return locate(err, statement)
 }

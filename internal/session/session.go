@@ -144,13 +144,7 @@ func (s *Session) Exec(ctx context.Context, statement sql.Statement, params ...c
 	case *sql.Discard:
 		return s.discard(statement), nil
 	case *sql.Checkpoint:
-		if !s.host.IsDurable() {
-			s.notify(errorf("", "there is nothing to write: the engine keeps its state in memory only"))
-		}
-		if err := s.host.Checkpoint(ctx); err != nil {
-			return nil, err
-		}
-		return done("checkpoint"), nil
+		return s.checkpoint(ctx)
 	}
 	snapshot, err := s.readSnapshot(statement)
 	if err != nil {
@@ -191,15 +185,6 @@ func (s *Session) notify(notice *sql.Error) {
 	if s.options.Notify != nil {
 		s.options.Notify(notice)
 	}
-}
-
-func (s *Session) discard(statement *sql.Discard) *Result {
-	if statement.What == "all" {
-		s.closeCursors(true)
-		clear(s.prepared)
-		s.settings.resetAll()
-	}
-	return done("DISCARD", statement.What)
 }
 
 func errorf(code sql.Code, format string, args ...any) *sql.Error {

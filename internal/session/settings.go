@@ -212,8 +212,8 @@ func (s *Session) ChangedSettings() []Setting {
 	return changed
 }
 
-// Settings lists every setting in order of name.
-func (s *Session) Settings() []Setting {
+// allSettings lists every setting in order of name.
+func (s *Session) allSettings() []Setting {
 	var list []Setting
 	for _, name := range slices.Sorted(maps.Keys(s.settings.values)) {
 		setting, _ := s.setting(sql.Name{Text: name})

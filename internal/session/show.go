@@ -58,7 +58,7 @@ func (s *Session) show(statement *sql.Show) (*Result, error) {
 	}
 	if statement.Name.Text == "all" {
 		var rows [][]string
-		for _, setting := range s.Settings() {
+		for _, setting := range s.allSettings() {
 			rows = append(rows, []string{setting.Name, setting.Value})
 		}
 		return textResult(showCommand, []string{"name", "setting"}, rows), nil

@@ -56,17 +56,3 @@ func (s *Session) submitText(text string) (*Result, error) {
 	}
 	return s.submit(commandOf(statements[0]), engine.Entry{Statement: statements[0]})
 }
-
-// skipNeedless only checks the names of a statement.
-func (s *Session) skipNeedless(statement *sql.Needless) (*Result, error) {
-	for _, table := range statement.Tables {
-		if _, err := s.planSQL(selectFrom(table, statement.Columns), scalar.ParamsOf(nil)); err != nil {
-			return nil, err
-		}
-	}
-	if len(statement.Columns) > 0 {
-		s.notify(errorf("", "no index is made: a table's indexes are part of its definition").
-			WithHint("write @Index('column') before create table"))
-	}
-	return done(statement.Command), nil
-}

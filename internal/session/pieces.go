@@ -1,7 +1,6 @@
 package session
 
 import (
-	"os"
 	"strings"
 
 	"github.com/freshet-sql/freshet/sql"
@@ -37,30 +36,4 @@ func (s *Session) Parse(text string) ([]sql.Statement, error) {
 	}
 	s.unfinished = text + "\n"
 	return nil, nil
-}
-
-// ReadFile returns the text of a query file, with each ${NAME} taken from the environment.
-func ReadFile(path string) (*sql.Source, error) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	return sql.ExpandEnv(&sql.Source{Name: path, Text: string(data)}, os.LookupEnv)
-}
-
-// ParseFiles returns the statements of query files, in order.
-func ParseFiles(paths ...string) ([]sql.Statement, error) {
-	var all []sql.Statement
-	for _, path := range paths {
-		source, err := ReadFile(path)
-		if err != nil {
-			return nil, err
-		}
-		statements, err := sql.Parse(source)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, statements...)
-	}
-	return all, nil
 }
