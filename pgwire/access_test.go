@@ -94,6 +94,8 @@ func TestLimits(t *testing.T) {
 	wantEqual(t, server.logIn().exchange(&pgproto3.Query{String: strings.Repeat(" ", 1000)}), "FATAL:54000 closed")
 	c.wantRows("select 1", "1")
 
+	greeting := &pgproto3.StartupMessage{ProtocolVersion: pgproto3.ProtocolVersionNumber, Parameters: map[string]string{"user": strings.Repeat("u", 10_000)}}
+	wantEqual(t, server.dial().exchange(greeting), "FATAL:08P01 closed")
 	wantEqual(t, serve(t, pgwire.Config{LoginTimeout: 20 * time.Millisecond}).dial().exchange(), "FATAL:57014 closed")
 }
 

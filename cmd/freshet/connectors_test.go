@@ -388,9 +388,11 @@ func TestRowsTooLargeForABrokerAreRejected(t *testing.T) {
 func TestConnectorsUnderRunAndTest(t *testing.T) {
 	inDirectoryWith(t, map[string]string{
 		"in.csv": "1,x,\"say \"\"a\"\"\"\n2,y,b\n", "other.csv": "n,s\n7,c\n", "blocked": "",
-		"in.json": `{"a": {"n": 3, "o": {"s": "d"}}} {"a": [{"n": 4}]}`,
+		"more.json": `{"list": [{"n": 5, "say": "e"}]}`,
+		"in.json":   `{"a": {"n": 3, "o": {"s": "d"}}} {"a": [{"n": 4}]}`,
 		"q.sql": `@source(type = 'file', file.uri = 'in.csv', @map(type = 'csv', @attributes(s = '2', n = '0')))
 			@source(type = 'file', file.uri = 'in.json', tailing = 'false', @map(type = 'json', enclosing.element = '$.a', @attributes(s = 'o.s')))
+			@source(type = 'file', file.uri = 'more.json', @map(records = 'list', column.s = 'say'))
 			@source(type = 'mqtt', url = '${ABSENT_VARIABLE}', topic = 'a')
 			define stream S (s string, n long);
 			@sink(type = 'file', file.uri = 'out/t.csv', append = 'false')
@@ -412,7 +414,7 @@ func TestConnectorsUnderRunAndTest(t *testing.T) {
 	run("run bad.sql", 1, "the file sink of T has failed", "")
 	run("run q.sql --out T=-", 0, "b,2", "")
 	run("run q.sql --in S=other.csv", 0, "msg=seen", "s,n\nc,7\n")
-	run("run q.sql", 0, "mqtt source of S is connected only by freshet serve", "s,n\n\"say \"\"a\"\"\",1\nb,2\nd,3\n,4\n")
+	run("run q.sql", 0, "mqtt source of S is connected only by freshet serve", "s,n\n\"say \"\"a\"\"\",1\nb,2\nd,3\n,4\ne,5\n")
 	if got := fileText(t, "out/t.json"); !strings.HasPrefix(got, `{"say": "<say \"a\">", "s": "say \"a\""}`+"\n") {
 		t.Error(got)
 	}

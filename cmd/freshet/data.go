@@ -51,7 +51,13 @@ func (f *dataFlags) check(flags *pflag.FlagSet, inputs []string) error {
 	}
 	for _, in := range inputs {
 		if in != feed.Standard && !strings.HasSuffix(in, "="+feed.Standard) {
-			return fmt.Errorf("with --data every start would add the rows of --in %s again; use @source(type = 'file') on the stream, which goes on where it was", in)
+			_, path, named := strings.Cut(in, "=")
+			if !named {
+				path = in
+			}
+			return fmt.Errorf("with --data every start would add the rows of --in %s again\n"+
+				"hint: put @source(type = 'file', file.uri = '%s', tailing = 'false') before its definition, "+
+				`which goes on where it was; or load it once with psql's \copy`, in, strings.ReplaceAll(path, "'", "''"))
 		}
 	}
 	return nil

@@ -51,14 +51,13 @@ func TestEditedQueriesKeepWhatIsUnchanged(t *testing.T) {
 
 	spawn(t, "--data data").expect(t, "select * from Limits; select * from Numbers", "6, 1 new")
 	command(t, "serve --drop-changed", 2, "needs a directory")
-	command(t, "serve first.sql --data other --in S=rows.csv", 2, "@source")
+	command(t, "serve first.sql --data other --in S=rows.csv", 2, "@source(type = 'file', file.uri = 'rows.csv', tailing = 'false')")
 }
 
 func TestSnapshotsOfOneQuery(t *testing.T) {
 	const stream, query = "define stream S (n long);", "@info(name = 'total') @snapshot(dir = 'DIR', every = 2) from S select sum(n) as total insert into Totals;"
 	in := func(dir string) string { return strings.Replace(query, "DIR", dir, 1) }
-	inDirectoryWith(t, map[string]string{"total.sql": stream + in("root/saved"),
-		"run.sql": stream + in("root/saved") + "insert into S values (1000)"})
+	inDirectoryWith(t, map[string]string{"total.sql": stream + in("root/saved")})
 	spawn(t, "total.sql").refuses(t, "select 1", "does not exist")
 	must(t, os.MkdirAll("root/saved", 0o700))
 	must(t, os.Symlink(t.TempDir(), "root/link"))
@@ -83,6 +82,30 @@ func TestSnapshotsOfOneQuery(t *testing.T) {
 
 	must(t, os.RemoveAll("root/saved"))
 	spawn(t, "--data data").expect(t, "insert into S values (100); select * from Totals", "103, 203")
+}
+
+func TestRunGoesOnFromASnapshot(t *testing.T) {
+	inDirectoryWith(t, map[string]string{
+		"q.sql": `define stream S (ts long, n long, unread string);
+			@info(name = 'total') @snapshot(dir = '.', every = 2)
+			from S#reorder:bounded(ts, 5) select sum(n) as total insert into Totals;`,
+		"monday.csv": "ts,n,unread\n10,1,a\n20,2,b\n", "tuesday.csv": "ts,n,unread\n19,10,c\n",
+	})
+	command(t, "run q.sql --in monday.csv", 0, "total 1 3 2 rows in")
+	// The snapshot is from before the flush, so the row that waited then still does.
+	command(t, "run q.sql --in tuesday.csv", 0, "total 11 13 1 row in")
+	spawn(t, "q.sql").expect(t, "insert into S values (30, 100, 'd'); flush; select * from Totals", "3, 103")
+}
+
+func TestAStopWaitsForSinksOnlySoLong(t *testing.T) {
+	inDirectoryWith(t, map[string]string{"out": "", "q.sql": "@sink(type = 'file', file.uri = 'out/s.csv') define stream S (n long);"})
+	p := spawn(t, "q.sql --data data --drain-timeout 10ms")
+	p.rows(t, "insert into S values (1)")
+	if said := p.End(syscall.SIGTERM); !p.Cmd.ProcessState.Success() || !strings.Contains(said, "no checkpoint was written") {
+		t.Error(said)
+	}
+	must(t, os.Remove("out"))
+	spawn(t, "q.sql --data data").await(t, "select rows from freshet.connectors", "1")
 }
 
 func TestReplayRunsOtherQueries(t *testing.T) {

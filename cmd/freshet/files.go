@@ -4,9 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"os"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/freshet-sql/freshet/catalog"
@@ -47,6 +50,37 @@ func (f *fileFlags) register(flags *pflag.FlagSet) {
 func (f *fileFlags) registerOutputs(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&f.out, "out", nil, "write a stream or table: `STREAM=FILE`, or - for stdout")
 	flags.StringArrayVarP(&f.outOptions, "out-option", "o", nil, "set an option of output: `[STREAM:]NAME=VALUE`")
+}
+
+// dataFile matches the name of a file that holds rows.
+var dataFile = regexp.MustCompile(`(?i)\.(csv|tsv|json|jsonl|ndjson|parquet|gz|zst)$`)
+
+// noInputsAmongArgs refuses an input that stands where query files do.
+func noInputsAmongArgs(_ *cobra.Command, args []string) error {
+	if i := slices.IndexFunc(args, dataFile.MatchString); i >= 0 {
+		return fmt.Errorf("%s is no query file; each input needs its own --in STREAM=FILE, and a glob needs quotes", args[i])
+	}
+	return nil
+}
+
+// checkNotOverwritten refuses an output that is the file of some statements.
+func checkNotOverwritten(statements []sql.Statement, outputs []feed.File) error {
+	sources := map[*sql.Source]bool{}
+	for _, s := range statements {
+		sources[s.Position().Source] = true
+	}
+	for _, out := range outputs {
+		target, err := os.Stat(out.Path)
+		if err != nil || !target.Mode().IsRegular() {
+			continue
+		}
+		for source := range sources {
+			if query, err := os.Stat(source.Name); err == nil && os.SameFile(query, target) {
+				return fmt.Errorf("--out %s would overwrite a query file", out.Path)
+			}
+		}
+	}
+	return nil
 }
 
 // resolve adds the flags to a config, by the names in the catalog that the job will have. A file without

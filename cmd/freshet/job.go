@@ -19,6 +19,7 @@ type job struct {
 	cmd           *cobra.Command
 	before, after []sql.Statement // the inputs
 	read          map[string]bool // the folded names in statements that read rows
+	unfed         []string        // the streams that queries read and nothing gives a row
 }
 
 // open plans the statements in an engine of its own first, so that a mistake in
@@ -51,6 +52,10 @@ func (f *fileFlags) open(cmd *cobra.Command, statements []sql.Statement, config 
 	if err := flags.resolve(&config, c, sources, results); err != nil {
 		return nil, usageError{err}
 	}
+	if err := checkNotOverwritten(statements, config.Outputs); err != nil {
+		return nil, usageError{err}
+	}
+	j.unfed = unfed(sources, c, statements, config.Inputs)
 	config.Stdin, config.Stdout = cmd.InOrStdin(), cmd.OutOrStdout()
 	j.Feed, err = feed.Open(cmd.Context(), c, config)
 	return j, err
@@ -139,6 +144,25 @@ func (j *job) ends(c *catalog.Catalog) (sources, results []*catalog.Relation) {
 		}
 	}
 	return sources, results
+}
+
+// unfed returns the names of the sources that queries read, and that have no input, connector or statement to feed them.
+func unfed(sources []*catalog.Relation, c *catalog.Catalog, statements []sql.Statement, inputs []feed.File) (names []string) {
+	fed := map[*catalog.Relation]bool{}
+	for _, in := range inputs {
+		fed[in.Relation] = true
+	}
+	for _, s := range statements {
+		if insert, ok := s.(*sql.Insert); ok {
+			fed[c.Relation(catalog.NameOf(insert.Table))] = true
+		}
+	}
+	for _, r := range sources {
+		if !fed[r] && c.IsRead(r) && r.Annotations.Find("source") == nil {
+			names = append(names, r.Name)
+		}
+	}
+	return names
 }
 
 // define runs the statements that come before the inputs.

@@ -43,7 +43,7 @@ Output follows the file's extension: .csv .tsv .jsonl .json .parquet, then .gz o
   freshet run costs.sql --in 'Trades=trades/*.csv.gz' --in Quotes=quotes.parquet --out Costs=costs.parquet
   freshet run alerts.sql --in Readings=log.csv -i dates=dmy -i zone=Europe/Berlin --replay ts
   tail -f events.jsonl | freshet run alerts.sql --in Events=- --clock real -o format=jsonl`,
-		Args: needsArgs("a query file"),
+		Args: cobra.MatchAll(needsArgs("a query file"), noInputsAmongArgs),
 		RunE: f.run,
 	}
 	flags := cmd.Flags()
@@ -76,6 +76,11 @@ func (f *runFlags) run(cmd *cobra.Command, paths []string) error {
 		Notify: printNotice(cmd.ErrOrStderr()), Warn: printWarning(cmd.ErrOrStderr())}, true)
 	if err != nil {
 		return explainInput(err)
+	}
+	if !f.quiet {
+		for _, name := range j.unfed {
+			fmt.Fprintf(cmd.ErrOrStderr(), "notice: %[1]s has no input; --in %[1]s=FILE gives it one\n", name)
+		}
 	}
 	options := engine.Options{ManualClock: !live, Log: printLog(cmd)}
 	if !slices.ContainsFunc(statements, backfills) {
@@ -113,7 +118,7 @@ func explainInput(err error) error {
 		return errors.New("interrupted; the outputs have the rows so far")
 	}
 	if _, ok := errors.AsType[feed.InputError](err); ok && strings.Contains(sql.Report(err), " option ") {
-		return fmt.Errorf("%s\nhint: options of input are set with --in-option NAME=VALUE", sql.Report(err))
+		return fmt.Errorf("%s\nhint: options of input are set with --in-option [STREAM:]NAME=VALUE", sql.Report(err))
 	}
 	return err
 }

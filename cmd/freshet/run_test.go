@@ -21,14 +21,15 @@ const (
 )
 
 var runInputs = map[string]string{
-	"t.csv":      "ts,sym,price\n1000,a,1.5\n1000,b,2\n3500,a,3\n",
-	"bad.csv":    "ts,sym,price\n1,a,1\n2,b,x\n3,c,3\n",
-	"worse.csv":  "ts,sym,price\n1,a,x\n2,b,y\n3,c,3\n",
-	"doubt.csv":  "ts;sym;price\n1;a;1,234\n",
-	"names.json": `[{"sym":"a","name":"Alpha"},{"sym":"a","name":"Again"}]`,
-	"a-2.csv":    "ts,n\n1,1\n2,2\n",
-	"a-10.csv":   "ts,n\n,3\n5,4\n",
-	"b.csv":      "ts,n\n2,10\n3,20\n",
+	"t.csv":        "ts,sym,price\n1000,a,1.5\n1000,b,2\n3500,a,3\n",
+	"bad.csv":      "ts,sym,price\n1,a,1\n2,b,x\n3,c,3\n",
+	"worse.csv":    "ts,sym,price\n1,a,x\n2,b,y\n3,c,3\n",
+	"hopeless.csv": "ts,sym,price\n" + strings.Repeat("1,a,x\n", 10_000) + strings.Repeat("1,a,1\n", 20_000),
+	"doubt.csv":    "ts;sym;price\n1;a;1,234\n",
+	"names.json":   `[{"sym":"a","name":"Alpha"},{"sym":"a","name":"Again"}]`,
+	"a-2.csv":      "ts,n\n1,1\n2,2\n",
+	"a-10.csv":     "ts,n\n,3\n5,4\n",
+	"b.csv":        "ts,n\n2,10\n3,20\n",
 }
 
 // inFolder runs a command line, split at spaces, among the input files and q.sql.
@@ -66,7 +67,11 @@ func TestRunOnFiles(t *testing.T) {
 			"--in t.csv --out T=-", 0, "sym\na\n", ""},
 		"selects wait for the input": {tradesStream + "select count(*) as n from Trades; from Trades select sym insert into Out; select max(sym) as m from Out;",
 			"--in t.csv", 0, "n\n3\nm\nb\n", ""},
-		"no input": {copyTrades + "insert into Trades values (1, 'a', 2);", "", 0, "ts,sym,price\n1,a,2\n", "0 rows in, 1 out"},
+		"a forgotten input":         {twoStreams, "--in A=a-2.csv --out CountA=-", 0, "rows\n2\n", "notice: B has no input"},
+		"an input without its flag": {twoStreams, "--in A=a-2.csv B=b.csv", 2, "", "B=b.csv is no query file"},
+		"the query as an output":    {copyTrades, "--in t.csv --out ./q.sql", 2, "", "would overwrite a query file"},
+		"a hopeless start":          {copyTrades, "--in hopeless.csv --out t.out", 1, "", "cannot be read; the first is line 2"},
+		"no input":                  {copyTrades + "insert into Trades values (1, 'a', 2);", "", 0, "ts,sym,price\n1,a,2\n", "0 rows in, 1 out"},
 		"the clock waits": {tradesStream + "from Trades#window.delay(1 sec) select sym insert into Out;",
 			"--in t.csv", 0, "sym\n", "query1: "},
 		"replay": {tradesStream + "from Trades#window.timeBatch(1 sec) select eventTimestamp() as at, count() as n insert into Out;",

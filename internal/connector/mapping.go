@@ -97,14 +97,30 @@ func (m *mapping) readSource(s *Settings) {
 	}
 	m.readFormat(s, options, "json", "jsonl", "csv")
 	s.Ignore("fail.on.missing.attribute", "fail.on.unknown.attribute")
-	m.options.Records = s.Text("enclosing.element")
+	m.options.Records = s.Text("enclosing.element", "records")
 	hasHeader := s.Bool("header.present", false) || m.options.Header == format.WithHeader || m.options.Header == format.SkipHeader
 	if hasHeader && m.options.Header == format.NoHeader {
 		m.options.Header = format.WithHeader
 	}
-	if attributes := s.annotation.Nested.Find("attributes"); attributes != nil {
+	if attributes := attributesOf(s); len(attributes.Elements) > 0 {
 		m.readAttributes(s.Spec, attributes, hasHeader)
 	}
+}
+
+// attributesOf returns the @attributes of a map, with its options column.NAME, which is how files say the same.
+func attributesOf(s *Settings) *sql.Annotation {
+	all := &sql.Annotation{Pos: s.annotation.Pos}
+	if a := s.annotation.Nested.Find("attributes"); a != nil {
+		all.Pos, all.Elements = a.Pos, slices.Clone(a.Elements)
+	}
+	for _, e := range s.annotation.Elements {
+		if name, ok := strings.CutPrefix(e.Key.Text, "column."); ok {
+			s.Ignore(e.Key.Text)
+			e.Key.Text = name
+			all.Elements = append(all.Elements, e)
+		}
+	}
+	return all
 }
 
 // readAttributes reads where each column is: a JSON path, or in CSV a name or a place from 0.

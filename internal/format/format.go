@@ -27,9 +27,11 @@ const (
 	MaxColumns     = 10_000    // of a file
 	maxNesting     = 100       // of JSON objects and arrays
 	maxTitleRows   = 100       // above a header
-	maxSpoolBytes  = 16 << 30  // of Parquet from a pipe, which is copied to a temporary file
 	maxWindowBytes = 128 << 20 // that a zstd frame may ask its reader to hold
 )
+
+// maxSpoolBytes bounds Parquet from a pipe, which is copied to a temporary file. A test lowers it.
+var maxSpoolBytes int64 = 16 << 30
 
 // maxWorkers is more than one engine can keep busy.
 const maxWorkers = 8

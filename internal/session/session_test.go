@@ -65,3 +65,21 @@ func TestLimitsOfOneSession(t *testing.T) {
 		}
 	}
 }
+
+func TestStreamsKeepOnlySoMuchByDefault(t *testing.T) {
+	const mib = "repeat('x', 1048576)"
+	for name, test := range map[string]struct{ script, holds string }{
+		"rows": {"define stream S (n long); insert into S select generate_series(1, 1000001)",
+			"count(*) = 1000000 and min(n) = 2 from S"},
+		"bytes": {"define stream S (s string); insert into S select " + mib + " from generate_series(1, 70)",
+			"count(*) between 63 and 64 from S"},
+		"bytes of rejected rows": {"define stream S (ts long, s string); from S#reorder:bounded(ts, 0) insert into Out;" +
+			"insert into S select null, " + mib + " from generate_series(1, 20)", "count(*) between 15 and 16 from freshet.rejected"},
+	} {
+		holds, from, _ := strings.Cut(test.holds, " from ")
+		got, err := run(t, open(t, Options{}), fmt.Sprintf("%s; select (%s)::text from %s", test.script, holds, from))
+		if err != nil || fmt.Sprint(got) != "[true]" {
+			t.Errorf("%s: %s gives %v, %v", name, test.holds, got, err)
+		}
+	}
+}
