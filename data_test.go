@@ -1,10 +1,13 @@
 package freshet_test
 
 import (
+	"log/slog"
+	"os"
 	"strings"
 	"testing"
 
 	"github.com/freshet-sql/freshet"
+	"github.com/freshet-sql/freshet/extensions"
 )
 
 func TestStateOutlivesTheEngine(t *testing.T) {
@@ -39,4 +42,49 @@ func TestStateOutlivesTheEngine(t *testing.T) {
 	}
 	options.DropChanged = true
 	addOne(-10)
+}
+
+// brittle passes rows on, and panics at one with a negative value.
+type brittle struct {
+	extensions.Stream
+	value extensions.Column
+}
+
+func (b brittle) Process(row extensions.Row) {
+	if b.Float(row, b.value) < 0 {
+		panic("a bug")
+	}
+	b.Emit(row)
+}
+
+func (brittle) Save(extensions.Writer) {}
+func (brittle) Load(extensions.Reader) {}
+
+func init() {
+	check(freshet.RegisterExtension(extensions.Extension{Name: "test:brittle", MinArgs: 1, MaxArgs: 1,
+		Plan: func(call extensions.Call) func(extensions.Stream) extensions.Processor {
+			value := call.Column(0, extensions.Double)
+			return func(s extensions.Stream) extensions.Processor { return brittle{s, value} }
+		}}))
+}
+
+func TestALoggedRowThatPanicsDoesNotStopARestart(t *testing.T) {
+	options := freshet.Options{DataDir: t.TempDir(), Logger: slog.New(slog.DiscardHandler),
+		Queries: "define stream S (x double); from S#test:brittle(x) select sum(x) as total insert into Totals"}
+	for start := range 3 {
+		engine := must(freshet.Open(options))
+		for _, x := range []float64{-1, 1} {
+			check(engine.Append(t.Context(), "S", []any{x}))
+		}
+		var total, rejected int
+		check(scanOne(t, engine, "select max(total)::int from Totals", &total))
+		check(scanOne(t, engine, "select count(*) from freshet.rejected", &rejected))
+		if total != start+1 || rejected != start+1 {
+			t.Errorf("at start %d the total is %d, and %d rows are rejected", start, total, rejected)
+		}
+		crashed := t.TempDir() // has the log, and not the checkpoint of a clean stop
+		check(os.CopyFS(crashed, os.DirFS(options.DataDir)))
+		check(engine.Close())
+		options.DataDir = crashed
+	}
 }

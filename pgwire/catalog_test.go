@@ -79,3 +79,33 @@ func TestCatalogOfManyStreams(t *testing.T) {
 	must(t, err)
 	wantEqual(t, string(out), "a|integer|||\nb|integer|||\nc|integer|||\n")
 }
+
+// Database browsers such as DBeaver ask for an oid and then for all columns, so that names repeat.
+func TestABrowserWalksTheCatalog(t *testing.T) {
+	c := serve(t, pgwire.Config{}).connect()
+	c.exec("create table Symbols (sym text primary key, lot int default 100)")
+	for _, step := range []struct {
+		query string
+		rows  int
+	}{
+		{`select db.oid, db.* from pg_catalog.pg_database db where datallowconn and not datistemplate order by db.datname`, 1},
+		{`select n.oid, n.*, d.description from pg_catalog.pg_namespace n
+			left outer join pg_catalog.pg_description d on d.objoid = n.oid and d.objsubid = 0 and d.classoid = 'pg_namespace'::regclass
+			order by nspname`, 4},
+		{`select c.oid, c.*, d.description, pg_catalog.pg_get_expr(c.relpartbound, c.oid), pg_catalog.pg_get_partkeydef(c.oid)
+			from pg_catalog.pg_class c
+			left outer join pg_catalog.pg_description d on d.objoid = c.oid and d.objsubid = 0 and d.classoid = 'pg_class'::regclass
+			where c.relnamespace = 2200 and c.relkind not in ('i', 'I', 'c')`, 1},
+		{`select c.relname, a.*, pg_catalog.pg_get_expr(ad.adbin, ad.adrelid, true), dep.objid from pg_catalog.pg_attribute a
+			inner join pg_catalog.pg_class c on a.attrelid = c.oid
+			left outer join pg_catalog.pg_attrdef ad on a.attrelid = ad.adrelid and a.attnum = ad.adnum
+			left outer join pg_depend dep on dep.refobjid = a.attrelid and dep.deptype = 'i' and dep.classid = dep.refclassid
+			where not a.attisdropped and c.oid = 'symbols'::regclass order by a.attnum`, 2},
+		{`select c.oid, c.*, t.relname, case when c.contype = 'c' then substring(pg_get_constraintdef(c.oid), 7) end
+			from pg_catalog.pg_constraint c inner join pg_catalog.pg_class t on t.oid = c.conrelid order by c.oid`, 1},
+		{`select t.oid, t.*, c.relkind, format_type(nullif(t.typbasetype, 0), t.typtypmod) from pg_catalog.pg_type t
+			left outer join pg_catalog.pg_class c on c.oid = t.typrelid where t.typname = 'int4'`, 1},
+	} {
+		wantEqual(t, c.exec(step.query), fmt.Sprint("SELECT ", step.rows))
+	}
+}

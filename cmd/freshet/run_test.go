@@ -25,6 +25,7 @@ var runInputs = map[string]string{
 	"bad.csv":      "ts,sym,price\n1,a,1\n2,b,x\n3,c,3\n",
 	"worse.csv":    "ts,sym,price\n1,a,x\n2,b,y\n3,c,3\n",
 	"hopeless.csv": "ts,sym,price\n" + strings.Repeat("1,a,x\n", 10_000) + strings.Repeat("1,a,1\n", 20_000),
+	"odd.jsonl":    `{"ts": 9007199254740993, "price": "NaN", "extra": {"a": 1}}`,
 	"doubt.csv":    "ts;sym;price\n1;a;1,234\n",
 	"names.json":   `[{"sym":"a","name":"Alpha"},{"sym":"a","name":"Again"}]`,
 	"a-2.csv":      "ts,n\n1,1\n2,2\n",
@@ -67,11 +68,12 @@ func TestRunOnFiles(t *testing.T) {
 			"--in t.csv --out T=-", 0, "sym\na\n", ""},
 		"selects wait for the input": {tradesStream + "select count(*) as n from Trades; from Trades select sym insert into Out; select max(sym) as m from Out;",
 			"--in t.csv", 0, "n\n3\nm\nb\n", ""},
-		"a forgotten input":         {twoStreams, "--in A=a-2.csv --out CountA=-", 0, "rows\n2\n", "notice: B has no input"},
-		"an input without its flag": {twoStreams, "--in A=a-2.csv B=b.csv", 2, "", "B=b.csv is no query file"},
-		"the query as an output":    {copyTrades, "--in t.csv --out ./q.sql", 2, "", "would overwrite a query file"},
-		"a hopeless start":          {copyTrades, "--in hopeless.csv --out t.out", 1, "", "cannot be read; the first is line 2"},
-		"no input":                  {copyTrades + "insert into Trades values (1, 'a', 2);", "", 0, "ts,sym,price\n1,a,2\n", "0 rows in, 1 out"},
+		"a forgotten input":                {twoStreams, "--in A=a-2.csv --out CountA=-", 0, "rows\n2\n", "notice: B has no input"},
+		"an input without its flag":        {twoStreams, "--in A=a-2.csv B=b.csv", 2, "", "B=b.csv is no query file"},
+		"the query as an output":           {copyTrades, "--in t.csv --out ./q.sql", 2, "", "would overwrite a query file"},
+		"a hopeless start":                 {copyTrades, "--in hopeless.csv --out t.out", 1, "", "cannot be read; the first is line 2"},
+		"JSON keeps longs and stays valid": {copyTrades, "--in odd.jsonl -o format=jsonl", 0, `{"ts":9007199254740993,"sym":null,"price":"NaN"}` + "\n", ""},
+		"no input":                         {copyTrades + "insert into Trades values (1, 'a', 2);", "", 0, "ts,sym,price\n1,a,2\n", "0 rows in, 1 out"},
 		"the clock waits": {tradesStream + "from Trades#window.delay(1 sec) select sym insert into Out;",
 			"--in t.csv", 0, "sym\n", "query1: "},
 		"replay": {tradesStream + "from Trades#window.timeBatch(1 sec) select eventTimestamp() as at, count() as n insert into Out;",
@@ -180,4 +182,35 @@ func TestRunWritesAFileForEachPartition(t *testing.T) {
 			t.Errorf("%s has %q, %v\n%s", name, got, err, stderr)
 		}
 	}
+}
+
+func TestRunGivesTheSameRowsWhicheverInputIsSlow(t *testing.T) {
+	inDirectoryWith(t, map[string]string{"q.sql": twoStreams, "a.csv": "ts,n\n1,1\n2,2\n5,3\n", "b.csv": "ts,n\n2,10\n3,20\n"})
+	for slow, flags := range map[string]string{"a.csv": "--in A=- --in B=b.csv", "b.csv": "--in A=a.csv --in B=-"} {
+		stdin, pipe := io.Pipe()
+		text := fileText(t, slow)
+		go func() {
+			for line := range strings.Lines(text) {
+				time.Sleep(20 * time.Millisecond)
+				fmt.Fprint(pipe, line)
+			}
+			pipe.Close()
+		}()
+		var out strings.Builder
+		status := execute(t.Context(), strings.Fields("run q.sql -q --out Out=- "+flags), stdin, &out, &out)
+		if status != 0 || out.String() != "ts,n\n1,1\n2,2\n2,10\n3,20\n5,3\n" {
+			t.Errorf("with %s slow, the status is %d and the rows are:\n%s", slow, status, &out)
+		}
+	}
+}
+
+func TestRunReadsTimesWithAnyNumberOfDigits(t *testing.T) {
+	const digits = "123456789"
+	rows, want := "ts\n2024-03-04T22:30+01:00\n", "ts\n2024-03-04 21:30:00+00\n"
+	for n := range len(digits) + 1 {
+		rows += strings.TrimSuffix("2024-03-04 21:30:00."+digits[:n], ".") + "Z\n"
+		want += strings.TrimSuffix("2024-03-04 21:30:00."+digits[:min(n, 6)], ".") + "+00\n"
+	}
+	inDirectoryWith(t, map[string]string{"q.sql": "define stream S (ts timestamp); from S insert into Out;", "times.csv": rows})
+	command(t, "run q.sql --in times.csv", 0, strings.ReplaceAll(want, "\n", " "))
 }
