@@ -28,7 +28,7 @@ type Observer struct {
 	Partition func(value string, rows *column.Batch)
 	// Dropped, if set, is told that the stream has been dropped, which ends the observation.
 	Dropped func()
-	// Failed, if set, is told why the rows of a shard can no longer be followed, which also ends it.
+	// Failed, if set, is told that the observer has missed rows, and why. It then stops observing.
 	Failed func(error)
 }
 
@@ -72,6 +72,31 @@ func (e *Engine) rewatch() {
 		}
 	}
 	e.watch(e.catalog.Definitions())
+}
+
+// shown returns the ordinal of the latest row of each stream that is observed.
+func (e *Engine) shown() map[string]int64 {
+	ordinals := map[string]int64{}
+	for _, r := range e.catalog.Relations() {
+		if key := sql.Fold(r.Name); len(e.observers[key]) > 0 {
+			ordinals[key] = e.carried(r)
+		}
+	}
+	return ordinals
+}
+
+// reportSkipped follows a restore, which takes a node that is far behind past rows that it never sees.
+func (e *Engine) reportSkipped(shown map[string]int64) {
+	for _, r := range e.catalog.Relations() {
+		key := sql.Fold(r.Name)
+		for _, o := range e.observers[key] {
+			if o.Failed != nil && e.carried(r) != shown[key] {
+				o.Failed(sql.Errorf(sql.Pos{}, sql.ObjectNotInPrerequisiteState,
+					"this node fell behind the others, and has skipped %d rows of %s", e.carried(r)-shown[key], r.Name).
+					WithHint("select them from the stream, as far as it retains them, and subscribe again"))
+			}
+		}
+	}
 }
 
 func (e *Engine) carried(r *catalog.Relation) int64 {

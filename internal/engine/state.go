@@ -114,7 +114,7 @@ func (e *Engine) Restore(in *column.Decoder) error {
 	if err := checkVersion("state", in.Int(), stateVersion); err != nil {
 		return err
 	}
-	now := in.Word()
+	now, shown := in.Word(), e.shown()
 	e.options.Seed, e.options.ManualClock, e.hasOrigin, e.entries = uint64(in.Word()), in.Bool(), in.Bool(), in.Int()
 	e.reset(now)
 	e.graph.ResumeAfter(in.Int())
@@ -129,6 +129,7 @@ func (e *Engine) Restore(in *column.Decoder) error {
 	}
 	if in.Err() == nil {
 		e.rewatch()
+		e.reportSkipped(shown)
 	}
 	return in.Err()
 }

@@ -106,13 +106,16 @@ func FillOperators(rows *column.Batch, statuses []OperatorStatus) {
 	}
 }
 
-// FillQueries appends the rows of QueriesTable.
+// FillQueries appends the rows of QueriesTable, for the queries whose operators are given.
 func FillQueries(rows *column.Batch, c *catalog.Catalog, statuses []OperatorStatus) {
 	countersOf := map[*operators.Node]dataflow.Counters{}
 	for _, s := range statuses {
 		countersOf[s.Node] = s.Counters
 	}
 	for _, q := range c.Queries() {
+		if _, given := countersOf[q.Definition.Nodes[0]]; !given {
+			continue
+		}
 		var total dataflow.Counters
 		for _, node := range q.Definition.Nodes {
 			if queryOf(node) != q.Name {
