@@ -20,8 +20,8 @@ import (
 
 var (
 	faultSeed    = flag.Uint64("fault-seed", 1, "seed of the faults that a cluster meets")
-	faultRounds  = flag.Int("fault-rounds", 1, "how often a cluster meets each fault")
-	resumeWithin = flag.Duration("resume-within", patience, "how soon a cluster must take writes after a fault; 15s on a quiet machine")
+	faultRounds  = flag.Int("fault-rounds", 2, "how often a cluster meets each fault")
+	resumeWithin = flag.Duration("resume-within", 15*time.Second, "how soon a cluster must take writes after a fault")
 )
 
 // TestCluster runs its parts side by side, as they mostly wait for elections.
@@ -33,7 +33,7 @@ func TestCluster(t *testing.T) {
 	for name, part := range map[string]func(*testing.T){
 		"embedded": func(t *testing.T) { testFaults(t, false, "--standbys 0") },
 		"own NATS": func(t *testing.T) { testFaults(t, true, "--standbys 1") },
-		"secret":   testSecretAndQuorum,
+		"members":  func(t *testing.T) { t.Run("quorum", testSecretAndQuorum); t.Run("growth", testANodeJoins) },
 	} {
 		parts.Go(func() { t.Run(name, part) })
 	}
@@ -53,15 +53,19 @@ define table Once (n long);
 insert into Once values (1);
 `
 
-// ordeal is a cluster, and clients that write numbered rows to any of its nodes.
+// resultOf names the stream in which the rows of another show.
+var resultOf = map[string]string{"Plain": "Out", "Keyed": "Merged"}
+
+// ordeal is a cluster, and clients that write numbered rows to all of its nodes and read them back.
 type ordeal struct {
 	*site
 	broker  *natsBroker
 	random  *rand.Rand
-	next    atomic.Int64
-	resting atomic.Bool
 	sourced int
-	acked   sync.Map // of "stream n"
+	next    atomic.Int64
+
+	mu    sync.Mutex
+	acked map[string][]int64 // by stream
 }
 
 func testFaults(t *testing.T, external bool, flags string) {
@@ -71,7 +75,7 @@ func testFaults(t *testing.T, external bool, flags string) {
 	source, sink := broker.annotations()
 	file := filepath.Join(t.TempDir(), "jobs.sql")
 	save(t, file, fmt.Sprintf(numberedRows, source, sink)+marketJobs)
-	o := &ordeal{broker: broker, random: rand.New(rand.NewPCG(*faultSeed, uint64(len(t.Name()))))}
+	o := &ordeal{broker: broker, random: rand.New(rand.NewPCG(*faultSeed, uint64(len(t.Name())))), acked: map[string][]int64{}}
 	o.site = newSite(t, external, file+" --shards 3 --clock real --checkpoint-every 2s "+flags)
 	o.start(o.machines...)
 
@@ -80,17 +84,18 @@ func testFaults(t *testing.T, external bool, flags string) {
 	defer clients.Wait()
 	defer stop()
 	for _, m := range o.machines {
-		clients.Go(func() { o.keepWriting(ctx, m) })
+		for stream := range resultOf {
+			clients.Go(func() { o.keepWriting(ctx, m, stream) })
+		}
 	}
-	o.killAmidJobs()
-	faults := slices.Repeat([]func(){o.pause, o.restartAll}, *faultRounds)
-	faults = append(faults, slices.Repeat([]func(){o.killLeader, o.isolate}, *faultRounds-1)...)
+	faults := slices.Repeat([]func(){o.killLeader, o.pause, o.isolate, o.restartAll}, *faultRounds)
+	faults[0] = o.killAmidJobs
 	o.random.Shuffle(len(faults), func(i, j int) { faults[i], faults[j] = faults[j], faults[i] })
-	// A NATS server that was cut off can fail to catch up, and the next fault would wait for it
-	// in vain; see docs/cluster.md. So a single round has that fault last.
-	for _, fault := range append(faults, o.isolate) {
+	o.awaitHealth()
+	for _, fault := range faults {
 		o.feedSource()
 		fault()
+		o.awaitHealth()
 	}
 	stop()
 	clients.Wait()
@@ -102,43 +107,59 @@ func (o *ordeal) feedSource() {
 	o.sourced += 200
 }
 
-func (o *ordeal) write(m *machine, stream string) bool {
-	n := o.next.Add(1)
-	_, err := m.ask(patience, fmt.Sprintf("insert into %s values (%d)", stream, n))
-	if err == nil {
-		o.acked.Store(fmt.Sprint(stream, " ", n), true)
+func (o *ordeal) write(m *machine, stream string, rows int64) error {
+	last := o.next.Add(rows)
+	var values []string
+	for n := range rows {
+		values = append(values, fmt.Sprintf("(%d)", last-n))
 	}
-	return err == nil
+	_, err := m.ask(fmt.Sprintf("insert into %s values %s", stream, strings.Join(values, ", ")))
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for n := int64(0); n < rows && err == nil; n++ {
+		o.acked[stream] = append(o.acked[stream], last-n)
+	}
+	return err
 }
 
-func (o *ordeal) keepWriting(ctx context.Context, m *machine) {
-	for pace := time.Tick(50 * time.Millisecond); ctx.Err() == nil; <-pace {
-		if !o.resting.Load() {
-			o.write(m, "Plain")
-			o.write(m, "Keyed")
-		}
+// readBack asks a node for the result of the row that any node has acknowledged last. The
+// node may fail, or warn that it is out of date. What it must not do is give a wrong answer.
+func (o *ordeal) readBack(m *machine, stream string) error {
+	o.mu.Lock()
+	acked := o.acked[stream]
+	o.mu.Unlock()
+	if len(acked) == 0 {
+		return nil
+	}
+	text := fmt.Sprintf("select count(*) from %s where n = %d", resultOf[stream], acked[len(acked)-1])
+	got, err := m.askSure(text)
+	if err == nil && got != "1" {
+		o.t.Errorf("%s: %s gives %s", m.name, text, got)
+	}
+	return err
+}
+
+func (o *ordeal) keepWriting(ctx context.Context, m *machine, stream string) {
+	for pace := time.Tick(150 * time.Millisecond); ctx.Err() == nil; <-pace {
+		_, _ = o.write(m, stream, 1), o.readBack(m, stream) // faults make both fail
 	}
 }
 
-// awaitHealth keeps faults from overlapping. The clients rest meanwhile: on a busy machine,
-// a server that is behind may not catch up for as long as they write.
+// awaitHealth keeps faults from overlapping.
 func (o *ordeal) awaitHealth() {
-	o.resting.Store(true)
-	defer o.resting.Store(false)
+	began := time.Now()
 	o.await(o.machines[0], `select count(*) from freshet.nodes where state = 'up' and shards = 1 and copies = 3
 		and (select min(copies) from freshet.shards) = 3`, "3")
+	o.t.Logf("  whole after another %v", time.Since(began).Round(time.Millisecond))
 }
 
 // strike does harm to the leader, and returns when the others have taken over all that it did.
 func (o *ordeal) strike(what string, harm func(leader, other *machine)) (victim *machine) {
-	o.awaitHealth()
 	victim, others := o.leader(o.machines[0])
 	witness := others[o.random.IntN(2)]
 	time.Sleep(time.Duration(100+o.random.IntN(500)) * time.Millisecond) // to strike at any moment of the clients' work
 	harm(victim, witness)
-	began := time.Now()
-	eventually(o.t, "writes resume", func() bool { return o.write(witness, "Plain") })
-	o.checkResumed(what, began)
+	o.checkResumes(what, witness, time.Now())
 	o.await(witness, fmt.Sprintf("select count(*) from freshet.nodes where leader and node <> '%s'", victim.name), "1")
 	o.await(witness, fmt.Sprintf("select count(*) from freshet.shards where role = 'owner' and node <> '%s'", victim.name), "3")
 	o.await(witness, fmt.Sprintf("select max(triggered_time) > %d from Ticks", time.Now().UnixMilli()), "t")
@@ -146,10 +167,26 @@ func (o *ordeal) strike(what string, harm func(leader, other *machine)) (victim 
 	return victim
 }
 
-func (o *ordeal) checkResumed(what string, since time.Time) {
+// checkResumes writes to the main log and to every shard, and reads the rows back. Nothing gets a second try.
+func (o *ordeal) checkResumes(what string, witness *machine, since time.Time) {
+	const rowsForAllShards = 30
+	var writers sync.WaitGroup
+	for stream := range resultOf {
+		writers.Go(func() {
+			if err := o.write(witness, stream, rowsForAllShards); err != nil {
+				o.t.Errorf("%s: a write to %s has failed: %v", what, stream, err)
+			}
+		})
+	}
+	writers.Wait()
 	took := time.Since(since).Round(time.Millisecond)
-	if o.t.Logf("%s: writes resumed after %v", what, took); took > *resumeWithin {
+	if o.t.Logf("%s at %s: writes resumed after %v", what, since.Format(time.TimeOnly), took); took > *resumeWithin {
 		o.t.Errorf("that is more than %v", *resumeWithin)
+	}
+	for stream := range resultOf {
+		if err := o.readBack(witness, stream); err != nil {
+			o.t.Errorf("%s: a read of %s has failed: %v", what, resultOf[stream], err)
+		}
 	}
 }
 
@@ -175,8 +212,7 @@ func (o *ordeal) restartAll() {
 	}
 	began := time.Now()
 	o.start(o.machines...)
-	eventually(o.t, "writes resume", func() bool { return o.write(o.machines[0], "Plain") })
-	o.checkResumed("restart all", began)
+	o.checkResumes("restart all", o.machines[o.random.IntN(len(o.machines))], began)
 }
 
 // killAmidJobs kills the leader while sharded jobs run and a client follows one, and brings it back without its disk.
@@ -186,7 +222,7 @@ func (o *ordeal) killAmidJobs() {
 	var followed func(rows int) []string
 	var feeder sync.WaitGroup
 	defer feeder.Wait()
-	victim := o.strike("kill", func(leader, other *machine) {
+	victim := o.strike("kill and wipe", func(leader, other *machine) {
 		through, followed = other, follow(o.t, other.node.Load(), "Rises")
 		midway := make(chan struct{})
 		feeder.Go(func() {
@@ -194,7 +230,7 @@ func (o *ordeal) killAmidJobs() {
 				if i == len(input)/2 {
 					close(midway)
 				}
-				if _, err := through.ask(patience, statement); err != nil {
+				if _, err := through.ask(statement); err != nil {
 					o.t.Errorf("a surviving node has refused rows: %v", err)
 				}
 			}
@@ -212,94 +248,45 @@ func (o *ordeal) killAmidJobs() {
 	}
 }
 
+// check comes when the clients have stopped. All that they were told is to be there at once, on every node.
 func (o *ordeal) check() {
 	t, first := o.t, o.machines[0]
+	for stream, result := range resultOf {
+		text := "select * from " + result
+		rows, err := first.askSure(text)
+		must(t, err)
+		for _, m := range o.machines[1:] {
+			if own, err := m.askSure(text); err != nil || own != rows {
+				t.Errorf("%s differs between %s and %s: %v", result, first.name, m.name, err)
+			}
+		}
+		o.checkOnce(result, o.acked[stream])
+		o.checkOnce(stream, o.acked[stream])
+		first.node.Load().expect(t, fmt.Sprintf("select count(*) - (select count(*) from %s) from %s", result, stream), "0")
+		t.Logf("%d acknowledged rows of %s are there once", len(o.acked[stream]), stream)
+	}
+	first.node.Load().expect(t, "select count(*) from Once", "1")
 	o.await(first, "select count(*), count(distinct n) from Sourced", fmt.Sprint(o.sourced, " ", o.sourced))
-	// Just after a fault a node may answer from what it has, while a shard's rows are yet to be merged.
-	for _, m := range o.machines {
-		o.await(m, "select count(*) = (select count(*) from Merged) from Keyed", "t")
-	}
-	const all = "select 'Plain', n, place, luck from Out; select 'Keyed', n, place from Merged"
-	var rows string
-	eventually(t, "all replicas have the same rows", func() bool {
-		rows, _ = first.ask(patience, all)
-		return !slices.ContainsFunc(o.machines,
-			func(m *machine) bool { own, err := m.ask(patience, all); return err != nil || own != rows })
-	})
-	seen := map[string]bool{}
-	var numbers []string
-	for line := range strings.Lines(rows) {
-		words := strings.Fields(line)
-		if key := words[0] + " " + words[1]; seen[key] {
-			t.Errorf("%s is doubled", key)
-		} else if seen[key] = true; words[0] == "Plain" {
-			numbers = append(numbers, words[1])
-		}
-	}
-	for key := range o.acked.Range {
-		if !seen[key.(string)] {
-			t.Errorf("%s was acknowledged, and is lost", key)
-		}
-	}
-	first.node.Load().expect(t, "select count(*) = (select count(*) from Merged) from Keyed; select count(*) from Once", "t, 1")
+	numbers := strings.Fields(first.node.Load().rows(t, "select n from Out"))
 	var sunk []delivery
 	eventually(t, "the sink has every row", func() bool { sunk = o.broker.received(t); return len(sunk) >= len(numbers) })
 	if !slices.EqualFunc(sunk, numbers, func(d delivery, n string) bool { return strings.Contains(d.text, `"n":`+n+",") }) {
 		t.Errorf("the sink's %d rows are not the stream's %d", len(sunk), len(numbers))
 	}
-	t.Logf("%d rows are there once", len(seen))
 }
 
-func testSecretAndQuorum(t *testing.T) {
-	s := newSite(t, false, "", secretVariable+"=a secret that all three have")
-	s.start(s.machines...)
-	a, b, c := s.machines[0], s.machines[1], s.machines[2]
-	a.node.Load().rows(t, "define stream S (text string); define table T (n long)")
-	for n := range 20 {
-		s.machines[n%3].node.Load().rows(t, fmt.Sprintf("insert into T values (%d)", n))
-		s.machines[(n+1)%3].node.Load().expect(t, "select max(n) from T", fmt.Sprint(n))
+// checkOnce wants every acknowledged row in a stream, and no row twice, acknowledged or not.
+func (o *ordeal) checkOnce(stream string, acked []int64) {
+	seen := map[string]bool{}
+	for n := range strings.FieldsSeq(o.machines[0].node.Load().rows(o.t, "select n from "+stream)) {
+		if seen[n] {
+			o.t.Errorf("%s has %s twice", stream, n)
+		}
+		seen[n] = true
 	}
-	b.node.Load().rows(t, "insert into S select repeat('x', 1000) from generate_series(1, 5000)")
-	c.node.Load().expect(t, "select sum(length(text)) from S", "5000000")
-	for _, m := range s.machines {
-		m.node.Load().rows(t, "insert into T values (20); checkpoint")
+	for _, n := range acked {
+		if !seen[fmt.Sprint(n)] {
+			o.t.Errorf("%d was acknowledged, and is not in %s", n, stream)
+		}
 	}
-
-	// A node with another secret is no part of a quorum.
-	leader, others := s.leader(a)
-	leader.node.Load().rows(t, "checkpoint") // the lease may have moved, and others store a checkpoint a little later
-	others[0].kill()
-	others[1].kill()
-	s.env = []string{secretVariable + "=a secret that is another one"}
-	s.launch(others[0])
-	leader.node.Load().refuses(t, "insert into T values (21)", "quorum")
-	leader.node.Load().expect(t, "select count(*) from T; select count(*) from freshet.nodes where state = 'up'", "23, 1")
-
-	// With the cluster gone, a copy of the latest checkpoint is the data directory of a single server.
-	leader.kill()
-	data := filepath.Join(leader.dir, "data")
-	command(t, "serve --listen 127.0.0.1:0 --data "+data, exitFailure, "was made with --cluster")
-	spawn(t, "--data "+filepath.Join(data, "main")).expect(t, "select count(*) from T", "23")
-}
-
-func TestMistakesInClusterFlags(t *testing.T) {
-	t.Setenv(secretVariable, "")
-	data, three := " --data "+t.TempDir(), "--cluster 127.0.0.1:1,127.0.0.1:2,127.0.0.1:3"
-	for flags, says := range map[string]string{
-		"--shards 257":             "from 0 to 256",
-		"--shards 2 --in S=-":      "do not go with",
-		"--node a":                 "needs --cluster",
-		three:                      "needs --node and --data",
-		three + data + " --node a": "is not one of",
-		three + data + " --node 127.0.0.1:1 --replicas 4":               "at most the number of servers",
-		three + data + " --node 127.0.0.1:1 --cluster-listen 0.0.0.0:1": "needs a secret",
-		three + data + " --node 127.0.0.1:1 --cluster-name a.b":         "letters, digits",
-		three + ",127.0.0.1:3" + data + " --node 127.0.0.1:1":           "twice",
-		"--cluster 127.0.0.1:1,127.0.0.1:2 --node 127.0.0.1:1" + data:   "from 3 to 100",
-		"--cluster nats://127.0.0.1:1,127.0.0.1:2 --node a" + data:      "a list of URLs",
-	} {
-		command(t, "serve "+flags, exitUsage, says)
-	}
-	t.Setenv(secretVariable, "short")
-	command(t, "serve --node 127.0.0.1:1 "+three+data, exitUsage, "at least 16")
 }

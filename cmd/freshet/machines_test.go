@@ -5,9 +5,11 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net"
+	"net/http"
 	"net/url"
 	"os"
 	"os/exec"
@@ -20,6 +22,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgconn"
 	natsd "github.com/nats-io/nats-server/v2/server"
 )
 
@@ -56,19 +59,21 @@ func init() {
 
 // machine is a node and, in a cluster on the user's own NATS, the nats-server beside it.
 type machine struct {
-	name  string // the address of its proxy, through which all routes to it go
-	flags string
-	dir   string
-	nats  *natsSettings
+	name string // the address of its proxy, through which all routes to it go
+	dir  string
+
+	routePort, natsPort, monitorPort int
 
 	node   atomic.Pointer[process]
 	server *exec.Cmd
 }
 
-// site is three machines, and the network between them.
+// site is the machines of a cluster, and the network between them.
 type site struct {
 	t        *testing.T
 	machines []*machine
+	external bool // whether the machines have a nats-server
+	flags    string
 	env      []string
 
 	mu     sync.Mutex
@@ -90,57 +95,66 @@ func ownPort() int {
 }
 
 func newSite(t *testing.T, external bool, flags string, env ...string) *site {
-	s := &site{t: t, env: env}
-	var names []string
-	var ports []int
-	for range 3 {
-		socket, err := net.Listen("tcp", "127.0.0.1:0")
-		must(t, err)
-		t.Cleanup(func() { socket.Close() })
-		m, port := &machine{name: socket.Addr().String(), dir: t.TempDir()}, ownPort()
-		s.machines, names, ports = append(s.machines, m), append(names, m.name), append(ports, port)
-		go s.proxy(socket, m.name, port)
+	s := &site{t: t, external: external, flags: flags, env: env}
+	if external {
+		s.env = []string{secretVariable + "=" + natsToken}
 	}
-	for i, m := range s.machines {
-		where := fmt.Sprintf("--cluster %s --cluster-listen 127.0.0.1:%d", strings.Join(names, ","), ports[i])
-		if external {
-			m.nats = &natsSettings{Dir: filepath.Join(m.dir, "server"), Name: m.name, Port: ownPort(), RoutePort: ports[i],
-				Peers: names}
-			where, s.env = fmt.Sprint("--cluster nats://127.0.0.1:", m.nats.Port), []string{secretVariable + "=" + natsToken}
-		}
-		m.flags = fmt.Sprintf("%s --node %s --data %s %s", where, m.name, filepath.Join(m.dir, "data"), flags)
+	for range 3 {
+		s.grow()
 	}
 	return s
 }
 
+// grow adds a machine, which those that run do not know of.
+func (s *site) grow() *machine {
+	socket, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", ownPort()))
+	must(s.t, err)
+	s.t.Cleanup(func() { socket.Close() })
+	m := &machine{name: socket.Addr().String(), dir: s.t.TempDir(), routePort: ownPort(), natsPort: ownPort(), monitorPort: ownPort()}
+	s.machines = append(s.machines, m)
+	go s.proxy(socket, m.name, m.routePort)
+	return m
+}
+
 func (s *site) launch(m *machine) {
-	if m.nats != nil {
-		settings, err := json.Marshal(m.nats)
-		must(s.t, err)
-		self, err := os.Executable()
-		must(s.t, err)
-		server := exec.Command(self)
-		server.Env, m.server = append(os.Environ(), asNATS+"="+string(settings)), server
-		var said strings.Builder
-		server.Stderr = &said
-		must(s.t, server.Start())
-		s.t.Cleanup(func() {
-			_, _ = server.Process.Kill(), server.Wait() // it may have ended already
-			s.quote("the nats-server of "+m.name, said.String())
-		})
-		eventually(s.t, "nats-server listens", func() bool {
-			conn, err := net.Dial("tcp", fmt.Sprint("127.0.0.1:", m.nats.Port))
-			return err == nil && conn.Close() == nil
-		})
+	var names []string
+	for _, peer := range s.machines {
+		names = append(names, peer.name)
 	}
-	p := spawn(s.t, m.flags, s.env...)
+	where := fmt.Sprintf("--cluster %s --cluster-listen 127.0.0.1:%d", strings.Join(names, ","), m.routePort)
+	if s.external {
+		where = fmt.Sprint("--cluster nats://127.0.0.1:", m.natsPort)
+		s.launchNATS(m, natsSettings{filepath.Join(m.dir, "server"), m.name, m.natsPort, m.routePort, names})
+	}
+	p := spawn(s.t, fmt.Sprintf("%s --node %s --data %s --monitor 127.0.0.1:%d --log-level debug %s",
+		where, m.name, filepath.Join(m.dir, "data"), m.monitorPort, s.flags), s.env...)
 	m.node.Store(p)
 	s.t.Cleanup(func() { s.quote(m.name, p.End(os.Kill)) })
 }
 
+func (s *site) launchNATS(m *machine, settings natsSettings) {
+	text, err := json.Marshal(settings)
+	must(s.t, err)
+	self, err := os.Executable()
+	must(s.t, err)
+	server := exec.Command(self)
+	server.Env, m.server = append(os.Environ(), asNATS+"="+string(text)), server
+	var said strings.Builder
+	server.Stderr = &said
+	must(s.t, server.Start())
+	s.t.Cleanup(func() {
+		_, _ = server.Process.Kill(), server.Wait() // it may have ended already
+		s.quote("the nats-server of "+m.name, said.String())
+	})
+	eventually(s.t, "nats-server listens", func() bool {
+		conn, err := net.Dial("tcp", fmt.Sprint("127.0.0.1:", m.natsPort))
+		return err == nil && conn.Close() == nil
+	})
+}
+
 func (s *site) quote(who, said string) {
 	if s.t.Failed() {
-		s.t.Logf("%s said:\n%s", who, said[max(len(said)-5000, 0):])
+		s.t.Logf("%s said:\n%s", who, said)
 	}
 }
 
@@ -175,15 +189,34 @@ func (m *machine) kill() {
 }
 
 // ask gives up after a time, as a client would.
-func (m *machine) ask(timeout time.Duration, text string) (string, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), timeout)
+func (m *machine) ask(text string) (string, error) { return m.askWith(text, nil) }
+
+// askSure takes a warning for an error.
+func (m *machine) askSure(text string) (string, error) {
+	var warning error
+	rows, err := m.askWith(text, func(_ *pgconn.PgConn, notice *pgconn.Notice) { warning = errors.New(notice.Message) })
+	return rows, errors.Join(err, warning)
+}
+
+func (m *machine) askWith(text string, notify pgconn.NoticeHandler) (string, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
+	p := m.node.Load()
 	select {
-	case <-m.node.Load().Ready:
-		return m.node.Load().ask(ctx, text)
+	case <-p.Ready:
+		return p.askWith(ctx, text, notify)
 	default:
 		return "", fmt.Errorf("%s is starting", m.name)
 	}
+}
+
+// awaitPage waits until the status and body of a page of the monitor have a text.
+func (m *machine) awaitPage(t *testing.T, path, want string) {
+	t.Helper()
+	eventually(t, path+" has "+want, func() bool {
+		status, body := fetch(http.MethodGet, fmt.Sprint("http://127.0.0.1:", m.monitorPort, path), "")
+		return strings.Contains(fmt.Sprint(status, " ", body), want)
+	})
 }
 
 // await asks until the rows are as wanted.
@@ -193,12 +226,14 @@ func (s *site) await(m *machine, text, want string) {
 	var err error
 	defer func() {
 		if got != want {
-			state, _ := m.ask(patience, "select * from freshet.nodes; select * from freshet.shards")
+			state, _ := m.ask("select * from freshet.nodes; select * from freshet.shards")
 			s.t.Logf("got %q, %v\n%s", got, err, state)
 		}
 	}()
 	eventually(s.t, text+" gives "+want, func() bool {
-		got, err = m.ask(patience, text)
+		if got, err = m.ask(text); got != want {
+			time.Sleep(100 * time.Millisecond) // the cluster needs the processor
+		}
 		return got == want
 	})
 }
@@ -207,7 +242,7 @@ func (s *site) await(m *machine, text, want string) {
 func (s *site) leader(witness *machine) (leader *machine, others []*machine) {
 	s.t.Helper()
 	eventually(s.t, "there is one leader", func() bool {
-		name, _ := witness.ask(patience, "select node from freshet.nodes where leader")
+		name, _ := witness.ask("select node from freshet.nodes where leader")
 		leader, others = nil, nil
 		for _, m := range s.machines {
 			if m.name == name {

@@ -97,8 +97,8 @@ func (f *operatingFlags) newOperation(config *pgwire.Config) (*operation, error)
 }
 
 // watch starts the monitor. It comes before the host recovers, which may take long.
-func (o *operation) watch(host *engine.Host) error {
-	o.host, o.monitor = host, monitor.New(host, o.Set, version())
+func (o *operation) watch(host *engine.Host, engines monitor.Engines) error {
+	o.host, o.monitor = host, monitor.New(host, engines, o.Set, version())
 	if o.flags.monitor == "" {
 		return nil
 	}

@@ -43,16 +43,29 @@ func spawn(t *testing.T, flags string, env ...string) *process {
 }
 
 func (p *process) connect(ctx context.Context) (*pgconn.PgConn, error) {
+	return p.connectWith(ctx, nil)
+}
+
+func (p *process) connectWith(ctx context.Context, notify pgconn.NoticeHandler) (*pgconn.PgConn, error) {
 	url, err := p.URL()
 	if err != nil {
 		return nil, err
 	}
-	return pgconn.Connect(ctx, url)
+	config, err := pgconn.ParseConfig(url)
+	if err != nil {
+		return nil, err
+	}
+	config.OnNotice = notify
+	return pgconn.ConnectConfig(ctx, config)
 }
 
 // ask runs statements, and returns their rows a line each.
 func (p *process) ask(ctx context.Context, text string) (string, error) {
-	conn, err := p.connect(ctx)
+	return p.askWith(ctx, text, nil)
+}
+
+func (p *process) askWith(ctx context.Context, text string, notify pgconn.NoticeHandler) (string, error) {
+	conn, err := p.connectWith(ctx, notify)
 	if err != nil {
 		return "", err
 	}

@@ -114,12 +114,13 @@ func (f *serveFlags) run(cmd *cobra.Command, paths []string) (err error) {
 	defer func() { err = cmp.Or(err, j.Close()) }()
 	all := f.cluster.newEngines(cmd.Context(), &f.data, f.config.Log)
 	host := op.NewHost(all.forMain(engine.Options{ManualClock: f.clock == "manual", Seed: rand.Uint64(), Log: log}), j.NewHost)
-	if err := op.watch(host); err != nil {
+	all.main = host
+	if err := op.watch(host, all); err != nil {
 		return err
 	}
 	host.KeepSnapshots(store.Snapshots{})
 	defer func() { err = cmp.Or(err, all.close()) }()
-	if err := all.open(cmd.Context(), host); err != nil {
+	if err := all.open(cmd.Context()); err != nil {
 		return err
 	}
 	op.Through(all.Service)

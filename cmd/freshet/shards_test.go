@@ -4,9 +4,12 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -99,7 +102,8 @@ func TestShardsGiveTheRowsOfOneEngine(t *testing.T) {
 	save(t, file, marketJobs)
 	input := marketInput(rand.New(rand.NewPCG(1, 2)), 60)
 
-	memory := spawn(t, file+" --shards 5")
+	monitor := fmt.Sprint("127.0.0.1:", freePort(t))
+	memory := spawn(t, file+" --shards 5 --monitor "+monitor)
 	followed := follow(t, memory, "Marked")
 	memory.rows(t, strings.Join(input, ";")+"; flush")
 
@@ -117,6 +121,17 @@ func TestShardsGiveTheRowsOfOneEngine(t *testing.T) {
 		t.Errorf("the subscriber got %d rows that differ from the %d of a single engine", len(got), len(want))
 	}
 	memory.expect(t, "select rows_in from freshet.queries where name = 'bars'; select count(*) from freshet.shards", "1500, 5")
+	_, page := fetch(http.MethodGet, "http://"+monitor+"/metrics", "")
+	for _, series := range []string{`query_rows_in_total{query="bars",shard=`, `stream_rows_total{shard="\d",stream="Trades"`} {
+		var sum int
+		for _, found := range regexp.MustCompile(`(?m)^freshet_`+series+`.* (\d+)$`).FindAllStringSubmatch(page, -1) {
+			n, _ := strconv.Atoi(found[1]) // they are digits
+			sum += n
+		}
+		if sum != 1500 {
+			t.Errorf("%s adds up to %d in:\n%s", series, sum, page)
+		}
+	}
 
 	stored.End(os.Interrupt)
 	command(t, "serve --listen 127.0.0.1:0 --shards 4"+data, exitFailure, "with --shards 3, and that cannot change")

@@ -24,7 +24,8 @@ type engines struct {
 	log     *slog.Logger
 	options engine.Options // of a shard
 
-	set     *shard.Set // nil for one engine
+	main    *engine.Host
+	set     atomic.Pointer[shard.Set] // nil for one engine
 	node    atomic.Pointer[cluster.Node]
 	stores  map[int]*store.Store // by shard
 	keeping sync.Mutex
@@ -52,9 +53,23 @@ func (e *engines) forMain(options engine.Options) engine.Options {
 func (e *engines) describe(table string, rows *column.Batch) {
 	if node := e.node.Load(); node != nil {
 		node.Fill(table, rows)
-	} else if table == engine.ShardsTable && e.set != nil {
-		e.set.FillLocal(rows)
+	} else if set := e.set.Load(); set != nil && table == engine.ShardsTable && !e.flags.isCluster() {
+		set.FillLocal(rows)
 	}
+}
+
+// OperatorsHere implements monitor.Engines.
+func (e *engines) OperatorsHere() map[int][]engine.OperatorStatus {
+	if set := e.set.Load(); set != nil {
+		return set.OperatorsHere()
+	}
+	return map[int][]engine.OperatorStatus{shard.Main: e.main.Operators()}
+}
+
+// HasQuorum implements monitor.Engines.
+func (e *engines) HasQuorum() bool {
+	node := e.node.Load()
+	return node == nil || node.Log().HasQuorum()
 }
 
 func (e *engines) atClose(do func()) {
@@ -74,7 +89,7 @@ func (e *engines) close() (err error) {
 }
 
 // open brings the main engine and the shards to their stored state.
-func (e *engines) open(ctx context.Context, main *engine.Host) error {
+func (e *engines) open(ctx context.Context) error {
 	marks := layout{Format: layoutFormat, Shards: e.flags.Shards, Node: e.flags.Node}
 	if e.data.dir != "" {
 		if err := marks.adopt(e.data.dir); err != nil {
@@ -82,10 +97,10 @@ func (e *engines) open(ctx context.Context, main *engine.Host) error {
 		}
 	}
 	if !e.flags.isSpread() {
-		release, err := e.data.recover(ctx, main, e.log)
-		if e.Service = main; err == nil {
+		release, err := e.data.recover(ctx, e.main, e.log)
+		if e.Service = e.main; err == nil {
 			e.closers = append(e.closers, release)
-			e.atClose(main.Close)
+			e.atClose(e.main.Close)
 		}
 		return err
 	}
@@ -95,9 +110,9 @@ func (e *engines) open(ctx context.Context, main *engine.Host) error {
 		return err
 	}
 	if e.flags.isCluster() {
-		return e.join(ctx, main, config, marks)
+		return e.join(ctx, config, marks)
 	}
-	if err := e.recoverMain(ctx, main, config, e.logOf(shard.Main)); err != nil {
+	if err := e.recoverMain(ctx, config, e.logOf(shard.Main)); err != nil {
 		return err
 	}
 	return e.runShards(ctx)
@@ -126,14 +141,15 @@ func (e *engines) logOf(index int) engine.Log {
 	return nil
 }
 
-func (e *engines) recoverMain(ctx context.Context, main *engine.Host, config shard.Config, log engine.Log) error {
-	e.set = shard.New(main, config)
-	if e.Service, config.Durability.Log = e.set, log; log != nil {
-		if err := main.Recover(ctx, config.Durability); err != nil {
+func (e *engines) recoverMain(ctx context.Context, config shard.Config, log engine.Log) error {
+	set := shard.New(e.main, config)
+	e.set.Store(set)
+	if e.Service, config.Durability.Log = set, log; log != nil {
+		if err := e.main.Recover(ctx, config.Durability); err != nil {
 			return err
 		}
 	}
-	e.atClose(main.Close)
+	e.atClose(e.main.Close)
 	return nil
 }
 
@@ -147,7 +163,7 @@ func (e *engines) runShards(ctx context.Context) error {
 		started := sync.OnceFunc(starting.Done)
 		all.Go(func() {
 			defer started()
-			if err := e.set.Run(running, i, e.logOf(i), started); err != nil && running.Err() == nil {
+			if err := e.set.Load().Run(running, i, e.logOf(i), started); err != nil && running.Err() == nil {
 				e.fail(shardFailure{err})
 			}
 		})
@@ -158,7 +174,7 @@ func (e *engines) runShards(ctx context.Context) error {
 	return context.Cause(e.alive)
 }
 
-func (e *engines) join(ctx context.Context, main *engine.Host, shards shard.Config, marks layout) error {
+func (e *engines) join(ctx context.Context, shards shard.Config, marks layout) error {
 	config := e.flags.Config
 	config.Dir, config.Founded, config.Log = e.data.dir, marks.Founded, e.log
 	config.Keep = func(index int, at uint64, state []byte) error {
@@ -175,12 +191,12 @@ func (e *engines) join(ctx context.Context, main *engine.Host, shards shard.Conf
 	if err := marks.write(e.data.dir); err != nil {
 		return err
 	}
-	if err := e.recoverMain(ctx, main, shards, node.Log()); err != nil {
+	if err := e.recoverMain(ctx, shards, node.Log()); err != nil {
 		return err
 	}
 	e.atClose(node.Leave)
 	e.node.Store(node)
-	return node.Run(e.set)
+	return node.Run(e.set.Load())
 }
 
 // exclusively runs the statements of query files, which other nodes may be doing at the same time.
@@ -188,7 +204,7 @@ func (e *engines) exclusively(ctx context.Context, run func(engine.Service) erro
 	if e.node.Load() == nil {
 		return run(e.Service)
 	}
-	return e.set.Exclusively(ctx, run)
+	return e.set.Load().Exclusively(ctx, run)
 }
 
 // connect starts the sources and sinks: in a cluster, whenever this node leads.

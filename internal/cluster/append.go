@@ -21,6 +21,8 @@ var (
 	errNoQuorum   = sql.Errorf(sql.Pos{}, sql.ConnectionFailure, "this node cannot reach a quorum").WithHint(quorumHint)
 	errNotWritten = sql.Errorf(sql.Pos{}, sql.ConnectionFailure, "nothing was written: there is no quorum").WithHint(quorumHint)
 	errDeposed    = sql.Errorf(sql.Pos{}, sql.ConnectionFailure, "this node is not the leader")
+	errOvertaken  = sql.Errorf(sql.Pos{}, sql.ConnectionFailure,
+		"this node fell behind the log, so the write may or may not have taken effect")
 )
 
 // errUnconfirmed is the error of a write that has been sent.
@@ -158,10 +160,24 @@ func (l *Log) submit(ctx context.Context, m *message) (counts bool, err error) {
 		failure <- err
 	}()
 	select {
-	case counts = <-judged:
+	case counts, read := <-judged:
+		if !read {
+			return false, errOvertaken
+		}
 		return counts, nil
 	case <-ctx.Done():
 		return false, errUnconfirmed(<-failure)
+	}
+}
+
+// abandonPassed follows a restore, and ends the wait for a parcel that may be in the checkpoint. A repeat of it
+// would not count, and its records would then be sent again as if they never had. The caller holds the lock.
+func (l *Log) abandonPassed() {
+	for t, judged := range l.verdicts {
+		if t.kind == parcel && t.number <= l.history.numbers[l.node] {
+			close(judged)
+			delete(l.verdicts, t)
+		}
 	}
 }
 

@@ -44,7 +44,13 @@ func (l *Log) Checkpoint(index uint64, state []byte) error {
 	if err != nil {
 		return err
 	}
-	return l.stream.trim(ctx, keepFrom)
+	limited, stop := context.WithTimeout(ctx, attemptTime)
+	defer stop()
+	// Trimming needs a second leader, that of JetStream itself, whose election may be under way.
+	if err := l.stream.trim(limited, keepFrom); err != nil && !isUnavailable(err) {
+		l.warn(fmt.Errorf("the log was not trimmed after a checkpoint: %w", err))
+	}
+	return nil
 }
 
 func (l *Log) readCheckpoint(ctx context.Context, m *message) (before ledger, state []byte, err error) {
@@ -126,6 +132,7 @@ func (l *Log) rewind(index uint64, before ledger) {
 	l.update(func() {
 		l.history, l.applied, l.renewedAt = newHistory(before), before.place, time.Now()
 		l.resign()
+		l.abandonPassed()
 	})
 }
 

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"crypto/rand"
 	"time"
 )
 
@@ -21,8 +22,11 @@ const (
 type lease struct {
 	term      *term     // the latest of this process
 	renewedAt time.Time // when the lease's latest message was read
-	sentAt    time.Time
-	working   bool // the work of a term has not returned
+	working   bool      // the work of a term has not returned
+
+	// Only tendLease uses these.
+	sentAt time.Time // of the latest message that was stored
+	id     string    // of the next
 }
 
 // term is a time in which this process leads. Once it has ended, only a new epoch starts another.
@@ -92,6 +96,7 @@ func (l *Log) noteLease(m *message) {
 }
 
 func (l *Log) tendLease(ctx context.Context) {
+	l.id = rand.Text()
 	for check := time.Tick(leaseCheck); ; {
 		select {
 		case <-check:
@@ -104,17 +109,23 @@ func (l *Log) tendLease(ctx context.Context) {
 	}
 }
 
-// post sends what next returns, if anything. Whether it has arrived shows in the log.
+// post sends what next returns, if anything. Whether it counts shows in the log.
 func (l *Log) post(next func() *message) {
 	l.mu.Lock()
 	m := next()
 	if m != nil {
 		l.sign(m)
-		l.sentAt, m.number = time.Now(), int64(time.Since(l.began))
+		m.number = int64(time.Since(l.began))
 	}
 	l.mu.Unlock()
-	if m != nil {
-		_ = l.stream.js.Conn().Publish(l.stream.subjectOf(m.kind), m.encode()) // the next check sends another
+	if m == nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), renewEvery)
+	defer cancel()
+	if place, err := l.stream.offer(ctx, m, l.id); err == nil { // or else the next check sends another
+		l.noteEnd(place)
+		l.sentAt, l.id = l.began.Add(time.Duration(m.number)), rand.Text()
 	}
 }
 

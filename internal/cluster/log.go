@@ -7,23 +7,14 @@ import (
 	"math"
 	"math/rand/v2"
 	"sync"
-	"sync/atomic"
 	"time"
-
-	"github.com/nats-io/nats.go"
 
 	"github.com/freshet-sql/freshet/internal/column"
 	"github.com/freshet-sql/freshet/internal/engine"
 )
 
-const (
-	maxUnapplied = 64  // messages that have been read
-	maxUnread    = 256 // republished messages; those beyond are fetched later
-
-	// A reader that hears nothing asks a replica: soon if it knows that there is more.
-	idlePoll   = 500 * time.Millisecond
-	behindPoll = 10 * time.Millisecond
-)
+// maxUnapplied is how many messages may have been read and not yet applied.
+const maxUnapplied = 64
 
 // Log is an engine.SharedLog on a JetStream stream.
 type Log struct {
@@ -40,7 +31,6 @@ type Log struct {
 	requests    chan *request
 	checkpoints chan *message // the latest that has yet to be kept
 	stopped     chan struct{}
-	copies      atomic.Int64
 	index       uint64 // of the last record that the replica has; only Follow uses it
 
 	mu       sync.Mutex
@@ -49,10 +39,10 @@ type Log struct {
 	known    uint64 // a place that has been written
 	applied  uint64 // the place up to which the replica has everything
 	busy     uint64 // the place of the last parcel
-	heard    time.Time
 	ready    bool
-	verdicts map[ticket]chan bool
+	verdicts map[ticket]chan bool // closed if a restore has passed over the message
 	lease
+	quorum
 }
 
 func newLog(s stream, node string, keep func(uint64, []byte) error, warn func(error), preferred func() string) *Log {
@@ -98,10 +88,10 @@ func (l *Log) Follow(ctx context.Context, replica engine.Replica) error {
 	defer helpers.Wait()
 	defer stop()
 	helpers.Go(func() { l.write(ctx) })
-	helpers.Go(func() { l.countCopies(ctx) })
+	helpers.Go(func() { l.watchQuorum(ctx) })
 	helpers.Go(func() { l.tendLease(ctx) })
 	helpers.Go(func() { l.keepCheckpoints(ctx) })
-	end, err := persist(ctx, l.stream.end)
+	end, err := persist(ctx, l.probe)
 	if err == nil {
 		_, err = l.restore(ctx, replica)
 	}
@@ -168,134 +158,10 @@ func (l *Log) noteApplied(v verdict, replica engine.Replica, end uint64) {
 			l.busy = l.applied
 		}
 		if caughtUp = !l.ready && l.applied >= end; caughtUp {
-			l.ready, l.heard = true, time.Now()
+			l.ready = true
 		}
 	})
 	if caughtUp {
 		replica.CaughtUp()
 	}
-}
-
-// noteEnd tells the reader of a place that has been written.
-func (l *Log) noteEnd(place uint64) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.known = max(l.known, place)
-}
-
-func (l *Log) nextPlace() (next uint64, exists bool) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.history.place + 1, l.known > l.history.place
-}
-
-func (l *Log) read(ctx context.Context, judged chan<- verdict) error {
-	live := make(chan *nats.Msg, maxUnread)
-	subscription, err := l.stream.js.Conn().ChanSubscribe(l.stream.liveSubject(), live)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = subscription.Unsubscribe() }() // it fails only if the connection has closed
-	poll := time.NewTimer(0)
-	for err == nil {
-		select {
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case raw := <-live:
-			err = l.readLive(ctx, raw, judged)
-		case <-poll.C:
-			err = l.readMissed(ctx, judged)
-		}
-		if _, behind := l.nextPlace(); behind {
-			poll.Reset(behindPoll)
-		} else {
-			poll.Reset(idlePoll)
-		}
-	}
-	return err
-}
-
-func (l *Log) readLive(ctx context.Context, raw *nats.Msg, judged chan<- verdict) error {
-	m, err := received(raw)
-	if err != nil {
-		return err
-	}
-	if next, _ := l.nextPlace(); m.place > next {
-		l.noteEnd(m.place)
-		if err := l.readMissed(ctx, judged); err != nil {
-			return err
-		}
-	}
-	if next, _ := l.nextPlace(); m.place != next {
-		return nil
-	}
-	return l.judge(m, judged)
-}
-
-// readMissed takes what a replica has beyond the last message read. It is no error if none answers.
-func (l *Log) readMissed(ctx context.Context, judged chan<- verdict) error {
-	for more := true; more && ctx.Err() == nil; {
-		next, _ := l.nextPlace()
-		limited, cancel := context.WithTimeout(ctx, attemptTime)
-		list, err := l.stream.fetch(limited, next, fetchMessages)
-		if cancel(); isDamage(err) {
-			return err
-		}
-		for i, m := range list {
-			if m.place != next+uint64(i) {
-				return errTrimmed
-			}
-			if err := l.judge(m, judged); err != nil {
-				return err
-			}
-		}
-		_, behind := l.nextPlace()
-		more = len(list) > 1 || len(list) == 1 && behind
-	}
-	return nil
-}
-
-func (l *Log) judge(m *message, judged chan<- verdict) (err error) {
-	v := verdict{message: m}
-	l.update(func() {
-		if v.counts, err = l.history.admit(m); err != nil {
-			return
-		}
-		l.heard = time.Now()
-		if t := (ticket{m.kind, m.number}); m.process == l.process && l.verdicts[t] != nil {
-			l.verdicts[t] <- v.counts
-			delete(l.verdicts, t)
-		}
-		if v.counts {
-			l.noteLease(m)
-		}
-	})
-	if err != nil {
-		return err
-	}
-	if v.counts && m.kind == checkpoint && m.process != l.process {
-		l.offerCheckpoint(m)
-	}
-	judged <- v
-	return nil
-}
-
-// Sync implements engine.SharedLog.
-func (l *Log) Sync(ctx context.Context) error {
-	limited, cancel := context.WithTimeout(ctx, attemptTime)
-	defer cancel()
-	end, err := l.stream.end(limited)
-	if err != nil {
-		return errNoQuorum
-	}
-	l.noteEnd(end)
-	var silent bool
-	err = l.await(ctx, func() bool {
-		silent = time.Since(l.heard) > leaseTime
-		return l.applied >= end
-	})
-	if err == nil && silent { // a leader that has been cut off still answers for a while
-		return errNoQuorum
-	}
-	return err
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -87,9 +88,7 @@ func (r *reader) Apply(index uint64, record []byte) error {
 func (r *reader) current(t *testing.T) (uint64, string) {
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	defer cancel()
-	for r.Sync(ctx) != nil && pause(ctx) { // on a busy machine its one attempt may be too slow
-	}
-	must(t, ctx.Err())
+	must(t, r.Sync(ctx))
 	r.hold.Lock()
 	defer r.hold.Unlock()
 	return r.at, string(r.state)
@@ -161,6 +160,41 @@ func TestRepeatsAndDeposedLeadersCountForNothing(t *testing.T) {
 	must(t, err)
 	if _, got := a.current(t); got != want || a.Leads() || a.AppendLeading(nil) == nil {
 		t.Errorf("got %s, want %s; it leads: %v", got, want, a.Leads())
+	}
+}
+
+// A node that is cut off sends its parcel again, and may then jump over the first copy to a checkpoint.
+func TestAParcelInACheckpointIsNotSentAgain(t *testing.T) {
+	s := newStream(t)
+	a, behind := newReader(t, s, "a"), newReader(t, s, "behind")
+	behind.hold.Lock()
+	const unread = 2 * (maxUnapplied + maxUnread)
+	for range unread {
+		must(t, a.Append(nil))
+	}
+	before, _ := a.current(t)
+	outcome := make(chan error)
+	go func() { outcome <- behind.Append([]byte("once")) }()
+	index := before
+	for ; index == before; index, _ = a.current(t) {
+		pause(t.Context())
+	}
+	repeat, err := s.get(t.Context(), placeOf(index))
+	must(t, err)
+	for range 2 {
+		must(t, a.Append(nil))
+		index, state := a.current(t)
+		must(t, a.Checkpoint(index, []byte(state)))
+	}
+	_, err = s.publish(t.Context(), repeat)
+	must(t, err)
+	behind.hold.Unlock()
+	if err := <-outcome; !errors.Is(err, errOvertaken) {
+		t.Errorf("the write ends with %v", err)
+	}
+	_, want := a.current(t)
+	if _, got := behind.current(t); got != want || !strings.HasPrefix(got, fmt.Sprint(unread+3, " ")) {
+		t.Errorf("one has %s, and the other %s; want %d records", got, want, unread+3)
 	}
 }
 

@@ -124,7 +124,7 @@ func (n *Node) awaitStream(ctx context.Context, index int) error {
 
 func (n *Node) openStream(ctx context.Context, index int) error {
 	s, shards := n.streamOf(index), strconv.Itoa(n.config.Shards)
-	found, err := n.js.Stream(ctx, s.name)
+	found, err := s.find(ctx)
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
 		if n.config.Founded != "" {
 			return damage{fmt.Errorf("NATS no longer has the stream %s, and a new one would be empty", s.name)}
@@ -196,6 +196,5 @@ func (n *Node) Leave() {
 // Close follows Leave and the closing of the main engine.
 func (n *Node) Close() {
 	n.Leave()
-	_ = n.conn.FlushTimeout(attemptTime) // a lease that is not released runs out
 	n.disconnect()
 }

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,13 +15,14 @@ import (
 
 const (
 	attemptTime = 2 * time.Second // for one request to NATS
+	askAgain    = attemptTime / 4
 	retryPause  = 100 * time.Millisecond
 
 	maxPieceBytes = 1 << 20
 	envelopeBytes = 64 << 10 // what a message may need beside its body
 
-	// maxCopyLag is how many messages a copy may lack and still count. Under steady writes the third is always a few behind.
-	maxCopyLag = 32
+	// repeatTime is how long JetStream knows a message that is sent again. It outlasts writeTime.
+	repeatTime = 20 * time.Second
 
 	fetchMessages = 512
 	fetchBytes    = 8 << 20
@@ -48,7 +50,7 @@ func (s stream) liveSubject() string { return s.subject + ".live.*" }
 
 func (s stream) config(replicas int, metadata map[string]string) jetstream.StreamConfig {
 	return jetstream.StreamConfig{
-		Name: s.name, Subjects: []string{s.subject + ".log.*"}, Metadata: metadata,
+		Name: s.name, Subjects: []string{s.subject + ".log.*"}, Metadata: metadata, Duplicates: repeatTime,
 		Replicas: replicas, Storage: jetstream.FileStorage, Discard: jetstream.DiscardNew, DenyDelete: true, AllowDirect: true,
 		RePublish: &jetstream.RePublish{Source: s.subject + ".log.*", Destination: s.subject + ".live.{{wildcard(1)}}"},
 	}
@@ -81,18 +83,25 @@ func persist[T any](ctx context.Context, attempt func(context.Context) (T, error
 
 // publish returns once a quorum has stored the message. It may have been stored more than once.
 func (s stream) publish(ctx context.Context, m *message) (place uint64, err error) {
-	data := m.encode()
-	var options []jetstream.PublishOpt
+	id := rand.Text()
+	return persist(ctx, func(ctx context.Context) (uint64, error) { return s.offer(ctx, m, id) })
+}
+
+// offer makes one attempt to store a message. Until one has succeeded, all attempts have the same id.
+//
+// That is not for the readers, who pass over repeats anyway. A JetStream leader that has been cut off
+// goes on taking messages for up to 20 s. Once it is back it must undo them, which it does one at a
+// time and up to 2.5 s apart, and until then it is no part of a quorum. It takes an id only once.
+func (s stream) offer(ctx context.Context, m *message, id string) (place uint64, err error) {
+	options := []jetstream.PublishOpt{jetstream.WithMsgID(id)}
 	if m.kind == checkpoint { // so that the last one in the stream is one that counts
 		options = append(options, jetstream.WithExpectLastSequencePerSubject(m.basis))
 	}
-	return persist(ctx, func(ctx context.Context) (uint64, error) {
-		ack, err := s.js.Publish(ctx, s.subjectOf(m.kind), data, options...)
-		if err != nil {
-			return 0, err
-		}
-		return ack.Sequence, nil
-	})
+	ack, err := s.js.Publish(ctx, s.subjectOf(m.kind), m.encode(), options...)
+	if err != nil {
+		return 0, err
+	}
+	return ack.Sequence, nil
 }
 
 // spill stores the body of a message as pieces, if it is too large.
@@ -199,50 +208,43 @@ func received(m *nats.Msg) (*message, error) {
 	return decodeMessage(place, m.Data)
 }
 
-// info asks the stream's leader.
-func (s stream) info(ctx context.Context) (*jetstream.StreamInfo, error) {
-	found, err := s.js.Stream(ctx, s.name)
-	if err != nil {
-		return nil, err
+// find asks NATS about the stream. A request made during an election is never answered,
+// so further ones follow while it still has time.
+func (s stream) find(ctx context.Context) (jetstream.Stream, error) {
+	type answer struct {
+		found jetstream.Stream
+		err   error
 	}
-	info := found.CachedInfo()
-	if info.Config.Replicas > 1 && (info.Cluster == nil || info.Cluster.Leader == "") {
-		return nil, errors.New("the log has no leader")
-	}
-	return info, nil
-}
-
-// end returns the place of the last message.
-func (s stream) end(ctx context.Context) (uint64, error) {
-	info, err := s.info(ctx)
-	if err != nil {
-		return 0, err
-	}
-	return info.State.LastSeq, nil
-}
-
-// copies returns how many servers hold the stream and keep up with it, or 0 if it has no leader.
-func (s stream) copies(ctx context.Context) int {
 	ctx, cancel := context.WithTimeout(ctx, attemptTime)
 	defer cancel()
-	info, err := s.info(ctx)
-	if err != nil {
-		return 0
-	}
-	n := 1
-	for i := 0; info.Cluster != nil && i < len(info.Cluster.Replicas); i++ {
-		if replica := info.Cluster.Replicas[i]; replica.Lag <= maxCopyLag && !replica.Offline && replica.Active < attemptTime {
-			n++
+	answers := make(chan answer, 1)
+	for again := time.Tick(askAgain); ; {
+		go func() {
+			found, err := s.js.Stream(ctx, s.name)
+			select {
+			case answers <- answer{found, err}:
+			default:
+			}
+		}()
+		select {
+		case first := <-answers:
+			return first.found, first.err
+		case <-again:
 		}
 	}
-	return n
+}
+
+func isUnavailable(err error) bool {
+	const noLeader = 10008
+	refusal, refused := errors.AsType[*jetstream.APIError](err)
+	return refused && refusal.ErrorCode == noLeader || errors.Is(err, context.DeadlineExceeded)
 }
 
 func (s stream) trim(ctx context.Context, keepFrom uint64) error {
 	if keepFrom <= 1 { // without a place, JetStream would purge everything
 		return nil
 	}
-	found, err := s.js.Stream(ctx, s.name)
+	found, err := s.find(ctx)
 	if err != nil {
 		return err
 	}

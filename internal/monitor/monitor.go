@@ -26,25 +26,34 @@ const (
 	Starting Phase = "starting"
 	Serving  Phase = "ok"
 	Stopping Phase = "stopping"
+	cutOff   Phase = "no_quorum"
 )
+
+// Engines is what a server may run beside its main engine: shards, and its part of a cluster.
+type Engines interface {
+	// OperatorsHere returns the operators that run in this process, by shard or shard.Main.
+	OperatorsHere() map[int][]engine.OperatorStatus
+	HasQuorum() bool
+}
 
 // Monitor watches one server.
 type Monitor struct {
 	host       *engine.Host
+	engines    Engines
 	connectors *connector.Set
 	phase      atomic.Pointer[Phase]
 	registry   *prometheus.Registry
 }
 
 // New returns the monitor of a server that is starting.
-func New(host *engine.Host, connectors *connector.Set, version string) *Monitor {
-	m := &Monitor{host: host, connectors: connectors, registry: prometheus.NewRegistry()}
+func New(host *engine.Host, engines Engines, connectors *connector.Set, version string) *Monitor {
+	m := &Monitor{host: host, engines: engines, connectors: connectors, registry: prometheus.NewRegistry()}
 	m.Enter(Starting)
 	build := prometheus.NewGauge(prometheus.GaugeOpts{
 		Name: "freshet_build_info", Help: "Always 1.", ConstLabels: prometheus.Labels{"version": version},
 	})
 	build.Set(1)
-	m.registry.MustRegister(build, tables{host}, collectors.NewGoCollector(),
+	m.registry.MustRegister(build, tables{host, engines}, collectors.NewGoCollector(),
 		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	return m
 }
@@ -66,6 +75,8 @@ func (m *Monitor) ServeHealth(w http.ResponseWriter, _ *http.Request) {
 	}{Status: *m.phase.Load()}
 	if health.Status == Serving && m.host.Err() != nil {
 		health.Status = Stopping
+	} else if health.Status == Serving && !m.engines.HasQuorum() {
+		health.Status = cutOff
 	}
 	for _, c := range m.connectors.Status() {
 		if c.State == connector.Retrying || c.State == connector.Failed {

@@ -14,8 +14,6 @@ const (
 	// patience is how long a request is tried again. It outlasts an election and the move of a shard.
 	patience   = 20 * time.Second
 	retryPause = 100 * time.Millisecond
-
-	wireVersion = 1
 )
 
 // op is what a request asks for. Nodes of different versions exchange the numbers.
@@ -79,9 +77,7 @@ func (s *Set) ask(ctx context.Context, index int, q request) (answer, error) {
 
 func (s *Set) call(ctx context.Context, index int, q request) (answer, error) {
 	var out column.Encoder
-	out.Int(wireVersion)
-	out.Int(int64(index))
-	if err := q.encode(&out); err != nil {
+	if err := q.encode(&out, index); err != nil {
 		return answer{}, err
 	}
 	if q.op != onceOp && q.op != checkpointOp { // an answer can be lost, and these alone may take long
@@ -122,7 +118,7 @@ func (s *Set) Serve(ctx context.Context, data []byte) []byte {
 func (s *Set) serve(ctx context.Context, index int, q request) (answer, error) {
 	if q.op == checkpointOp {
 		if host := s.hostOf(index); host != nil && host.Leads() {
-			return answer{}, host.Checkpoint(ctx)
+			return answer{}, checkpoint(ctx, host)
 		}
 	} else if r := s.replicas[index].Load(); r != nil {
 		return r.serve(ctx, q)
@@ -130,74 +126,14 @@ func (s *Set) serve(ctx context.Context, index int, q request) (answer, error) {
 	return answer{}, errNotHere
 }
 
-func (q request) encode(out *column.Encoder) error {
-	out.Int(int64(q.op))
-	out.Int(q.number)
-	out.Count(len(q.names))
-	for _, name := range q.names {
-		out.Text(name)
+// checkpoint first has the leader apply what other nodes have acknowledged.
+func checkpoint(ctx context.Context, leader *engine.Host) error {
+	if err := leader.Sync(ctx); err != nil {
+		return err
 	}
-	return q.entry.Encode(out)
-}
-
-func (s *Set) decodeRequest(in *column.Decoder) (index int, q request, err error) {
-	version, index := in.Int(), int(in.Int())
-	q = request{op: op(in.Int()), number: in.Int()}
-	if version != wireVersion || index >= s.config.Shards || index < 0 && (index != Main || q.op != checkpointOp) {
-		return 0, q, errUnknownRequest
+	err := leader.Checkpoint(ctx)
+	if err != nil && !leader.Leads() {
+		return errNotHere
 	}
-	for range in.Count() {
-		q.names = append(q.names, in.Text())
-	}
-	q.entry, err = engine.DecodeEntry(in)
-	return index, q, err
-}
-
-var errUnknownRequest = sql.Errorf(sql.Pos{}, sql.ProtocolViolation,
-	"a node does not understand another; do they run the same version of Freshet?")
-
-func (a answer) encode(out *column.Encoder) {
-	out.Int(a.number)
-	out.Text(a.text)
-	out.Bool(a.outOfTurn)
-	out.Int(a.now)
-	out.Count(len(a.rows))
-	for _, batches := range a.rows {
-		out.Count(len(batches))
-		for _, b := range batches {
-			out.Batch(b)
-		}
-	}
-	out.Count(len(a.notices))
-	for _, notice := range a.notices {
-		encodeError(out, notice)
-	}
-}
-
-func decodeAnswer(in *column.Decoder) answer {
-	a := answer{number: in.Int(), text: in.Text(), outOfTurn: in.Bool(), now: in.Int()}
-	a.rows = make([][]*column.Batch, in.Count())
-	for i := range a.rows {
-		for range in.Count() {
-			a.rows[i] = append(a.rows[i], in.Batch())
-		}
-	}
-	for range in.Count() {
-		a.notices = append(a.notices, decodeError(in))
-	}
-	return a
-}
-
-func encodeError(out *column.Encoder, err error) {
-	e, ok := errors.AsType[*sql.Error](err)
-	if !ok {
-		e = &sql.Error{Code: sql.InternalError, Message: err.Error()}
-	}
-	out.Text(string(e.Code))
-	out.Text(e.Message)
-	out.Text(e.Hint)
-}
-
-func decodeError(in *column.Decoder) *sql.Error {
-	return &sql.Error{Code: sql.Code(in.Text()), Message: in.Text(), Hint: in.Text()}
+	return err
 }

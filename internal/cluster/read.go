@@ -1,0 +1,119 @@
+package cluster
+
+import (
+	"context"
+	"time"
+
+	"github.com/nats-io/nats.go"
+)
+
+const (
+	maxUnread = 256 // republished messages; those beyond are fetched later
+
+	// A reader that hears nothing asks a replica: soon if it knows that there is more.
+	idlePoll   = 500 * time.Millisecond
+	behindPoll = 10 * time.Millisecond
+)
+
+// noteEnd tells the reader of a place that has been written.
+func (l *Log) noteEnd(place uint64) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.known = max(l.known, place)
+}
+
+func (l *Log) nextPlace() (next uint64, exists bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.history.place + 1, l.known > l.history.place
+}
+
+func (l *Log) read(ctx context.Context, judged chan<- verdict) error {
+	live := make(chan *nats.Msg, maxUnread)
+	subscription, err := l.stream.js.Conn().ChanSubscribe(l.stream.liveSubject(), live)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = subscription.Unsubscribe() }() // it fails only if the connection has closed
+	poll := time.NewTimer(0)
+	for err == nil {
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case raw := <-live:
+			err = l.readLive(ctx, raw, judged)
+		case <-poll.C:
+			err = l.readMissed(ctx, judged)
+		}
+		if _, behind := l.nextPlace(); behind {
+			poll.Reset(behindPoll)
+		} else {
+			poll.Reset(idlePoll)
+		}
+	}
+	return err
+}
+
+func (l *Log) readLive(ctx context.Context, raw *nats.Msg, judged chan<- verdict) error {
+	m, err := received(raw)
+	if err != nil {
+		return err
+	}
+	if next, _ := l.nextPlace(); m.place > next {
+		l.noteEnd(m.place)
+		if err := l.readMissed(ctx, judged); err != nil {
+			return err
+		}
+	}
+	if next, _ := l.nextPlace(); m.place != next {
+		return nil
+	}
+	return l.judge(m, judged)
+}
+
+// readMissed takes what a replica has beyond the last message read. It is no error if none answers.
+func (l *Log) readMissed(ctx context.Context, judged chan<- verdict) error {
+	for more := true; more && ctx.Err() == nil; {
+		next, _ := l.nextPlace()
+		limited, cancel := context.WithTimeout(ctx, attemptTime)
+		list, err := l.stream.fetch(limited, next, fetchMessages)
+		if cancel(); isDamage(err) {
+			return err
+		}
+		for i, m := range list {
+			if m.place != next+uint64(i) {
+				return errTrimmed
+			}
+			if err := l.judge(m, judged); err != nil {
+				return err
+			}
+		}
+		_, behind := l.nextPlace()
+		more = len(list) > 1 || len(list) == 1 && behind
+	}
+	return nil
+}
+
+func (l *Log) judge(m *message, judged chan<- verdict) (err error) {
+	v := verdict{message: m}
+	l.update(func() {
+		if v.counts, err = l.history.admit(m); err != nil {
+			return
+		}
+		if t := (ticket{m.kind, m.number}); m.process == l.process && l.verdicts[t] != nil {
+			l.verdicts[t] <- v.counts
+			delete(l.verdicts, t)
+		}
+		if v.counts {
+			l.noteLease(m)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	if v.counts && m.kind == checkpoint && m.process != l.process {
+		l.offerCheckpoint(m)
+	}
+	judged <- v
+	return nil
+}
