@@ -89,6 +89,9 @@ func (i *Idle) Load(d *column.Decoder, keys *column.Keys) {
 	}
 }
 
+// SpareKeys is how many keys without state a table may keep. Those that come and go are cheaper to keep than to add again.
+const SpareKeys = 4 * column.BatchRows
+
 // ShrinkIfSparse asks for Context.Shrink once most of a large table's keys are gone.
 func ShrinkIfSparse(ctx Context, keys *column.Keys) {
 	if keys.Cap() > column.BatchRows && keys.Len() < keys.Cap()/4 {

@@ -99,6 +99,8 @@ type Context interface {
 	Emit(*column.Batch)
 	// Reject lists a discarded row in freshet.rejected.
 	Reject(Rejection)
+	// ListsRejected is false if, during this call, discarded rows are only counted.
+	ListsRejected() bool
 	// Divert sends rows to a stream outside the plan at the end of the entry, and
 	// defines the stream if it is new.
 	Divert(stream string, schema column.Schema, rows *column.Batch)

@@ -29,6 +29,8 @@ type Rejection struct {
 	Detail string
 	Row    Row
 	Schema column.Schema // of Row, where it is not that of the port
+	// Others counts more rows of the port with the same reason. It is 0 where Context.ListsRejected.
+	Others int64
 }
 
 // DetailOf returns the Detail of a row that failed. It leaves out the place in the query file,

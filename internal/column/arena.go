@@ -14,27 +14,21 @@ func (a *Arena) String(b []byte) string {
 	if len(b) == 0 || len(b) > arenaChunk/4 {
 		return string(b)
 	}
-	if len(b) > cap(a.chunk)-len(a.chunk) {
-		a.chunk = make([]byte, 0, arenaChunk)
-	}
-	start := len(a.chunk)
-	a.chunk = append(a.chunk, b...)
-	return unsafe.String(&a.chunk[start], len(b))
+	room := a.Room(len(b))
+	a.Use(copy(room, b))
+	return Borrow(room[:len(b)])
 }
 
-// ShortText is the most bytes that Arena.Short takes.
-const ShortText = 16
-
-// Short returns a copy of b[:n]. A move of a fixed size makes it faster than String.
-func (a *Arena) Short(b *[ShortText]byte, n int) string {
-	if cap(a.chunk)-len(a.chunk) < ShortText {
-		a.chunk = make([]byte, 0, arenaChunk)
+// Room returns at least n free bytes, of which the caller may make strings itself. It then calls Use.
+func (a *Arena) Room(n int) []byte {
+	if n > cap(a.chunk)-len(a.chunk) {
+		a.chunk = make([]byte, 0, max(n, arenaChunk))
 	}
-	start := len(a.chunk)
-	place := (*[ShortText]byte)(a.chunk[start : start+ShortText])
-	*place, a.chunk = *b, a.chunk[:start+n]
-	return unsafe.String(&place[0], n)
+	return a.chunk[len(a.chunk):cap(a.chunk)]
 }
+
+// Use takes the first n bytes of the room for good.
+func (a *Arena) Use(n int) { a.chunk = a.chunk[:len(a.chunk)+n] }
 
 // Clone returns a copy of s.
 func (a *Arena) Clone(s string) string { return a.String(bytesOf(s)) }

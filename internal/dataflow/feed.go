@@ -1,6 +1,7 @@
 package dataflow
 
 import (
+	"bytes"
 	"encoding/binary"
 
 	"github.com/freshet-sql/freshet/internal/column"
@@ -21,6 +22,7 @@ type feeder struct {
 	counts  []int
 	pieces  []column.Batch
 	order   []uint8
+	fed     []uint8 // the source of each row of the pieces
 	key     []byte
 	view    column.Batch
 }
@@ -97,8 +99,9 @@ func (g *Graph) Stamp(rows *column.Batch) *column.Batch {
 }
 
 func (g *Graph) number(meta []column.Meta) {
+	now, first := g.now, g.lastID+1
 	for row := range meta {
-		meta[row] = column.Meta{Stamp: g.now, ID: g.lastID + 1 + int64(row)}
+		meta[row] = column.Meta{Stamp: now, ID: first + int64(row)}
 	}
 	g.lastID += int64(len(meta))
 }
@@ -111,6 +114,16 @@ func (g *Graph) beginFeed(sources []Source, aged bool) {
 	clear(column.Extend(&f.next, len(sources)))
 	column.Extend(&f.counts, len(sources))
 	column.At(&f.pieces, len(sources))
+}
+
+// lends reports whether b is a piece of new rows, which is in order of cause, has no steps, and lasts until all have been fed.
+func (f *feeder) lends(b *column.Batch) bool {
+	for i := range f.sources {
+		if b == &f.pieces[i] {
+			return !f.aged
+		}
+	}
+	return false
 }
 
 // feedSplit returns the split that the sources, taken together, amount to.
@@ -142,11 +155,11 @@ func (g *Graph) feed(rows int, order []uint8) {
 		g.vertices[f.sources[0].Node].push(0, &f.pieces[0])
 		return
 	}
-	clear(f.counts)
-	for _, source := range order {
-		f.counts[source]++
+	for source := range f.counts {
+		f.counts[source] = bytes.Count(order, []byte{byte(source)})
 	}
 	g.cutPieces(order)
+	f.fed = order
 	s := g.feedSplit()
 	if s.rowByRow {
 		clear(f.counts)
@@ -183,13 +196,14 @@ func (g *Graph) cutPieces(order []uint8) {
 		return
 	}
 	clear(f.counts)
+	pieces, counts, aged, now, first := f.pieces, f.counts, f.aged, g.now, g.lastID+1
 	for place, source := range order {
-		meta := &f.pieces[source].Meta[f.counts[source]]
-		f.counts[source]++
-		if f.aged {
+		meta := &pieces[source].Meta[counts[source]]
+		counts[source]++
+		if aged {
 			meta.Cause = int32(place)
 		} else {
-			*meta = column.Meta{Stamp: g.now, ID: g.lastID + 1 + int64(place), Cause: int32(place)}
+			*meta = column.Meta{Stamp: now, ID: first + int64(place), Cause: int32(place)}
 		}
 	}
 	if !f.aged {

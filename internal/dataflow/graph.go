@@ -20,6 +20,8 @@ import (
 type Outside interface {
 	// Rejected is told of a discarded row while the operator runs. It may only call divert.
 	Rejected(node *operators.Node, rejection operators.Rejection, divert Divert)
+	// ListsRejected reports whether Rejected may read the rows that have not failed.
+	ListsRejected() bool
 	// Diverted gets the rows that a node sent outside the plan, once no operator is running.
 	Diverted(stream string, schema column.Schema, rows *column.Batch) error
 	Warned(node *operators.Node, message string)

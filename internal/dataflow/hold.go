@@ -11,7 +11,8 @@ import (
 // hold keeps the rows that come to a meet until every branch has run.
 type hold struct {
 	vertex *vertex
-	ports  []*column.Batch
+	ports  []*column.Batch // each one of copies, or a piece of the feeder
+	copies []*column.Batch
 	steps  uint32
 
 	order  []uint8
@@ -29,13 +30,27 @@ func newHold(v *vertex) *hold {
 		if port < len(v.node.Inputs) {
 			schema = v.node.Inputs[port].From.Schema
 		}
-		h.ports = append(h.ports, column.NewBatch(schema))
+		h.copies = append(h.copies, column.NewBatch(schema))
 	}
+	h.ports = slices.Clone(h.copies)
 	return h
 }
 
 func (h *hold) keep(port int, b *column.Batch) {
-	held := h.ports[port]
+	earlier := h.ports[port]
+	if len(earlier.Meta) == 0 && h.vertex.graph.feeder.lends(b) {
+		h.ports[port] = b
+		return
+	}
+	if earlier != h.copies[port] {
+		h.ports[port] = h.copies[port]
+		h.copy(port, earlier)
+	}
+	h.copy(port, b)
+}
+
+func (h *hold) copy(port int, b *column.Batch) {
+	held := h.copies[port]
 	start := len(held.Meta)
 	if start == 0 {
 		held.ResetLike(b)
@@ -59,8 +74,10 @@ func (h *hold) release() {
 	filled, only := 0, 0
 	for port, held := range h.ports {
 		if len(held.Meta) > 0 {
-			h.sort(port)
 			filled, only = filled+1, port
+		}
+		if held == h.copies[port] {
+			h.sort(port)
 		}
 	}
 	if filled == 1 {
@@ -69,8 +86,9 @@ func (h *hold) release() {
 		h.interleave()
 		h.pushInOrder()
 	}
-	for _, held := range h.ports {
+	for port, held := range h.copies {
 		held.Reset()
+		h.ports[port] = held
 	}
 	h.steps = 0
 }
@@ -94,12 +112,21 @@ func (h *hold) sort(port int) {
 	}
 	h.sorted.ResetLike(held)
 	h.sorted.Gather(held, h.rows)
-	h.ports[port], h.sorted = h.sorted, held
+	h.ports[port], h.copies[port], h.sorted = h.sorted, h.sorted, held
 }
 
 // interleave lists the port of each next row.
 func (h *hold) interleave() {
 	h.order = h.order[:0]
+	if f := &h.vertex.graph.feeder; len(h.ports) == 2 && len(f.sources) == 2 {
+		if first := slices.Index(h.ports, &f.pieces[0]); first >= 0 && h.ports[1-first] == &f.pieces[1] {
+			order := column.Extend(&h.order, len(f.fed))
+			for row, source := range f.fed[:len(order)] {
+				order[row] = source ^ uint8(first)
+			}
+			return
+		}
+	}
 	if len(h.ports) == 2 {
 		h.interleaveTwo(h.ports[0].Meta, h.ports[1].Meta)
 		return
@@ -124,9 +151,9 @@ func (h *hold) interleave() {
 func (h *hold) interleaveTwo(left, right []column.Meta) {
 	order := column.Extend(&h.order, len(left)+len(right))
 	l, r := 0, 0
-	for l < len(left) && r < len(right) {
+	for row := 0; row < len(order) && uint(l) < uint(len(left)) && uint(r) < uint(len(right)); row++ {
 		port := int(column.BoolWord(right[r].Cause < left[l].Cause))
-		order[l+r] = uint8(port)
+		order[row] = uint8(port)
 		l, r = l+1-port, r+port
 	}
 	for i := l + r; i < len(order); i++ {

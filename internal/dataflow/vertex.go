@@ -140,12 +140,14 @@ func (v *vertex) Emit(b *column.Batch) {
 }
 
 func (v *vertex) Reject(r operators.Rejection) {
-	v.counters.Rejected++
+	v.counters.Rejected += 1 + r.Others
 	if v.divert == nil {
 		v.divert = v.divertTo
 	}
 	v.graph.outside.Rejected(v.node, r, v.divert)
 }
+
+func (v *vertex) ListsRejected() bool { return v.graph.outside.ListsRejected() }
 
 func (v *vertex) Divert(stream string, schema column.Schema, rows *column.Batch) {
 	waiting := v.divertTo(stream, schema)

@@ -29,7 +29,7 @@ type once struct {
 type tally struct {
 	reason operators.Reason
 	first  string
-	rows   int
+	rows   int64
 }
 
 // startOnce takes what a query reads, and returns the rest of the work, which needs nothing of the engine.
@@ -113,8 +113,10 @@ func (o *once) Rejected(_ *operators.Node, r operators.Rejection, _ dataflow.Div
 	if i < 0 {
 		i, o.rejected = len(o.rejected), append(o.rejected, tally{reason: r.Reason, first: r.Detail})
 	}
-	o.rejected[i].rows++
+	o.rejected[i].rows += 1 + r.Others
 }
+
+func (o *once) ListsRejected() bool { return false }
 
 func (o *once) Diverted(stream string, _ column.Schema, _ *column.Batch) error {
 	return sql.Errorf(sql.Pos{}, sql.FeatureNotSupported, "a query that runs once cannot write to %s", stream)

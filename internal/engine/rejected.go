@@ -33,7 +33,7 @@ func (l live) Rejected(node *operators.Node, r operators.Rejection, divert dataf
 		schema = r.Schema
 	}
 	rejection := Rejection{queryOf(node), from, r.Reason, r.Detail}
-	if l.tally(&rejection); !l.unlisted {
+	if l.tally(&rejection, 1+r.Others); !l.unlisted {
 		l.json = column.AppendJSONRow(l.json[:0], schema, r.Row)
 		l.appendRejected(divert(catalog.Rejected, rejectedSchema), rejection)
 	}
@@ -45,17 +45,19 @@ func (l live) Rejected(node *operators.Node, r operators.Rejection, divert dataf
 	}
 }
 
-func (e *Engine) tally(r *Rejection) {
+func (l live) ListsRejected() bool { return !l.unlisted }
+
+func (e *Engine) tally(r *Rejection, rows int64) {
 	if !e.options.TalliesRejected {
 		return
 	}
 	for i := range e.tallies {
 		if t := &e.tallies[i]; t.Stream == r.Stream && t.Query == r.Query && t.Reason == r.Reason {
-			t.Rows++
+			t.Rows += rows
 			return
 		}
 	}
-	e.tallies = append(e.tallies, Tally{*r, 1})
+	e.tallies = append(e.tallies, Tally{*r, rows})
 }
 
 // ignoresRejected reports whether freshet.rejected is neither kept, observed nor read.
@@ -92,7 +94,7 @@ func (e *Engine) rejectUnreadable(list []Unreadable) {
 	for _, u := range list {
 		e.json = column.AppendJSONString(e.json[:0], u.Text)
 		rejection := Rejection{Stream: u.Stream, Reason: operators.Unreadable, Detail: strings.ToValidUTF8(u.Detail, "\uFFFD")}
-		e.tally(&rejection)
+		e.tally(&rejection, 1)
 		e.appendRejected(rows, rejection)
 	}
 	e.graph.Inject(e.catalog.Relation(catalog.Rejected).Node, rows)

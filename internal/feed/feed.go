@@ -66,6 +66,7 @@ type Feed struct {
 	inputs  []*input
 	outputs *outputs
 	host    *engine.Host
+	oneUnit bool     // all times count milliseconds, and are only compared with each other
 	spread  []string // the queries whose slices may run on other cores
 	closed  chan struct{}
 	closing sync.Once
@@ -105,6 +106,9 @@ func (f *Feed) openInputs(ctx context.Context, c *catalog.Catalog) error {
 		}
 		f.inputs, f.size = append(f.inputs, in), f.size+in.size
 	}
+	f.oneUnit = !f.replays() && !slices.ContainsFunc(f.inputs, func(in *input) bool {
+		return in.time >= 0 && !in.Relation.Schema[in.time].Type.IsInteger()
+	})
 	for _, in := range f.inputs {
 		// A pipe may stay silent for long, so it is left until its rows are needed.
 		if in.isPipe() {

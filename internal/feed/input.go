@@ -46,7 +46,7 @@ type input struct {
 
 	block      *format.Block
 	at, end    int             // the rows of block still to feed
-	times      []int64         // of the rows of block, in microseconds
+	times      []int64         // of the rows of block, in microseconds unless Feed.oneUnit
 	scaled     []int64         // room for times
 	rejects    []format.Reject // of block, not yet passed
 	fatal      error           // ends the input after the rows up to end
@@ -201,14 +201,17 @@ const noTime = math.MinInt64
 
 func (in *input) findTimes(v *column.Vector) {
 	tick := v.Type.Tick()
+	if in.feed.oneUnit {
+		tick = 1
+	}
 	if in.times = v.Words; tick == 1 && !v.MayHaveNulls() {
 		return
 	}
 	in.scaled = in.scaled[:0]
 	in.times = column.Extend(&in.scaled, v.Len())
-	limit := math.MaxInt64 / tick
+	limit, times := math.MaxInt64/tick, in.times[:len(v.Words)]
 	for row, word := range v.Words {
-		in.times[row] = min(max(word, -limit), limit) * tick
+		times[row] = min(max(word, -limit), limit) * tick
 	}
 	for row, null := range v.Nulls {
 		if null {

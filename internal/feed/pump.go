@@ -162,9 +162,9 @@ var lastClock = time.Date(10000, time.January, 1, 0, 0, 0, 0, time.UTC).UnixMicr
 func mergeTwo(heads [][]int64, order []uint8) int {
 	left, right := heads[0], heads[1]
 	var l, r int
-	for l < len(left) && r < len(right) && l+r < len(order) {
+	for row := 0; row < len(order) && uint(l) < uint(len(left)) && uint(r) < uint(len(right)); row++ {
 		side := int(column.BoolWord(right[r] < left[l]))
-		order[l+r] = uint8(side)
+		order[row] = uint8(side)
 		l, r = l+1-side, r+side
 	}
 	heads[0], heads[1] = left[l:], right[r:]

@@ -41,8 +41,11 @@ type extremes struct {
 
 // raise keeps the greater rank, without a branch that would miss at each new group.
 func (m *maybeWord) raise(rank int64) {
-	has := -column.BoolWord(m.has)
-	m.word, m.has = max(rank, m.word&has|rank&^has), true
+	best := max(rank, m.word)
+	if !m.has {
+		best = rank
+	}
+	m.word, m.has = best, true
 }
 
 func (x *extremes) add(slot int32, in *input, row int) {
@@ -150,8 +153,10 @@ type edges struct {
 type edge struct{ word, n int64 }
 
 func (s *edge) take(word int64, last bool) {
-	keeps := -column.BoolWord(s.n != 0) & (column.BoolWord(last) - 1) // a branch would miss at each new group
-	s.word, s.n = s.word&keeps|word&^keeps, s.n+1
+	if kept := s.word; !last && s.n != 0 {
+		word = kept // a conditional move, where a branch would miss at each new group
+	}
+	s.word, s.n = word, s.n+1
 }
 
 func (x *edges) add(slot int32, in *input, row int) { x.of[slot].take(in.Cols[0].Words[row], x.last) }
@@ -161,8 +166,12 @@ func (x *edges) load(d *column.Decoder, slot int32) { x.of[slot] = edge{d.Word()
 func (x *edges) addAll(in *input, slots []int32) {
 	words, of, last, skip := in.Cols[0].Words[:len(slots)], x.of, x.last, in.skip
 	for row, slot := range slots {
-		if !skip.has(row) {
-			of[slot].take(words[row], last)
+		switch {
+		case skip.has(row):
+		case last:
+			of[slot].take(words[row], true)
+		default:
+			of[slot].take(words[row], false)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"math"
 	"math/bits"
 
 	"github.com/freshet-sql/freshet/internal/column"
@@ -71,8 +72,15 @@ func (f *floatSums) result(slot int32) (column.Value, error) {
 func (f *floatSums) addAll(in *input, slots []int32) {
 	values, of, skip := in.Cols[0].Floats()[:len(slots)], f.of, in.skip
 	for row, slot := range slots {
-		if !skip.has(row) {
-			of[slot].change(values[row], 1)
+		if skip.has(row) {
+			continue
+		}
+		s := &of[slot] // What follows is change, which the compiler would not inline.
+		hi, carry := twoSum(s.hi, values[row])
+		if lo, lost := twoSum(s.lo, carry); lost == 0 {
+			s.hi, s.lo, s.n = hi, lo, s.n+1
+		} else {
+			s.change(values[row], 1)
 		}
 	}
 }
@@ -82,7 +90,13 @@ func (f *floatSums) run(in *input, slots, wanted []int32, out *column.Vector) {
 	for row, slot := range slots {
 		s := &of[slot]
 		if !skip.has(row) {
-			s.change(values[row], in.sign(row))
+			sign := in.sign(row) // as in addAll
+			hi, carry := twoSum(s.hi, column.WordFloat(column.FloatWord(values[row])^sign&math.MinInt64))
+			if lo, lost := twoSum(s.lo, carry); lost == 0 {
+				s.hi, s.lo, s.n = hi, lo, s.n+sign
+			} else {
+				s.change(values[row], sign)
+			}
 		}
 		if len(wanted) == 0 || int(wanted[0]) != row {
 			continue

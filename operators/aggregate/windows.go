@@ -52,6 +52,7 @@ type windows struct {
 	keys    *column.Keys
 	groups  []windowGroup
 	known   column.Lists // by partition: the groups that have had a row, oldest first
+	inUse   int          // how many groups are known; the other keys are spare
 	members column.Lists // by partition and turn: the window's cells, oldest first
 	cells   []cell
 	latest  *column.Batch // by cell: the plain columns of its last row
@@ -252,6 +253,7 @@ func (w *windows) use(part, at int32) {
 func (w *windows) meet(part, slot int32) {
 	if g := &w.groups[slot]; !g.known {
 		g.known = true
+		w.inUse++
 		w.known.PushBack(part, slot)
 	}
 }
@@ -361,16 +363,32 @@ func (w *windows) noteEmpty(slot int32) {
 // because later rows of a batch may have had the same slots.
 func (w *windows) finish() {
 	w.out.Emit()
-	if len(w.emptied) > 0 {
-		operators.ShrinkIfSparse(w.ctx, w.keys) // first, so that a table which fills again each window stays
+	if len(w.emptied) == 0 {
+		return
 	}
+	operators.ShrinkIfSparse(w.ctx, w.keys) // first, so that a table which fills again each window stays
 	for _, slot := range w.emptied {
 		g := &w.groups[slot]
-		if g.listed = false; g.cells == 0 && (!g.known || !w.keepsGroups()) {
-			w.drop(slot)
+		if g.listed = false; g.cells == 0 && !w.keepsGroups() {
+			w.unmeet(slot)
 		}
 	}
 	w.emptied = w.emptied[:0]
+	if w.keys.Len() > 2*w.inUse+operators.SpareKeys/int(w.overlap) {
+		for slot := range w.keys.All() {
+			if !w.groups[slot].known {
+				w.keys.Delete(slot)
+			}
+		}
+	}
+}
+
+func (w *windows) unmeet(slot int32) {
+	if g := &w.groups[slot]; g.known {
+		g.known = false
+		w.inUse--
+		w.known.Remove(w.keys.Part(slot), slot)
+	}
 }
 
 // drop forgets a group.
@@ -387,9 +405,7 @@ func (w *windows) drop(slot int32) {
 			w.set.Reset(at)
 		}
 	}
-	if w.groups[slot].known {
-		w.known.Remove(part, slot)
-	}
+	w.unmeet(slot)
 	w.groups[slot] = windowGroup{}
 	w.purger.Remove(slot)
 	w.keys.Delete(slot)
@@ -446,6 +462,9 @@ func (w *windows) Forget(part int32) {
 				Row:    func(col int) column.Value { return w.keys.Value(slot, col) }})
 		}
 		w.drop(slot)
+	}
+	for spare := range w.keys.In(part) {
+		w.keys.Delete(spare)
 	}
 	*column.At(&w.parts, part) = progress{}
 }

@@ -99,7 +99,7 @@ func (w *windows) loadCell(d *column.Decoder, at int32) {
 
 // Report counts as waiting the rows that the open windows will give.
 func (w *windows) Report() operators.Status {
-	status := operators.Status{Rows: w.keys.Len(), WaitingSince: math.MaxInt64, WaitingFor: "a row past the window's end"}
+	status := operators.Status{Rows: w.inUse, WaitingSince: math.MaxInt64, WaitingFor: "a row past the window's end"}
 	status.Bytes = w.keys.Bytes() + w.set.Bytes() + w.latest.Bytes() + w.known.Bytes() + w.members.Bytes() +
 		24*len(w.cells) + 16*len(w.groups) + 80*len(w.parts)
 	for _, c := range w.cells {

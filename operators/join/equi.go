@@ -1,8 +1,6 @@
 package join
 
 import (
-	"slices"
-
 	"github.com/freshet-sql/freshet/internal/column"
 	"github.com/freshet-sql/freshet/operators"
 )
@@ -18,7 +16,7 @@ type Equi struct {
 
 // New returns the operator.
 func (e Equi) New(ctx operators.Context) (operators.Operator, error) {
-	j := &equi{garbageSize: e.GarbageSize, maxDelay: e.ticks(e.MaxDelay), listsRows: e.Partitioned || e.Purge > 0}
+	j := &equi{garbageSize: e.GarbageSize, maxDelay: e.ticks(e.MaxDelay), listsRows: e.Partitioned || e.Purge > 0 || e.TTL > 0}
 	j.init(j, ctx, e.Spec, [2][]int{Left: e.Sides[Left].whole(), Right: e.Sides[Right].whole()})
 	j.instants.sides = &j.sides
 	return j, nil
@@ -31,7 +29,7 @@ type equi struct {
 	instants instants
 	parts    []equiPart
 
-	// The rows of each key are listed only where a key can be dropped with rows in it.
+	// The rows of each key are listed only where the clock or a purge can drop them.
 	listsRows bool
 	byKey     column.Lists
 }
@@ -42,84 +40,187 @@ type equiPart struct {
 	byTime timeline
 }
 
+// PushInterleaved takes rows of both sides.
+func (e *equi) PushInterleaved(ports []*column.Batch, order []uint8) {
+	e.admitAll(ports)
+	e.cover(0)
+	for len(order) > 0 {
+		if e.sides[Left].sound && e.sides[Right].sound && !e.hasIndexes() && e.maxDelay != Never {
+			if order = order[e.takeInOrder(order):]; len(order) == 0 {
+				break
+			}
+		}
+		e.take(int(order[0]))
+		order = order[1:]
+	}
+	e.finish()
+}
+
+// takeInOrder is take and arrive without their calls, for rows that come in order of time and
+// are the first or the second at their instant. It returns how many there were.
+func (e *equi) takeInOrder(order []uint8) int {
+	part, keys := &e.parts[0], e.instants.keys
+	for i, port := range order {
+		s := &e.sides[port&1]
+		handle, slot, time := s.handles[s.taken], s.slots[s.taken], s.times[s.taken]
+		key, row, seq := &keys[slot], &s.rows[handle], e.seq+1
+		if time > key.newest && part.byTime.takesNext(time) {
+			key.newest, key.latest = time, occupantOf(int(port), handle)
+			row.time, row.seq, row.slot, row.part, row.waits = time, seq, slot, 0, true
+			part.byTime.addNext(ref{time, seq, handle, port})
+			part.kept++
+		} else if other := e.instants.latest(slot, time); other != nil && key.latest.port() != int(port) {
+			e.meet(part, int(port), handle, key.latest, &s.batch.Meta[s.taken])
+		} else {
+			return i
+		}
+		e.seq = seq
+		if s.taken++; int64(part.kept) > e.garbageSize {
+			e.collect(part, time)
+		}
+	}
+	return len(order)
+}
+
 func (e *equi) arrive(port int, handle int32, cause *column.Meta) {
 	port &= 1
 	row := &e.sides[port].rows[handle]
+	if int(row.slot) >= len(e.instants.keys) || int(cause.Part) >= len(e.parts) {
+		e.cover(cause.Part)
+	}
 	e.touch(row.slot)
-	part := column.At(&e.parts, cause.Part)
-	switch there := e.instants.find(row); {
-	case there == nobody:
-		row.waits = true
-		e.occupy(port, handle, cause.Part)
-	case there.port() == port:
-		e.discard(port, there.handle(), "a row with the same key and time replaced it")
-		row.waits = true
-		e.occupy(port, handle, cause.Part)
-	default:
-		e.pair(port, handle, there.handle(), cause)
-		e.sides[port].release(handle)
-		if other := e.instants.row(there); other.waits {
-			other.waits = false
-			e.noteJoined(part, e.refTo(there.port(), there.handle()))
+	part, there := &e.parts[cause.Part], nobody
+	if row.time <= e.instants.keys[row.slot].newest {
+		there = e.instants.find(row)
+	}
+	if there != nobody && there.port() != port {
+		e.meet(part, port, handle, there, cause)
+	} else {
+		if there != nobody {
+			e.discard(port, there.handle(), "a row with the same key and time replaced it")
 		}
+		row.waits, row.part = true, cause.Part
+		e.occupy(part, occupantOf(port, handle), row)
 	}
 	if int64(part.kept) > e.garbageSize {
 		e.collect(part, row.time)
 	}
 }
 
-func (e *equi) keep(port int, handle int32) {
-	part := e.keys.Part(e.sides[port].rows[handle].slot)
-	column.At(&e.parts, part)
-	e.occupy(port, handle, part)
+// meet pairs an arriving row, which is not kept, with one of the other side.
+func (e *equi) meet(part *equiPart, port int, handle int32, there occupant, cause *column.Meta) {
+	e.pair(port, handle, there.handle(), cause)
+	e.sides[port&1].release(handle)
+	if other := e.instants.row(there); other.waits {
+		other.waits = false
+		e.noteJoined(part, there, other)
+	}
 }
 
-func (e *equi) occupy(port int, handle, partition int32) {
-	s, who := &e.sides[port&1], occupantOf(port, handle)
-	row, part := &s.rows[handle], &e.parts[partition]
-	e.instants.add(who, row)
-	row.part = partition
-	part.kept++
+// cover makes room for the state of every key, and of a partition.
+func (e *equi) cover(part int32) {
+	column.At(&e.parts, part)
+	for len(e.instants.keys) < e.keys.Cap() {
+		e.instants.keys = append(e.instants.keys, newKeyInstants)
+	}
+}
+
+func (e *equi) keep(port int, handle int32) {
+	row := &e.sides[port].rows[handle]
+	row.part = e.keys.Part(row.slot)
+	e.cover(row.part)
+	part, who := &e.parts[row.part], occupantOf(port, handle)
+	if e.occupy(part, who, row); !row.waits {
+		e.noteJoined(part, who, row)
+	}
+}
+
+func (e *equi) occupy(part *equiPart, who occupant, row *held) {
+	if key := &e.instants.keys[row.slot]; row.time >= key.newest {
+		key.newest, key.latest = row.time, who
+	}
+	if e.hasIndexes() {
+		e.index(who, row)
+	}
+	if part.kept++; e.maxDelay != Never {
+		part.byTime.add(who.ref(row), &e.join)
+	}
+}
+
+// hasIndexes reports whether rows are listed in any of the ways that most joins have no need of.
+func (e *equi) hasIndexes() bool { return e.listsRows || e.instants.heads != nil }
+
+func (e *equi) index(who occupant, row *held) {
+	if e.instants.heads != nil {
+		e.instants.hash(who, row)
+	}
 	if e.listsRows {
 		e.byKey.PushBack(row.slot, int32(who))
 	}
-	if s.queued {
-		e.enqueue(s, handle)
-	}
-	if r := e.refTo(port, handle); !row.waits {
-		e.noteJoined(part, r)
-	} else if e.maxDelay != Never {
-		part.byTime.tidy(part.kept, &e.join)
-		part.byTime.add(r)
+	if s := &e.sides[who.port()]; s.queued {
+		e.enqueue(s, who.handle())
 	}
 }
 
-func (e *equi) noteJoined(part *equiPart, r ref) {
-	if len(part.joined) > 2*part.kept {
-		part.joined = slices.DeleteFunc(part.joined, func(r ref) bool { return !e.live(r) })
+func (e *equi) unindex(who occupant, row *held) {
+	if e.instants.heads != nil {
+		e.instants.unhash(who, row)
 	}
-	part.joined = append(part.joined, r)
-}
-
-func (e *equi) drop(port int, handle int32) {
-	s, who := &e.sides[port&1], occupantOf(port, handle)
-	row := &s.rows[handle]
-	e.instants.remove(who, row)
-	e.parts[row.part].kept--
 	if e.listsRows {
 		e.byKey.Remove(row.slot, int32(who))
 	}
-	e.dismiss(s, handle)
+	e.sides[who.port()].arrivals.remove(row.part, who.handle())
+}
+
+func (e *equi) noteJoined(part *equiPart, who occupant, row *held) {
+	if len(part.joined) == cap(part.joined) {
+		part.joined = e.compact(part.joined, 0)
+	}
+	part.joined = append(part.joined, who.ref(row))
+}
+
+func (e *equi) drop(port int, handle int32) {
+	e.dropAll(&e.parts[e.sides[port].rows[handle].part], []ref{e.refTo(port, handle)})
+}
+
+// dropAll takes rows of a partition, and returns by port how many of them were still there.
+func (e *equi) dropAll(part *equiPart, rows []ref) (dropped [2]int64) {
+	for _, r := range rows {
+		s := &e.sides[r.port&1]
+		row := &s.rows[r.handle]
+		if row.seq != r.seq {
+			continue
+		}
+		if e.hasIndexes() {
+			e.unindex(occupantOf(int(r.port), r.handle), row)
+		}
+		s.release(r.handle)
+		dropped[r.port&1]++
+	}
+	part.kept -= int(dropped[Left] + dropped[Right])
+	return dropped
 }
 
 func (e *equi) collect(part *equiPart, now int64) {
-	for _, r := range part.joined {
-		if e.live(r) {
-			e.drop(int(r.port), r.handle)
+	const why = "no match came within max_delayed_time"
+	if len(part.joined) > 0 {
+		e.dropAll(part, part.joined)
+		part.joined = part.joined[:0]
+	}
+	if e.refs = part.byTime.popBefore(e.refs[:0], now, e.maxDelay, &e.join); len(e.refs) == 0 {
+		return
+	}
+	if e.ctx.ListsRejected() {
+		e.discardAll(e.refs, why)
+		return
+	}
+	first := int(e.refs[0].port)
+	dropped := e.dropAll(part, e.refs)
+	for _, port := range [...]int{first, 1 - first} {
+		if dropped[port] > 0 {
+			e.rejectUnmatched(port, column.NoRow, why, dropped[port]-1)
 		}
 	}
-	part.joined = part.joined[:0]
-	e.discardAll(part.byTime.popBefore(e.refs[:0], now, e.maxDelay, &e.join), "no match came within max_delayed_time")
 }
 
 func (e *equi) appendRows(dst []ref, slot int32) []ref {
@@ -129,10 +230,9 @@ func (e *equi) appendRows(dst []ref, slot int32) []ref {
 	return dst
 }
 
-func (e *equi) vacant(slot int32) bool { return e.instants.key(slot).rows == 0 }
-
 func (e *equi) deleteKey(slot int32) {
-	e.instants.key(slot).newest = dawn
+	e.cover(0)
+	e.instants.keys[slot] = newKeyInstants
 	e.join.deleteKey(slot)
 }
 

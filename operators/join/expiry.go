@@ -98,14 +98,17 @@ func (j *join) sweep() {
 	if j.remembers {
 		return
 	}
+	hasRows := make([]bool, j.keys.Cap())
+	for port := range j.sides {
+		for _, row := range j.sides[port].rows {
+			if row.seq != 0 {
+				hasRows[row.slot] = true
+			}
+		}
+	}
 	for slot := range j.keys.All() {
-		if j.engine.vacant(slot) {
+		if !hasRows[slot] {
 			j.engine.deleteKey(slot)
 		}
 	}
-}
-
-func (j *join) vacant(slot int32) bool {
-	rows := &j.keyed[slot].rows
-	return rows[Left].empty() && rows[Right].empty()
 }

@@ -69,12 +69,13 @@ type bench struct {
 	env    scalar.Env
 
 	// With count set, rows are only counted. Otherwise they are listed by partition.
-	count    bool
-	withMeta bool
-	rows     int
-	out      map[int32][]string
-	rejected []string
-	warnings []string
+	count     bool
+	withMeta  bool
+	rows      int
+	discarded int64
+	out       map[int32][]string
+	rejected  []string
+	warnings  []string
 }
 
 func newBench(t testing.TB, def definition, parts int32) *bench {
@@ -130,7 +131,10 @@ func (b *bench) Emit(batch *column.Batch) {
 	}
 }
 
+func (b *bench) ListsRejected() bool { return !b.count }
+
 func (b *bench) Reject(r operators.Rejection) {
+	b.discarded += 1 + r.Others
 	if !b.count {
 		b.rejected = append(b.rejected, fmt.Sprint(r.Row(r.Schema.Index("id")), " ", r.Reason))
 	}

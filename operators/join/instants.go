@@ -12,6 +12,10 @@ func occupantOf(port int, handle int32) occupant { return occupant(handle<<1 | i
 func (o occupant) port() int     { return int(o & 1) }
 func (o occupant) handle() int32 { return int32(o >> 1) }
 
+func (o occupant) ref(row *held) ref {
+	return ref{time: row.time, seq: row.seq, handle: o.handle(), port: uint8(o & 1)}
+}
+
 // instants finds the row that has a key and a time, of which there is at most one. While the rows
 // of each key come in order of time, only its newest can be asked for. The first that does not
 // brings in a hash table, whose chains run through held.next.
@@ -24,16 +28,10 @@ type instants struct {
 
 type keyInstants struct {
 	newest int64    // no row is after it
-	latest occupant // the row at that time, if any
-	rows   int32
+	latest occupant // the row at that time, unless it has gone
 }
 
-func (x *instants) key(slot int32) *keyInstants {
-	for int(slot) >= len(x.keys) {
-		x.keys = append(x.keys, keyInstants{newest: dawn, latest: nobody})
-	}
-	return &x.keys[slot]
-}
+var newKeyInstants = keyInstants{newest: dawn, latest: nobody}
 
 // headsPerRow keeps most chains empty, so that the branch on them is predicted.
 const headsPerRow = 4
@@ -44,12 +42,23 @@ func (x *instants) head(row *held) *int32 {
 	return &x.heads[column.Hash(uint64(row.time), row.slot)&uint(len(x.heads)-1)]
 }
 
-// find returns the occupant with the key and time of a row.
+// latest returns the newest row of a key, if it is still there and has that time.
+func (x *instants) latest(slot int32, time int64) *held {
+	if o := x.keys[slot].latest; o != nobody {
+		if row := x.row(o); row.seq != 0 && row.time == time && row.slot == slot {
+			return row
+		}
+	}
+	return nil
+}
+
+// find returns the occupant with the key and time of a row that is not after its key's newest.
 func (x *instants) find(row *held) occupant {
-	switch key := x.key(row.slot); {
-	case row.time > key.newest:
-		return nobody
+	switch key := x.keys[row.slot]; {
 	case row.time == key.newest:
+		if there := x.latest(row.slot, row.time); there == nil || there == row {
+			return nobody
+		}
 		return key.latest
 	case x.heads == nil:
 		x.hashAllBut(row)
@@ -76,16 +85,6 @@ func (x *instants) hashAllBut(arriving *held) {
 	}
 }
 
-func (x *instants) add(o occupant, row *held) {
-	key := x.key(row.slot)
-	if key.rows++; row.time >= key.newest {
-		key.newest, key.latest = row.time, o
-	}
-	if x.heads != nil {
-		x.hash(o, row)
-	}
-}
-
 func (x *instants) hash(o occupant, row *held) {
 	if x.hashed++; x.hashed*headsPerRow > len(x.heads) {
 		x.grow()
@@ -96,15 +95,6 @@ func (x *instants) hash(o occupant, row *held) {
 func (x *instants) link(o occupant, row *held) {
 	head := x.head(row)
 	row.next, *head = *head, int32(o)
-}
-
-func (x *instants) remove(o occupant, row *held) {
-	key := &x.keys[row.slot]
-	key.rows--
-	key.latest |= -occupant(column.BoolWord(key.latest == o)) // which is nobody, without a branch
-	if x.heads != nil {
-		x.unhash(o, row)
-	}
 }
 
 func (x *instants) unhash(o occupant, row *held) {

@@ -23,8 +23,6 @@ type engine interface {
 	idle(slot int32)
 	// appendRows lists the rows of a key.
 	appendRows(dst []ref, slot int32) []ref
-	// vacant reports whether a key has no rows.
-	vacant(slot int32) bool
 	// deleteKey forgets a key that has no rows.
 	deleteKey(slot int32)
 	// emit hands on what has been joined.
@@ -77,15 +75,19 @@ func (j *join) Push(port int, b *column.Batch) {
 
 // PushInterleaved takes rows of both sides.
 func (j *join) PushInterleaved(ports []*column.Batch, order []uint8) {
+	j.admitAll(ports)
+	for _, port := range order {
+		j.take(int(port))
+	}
+	j.finish()
+}
+
+func (j *join) admitAll(ports []*column.Batch) {
 	for port, b := range ports {
 		if b.Len() > 0 {
 			j.admit(port, b)
 		}
 	}
-	for _, port := range order {
-		j.take(int(port))
-	}
-	j.finish()
 }
 
 func (j *join) admit(port int, b *column.Batch) {
@@ -173,16 +175,21 @@ func (j *join) dismiss(s *side, handle int32) {
 
 // discard drops a kept row, and rejects it if it never came out.
 func (j *join) discard(port int, handle int32, why string) {
-	if s := &j.sides[port]; s.rows[handle].waits {
-		s.rejected = handle
-		j.ctx.Reject(operators.Rejection{Port: port, Reason: operators.Unmatched, Detail: why, Row: s.heldRow, Schema: s.heldSchema})
+	if j.sides[port].rows[handle].waits {
+		j.rejectUnmatched(port, handle, why, 0)
 	}
 	j.engine.drop(port, handle)
 }
 
+func (j *join) rejectUnmatched(port int, handle int32, why string, others int64) {
+	s := &j.sides[port]
+	s.rejected = handle
+	j.ctx.Reject(operators.Rejection{
+		Port: port, Reason: operators.Unmatched, Detail: why, Row: s.heldRow, Schema: s.heldSchema, Others: others})
+}
+
 func (j *join) refTo(port int, handle int32) ref {
-	r := &j.sides[port].rows[handle]
-	return ref{time: r.time, seq: r.seq, handle: handle, port: uint8(port)}
+	return occupantOf(port, handle).ref(&j.sides[port].rows[handle])
 }
 
 func (j *join) live(r ref) bool { return j.sides[r.port&1].rows[r.handle].seq == r.seq }
@@ -225,9 +232,7 @@ func (j *join) finish() {
 	j.engine.emit()
 	j.sides[Left].store.Recycle()
 	j.sides[Right].store.Recycle()
-	// Keys that come and go are cheaper to keep than to add again, up to a point.
-	const spareKeys = 4 * column.BatchRows
-	if j.keys.Len() > 2*j.heldRows()+spareKeys {
+	if j.keys.Len() > 2*(len(j.sides[Left].rows)+len(j.sides[Right].rows))+operators.SpareKeys {
 		j.sweep()
 	}
 }

@@ -54,7 +54,7 @@ var randomJoins = map[string]func(*testing.T, *rand.Rand) (definition, Spec){
 	},
 	"equi": func(_ *testing.T, r *rand.Rand) (definition, Spec) {
 		e := Equi{Spec: testSpec(Left, Right), GarbageSize: oneOf[int64](r, 0, 3, 20, 5000), MaxDelay: oneOf(r, Never, 0, 2500)}
-		e.TTL = oneOf(r, 0, 3*ms)
+		e.TTL, e.Partitioned = oneOf(r, 0, 3*ms), chance(r, 2)
 		return e, e.Spec
 	},
 	"lookup": func(_ *testing.T, r *rand.Rand) (definition, Spec) {
@@ -114,7 +114,11 @@ func TestJoinsAgreeWithNestedLoops(t *testing.T) {
 			for seed := range uint64(200) {
 				r := rand.New(rand.NewPCG(seed, 1))
 				def, spec := randomJoin(t, r)
-				b := newBench(t, def, oneOf[int32](r, 1, 2))
+				parts := oneOf[int32](r, 1, 2)
+				if e, ok := def.(Equi); ok && !e.Partitioned {
+					parts = 1
+				}
+				b := newBench(t, def, parts)
 				models := []*model{{def: def, spec: spec}, {def: def, spec: spec}}
 				playRandomly(t, r, b, models)
 				var rejected []string
@@ -340,6 +344,43 @@ func TestTruncatedStateIsAnError(t *testing.T) {
 			if b.load(state[:size]) == nil {
 				t.Errorf("%s loaded %d of %d bytes", name, size, len(state))
 			}
+		}
+	}
+}
+
+// The loop for rows in order must not show, and neither must counting rejections in bulk.
+func TestEquiShortCutsGiveWhatTheCommonPathGives(t *testing.T) {
+	for seed := range uint64(300) {
+		r := rand.New(rand.NewPCG(seed, 4))
+		def := Equi{Spec: testSpec(Left, Right), GarbageSize: oneOf[int64](r, 0, 5, 40), MaxDelay: oneOf(r, 0, 3*ms, 20*ms)}
+		def.Partitioned = false
+		quick, counting := newBench(t, def, 1), newBench(t, def, 1)
+		def.Partitioned = true
+		common := newBench(t, def, 1)
+		quick.withMeta, common.withMeta, counting.count = true, true, true
+		var id, time int64
+		for disorder := oneOf(r, 30, 300, 3000); id < 600; {
+			events := make([]event, 1+r.IntN(40))
+			for i := range events {
+				id, time = id+1, time+r.Int64N(2)
+				events[i] = event{port: r.IntN(2), id: id, time: time - 3*column.BoolWord(chance(r, disorder)),
+					key: oneOf(r, "A", "B", "C"), nullTime: chance(r, 500)}
+			}
+			restore := chance(r, 8)
+			for _, b := range []*bench{quick, counting, common} {
+				if b.push(events...); !restore {
+					continue
+				}
+				if err := b.load(b.save()); err != nil {
+					t.Fatal(err)
+				}
+			}
+		}
+		sameRows(t, seed, def, "rows", quick.out[0], common.out[0])
+		sameRows(t, seed, def, "rejections", quick.rejected, common.rejected)
+		if counting.rows != common.rows || counting.discarded != common.discarded {
+			t.Fatalf("seed %d: counted %d rows and %d rejections, want %d and %d",
+				seed, counting.rows, counting.discarded, common.rows, common.discarded)
 		}
 	}
 }

@@ -143,8 +143,7 @@ func (o *ordered) wait(left int32, part *orderedPart) {
 	o.join.keep(Left, left)
 	part.waiting++
 	if o.lead != Never {
-		part.byTime.tidy(part.waiting, &o.join)
-		part.byTime.add(o.refTo(Left, left))
+		part.byTime.add(o.refTo(Left, left), &o.join)
 	}
 }
 
