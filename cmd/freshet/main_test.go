@@ -1,6 +1,7 @@
 package main
 
 import (
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -50,6 +51,9 @@ func TestExitStatusAndMessages(t *testing.T) {
 		{"serve --listen :0", 2, "without a password"},
 		{"serve --max-backlog lots", 2, "like 500KB"},
 		{"serve --tls-key key.pem", 2, "tls-cert"},
+		{"completion bash", 0, "__start_freshet"},
+		{"__complete test --mode r", 0, "restore"},
+		{"version", 0, runtime.Version()},
 		{"sevre", 2, "serve"},
 		{"--help", 0, "Exit status"},
 	} {

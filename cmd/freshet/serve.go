@@ -56,6 +56,7 @@ ask for a password, set ` + passwordVariable + `, or list users in a file with l
   freshet serve bars.sql --data data/
   freshet serve bars.sql --data data/ --shards 8 --cluster a:6222,b:6222,c:6222 --node a:6222
   freshet serve bars.sql --listen :5433 --users users.txt --tls-cert cert.pem --tls-key key.pem`,
+		Args: noInputsAmongArgs,
 		RunE: f.run,
 	}
 	flags, limits := cmd.Flags(), &f.config
@@ -130,7 +131,7 @@ func (f *serveFlags) run(cmd *cobra.Command, paths []string) (err error) {
 			f.listen, err, passwordVariable)}
 	}
 	if err != nil {
-		return err
+		return fmt.Errorf("%w; --listen chooses another address", err)
 	}
 	if !f.cluster.isCluster() {
 		op.StartSinks()

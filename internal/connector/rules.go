@@ -17,8 +17,8 @@ type Rules struct {
 	Network bool
 }
 
-// Specs reads the connectors of a relation. Those that are wrong are listed too, and err is the first's.
-func (r *Rules) Specs(relation *catalog.Relation, trusted bool) (specs []*Spec, err error) {
+// specsOf reads the connectors of a relation. Those that are wrong are listed too, and err is the first's.
+func (r *Rules) specsOf(relation *catalog.Relation, trusted bool) (specs []*Spec, err error) {
 	for _, a := range relation.Annotations {
 		kind := sql.FoldCall(a.Name.Text)
 		if kind != SourceKind && (kind != SinkKind || relation.Kind == catalog.Table) {
@@ -49,7 +49,7 @@ func (r *Rules) Declared(statement sql.Statement, trusted bool) ([]*Spec, error)
 	if len(columns) == 0 {
 		return nil, nil
 	}
-	return r.Specs(&relation, trusted)
+	return r.specsOf(&relation, trusted)
 }
 
 // CheckFiles finds the first mistake in the connectors of statements from query files.

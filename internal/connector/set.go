@@ -83,7 +83,7 @@ func (s *Set) await(ctx context.Context, holds func() bool) error {
 }
 
 func (s *Set) watch(w engine.Watched) *engine.Observer {
-	specs, _ := s.Specs(w.Relation, w.FromFile || s.NoClients) // a wrong one shows as failed
+	specs, _ := s.specsOf(w.Relation, w.FromFile || s.NoClients) // a wrong one shows as failed
 	var inlets []*Inlet
 	var outlets []*outlet
 	for i, spec := range specs {
