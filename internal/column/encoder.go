@@ -1,9 +1,6 @@
 package column
 
-import (
-	"encoding/binary"
-	"slices"
-)
+import "encoding/binary"
 
 // Encoder writes state and rows in the stored format, which a Decoder reads in
 // the same order. Counts and ints are varints, words are 8 bytes little-endian,
@@ -20,7 +17,22 @@ func (e *Encoder) Bytes() []byte { return e.buf }
 func (e *Encoder) Reset() { e.buf = e.buf[:0] }
 
 // Grow makes room for n more bytes, which saves copying a long output as it grows.
-func (e *Encoder) Grow(n int) { e.buf = slices.Grow(e.buf, n) }
+//
+// The system lends new memory a page at a time, and slowly. Grow waits for that now, in short steps:
+// one long move cannot be interrupted, and a collection that began meanwhile would stop every goroutine.
+func (e *Encoder) Grow(n int) {
+	const pageBytes = 4096
+	if n <= cap(e.buf)-len(e.buf) {
+		return
+	}
+	room := withHugePages(make([]byte, max(len(e.buf)+n, cap(e.buf)+cap(e.buf)/4)))
+	for at := 0; at < len(room); at += pageBytes {
+		if copy(room[at:], window(e.buf, at, at+pageBytes)) == 0 {
+			room[at] = 0
+		}
+	}
+	e.buf = room[:len(e.buf)]
+}
 
 // UsePartitions gives, by slot, the place of each partition's key in the saved
 // list of keys. It is nil outside a partition.
@@ -50,8 +62,7 @@ func (e *Encoder) Bool(b bool) { e.buf = append(e.buf, byte(BoolWord(b))) }
 
 // Text writes any bytes.
 func (e *Encoder) Text(text string) {
-	e.Count(len(text))
-	e.buf = append(e.buf, text...)
+	e.buf = append(binary.AppendUvarint(e.buf, uint64(len(text))), text...)
 }
 
 // Section writes what write does as a unit that a reader can skip.

@@ -253,12 +253,16 @@ func (k *Keys) All() iter.Seq[int32] {
 	}
 }
 
+func (k *Keys) textOf(slot int32) string {
+	if int(slot) < len(k.texts) {
+		return k.texts[slot]
+	}
+	return ""
+}
+
 // Value returns the i-th value of a slot's key.
 func (k *Keys) Value(slot int32, i int) Value {
-	var text string
-	if int(slot) < len(k.texts) {
-		text = k.texts[slot]
-	}
+	text := k.textOf(slot)
 	switch t := k.types[i]; {
 	case len(k.types) > 1:
 		cells := cellReader(text)
@@ -300,8 +304,17 @@ func (k *Keys) SaveKey(e *Encoder, slot int32) {
 	if !k.shared {
 		e.Part(k.Part(slot))
 	}
-	for i := range k.types {
-		e.Value(k.Value(slot, i))
+	switch key := k.keys[slot]; {
+	case len(k.types) != 1:
+		e.buf = append(e.buf, k.textOf(slot)...) // which holds the values as they are stored
+	case key.part < 0:
+		e.Bool(true)
+	case k.types[0].InTexts():
+		e.Bool(false)
+		e.Text(k.textOf(slot))
+	default:
+		e.Bool(false)
+		e.Word(int64(key.word))
 	}
 }
 

@@ -4,10 +4,15 @@ package column
 // It is how operators keep state by slot. The pointer lasts until the slice grows.
 func At[T any, I ~int | ~int32](s *[]T, i I) *T {
 	if int(i) >= len(*s) {
-		clear(Extend(s, int(i)+1-len(*s)))
+		reach(s, int(i))
 	}
 	return &(*s)[i]
 }
+
+// reach is apart so that At is small enough to be inlined.
+//
+//go:noinline
+func reach[T any](s *[]T, i int) { clear(Extend(s, i+1-len(*s))) }
 
 // Extend lengthens a slice by n elements, and returns them for the caller to overwrite.
 func Extend[T any](s *[]T, n int) []T {

@@ -79,9 +79,9 @@ func (d Dir) Sync() error {
 	return cmp.Or(dir.Sync(), dir.Close())
 }
 
-// syncEvery is how much of a large file is written between syncs. On some file
-// systems a sync of the log waits for all that other files have pending.
-const syncEvery = 8 << 20
+// syncEvery is how much of a large file is written, or given back, between syncs. On
+// some file systems a sync of the log waits for all that other files have pending.
+const syncEvery = 4 << 20
 
 // writeFile makes a durable file of some pieces, or leaves none. Its name is yet to be synced.
 func writeFile(disk Disk, name string, pieces ...[]byte) error {
@@ -110,6 +110,25 @@ func writePieces(file File, pieces [][]byte) error {
 		}
 	}
 	return file.Sync()
+}
+
+// unpublish removes a file of some size. Its name goes first and for good, and then its blocks a few at a time.
+func unpublish(disk Disk, name string, size int64) error {
+	leaving := name + unfinishedSuffix
+	if err := disk.Rename(name, leaving); err != nil {
+		return err
+	}
+	if err := disk.Sync(); err != nil {
+		return err
+	}
+	file, err := disk.Open(leaving)
+	if err != nil {
+		return err
+	}
+	for size -= syncEvery; size > 0 && err == nil; size -= syncEvery {
+		err = cmp.Or(file.Truncate(size), file.Sync())
+	}
+	return cmp.Or(file.Close(), disk.Remove(leaving))
 }
 
 // publish makes a file that appears whole or not at all.

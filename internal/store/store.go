@@ -179,7 +179,7 @@ func (s *Store) trim(previous, latest uint64) error {
 	}
 	for _, f := range append(doomed, spare...) {
 		// Each on its own, so that a power loss leaves no gap among the segments.
-		if err := cmp.Or(s.disk.Remove(f.name), s.disk.Sync()); err != nil {
+		if err := unpublish(s.disk, f.name, f.size); err != nil {
 			return err
 		}
 	}

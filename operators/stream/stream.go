@@ -148,8 +148,12 @@ func (s *Stream) Save(e *column.Encoder) { s.Freeze()(e) }
 // Freeze returns a Save of the rows as they are now, which may run beside the engine.
 func (s *Stream) Freeze() func(*column.Encoder) {
 	batches := s.Snapshot()
-	dropped := s.dropped
-	return func(e *column.Encoder) { save(e, batches, dropped) }
+	const metaBytes = 4 // of a row, mostly
+	dropped, size := s.dropped, int(s.bytes+metaBytes*s.rows)
+	return func(e *column.Encoder) {
+		e.Grow(size)
+		save(e, batches, dropped)
+	}
 }
 
 func save(e *column.Encoder, batches []*column.Batch, dropped int64) {
