@@ -7,77 +7,46 @@ import "github.com/freshet-sql/freshet/internal/column"
 type Idle struct {
 	Period int64
 
-	entries        []idleEntry // by slot, linked from the longest idle
-	oldest, newest int32       // slots plus one
-}
-
-type idleEntry struct {
-	seen          int64
-	before, after int32 // slots plus one
-	listed        bool
+	slots column.Queues // all in queue 0
 }
 
 // Touch notes that a slot got a row. Times never go back.
 func (i *Idle) Touch(slot int32, now int64) {
-	if i.Period == 0 {
-		return
+	if i.Period != 0 {
+		i.slots.Add(0, slot, now)
 	}
-	i.Remove(slot)
-	*column.At(&i.entries, slot) = idleEntry{seen: now, before: i.newest, listed: true}
-	if i.newest == 0 {
-		i.oldest = slot + 1
-	} else {
-		i.entries[i.newest-1].after = slot + 1
-	}
-	i.newest = slot + 1
 }
 
 // Remove stops watching a slot.
-func (i *Idle) Remove(slot int32) {
-	if int(slot) >= len(i.entries) || !i.entries[slot].listed {
-		return
-	}
-	e := i.entries[slot]
-	i.entries[slot].listed = false
-	if e.before == 0 {
-		i.oldest = e.after
-	} else {
-		i.entries[e.before-1].after = e.after
-	}
-	if e.after == 0 {
-		i.newest = e.before
-	} else {
-		i.entries[e.after-1].before = e.before
-	}
-}
+func (i *Idle) Remove(slot int32) { i.slots.Remove(0, slot) }
 
 // Due returns when the next slot will have been idle for the period, if any is watched.
 func (i *Idle) Due() (at int64, ok bool) {
-	if i.oldest == 0 {
+	if i.Oldest() == column.NoSlot {
 		return 0, false
 	}
-	return i.entries[i.oldest-1].seen + i.Period, true
+	return i.slots.Since(i.Oldest()) + i.Period, true
 }
 
 // Oldest returns the slot that has been idle longest, or column.NoSlot.
-func (i *Idle) Oldest() int32 { return i.oldest - 1 }
+func (i *Idle) Oldest() int32 { return i.slots.First(0) }
 
 // Pop removes and returns a slot that is idle by now, or column.NoSlot.
 func (i *Idle) Pop(now int64) int32 {
 	if at, ok := i.Due(); !ok || at > now {
 		return column.NoSlot
 	}
-	slot := i.oldest - 1
+	slot := i.Oldest()
 	i.Remove(slot)
 	return slot
 }
 
 // Save writes the watched slots by their keys. It follows keys.Save.
 func (i *Idle) Save(e *column.Encoder, keys *column.Keys) {
-	for ref := i.oldest; ref != 0; ref = i.entries[ref-1].after {
+	for slot := i.Oldest(); slot != column.NoSlot; slot = i.slots.Next(slot) {
 		e.Bool(true)
-		keys.SaveKey(e, ref-1)
-		e.Word(i.entries[ref-1].seen)
+		keys.SaveKey(e, slot)
+		e.Word(i.slots.Since(slot))
 	}
 	e.Bool(false)
 }

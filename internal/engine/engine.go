@@ -21,8 +21,8 @@ import (
 // ManualStart is where the manual clock stands at first: 2020-01-01 00:00:00 UTC.
 var ManualStart = time.Date(2020, time.January, 1, 0, 0, 0, 0, time.UTC).UnixMicro()
 
-// maxClock is the end of the year 9999.
-var maxClock = time.Date(10000, time.January, 1, 0, 0, 0, 0, time.UTC).UnixMicro()
+// MaxClock is the end of the year 9999, which the clock stays before.
+var MaxClock = time.Date(10000, time.January, 1, 0, 0, 0, 0, time.UTC).UnixMicro()
 
 // maxNotices is how many warnings one entry returns. freshet.operators has each operator's latest.
 const maxNotices = 100
@@ -88,7 +88,7 @@ type Engine struct {
 	observers map[string][]*Observer // by the folded name of the stream
 	notices   []*sql.Error           // of the entry that is being applied
 	fault     error
-	tallies   []Tally
+	tallies   tallies
 	unlisted  bool              // nothing would see a row of freshet.rejected during this entry
 	sources   []dataflow.Source // scratch
 	json      []byte            // scratch
@@ -219,7 +219,7 @@ func (e *Engine) advance(s *sql.AdvanceClock) error {
 		return sql.Errorf(s.Position(), sql.ObjectNotInPrerequisiteState, "advance clock needs the manual clock").
 			WithHint("start the server with --clock manual")
 	}
-	if s.By.Int >= maxClock-e.Now() {
+	if s.By.Int >= MaxClock-e.Now() {
 		return sql.Errorf(s.By.Pos, sql.DatetimeFieldOverflow, "the clock cannot go past the year 9999")
 	}
 	e.graph.Advance(e.Now() + s.By.Int)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/column"
 	"github.com/freshet-sql/freshet/internal/dataflow"
 	"github.com/freshet-sql/freshet/internal/scalar"
@@ -21,15 +22,8 @@ type once struct {
 
 	result   Result
 	bytes    int
-	rejected []tally
+	rejected tallies
 	cancel   context.CancelCauseFunc
-}
-
-// tally counts the rows that were discarded for one reason.
-type tally struct {
-	reason operators.Reason
-	first  string
-	rows   int64
 }
 
 // startOnce takes what a query reads, and returns the rest of the work, which needs nothing of the engine.
@@ -78,7 +72,7 @@ func (o *once) run(ctx context.Context, seed uint64) (Result, error) {
 	}
 	for _, t := range o.rejected {
 		o.result.Notices = append(o.result.Notices, sql.Errorf(sql.Pos{}, sql.Warning,
-			"%d rows were left out as %s; the first: %s", t.rows, t.reason, t.first))
+			"%d rows were left out as %s; the first: %s", t.Rows, t.Reason, t.Detail))
 	}
 	return o.result, nil
 }
@@ -109,11 +103,7 @@ func (o *once) collect(b *column.Batch) {
 }
 
 func (o *once) Rejected(_ *operators.Node, r operators.Rejection, _ dataflow.Divert) {
-	i := slices.IndexFunc(o.rejected, func(t tally) bool { return t.reason == r.Reason })
-	if i < 0 {
-		i, o.rejected = len(o.rejected), append(o.rejected, tally{reason: r.Reason, first: r.Detail})
-	}
-	o.rejected[i].rows += 1 + r.Others
+	o.rejected.add(&Rejection{Reason: r.Reason, Detail: r.Detail}, 1+r.Others)
 }
 
 func (o *once) ListsRejected() bool { return false }
@@ -147,4 +137,17 @@ func (e *Engine) changeOnDemand(q *sql.StreamQuery, params []column.Value) (Resu
 	runOnce(context.Background(), e.graph, plan, nil)
 	e.graph.Remove(nodes)
 	return Result{}, nil
+}
+
+// peers lists the nodes outside a definition whose state it uses.
+func peers(d *catalog.Definition) []*operators.Node {
+	var list []*operators.Node
+	for _, node := range d.Nodes {
+		for _, peer := range slices.Concat(node.Reads, node.Writes) {
+			if !slices.Contains(d.Nodes, peer) && !slices.Contains(list, peer) {
+				list = append(list, peer)
+			}
+		}
+	}
+	return list
 }

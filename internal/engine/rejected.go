@@ -48,16 +48,21 @@ func (l live) Rejected(node *operators.Node, r operators.Rejection, divert dataf
 func (l live) ListsRejected() bool { return !l.unlisted }
 
 func (e *Engine) tally(r *Rejection, rows int64) {
-	if !e.options.TalliesRejected {
-		return
+	if e.options.TalliesRejected {
+		e.tallies.add(r, rows)
 	}
-	for i := range e.tallies {
-		if t := &e.tallies[i]; t.Stream == r.Stream && t.Query == r.Query && t.Reason == r.Reason {
+}
+
+type tallies []Tally
+
+func (all *tallies) add(r *Rejection, rows int64) {
+	for i := range *all {
+		if t := &(*all)[i]; t.Stream == r.Stream && t.Query == r.Query && t.Reason == r.Reason {
 			t.Rows += rows
 			return
 		}
 	}
-	e.tallies = append(e.tallies, Tally{*r, rows})
+	*all = append(*all, Tally{*r, rows})
 }
 
 // ignoresRejected reports whether freshet.rejected is neither kept, observed nor read.

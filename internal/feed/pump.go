@@ -2,9 +2,7 @@ package feed
 
 import (
 	"context"
-	"math"
 	"slices"
-	"time"
 
 	"github.com/freshet-sql/freshet/internal/column"
 	"github.com/freshet-sql/freshet/internal/engine"
@@ -155,8 +153,8 @@ func merge(heads [][]int64, order []uint8, stamps []int64, due int64) int {
 	return len(order)
 }
 
-// lastClock is the end of the year 9999. A time past it does not move the clock.
-var lastClock = time.Date(10000, time.January, 1, 0, 0, 0, 0, time.UTC).UnixMicro() - 1
+// A time past lastClock does not move the clock.
+var lastClock = engine.MaxClock - 1
 
 // mergeTwo is merge for the two sides of a join, without a branch on their times.
 func mergeTwo(heads [][]int64, order []uint8) int {
@@ -169,54 +167,4 @@ func mergeTwo(heads [][]int64, order []uint8) int {
 	}
 	heads[0], heads[1] = left[l:], right[r:]
 	return l + r
-}
-
-// pace ties the time of a replay to the wall clock.
-type pace struct {
-	speed  float64
-	began  time.Time
-	origin int64 // the time of the replay then
-}
-
-func (p *pace) now() int64 {
-	elapsed := float64(time.Since(p.began).Microseconds()) * p.speed
-	return p.origin + int64(min(elapsed, float64(lastClock)))
-}
-
-// paceStep is how long a paced replay sleeps before it moves the clock again.
-const paceStep = 10 * time.Millisecond
-
-// awaitNext waits until the next row of a paced replay is due, moving the clock
-// meanwhile so that timers fire on time. It returns the latest time that is due.
-func (p *pump) awaitNext(ctx context.Context) (int64, error) {
-	if !p.replay || p.pace.speed == 0 {
-		return math.MaxInt64, nil
-	}
-	next := int64(math.MaxInt64)
-	for _, in := range p.active {
-		next = min(next, in.times[in.at])
-	}
-	if next == noTime || next > lastClock {
-		return next, nil
-	}
-	if p.pace.began.IsZero() {
-		p.pace.began, p.pace.origin = time.Now(), next
-	}
-	for {
-		now := p.pace.now()
-		if now >= next {
-			return now, nil
-		}
-		if err := p.endBatch(); err != nil {
-			return 0, err
-		}
-		if err := p.submit(engine.Entry{Clock: now}); err != nil {
-			return 0, err
-		}
-		select {
-		case <-ctx.Done():
-			return 0, ctx.Err()
-		case <-time.After(time.Duration(min(float64(next-now)*1e3/p.pace.speed, float64(paceStep)))):
-		}
-	}
 }

@@ -4,12 +4,10 @@ import (
 	"hash/fnv"
 	"math"
 	"math/rand/v2"
-	"slices"
 	"sort"
 
 	"github.com/freshet-sql/freshet/internal/column"
 	"github.com/freshet-sql/freshet/internal/scalar"
-	"github.com/freshet-sql/freshet/sql"
 )
 
 func arrayOf(values *column.Vector) column.Value {
@@ -161,121 +159,47 @@ func listUser(body *scalar.Expr, arguments int, env *scalar.Env) listing {
 	}
 }
 
-// newTop is the state for the k greatest or least values.
-func newTop(c *Call, removal Removal, greatest bool) state {
-	h, k := newSorted(c, removal, 0, greatest), int(c.setting.Word)
-	if removal == Never {
-		h.limit = max(k, 1)
-	}
+// listing is a function of all the rows of a slot, of which there is at least one.
+type listing func(rows *column.Batch) (column.Value, error)
+
+// newListed is the state for a listing.
+func newListed(c *Call, removal Removal, of listing) *held {
+	h := newHeld(c, removal)
+	rows := column.NewBatch(c.argumentSchema())
+	var handles []int32
 	h.finish = func(t *tree) (column.Value, error) {
-		var packed []byte
-		for i := range min(k, t.Len()) {
-			packed = column.PackElement(packed, h.valueAt(t, i))
-		}
-		return column.Value{Type: c.Type, Text: string(packed)}, nil
+		handles = handles[:0]
+		rows.Reset()
+		t.Scan(func(e entry) bool {
+			handles = append(handles, e.row)
+			rows.Meta = append(rows.Meta, column.Meta{ID: h.store.ID(e.row)})
+			return true
+		})
+		h.store.Gather(rows.Cols, handles)
+		return of(rows)
 	}
 	return h
 }
 
-// newQuantile is the state for the value at a share, or at each of an array of shares, of
-// the way through the sorted values. A share is a part of whole.
-func newQuantile(c *Call, removal Removal, shares column.Value, whole float64, discrete bool) state {
-	h := newSorted(c, removal, 0, c.descending)
-	at := func(t *tree, share column.Value) column.Value {
-		switch {
-		case share.Null:
-			return column.NullOf(c.Type.Elem())
-		case discrete:
-			return h.valueAt(t, max(int(math.Ceil(share.Float()*float64(t.Len())/whole))-1, 0))
+// newReplay holds rows, and for each result puts them through a state from which none
+// is removed. That gives every function removal and an order by.
+func newReplay(c *Call, removal Removal, inner state) state {
+	inner.grow(1)
+	var order []int32
+	var in input
+	h := newListed(c, removal, func(rows *column.Batch) (column.Value, error) {
+		order = order[:0]
+		for row := range rows.Len() {
+			order = append(order, int32(row))
 		}
-		place, fraction := math.Modf(share.Float() * float64(t.Len()-1) / whole)
-		below := h.valueAt(t, int(place))
-		if fraction == 0 {
-			return between(below, below, 0)
+		column.SortRows(c.orderBy, rows, order)
+		in.Batch = *rows
+		defer inner.reset(0)
+		for _, row := range order {
+			inner.add(0, &in, int(row))
 		}
-		return between(below, h.valueAt(t, int(place)+1), fraction)
-	}
-	h.finish = func(t *tree) (column.Value, error) {
-		if shares.Null || !shares.Type.IsArray() {
-			return at(t, shares), nil
-		}
-		var packed []byte
-		for share := range shares.Elements() {
-			packed = column.PackElement(packed, at(t, share))
-		}
-		return column.Value{Type: c.Type, Text: string(packed)}, nil
-	}
-	return h
-}
-
-func between(a, b column.Value, fraction float64) column.Value {
-	if a.Type == column.Interval {
-		from, to := column.UnpackSpan(a.Text), column.UnpackSpan(b.Text)
-		a.Text = from.Add(to.Add(from.Times(-1)).Times(fraction)).Pack()
-		return a
-	}
-	from, to := a.Float(), b.Float()
-	if from == to || math.IsInf(from, 0) && !math.IsInf(to, 0) && !math.IsNaN(to) {
-		return column.DoubleValue(from)
-	}
-	return column.DoubleValue(from + float64((to-from)*fraction))
-}
-
-// paths is shortest_path. Its arguments are an edge's source, target and weight, then the two ends.
-type paths struct {
-	*held
-	from, to column.Value
-}
-
-func newPaths(c *Call, removal Removal) state {
-	p := new(paths)
-	p.from, _ = c.Args[3].AsConstant()
-	p.to, _ = c.Args[4].AsConstant()
-	p.held = newListed(c, removal, func(edges *column.Batch) (column.Value, error) {
-		return shortestPath(c.pos, edges, p.from, p.to)
+		return inner.result(0)
 	})
-	return p
-}
-
-func (p *paths) probe(slot int32, in *input, row int) (column.Value, error) {
-	p.from, p.to = in.Cols[3].Value(row), in.Cols[4].Value(row)
-	return p.result(slot)
-}
-
-// shortestPath is Dijkstra's algorithm.
-func shortestPath(pos sql.Pos, edges *column.Batch, from, to column.Value) (column.Value, error) {
-	if from.Null || to.Null {
-		return null, nil
-	}
-	nodes := column.NewSharedKeys([]column.Type{from.Type})
-	sources := slices.Clone(nodes.Slots(edges, []int{0}))
-	targets := slices.Clone(nodes.Slots(edges, []int{1}))
-	named := column.NewBatch(column.Schema{{Type: from.Type}})
-	named.AppendRow(from)
-	named.AppendRow(to)
-	ends := nodes.Slots(named, []int{0})
-
-	leaving := make([][]int, nodes.Cap())
-	for edge, source := range sources {
-		if weight := edges.Cols[2].Value(edge); !(weight.Float() >= 0) {
-			return null, sql.Errorf(pos, sql.InvalidParameterValue, "shortest_path needs weights of 0 or more, not %s", weight)
-		}
-		leaving[source] = append(leaving[source], edge)
-	}
-	type visit struct {
-		node     int32
-		distance float64
-	}
-	queue := column.Heap[visit]{Less: func(a, b visit) bool { return a.distance < b.distance }}
-	for queue.Push(visit{node: ends[0]}); queue.Len() > 0; {
-		at := queue.Pop()
-		if at.node == ends[1] {
-			return column.DoubleValue(at.distance), nil
-		}
-		for _, edge := range leaving[at.node] {
-			queue.Push(visit{targets[edge], at.distance + edges.Cols[2].Value(edge).Float()})
-		}
-		leaving[at.node] = nil
-	}
-	return null, nil
+	h.empty, _ = inner.result(0)
+	return h
 }

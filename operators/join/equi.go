@@ -169,7 +169,7 @@ func (e *equi) unindex(who occupant, row *held) {
 	if e.listsRows {
 		e.byKey.Remove(row.slot, int32(who))
 	}
-	e.sides[who.port()].arrivals.remove(row.part, who.handle())
+	e.sides[who.port()].arrivals.Remove(row.part, who.handle())
 }
 
 func (e *equi) noteJoined(part *equiPart, who occupant, row *held) {

@@ -1,16 +1,19 @@
 package join
 
-import "github.com/freshet-sql/freshet/operators"
+import (
+	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/operators"
+)
 
 // A partition with anything queued always has a timer that is not after the first
 // due time. So only the first item of a queue asks for one, and Timer for the next.
 
 func (j *join) enqueue(s *side, handle int32) {
 	part := j.keys.Part(s.rows[handle].slot)
-	if s.patience > 0 && s.arrivals.lists.Len(part) == 0 {
+	if s.patience > 0 && s.arrivals.First(part) == column.NoRow {
 		j.ctx.Wake(part, plus(j.now, s.patience))
 	}
-	s.arrivals.add(part, handle, j.now)
+	s.arrivals.Add(part, handle, j.now)
 }
 
 // touch notes that a key got a row.
@@ -22,11 +25,19 @@ func (j *join) touch(slot int32) {
 
 func (j *join) restartIdle(slot int32) {
 	part := j.keys.Part(slot)
-	if j.idleKeys.lists.Len(part) == 0 {
+	if j.idleKeys.First(part) == column.NoRow {
 		j.ctx.Wake(part, plus(j.now, j.idlePeriod))
 	}
-	j.idleKeys.remove(part, slot)
-	j.idleKeys.add(part, slot, j.now)
+	j.idleKeys.Add(part, slot, j.now)
+}
+
+// due returns the first item of a partition, and when it will have waited for a
+// period. That is Never if there is no item or the period is 0.
+func due(q *column.Queues, part int32, period int64) (item int32, at int64) {
+	if item = q.First(part); item == column.NoRow || period == 0 {
+		return item, Never
+	}
+	return item, plus(q.Since(item), period)
 }
 
 // Timer handles the rows and keys that are due, in the order of their times.
@@ -34,9 +45,9 @@ func (j *join) Timer(part int32) {
 	j.now = j.ctx.Now()
 	left, right := &j.sides[Left], &j.sides[Right]
 	for {
-		leftRow, leftAt := left.arrivals.due(part, left.patience)
-		rightRow, rightAt := right.arrivals.due(part, right.patience)
-		slot, idleAt := j.idleKeys.due(part, j.idlePeriod)
+		leftRow, leftAt := due(&left.arrivals, part, left.patience)
+		rightRow, rightAt := due(&right.arrivals, part, right.patience)
+		slot, idleAt := due(&j.idleKeys, part, j.idlePeriod)
 		switch next := min(leftAt, rightAt, idleAt); {
 		case next > j.now:
 			if next != Never {
@@ -50,7 +61,7 @@ func (j *join) Timer(part int32) {
 		case next == leftAt:
 			j.engine.overdue(Left, leftRow)
 		default:
-			j.idleKeys.remove(part, slot)
+			j.idleKeys.Remove(part, slot)
 			j.engine.idle(slot)
 		}
 	}
@@ -88,7 +99,7 @@ func (j *join) discardAll(rows []ref, why string) {
 }
 
 func (j *join) deleteKey(slot int32) {
-	j.idleKeys.remove(j.keys.Part(slot), slot)
+	j.idleKeys.Remove(j.keys.Part(slot), slot)
 	j.keyed[slot] = newKey
 	j.keys.Delete(slot)
 }

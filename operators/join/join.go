@@ -42,7 +42,7 @@ type join struct {
 	// remembers is set if a key without rows still has state.
 	remembers  bool
 	idlePeriod int64
-	idleKeys   queue
+	idleKeys   column.Queues
 
 	seq int64
 	now int64
@@ -168,7 +168,7 @@ func (j *join) drop(port int, handle int32) {
 // dismiss releases a row that was kept.
 func (j *join) dismiss(s *side, handle int32) {
 	if s.queued {
-		s.arrivals.remove(j.keys.Part(s.rows[handle].slot), handle)
+		s.arrivals.Remove(j.keys.Part(s.rows[handle].slot), handle)
 	}
 	s.release(handle)
 }
@@ -242,11 +242,11 @@ func (j *join) heldRows() int { return j.sides[Left].store.Len() + j.sides[Right
 // Report says how many rows wait, and what the oldest of them waits for.
 func (j *join) Report() operators.Status {
 	const heldBytes, keyBytes = 32, 32
-	status := operators.Status{Rows: j.heldRows(), Bytes: j.keys.Bytes() + keyBytes*len(j.keyed) + j.idleKeys.bytes()}
+	status := operators.Status{Rows: j.heldRows(), Bytes: j.keys.Bytes() + keyBytes*len(j.keyed) + j.idleKeys.Bytes()}
 	oldest := Never
 	for port := range j.sides {
 		s := &j.sides[port]
-		status.Bytes += s.store.Bytes() + heldBytes*s.store.Len() + s.arrivals.bytes()
+		status.Bytes += s.store.Bytes() + heldBytes*s.store.Len() + s.arrivals.Bytes()
 		for handle, r := range s.rows {
 			if r.seq == 0 || !r.waits {
 				continue

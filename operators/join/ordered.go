@@ -177,7 +177,7 @@ func (o *ordered) release(left int32, part *orderedPart, cause *column.Meta) {
 	o.matcher.match(left, cause)
 	o.drop(Left, left)
 	part.waiting--
-	if slot := o.sides[Left].rows[left].slot; o.idlePeriod > 0 && !o.idleKeys.has(slot) {
+	if slot := o.sides[Left].rows[left].slot; o.idlePeriod > 0 && !o.idleKeys.Has(slot) {
 		o.restartIdle(slot)
 	}
 }

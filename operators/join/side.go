@@ -30,7 +30,7 @@ type side struct {
 	// too, each is due that much clock time after it came.
 	queued   bool
 	patience int64
-	arrivals queue
+	arrivals column.Queues
 
 	// The batch being taken, with the handle, slot and time of each row.
 	batch   *column.Batch

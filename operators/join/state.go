@@ -30,18 +30,18 @@ func (j *join) save(e *column.Encoder, saveKey func(slot int32)) {
 		e.Word(r.time)
 		e.Bool(s.rows[r.handle].waits)
 		if s.queued {
-			e.Word(s.arrivals.items[r.handle].since)
+			e.Word(s.arrivals.Since(r.handle))
 		}
 	}
 
 	var idle []int32
 	for part := range j.ctx.Partitions() {
-		idle = j.idleKeys.lists.AppendTo(idle, part)
+		idle = j.idleKeys.AppendTo(idle, part)
 	}
 	e.Count(len(idle))
 	for _, slot := range idle {
 		e.Int(places[slot])
-		e.Word(j.idleKeys.items[slot].since)
+		e.Word(j.idleKeys.Since(slot))
 	}
 }
 
@@ -97,6 +97,6 @@ func (j *join) load(d *column.Decoder, loadKey func(slot int32)) {
 		if d.Err() != nil {
 			return
 		}
-		j.idleKeys.add(j.keys.Part(slot), slot, since)
+		j.idleKeys.Add(j.keys.Part(slot), slot, since)
 	}
 }

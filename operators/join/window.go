@@ -136,13 +136,13 @@ func (w *window) arrive(port int, handle int32, cause *column.Meta) {
 func (w *window) sweepRight(part int32) {
 	left, right := &w.sides[Left], &w.sides[Right]
 	from := w.now
-	if first := left.arrivals.lists.First(part); first != column.NoRow {
+	if first := left.arrivals.First(part); first != column.NoRow {
 		from = left.rows[first].time
 	} else if w.timed {
 		from = w.part(part).newest[Left]
 	}
 	for start := plus(from, w.low); ; {
-		first := right.arrivals.lists.First(part)
+		first := right.arrivals.First(part)
 		if first == column.NoRow || right.rows[first].time >= start {
 			return
 		}

@@ -181,10 +181,7 @@ func (a *arguments) timeColumn() timeColumn {
 	if a.def.TimeColumn < 0 {
 		a.def.TimeColumn, a.def.NeedsWholeRows = col, true
 	}
-	if field.Type.IsInteger() {
-		return timeColumn{col: col, tick: column.Millisecond}
-	}
-	return timeColumn{col: col, tick: 1}
+	return timeColumn{col: col, tick: max(field.Type.Tick(), 1)}
 }
 
 // periodIn reads a duration in the units of a time column.

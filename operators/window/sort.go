@@ -11,7 +11,7 @@ import (
 type sorted struct {
 	plain
 	limit int
-	keys  []sortKey
+	keys  []column.SortKey
 
 	heap     column.Heap[int32] // lent the items of one partition at a time
 	heaps    [][]int32          // by partition, with the row that sorts last on top
@@ -19,20 +19,15 @@ type sorted struct {
 	arrived  int64
 }
 
-type sortKey struct {
-	col        int
-	descending bool
-}
-
 func defineSort(a *arguments) rule {
 	a.def.Reorders = true
 	limit := a.size()
-	var keys []sortKey
+	var keys []column.SortKey
 	for len(keys) == 0 || a.more() {
-		key := sortKey{col: a.column("sort key")}
+		key := column.SortKey{Column: a.column("sort key")}
 		if order, ok := a.nextLiteral(sql.StringLiteral); ok {
-			key.descending = strings.EqualFold(order.Text, "desc")
-			a.require(key.descending || strings.EqualFold(order.Text, "asc"), "the order must be 'asc' or 'desc', not '%s'", order.Text)
+			key.Desc = strings.EqualFold(order.Text, "desc")
+			a.require(key.Desc || strings.EqualFold(order.Text, "asc"), "the order must be 'asc' or 'desc', not '%s'", order.Text)
 		}
 		keys = append(keys, key)
 	}
@@ -46,9 +41,8 @@ func defineSort(a *arguments) rule {
 // sortsAfter puts nulls last in both directions, as order by does.
 func (s *sorted) sortsAfter(a, b int32) bool {
 	for _, key := range s.keys {
-		x, y := s.store.Value(a, key.col), s.store.Value(b, key.col)
-		if order := column.Compare(x, y); order != 0 {
-			return order > 0 != (key.descending && !x.Null && !y.Null)
+		if order := key.Compare(s.store.Value(a, key.Column), s.store.Value(b, key.Column)); order != 0 {
+			return order > 0
 		}
 	}
 	return s.arrivals[a] > s.arrivals[b]
