@@ -46,6 +46,9 @@ func (l *layout) adopt(dir string) error {
 	} else if json.Unmarshal(text, &stored) != nil || stored.Format != layoutFormat {
 		return fmt.Errorf("%s is damaged, or from a later version of Freshet", filepath.Join(dir, layoutName))
 	}
+	if stored.Node != "" && stored.Founded == "" { // it never joined, perhaps for the wrong number of shards
+		stored.Shards = l.Shards
+	}
 	if l.Founded = stored.Founded; *l != stored {
 		return fmt.Errorf("the data directory %s was made %s, and that cannot change", dir, stored)
 	}
