@@ -4,7 +4,7 @@
 import re
 import statistics
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from results import AGREES, Result, Run
@@ -82,21 +82,22 @@ def comparison(run: Run, peer: str) -> str:
     return table(["Workload", "M rows/CPU s", name, "Ratio", "M rows/s", name, "Ratio", "Peak MiB", name], rows)
 
 
-def scaling(large: Run, small: Run) -> str:
+def scaling(run: Run) -> str:
     def change(a: float | None, b: float | None) -> str:
         factor = ratio(a, b)
         return "-" if factor is None else f"{factor - 1:+.0%}"
 
-    against = f"Against {small.rows / 1e6:g} million"
+    against, checked = f"Against {run.rows / 1e7:g} million", [r for r in run.of("freshet") if r.check == AGREES]
     return table(["Workload", "M rows/CPU s", against, "M rows/s", against, "Peak MiB", against], (
         [r.workload, millions(r.per_cpu_s), change(r.per_cpu_s, s.per_cpu_s), millions(r.per_s),
          change(r.per_s, s.per_s), f"{r.cost.rss_mib:.0f}", change(r.cost.rss_mib, s.cost.rss_mib)]
-        for r in large.results for s in small.of("freshet", r.workload)
+        for r in checked for s in [replace(r, rows=r.rows // 10, cost=r.tenth)]
     ))
 
 
 def conditions(run: Run) -> str:
-    runs = "one run" if run.repeat == 1 else f"the best of {run.repeat} runs"
+    taken = "mean" if any(r.tenth.wall_s for r in run.results) else "best"
+    runs = "one run" if run.repeat == 1 else f"the {taken} of {run.repeat} runs"
     load = max(r.load for r in run.results)
     return f"{run.rows:,} rows a file, {runs}, on {run.machine}, at a load average of up to {load:.1f}."
 
@@ -133,7 +134,7 @@ def main() -> None:
     page = PAGE.read_text()
     for name, run in runs.items():
         peer = "flink" if name == "flink" else "duckdb"
-        figures = scaling(run, runs["duckdb"]) if name == "large" else comparison(run, peer)
+        figures = scaling(run) if name == "large" else comparison(run, peer)
         section = f"<!-- {name} -->\n{figures}\n\n{conditions(run)}\n<!-- end -->"
         page = re.sub(f"<!-- {name} -->.*?<!-- end -->", section, page, flags=re.DOTALL)
     PAGE.write_text(page)

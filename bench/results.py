@@ -28,6 +28,7 @@ class Result:
     check: str = UNCHECKED
     startup: Cost = Cost()
     cost: Cost = Cost()
+    tenth: Cost = Cost()  # of the job on a tenth of the rows, if that was asked for
 
     @property
     def failed(self) -> bool:
@@ -66,7 +67,7 @@ class Run:
         run = json.loads(path.read_text())
         if run["version"] != VERSION:
             raise ValueError(f"{path} has version {run['version']}, not {VERSION}")
-        results = [Result(**r | {"startup": Cost(**r["startup"]), "cost": Cost(**r["cost"])}) for r in run["results"]]
+        results = [Result(**r | {k: Cost(**r[k]) for k in ("startup", "cost", "tenth")}) for r in run["results"]]
         return Run(**run | {"results": results})
 
     def of(self, engine: str, workload: str | None = None) -> list[Result]:

@@ -5,6 +5,7 @@ import argparse
 import os
 import platform
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -14,7 +15,7 @@ from pathlib import Path
 
 from check import Failed, Output, check
 from engines import DUCKDB, FLINK, DuckDB, Engine, Flink, Freshet, generate, note
-from report import comparison, costs
+from report import comparison, costs, scaling
 from results import AGREES, TINY_ROWS, Cost, Result, Run
 from workloads import CORE, STRESS, WORKLOADS
 
@@ -55,22 +56,44 @@ def measure(engine: Engine, workload: str, data: Path, work: Path, args: argpars
     return Cost(min(r.wall_s for r in runs), min(r.cpu_s for r in runs), max(r.rss_mib for r in runs))
 
 
-def prepare(engines: list[Engine], workload: str, args: argparse.Namespace) -> tuple[Path, Path]:
-    """Return the data for the start-up run and for the real one, which is then in the page cache."""
+def mean(runs: list[Cost]) -> Cost:
+    wall, cpu = statistics.mean(r.wall_s for r in runs), statistics.mean(r.cpu_s for r in runs)
+    return Cost(round(wall, 4), round(cpu, 4), max(r.rss_mib for r in runs))
+
+
+def measure_scaling(engine: Engine, workload: str, data: Path, work: Path,
+                    args: argparse.Namespace) -> tuple[Cost, Cost]:
+    """Return the mean costs on the data and on a tenth of it.
+
+    They take turns and get equal time, since the least of many short runs would only find the quietest moment.
+    """
+    small = prepare([engine], workload, args.rows // 10, args)
+    wholes: list[Cost] = []
+    tenths: list[Cost] = []
+    for _ in range(args.repeat):
+        tenths += [run_once(engine, workload, small, work.with_name("tenth"), args.timeout) for _ in range(5)]
+        wholes.append(run_once(engine, workload, data, work, args.timeout))
+        tenths += [run_once(engine, workload, small, work.with_name("tenth"), args.timeout) for _ in range(5)]
+    return mean(wholes), mean(tenths)
+
+
+def prepare(engines: list[Engine], workload: str, rows: int, args: argparse.Namespace) -> Path:
+    """Return the directory of the data, which is then in the page cache."""
     job = WORKLOADS[workload]
-    tiny, data = (generate(args.cache, rows, args.seed, job.data) for rows in (TINY_ROWS, args.rows))
+    data = generate(args.cache, rows, args.seed, job.data)
     files = [data / file for file in job.inputs.values()]
     if any(isinstance(engine, Flink) for engine in engines):
         files += [Flink.headerless(file) for file in files]
     for file in files:
         with file.open("rb") as source, Path(os.devnull).open("wb") as nowhere:
             shutil.copyfileobj(source, nowhere)
-    return tiny, data
+    return data
 
 
 def benchmark(engines: list[Engine], workload: str, scratch: Path, args: argparse.Namespace) -> list[Result]:
     """Run a workload on each engine. The first one that finishes gives the reference answer."""
-    job, (tiny, data) = WORKLOADS[workload], prepare(engines, workload, args)
+    job = WORKLOADS[workload]
+    tiny, data = (prepare(engines, workload, rows, args) for rows in (TINY_ROWS, args.rows))
     results: list[Result] = []
     reference: tuple[Result, Output] | None = None
     for engine in engines:
@@ -79,7 +102,10 @@ def benchmark(engines: list[Engine], workload: str, scratch: Path, args: argpars
         results.append(result)
         try:
             result.startup = measure(engine, workload, tiny, work, args)
-            result.cost = measure(engine, workload, data, work, args)
+            if args.scaling and isinstance(engine, Freshet):
+                result.cost, result.tenth = measure_scaling(engine, workload, data, work, args)
+            else:
+                result.cost = measure(engine, workload, data, work, args)
             output = Output(engine.outputs(work), engine.writes_header)
             if reference:
                 check(DuckDB(args.cache), job, reference[1], output)
@@ -109,6 +135,7 @@ def arguments() -> argparse.Namespace:
     p.add_argument("--rows", type=int, default=5_000_000, help="rows in each input file")
     p.add_argument("--seed", type=int, default=1, help="seed of the data")
     p.add_argument("--repeat", type=int, default=3, help=f"runs of each job that takes under {LONG_JOB_S} s")
+    p.add_argument("--scaling", action="store_true", help="also time Freshet on a tenth of the rows, in turns")
     p.add_argument("--timeout", type=float, default=600, help="seconds allowed for one run")
     p.add_argument("--flink-parallelism", nargs="+", type=int, default=[1, 2], help="each is run and shown")
     p.add_argument("--flink-heap", default="6g", help="the JVM's -Xmx")
@@ -137,7 +164,7 @@ def main() -> int:
     engines = [engine for name in args.engines for engine in engines_named(name, args)]
     if args.prepare:
         for workload in args.workloads:
-            prepare(engines, workload, args)
+            prepare(engines, workload, args.rows, args)
         return 0
     run = Run(args.rows, args.seed, args.repeat, machine(), [DUCKDB, FLINK], [])
     for workload in args.workloads:
@@ -149,6 +176,8 @@ def main() -> int:
     for peer in args.engines:
         if peer != "freshet" and "freshet" in args.engines:
             print("\n" + comparison(run, peer))
+    if args.scaling:
+        print("\n" + scaling(run))
     # A peer passes if any one of its configurations does.
     return int(any(all(r.failed for r in run.of(e, w)) for e in args.engines for w in args.workloads))
 
