@@ -55,10 +55,6 @@ func (c *conn) parse(m *pgproto3.Parse) error {
 	if err != nil {
 		return err
 	}
-	if len(p.Params) > sql.MaxParams {
-		c.session.Deallocate(m.Name)
-		return errorf(sql.ProgramLimitExceeded, "a statement can have %d parameters", sql.MaxParams)
-	}
 	p.ParamOIDs = make([]uint32, len(p.Params))
 	for i, t := range p.Params {
 		if i < len(declared) && declared[i] != column.Unknown {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -183,4 +184,13 @@ func BenchmarkInsertOneRow(b *testing.B) {
 	for b.Loop() {
 		c.exec("insert into T values ($1, $2, $3)", 1, "ACME", 1.5)
 	}
+}
+
+func TestAsManyParametersAsTheProtocolCounts(t *testing.T) {
+	c := serve(t, pgwire.Config{}).connect()
+	values := slices.Repeat([][]byte{[]byte("7")}, sql.MaxParams)
+	result := c.PgConn().ExecParams(c.ctx, "select $65535::int + 1", values, nil, nil, nil).Read()
+	must(t, result.Err)
+	wantEqual(t, string(result.Rows[0][0]), "8")
+	c.fails(sql.UndefinedParameter, "select $65536")
 }

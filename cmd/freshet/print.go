@@ -6,12 +6,13 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/spf13/cobra"
+
 	"github.com/freshet-sql/freshet/internal/column"
 	"github.com/freshet-sql/freshet/internal/engine"
 	"github.com/freshet-sql/freshet/internal/format"
 	"github.com/freshet-sql/freshet/internal/session"
 	"github.com/freshet-sql/freshet/sql"
-	"github.com/spf13/cobra"
 )
 
 // printNotice returns a function that writes notices and warnings the way errors are written.

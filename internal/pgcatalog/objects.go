@@ -9,8 +9,6 @@ import (
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/column"
-	"github.com/freshet-sql/freshet/internal/scalar"
-	"github.com/freshet-sql/freshet/planner"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -64,14 +62,6 @@ type class struct {
 	table     *class
 	columns   []int
 	isPrimary bool
-}
-
-// procedure is a row of pg_proc.
-type procedure struct {
-	scalar.Function
-	oid   int64
-	space *namespace
-	user  *scalar.UserFunction
 }
 
 type objects struct {
@@ -155,26 +145,6 @@ func (o *objects) freeOID(key string) int64 {
 	}
 }
 
-func (v *View) procedures() []*procedure {
-	o := v.all()
-	if o.procedures != nil {
-		return o.procedures
-	}
-	for _, f := range planner.Functions(v.catalog) {
-		p := &procedure{Function: f, space: pgCatalog, oid: o.freeOID(f.Group + ":" + f.Name)}
-		if f.Group == "user" {
-			p.space, p.user = public, v.catalog.Function(f.Name)
-		}
-		o.procedures, o.procedureByOID[p.oid] = append(o.procedures, p), p
-	}
-	return o.procedures
-}
-
-func (v *View) procedure(id int64) *procedure {
-	v.procedures()
-	return v.objects.procedureByOID[id]
-}
-
 func (v *View) class(id int64) *class { return v.all().classByOID[id] }
 
 // classNamed finds a relation by a name as it is written in a statement.
@@ -240,48 +210,11 @@ func (c *class) columnList() string {
 }
 
 func (c *class) indexDefinition() string {
-	return choose(c.isPrimary, "CREATE UNIQUE INDEX ",
-		"CREATE INDEX ") + quoted(c.name) + " ON " + c.table.fullName() + " USING hash " + c.columnList()
+	create := choose(c.isPrimary, "CREATE UNIQUE INDEX ", "CREATE INDEX ")
+	return create + quoted(c.name) + " ON " + c.table.fullName() + " USING hash " + c.columnList()
 }
 
 // columnNumbers returns the columns of an index, counted from 1.
 func (c *class) columnNumbers() column.Value {
 	return column.ArrayValue(column.Int, mapped(c.columns, func(i int) column.Value { return integer(i + 1) })...)
-}
-
-// kind returns the value of prokind.
-func (p *procedure) kind() string {
-	switch {
-	case p.Group == "aggregate", p.user != nil && p.user.Aggregate:
-		return "a"
-	case p.Group == "per row", p.Group == "window":
-		return "w"
-	}
-	return "f"
-}
-
-func (p *procedure) arguments() string {
-	if p.user != nil {
-		return fieldList(p.user.Params)
-	}
-	_, arguments, _ := strings.Cut(p.Signature, "(")
-	if end := strings.LastIndex(arguments, ")"); end >= 0 {
-		return arguments[:end]
-	}
-	return arguments
-}
-
-// result is "" for the library's functions, where it depends on the arguments.
-func (p *procedure) result() string {
-	switch {
-	case p.user == nil:
-		return ""
-	case len(p.user.Results) == 1:
-		return typeOf(p.user.Results[0].Type).sqlName
-	}
-	return "TABLE(" + fieldList(p.user.Results) + ")"
-}
-
-func fieldList(schema column.Schema) string {
-	return strings.Join(mapped(schema, func(f column.Field) string { return quoted(f.Name) + " " + typeOf(f.Type).sqlName }), ", ")
 }

@@ -53,23 +53,6 @@ var references = map[string]*reference{
 	},
 }
 
-// about returns a fact about an object, or the zero value if there is no object.
-func about[T, U any](object *T, fact func(*T) U) (result U) {
-	if object == nil {
-		return result
-	}
-	return fact(object)
-}
-
-func first[T any](list []*T, matches func(*T) bool) *T {
-	for _, item := range list {
-		if matches(item) {
-			return item
-		}
-	}
-	return nil
-}
-
 func typeName(id int64) string {
 	return about(typeByOID(id), func(t *pgType) string { return t.sqlName })
 }

@@ -107,38 +107,5 @@ func findTable(name string) *table {
 	if !qualified {
 		space, name = pgCatalog.name, space
 	}
-	for _, t := range allTables() {
-		if t.name == name && t.space.name == space {
-			return t
-		}
-	}
-	return nil
-}
-
-var (
-	text    = column.StringValue
-	oid     = column.LongValue
-	boolean = column.BoolValue
-	noText  = column.NullOf(column.String)
-)
-
-func integer(n int) column.Value { return column.IntValue(int32(n)) }
-
-func integerOrNull(n int) column.Value {
-	return column.Value{Type: column.Int, Null: n == 0, Word: int64(n)}
-}
-
-func choose[T any](condition bool, yes, no T) T {
-	if condition {
-		return yes
-	}
-	return no
-}
-
-func mapped[T, U any](list []T, f func(T) U) []U {
-	result := make([]U, len(list))
-	for i, item := range list {
-		result[i] = f(item)
-	}
-	return result
+	return first(allTables(), func(t *table) bool { return t.name == name && t.space.name == space })
 }

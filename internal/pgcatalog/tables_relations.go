@@ -104,8 +104,8 @@ func fillDefaults(v *View, add addRow) {
 
 func fillIndexes(v *View, add addRow) {
 	for c := range v.classes(indexClass) {
-		count, zeros := integer(len(c.columns)),
-			column.ArrayValue(column.Int, mapped(c.columns, func(int) column.Value { return integer(0) })...)
+		count := integer(len(c.columns))
+		zeros := column.ArrayValue(column.Int, mapped(c.columns, func(int) column.Value { return integer(0) })...)
 		add(oid(c.oid), oid(c.table.oid), count, count, boolean(c.isPrimary), boolean(c.isPrimary), c.columnNumbers(), zeros, zeros, zeros)
 	}
 }

@@ -39,14 +39,7 @@ var types = func() []*pgType {
 	return list
 }()
 
-func typeByOID(id int64) *pgType {
-	for _, t := range types {
-		if t.oid == id {
-			return t
-		}
-	}
-	return nil
-}
+func typeByOID(id int64) *pgType { return first(types, func(t *pgType) bool { return t.oid == id }) }
 
 // typeOf returns the type that a column is sent as.
 func typeOf(t column.Type) *pgType {
