@@ -77,18 +77,18 @@ func (o *outlet) shed() {
 	o.set.update(func() {
 		o.status.Rejected += last - from.Row
 		o.advance(last)
-		o.saveSoon()
 	})
+	_ = o.save() // without it, a restart offers the rows to the sink once more
 }
 
-// excess returns the oldest batches, without which the backlog is under its ceiling. The ceiling counts
+// excess returns the oldest batches, without which the backlog still reaches its ceiling. The ceiling counts
 // from what was there when the inputs were held up, since one entry may be of any size. The caller holds the lock.
 func (o *outlet) excess() []queued {
 	backlog, n := o.status.BacklogBytes, 0
 	if backlog >= MaxBacklogBytes && o.ceiling == 0 {
 		o.ceiling = backlog + o.set.maxOverflow
 	}
-	for ; o.ceiling > 0 && backlog > o.ceiling; n++ {
+	for ; o.ceiling > 0 && backlog-o.queue[n].bytes >= o.ceiling; n++ {
 		backlog -= o.queue[n].bytes
 	}
 	return slices.Clone(o.queue[:n])
@@ -96,14 +96,15 @@ func (o *outlet) excess() []queued {
 
 // describe returns what freshet.rejected says of the rows of some batches that a sink had yet to take.
 func (o *outlet) describe(batches []queued, from Progress, cause string) (list []engine.Unreadable) {
-	last := batches[len(batches)-1].last()
+	last, size := batches[len(batches)-1].last(), 0
 	for _, q := range batches {
 		for row := max(q.first, from.Row+1); row <= q.last(); row++ {
-			if len(list) == maxListedRejects {
+			if len(list) == maxListedRejects || size >= MaxMessageBytes {
 				detail := fmt.Sprintf("%s the rows %s to %s", cause, from.rowID(row), from.rowID(last))
 				return append(list, engine.Unreadable{Stream: o.Relation.Name, Detail: detail})
 			}
 			list = append(list, o.asRejected(q.rows, int(row-q.first), cause+" row "+from.rowID(row)))
+			size += len(list[len(list)-1].Text)
 		}
 	}
 	return list

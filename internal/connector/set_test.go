@@ -98,7 +98,7 @@ func TestLimitsOfAMessage(t *testing.T) {
 }
 
 func TestAFailingSinkGivesUpWhatTimersPileOnAFullBacklog(t *testing.T) {
-	const inserted, ticks, rowBytes = 40, 30, 1 << 19 // the insert alone is over the limit and the overflow
+	const inserted, ticks, rowBytes = 40, 60, 1 << 19 // the insert alone is over the limit and the overflow
 	var r recorder
 	r.away.Store(true)
 	set, run := newTestSet(t, &r)
@@ -115,7 +115,7 @@ func TestAFailingSinkGivesUpWhatTimersPileOnAFullBacklog(t *testing.T) {
 		t.Fatalf("before any timer: %+v", full)
 	}
 	run(fmt.Sprintf("advance clock by %d sec", ticks))
-	must(t, set.await(t.Context(), func() bool { return sink.status.BacklogBytes <= full.BacklogBytes+set.maxOverflow }))
+	must(t, set.await(t.Context(), func() bool { return sink.status.BacklogBytes <= full.BacklogBytes+set.maxOverflow+2*rowBytes }))
 	r.away.Store(false)
 	must(t, set.Stop(t.Context()))
 
@@ -126,18 +126,22 @@ func TestAFailingSinkGivesUpWhatTimersPileOnAFullBacklog(t *testing.T) {
 		latest = b.Cols[view.Catalog.Relation(catalog.Rejected).Schema.Index("detail")].Texts[b.Len()-1]
 	}
 	givenUp := set.Status()[0].Rejected
-	if givenUp == 0 || givenUp+int64(len(r.got)) != inserted+ticks || r.got[0] != sink.progress.rowID(givenUp+1)+" row" ||
-		!strings.HasSuffix(latest, "gave up row "+sink.progress.rowID(givenUp)) {
+	if len(r.got) < inserted+4 || givenUp == 0 || givenUp+int64(len(r.got)) != inserted+ticks || r.got[0] != sink.progress.rowID(givenUp+1)+" row" ||
+		!strings.HasSuffix(latest, " "+sink.progress.rowID(givenUp)) {
 		t.Errorf("%d rows were given up, the last as %q, and these arrived: %q", givenUp, latest, r.got)
 	}
 }
 
 func TestRowsGivenUpAreListedSinglyOnlySoFar(t *testing.T) {
-	set, run := newTestSet(t, &recorder{})
-	run(fmt.Sprintf("@sink(type = 'test') define stream S (n long); insert into S select generate_series(1, %d)", maxListedRejects+5))
-	sink := set.outlets[0]
-	list := sink.describe(sink.queue, Progress{ID: "a", Row: 2}, "gave up")
-	if len(list) != maxListedRejects+1 || list[0].Text != `{"n":3}` || list[maxListedRejects].Detail != "gave up the rows a-10003 to a-10005" {
-		t.Errorf("got %d, from %v to %v", len(list), list[0], list[len(list)-1])
+	for rowBytes, listed := range map[int]int{0: maxListedRejects, 1 << 20: MaxMessageBytes >> 20} {
+		set, run := newTestSet(t, &recorder{})
+		run(fmt.Sprintf(`@sink(type = 'test') define stream S (n long, s string);
+			insert into S select n, repeat('x', %d) from generate_series(1, %d) as n`, rowBytes, listed+5))
+		sink := set.outlets[0]
+		list := sink.describe(sink.queue, Progress{ID: "a", Row: 2}, "gave up")
+		rest := fmt.Sprintf("gave up the rows a-%d to a-%d", listed+3, listed+5)
+		if len(list) != listed+1 || !strings.HasPrefix(list[0].Text, `{"n":3,`) || list[listed].Detail != rest {
+			t.Errorf("got %d, from %.20s to %s", len(list), list[0].Text, list[len(list)-1].Detail)
+		}
 	}
 }
