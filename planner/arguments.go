@@ -2,6 +2,7 @@ package planner
 
 import (
 	"math"
+	"time"
 
 	"github.com/freshet-sql/freshet/internal/column"
 	"github.com/freshet-sql/freshet/internal/scalar"
@@ -78,4 +79,36 @@ func checkDuration(micros int64, e sql.Expr, what string) (int64, error) {
 		return 0, wrongArgument(e, what, "at most 1000 years")
 	}
 	return micros, nil
+}
+
+// interval reads, as microseconds, a length of time whose multiples a column of type t can hold.
+func (b *builder) interval(e sql.Expr, what string, t column.Type) (int64, error) {
+	length, err := b.duration(e, what)
+	switch {
+	case err != nil:
+		return 0, err
+	case length <= 0:
+		return 0, wrongArgument(e, what, "above zero")
+	case t == column.Date && length%column.Day != 0:
+		return 0, wrongArgument(e, what, "whole days, as the time is a date")
+	case length%t.Tick() != 0:
+		return 0, wrongArgument(e, what, "whole milliseconds, as the time is a "+t.String())
+	}
+	return length, nil
+}
+
+// zone reads the time zone in which times of type t are to be seen.
+func (b *builder) zone(e sql.Expr, what string, t column.Type) (*time.Location, error) {
+	name, err := b.text(e, what)
+	if err != nil {
+		return nil, err
+	}
+	if t == column.Date || t == column.Time {
+		return nil, sql.Errorf(e.Position(), sql.DatatypeMismatch, "%s does not apply to a %s, which is local already", what, t)
+	}
+	zone, err := scalar.ParseZone(name)
+	if err != nil {
+		return nil, wrongArgument(e, what, "a time zone, such as 'Europe/Berlin' or '+02:00'")
+	}
+	return zone, nil
 }

@@ -129,18 +129,7 @@ func schemaOf(columns []sql.ColumnDef) (column.Schema, error) {
 	if len(columns) > maxColumns {
 		return nil, tooManyColumns(columns[maxColumns].Name.Pos)
 	}
-	schema := make(column.Schema, 0, len(columns))
-	for _, c := range columns {
-		if schema.Index(c.Name.Text) >= 0 {
-			return nil, sql.Errorf(c.Name.Pos, sql.DuplicateColumn, "column %q is repeated", c.Name.Text)
-		}
-		t, err := scalar.ResolveType(c.Type)
-		if err != nil {
-			return nil, err
-		}
-		schema = append(schema, column.Field{Name: c.Name.Text, Type: t})
-	}
-	return schema, nil
+	return scalar.ResolveColumns(columns)
 }
 
 func tooManyColumns(pos sql.Pos) error {

@@ -42,7 +42,7 @@ func (b *builder) read(in *sql.StreamInput) (rows, error) {
 	}
 	r.stream, r.fields = relation.Name, fieldsAs(relation, in.Alias)
 	if relation.Kind == catalog.Window && b.once == nil {
-		r.expires, r.batched, r.reorders, r.strays = true, relation.Batches, relation.Reorders, relation.Strays
+		r.windowed = windowed{expires: true, batched: relation.Batches, reorders: relation.Reorders, strays: relation.Strays}
 	}
 	if r.batched && b.query.syntax != nil {
 		b.warnOfPartialBatch(b.query.syntax)
@@ -104,5 +104,3 @@ func (b *builder) steps(r rows, steps []sql.Step) (rows, error) {
 	}
 	return r, nil
 }
-
-func isWindow(step sql.Step) bool { return step.Kind == sql.WindowStep }

@@ -21,7 +21,7 @@ func (b *builder) builtInStep(r rows, step sql.Step) (_ rows, known bool, err er
 		r, err = b.tokenize(r, step, "json_get_objects", column.Field{Name: "jsonElement", Type: column.Object})
 	case "unique:deduplicate":
 		r, err = b.window(r, step)
-		r.expires, r.reorders = false, false
+		r.windowed = windowed{}
 	default:
 		return r, false, nil
 	}

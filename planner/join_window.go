@@ -40,9 +40,8 @@ func (b *builder) windowJoin(in *sql.JoinInput, q *sql.StreamQuery) (rows, error
 	}
 	read = append(read, s.GroupBy...)
 	s.ungroup()
-	if args := aggregate.Arguments(w.Calls); perRow || w.Where != nil ||
-		w.GroupBy != nil || p.reads(join.Left, args...) || aggregate.Lasting(w.Calls) {
-		read = append(read, args...)
+	if perRow || !p.canSlide(&w) {
+		read = append(read, aggregate.Arguments(w.Calls)...)
 	} else {
 		b.slide(p, &w)
 	}
@@ -142,6 +141,11 @@ func columnsOfAll(list []*scalar.Expr) (columns []int) {
 		columns = append(columns, e.Columns()...)
 	}
 	return slices.Compact(slices.Sorted(slices.Values(columns)))
+}
+
+// canSlide reports whether the aggregates of one window can be carried on to the next.
+func (p *joinPlan) canSlide(w *join.Window) bool {
+	return w.Where == nil && w.GroupBy == nil && !aggregate.Lasting(w.Calls) && !p.reads(join.Left, aggregate.Arguments(w.Calls)...)
 }
 
 // slide has the arguments of the calls computed once for each right row, before the join.

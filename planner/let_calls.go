@@ -50,10 +50,6 @@ func isAcc(e sql.Expr) bool {
 	return ok && c.Qualifier.Text == "" && c.Name.Is("acc")
 }
 
-func (s letScope) bindAll(list []sql.Expr) ([]*scalar.Expr, error) {
-	return bindEach(s.binder(), list)
-}
-
 func (s letScope) grouping() (g *columns.Grouping, err error) {
 	switch {
 	case s.until != nil:
@@ -202,7 +198,7 @@ func (c callSite) previous() (*scalar.Expr, error) {
 				"previous looks back from 0 to %d rows, not %d", maxBack, back)
 		}
 	}
-	values, err := c.bindAll(append(c.Args[:1:1], c.Args[min(len(c.Args), 2):]...))
+	values, err := c.binder().BindAll(append(c.Args[:1:1], c.Args[min(len(c.Args), 2):]...)...)
 	if err == nil {
 		values, err = c.binder().Unify(values...)
 	}
@@ -267,23 +263,28 @@ func (c callSite) ema() (*scalar.Expr, error) {
 // scan gives acc the type of init, and starts again with a wider one if step has that.
 func (c callSite) scan() (*scalar.Expr, error) {
 	init, err := c.binder().Bind(c.Args[0])
-	for err == nil {
+	if err != nil {
+		return nil, err
+	}
+	for {
 		inner := c.letScope
 		var carry func(*scalar.Expr) *scalar.Expr
 		if inner.acc, carry = c.plan.Scan(c.g, init); init.Type == column.Unknown {
 			inner.acc = init
 		}
-		var both []*scalar.Expr
-		if both, err = inner.bindAll(c.Args[1:]); err == nil {
-			both, err = c.binder().Unify(init, both[0])
+		step, err := inner.binder().Bind(c.Args[1])
+		if err != nil {
+			return nil, err
 		}
-		if err == nil && both[0].Type == init.Type {
+		both, err := c.binder().Unify(init, step)
+		if err != nil {
+			return nil, err
+		}
+		if both[0].Type == init.Type {
 			return carry(both[1]), nil
-		} else if err == nil {
-			init = both[0]
 		}
+		init = both[0]
 	}
-	return nil, err
 }
 
 func (c callSite) matchPattern() (*scalar.Expr, error) {

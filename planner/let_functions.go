@@ -120,12 +120,12 @@ func windowFunctions() []*letFunction {
 		example: "let v = maximum(price) over (every 2 rows)", result: "60", fewest: 1, most: 1, bind: asAggregate("max"),
 	}, {
 		signature: "reverse(x)", help: "For the i-th row of the window, the i-th value from its end.",
-		example: "let v = reverse(price) over (every 4 rows)", result: "10", fewest: 1, most: 1, bind: rearranging((*columns.Plan).Reverse,
-			"first", "first"),
+		example: "let v = reverse(price) over (every 4 rows)", result: "10", fewest: 1, most: 1,
+		bind: rearranging((*columns.Plan).Reverse, "first", "first"),
 	}, {
 		signature: "sort(x)", help: "For the i-th row of the window, its i-th least value, with nulls last.",
-		example: "let v = sort(price) over (every 4 rows)", result: "60", fewest: 1, most: 1, bind: rearranging((*columns.Plan).Sort,
-			"any_true", "max"),
+		example: "let v = sort(price) over (every 4 rows)", result: "60", fewest: 1, most: 1,
+		bind: rearranging((*columns.Plan).Sort, "any_true", "max"),
 	}}
 }
 

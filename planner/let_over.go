@@ -34,7 +34,7 @@ func (l *letting) groupingOf(over *sql.Over) (*columns.Grouping, error) {
 	if err != nil {
 		return nil, err
 	}
-	by, err := letScope{letting: l}.bindAll(over.By)
+	by, err := letScope{letting: l}.binder().BindAll(over.By...)
 	if err != nil {
 		return nil, err
 	}

@@ -80,8 +80,7 @@ func (s letScope) elementType(e sql.Expr, kind *letFunction) (column.Type, error
 	if !ok || literal.Kind != sql.StringLiteral {
 		return 0, wrongArgument(e, "the type in a "+kind.name(), "a name in quotes, such as 'double'").WithHint("write %s", kind.signature)
 	}
-	name, array := strings.CutSuffix(sql.Fold(literal.Text), "[]")
-	return scalar.ResolveType(sql.TypeName{Pos: literal.Pos, Name: name, Array: array})
+	return scalar.TypeNamed(literal.Pos, literal.Text)
 }
 
 // update plans an update for the rows that meet a condition.
@@ -196,7 +195,7 @@ func (s letScope) read(call *sql.Call) (*scalar.Expr, error) {
 		return nil, sql.Errorf(call.Pos, sql.UndefinedFunction, "%s does not apply to this %s", f.name(), of.kind.name()).
 			WithHint("%s: %s", f.signature, f.help)
 	}
-	args, err := s.bindAll(call.Args[1:])
+	args, err := s.binder().BindAll(call.Args[1:]...)
 	if err != nil {
 		return nil, err
 	}

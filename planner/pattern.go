@@ -59,7 +59,7 @@ func (b *builder) pattern(in *sql.PatternInput, q *sql.StreamQuery) (rows, error
 	}
 	p.noteBound(node, in)
 	r := b.addNamed(node, fields, p.inputs...)
-	r.expires, r.batched, r.reorders, r.strays = false, false, false, false
+	r.windowed = windowed{}
 	return r, nil
 }
 
@@ -122,16 +122,9 @@ func (p *patternPlan) element(s *sql.PatternStage) (e pattern.Element, err error
 		if count.Max == sql.Unbounded {
 			e.Max = pattern.MaxCount
 		}
-		if e.Max < max(e.Min, 1) {
-			return e, sql.Errorf(count.Pos, sql.InvalidParameterValue,
-				"the maximum of a count must be at least 1, and at least its minimum")
-		}
 	}
 	if s.For != nil {
-		if e.For, err = p.duration(s.For, "for"); err == nil && e.For <= 0 {
-			err = wrongArgument(s.For, "for", "above zero")
-		}
-		if err != nil {
+		if e.For, err = p.interval(s.For, "for", column.Timestamp); err != nil {
 			return e, err
 		}
 	}

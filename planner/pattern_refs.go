@@ -118,7 +118,7 @@ func (p *patternPlan) fieldsOfElement(i int) []field {
 
 // addOutput gives the matches a column for each value that the query's later clauses refer to.
 func (p *patternPlan) addOutput(q *sql.StreamQuery) (fields []field, err error) {
-	if p.query.selectsAll() || q.Let != nil || q.Section != nil {
+	if selectsAll(q) || q.Let != nil || q.Section != nil {
 		fields = p.outputAll()
 	}
 	visit := func(e sql.Expr) bool {

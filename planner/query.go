@@ -15,16 +15,11 @@ type query struct {
 	label  *operators.Query
 	entry  *catalog.Query
 	purge  int64 // after how many idle microseconds a key is forgotten; 0 is never
+	// showsHaving is set if having drops no row, and is a part of the last selected column.
+	showsHaving bool
 
 	searches []*search
 	window   plannedWindow // its last, if any
-}
-
-func (q *query) selectsAll() bool {
-	return q.syntax.Items == nil || slices.ContainsFunc(q.syntax.Items, func(item sql.SelectItem) bool {
-		_, star := item.Expr.(*sql.Star)
-		return star
-	})
 }
 
 func (b *builder) defineQuery(q *sql.StreamQuery) error {
@@ -110,7 +105,7 @@ func (b *builder) nameOf(annotations sql.Annotations, prefix string, taken int) 
 	if given := infoName(annotations); given != nil {
 		if b.once == nil && b.nameIsTaken(given.Text) {
 			return "", sql.Errorf(given.Pos, sql.DuplicateObject, "%s %q already exists", prefix, given.Text).
-				WithHint("choose another name, or run: drop %s %s", prefix, QuoteName(given.Text))
+				WithHint("choose another name, or run: drop %s %s", prefix, sql.Backquote(given.Text))
 		}
 		return given.Text, nil
 	}

@@ -23,7 +23,8 @@ func (b *builder) rated(q *sql.StreamQuery) (rows, error) {
 		return rows{}, err
 	}
 	inner, keys := b.queryForRate(q, def.Mode)
-	b.query.syntax = inner
+	// A group that stops meeting having must still reach a snapshot, to be taken out.
+	b.query.syntax, b.query.showsHaving = inner, def.Mode == rate.Groups
 	r, err := b.body(inner)
 	if err != nil {
 		return rows{}, err
@@ -34,10 +35,6 @@ func (b *builder) rated(q *sql.StreamQuery) (rows, error) {
 	}
 	node := &operators.Node{Name: "output rate", Detail: detail}
 	switch {
-	case def.Mode == rate.Groups:
-		if r, err = b.markPresentGroups(r, q, def.Width); err != nil {
-			return rows{}, err
-		}
 	case def.Mode == rate.Rows:
 		def.Key = b.steadyColumns(q, r)
 	case keys > 0 && def.Mode == rate.First && def.Events > 1:
@@ -68,13 +65,11 @@ func (b *builder) rateOf(q *sql.StreamQuery) (def rate.Definition, detail string
 	}
 	detail = rateNames[q.Rate.Kind] + " every "
 	if q.Rate.Every != nil {
-		def.Every, err = period(q.Rate.Every, "the period of an output rate")
+		def.Every, err = b.interval(q.Rate.Every, "the period of an output rate", column.Timestamp)
 		return def, detail + sql.Format(q.Rate.Every), err
 	}
 	if def.Events = q.Rate.Events.Int; def.Events <= 0 {
 		err = wrongArgument(q.Rate.Events, "the number of events", "above zero")
-	} else if q.Rate.Kind == sql.RateSnapshot {
-		err = wrongArgument(q.Rate.Events, "the period of a snapshot", "a duration")
 	}
 	return def, detail + sql.Format(q.Rate.Events) + " events", err
 }
@@ -119,35 +114,11 @@ func (b *builder) queryForRate(q *sql.StreamQuery, mode rate.Mode) (inner *sql.S
 		inner.Output.Events = sql.AllEvents
 	}
 	if mode == rate.Groups {
-		// A group that stops meeting having must still reach the rate, to be taken out.
-		inner.Having = nil
 		pos := q.Rate.Pos
-		var present sql.Expr = &sql.Binary{Pos: pos, Op: sql.Gt, Left: &sql.Call{Pos: pos, Name: sql.Name{Pos: pos, Text: "count"}},
-			Right: &sql.Literal{Pos: pos, Kind: sql.IntLiteral, Text: "0"}}
-		if b.callsAggregate(q.Having) {
-			present = &sql.Binary{Pos: pos, Op: sql.And, Left: present, Right: q.Having}
-		}
-		add("present", present)
+		count := &sql.Call{Pos: pos, Name: sql.Name{Pos: pos, Text: "count"}}
+		add("present", &sql.Binary{Pos: pos, Op: sql.Gt, Left: count, Right: &sql.Literal{Pos: pos, Kind: sql.IntLiteral, Text: "0"}})
 	}
 	return inner, keys
-}
-
-// markPresentGroups makes the last column also say whether a group meets a having on the selected names.
-func (b *builder) markPresentGroups(r rows, q *sql.StreamQuery, width int) (rows, error) {
-	if q.Having == nil || b.callsAggregate(q.Having) {
-		return r, nil
-	}
-	binder := b.binder(rows{fields: r.fields[:width]})
-	having, err := binder.Condition(q.Having)
-	if err != nil {
-		return rows{}, err
-	}
-	present, err := binder.Apply(q.Having.Position(), string(sql.And), r.column(len(r.fields)-1), having)
-	if err != nil {
-		return rows{}, err
-	}
-	r, _ = b.compute(r, present)
-	return r, nil
 }
 
 // steadyColumns returns the selected columns by which an expired row can be told: all but

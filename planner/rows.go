@@ -16,6 +16,11 @@ type rows struct {
 	stream string  // that they stem from
 	fields []field // one for each column of the node
 
+	windowed
+}
+
+// windowed says what a window has made of some rows. Those of a stream have its zero value.
+type windowed struct {
 	expires  bool // some are expired rows or resets, and steps may have several rows
 	batched  bool // they come from a batch window
 	reorders bool // an expired row need not be the oldest

@@ -84,7 +84,7 @@ func (b *builder) prune(r rows) rows {
 
 // needs reports whether the query may read a column of this name.
 func (b *builder) needs(name string) bool {
-	return b.query == nil || b.query.syntax == nil || b.query.selectsAll() || b.mentioned(name)
+	return b.query == nil || b.query.syntax == nil || selectsAll(b.query.syntax) || b.mentioned(name)
 }
 
 // mentioned reports whether a name occurs anywhere in the statement.
@@ -107,14 +107,11 @@ func (b *builder) keepKinds(r rows, kinds row.Kinds) rows {
 	return b.add(&operators.Node{Name: "keep kinds", New: kinds.New}, r)
 }
 
-// laterClauses lists the expressions of a query that come after its input and its let.
-func laterClauses(q *sql.StreamQuery) []sql.Expr {
-	list := slices.Concat(q.GroupBy, []sql.Expr{q.Where, q.Having})
-	for _, item := range q.Items {
-		list = append(list, item.Expr)
+// currentRows takes the rows of a window as those of a stream.
+func (b *builder) currentRows(r rows) rows {
+	if r.expires {
+		r = b.keepKinds(r, row.CurrentRows)
+		r.windowed = windowed{}
 	}
-	for _, item := range q.OrderBy {
-		list = append(list, item.Expr)
-	}
-	return list
+	return r
 }

@@ -3,7 +3,6 @@ package planner
 import (
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/column"
-	"github.com/freshet-sql/freshet/internal/scalar"
 	"github.com/freshet-sql/freshet/operators"
 	"github.com/freshet-sql/freshet/operators/aggregate"
 	"github.com/freshet-sql/freshet/operators/section"
@@ -23,7 +22,7 @@ func (b *builder) crossSection(r rows, q *sql.StreamQuery) (rows, error) {
 	}
 	def := section.Definition{Time: section.NoTime, Named: named, Purge: b.query.purge}
 	timeType, err := column.Timestamp, error(nil)
-	if def.Keys, err = b.bindAll(r, cs.Keys); err != nil {
+	if def.Keys, err = b.binder(r).BindAll(cs.Keys...); err != nil {
 		return rows{}, err
 	}
 	if cs.Time != nil {
@@ -71,17 +70,7 @@ func (b *builder) sectionFilter(r rows, where sql.Expr, def *section.Definition)
 		return nil
 	}
 	calls := &aggregate.Binder{Rows: b.binder(r), PerRow: true}
-	def.Where, err = intercepting(b.binder(r), func(e sql.Expr) (*scalar.Expr, error) {
-		call, ok := e.(*sql.Call)
-		if !ok || !calls.Is(call) {
-			return nil, nil
-		}
-		place, err := calls.Bind(call)
-		if err != nil {
-			return nil, err
-		}
-		return scalar.Column(len(r.fields)+place, calls.Calls[place].Type), nil
-	}).Condition(where)
+	def.Where, err = withAggregates(b.binder(r), calls, len(r.fields)).Condition(where)
 	def.WhereCalls = calls.Calls
 	return err
 }

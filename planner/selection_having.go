@@ -21,7 +21,7 @@ func (b *builder) aggregatesRows(q *sql.StreamQuery) bool {
 
 // warnOfPartialBatch warns of a having that can pass midway through a batch and fail at its end.
 func (b *builder) warnOfPartialBatch(q *sql.StreamQuery) {
-	if q.Having != nil && !b.staysTrue(q, q.Having) {
+	if q.Having != nil && !b.query.showsHaving && !b.staysTrue(q, q.Having) {
 		b.warn(q.Having.Position(),
 			"having is tested after each row of a batch, so a group that fails it at the end can still emit partial aggregates").
 			WithHint("insert the aggregates into a stream and filter that, or use #window.tumble")
@@ -64,12 +64,4 @@ func (b *builder) readsAggregate(q *sql.StreamQuery, e sql.Expr) (found bool) {
 		return !found
 	})
 	return found
-}
-
-// selectedAs returns the item of the select list that a bare name stands for, or else e itself.
-func selectedAs(q *sql.StreamQuery, e sql.Expr) sql.Expr {
-	if c, ok := e.(*sql.Column); ok {
-		return aliased(q.Items, c)
-	}
-	return e
 }

@@ -65,7 +65,7 @@ func shardAnnotation(r *catalog.Relation) string {
 	if r.Shard.Key == catalog.NoKey {
 		return "@shard "
 	}
-	return "@shard(by = " + quoteText(r.Schema[r.Shard.Key].Name) + ") "
+	return "@shard(by = " + sql.QuoteText(r.Schema[r.Shard.Key].Name) + ") "
 }
 
 func (b *builder) refuseMove(target *catalog.Relation) *sql.Error {

@@ -3,7 +3,6 @@ package planner
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/column"
@@ -124,7 +123,7 @@ func checkSteps(in *sql.StreamInput) string {
 		case step.Kind == sql.FunctionStep && (step.Namespace.Is("reorder") || step.Namespace.Text == "" && step.Name.Is("log")):
 		case step.Kind == sql.FunctionStep:
 			return fmt.Sprintf("#%s may hold the rows of all keys", step.Name.Text)
-		case !step.Name.Is("time") && !step.Name.Is("tumble") && !step.Name.Is("hop"):
+		case !step.Name.Is("time") && !isEventWindow(step):
 			return fmt.Sprintf("#window.%s holds the rows of all keys", step.Name.Text)
 		case fills(step):
 			return "fill needs the newest time of all keys"
@@ -170,7 +169,7 @@ func (p *proof) checkGroups(q *sql.StreamQuery) string {
 		return "a let column is not computed by the shard key"
 	}
 	groups := slices.ContainsFunc(p.def.Nodes, func(node *operators.Node) bool {
-		return node.Name == "aggregate" || node.Name == "tumble" || node.Name == "hop"
+		return node.Name == "aggregate" || slices.Contains(eventWindows, node.Name)
 	})
 	if (groups || q.GroupBy != nil) && !byKey(q.GroupBy) {
 		return "it does not group by the shard key"
@@ -245,10 +244,3 @@ func (p *proof) outputKey(q *sql.StreamQuery) int {
 	}
 	return catalog.NoKey
 }
-
-func isStar(item sql.SelectItem) bool {
-	_, star := item.Expr.(*sql.Star)
-	return star
-}
-
-func quoteText(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }

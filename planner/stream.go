@@ -83,10 +83,10 @@ func (b *builder) defineFaultStream(of *catalog.Relation, onError *sql.Annotatio
 func ImpliedStream(name string, schema column.Schema) *catalog.Definition {
 	columns := make([]string, len(schema))
 	for i, f := range schema {
-		columns[i] = QuoteName(f.Name) + " " + f.Type.String()
+		columns[i] = sql.Backquote(f.Name) + " " + f.Type.String()
 	}
 	d := definitionOf(newStream(name, schema, stream.DefaultRetention))
-	d.Text = "define stream " + QuoteName(name) + " (" + strings.Join(columns, ", ") + ")"
+	d.Text = "define stream " + sql.Backquote(name) + " (" + strings.Join(columns, ", ") + ")"
 	return d
 }
 
@@ -99,6 +99,3 @@ func definitionOf(r *catalog.Relation) *catalog.Definition {
 	r.Definition = &catalog.Definition{Kind: r.Kind, Name: r.Name, Relations: []*catalog.Relation{r}, Nodes: []*operators.Node{r.Node}}
 	return r.Definition
 }
-
-// QuoteName writes a name so that the parser reads it back, whatever it holds.
-func QuoteName(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/column"
 	"github.com/freshet-sql/freshet/operators"
 	"github.com/freshet-sql/freshet/operators/stream"
 	"github.com/freshet-sql/freshet/operators/trigger"
@@ -21,7 +22,7 @@ func (b *builder) defineTrigger(s *sql.DefineTrigger) error {
 	atStart := s.Every == nil && strings.EqualFold(s.At.Text, "start")
 	if s.Every != nil {
 		detail = "every " + sql.Format(s.Every)
-		def.Every, err = period(s.Every, "the period of a trigger")
+		def.Every, err = b.interval(s.Every, "the period of a trigger", column.Timestamp)
 	} else if detail = "at " + sql.Format(s.At); !atStart {
 		def.Cron, err = trigger.ParseCron(s.At)
 	}
@@ -33,12 +34,4 @@ func (b *builder) defineTrigger(s *sql.DefineTrigger) error {
 	b.add(relation.Node)
 	b.add(&operators.Node{Name: "trigger", Detail: detail, Schema: relation.Schema, New: def.New, Into: relation.Node})
 	return b.declare(s.Name.Pos, relation)
-}
-
-// period reads the time between two ticks.
-func period(every *sql.Literal, what string) (int64, error) {
-	if every.Int <= 0 {
-		return 0, wrongArgument(every, what, "above zero")
-	}
-	return checkDuration(every.Int, every, what)
 }

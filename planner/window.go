@@ -28,7 +28,7 @@ func (b *builder) window(r rows, step sql.Step) (rows, error) {
 	open := func(ctx operators.Context) (operators.Operator, error) { return def.New(ctx) } // as narrow leaves it
 	r = b.add(&operators.Node{Name: "window", Detail: describeWindow(step), New: open, Unbounded: def.Unbounded}, r)
 	b.query.window = plannedWindow{r.node, &def}
-	r.expires, r.batched, r.reorders, r.strays = true, def.Batches, def.Reorders, def.Strays
+	r.windowed = windowed{expires: true, batched: def.Batches, reorders: def.Reorders, strays: def.Strays}
 	return r, nil
 }
 
@@ -85,8 +85,7 @@ func (b *builder) prunedWindow(r rows, step sql.Step) (rows, window.Definition, 
 }
 
 func (b *builder) windowOver(r rows, step sql.Step) (window.Definition, error) {
-	eventWindows := []string{"tumble", "hop"}
-	if slices.ContainsFunc(eventWindows, step.Name.Is) {
+	if isEventWindow(step) {
 		return window.Definition{}, sql.Errorf(step.Name.Pos, sql.FeatureNotSupported,
 			"window %s keeps no rows, so it cannot be joined or named", step.Name.Text).
 			WithHint("insert its aggregates into a stream first, or use externalTimeBatch")

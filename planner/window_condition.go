@@ -43,16 +43,10 @@ func (b *builder) windowBinder(r rows, aggregates *aggregate.Binder) *scalar.Bin
 		ends.fields[i].qualifiers = append([]string{"last"}, r.fields[i].qualifiers...)
 		ends.fields[width+i].qualifiers, ends.fields[width+i].shadowed = []string{"first"}, true
 	}
-	binder := b.binder(ends)
+	binder := withAggregates(b.binder(ends), aggregates, 2*width+1)
 	return intercepting(binder, func(e sql.Expr) (*scalar.Expr, error) {
 		call, ok := e.(*sql.Call)
 		switch {
-		case ok && aggregates.Is(call):
-			place, err := aggregates.Bind(call)
-			if err != nil {
-				return nil, err
-			}
-			return scalar.Column(2*width+1+place, aggregates.Calls[place].Type), nil
 		case ok && isStampOf(call, "first"):
 			return scalar.Column(2*width, column.Long), nil
 		case ok && isStampOf(call, "last"):

@@ -5,22 +5,21 @@ import (
 	"time"
 
 	"github.com/freshet-sql/freshet/internal/column"
-	"github.com/freshet-sql/freshet/internal/scalar"
 	"github.com/freshet-sql/freshet/operators"
 	"github.com/freshet-sql/freshet/operators/aggregate"
 	"github.com/freshet-sql/freshet/operators/row"
 	"github.com/freshet-sql/freshet/sql"
 )
 
-// eventWindowOf returns the index of an input's tumble or hop step, or -1.
-func eventWindowOf(in *sql.StreamInput) int {
-	for i, step := range in.Steps {
-		if step.Kind == sql.WindowStep && (step.Name.Is("tumble") || step.Name.Is("hop")) {
-			return i
-		}
-	}
-	return -1
+// eventWindows keep aggregates and no rows, so each is planned together with the selection.
+var eventWindows = []string{"tumble", "hop"}
+
+func isEventWindow(step sql.Step) bool {
+	return isWindow(step) && slices.ContainsFunc(eventWindows, step.Name.Is)
 }
+
+// eventWindowOf returns the index of an input's tumble or hop step, or -1.
+func eventWindowOf(in *sql.StreamInput) int { return slices.IndexFunc(in.Steps, isEventWindow) }
 
 // eventWindow plans an input with a tumble or hop step, up to and with the selection.
 func (b *builder) eventWindow(in *sql.StreamInput, q *sql.StreamQuery) (rows, error) {
@@ -119,36 +118,4 @@ func (b *builder) eventWindowArguments(r rows, step sql.Step, def *aggregate.Win
 	def.Fill, def.Timeout = o.boolean("fill", false), o.duration("timeout", 0)
 	def.Zone = option(o, "zone", nil, func(e sql.Expr, what string) (*time.Location, error) { return b.zone(e, what, at.Type) })
 	return r, o.done()
-}
-
-// interval reads, as microseconds, a length of time whose multiples a column of type t can hold.
-func (b *builder) interval(e sql.Expr, what string, t column.Type) (int64, error) {
-	length, err := b.duration(e, what)
-	switch {
-	case err != nil:
-		return 0, err
-	case length <= 0:
-		return 0, wrongArgument(e, what, "above zero")
-	case t == column.Date && length%column.Day != 0:
-		return 0, wrongArgument(e, what, "whole days, as the time is a date")
-	case length%t.Tick() != 0:
-		return 0, wrongArgument(e, what, "whole milliseconds, as the time is a "+t.String())
-	}
-	return length, nil
-}
-
-// zone reads the time zone in which times of type t are to be seen.
-func (b *builder) zone(e sql.Expr, what string, t column.Type) (*time.Location, error) {
-	name, err := b.text(e, what)
-	if err != nil {
-		return nil, err
-	}
-	if t == column.Date || t == column.Time {
-		return nil, sql.Errorf(e.Position(), sql.DatatypeMismatch, "%s does not apply to a %s, which is local already", what, t)
-	}
-	zone, err := scalar.ParseZone(name)
-	if err != nil {
-		return nil, wrongArgument(e, what, "a time zone, such as 'Europe/Berlin' or '+02:00'")
-	}
-	return zone, nil
 }

@@ -83,29 +83,28 @@ type Star struct {
 type Default struct{ Pos }
 
 // Operator is an operator in its SQL spelling: == is [Eq] and != is [Ne]. Those
-// without a constant stand as written: ~ ~* !~ !~* & | # << >> @> <@ && ? #> #>>.
+// without a constant stand as written: ~ ~* !~ !~* & | # << >> @> <@ && ? ->> #> #>>.
 type Operator string
 
 // The common operators.
 const (
-	Add         Operator = "+"
-	Sub         Operator = "-" // also unary
-	Mul         Operator = "*"
-	Div         Operator = "/"
-	Mod         Operator = "%"
-	Pow         Operator = "^"
-	Concat      Operator = "||"
-	JSONGet     Operator = "->"
-	JSONGetText Operator = "->>"
-	Eq          Operator = "="
-	Ne          Operator = "<>"
-	Lt          Operator = "<"
-	Le          Operator = "<="
-	Gt          Operator = ">"
-	Ge          Operator = ">="
-	And         Operator = "and"
-	Or          Operator = "or"
-	Not         Operator = "not"
+	Add     Operator = "+"
+	Sub     Operator = "-" // also unary
+	Mul     Operator = "*"
+	Div     Operator = "/"
+	Mod     Operator = "%"
+	Pow     Operator = "^"
+	Concat  Operator = "||"
+	JSONGet Operator = "->"
+	Eq      Operator = "="
+	Ne      Operator = "<>"
+	Lt      Operator = "<"
+	Le      Operator = "<="
+	Gt      Operator = ">"
+	Ge      Operator = ">="
+	And     Operator = "and"
+	Or      Operator = "or"
+	Not     Operator = "not"
 	// x is [not] true and x is [not] false are these two, with a literal on the right.
 	IsDistinct    Operator = "is distinct from"
 	IsNotDistinct Operator = "is not distinct from"
@@ -140,6 +139,8 @@ type Binary struct {
 //	overlay(s placing t from a for b)    overlay(s, t, a, b)
 //	trim([both|leading|trailing] c from s)  btrim(s, c), ltrim(s, c), rtrim(s, c)
 //	x at time zone z                     timezone(z, x)
+//	(a, b) overlaps (c, d)               overlaps(a, b, c, d)
+//	make_interval(days => n)             make_interval(0, 0, 0, n)
 //	current_timestamp, current_user, ... a call of that name without arguments
 type Call struct {
 	Pos
@@ -194,11 +195,12 @@ type InTable struct {
 	Table Name
 }
 
-// Between is x [not] between low and high.
+// Between is x [not] between [symmetric] low and high.
 type Between struct {
 	Pos
 	X, Low, High Expr
 	Not          bool
+	Symmetric    bool // the bounds may come in either order
 }
 
 // Like is x [not] like|ilike pattern [escape e].

@@ -9,6 +9,7 @@ type Select struct {
 	OrderBy   []OrderItem
 	Limit     Expr // nil also for limit all; fetch first is a limit
 	Offset    Expr
+	WithTies  bool // rows that tie with the last one within Limit come too
 }
 
 // CommonTable is name [(columns)] as (query) in a with clause.
@@ -174,11 +175,23 @@ const (
 	GroupsFrame
 )
 
-// Frame is rows|range|groups between start and end.
+// Frame is rows|range|groups between start and end [exclude ...]. It never starts after it ends.
 type Frame struct {
 	Unit       FrameUnit
 	Start, End FrameBound
+	Exclude    Exclusion
 }
+
+// Exclusion says which rows around the current one a frame leaves out.
+type Exclusion uint8
+
+// The exclusions. A row's group is the rows that tie with it in the order, and itself.
+const (
+	ExcludeNothing Exclusion = iota
+	ExcludeCurrentRow
+	ExcludeGroup
+	ExcludeTies
+)
 
 // BoundKind is the kind of a frame's bound.
 type BoundKind uint8
@@ -196,60 +209,4 @@ const (
 type FrameBound struct {
 	Kind   BoundKind
 	Offset Expr // for Preceding and Following
-}
-
-// Insert is insert into table [(columns)] query [on conflict ...] [returning ...].
-type Insert struct {
-	span
-	Table      RelationName
-	Alias      Name
-	Columns    []Name
-	Query      *Select
-	OnConflict *OnConflict
-	Returning  []SelectItem
-}
-
-// Rows returns the rows of a plain insert ... values, and nil for any other query.
-func (s *Insert) Rows() [][]Expr {
-	q := s.Query
-	if values, ok := q.Body.(*Values); ok && q.With == nil && q.OrderBy == nil && q.Limit == nil && q.Offset == nil {
-		return values.Rows
-	}
-	return nil
-}
-
-// OnConflict is on conflict [(columns)] do nothing, or do update set ... [where ...].
-type OnConflict struct {
-	Pos
-	Columns []Name
-	Set     []Assignment // nil for do nothing
-	Where   Expr
-}
-
-// Assignment is [table.]column = value.
-type Assignment struct {
-	Table  Name
-	Column Name
-	Value  Expr
-}
-
-// Update is SQL's update table set ... [from ...] [where ...] [returning ...].
-type Update struct {
-	span
-	Table     RelationName
-	Alias     Name
-	Set       []Assignment
-	From      FromItem
-	Where     Expr
-	Returning []SelectItem
-}
-
-// Delete is SQL's delete from table [using ...] [where ...] [returning ...].
-type Delete struct {
-	span
-	Table     RelationName
-	Alias     Name
-	Using     FromItem
-	Where     Expr
-	Returning []SelectItem
 }

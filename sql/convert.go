@@ -122,7 +122,7 @@ func (c *converter) window(pos Pos, spec *ast.WindowSpec) *WindowSpec {
 		w.OrderBy = c.orderBy(spec.OrderBy)
 	}
 	if spec.Frame != nil {
-		w.Frame = c.frame(pos, spec.Frame)
+		w.Frame = unload[*Frame](c.node(spec.Frame.Extent.Start.Expr))
 	}
 	return &w
 }
@@ -146,28 +146,4 @@ func (c *converter) copyWindow(name Name) WindowSpec {
 func isSubquery(e Expr) bool {
 	_, ok := e.(*Subquery)
 	return ok
-}
-
-var frameUnits = map[ast.FrameType]FrameUnit{ast.Rows: RowsFrame, ast.Ranges: RangeFrame, ast.Groups: GroupsFrame}
-
-func (c *converter) frame(pos Pos, clause *ast.FrameClause) *Frame {
-	f := &Frame{Unit: frameUnits[clause.Type], Start: c.bound(&clause.Extent.Start), End: c.bound(&clause.Extent.End)}
-	if f.Start.Kind > f.End.Kind || f.Start.Kind == UnboundedFollowing || f.End.Kind == UnboundedPreceding {
-		panic(Errorf(pos, WindowingError, "the window frame starts after it ends"))
-	}
-	return f
-}
-
-func (c *converter) bound(b *ast.FrameBound) FrameBound {
-	switch {
-	case b.Type == ast.CurrentRow:
-		return FrameBound{Kind: CurrentRow}
-	case b.Type == ast.Preceding && b.UnBounded:
-		return FrameBound{Kind: UnboundedPreceding}
-	case b.UnBounded:
-		return FrameBound{Kind: UnboundedFollowing}
-	case b.Type == ast.Preceding:
-		return FrameBound{Kind: Preceding, Offset: c.node(b.Expr)}
-	}
-	return FrameBound{Kind: Following, Offset: c.node(b.Expr)}
 }

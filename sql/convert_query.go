@@ -26,7 +26,10 @@ func (c *converter) finish(q *Select, order *ast.OrderByClause, limit *ast.Limit
 	q.Pos, q.OrderBy = firstPosition(q.Body), c.orderBy(order)
 	if limit != nil {
 		l := unload[rowLimit](c.node(limit.Count))
-		q.Limit, q.Offset = l.limit, l.offset
+		q.Limit, q.Offset, q.WithTies = l.limit, l.offset, l.ties
+		if q.WithTies && q.OrderBy == nil {
+			panic(Errorf(l.limit.Position(), SyntaxError, "with ties needs an order by"))
+		}
 	}
 	return q
 }

@@ -32,12 +32,22 @@ func (p *parser) insert() *Insert {
 	return s
 }
 
-// insertAfterWith moves the with clause before an insert to its query.
-func (p *parser) insertAfterWith() *Insert {
+// writeAfterWith parses a with clause and the write that it serves. That of an insert moves to its query.
+func (p *parser) writeAfterWith() Statement {
 	r := p.newRewriter()
 	r.with()
 	r.emptySelect()
 	query := r.parse()
+	switch p.keyword() {
+	case "update":
+		s := p.update()
+		s.With, s.Recursive = query.With, query.Recursive
+		return s
+	case "delete":
+		s := p.delete()
+		s.With, s.Recursive = query.With, query.Recursive
+		return s
+	}
 	s := p.insert()
 	query.Pos, query.Body, s.Query = s.Query.Pos, withoutParentheses(s.Query), query
 	return s

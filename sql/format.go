@@ -169,7 +169,9 @@ func (f *formatter) predicate(e Expr) {
 	case *Between:
 		f.operand("", e.X, writtenOther)
 		f.textIf(e.Not, " not")
-		f.operand(" between ", e.Low, writtenOther)
+		f.text(" between")
+		f.textIf(e.Symmetric, " symmetric")
+		f.operand(" ", e.Low, writtenOther)
 		f.operand(" and ", e.High, writtenOther)
 	case *Like:
 		f.operand("", e.X, writtenOther)
@@ -196,7 +198,7 @@ func (f *formatter) literal(e *Literal) {
 	case BoolLiteral:
 		f.text(strconv.FormatBool(e.Bool))
 	case StringLiteral:
-		f.text("'", strings.ReplaceAll(e.Text, "'", "''"), "'")
+		f.text(QuoteText(e.Text))
 	case IntLiteral, LongLiteral:
 		f.text(strconv.FormatInt(e.Int, 10))
 		f.textIf(e.Kind == LongLiteral && fitsInt(e.Int), "L")

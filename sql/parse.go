@@ -163,8 +163,8 @@ func (p *parser) sqlStatement() Statement {
 	case "insert":
 		return p.insert()
 	case "with":
-		if n := p.findOuter("insert"); n > 0 && p.spells(p.peek(n+1), "into") {
-			return p.insertAfterWith()
+		if n := p.findOuter("select", "insert", "update", "delete"); n > 1 && !p.spells(p.peek(n), "select") {
+			return p.writeAfterWith()
 		}
 		return p.sqlQuery()
 	case "select", "values", "table", "(":

@@ -78,14 +78,17 @@ func (r *rewriter) joinCondition(join *Join) {
 
 func (r *rewriter) table() {
 	pos, lateral := r.pos(), r.accept("lateral")
+	derived := func(e Expr, alias TableAlias, _ bool) FromItem {
+		return &DerivedTable{Pos: pos, Lateral: lateral, Query: e.(*Subquery).Query, Alias: alias}
+	}
 	switch {
 	case r.atSubquery():
-		r.computedTable(r.parenthesisedQuery, func(e Expr, alias TableAlias, _ bool) FromItem {
-			return &DerivedTable{Pos: pos, Lateral: lateral, Query: e.(*Subquery).Query, Alias: alias}
-		})
+		r.computedTable(r.parenthesisedQuery, derived)
 	case r.at("(", "from"):
 		panic(unsupported(pos, "a streaming query inside a SQL query").
 			WithHint("run it by itself, or insert it into a stream and select from that"))
+	case r.atAliasedJoin():
+		r.computedTable(r.joinAsQuery, derived)
 	case r.at("("):
 		r.parenthesisedJoin()
 	case r.atCall() && !reservedWords[r.keyword()]:
@@ -106,9 +109,28 @@ func (r *rewriter) parenthesisedJoin() {
 	r.pass("(")
 	r.joins()
 	r.require(")")
-	if r.at("as") || r.atBareAlias() {
-		panic(unsupported(r.pos(), "an alias for a join").WithHint("write (select * from ...) as name"))
-	}
+}
+
+func (p *parser) atAliasedJoin() bool {
+	after := parser{cursor: p.cursor}
+	after.index = int(p.peek(0).closer) + 1
+	return p.at("(") && after.index > p.index && (after.at("as") || after.atBareAlias())
+}
+
+// joinAsQuery spells (a join b) as (select * from a join b).
+func (r *rewriter) joinAsQuery() {
+	defer r.leave(r.enter())
+	pos := r.pos()
+	r.pass("(")
+	r.emit("select")
+	r.leaf(carry(head{body: selectAll(pos, nil)}))
+	r.emit("from")
+	r.joins()
+	r.require(")")
+}
+
+func selectAll(pos Pos, from FromItem) *SelectCore {
+	return &SelectCore{Pos: pos, Items: []SelectItem{{Expr: &Star{Pos: pos}}}, From: from}
 }
 
 // computedTable spells a subquery or a function in from as (select mark(...)).

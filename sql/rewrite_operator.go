@@ -82,6 +82,10 @@ func (r *rewriter) operator() bool {
 	case r.accept("at", "time", "zone"):
 		r.infix(powerRank, func(args []Expr) Expr { return namedCall(pos, "timezone", args[1], args[0]) })
 		r.signedOperand()
+	case r.at("overlaps", "("):
+		r.advance()
+		r.infix(membershipRank, func(args []Expr) Expr { return overlaps(pos, args[0], args[1]) })
+		r.signedOperand()
 	case word == "escape" && (r.isString(r.peek(1)) || r.peek(1).kind == paramToken):
 		r.advance()
 		r.infix(membershipRank, func(args []Expr) Expr { return withEscape(pos, args[0], args[1]) })
@@ -146,10 +150,7 @@ func (r *rewriter) quantified(rank string, q *Quantified) {
 
 func (r *rewriter) is(pos Pos, word string) {
 	not := word == "notnull" || word == "is" && r.accept("not")
-	same, different := IsNotDistinct, IsDistinct
-	if not {
-		same, different = different, same
-	}
+	same, different := distinctness(not)
 	switch {
 	case word != "is" || r.acceptAny("null", "unknown"):
 		r.postfix(isRank, func() {}, func(args []Expr) Expr { return &IsNull{Pos: pos, X: args[0], Not: not} })
@@ -161,6 +162,14 @@ func (r *rewriter) is(pos Pos, word string) {
 	default:
 		panic(r.expected("null, true, false, unknown or distinct from"))
 	}
+}
+
+// distinctness returns the operators of "is true" and of "is distinct from", or with not those of their negations.
+func distinctness(not bool) (same, different Operator) {
+	if not {
+		return IsDistinct, IsNotDistinct
+	}
+	return IsNotDistinct, IsDistinct
 }
 
 func (r *rewriter) membership(pos Pos, not bool) {
@@ -217,10 +226,10 @@ func (r *rewriter) in(pos Pos, not bool) {
 
 func (r *rewriter) between(pos Pos, not bool) {
 	defer r.leave(r.enter())
-	if r.accept("asymmetric"); r.at("symmetric") {
-		panic(unsupported(r.pos(), "between symmetric").WithHint("write between least(a, b) and greatest(a, b)"))
+	symmetric := !r.accept("asymmetric") && r.accept("symmetric")
+	build := func(args []Expr) Expr {
+		return &Between{Pos: pos, X: args[0], Low: args[1], High: args[2], Not: not, Symmetric: symmetric}
 	}
-	build := func(args []Expr) Expr { return &Between{Pos: pos, X: args[0], Low: args[1], High: args[2], Not: not} }
 	r.operatorMark(membershipRank, mark{build: build}, r.predicate)
 	r.expect("and")
 	r.signedOperand()
@@ -239,6 +248,18 @@ func withEscape(pos Pos, x, escape Expr) Expr {
 	}
 	like.Escape = escape
 	return like
+}
+
+func overlaps(pos Pos, left, right Expr) Expr {
+	call := namedCall(pos, "overlaps")
+	for _, side := range []Expr{left, right} {
+		period, ok := side.(*Row)
+		if !ok || len(period.Fields) != 2 {
+			panic(Errorf(pos, SyntaxError, "overlaps needs (start, end) or (start, length) on each side"))
+		}
+		call.Args = append(call.Args, period.Fields...)
+	}
+	return call
 }
 
 // signedOperand rewrites an operand with its prefix and suffix operators.

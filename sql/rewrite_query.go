@@ -107,14 +107,12 @@ func (r *rewriter) queryTerm() {
 		body = r.values(pos)
 	case r.accept("table"):
 		table := &TableRef{Pos: r.pos(), Table: r.tableName()}
-		body = func([]Expr) SelectBody {
-			return &SelectCore{Pos: pos, Items: []SelectItem{{Expr: &Star{Pos: pos}}}, From: table}
-		}
+		body = func([]Expr) SelectBody { return selectAll(pos, table) }
 	case r.at("("):
 		r.parenthesisedQuery()
 		body = func(args []Expr) SelectBody { return args[0].(*Subquery).Query }
 	case r.atAny("insert", "update", "delete"):
-		panic(unsupported(pos, r.keyword()+" inside a query or after with").
+		panic(unsupported(pos, r.keyword()+" inside a query").
 			WithHint("run it as a statement of its own; it may have subqueries"))
 	default:
 		panic(r.suggest(r.expected("a query"), "select", "values"))
@@ -243,7 +241,10 @@ func (r *rewriter) orderKey() {
 }
 
 // rowLimit is limit, offset and fetch first together, since tidb takes only numbers there.
-type rowLimit struct{ limit, offset Expr }
+type rowLimit struct {
+	limit, offset Expr
+	ties          bool
+}
 
 func (r *rewriter) limit() {
 	r.emit("limit")
@@ -258,7 +259,8 @@ func (r *rewriter) limit() {
 				panic(r.unexpected().WithHint("write limit n offset m"))
 			}
 		case !limited && r.accept("fetch"):
-			limited, l.limit = true, r.fetchFirst()
+			limited = true
+			l.limit, l.ties = r.fetchFirst()
 		case l.offset == nil && r.accept("offset"):
 			l.offset = r.sqlExpr()
 			r.acceptAny("row", "rows")
@@ -269,60 +271,15 @@ func (r *rewriter) limit() {
 	}
 }
 
-func (p *parser) fetchFirst() Expr {
-	var count Expr = &Literal{Pos: p.pos(), Kind: IntLiteral, Int: 1, Text: "1"}
+func (p *parser) fetchFirst() (count Expr, ties bool) {
+	count = wholeLiteral(p.pos(), 1)
 	p.choose("first", "next")
 	if !p.atAny("row", "rows") {
 		count = p.sqlExpr()
 	}
 	p.choose("row", "rows")
-	if p.at("with", "ties") {
-		panic(unsupported(p.pos(), "with ties").WithHint("filter on rank() over (order by ...)"))
+	if ties = p.choose("only", "with") == "with"; ties {
+		p.expect("ties")
 	}
-	p.expect("only")
-	return count
-}
-
-func (r *rewriter) windowDefinition() {
-	r.passName()
-	r.require("as")
-	r.windowSpec()
-}
-
-func (r *rewriter) windowSpec() {
-	r.require("(")
-	if r.atName() && !r.atAny("partition", "order", "rows", "range", "groups") {
-		r.passName()
-	}
-	if r.at("partition") {
-		r.require("partition", "by")
-		r.list(r.expression)
-	}
-	if r.at("order") {
-		r.require("order", "by")
-		r.list(r.orderKey)
-	}
-	if r.pass("rows") || r.pass("range") || r.pass("groups") {
-		if r.pass("between") {
-			r.frameBound()
-			r.require("and")
-		}
-		r.frameBound()
-	}
-	if !r.accept("exclude", "no", "others") && r.at("exclude") {
-		panic(unsupported(r.pos(), "exclude in a window frame"))
-	}
-	r.require(")")
-}
-
-func (r *rewriter) frameBound() {
-	if r.pass("current", "row") {
-		return
-	}
-	if !r.pass("unbounded") {
-		r.numberLeaf(r.sqlExpr())
-	}
-	if !r.pass("preceding") && !r.pass("following") {
-		panic(r.expected("preceding or following"))
-	}
+	return count, ties
 }

@@ -109,8 +109,7 @@ func (p *parser) suffixed(x Expr) Expr {
 	for {
 		switch pos := p.pos(); {
 		case p.accept("is"):
-			x = &IsNull{Pos: pos, X: x, Not: p.accept("not")}
-			p.expect("null")
+			x = p.afterIs(pos, x)
 		case p.accept("::"):
 			x = &Cast{Pos: pos, X: x, Type: p.typeName()}
 		case p.accept("["):
@@ -120,6 +119,21 @@ func (p *parser) suffixed(x Expr) Expr {
 		}
 		p.link()
 	}
+}
+
+// afterIs parses [not] null, true, false or distinct from, with its right side.
+func (p *parser) afterIs(pos Pos, x Expr) Expr {
+	not := p.accept("not")
+	same, different := distinctness(not)
+	switch {
+	case p.accept("null"):
+		return &IsNull{Pos: pos, X: x, Not: not}
+	case p.atAny("true", "false"):
+		return &Binary{Pos: pos, Op: same, Left: x, Right: p.constant()}
+	case p.accept("distinct", "from"):
+		return &Binary{Pos: pos, Op: different, Left: x, Right: p.value()}
+	}
+	panic(p.expected("null, true, false or distinct from"))
 }
 
 // subscript parses the rest of x[i], x[i:j] or a pattern's x[i].name.

@@ -83,7 +83,7 @@ func (b *Binder) bindFor(e sql.Expr, t column.Type) (*Expr, error) {
 	if !ok || !t.IsArray() {
 		return b.Bind(e)
 	}
-	elements, err := b.bindAll(array.Elements...)
+	elements, err := b.BindAll(array.Elements...)
 	if err != nil {
 		return nil, err
 	}
@@ -110,10 +110,11 @@ func (b *Binder) condition(e *Expr) (*Expr, error) {
 	return b.coerce(e, column.Bool)
 }
 
-func (b *Binder) bindAll(all ...sql.Expr) ([]*Expr, error) { return mapAll(all, b.Bind) }
+// BindAll binds each expression.
+func (b *Binder) BindAll(all ...sql.Expr) ([]*Expr, error) { return mapAll(all, b.Bind) }
 
 func (b *Binder) bindAndApply(pos sql.Pos, name string, operands ...sql.Expr) (*Expr, error) {
-	args, err := b.bindAll(operands...)
+	args, err := b.BindAll(operands...)
 	if err != nil {
 		return nil, err
 	}
@@ -153,7 +154,7 @@ func (b *Binder) bind(e sql.Expr) (*Expr, error) {
 	case *sql.Quantified:
 		return b.quantified(e)
 	case *sql.Array:
-		elements, err := b.bindAll(e.Elements...)
+		elements, err := b.BindAll(e.Elements...)
 		if err != nil {
 			return nil, err
 		}
@@ -209,7 +210,9 @@ func (b *Binder) literal(l *sql.Literal) (*Expr, error) {
 		}
 	}
 	e := constantAt(l.Pos, value)
-	e.untyped, e.decimal = l.Kind == sql.StringLiteral, l.Kind == sql.DoubleLiteral
+	if e.untyped = l.Kind == sql.StringLiteral; l.Kind == sql.DoubleLiteral {
+		e.flavor = Decimal
+	}
 	return e, nil
 }
 
@@ -242,7 +245,7 @@ func (b *Binder) call(c *sql.Call) (*Expr, error) {
 		return nil, sql.Errorf(c.Pos, sql.WrongObjectType,
 			"%s is not an aggregate or window function here, so it takes no *, distinct, order by, filter or over", name)
 	}
-	args, err := b.bindAll(c.Args...)
+	args, err := b.BindAll(c.Args...)
 	if err != nil {
 		return nil, err
 	}
@@ -250,7 +253,7 @@ func (b *Binder) call(c *sql.Call) (*Expr, error) {
 }
 
 func (b *Binder) bindCast(c *sql.Cast) (*Expr, error) {
-	t, err := ResolveType(c.Type)
+	t, err := b.castTarget(c.Type)
 	if err != nil {
 		return nil, err
 	}
@@ -261,11 +264,10 @@ func (b *Binder) bindCast(c *sql.Cast) (*Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	modifiers := append(slices.Clone(c.Type.Modifiers), 0)
-	decimal := !c.Type.Array && (c.Type.Name == "numeric" || c.Type.Name == "decimal")
+	flavor, modifiers := flavorOfType(c.Type), append(slices.Clone(c.Type.Modifiers), 0)
 	switch {
 	case len(c.Type.Modifiers) == 0:
-	case decimal:
+	case flavor == Decimal:
 		e, err = b.builtin(c.Pos, "round", e, Constant(column.LongValue(int64(modifiers[1]))))
 	case t == column.String:
 		e, err = b.builtin(c.Pos, "left", e, Constant(column.LongValue(int64(modifiers[0]))))
@@ -273,7 +275,16 @@ func (b *Binder) bindCast(c *sql.Cast) (*Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	return e.AsDecimal(decimal), nil
+	return e.WithFlavor(flavor), nil
+}
+
+// castTarget is ResolveType, except that in SQL a float has 53 bits unless it asks for 24 or fewer, as in PostgreSQL.
+func (b *Binder) castTarget(name sql.TypeName) (column.Type, error) {
+	const singleBits = 24
+	if b.Dialect == SQL && name.Name == "float" && (len(name.Modifiers) == 0 || name.Modifiers[0] > singleBits) {
+		name.Name = "double"
+	}
+	return ResolveType(name)
 }
 
 var arrayOverload = general(anyArray, of(anyElement), (*site).array).named("array", "").repeated().with(seesNulls)
@@ -297,7 +308,7 @@ func (b *Binder) subscript(s *sql.Subscript) (*Expr, error) {
 		}
 		return b.bindAndApply(s.Pos, "array_slice", s.X, bound(s.Index, 1), bound(s.Upper, math.MaxInt32))
 	}
-	args, err := b.bindAll(s.X, s.Index)
+	args, err := b.BindAll(s.X, s.Index)
 	switch {
 	case err != nil:
 		return nil, err

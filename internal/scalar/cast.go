@@ -3,7 +3,6 @@ package scalar
 import (
 	"bytes"
 	"errors"
-	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -16,52 +15,6 @@ import (
 )
 
 const castName = "::"
-
-var typeNames = func() map[string]column.Type {
-	names := map[string]column.Type{}
-	for t, spellings := range map[column.Type]string{
-		column.Bool:      "bool,boolean",
-		column.Int:       "int,integer,int4,int2,smallint",
-		column.Long:      "long,bigint,int8,oid",
-		column.Float:     "float,real,float4",
-		column.Double:    "double,double precision,float8,numeric,decimal",
-		column.String:    "string,text,varchar,symbol,character varying,character,char,bpchar,name,uuid",
-		column.Timestamp: "timestamp,timestamptz,timestamp with time zone,timestamp without time zone",
-		column.Date:      "date",
-		column.Time:      "time,time without time zone",
-		column.Interval:  "interval",
-		column.Object:    "object,json,jsonb",
-	} {
-		for name := range strings.SplitSeq(spellings, ",") {
-			names[name] = t
-		}
-	}
-	return names
-}()
-
-// ResolveType returns the type that a name stands for.
-func ResolveType(name sql.TypeName) (column.Type, error) {
-	t, ok := typeNames[name.Name]
-	switch {
-	case !ok:
-		return 0, sql.Errorf(name.Pos, sql.UndefinedObject, "there is no type %q", name.Name).
-			WithHint("the types are bool, int, long, float, double, string, timestamp, date, time, interval and object").
-			Suggest(name.Name, slices.Collect(maps.Keys(typeNames)))
-	case name.Array:
-		return column.ArrayOf(t), nil
-	}
-	return t, nil
-}
-
-// typeArgument reads a type that is named in quotes, as in convert(x, 'long').
-func typeArgument(e *Expr) (column.Type, error) {
-	value, ok := e.AsConstant()
-	if !ok || value.Null || value.Type != column.String {
-		return 0, sql.Errorf(e.Pos, sql.DatatypeMismatch, "expected the name of a type in quotes, such as 'long'")
-	}
-	name, isArray := strings.CutSuffix(sql.Fold(strings.TrimSpace(value.Text)), "[]")
-	return ResolveType(sql.TypeName{Pos: e.Pos, Name: name, Array: isArray})
-}
 
 func parse(t column.Type, text string) (column.Value, error) {
 	value, err := column.Parse(t, text)
@@ -236,7 +189,7 @@ func timeConverter(from, to column.Type) converter {
 	case from == column.Timestamp && to == column.Time:
 		return word(sinceMidnight)
 	case from.IsTemporal() && to == column.Long:
-		return word(toMillis)
+		return word(column.Millis)
 	case from.IsNumber() && to == column.Timestamp:
 		return func(_ *site, v column.Value) (column.Value, error) {
 			t, err := instant(v.Float(), column.Millisecond)
@@ -254,9 +207,13 @@ func timeConverter(from, to column.Type) converter {
 		return func(s *site, v column.Value) (column.Value, error) {
 			return s.text(column.Span{Micros: v.Word}.AppendPacked(s.buf[:0]))
 		}
+	case from == column.Interval && to == column.Time:
+		return func(_ *site, v column.Value) (column.Value, error) {
+			return column.LongValue(sinceMidnight(column.UnpackSpan(v.Text).Micros)), nil
+		}
 	case from == column.Interval && to == column.Long:
 		return func(_ *site, v column.Value) (column.Value, error) {
-			return column.LongValue(toMillis(column.UnpackSpan(v.Text).Length())), nil
+			return column.LongValue(column.Millis(column.UnpackSpan(v.Text).Length())), nil
 		}
 	}
 	return nil

@@ -15,6 +15,8 @@ type (
 	date      int64
 	timeOfDay int64
 	jsonText  string
+	// packedTexts is an array of strings as a vector holds it, which unlike a []string can have nulls.
+	packedTexts string
 )
 
 // codec ties a Go type to a column type.
@@ -39,6 +41,7 @@ func addCodecs() {
 	addWords[timeOfDay](column.Time)
 	addTexts[string](column.String)
 	addTexts[jsonText](column.Object)
+	addTexts[packedTexts](column.ArrayOf(column.String))
 	addCodec(codec[float64]{typ: column.Double, from: column.Value.Float, to: column.DoubleValue, view: (*column.Vector).Floats})
 	addCodec(codec[bool]{typ: column.Bool, from: column.Value.True, to: column.BoolValue})
 	addCodec(codec[int32]{typ: column.Int, from: func(v column.Value) int32 { return int32(v.Word) }, to: column.IntValue})

@@ -185,7 +185,7 @@ func (b *Binder) asText(e *Expr) *Expr {
 }
 
 func converted(pos sql.Pos, e *Expr, t column.Type, d Dialect) (*Expr, error) {
-	o := conversion(e.Type, t, d, e.decimal)
+	o := conversion(e.Type, t, d, e.isDecimal())
 	if o == nil {
 		return nil, sql.Errorf(pos, sql.CannotCoerce, "cannot convert %s to %s", e.Type, t)
 	}

@@ -18,22 +18,6 @@ type Env struct {
 	provided map[string]externalFunc
 }
 
-type externalFunc = func(args []column.Vector, rows int, out *column.Vector) error
-
-// Provided is External for a plan that several engines may run. Each gives the
-// function, under the same name, to the Env that the expression runs in.
-func Provided(name string, result column.Type, args []*Expr) *Expr {
-	return External(name, result, args, nil)
-}
-
-// Provide sets the function of a Provided expression.
-func (e *Env) Provide(name string, fn externalFunc) {
-	if e.provided == nil {
-		e.provided = map[string]externalFunc{}
-	}
-	e.provided[name] = fn
-}
-
 // Save writes how far the random functions have come.
 func (e *Env) Save(out *column.Encoder) {
 	out.Count(len(e.draws))

@@ -10,9 +10,6 @@ package scalar
 
 import (
 	"slices"
-	"strconv"
-	"strings"
-	"unicode"
 
 	"github.com/freshet-sql/freshet/internal/column"
 	"github.com/freshet-sql/freshet/sql"
@@ -38,8 +35,7 @@ type Expr struct {
 	value column.Value // of a constant
 	// untyped marks a quoted literal or a parameter, which takes the type that its place asks for.
 	untyped bool
-	// decimal marks what PostgreSQL would hold as a numeric, whose ties round away from zero.
-	decimal bool
+	flavor  Flavor
 
 	fn      *overload
 	args    []*Expr
@@ -74,18 +70,19 @@ func Constant(value column.Value) *Expr {
 	return &Expr{Type: value.Type, form: constantForm, value: value}
 }
 
-// External returns an expression that its caller computes. fn gets only the rows
-// that reach it, null arguments included, and appends a cell for each to out,
-// which is empty. An error other than SomeFailed fails all of those rows.
-func External(name string, result column.Type, args []*Expr, fn func(args []column.Vector, rows int, out *column.Vector) error) *Expr {
-	return newCall(sql.Pos{}, external(name, fn), result, args...)
-}
-
 // AsColumn returns the index of a bare column.
 func (e *Expr) AsColumn() (int, bool) { return e.index, e.form == columnForm }
 
 // AsConstant returns the value of a constant. Binding folds what it can.
 func (e *Expr) AsConstant() (column.Value, bool) { return e.value, e.form == constantForm }
+
+// AsCall returns the name and the arguments of a function or operator, or "" for anything else.
+func (e *Expr) AsCall() (name string, args []*Expr) {
+	if e.form != callForm {
+		return "", nil
+	}
+	return e.fn.name, e.args
+}
 
 func (e *Expr) walk(visit func(*Expr)) {
 	visit(e)
@@ -106,17 +103,30 @@ func (e *Expr) Columns() []int {
 	return slices.Compact(columns)
 }
 
+// Replace returns e with parts replaced by others of their type. with is asked
+// from the top down, and returns nil to keep a part and go on to its arguments.
+func (e *Expr) Replace(with func(*Expr) *Expr) *Expr {
+	if other := with(e); other != nil {
+		return other
+	}
+	replaced := *e
+	replaced.args = make([]*Expr, len(e.args))
+	for i, arg := range e.args {
+		replaced.args[i] = arg.Replace(with)
+	}
+	return &replaced
+}
+
 // Remap returns e with each column's index replaced by what move gives for it.
 func (e *Expr) Remap(move func(int) int) *Expr {
-	moved := *e
-	if e.form == columnForm {
-		moved.index = move(e.index)
-	}
-	moved.args = make([]*Expr, len(e.args))
-	for i, arg := range e.args {
-		moved.args[i] = arg.Remap(move)
-	}
-	return &moved
+	return e.Replace(func(part *Expr) *Expr {
+		if part.form != columnForm {
+			return nil
+		}
+		moved := *part
+		moved.index = move(part.index)
+		return &moved
+	})
 }
 
 // Volatile reports whether e depends on more than its columns: on the clock, a
@@ -131,57 +141,4 @@ func Equal(a, b *Expr) bool {
 	return a == b || a != nil && b != nil && a.form == b.form && a.Type == b.Type && a.index == b.index &&
 		a.value == b.value && a.fn.same(b.fn) && (a.traits&draws == 0 || a.Pos == b.Pos) &&
 		slices.EqualFunc(a.args, b.args, Equal)
-}
-
-// String spells e like SQL, with #0, #1 and so on for columns.
-func (e *Expr) String() string { return e.Describe(nil) }
-
-// isOperator tells the name of an operator from that of a function.
-func isOperator(name string) bool {
-	return name == "and" || name == "or" || strings.Contains(name, " ") || !strings.ContainsFunc(name, unicode.IsLetter)
-}
-
-// Describe is String with the names of the schema's columns.
-func (e *Expr) Describe(schema column.Schema) string {
-	switch e.form {
-	case columnForm:
-		if e.index < len(schema) {
-			return schema[e.index].Name
-		}
-		return "#" + strconv.Itoa(e.index)
-	case paramForm:
-		return "$" + strconv.Itoa(e.index+1)
-	case variableForm:
-		return "it"
-	case constantForm:
-		return describeValue(e.value)
-	}
-	args := make([]string, len(e.args))
-	for i, arg := range e.args {
-		args[i] = arg.Describe(schema)
-		if arg.isInfix() && (e.isInfix() || e.fn.name == castName) {
-			args[i] = "(" + args[i] + ")"
-		}
-	}
-	switch {
-	case e.fn.name == castName:
-		return args[0] + "::" + e.Type.String()
-	case e.isInfix():
-		return strings.Join(args, " "+e.fn.name+" ")
-	}
-	return e.fn.name + "(" + strings.Join(args, ", ") + ")"
-}
-
-func (e *Expr) isInfix() bool { return len(e.args) == 2 && isOperator(e.fn.name) }
-
-func describeValue(v column.Value) string {
-	switch {
-	case v.Null:
-		return "null"
-	case v.Type == column.Bool:
-		return strconv.FormatBool(v.True())
-	case v.Type.IsNumber():
-		return string(v.AppendText(nil))
-	}
-	return quoteLiteral(v.String())
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/sql"
 )
 
 func arrayFunctions() []*function {
@@ -29,11 +30,8 @@ func arrayFunctions() []*function {
 			general(column.Int, of(anyArray, anyElement), func(_ *site, args []column.Value) (column.Value, error) {
 				return column.IntValue(indexOf(args[0], args[1])), nil
 			})),
-		def("array_position(a, v)", "The position of v, which may be null, or else null.", "array_position(array[4, 5], 6)", "NULL",
-			general(column.Int, of(anyArray, anyElement), func(_ *site, args []column.Value) (column.Value, error) {
-				position := indexOf(args[0], args[1])
-				return column.Value{Null: position == 0, Word: int64(position)}, nil
-			}).with(seesNulls)),
+		def("array_position(a, v [, start])", "The position of v, which may be null, or else null.", "array_position(array[4, 5], 6)", "NULL",
+			general(column.Int, of(anyArray, anyElement, long), positionFrom).with(seesNulls)).defaults(column.LongValue(1)),
 		def("array_positions(a, v)", "All positions of v.",
 			"array_positions(array[4, 5, 4], 4)", "{1,3}", editing(column.ArrayOf(column.Int), of(anyArray, anyElement), positionsOf)),
 		def("find_subarray(a, b)", "The position where the elements of b follow each other in a, or 0.",
@@ -85,9 +83,10 @@ func arrayFunctions() []*function {
 		operator("<@", overlap(1, true), fn2(func(a, b jsonText) bool { return jsonContains(b, a) })),
 		def("createSet(v)", "An array of one value, for the aggregate union_set.", "createSet(4)", "{4}").rewritten(1, 1, (*Binder).array),
 		def("array_fill(v, n)", "An array of v, n times.", "array_fill(0, 3)", "{0,0,0}",
-			general(anyArray, of(anyElement, long), func(_ *site, args []column.Value) (column.Value, error) {
-				packed, err := repeatText(string(column.PackElement(nil, args[0])), args[1].Word)
-				return column.Value{Text: packed}, err
+			general(anyArray, of(anyElement, long), fillArray), general(anyArray, of(anyElement, column.ArrayOf(column.Int)), fillArray)),
+		def("trim_array(a, n)", "a without its last n elements.", "trim_array(array[4, 5, 6], 1)", "{4,5}",
+			editing(anyArray, of(anyArray, long), func(list, args []column.Value) []column.Value {
+				return list[:len(list)-int(min(max(args[1].Word, 0), int64(len(list))))]
 			})),
 		def("array_to_string(a, separator [, null])", "The elements as one text. Nulls are left out, unless a text is given for them.",
 			"array_to_string(array[4, 5], '+')", "4+5",
@@ -138,6 +137,29 @@ func indexOf(array, wanted column.Value) (position int32) {
 		}
 	}
 	return 0
+}
+
+func positionFrom(_ *site, args []column.Value) (column.Value, error) {
+	var position int64
+	for v := range args[0].Elements() {
+		if position++; position >= args[2].Word && same(v, args[1]) {
+			return column.LongValue(position), nil
+		}
+	}
+	return null, nil
+}
+
+// fillArray also takes the size as an array of one dimension, as PostgreSQL does.
+func fillArray(_ *site, args []column.Value) (column.Value, error) {
+	size := args[1]
+	if size.Type.IsArray() {
+		if sizeOf(size) != 1 {
+			return null, problem(sql.FeatureNotSupported, "an array has one dimension")
+		}
+		size = slices.Collect(size.Elements())[0]
+	}
+	packed, err := repeatText(string(column.PackElement(nil, args[0])), size.Word)
+	return column.Value{Text: packed, Null: size.Null}, err
 }
 
 func appendElement(s *site, args []column.Value) (column.Value, error) {

@@ -11,11 +11,12 @@ import (
 // unit is a unit of the calendar: some months, or a fixed length.
 type unit column.Span
 
+// longUnits has the months in the units that an interval's text does not take.
+var longUnits = map[string]int64{"quarter": 3, "decade": 120, "century": 1200, "centurie": 1200, "millennium": 12000}
+
 func parseUnit(name string) (unit, error) {
 	name = sql.Fold(name)
-	months := map[string]int64{"quarter": 3, "decade": 120, "century": 1200,
-		"centurie": 1200, "millennium": 12000}[strings.TrimSuffix(name, "s")]
-	if months != 0 {
+	if months := longUnits[strings.TrimSuffix(name, "s")]; months != 0 {
 		return unit{Months: months}, nil
 	}
 	span, ok := column.SpanUnit(name)
@@ -52,6 +53,18 @@ func (u unit) truncate(t timestamp) timestamp {
 
 func (u unit) truncateIn(t timestamp, zone *time.Location) timestamp {
 	return backFromWall(u.truncate(t.wall(zone)), t, zone)
+}
+
+// truncateSpan drops the parts of an interval that are finer than the unit.
+func (u unit) truncateSpan(s column.Span) column.Span {
+	switch {
+	case u.Months != 0:
+		return column.Span{Months: s.Months - s.Months%u.Months}
+	case u.Days != 0:
+		return column.Span{Months: s.Months, Days: s.Days - s.Days%u.Days}
+	}
+	s.Micros -= s.Micros % u.Micros
+	return s
 }
 
 func (u unit) times(n float64) (column.Span, error) { return scaleSpan(column.Span(u), n) }
@@ -122,6 +135,9 @@ var fields = []field{
 	dateField("doy", time.Time.YearDay, nil),
 	dateField("dow", func(t time.Time) int { return int(t.Weekday()) }, nil),
 	dateField("timezone", func(time.Time) int { return 0 }, nil),
+	dateField("timezone_hour", func(time.Time) int { return 0 }, nil),
+	dateField("timezone_minute", func(time.Time) int { return 0 }, nil),
+	{name: "julian", ofTime: func(t timestamp) float64 { return julianEpoch + float64(t)/float64(column.Day) }},
 	{name: "isodow", ofTime: func(t timestamp) float64 { return float64(weekday(t)) }},
 	{"epoch", func(t timestamp) float64 { return float64(t) / 1e6 }, func(s column.Span) float64 {
 		const beyondTwelveMonths = 5*column.Day + 6*column.Hour // a year has 365.25 days
@@ -129,10 +145,16 @@ var fields = []field{
 	}},
 }
 
+// julianEpoch is the Julian day of 1970-01-01.
+const julianEpoch = 2_440_588
+
+// parseField also knows the other spellings of a unit, such as mins and ms.
 func parseField(name string) (field, error) {
 	var names []string
+	u, notUnit := parseUnit(name)
 	for _, f := range fields {
-		if strings.TrimSuffix(sql.Fold(name), "s") == f.name {
+		own, err := parseUnit(f.name)
+		if sql.Fold(name) == f.name || notUnit == nil && err == nil && own == u {
 			return f, nil
 		}
 		names = append(names, f.name)

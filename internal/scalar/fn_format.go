@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/freshet-sql/freshet/internal/column"
 	"github.com/freshet-sql/freshet/sql"
@@ -15,10 +14,11 @@ import (
 
 func formatFunctions() []*function {
 	return []*function{
-		def("to_char(x, format)", "A time or a number as text, in PostgreSQL's patterns.",
+		def("to_char(x, format)", "A time, an interval or a number as text, in PostgreSQL's patterns.",
 			"to_char(timestamp '2024-02-29 15:04', 'Dy DD Mon YYYY HH12:MI AM')", "Thu 29 Feb 2024 03:04 PM",
 			try2(func(t timestamp, l layout) (string, error) { return l.format(t) }),
 			try2(func(t timeOfDay, l layout) (string, error) { return l.format(timestamp(t)) }),
+			try2(func(s column.Span, l layout) (string, error) { return l.formatSpan(s) }),
 			fn2(func(n int64, p picture) string { return p.format(strconv.FormatInt(n, 10)) }),
 			fn2(func(x float64, p picture) string { return p.format(fixed(x, int64(len(p.fraction)))) })),
 		def("to_timestamp(seconds | text, format)", "The timestamp of epoch seconds, or of a text in the patterns of to_char.",
@@ -38,20 +38,16 @@ func formatFunctions() []*function {
 			"parse_time('29.02.2024 10:30', 'dd.MM.yyyy HH:mm', 'Europe/Berlin')", "2024-02-29 09:30:00+00",
 			try3(parseIn)).defaults(column.StringValue("UTC")),
 		def("to_number(text, format)", "The number in a text, whatever signs group its digits.",
-			"to_number('$1,234.50-', 'L9,999.99S')", "-1234.5", try2(func(text string, _ picture) (float64, error) {
-				digits := strings.Map(func(r rune) rune { return map[bool]rune{true: r, false: -1}[r == '.' || r >= '0' && r <= '9'] }, text)
-				if strings.ContainsAny(text, "-<") {
-					digits = "-" + digits
-				}
-				value, err := parse(column.Double, digits)
-				return value.Float(), err
-			})),
+			"to_number('$1,234.50-', 'L9,999.99S')", "-1234.5", try2(numberIn)),
 		def("to_fixed(x, digits)", "A number as text with so many decimals.", "to_fixed(2.5, 2)", "2.50", fn2(fixed)),
 		def("format(template, a, ...)",
 			"The template with each %s replaced by an argument; %I quotes it as a name, %L as a literal, and %2$s picks one.",
 			"format('%s has %L', 'x', 'y')", "x has 'y'",
 			builder(of(column.String, anyType), fillTemplate).repeated().with(seesNulls)),
-		def("quote_literal(s)", "s as a string of SQL.", "quote_literal('it''s')", "'it''s'", fn1(quoteLiteral)),
+		def("quote_literal(s)", "s as a string of SQL.", "quote_literal('it''s')", "'it''s'",
+			builder(of(anyType), appendQuoted)),
+		def("quote_nullable(x)", "Like quote_literal, but the word NULL for null.", "quote_nullable(5)", "'5'",
+			builder(of(anyType), appendQuoted).with(seesNulls)),
 		def("quote_ident(s)", "s as a name of SQL, in quotes if it needs them.", "quote_ident('Two words')", `"Two words"`, fn1(quoteName)),
 		def("str:fillTemplate(template, a, ...)", "The template with {{1}}, {{2}} and so on replaced by the arguments.",
 			"str:fillTemplate('{{1}} at {{2}}', 'A', 5)", "A at 5",
@@ -87,74 +83,6 @@ func fixed(x float64, digits int64) string {
 	return strconv.FormatFloat(toDigits(roundDecimal)(x, digits), 'f', int(max(digits, 0)), 64)
 }
 
-// picture is a format of numbers, such as FM9,990.00.
-type picture struct {
-	before, whole, fraction, after string
-	point, tight, signed           bool
-}
-
-var pictureParts = regexp.MustCompile(`^(FM)?([^09.DS]*?)(S?)([09][09,G]*)?([.D]?)([09]*)([^09]*)$`)
-
-func parsePicture(format string) (picture, error) {
-	parts := pictureParts.FindStringSubmatch(format)
-	if parts == nil || parts[4]+parts[6] == "" {
-		return picture{}, problem(sql.InvalidParameterValue, "cannot read the number format %q; write one like FM9,990.00", format)
-	}
-	return picture{
-		tight: parts[1] != "", before: parts[2], signed: parts[3] != "", whole: strings.ReplaceAll(parts[4], "G", ","),
-		point: parts[5] != "", fraction: parts[6], after: parts[7],
-	}, nil
-}
-
-// format lays out a number that is given in decimal.
-func (p picture) format(decimal string) string {
-	decimal, negative := strings.CutPrefix(decimal, "-")
-	digits, fraction, _ := strings.Cut(decimal, ".")
-	fraction += strings.Repeat("0", len(p.fraction)-len(fraction))
-	if digits == "0" && p.fraction != "" {
-		digits = ""
-	}
-	whole, fits := p.layWhole(digits)
-	if !fits {
-		fraction = strings.Repeat("#", len(fraction))
-	}
-	if kept := strings.LastIndexByte(p.fraction, '0') + 1; p.tight {
-		fraction = fraction[:kept] + strings.TrimRight(fraction[kept:], "0")
-	}
-	if p.point {
-		fraction = "." + fraction
-	}
-	sign := " "
-	if negative {
-		sign = "-"
-	} else if p.signed {
-		sign = "+"
-	}
-	number := strings.Repeat(" ", len(p.whole)-len(whole)) + sign + whole + fraction
-	if p.tight {
-		number = strings.TrimLeft(number, " ")
-	}
-	return p.before + number + p.after
-}
-
-// layWhole puts digits in the places before the point, or # in all if they are too few.
-func (p picture) layWhole(digits string) (text string, fits bool) {
-	places, first := []byte(p.whole), len(p.whole)
-	if len(digits) > len(places)-strings.Count(p.whole, ",") || strings.ContainsFunc(digits, unicode.IsLetter) {
-		return strings.NewReplacer("9", "#", "0", "#").Replace(p.whole), false
-	}
-	zeros := strings.IndexByte(p.whole+"0", '0')
-	for i := len(places) - 1; i >= 0 && (digits != "" || i >= zeros); i-- {
-		if first = i; places[i] != ',' {
-			padded := "0" + digits
-			places[i], digits = padded[len(digits)], digits[:max(len(digits)-1, 0)]
-		}
-	}
-	return string(places[first:]), true
-}
-
-func quoteLiteral(s string) string { return "'" + strings.ReplaceAll(s, "'", "''") + "'" }
-
 var plainName = regexp.MustCompile(`^[a-z_][a-z0-9_]*$`)
 
 // reservedNames are the words that cannot stand as a name without quotes.
@@ -168,6 +96,10 @@ func quoteName(s string) string {
 		return s
 	}
 	return sql.QuoteName(s)
+}
+
+func appendQuoted(dst []byte, args []column.Value) ([]byte, error) {
+	return append(dst, spellArgument(args[0], "L")...), nil
 }
 
 var placeholder = regexp.MustCompile(`^(?:(\d{1,6})\$)?(-?)(\d{0,6})([sIL%])`)
@@ -210,7 +142,7 @@ func spellArgument(v column.Value, verb string) string {
 	case verb == "I":
 		return quoteName(v.String())
 	}
-	return quoteLiteral(v.String())
+	return sql.QuoteText(v.String())
 }
 
 func fillNumbered(dst []byte, args []column.Value) ([]byte, error) {

@@ -70,19 +70,29 @@ func shifts(sign int64) []*overload {
 		try2(func(t timestamp, millis int64) (timestamp, error) {
 			return addUnits(t, millis, sign*column.Millisecond)
 		}).only(Streaming),
-		try2(func(d date, days int64) (date, error) {
-			t, err := addUnits(timestamp(d), days, sign*column.Day)
-			return date(t), err
-		}).only(SQL),
-		fn2(func(t timeOfDay, s column.Span) timeOfDay { return timeOfDay(sinceMidnight(int64(t) + sign*s.Micros)) }),
+		try2(func(d date, days int64) (date, error) { return d.plus(days, sign*column.Day) }).only(SQL),
+		fn2(func(t timeOfDay, s column.Span) timeOfDay { return t.plus(signed(s)) }),
 		try2(func(a, b column.Span) (column.Span, error) { return sumOfSpans(a, signed(b)) }),
 	}
+}
+
+func (d date) plus(n, size int64) (date, error) {
+	t, err := addUnits(timestamp(d), n, size)
+	return date(t), err
+}
+
+func (d date) at(t timeOfDay) (timestamp, error) { return inRange(int64(d) + int64(t)) }
+
+func (t timeOfDay) plus(s column.Span) timeOfDay {
+	return timeOfDay(sinceMidnight(int64(t) + s.Micros))
 }
 
 func timeSums() []*overload {
 	return append(shifts(1),
 		try2(func(s column.Span, t timestamp) (timestamp, error) { return addSpan(t, s) }),
-		try2(func(d date, t timeOfDay) (timestamp, error) { return inRange(int64(d) + int64(t)) }))
+		try2(date.at), try2(func(t timeOfDay, d date) (timestamp, error) { return d.at(t) }),
+		fn2(func(s column.Span, t timeOfDay) timeOfDay { return t.plus(s) }).only(SQL),
+		try2(func(days int64, d date) (date, error) { return d.plus(days, column.Day) }).only(SQL))
 }
 
 func millisBetween[T ~int64](a, b T) float64 { return float64(a-b) / 1e3 }
@@ -110,11 +120,12 @@ func intervalFunctions() []*function {
 			}
 			return b.builtin(pos, "*", args[0], Constant(column.LongValue(u.length()/column.Millisecond)))
 		}),
-		def("make_interval([years, months, weeks, days, hours, minutes, seconds])", "An interval from its parts.",
+		def("make_interval([years, months, weeks, days, hours, minutes, seconds])", "An interval from its parts. SQL may name them, as in days => 3, mins => 5 or secs => 1.",
 			"make_interval(1, 2, 0, 3)", "1 year 2 mons 3 days",
-			general(column.Interval, slices.Repeat(of(column.Double), 7),
-				makeInterval)).defaults(slices.Repeat([]column.Value{zero}, 7)...),
-		def("age(a, b)", "a - b in years, months and days.", "age('2024-03-15', '2023-01-10')", "1 year 2 mons 5 days", fn2(age)),
+			general(column.Interval, slices.Repeat(of(column.Double), 7), makeInterval)).
+			defaults(slices.Repeat([]column.Value{zero}, 7)...),
+		def("age([a,] b)", "a - b in years, months and days. By default a is the clock's date.",
+			"age('2024-03-15', '2023-01-10')", "1 year 2 mons 5 days", fn2(age)).rewritten(1, 1, ageToday),
 		def("justify_hours(i)", "An interval with each 24 hours as a day.",
 			"justify_hours('27 hours')", "1 day 03:00:00", fn1(justifyHours)),
 		def("justify_days(i)", "An interval with each 30 days as a month.", "justify_days('35 days')", "1 mon 5 days", fn1(justifyDays)),
@@ -159,4 +170,12 @@ func age(a, b timestamp) column.Span {
 		months, rest = months-1, rest+addMonths(month.truncate(b), 1)-month.truncate(b)
 	}
 	return justifyHours(column.Span{Months: months, Micros: int64(rest)})
+}
+
+func ageToday(b *Binder, pos sql.Pos, args []*Expr) (*Expr, error) {
+	today, err := b.builtin(pos, "current_date")
+	if err != nil {
+		return nil, err
+	}
+	return b.builtin(pos, "age", today, args[0])
 }

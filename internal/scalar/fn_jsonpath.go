@@ -78,7 +78,7 @@ func pathFunctions() []*function {
 		return def(name+"(doc, path)", "The value at a path as "+kind+", or null.", name+sample+path+")", result, overloads...)
 	}
 	return []*function{
-		typed("object", "JSON", "'$.a'", "[7,true]", atPath(asJSON)).also("json_extract", "json_query"),
+		typed("object", "JSON", "'$.a'", "[7,true]", atPath(asJSON)).also("json_extract", "json_query", "jsonb_path_query_first"),
 		typed("string", "text", "'$.a[0]'", "7", atPath(asPlainText)).also("json_value"),
 		typed("int", "an int", "'$.a[0]'", "7", getter[int32]()),
 		typed("long", "a long", "'$.a[0]'", "7", getter[int64]()),
@@ -88,7 +88,7 @@ func pathFunctions() []*function {
 		typed("objects", "an array of its items", "'$.a'", "{7,true}", atPath(itemsAs(asJSON))),
 		typed("strings", "an array of its items as text", "'$.a'", "{7,true}", atPath(itemsAs(asPlainText))),
 		def("json_exists(doc, path)", "Whether there is a value at a path.", "json_exists"+sample+"'$.b')", "f",
-			atPath(func(value gjson.Result) (bool, error) { return value.Exists(), nil })...).also("json:isExists"),
+			atPath(func(value gjson.Result) (bool, error) { return value.Exists(), nil })...).also("json:isExists", "jsonb_path_exists"),
 		operator("json:toString", fn1(func(doc jsonText) string { return string(doc) })),
 		operator("json:toObject").rewritten(1, 1, convertTo(column.Object)),
 	}

@@ -1,11 +1,8 @@
 package scalar
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/freshet-sql/freshet/internal/column"
 	"github.com/freshet-sql/freshet/internal/scalar/lucene"
@@ -27,34 +24,7 @@ type (
 	}
 )
 
-func parseRegexp(pattern string) (*regexp.Regexp, error) {
-	if len(pattern) > maxPatternBytes {
-		return nil, problem(sql.ProgramLimitExceeded, "a pattern may have at most %d KiB", maxPatternBytes>>10)
-	}
-	re, err := regexp.Compile(pattern)
-	if err != nil {
-		return nil, problem(sql.InvalidRegularExpression, "invalid regular expression (the syntax is RE2's): %s",
-			strings.TrimPrefix(err.Error(), "error parsing regexp: "))
-	}
-	return re, nil
-}
-
-// flagsEnd separates the flags from the pattern in the text of a flaggedRegexp.
-const flagsEnd = "\x00"
-
-func parseFlagged(text string) (flaggedRegexp, error) {
-	flags, pattern, _ := strings.Cut(text, flagsEnd)
-	modes := "(?s)"
-	for _, flag := range flags {
-		mode, ok := map[rune]string{'g': "", 'i': "(?i)", 'c': "(?-i)", 'm': "(?m-s)", 'n': "(?m-s)", 's': "(?s-m)"}[flag]
-		if !ok {
-			return flaggedRegexp{}, problem(sql.InvalidParameterValue, "there is no flag %q; the flags are g, i, c, m, n and s", flag)
-		}
-		modes += mode
-	}
-	re, err := parseRegexp(modes + pattern)
-	return flaggedRegexp{re, strings.Contains(flags, "g")}, err
-}
+var errLongPattern = problem(sql.ProgramLimitExceeded, "a pattern may have at most %d KiB", maxPatternBytes>>10)
 
 // withFlags lets f, whose second argument is a flaggedRegexp, take flags as one more argument.
 func withFlags(f *function) *function {
@@ -70,78 +40,6 @@ func withFlags(f *function) *function {
 		}
 		return b.resolve(pos, f, args[:count])
 	})
-}
-
-// parseLike uses a plain search where the pattern is a text with % at most at its ends.
-func parseLike(pattern string, fold bool) (func(string) bool, error) {
-	if core := strings.Trim(pattern, "%"); !fold && !strings.ContainsAny(core, `%_\`) {
-		search := map[[2]bool]func(s, core string) bool{
-			{false, false}: func(s, core string) bool { return s == core },
-			{false, true}:  strings.HasPrefix, {true, false}: strings.HasSuffix, {true, true}: strings.Contains,
-		}[[2]bool{strings.HasPrefix(pattern, "%"), strings.HasSuffix(pattern, "%")}]
-		return func(s string) bool { return search(s, core) }, nil
-	}
-	source, escaped := []byte("(?s)^"), false
-	if fold {
-		source = []byte("(?is)^")
-	}
-	for _, r := range pattern {
-		switch {
-		case !escaped && r == '\\':
-			escaped = true
-		case !escaped && r == '%':
-			source = append(source, ".*"...)
-		case !escaped && r == '_':
-			source = append(source, '.')
-		default:
-			source, escaped = append(source, regexp.QuoteMeta(string(r))...), false
-		}
-	}
-	if escaped {
-		return nil, problem(sql.InvalidParameterValue, "a pattern of like must not end with its escape character")
-	}
-	re, err := parseRegexp(string(source) + "$")
-	return re.MatchString, err
-}
-
-// likeEscape rewrites a pattern so that its escape character is the backslash.
-func likeEscape(pattern, escape string) (string, error) {
-	switch {
-	case characters(escape) > 1:
-		return "", problem(sql.InvalidParameterValue, "the escape of like must be one character")
-	case escape == `\`:
-		return pattern, nil
-	case escape == "":
-		return strings.ReplaceAll(pattern, `\`, `\\`), nil
-	}
-	return strings.NewReplacer(escape+escape, `\`+escape, escape+`\`, `\\`, escape, `\`, `\`, `\\`).Replace(pattern), nil
-}
-
-var similarSymbols = map[rune]string{'%': ".*", '_': ".", '(': "(?:", '.': `\.`, '^': `\^`, '$': `\$`}
-
-// similarToRegexp rewrites a pattern of similar to, which has like's wildcards and a regular expression's operators.
-func similarToRegexp(pattern, escape string) (string, error) {
-	if characters(escape) > 1 {
-		return "", problem(sql.InvalidParameterValue, "the escape of similar to must be one character")
-	}
-	source, escaped, inBrackets := []byte("(?s)^(?:"), false, false
-	for _, r := range pattern {
-		part := string(r)
-		switch {
-		case escaped && r < utf8.RuneSelf, r == '\\' && part != escape:
-			part = `\` + part
-		case escaped:
-		case part == escape:
-			escaped = true
-			continue
-		case r == '[' || r == ']':
-			inBrackets = r == '['
-		case !inBrackets:
-			part = cmp.Or(similarSymbols[r], part)
-		}
-		source, escaped = append(source, part...), false
-	}
-	return string(source) + ")$", nil
 }
 
 // matcher defines an operator and its negation. On null both are false in a stream.
@@ -180,7 +78,7 @@ func addPatternCodecs() {
 
 func patternFunctions() []*function {
 	matches := func(s string, re *regexp.Regexp) bool { return re.MatchString(s) }
-	tilde := matcher("~", matches)
+	tilde, first := matcher("~", matches), column.LongValue(1)
 	tilde[0].overloads = append(tilde[0].overloads, fn1(bitNot[int32]).named("~", ""), fn1(bitNot[int64]).named("~", ""))
 	return slices.Concat(tilde,
 		matcher("~*", func(s string, re foldedRegexp) bool { return re.MatchString(s) }),
@@ -203,19 +101,15 @@ func patternFunctions() []*function {
 					return replaceMatches(s, re.Regexp, backslashGroups.Replace(to), re.global)
 				}))),
 			def("regexp_extract(s, pattern [, group])", "The first match, or a group of it; null if there is none.",
-				"regexp_extract('id=42;', '=([0-9]+)', 1)", "42", try3(extract)).
-				also("regexp_substr").defaults(column.LongValue(0)),
+				"regexp_extract('id=42;', '=([0-9]+)', 1)", "42", try3(extract)).defaults(column.LongValue(0)),
+			def("regexp_substr(s, pattern [, start [, n]])", "The first or the nth match from a position; null if there is none.",
+				"regexp_substr('a1b22', '[0-9]+', 1, 2)", "22", try4(textOfMatch)).defaults(first, first),
 			def("regexp_extract_all(s, pattern)", "All matches.", "regexp_extract_all('a1b22', '[0-9]+')", "{1,22}",
 				fn2(func(s string, re *regexp.Regexp) []string { return re.FindAllString(s, -1) })),
-			def("regexp_count(s, pattern)", "The number of matches.", "regexp_count('a1b22', '[0-9]+')", "2",
-				fn2(func(s string, re *regexp.Regexp) int32 { return int32(len(re.FindAllStringIndex(s, -1))) })),
-			def("regexp_instr(s, pattern)", "The position of the first match, or 0.", "regexp_instr('ab12', '[0-9]')", "3",
-				fn2(func(s string, re *regexp.Regexp) int32 {
-					if match := re.FindStringIndex(s); match != nil {
-						return characters(s[:match[0]]) + 1
-					}
-					return 0
-				})),
+			def("regexp_count(s, pattern [, start])", "The number of matches from a position.",
+				"regexp_count('a1b22', '[0-9]+')", "2", fn3(countMatches)).defaults(first),
+			def("regexp_instr(s, pattern [, start [, n]])", "The position of the first or the nth match from a position, or 0.",
+				"regexp_instr('ab12', '[0-9]')", "3", try4(positionOfMatch)).defaults(first, first),
 			withFlags(def("regexp_split_to_array(s, pattern [, flags])", "The pieces between matches.",
 				"regexp_split_to_array('a  b', ' +')", "{a,b}",
 				fn2(func(s string, re flaggedRegexp) []string { return re.Split(s, -1) }))),
@@ -231,8 +125,7 @@ func siddhiPatternFunctions() []*function {
 	return []*function{
 		def("regex:find(pattern, s [, start])", "Whether the pattern matches anywhere in s, from an index counted from 0.",
 			"regex:find('[0-9]', 'a1')", "t",
-			fn3(func(re *regexp.Regexp, s string,
-				start int64) bool {
+			fn3(func(re *regexp.Regexp, s string, start int64) bool {
 				return re.MatchString(s[runeOffset(s, start):])
 			})).defaults(column.LongValue(0)),
 		def("regex:matches(pattern, s)", "Whether the pattern matches all of s.", "regex:matches('[0-9]', 'a1')", "f",
@@ -257,59 +150,4 @@ func siddhiPatternFunctions() []*function {
 				return "", errNull
 			})),
 	}
-}
-
-// groupReplacer turns the given spellings of groups into those of regexp.Expand.
-func groupReplacer(mark string, others ...string) *strings.Replacer {
-	var pairs []string
-	for _, digit := range "0123456789" {
-		pairs = append(pairs, mark+string(digit), "${"+string(digit)+"}")
-	}
-	return strings.NewReplacer(append(pairs, others...)...)
-}
-
-var (
-	backslashGroups = groupReplacer(`\`, `\\`, `\`, `\&`, "${0}", "$", "$$")
-	dollarGroups    = groupReplacer("$", `\\`, `\`, `\$`, "$$")
-)
-
-func javaReplace(all bool) *overload {
-	return try3(func(s string, re *regexp.Regexp, to string) (string, error) {
-		return replaceMatches(s, re, dollarGroups.Replace(to), all)
-	})
-}
-
-func replaceMatches(s string, re *regexp.Regexp, template string, all bool) (string, error) {
-	var result []byte
-	done, groups := 0, strings.Count(template, "$")
-	for _, match := range re.FindAllStringSubmatchIndex(s, 1-2*int(column.BoolWord(all))) {
-		if len(result)+groups*(match[1]-match[0]) > maxValueBytes {
-			return "", errTooLarge
-		}
-		result, done = re.ExpandString(append(result, s[done:match[0]]...), template, s, match), match[1]
-	}
-	return withinLimit(string(result) + s[done:])
-}
-
-func matchGroups(s string, re flaggedRegexp) ([]string, error) {
-	groups := re.FindStringSubmatch(s)
-	if groups == nil {
-		return nil, errNull
-	}
-	if len(groups[0])*len(groups) > maxValueBytes {
-		return nil, errTooLarge
-	}
-	return groups[min(re.NumSubexp(), 1):], nil
-}
-
-func extract(s string, re *regexp.Regexp, group int64) (string, error) {
-	match := re.FindStringSubmatchIndex(s)
-	if group < 0 || group >= int64(len(match)/2) || match[2*group] < 0 {
-		return "", errNull
-	}
-	return s[match[2*group]:match[2*group+1]], nil
-}
-
-func firstMatch(s string, re *regexp.Regexp) (string, error) {
-	return extract(s, re, int64(min(re.NumSubexp(), 1)))
 }

@@ -77,7 +77,7 @@ func textFunctions() []*function {
 				return column.BoolValue(indexOf(args[0], args[1]) > 0), nil
 			})).also("array_contains"),
 		def("starts_with(s, prefix)", "Whether s begins with the prefix.",
-			"starts_with('abc', 'ab')", "t", fn2(strings.HasPrefix).cheap()).also("^@"),
+			"starts_with('abc', 'ab')", "t", fn2(strings.HasPrefix).cheap()),
 		def("ends_with(s, suffix)", "Whether s ends with the suffix.", "ends_with('abc', 'bc')", "t", fn2(strings.HasSuffix).cheap()),
 		def("equalsIgnoreCase(s, t)", "Whether two texts differ at most in letter case.",
 			"equalsIgnoreCase('Abc', 'aBC')", "t", fn2(strings.EqualFold)),

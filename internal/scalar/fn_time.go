@@ -2,6 +2,7 @@ package scalar
 
 import (
 	"math"
+	"slices"
 	"time"
 	_ "time/tzdata" // zones must work on a machine without a zone database
 
@@ -9,16 +10,10 @@ import (
 	"github.com/freshet-sql/freshet/sql"
 )
 
-// Times lie in the years 1 to 9999, which is what can be written and read back.
-const (
-	firstInstant = -62135596800 * column.Second
-	lastInstant  = 253402300800*column.Second - 1
-)
-
 var errTimeRange = unfit(sql.DatetimeFieldOverflow, "the time is out of range")
 
 func inRange(micros int64) (timestamp, error) {
-	if micros < firstInstant || micros > lastInstant {
+	if micros < column.FirstInstant || micros > column.LastInstant {
 		return 0, errTimeRange
 	}
 	return timestamp(micros), nil
@@ -34,38 +29,8 @@ func instant(count float64, unit int64) (timestamp, error) {
 }
 
 func sinceMidnight(t int64) int64 { return t - column.FloorTo(t, column.Day) }
-func toMillis(t int64) int64      { return column.FloorTo(t, column.Millisecond) / column.Millisecond }
 
 func (t timestamp) utc() time.Time { return time.UnixMicro(int64(t)).UTC() }
-
-// wall is the time that a clock in the zone shows, as if that were UTC.
-func (t timestamp) wall(zone *time.Location) timestamp {
-	_, offset := t.utc().In(zone).Zone()
-	return t + timestamp(int64(offset)*column.Second)
-}
-
-// fromWall is the reverse of wall.
-func (t timestamp) fromWall(zone *time.Location) timestamp {
-	// As in PostgreSQL, a skipped time has the earlier offset and a repeated one the later.
-	const day = timestamp(column.Day)
-	if later := t - ((t + day).wall(zone) - (t + day)); later.wall(zone) == t {
-		return later
-	}
-	return t - ((t - day).wall(zone) - (t - day))
-}
-
-// ParseZone reads the name of a time zone, or an offset from UTC.
-func ParseZone(name string) (*time.Location, error) {
-	if _, offset, zoned, ok := column.ParseTimestamp("2000-01-01 00:00" + name); ok && zoned {
-		return time.FixedZone(name, int(offset/column.Second)), nil
-	}
-	zone, err := time.LoadLocation(name)
-	if err != nil || name == "" || name == "Local" {
-		return nil, problem(sql.InvalidParameterValue,
-			"there is no time zone %q; write a name like Europe/Berlin or an offset like +02:00", name)
-	}
-	return zone, nil
-}
 
 func timeFunctions() []*function {
 	const long = column.Long
@@ -85,11 +50,14 @@ func timeFunctions() []*function {
 			"current_date() <= now()", "t", now(column.Date, func(t int64) int64 { return t - sinceMidnight(t) })),
 		def("current_time()", "The clock's time of day.",
 			"current_time() >= '00:00'", "t", now(column.Time, sinceMidnight)).also("localtime"),
-		def("currentTimeMillis()", "The clock, in epoch milliseconds.", "currentTimeMillis() = epoch_ms(now())", "t", now(long, toMillis)),
+		def("currentTimeMillis()", "The clock, in epoch milliseconds.", "currentTimeMillis() = epoch_ms(now())", "t", now(long, column.Millis)),
 		def("timestamp(text | year, month, day [, hour, minute, second [, microsecond]])",
 			"A timestamp from text, epoch milliseconds or parts.", "timestamp(2024, 2, 29, 9, 30, 0)", "2024-02-29 09:30:00+00",
-			fromParts(3), fromParts(6),
-			fromParts(7)).also("make_timestamp", "make_timestamptz").rewritten(1, 1, convertTo(column.Timestamp)),
+			fromParts(3), fromParts(6), fromParts(7)).rewritten(1, 1, convertTo(column.Timestamp)),
+		def("make_timestamp(year, month, day, hour, minute, second)", "A timestamp from its parts, which in SQL has no zone yet.",
+			"make_timestamp(2024, 2, 29, 9, 30, 0.5)", "2024-02-29 09:30:00.5+00").rewritten(3, 7, makeWallTime),
+		def("make_timestamptz(year, month, day, hour, minute, second [, zone])", "The instant at which a clock in the zone shows these parts.",
+			"make_timestamptz(2024, 2, 29, 9, 30, 0, 'Asia/Tokyo')", "2024-02-29 00:30:00+00").rewritten(3, 7, makeInstant),
 		def("date(x)", "The date of a timestamp or a text.",
 			"date('2024-02-29 09:30')", "2024-02-29").rewritten(1, 1, convertTo(column.Date)),
 		def("make_date(year, month, day)", "A date from its parts.",
@@ -111,7 +79,7 @@ func timeFunctions() []*function {
 			try2(field.ofSpan)).also("extract"),
 		def("date_trunc(unit, t [, zone])", "The start of t's second, minute, hour, day, week, month, quarter or year.",
 			"date_trunc('month', '2024-02-29 09:30')", "2024-02-01 00:00:00+00",
-			fn2(unit.truncate), fn3(unit.truncateIn)),
+			fn2(unit.truncate), fn3(unit.truncateIn), fn2(unit.truncateSpan)),
 		def("time_bucket(width, t [, origin | zone])",
 			"The start of t's bucket, counted from the epoch, an origin, or the epoch in a zone.",
 			"time_bucket('15 min', '2024-02-29 09:44')", "2024-02-29 09:30:00+00",
@@ -126,11 +94,15 @@ func timeFunctions() []*function {
 			try2(bucketOfNumber), try3(bucket), try3(bucketIn)),
 		def("date_bin(width, t, origin)", "The start of t's bucket, counted from an origin.",
 			"date_bin('1 hour', '2024-02-29 10:15', '2024-01-01 09:30')", "2024-02-29 09:30:00+00", try3(bucket)),
-		def("timezone(zone, t)", "What a clock in the zone shows at t; also t at time zone zone.",
+		def("timezone(zone, t)", "What a clock in the zone shows at t; also t at time zone zone. In SQL, from_zone if t has no zone.",
 			"timezone('Asia/Tokyo', '2024-02-29 09:30')", "2024-02-29 18:30:00+00",
-			fn2(func(zone *time.Location, t timestamp) timestamp { return t.wall(zone) })),
+			fn2(func(zone *time.Location, t timestamp) timestamp { return t.wall(zone) })).rewritten(2, 2, atTimeZone),
 		def("from_zone(t, zone)", "The instant at which a clock in the zone shows t.",
-			"from_zone('2024-07-01 09:30', 'America/New_York')", "2024-07-01 13:30:00+00", fn2(timestamp.fromWall)),
+			"from_zone('2024-07-01 09:30', 'America/New_York')", "2024-07-01 13:30:00+00", fn2(timestamp.fromWall)).rewritten(2, 2, fromZone),
+		def("overlaps(start1, end1, start2, end2)",
+			"Whether two periods, which include only their starts, share an instant; also (a, b) overlaps (c, d). An end may be a length.",
+			"overlaps(date '2024-01-01', interval '2 days', date '2024-01-02', date '2024-01-09')", "t",
+			general(column.Bool, of(anyElement, anyElement, anyElement, anyElement), periodsOverlap)).rewritten(4, 4, withEnds),
 		def("date_add(unit, n, t)", "t moved by n units.", "date_add('month', 1, '2024-01-31')", "2024-02-29 00:00:00+00", try3(unit.add)),
 		def("date_diff(unit, from, to)", "The whole units from one time to another.",
 			"date_diff('hour', '2024-01-01', '2024-01-02 12:30')", "36", fn3(unit.between)),
@@ -161,6 +133,45 @@ func timestampOfParts(_ *site, args []column.Value) (column.Value, error) {
 	return column.TimestampValue(midnight.UnixMicro() + int64(clock) + micros), err
 }
 
+func makeWallTime(b *Binder, pos sql.Pos, args []*Expr) (*Expr, error) {
+	return flavored(WallTime)(b.builtin(pos, "timestamp", args...))
+}
+
+func makeInstant(b *Binder, pos sql.Pos, args []*Expr) (*Expr, error) {
+	const parts = 6
+	t, err := b.builtin(pos, "timestamp", args[:min(len(args), parts)]...)
+	if err != nil || len(args) <= parts {
+		return t, err
+	}
+	return fromZone(b, pos, []*Expr{t, args[parts]})
+}
+
+// withEnds turns the lengths among the arguments of overlaps into ends.
+func withEnds(b *Binder, pos sql.Pos, args []*Expr) (_ *Expr, err error) {
+	args = slices.Clone(args)
+	for end := 1; end < len(args); end += 2 {
+		if args[end].Type != column.Interval {
+			continue
+		}
+		if args[end], err = b.builtin(pos, "+", args[end-1], args[end]); err != nil {
+			return nil, err
+		}
+	}
+	return b.resolve(pos, lookup("overlaps"), args)
+}
+
+func periodsOverlap(_ *site, args []column.Value) (column.Value, error) {
+	ordered := func(a, b column.Value) (start, end column.Value) {
+		if column.Compare(a, b) > 0 {
+			return b, a
+		}
+		return a, b
+	}
+	start1, end1 := ordered(args[0], args[1])
+	start2, end2 := ordered(args[2], args[3])
+	return column.BoolValue(same(start1, start2) || column.Compare(start1, end2) < 0 && column.Compare(start2, end1) < 0), nil
+}
+
 func makeTime(hour, minute int64, second float64) (timeOfDay, error) {
 	if hour < 0 || hour > 23 || minute < 0 || minute > 59 || !(second >= 0 && second < 60) {
 		return 0, unfit(sql.DatetimeFieldOverflow, "time field value out of range: %d:%02d:%02v", hour, minute, second)
@@ -187,14 +198,6 @@ func bucket(width column.Span, t, origin timestamp) (timestamp, error) {
 func bucketIn(width column.Span, t timestamp, zone *time.Location) (timestamp, error) {
 	start, err := bucket(width, t.wall(zone), 0)
 	return backFromWall(start, t, zone), err
-}
-
-// backFromWall returns the instant of a wall time that t was rounded down to.
-func backFromWall(start, t timestamp, zone *time.Location) timestamp {
-	if sameOffset := start - (t.wall(zone) - t); sameOffset.wall(zone) == start {
-		return sameOffset
-	}
-	return start.fromWall(zone)
 }
 
 func bucketOfNumber(width, n int64) (int64, error) {

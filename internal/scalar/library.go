@@ -26,8 +26,8 @@ type Function struct {
 type rewrite func(b *Binder, pos sql.Pos, args []*Expr) (*Expr, error)
 
 type function struct {
-	aggregate *UserFunction // if a program has registered it as one
 	Function
+	aggregate    *UserFunction // if a program has registered it as one
 	overloads    []*overload
 	rewrite      rewrite // takes the calls with fewest to most arguments
 	fewest, most int

@@ -1,10 +1,7 @@
 package scalar
 
 import (
-	"errors"
-
 	"github.com/freshet-sql/freshet/internal/column"
-	"github.com/freshet-sql/freshet/sql"
 )
 
 type traits uint8
@@ -122,58 +119,3 @@ func general(result column.Type, params []column.Type, row rowFunc) *overload {
 }
 
 func of(params ...column.Type) []column.Type { return params }
-
-// SomeFailed is the error of an External that has given every row a cell, and fails only these.
-type SomeFailed []Failure
-
-func (some SomeFailed) Error() string { return some[0].Err.Error() }
-func (some SomeFailed) Unwrap() error { return some[0].Err }
-
-// external calls own, or without it what the Env provides under the name.
-func external(name string, own externalFunc) *overload {
-	run := func(s *site, args []column.Vector, rows int) error {
-		fn, out := own, &s.out
-		if fn == nil {
-			fn = s.env().provided[name]
-		}
-		if fn == nil {
-			return problem(sql.FeatureNotSupported, "%s cannot be computed here", name)
-		}
-		out.Reset()
-		err := fn(args, rows, out)
-		if err == nil && out.Len() != rows {
-			return problem(sql.InternalError, "%s gave %d values for %d rows", name, out.Len(), rows)
-		}
-		return err
-	}
-	row := func(s *site, values []column.Value) (column.Value, error) {
-		args := make([]column.Vector, len(values))
-		for i, value := range values {
-			args[i].Type = value.Type
-			args[i].Append(value)
-		}
-		if err := run(s, args, 1); err != nil {
-			return null, err
-		}
-		return s.out.Value(0), nil
-	}
-	return &overload{name: name, traits: volatile | costly | seesNulls, row: row, kernel: func(s *site) kernel {
-		views := make([]column.Vector, len(s.call.args))
-		return func(args []*column.Vector) {
-			for i, arg := range args {
-				views[i] = *arg
-			}
-			err := run(s, views, len(s.live))
-			if some, ok := errors.AsType[SomeFailed](err); ok {
-				for _, failure := range some {
-					s.fail(s.live[failure.Row], failure.Err)
-				}
-			} else if err != nil {
-				s.out.Resize(len(s.live))
-				for _, i := range s.live {
-					s.fail(i, err)
-				}
-			}
-		}
-	}}
-}

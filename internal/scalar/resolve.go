@@ -147,9 +147,7 @@ func (b *Binder) callCost(o *overload, element column.Type, args []*Expr) int {
 // invoke converts the arguments to o's parameters, and folds the call if it can.
 func (b *Binder) invoke(pos sql.Pos, o *overload, element column.Type, args []*Expr) (*Expr, error) {
 	converted := make([]*Expr, len(args))
-	decimal, inexact := false, false
 	for i, arg := range args {
-		decimal, inexact = decimal || arg.decimal, inexact || !arg.decimal && !arg.Type.IsInteger()
 		var err error
 		if converted[i] = arg; o.param(i) != anyType {
 			converted[i], err = b.coerce(arg, settle(o.param(i), element))
@@ -162,7 +160,7 @@ func (b *Binder) invoke(pos sql.Pos, o *overload, element column.Type, args []*E
 		}
 	}
 	e := newCall(pos, o, settle(o.result, element), converted...)
-	e.lenient, e.decimal = b.Dialect == Streaming, decimal && !inexact
+	e.lenient, e.flavor = b.Dialect == Streaming, flavorOfCall(e, args)
 	// A failure waits for a row to reach it: the call may be in a branch that none takes.
 	e, _ = fold(e)
 	return bounded(e)
@@ -190,6 +188,6 @@ func fold(e *Expr) (*Expr, error) {
 	}
 	value.Text = strings.Clone(value.Text) // frees the site's arena
 	folded := Constant(value)
-	folded.Pos, folded.decimal = e.Pos, e.decimal
+	folded.Pos, folded.flavor = e.Pos, e.flavor
 	return folded, nil
 }

@@ -241,6 +241,7 @@ func TestLimits(t *testing.T) {
 		"regexp_replace(repeat('x', 9000), 'x', repeat('y', 9000), 'g')":                    "larger than 16 MiB",
 		"json_pretty((repeat('[', 9000) || repeat(']', 9000))::json)":                       "larger than 16 MiB",
 		"'a' ~ repeat('x', 70000)":                                                          "at most 64 KiB",
+		"'a' like repeat('x', 70000)":                                                       "at most 64 KiB",
 		"levenshtein('a', repeat('x', 5000))":                                               "at most 4096 characters",
 		"score_lucene_query('a', repeat('(', 200))":                                         "more than 100 deep",
 		"score_lucene_query('a', repeat('a ', 9000))":                                       "longer than 16 KiB",

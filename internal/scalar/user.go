@@ -44,10 +44,10 @@ func DefineFunction(def *sql.DefineFunction) (*UserFunction, error) {
 			WithHint("write its body in expr, as %s[expr]", f.Name)
 	}
 	var err error
-	if f.Params, err = resolveColumns(def.Params); err != nil {
+	if f.Params, err = ResolveColumns(def.Params); err != nil {
 		return nil, err
 	}
-	if f.Results, err = resolveColumns(def.Results); err != nil {
+	if f.Results, err = ResolveColumns(def.Results); err != nil {
 		return nil, err
 	}
 	switch {
@@ -65,20 +65,6 @@ func DefineFunction(def *sql.DefineFunction) (*UserFunction, error) {
 		f.overloads = append(f.overloads, f.overload(i))
 	}
 	return f, nil
-}
-
-func resolveColumns(defs []sql.ColumnDef) (schema column.Schema, err error) {
-	for _, def := range defs {
-		if schema.Index(def.Name.Text) >= 0 {
-			return nil, sql.Errorf(def.Name.Pos, sql.DuplicateColumn, "the name %q is used twice", def.Name.Text)
-		}
-		t, err := ResolveType(def.Type)
-		if err != nil {
-			return nil, err
-		}
-		schema = append(schema, column.Field{Name: def.Name.Text, Type: t})
-	}
-	return schema, nil
 }
 
 // Call returns the expression for one of the function's results. The arguments

@@ -33,7 +33,7 @@ func nextChange(has, main *catalog.Catalog) (entry engine.Entry, err error) {
 	}
 	for _, d := range slices.Backward(has.Definitions()) {
 		if present[identity{d.Kind, d.Name}] = true; d.Text != "" && !wanted[identity{d.Kind, d.Name}] {
-			entry.Statement, err = parse(fmt.Sprintf("drop %s %s cascade", d.Kind, planner.QuoteName(d.Name)))
+			entry.Statement, err = parse(fmt.Sprintf("drop %s %s cascade", d.Kind, sql.Backquote(d.Name)))
 			return entry, err
 		}
 	}
@@ -93,6 +93,6 @@ func bareStream(name string, schema column.Schema) wish {
 
 func exportOf(r *catalog.Relation) []wish {
 	name := exportPrefix + r.Name
-	text := func() string { return "from " + planner.QuoteName(r.Name) + " insert into " + planner.QuoteName(name) }
+	text := func() string { return "from " + sql.Backquote(r.Name) + " insert into " + sql.Backquote(name) }
 	return []wish{bareStream(name, r.Schema), {catalog.StreamQuery, name, text, []string{name}}}
 }

@@ -77,7 +77,7 @@ func (s *Set) truncation(statement sql.Statement) (*engine.Entry, error) {
 	if truncate, ok := statement.(*sql.Truncate); ok {
 		for _, name := range truncate.Tables {
 			if r := s.Catalog().Relation(catalog.NameOf(name)); r != nil && r.Shard != nil {
-				names = append(names, planner.QuoteName(r.Name))
+				names = append(names, sql.Backquote(r.Name))
 			}
 		}
 	}

@@ -88,7 +88,7 @@ func (o *operator) enter(b *column.Batch) *frame {
 	f.reset()
 	f.meta = b.Meta
 	copy(f.cols, b.Cols)
-	if times := &f.cols[o.micros()]; o.Time == ByClock {
+	if times := &f.cols[o.micros()]; o.Time == byClock {
 		times.Repeat(column.TimestampValue(o.ctx.Now()), len(b.Meta))
 	} else {
 		times.AppendAll(&b.Cols[o.Time])
@@ -131,7 +131,7 @@ func (p *Plan) SliceOf(b *column.Batch, row int) int64 {
 
 func (o *operator) rejectLate(row int, lane *lane) {
 	o.reject(o.entry, row, operators.Late, "its window has closed")
-	if o.lateRun++; o.lateRun == operators.LateRun && o.Time != ByClock {
+	if o.lateRun++; o.lateRun == operators.LateRun && o.Time != byClock {
 		field := o.input[o.Time]
 		operators.WarnOfLateRun(o.ctx, field, lane.newest/field.Type.Tick())
 	}

@@ -167,7 +167,7 @@ func (o *operator) horizon(level int, part int32) (int64, event) {
 			return h.store.Word(next, h.micros), h.arrived[next]
 		}
 	}
-	if o.Time == ByClock {
+	if o.Time == byClock {
 		return o.ctx.Now(), o.lanes[part].touched
 	}
 	return o.lanes[part].newest, o.lanes[part].touched
@@ -176,7 +176,7 @@ func (o *operator) horizon(level int, part int32) (int64, event) {
 // wake asks for the next timers of a cutter.
 func (o *operator) wake(c *cutter) {
 	o.wakeIdle(c)
-	if o.Time != ByClock || !c.closesByTime() {
+	if o.Time != byClock || !c.closesByTime() {
 		return
 	}
 	for _, part := range o.touched {

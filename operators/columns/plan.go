@@ -22,13 +22,13 @@ import (
 // MaxWaiting is how many rows a query holds back, unless it sets a limit of its own.
 const MaxWaiting = 20_000_000
 
-// ByClock is the Time of a Plan that has no time column.
-const ByClock = -1
+// byClock is the Time of a Plan that has no time column.
+const byClock = -1
 
 // Plan describes the columns of one query. Its expressions read the columns of the
 // input, and those that its methods return.
 type Plan struct {
-	Time     int   // a column of the input, or ByClock
+	Time     int   // a column of the input, or byClock
 	From, To int64 // rows outside these microseconds are skipped
 	Slice    int64 // all state is dropped at this distance from From, and again; 0 is never
 	Purge    int64 // how long a group may be idle, or 0
@@ -69,7 +69,7 @@ type step interface {
 
 // NewPlan returns a plan without columns, which takes all rows and goes by the clock.
 func NewPlan(input column.Schema) *Plan {
-	p := &Plan{Time: ByClock, From: math.MinInt64, To: math.MaxInt64, Waiting: MaxWaiting, input: input}
+	p := &Plan{Time: byClock, From: math.MinInt64, To: math.MaxInt64, Waiting: MaxWaiting, input: input}
 	for _, t := range append(input.Types(), column.Timestamp) {
 		p.newColumn(t, nil)
 	}
@@ -81,7 +81,7 @@ func (p *Plan) micros() int { return len(p.input) }
 
 // RowTime returns the time of a row, in the type of the time column.
 func (p *Plan) RowTime() *scalar.Expr {
-	if p.Time == ByClock {
+	if p.Time == byClock {
 		return p.read(p.micros())
 	}
 	return p.read(p.Time)

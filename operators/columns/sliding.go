@@ -63,7 +63,7 @@ type marked struct {
 
 func (o *operator) newSliding(g *Grouping, def *slider, mark int) *sliding {
 	removal := aggregate.OldestFirst
-	if g.Kind == sql.LastDuration && o.Time != ByClock {
+	if g.Kind == sql.LastDuration && o.Time != byClock {
 		removal = aggregate.AnyOrder
 	}
 	s := &sliding{grouping: g.index, size: g.Size, args: view{columns: append(slices.Clone(def.args), mark)}, outs: def.node.writes,

@@ -62,12 +62,12 @@ type Structure struct {
 	readBefore   bool
 }
 
-// IsMap reports whether it has a value for each key.
-func (s *Structure) IsMap() bool { return s.Value != column.Unknown }
+// isMap reports whether it has a value for each key.
+func (s *Structure) isMap() bool { return s.Value != column.Unknown }
 
 // Element returns the type of a map's values, or else of the elements.
 func (s *Structure) Element() column.Type {
-	if s.IsMap() {
+	if s.isMap() {
 		return s.Value
 	}
 	return s.Key
@@ -211,7 +211,7 @@ func (c *contents) answer(held container, read Read, args entry) column.Value {
 	case read == Empty:
 		return column.BoolValue(held.size() == 0)
 	case read == Elements || read == Keys:
-		return c.array(held, read == Elements && c.IsMap())
+		return c.array(held, read == Elements && c.isMap())
 	case read == Get:
 		if value, found := c.get(held, args.key); found {
 			return value
@@ -267,7 +267,7 @@ func (c *contents) save(e *column.Encoder, window int32) {
 	c.entries = c.of(&c.now, window).appendTo(c.entries[:0])
 	e.Count(len(c.entries))
 	for _, entry := range c.entries {
-		if e.Value(entry.key); c.IsMap() {
+		if e.Value(entry.key); c.isMap() {
 			e.Value(entry.value)
 		}
 	}
@@ -278,7 +278,7 @@ func (c *contents) load(d *column.Decoder, window int32) {
 	c.window = window
 	for range d.Count() {
 		add := change{Put, entry{key: d.Value(c.Key)}}
-		if c.IsMap() {
+		if c.isMap() {
 			add.value = d.Value(c.Value)
 		} else if c.Order == ByPosition {
 			add.update = PushBack

@@ -225,7 +225,7 @@ func (r *run) send(rows []int32) {
 			dst.Repeat(column.Value{}, len(rows))
 		case ref.Column == StampColumn:
 			for _, row := range rows {
-				dst.AppendWord(millis(r.in.Meta[row].Stamp))
+				dst.AppendWord(column.Millis(r.in.Meta[row].Stamp))
 			}
 		default:
 			dst.Gather(&r.in.Cols[r.Ports[0].Held[ref.Column]], rows)

@@ -121,6 +121,10 @@ func (h *holding) emit() {
 }
 
 func (h *holding) Forget(part int32) {
+	for handle := h.held.First(part); handle != column.NoRow && !h.repeats(); handle = h.held.Next(handle) {
+		h.ctx.Reject(operators.Rejection{Reason: operators.Unmatched, Detail: "the output rate still held it when its partition was purged",
+			Schema: h.Input[:h.Width], Row: operators.HeldRow(h.store, handle)})
+	}
 	h.dropAll(part)
 	h.store.Recycle()
 	*column.At(&h.progress, part) = 0

@@ -12,6 +12,7 @@ import (
 type Frame struct {
 	Unit       sql.FrameUnit
 	Start, End FrameBound
+	Exclude    sql.Exclusion
 }
 
 // FrameBound is one end of a Frame.
@@ -30,10 +31,30 @@ type frameState struct {
 	start, end frameEnd
 
 	set      *aggregate.Set
-	from, to int  // the rows in set
-	known    bool // the last value is that of these rows
+	held     framed // the rows in set
+	known    bool   // the last value is that of these rows
 	memory   *account
 	setBytes int
+}
+
+// framed is the rows of a frame: those before what it excludes, the current row if only
+// that is left of its group, and those after. Without an exclusion all are in the first.
+type framed [3]struct{ from, to int }
+
+func (f *framed) size() (rows int) {
+	for _, piece := range f {
+		rows += piece.to - piece.from
+	}
+	return rows
+}
+
+// row returns the n-th of the rows, from 0.
+func (f *framed) row(n int) int {
+	i := 0
+	for ; n >= f[i].to-f[i].from; i++ {
+		n -= f[i].to - f[i].from
+	}
+	return f[i].from + n
 }
 
 type frameEnd struct {
@@ -48,16 +69,32 @@ func newFrameState(x *Exec, call *WindowCall, rows *column.Batch, memory *accoun
 		end: frameEnd{FrameBound: call.Frame.End, past: 1}}
 	pick(&s.args, rows, call.Args)
 	if call.Function == Aggregate {
-		removal := aggregate.OldestFirst
-		if s.start.Kind == sql.UnboundedPreceding {
-			removal = aggregate.Never
+		if err := s.openSet(x, rows.Len()); err != nil {
+			return nil, err
 		}
-		s.set = aggregate.NewSet([]*aggregate.Call{call.Aggregate}, removal, x.Env)
 	}
 	if err := s.start.readOffset(x); err != nil {
 		return nil, err
 	}
 	return s, s.end.readOffset(x)
+}
+
+func (s *frameState) openSet(x *Exec, rows int) error {
+	const metaBytes = 32
+	removal := aggregate.OldestFirst
+	if s.call.Frame.Exclude != sql.ExcludeNothing {
+		if err := s.memory.add(x, metaBytes*rows); err != nil {
+			return err
+		}
+		removal, s.args.Meta = aggregate.AnyOrder, make([]column.Meta, rows)
+		for row := range s.args.Meta {
+			s.args.Meta[row].ID = int64(row)
+		}
+	} else if s.start.Kind == sql.UnboundedPreceding {
+		removal = aggregate.Never
+	}
+	s.set = aggregate.NewSet([]*aggregate.Call{s.call.Aggregate}, removal, x.Env)
+	return nil
 }
 
 func (e *frameEnd) readOffset(x *Exec) error {
@@ -80,16 +117,27 @@ func (e *frameEnd) readOffset(x *Exec) error {
 }
 
 func (s *frameState) begin(p *partition) {
-	s.start.at, s.end.at, s.from, s.to, s.known = p.from, p.from, p.from, p.from, false
+	s.start.at, s.end.at, s.held, s.known = p.from, p.from, framed{}, false
 	if s.set != nil {
 		s.set.Reset(0)
 	}
 }
 
-// frame returns the rows [from, to) for a row in a group of peers.
-func (s *frameState) frame(p *partition, group, row int) (from, to int) {
-	from = s.start.place(p, s.call.Frame.Unit, group, row)
-	return from, max(from, s.end.place(p, s.call.Frame.Unit, group, row))
+// frame returns the rows that a row in a group of peers sees.
+func (s *frameState) frame(p *partition, group, row int) framed {
+	from := s.start.place(p, s.call.Frame.Unit, group, row)
+	to := max(from, s.end.place(p, s.call.Frame.Unit, group, row))
+	within := func(at int) int { return min(max(at, from), to) }
+	before, after := within(p.peers[group]), within(p.peers[group+1])
+	switch s.call.Frame.Exclude {
+	case sql.ExcludeCurrentRow:
+		return framed{0: {from, within(row)}, 2: {within(row + 1), to}}
+	case sql.ExcludeGroup:
+		return framed{0: {from, before}, 2: {after, to}}
+	case sql.ExcludeTies:
+		return framed{{from, before}, {within(row), within(row + 1)}, {after, to}}
+	}
+	return framed{{from, to}}
 }
 
 func (e *frameEnd) place(p *partition, unit sql.FrameUnit, group, row int) int {
@@ -110,12 +158,12 @@ func (e *frameEnd) place(p *partition, unit sql.FrameUnit, group, row int) int {
 	return e.at
 }
 
-func (s *frameState) appendAggregate(x *Exec, from, to int, out *column.Vector) error {
-	if s.known && from == s.from && to == s.to {
+func (s *frameState) appendAggregate(x *Exec, rows framed, out *column.Vector) error {
+	if s.known && rows == s.held {
 		out.Append(out.Value(out.Len() - 1))
 		return nil
 	}
-	if err := s.slide(x, from, to); err != nil {
+	if err := s.slide(x, &rows); err != nil {
 		return err
 	}
 	results := [1]column.Vector{*out}
@@ -135,16 +183,21 @@ func (s *frameState) appendAggregate(x *Exec, from, to int, out *column.Vector) 
 	return x.Interrupted() // such a result can take as long as its frame is
 }
 
-func (s *frameState) slide(x *Exec, from, to int) error {
-	for ; s.from < min(from, s.to); s.from++ {
-		s.set.RemoveRow(0, &s.args, s.from)
-	}
-	s.from = from
-	for s.to = max(s.to, from); s.to < to; s.to++ {
-		s.set.AddRow(0, &s.args, s.to)
-		if err := x.step(1); err != nil {
-			return err
+// slide removes before it adds, since a row can pass from one piece to another.
+func (s *frameState) slide(x *Exec, rows *framed) error {
+	for i, piece := range rows {
+		for row := s.held[i].from; row < min(piece.from, s.held[i].to); row++ {
+			s.set.RemoveRow(0, &s.args, row)
 		}
 	}
+	for i, piece := range rows {
+		for row := max(s.held[i].to, piece.from); row < piece.to; row++ {
+			s.set.AddRow(0, &s.args, row)
+			if err := x.step(1); err != nil {
+				return err
+			}
+		}
+	}
+	s.held = *rows
 	return nil
 }

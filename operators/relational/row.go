@@ -2,7 +2,6 @@ package relational
 
 import (
 	"github.com/freshet-sql/freshet/internal/column"
-	"github.com/freshet-sql/freshet/sql"
 )
 
 // Project computes columns.
@@ -82,67 +81,4 @@ func keepOnly(rows, places []int32) []int32 {
 		rows[i] = rows[place]
 	}
 	return rows[:len(places)]
-}
-
-// Limit skips Offset rows and passes Count. Either may be nil. With Order, the
-// rows are sorted first, and no more are kept than can come out.
-type Limit struct {
-	Input         Operator
-	Order         []column.SortKey
-	Count, Offset *Expr
-
-	sort Sort
-	view column.Batch
-}
-
-// noLimit is above any number of rows, and twice it does not overflow.
-const noLimit = 1 << 60
-
-// Run implements Operator.
-func (l *Limit) Run(x *Exec, emit Emit) error {
-	skip, err := rowCount(x, l.Offset, 0, "offset", sql.InvalidRowCountInOffset)
-	if err != nil {
-		return err
-	}
-	wanted, err := rowCount(x, l.Count, noLimit, "limit", sql.InvalidRowCountInLimit)
-	if err != nil || wanted == 0 {
-		return err
-	}
-	input := l.Input
-	if len(l.Order) > 0 {
-		l.sort.Input, l.sort.Keys, l.sort.top = input, l.Order, skip+wanted
-		input = &l.sort
-	}
-	done := false
-	err = input.Run(x, func(b *column.Batch) error {
-		from := min(skip, b.Len())
-		to := min(from+wanted, b.Len())
-		skip, wanted = skip-from, wanted-(to-from)
-		if from == to {
-			return nil
-		}
-		if err := emit(l.view.View(b, from, to)); err != nil || wanted > 0 {
-			return err
-		}
-		done = true
-		return errEnough
-	})
-	if done {
-		return nil
-	}
-	return err
-}
-
-func rowCount(x *Exec, e *Expr, absent int, clause string, code sql.Code) (int, error) {
-	if e == nil {
-		return absent, nil
-	}
-	n, err := e.value(x)
-	switch {
-	case err != nil || n.Null:
-		return absent, err
-	case n.Word < 0:
-		return 0, sql.Errorf(sql.Pos{}, code, "%s must not be negative", clause)
-	}
-	return int(min(n.Word, noLimit)), nil
 }

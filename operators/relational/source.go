@@ -50,7 +50,7 @@ func readMeta(dst *column.Vector, b *column.Batch, which int) {
 		if which == RowIDColumn {
 			dst.AppendWord(meta.ID)
 		} else {
-			dst.AppendWord(column.FloorTo(meta.Stamp, column.Millisecond) / column.Millisecond)
+			dst.AppendWord(column.Millis(meta.Stamp))
 		}
 	}
 	dst.Repeat(column.NullOf(column.Long), b.Len()-len(b.Meta))

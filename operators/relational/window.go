@@ -156,11 +156,9 @@ func (s *frameState) appendValue(x *Exec, p *partition, group, row int, out *col
 	case Lag, Lead:
 		out.Append(s.neighbour(p, row))
 	case Aggregate:
-		from, to := s.frame(p, group, row)
-		return s.appendAggregate(x, from, to, out)
+		return s.appendAggregate(x, s.frame(p, group, row), out)
 	default:
-		from, to := s.frame(p, group, row)
-		return s.appendPicked(from, to, row, out)
+		return s.appendPicked(s.frame(p, group, row), row, out)
 	}
 	return nil
 }
@@ -197,21 +195,21 @@ func (s *frameState) neighbour(p *partition, row int) column.Value {
 	return s.args.Cols[0].Value(other)
 }
 
-func (s *frameState) appendPicked(from, to, row int, out *column.Vector) error {
+func (s *frameState) appendPicked(rows framed, row int, out *column.Vector) error {
 	n := column.LongValue(1)
 	switch s.call.Function {
 	case LastValue:
-		n.Word = int64(max(to-from, 1))
+		n.Word = int64(max(rows.size(), 1))
 	case NthValue:
 		n = s.args.Cols[1].Value(row)
 	}
 	switch {
-	case n.Null || n.Word > int64(to-from):
+	case n.Null || n.Word > int64(rows.size()):
 		out.AppendNull()
 	case n.Word <= 0:
 		return sql.Errorf(sql.Pos{}, sql.InvalidArgumentForNthValue, "argument of nth_value must be greater than zero")
 	default:
-		out.Append(s.args.Cols[0].Value(from + int(n.Word) - 1))
+		out.Append(s.args.Cols[0].Value(rows.row(int(n.Word) - 1)))
 	}
 	return nil
 }

@@ -24,10 +24,9 @@ func UnitNamed(name string) (sql.TimeUnit, bool) {
 	return sql.TimeUnit(max(unit, 0)), unit >= 0
 }
 
-// The years 1 to 9999, in microseconds.
-const firstTime, lastTime = -62135596800 * column.Second, 253402300800 * column.Second
-
-func inCalendar(t, tick int64) bool { return t >= firstTime/tick && t < lastTime/tick }
+func inCalendar(t, tick int64) bool {
+	return t >= column.FirstInstant/tick && t <= column.LastInstant/tick
+}
 
 // bucketOf returns the start of the UTC calendar bucket that holds a time.
 func bucketOf(t int64, unit sql.TimeUnit) int64 {
@@ -63,7 +62,7 @@ func Bounds(levels []Level, values []column.Value) (bounds [3]int64, err error) 
 
 func instant(v column.Value) (int64, error) {
 	if tick := v.Type.Tick(); tick != 0 && !v.Null {
-		return max(min(v.Word, lastTime/tick), firstTime/tick) * tick, nil
+		return max(min(v.Word, (column.LastInstant+1)/tick), column.FirstInstant/tick) * tick, nil
 	}
 	local, offset, _, ok := column.ParseTimestamp(v.Text)
 	if !ok || v.Null {

@@ -50,7 +50,7 @@ func (t *trigger) Start(part int32) {
 func (t *trigger) Timer(part int32) {
 	t.wakeForNext(part)
 	t.out.Reset()
-	t.out.Cols[0].AppendWord(column.FloorTo(t.ctx.Now(), column.Millisecond) / column.Millisecond)
+	t.out.Cols[0].AppendWord(column.Millis(t.ctx.Now()))
 	t.out.Meta = append(t.out.Meta, t.ctx.Origin(part))
 	t.ctx.Emit(t.out)
 }

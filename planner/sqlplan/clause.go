@@ -67,17 +67,6 @@ func (c *clause) conditions(e sql.Expr) ([]*scalar.Expr, error) {
 	return conjuncts(condition), err
 }
 
-func (c *clause) bindAll(list []sql.Expr) ([]*scalar.Expr, error) {
-	values := make([]*scalar.Expr, len(list))
-	for i, e := range list {
-		var err error
-		if values[i], err = c.binder.Bind(e); err != nil {
-			return nil, err
-		}
-	}
-	return values, nil
-}
-
 func (c *clause) intercept(e sql.Expr) (value *scalar.Expr, err error) {
 	switch e := e.(type) {
 	case *sql.Subquery:
@@ -160,7 +149,7 @@ func (c *clause) field(e *sql.Field) (*scalar.Expr, error) {
 }
 
 func (c *clause) rowValue(row *sql.Row) (*scalar.Expr, error) {
-	fields, err := c.bindAll(row.Fields)
+	fields, err := c.binder.BindAll(row.Fields...)
 	if err != nil {
 		return nil, err
 	}

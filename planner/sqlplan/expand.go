@@ -27,7 +27,7 @@ func (p *planner) setFunction(call *sql.Call) SetFunction {
 }
 
 func (c *clause) bindSetCall(call *sql.Call) (*setCall, error) {
-	args, err := c.bindAll(call.Args)
+	args, err := c.binder.BindAll(call.Args...)
 	if err != nil {
 		return nil, err
 	}

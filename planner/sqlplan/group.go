@@ -58,15 +58,17 @@ func (c *clause) aggregate(call *sql.Call, n int) ([]*scalar.Expr, error) {
 	return mapped((*found)[i:i+n], func(result *aggregateCall) *scalar.Expr { return c.readOutput(output{id: result.id}, call.Pos) }), nil
 }
 
-// resultOf returns a column for an aggregate, which is a decimal where PostgreSQL gives a numeric.
+// resultOf returns a column for an aggregate, of the flavor that PostgreSQL gives it.
 func (p *planner) resultOf(call *aggregate.Call, name string) int {
 	id := p.newColumn(name, call.Type)
 	switch call.Name {
 	case "sum", "avg":
 		arg := call.Args[0]
-		p.decimals[id] = arg.IsDecimal() || arg.Type == column.Long || arg.Type == column.Int && call.Name == "avg"
-	case "min", "max":
-		p.decimals[id] = call.Args[0].IsDecimal()
+		if p.flavors[id] = arg.Flavor(); arg.Type == column.Long || arg.Type == column.Int && call.Name == "avg" {
+			p.flavors[id] = scalar.Decimal
+		}
+	case "min", "max", "first", "last":
+		p.flavors[id] = call.Args[0].Flavor()
 	}
 	return id
 }

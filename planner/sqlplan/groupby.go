@@ -119,7 +119,7 @@ func (c *clause) groupingCall(call *sql.Call) (*scalar.Expr, error) {
 	if len(call.Args) == 0 || len(call.Args) > maxGroupingArguments {
 		return nil, sql.Errorf(call.Pos, sql.SyntaxError, "grouping takes from 1 to %d arguments", maxGroupingArguments)
 	}
-	args, err := c.within("grouping", 0).bindAll(call.Args)
+	args, err := c.within("grouping", 0).binder.BindAll(call.Args...)
 	id := c.newColumn(sql.Format(call), column.Int)
 	c.found.groupings = append(c.found.groupings, groupingCall{args, id})
 	return c.readOutput(output{id: id}, call.Pos), err

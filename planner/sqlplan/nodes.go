@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/freshet-sql/freshet/internal/column"
 	"github.com/freshet-sql/freshet/internal/scalar"
@@ -118,81 +117,6 @@ func (n *extend) throughRenames(e *scalar.Expr) *scalar.Expr {
 		}
 		return id
 	})
-}
-
-// sortKey orders rows by a value.
-type sortKey struct {
-	value            *scalar.Expr
-	desc, nullsFirst bool
-}
-
-func valuesOf(keys []sortKey) []*scalar.Expr {
-	return mapped(keys, func(key sortKey) *scalar.Expr { return key.value })
-}
-
-// sortKeysAt returns the keys for an operator that has their values at the given places.
-func sortKeysAt(keys []sortKey, places []int) []column.SortKey {
-	out := make([]column.SortKey, len(keys))
-	for i, key := range keys {
-		out[i] = column.SortKey{Column: places[i], Desc: key.desc, NullsFirst: key.nullsFirst}
-	}
-	return out
-}
-
-func (b *builder) describeOrder(keys []sortKey) string {
-	return strings.Join(mapped(keys, func(key sortKey) string {
-		if key.desc {
-			return key.value.Describe(b.columns) + " desc"
-		}
-		return key.value.Describe(b.columns)
-	}), ", ")
-}
-
-// ordered sorts rows, or takes some of them, or both.
-type ordered struct {
-	columnsOf
-	input         node
-	keys          []sortKey
-	count, offset *scalar.Expr
-}
-
-func newOrdered(input node, keys []sortKey, count, offset *scalar.Expr) node {
-	if len(keys) == 0 && count == nil && offset == nil {
-		return input
-	}
-	return &ordered{over([]node{input}, nil, append(valuesOf(keys), count, offset)...), input, keys, count, offset}
-}
-
-func (n *ordered) build(b *builder, need ids, conditions []*scalar.Expr) *stream {
-	values := valuesOf(n.keys)
-	if n.count == nil && n.offset == nil {
-		in, places := b.withValues(b.build(n.input, need.plus(readBy(values...)), conditions), need, values)
-		out := in.then(func() string { return "sort by " + b.describeOrder(n.keys) })
-		out.op = &relational.Sort{Input: in.op, Keys: sortKeysAt(n.keys, places)}
-		return out
-	}
-	reads := need.plus(readBy(conditions...))
-	in, places := b.withValues(b.build(n.input, reads.plus(readBy(values...)), nil), reads, values)
-	out := in.then(func() string { return n.describeLimit(b) })
-	out.op = &relational.Limit{
-		Input: in.op, Order: sortKeysAt(n.keys, places),
-		Count: b.compile(n.count, nil, out), Offset: b.compile(n.offset, nil, out),
-	}
-	return b.filter(out, need, conditions)
-}
-
-func (n *ordered) describeLimit(b *builder) string {
-	text := "limit all"
-	if n.count != nil {
-		text = "limit " + n.count.Describe(b.columns)
-	}
-	if n.offset != nil {
-		text += " offset " + n.offset.Describe(b.columns)
-	}
-	if len(n.keys) > 0 {
-		text += " by " + b.describeOrder(n.keys)
-	}
-	return text
 }
 
 // distinct keeps the first row of each key.

@@ -63,6 +63,7 @@ type Plan struct {
 	InEngine bool
 
 	planner *planner
+	common  *scope // the with clause of an update or delete, or nil
 	node    node
 	// A write's columns are the handle of the row to change if it is InEngine, then
 	// the new row unless it deletes, then those of Schema.
@@ -91,7 +92,7 @@ const (
 // New plans a *sql.Select, *sql.Insert, *sql.Update or *sql.Delete. If env.Params
 // has no values, their types are inferred and the plan cannot run.
 func New(statement sql.Statement, env Environment) (*Plan, error) {
-	plan := &Plan{planner: &planner{env: env, decimals: map[int]bool{}, records: map[*scalar.Expr][]output{}}}
+	plan := &Plan{planner: &planner{env: env, flavors: map[int]scalar.Flavor{}, records: map[*scalar.Expr][]output{}}}
 	var err error
 	switch s := statement.(type) {
 	case *sql.Select:
@@ -134,7 +135,7 @@ func (p *Plan) yield(q query) error {
 type planner struct {
 	env        Environment
 	columns    column.Schema // by id; the names are for explain
-	decimals   map[int]bool
+	flavors    map[int]scalar.Flavor
 	reads      []*Relation
 	records    map[*scalar.Expr][]output
 	subqueries []*subquery
@@ -155,15 +156,13 @@ func (p *planner) schemaOf(outputs []output) column.Schema {
 }
 
 func (p *planner) read(id int) *scalar.Expr {
-	return scalar.Column(id, p.columns[id].Type).AsDecimal(p.decimals[id])
+	return scalar.Column(id, p.columns[id].Type).WithFlavor(p.flavors[id])
 }
 
 // columnLike returns a new column that can hold value.
 func (p *planner) columnLike(value *scalar.Expr, name string) int {
 	id := p.newColumn(name, value.Type)
-	if value.IsDecimal() {
-		p.decimals[id] = true
-	}
+	p.flavors[id] = value.Flavor()
 	return id
 }
 

@@ -9,14 +9,14 @@ import (
 )
 
 func (p *planner) query(s *sql.Select, outer *scope) (query, error) {
-	outer, err := p.with(s, outer)
+	outer, err := p.with(s.With, s.Recursive, outer)
 	if err != nil {
 		return query{}, err
 	}
 	var q query
 	var order []sortKey
 	if core, ok := s.Body.(*sql.SelectCore); ok {
-		q, order, err = p.core(core, s.OrderBy, outer)
+		q, order, err = p.core(core, s, outer)
 	} else if q, err = p.body(s.Body, outer); err == nil {
 		c := p.newClause("order by", outer.inner(source{query: q}))
 		order, err = c.orderBy(s.OrderBy, c.itemsOf(q.outputs, s.Body.Position()))
@@ -29,7 +29,7 @@ func (p *planner) query(s *sql.Select, outer *scope) (query, error) {
 		return query{}, err
 	}
 	offset, err := p.rowCount("offset", s.Offset, outer)
-	q.node = newOrdered(q.node, order, count, offset)
+	q.node = newOrdered(q.node, order, limit{count, offset, s.WithTies})
 	return q, err
 }
 
@@ -73,10 +73,11 @@ type selection struct {
 	having     []*scalar.Expr
 	order      []sortKey
 	distinctOn []*scalar.Expr
+	ties       bool // its limit needs the order, even if the rows are in it
 }
 
 // core binds a select. It returns the order that its rows still have to be put in.
-func (p *planner) core(core *sql.SelectCore, orderBy []sql.OrderItem, outer *scope) (query, []sortKey, error) {
+func (p *planner) core(core *sql.SelectCore, whole *sql.Select, outer *scope) (query, []sortKey, error) {
 	from, err := p.from(core.From, outer, outer)
 	if err != nil {
 		return query{}, nil, err
@@ -86,8 +87,8 @@ func (p *planner) core(core *sql.SelectCore, orderBy []sql.OrderItem, outer *sco
 	if err != nil {
 		return query{}, nil, err
 	}
-	s := &selection{}
-	if err := p.bindSelection(s, core, orderBy, names); err != nil {
+	s := &selection{ties: whole.WithTies}
+	if err := p.bindSelection(s, core, whole.OrderBy, names); err != nil {
 		return query{}, nil, err
 	}
 	n := newFilter(from.node, where)
@@ -243,25 +244,27 @@ func (p *planner) project(n node, s *selection, core *sql.SelectCore) (query, []
 	case core.Distinct:
 		n = newDistinct(n, shown)
 	case len(keys) > 0:
-		return p.firstOfEach(query{n, outputs}, keys, order, core.DistinctOn[0].Position())
+		first, err := p.firstOfEach(n, keys, order, core.DistinctOn[0].Position())
+		if !s.ties {
+			order = nil
+		}
+		return query{first, outputs}, order, err
 	}
 	return query{n, outputs}, order, nil
 }
 
 // firstOfEach is distinct on. The keys must lead the order, and complete it if it is shorter.
-func (p *planner) firstOfEach(q query, keys ids, order []sortKey, pos sql.Pos) (query, []sortKey, error) {
+func (p *planner) firstOfEach(n node, keys ids, order []sortKey, pos sql.Pos) (node, error) {
 	missing := keys
 	for _, key := range order {
 		reads := readBy(key.value)
 		if len(missing) > 0 && !reads.within(keys) {
-			return query{}, nil, sql.Errorf(pos, sql.InvalidColumnReference,
-				"select distinct on expressions must match initial order by expressions")
+			return nil, sql.Errorf(pos, sql.InvalidColumnReference, "select distinct on expressions must match initial order by expressions")
 		}
 		missing = missing.minus(reads)
 	}
 	for _, id := range missing {
 		order = append(order, sortKey{value: p.read(id)})
 	}
-	q.node = newDistinct(newOrdered(q.node, order, nil, nil), keys)
-	return q, nil, nil
+	return newDistinct(newOrdered(n, order, limit{}), keys), nil
 }

@@ -2,7 +2,6 @@ package sqlplan
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -135,31 +134,13 @@ func memberCell(field column.Field, key, value gjson.Result) column.Value {
 	return column.Value{Text: value.Raw, Null: field.Type == column.String && value.Type == gjson.Null}
 }
 
-func regexpMatches(b *scalar.Binder, call *sql.Call, args []*scalar.Expr) (*SetCall, error) {
+func regexpMatches(_ *scalar.Binder, call *sql.Call, args []*scalar.Expr) (*SetCall, error) {
 	if len(args) < 2 || len(args) > 3 ||
 		slices.ContainsFunc(args, func(e *scalar.Expr) bool { return cmp.Or(e.Type, column.String) != column.String }) {
 		return nil, wrongArguments(call, args, "text, pattern [, flags]")
 	}
-	args = append(args, scalar.Constant(column.StringValue("")))[:3]
-	var re *regexp.Regexp
-	return listed(args, column.Schema{{Type: column.ArrayOf(column.String)}}, func(out []column.Vector, args []column.Value) (err error) {
-		text, flags, most := args[0].Text, args[2].Text, 1
-		if strings.Contains(flags, "g") {
-			most = -1
-		}
-		if pattern := "(?s" + strings.ReplaceAll(flags, "g", "") + ")" + args[1].Text; re == nil || re.String() != pattern {
-			if re, err = regexp.Compile(pattern); err != nil {
-				return sql.Errorf(call.Pos, sql.InvalidRegularExpression, "invalid regular expression: %v", err)
-			}
-		}
-		for _, match := range re.FindAllStringSubmatchIndex(text, most) {
-			var groups []byte
-			for span := range slices.Chunk(match[2*min(re.NumSubexp(), 1):], 2) {
-				groups = column.PackElement(groups,
-					column.Value{Type: column.String, Null: span[0] < 0, Text: text[max(span[0], 0):max(span[1], 0)]})
-			}
-			out[0].AppendText(string(groups))
-		}
-		return nil
+	args, appendMatches := append(args, scalar.Constant(column.StringValue("")))[:3], scalar.RegexpMatches(call.Pos)
+	return listed(args, column.Schema{{Type: column.ArrayOf(column.String)}}, func(out []column.Vector, args []column.Value) error {
+		return appendMatches(&out[0], args[0].Text, args[1].Text, args[2].Text)
 	}), nil
 }

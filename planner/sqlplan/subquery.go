@@ -56,7 +56,7 @@ func (c *clause) subquery(e *sql.Subquery) (*scalar.Expr, error) {
 		return c.arrayOf(q, relational.AllValues, e.Pos)
 	}
 	id := q.outputs[0].id
-	return c.valueOf(q, relational.OneValue, e.Pos, c.columns[id].Type).AsDecimal(c.decimals[id]), nil
+	return c.valueOf(q, relational.OneValue, e.Pos, c.columns[id].Type).WithFlavor(c.flavors[id]), nil
 }
 
 func (c *clause) arrayOf(q query, kind relational.SubqueryKind, pos sql.Pos) (*scalar.Expr, error) {
@@ -124,7 +124,7 @@ func (c *clause) quantified(e *sql.Quantified) (*scalar.Expr, error) {
 }
 
 func (c *clause) membership(e *sql.Quantified, operands []sql.Expr, q query) (*scalar.Expr, error) {
-	wanted, err := c.bindAll(operands)
+	wanted, err := c.binder.BindAll(operands...)
 	if err != nil {
 		return nil, err
 	}
@@ -146,7 +146,7 @@ func (c *clause) membership(e *sql.Quantified, operands []sql.Expr, q query) (*s
 func comparesRowWithSubquery(e *sql.Binary) bool {
 	_, isRow := e.Left.(*sql.Row)
 	sub, isSubquery := e.Right.(*sql.Subquery)
-	return isRow && isSubquery && sub.Kind == sql.ScalarSubquery && (e.Op.Mirrored() != "" || e.Op == sql.Eq || e.Op == sql.Ne)
+	return isRow && isSubquery && sub.Kind == sql.ScalarSubquery && (e.Op.Mirrored() != "" || e.Op == sql.Ne)
 }
 
 // rowComparison binds (a, b) op (select x, y ...) as a subquery whose one column is the comparison.

@@ -39,7 +39,7 @@ func (p *Plan) chosenRows(relation sql.RelationName, alias sql.Name, others sql.
 	target := &targetRows{columnsOf{made: append(ids{handle}, idsOf(outputs)...)}, p.Target}
 	rows = sourceOf(query{target, outputs}, targetName(relation, alias))
 	if others != nil {
-		right, err := p.planner.from(others, nil, nil)
+		right, err := p.planner.from(others, p.common, p.common)
 		if err != nil {
 			return source{}, err
 		}
@@ -48,14 +48,17 @@ func (p *Plan) chosenRows(relation sql.RelationName, alias sql.Name, others sql.
 		}
 		rows.node = newInnerJoin(target, right.node, nil)
 	}
-	conditions, err := p.planner.newClause("where", &scope{source: rows}).conditions(where)
+	conditions, err := p.planner.newClause("where", p.common.inner(rows)).conditions(where)
 	if rows.node = newFilter(rows.node, conditions); others != nil {
 		rows.node = newDistinct(rows.node, ids{handle})
 	}
 	return rows, err
 }
 
-func (p *Plan) planDelete(s *sql.Delete) error {
+func (p *Plan) planDelete(s *sql.Delete) (err error) {
+	if p.common, err = p.planner.with(s.With, s.Recursive, nil); err != nil {
+		return err
+	}
 	rows, err := p.chosenRows(s.Table, s.Alias, s.Using, s.Where)
 	if err != nil {
 		return err
@@ -64,13 +67,16 @@ func (p *Plan) planDelete(s *sql.Delete) error {
 	return p.returning(s.Returning, rows)
 }
 
-func (p *Plan) planUpdate(s *sql.Update) error {
+func (p *Plan) planUpdate(s *sql.Update) (err error) {
+	if p.common, err = p.planner.with(s.With, s.Recursive, nil); err != nil {
+		return err
+	}
 	rows, err := p.chosenRows(s.Table, s.Alias, s.From, s.Where)
 	if err != nil {
 		return err
 	}
 	target := rows.tables[0]
-	row, err := p.assignments(p.planner.newClause("update", &scope{source: rows}), s.Set, target.columns)
+	row, err := p.assignments(p.planner.newClause("update", p.common.inner(rows)), s.Set, target.columns)
 	if err != nil {
 		return err
 	}
@@ -103,7 +109,7 @@ func (p *Plan) returning(list []sql.SelectItem, rows source) error {
 	if p.node = rows.node; len(list) == 0 {
 		return nil
 	}
-	items, err := p.planner.newClause("returning", &scope{source: rows}).selectList(list)
+	items, err := p.planner.newClause("returning", p.common.inner(rows)).selectList(list)
 	if err != nil {
 		return err
 	}

@@ -46,7 +46,7 @@ func (p *planner) values(list *sql.Values, outer *scope) (query, error) {
 	}
 	n := &values{rows: column.NewBatch(schema)}
 	for col := range schema {
-		cells, err := c.bindAll(mapped(list.Rows, func(row []sql.Expr) sql.Expr { return row[col] }))
+		cells, err := c.binder.BindAll(mapped(list.Rows, func(row []sql.Expr) sql.Expr { return row[col] })...)
 		if err != nil {
 			return query{}, err
 		}

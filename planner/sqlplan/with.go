@@ -29,21 +29,21 @@ func (t *commonTable) define(q query) {
 	t.query, t.columnsOf = q, columnsOf{setOf(idsOf(q.outputs)...), q.node.reach().outer}
 }
 
-// with returns the scope that has the common tables of s.
-func (p *planner) with(s *sql.Select, outer *scope) (*scope, error) {
-	if len(s.With) == 0 {
+// with returns the scope that has some common tables.
+func (p *planner) with(definitions []sql.CommonTable, recursive bool, outer *scope) (*scope, error) {
+	if len(definitions) == 0 {
 		return outer, nil
 	}
 	names := &scope{outer: outer, common: map[string]*commonTable{}}
-	for _, definition := range s.With {
+	for _, definition := range definitions {
 		t, key := &commonTable{name: definition.Name.Text}, sql.Fold(definition.Name.Text)
 		if names.common[key] != nil {
 			return nil, sql.Errorf(definition.Name.Pos, sql.DuplicateAlias, "with query name %q specified more than once", t.name)
 		}
-		if s.Recursive {
+		if recursive {
 			names.common[key] = t
 		}
-		q, err := p.commonQuery(t, definition, s.Recursive, names)
+		q, err := p.commonQuery(t, definition, recursive, names)
 		if err != nil {
 			return nil, err
 		}
@@ -62,7 +62,7 @@ func (p *planner) commonQuery(t *commonTable, definition sql.CommonTable, recurs
 	if !recursive || !ok || union.Op != sql.Union || s.OrderBy != nil || s.Limit != nil || s.Offset != nil {
 		return p.query(s, names)
 	}
-	names, err := p.with(s, names)
+	names, err := p.with(s.With, s.Recursive, names)
 	if err != nil {
 		return query{}, err
 	}

@@ -47,7 +47,7 @@ select sum(a) over w2 from t window w1 as ();
 select sum(a) over (rows between current row and 1 preceding);
 --> the window frame starts after it ends
 --> | select sum(a) over (rows between current row and 1 preceding);
---> |               ^^^^
+--> |                     ^^^^
 select 1e999;
 --> the number is out of range
 --> | select 1e999;

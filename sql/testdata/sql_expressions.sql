@@ -39,3 +39,17 @@ select case when a then 1 else 2 end, case a when 1 then 2 end::text, ((select 1
 -- Words that tidb reserves are plain names.
 select key, rank, interval, long, time, value, t.order, load match, 1 as from from index;
 --> Select{Body:SelectCore{Items:[key, rank, interval, long, time, value, t.order, load Alias:match, 1 Alias:from] From:TableRef{Table:index}}}
+select a not between symmetric 2 and 1, (a, b) overlaps (c, d), make_interval(1, days => a + 1);
+--> Select{Body:SelectCore{Items:[Between{X:a Low:2 High:1 Not:true Symmetric:true}, Call{Name:overlaps Args:[a, b, c, d]}, Call{Name:make_interval Args:[1, 0, 0, (a + 1)]}]}}
+select a overlaps (c, d);
+--> overlaps needs (start, end) or (start, length) on each side
+--> | select a overlaps (c, d);
+--> |          ^^^^^^^^
+select make_interval(days => 1, days => 2);
+--> make_interval takes each of years, months, weeks, days, hours, mins, secs once
+--> | select make_interval(days => 1, days => 2);
+--> |                                 ^^^^
+select make_interval(minutes => 1);
+--> syntax error at or near "minutes": expected years, months, weeks, days, hours, mins or secs
+--> | select make_interval(minutes => 1);
+--> |                      ^^^^^^^

@@ -42,3 +42,21 @@ create table if not exists public.t (a int primary key, b varchar(10) not null d
 --> DefineTable{Annotations:[Annotation{Name:PrimaryKey Elements:[Element{Value:'a'}]}] Name:t Columns:[ColumnDef{Name:a Type:TypeName{Name:int}}, ColumnDef{Name:b Type:TypeName{Name:varchar Modifiers:[10]} NotNull:true Default:('x' || 'y')}, ColumnDef{Name:c Type:TypeName{Name:timestamp with time zone}}] Create:true IfNotExists:true}
 create table t (a int, b long, constraint k primary key (a, b));
 --> DefineTable{Annotations:[Annotation{Name:PrimaryKey Elements:[Element{Value:'a'}, Element{Value:'b'}]}] Name:t Columns:[ColumnDef{Name:a Type:TypeName{Name:int}}, ColumnDef{Name:b Type:TypeName{Name:long}}] Create:true}
+select a from t order by a fetch first 2 rows with ties;
+--> Select{Body:SelectCore{Items:[a] From:TableRef{Table:t}} OrderBy:[OrderItem{a}] Limit:2 WithTies:true}
+select a from t fetch first row with ties;
+--> with ties needs an order by
+--> | select a from t fetch first row with ties;
+--> |                       ^^^^^
+select j.a from (t join u using (a)) as j (b), (t cross join u) k;
+--> Select{Body:SelectCore{Items:[j.a] From:Join{Left:DerivedTable{Query:Select{Body:SelectCore{Items:[*] From:Join{Left:TableRef{Table:t} Right:TableRef{Table:u} Using:[a]}}} Alias:TableAlias{Name:j Columns:[b]}} Right:DerivedTable{Query:Select{Body:SelectCore{Items:[*] From:Join{Left:TableRef{Table:t} Right:TableRef{Table:u}}}} Alias:TableAlias{Name:k}}}}}
+select sum(a) over (order by a groups between 1 preceding and current row exclude ties) from t;
+--> Select{Body:SelectCore{Items:[Call{Name:sum Args:[a] Over:WindowSpec{OrderBy:[OrderItem{a}] Frame:Frame{Unit:2 Start:FrameBound{Kind:1 Offset:1} End:FrameBound{Kind:2} Exclude:3}}}] From:TableRef{Table:t}}}
+select sum(a) over (rows current row exclude others) from t;
+--> syntax error at or near "others": expected current, group, ties or no
+--> | select sum(a) over (rows current row exclude others) from t;
+--> |                                              ^^^^^^
+with x as (select 1) update t set a = 1 where a in (table x);
+--> Update{With:[CommonTable{Name:x Query:Select{Body:SelectCore{Items:[1]}}}] Table:t Set:[Assignment{Column:a Value:1}] Where:Quantified{X:a Op:= Query:Select{Body:SelectCore{Items:[*] From:TableRef{Table:x}}}}}
+with recursive x as (select 1) delete from t using x;
+--> Delete{With:[CommonTable{Name:x Query:Select{Body:SelectCore{Items:[1]}}}] Recursive:true Table:t Using:TableRef{Table:x}}

@@ -50,3 +50,5 @@ update T set T.a = 1 on T.b == "x";
 --> StreamQuery{Output:Output{Action:2 Target:T Set:[Assignment{Table:T Column:a Value:1}] On:(T.b = 'x')}}
 delete T on T.a == 1;
 --> StreamQuery{Output:Output{Action:1 Target:T On:(T.a = 1)}}
+from S[a is not true and b is distinct from c + 1];
+--> StreamQuery{Input:StreamInput{Stream:S Steps:[Step{Filter:((a is distinct from true) and (b is distinct from (c + 1)))}]}}
