@@ -41,6 +41,7 @@ func testSecretAndQuorum(t *testing.T) {
 		t.Errorf("a read without a quorum says %v", err)
 	}
 	leader.awaitPage(t, "/health", `503 {"status":"no_quorum"`)
+	leader.node.Load().refuses(t, "insert into T values (22)", "nothing was written")
 
 	// With the cluster gone, a copy of the latest checkpoint is the data directory of a single server.
 	leader.kill()

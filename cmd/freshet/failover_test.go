@@ -145,11 +145,13 @@ func (o *ordeal) keepWriting(ctx context.Context, m *machine, stream string) {
 	}
 }
 
-// awaitHealth keeps faults from overlapping.
+// awaitHealth keeps faults from overlapping. It asks all nodes, as one that was paused still has its old view for a moment.
 func (o *ordeal) awaitHealth() {
 	began := time.Now()
-	o.await(o.machines[0], `select count(*) from freshet.nodes where state = 'up' and shards = 1 and copies = 3
+	for _, m := range o.machines {
+		o.await(m, `select count(*) from freshet.nodes where state = 'up' and shards = 1 and copies = 3
 		and (select min(copies) from freshet.shards) = 3`, "3")
+	}
 	o.t.Logf("  whole after another %v", time.Since(began).Round(time.Millisecond))
 }
 
@@ -210,9 +212,13 @@ func (o *ordeal) restartAll() {
 	for _, m := range o.machines {
 		m.kill()
 	}
-	began := time.Now()
-	o.start(o.machines...)
-	o.checkResumes("restart all", o.machines[o.random.IntN(len(o.machines))], began)
+	began, witness := time.Now(), o.machines[o.random.IntN(len(o.machines))]
+	for _, m := range o.machines {
+		o.launch(m)
+	}
+	o.awaitStart(witness)
+	o.checkResumes("restart all", witness, began)
+	o.awaitStart(o.machines...)
 }
 
 // killAmidJobs kills the leader while sharded jobs run and a client follows one, and brings it back without its disk.

@@ -107,7 +107,7 @@ func newSite(t *testing.T, external bool, flags string, env ...string) *site {
 
 // grow adds a machine, which those that run do not know of.
 func (s *site) grow() *machine {
-	socket, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", ownPort()))
+	socket, err := net.Listen("tcp", "127.0.0.1:0")
 	must(s.t, err)
 	s.t.Cleanup(func() { socket.Close() })
 	m := &machine{name: socket.Addr().String(), dir: s.t.TempDir(), routePort: ownPort(), natsPort: ownPort(), monitorPort: ownPort()}
@@ -164,10 +164,16 @@ func (s *site) start(machines ...*machine) {
 	for _, m := range machines {
 		s.launch(m)
 	}
+	s.awaitStart(machines...)
+}
+
+func (s *site) awaitStart(machines ...*machine) {
+	s.t.Helper()
 	for _, m := range machines {
 		select {
 		case <-m.node.Load().Ready:
-			m.node.Load().rows(s.t, "select 1")
+			_, err := m.node.Load().Await()
+			must(s.t, err)
 		case <-time.After(2 * patience):
 			s.t.Fatalf("%s does not take clients", m.name)
 		}

@@ -69,7 +69,7 @@ func (e *engines) OperatorsHere() map[int][]engine.OperatorStatus {
 // HasQuorum implements monitor.Engines.
 func (e *engines) HasQuorum() bool {
 	node := e.node.Load()
-	return node == nil || node.Log().HasQuorum()
+	return node == nil || node.HasQuorum()
 }
 
 func (e *engines) atClose(do func()) {

@@ -65,6 +65,11 @@ func (l *Log) AppendLeading(record []byte) error {
 }
 
 func (l *Log) append(record []byte, epoch int64) error {
+	if !l.hasQuorum() {
+		if _, err := l.probe(context.Background()); err != nil {
+			return errNotWritten
+		}
+	}
 	r := &request{record, epoch, make(chan error, 1)}
 	select {
 	case l.requests <- r:

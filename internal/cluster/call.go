@@ -24,6 +24,9 @@ func (n *Node) callSubject(node string) string {
 	return n.config.Name + ".call." + hex.EncodeToString([]byte(node))
 }
 
+// HasQuorum implements shard.Network.
+func (n *Node) HasQuorum() bool { return n.main.hasQuorum() }
+
 // Call implements shard.Network.
 func (n *Node) Call(ctx context.Context, index int, request []byte) ([]byte, error) {
 	n.mu.Lock()

@@ -47,8 +47,8 @@ func (l *Log) Checkpoint(index uint64, state []byte) error {
 	limited, stop := context.WithTimeout(ctx, attemptTime)
 	defer stop()
 	// Trimming needs a second leader, that of JetStream itself, whose election may be under way.
-	if err := l.stream.trim(limited, keepFrom); err != nil && !isUnavailable(err) {
-		l.warn(fmt.Errorf("the log was not trimmed after a checkpoint: %w", err))
+	if err := l.stream.trim(limited, keepFrom); err != nil {
+		l.warn(fmt.Errorf("the checkpoint is stored, but the log stays long until a later one: %w", err))
 	}
 	return nil
 }

@@ -30,6 +30,7 @@ type Log struct {
 
 	requests    chan *request
 	checkpoints chan *message // the latest that has yet to be kept
+	behind      chan struct{} // wakes the reader
 	stopped     chan struct{}
 	index       uint64 // of the last record that the replica has; only Follow uses it
 
@@ -48,7 +49,7 @@ type Log struct {
 func newLog(s stream, node string, keep func(uint64, []byte) error, warn func(error), preferred func() string) *Log {
 	return &Log{
 		stream: s, node: node, process: 1 + rand.Int64N(math.MaxInt64), began: time.Now(), keep: keep, warn: warn,
-		preferred: preferred, requests: make(chan *request), checkpoints: make(chan *message, 1),
+		preferred: preferred, requests: make(chan *request), checkpoints: make(chan *message, 1), behind: make(chan struct{}, 1),
 		stopped: make(chan struct{}), changed: make(chan struct{}), history: newHistory(ledger{}), verdicts: map[ticket]chan bool{},
 	}
 }
@@ -120,7 +121,6 @@ func (l *Log) follow(ctx context.Context, replica engine.Replica, end uint64) er
 		defer close(judged)
 		stop(l.read(ctx, judged))
 	}()
-	l.noteEnd(end)
 	l.noteApplied(verdict{message: &message{}}, replica, end)
 	for v := range judged {
 		if ctx.Err() != nil {

@@ -24,8 +24,8 @@ type quorum struct {
 // isLost reports whether probes have failed for longer than an election takes.
 func (q quorum) isLost() bool { return !q.lostAt.IsZero() && time.Since(q.lostAt) > writeTime }
 
-// HasQuorum reports whether the log takes writes, or is expected to after an election.
-func (l *Log) HasQuorum() bool {
+// hasQuorum reports whether the log takes writes, or is expected to after an election.
+func (l *Log) hasQuorum() bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return !l.isLost()
@@ -35,11 +35,10 @@ func (l *Log) HasQuorum() bool {
 func (l *Log) Sync(ctx context.Context) error {
 	end, err := l.probe(ctx)
 	for ; err != nil; end, err = l.probe(ctx) {
-		if !l.HasQuorum() || !pause(ctx) {
+		if !l.hasQuorum() || !pause(ctx) {
 			return errNoQuorum
 		}
 	}
-	l.noteEnd(end)
 	var synced bool
 	if err := l.await(ctx, func() bool { synced = l.applied >= end; return synced || l.isLost() }); err != nil || synced {
 		return err
@@ -56,6 +55,7 @@ func (l *Log) probe(ctx context.Context) (end uint64, err error) {
 // survey also returns how many messages each server that the leader hears is behind it.
 func (l *Log) survey(ctx context.Context) (end uint64, lags []uint64, err error) {
 	end, lags, err = l.stream.status(ctx)
+	l.noteEnd(end)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if err == nil {
@@ -86,7 +86,7 @@ func (l *Log) watchQuorum(ctx context.Context) {
 		before = end
 		l.update(func() { l.copies = copies })
 		had := has
-		if has = l.HasQuorum(); had && !has {
+		if has = l.hasQuorum(); had && !has {
 			l.warn(errNoQuorum)
 		}
 	}

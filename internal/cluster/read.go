@@ -19,7 +19,12 @@ const (
 func (l *Log) noteEnd(place uint64) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.known = max(l.known, place)
+	if l.known = max(l.known, place); place > l.history.place {
+		select {
+		case l.behind <- struct{}{}:
+		default:
+		}
+	}
 }
 
 func (l *Log) nextPlace() (next uint64, exists bool) {
@@ -35,17 +40,21 @@ func (l *Log) read(ctx context.Context, judged chan<- verdict) error {
 		return err
 	}
 	defer func() { _ = subscription.Unsubscribe() }() // it fails only if the connection has closed
-	poll := time.NewTimer(0)
+	poll, hurried := time.NewTimer(0), true
 	for err == nil {
 		select {
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		case raw := <-live:
 			err = l.readLive(ctx, raw, judged)
+		case <-l.behind: // the message is most likely about to be republished
+			if hurried {
+				continue
+			}
 		case <-poll.C:
 			err = l.readMissed(ctx, judged)
 		}
-		if _, behind := l.nextPlace(); behind {
+		if _, hurried = l.nextPlace(); hurried {
 			poll.Reset(behindPoll)
 		} else {
 			poll.Reset(idlePoll)
@@ -74,8 +83,12 @@ func (l *Log) readLive(ctx context.Context, raw *nats.Msg, judged chan<- verdict
 // readMissed takes what a replica has beyond the last message read. It is no error if none answers.
 func (l *Log) readMissed(ctx context.Context, judged chan<- verdict) error {
 	for more := true; more && ctx.Err() == nil; {
-		next, _ := l.nextPlace()
-		limited, cancel := context.WithTimeout(ctx, attemptTime)
+		next, behind := l.nextPlace()
+		limit := askAgain // a replica that has just failed is not to hold up the messages that are republished
+		if behind {
+			limit = attemptTime
+		}
+		limited, cancel := context.WithTimeout(ctx, limit)
 		list, err := l.stream.fetch(limited, next, fetchMessages)
 		if cancel(); isDamage(err) {
 			return err
@@ -88,7 +101,7 @@ func (l *Log) readMissed(ctx context.Context, judged chan<- verdict) error {
 				return err
 			}
 		}
-		_, behind := l.nextPlace()
+		_, behind = l.nextPlace()
 		more = len(list) > 1 || len(list) == 1 && behind
 	}
 	return nil

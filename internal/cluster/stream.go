@@ -234,12 +234,6 @@ func (s stream) find(ctx context.Context) (jetstream.Stream, error) {
 	}
 }
 
-func isUnavailable(err error) bool {
-	const noLeader = 10008
-	refusal, refused := errors.AsType[*jetstream.APIError](err)
-	return refused && refusal.ErrorCode == noLeader || errors.Is(err, context.DeadlineExceeded)
-}
-
 func (s stream) trim(ctx context.Context, keepFrom uint64) error {
 	if keepFrom <= 1 { // without a place, JetStream would purge everything
 		return nil

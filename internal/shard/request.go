@@ -64,7 +64,7 @@ func (s *Set) ask(ctx context.Context, index int, q request) (answer, error) {
 		if errors.Is(err, errNotHere) {
 			a, err = s.call(ctx, index, q)
 		}
-		if !isPassing(err) || time.Now().After(deadline) || s.Err() != nil {
+		if !isPassing(err) || time.Now().After(deadline) || s.Err() != nil || !s.config.Network.HasQuorum() {
 			return a, err
 		}
 		select {

@@ -41,6 +41,8 @@ type Network interface {
 	// Call has Set.Serve answer a request in a process that runs the shard, its owner if there is one.
 	// After an error with the code sql.ConnectionFailure the request may or may not have been served.
 	Call(ctx context.Context, shard int, request []byte) ([]byte, error)
+	// HasQuorum is false once the others have been out of reach for longer than an election takes.
+	HasQuorum() bool
 }
 
 // Config describes a set.

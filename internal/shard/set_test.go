@@ -37,6 +37,8 @@ func (u *unreliable) Call(ctx context.Context, _ int, request []byte) ([]byte, e
 	return nil, errNotHere
 }
 
+func (*unreliable) HasQuorum() bool { return true }
+
 // remoteSet returns a set whose shards are all behind an unreliable network.
 func remoteSet(t *testing.T, shards int) *Set {
 	main := engine.NewHost(engine.Options{ManualClock: true, Merges: true})
