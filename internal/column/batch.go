@@ -128,6 +128,15 @@ func (b *Batch) View(src *Batch, from, to int) *Batch {
 	return b
 }
 
+// Pick makes b a view of some columns of src. It must not be appended to.
+func (b *Batch) Pick(src *Batch, columns []int) *Batch {
+	b.Cols, b.Meta = b.Cols[:0], src.Meta
+	for _, col := range columns {
+		b.Cols = append(b.Cols, src.Cols[col])
+	}
+	return b
+}
+
 // Clone returns a copy that the caller owns.
 func (b *Batch) Clone() *Batch {
 	clone := &Batch{Cols: make([]Vector, len(b.Cols)), Meta: slices.Clone(b.Meta)}

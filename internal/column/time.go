@@ -57,6 +57,13 @@ var (
 )
 
 func parseTemporal(t Type, text string) (int64, error) {
+	switch {
+	case t == Time:
+	case strings.EqualFold(text, "epoch"):
+		return 0, nil
+	case len(text) == len("20060102") && strings.Trim(text, "0123456789") == "":
+		text = text[:4] + "-" + text[4:6] + "-" + text[6:]
+	}
 	local, offset, _, ok := ParseTimestamp(text)
 	switch {
 	case t == Time && ok:

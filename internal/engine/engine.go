@@ -21,9 +21,6 @@ import (
 // ManualStart is where the manual clock stands at first: 2020-01-01 00:00:00 UTC.
 var ManualStart = time.Date(2020, time.January, 1, 0, 0, 0, 0, time.UTC).UnixMicro()
 
-// MaxClock is the end of the year 9999, which the clock stays before.
-var MaxClock = time.Date(10000, time.January, 1, 0, 0, 0, 0, time.UTC).UnixMicro()
-
 // maxNotices is how many warnings one entry returns. freshet.operators has each operator's latest.
 const maxNotices = 100
 
@@ -219,7 +216,7 @@ func (e *Engine) advance(s *sql.AdvanceClock) error {
 		return sql.Errorf(s.Position(), sql.ObjectNotInPrerequisiteState, "advance clock needs the manual clock").
 			WithHint("start the server with --clock manual")
 	}
-	if s.By.Int >= MaxClock-e.Now() {
+	if s.By.Int > column.LastInstant-e.Now() {
 		return sql.Errorf(s.By.Pos, sql.DatetimeFieldOverflow, "the clock cannot go past the year 9999")
 	}
 	e.graph.Advance(e.Now() + s.By.Int)

@@ -142,7 +142,7 @@ func merge(heads [][]int64, order []uint8, stamps []int64, due int64) int {
 		if t > due {
 			return row
 		}
-		if t > lastClock {
+		if t > column.LastInstant {
 			t = noTime
 		}
 		order[row], stamps[row], heads[least] = uint8(least), t, heads[least][1:]
@@ -152,9 +152,6 @@ func merge(heads [][]int64, order []uint8, stamps []int64, due int64) int {
 	}
 	return len(order)
 }
-
-// A time past lastClock does not move the clock.
-var lastClock = engine.MaxClock - 1
 
 // mergeTwo is merge for the two sides of a join, without a branch on their times.
 func mergeTwo(heads [][]int64, order []uint8) int {

@@ -49,9 +49,6 @@ func (s *spelling) fromLocal(local int64) int64 {
 	return time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), t.Nanosecond(), s.zone).UnixMicro()
 }
 
-// The years 1 to 9999, which can be written and read again.
-const firstInstant, lastInstant = -62135596800 * column.Second, 253402300800*column.Second - 1
-
 func isCount(text string) bool {
 	whole, fraction, hasPoint := strings.Cut(strings.TrimPrefix(text, "-"), ".")
 	return allDigits(whole) && (!hasPoint || allDigits(fraction))
@@ -64,13 +61,13 @@ func (s *spelling) counted(t column.Type, text string) (column.Value, error) {
 	case s.epoch == 0 && len(whole) == len("45000") && (hasPoint || t == column.Date):
 		return column.Value{}, fmt.Errorf("%.80q is %w: set the option epoch=excel for a spreadsheet's days, or epoch=ms",
 			text, ErrAmbiguous)
-	case s.epoch == spreadsheetDay && micros <= lastInstant:
+	case s.epoch == spreadsheetDay && micros <= column.LastInstant:
 		const origin = -25569 * column.Day
 		if micros = column.FloorTo(origin+micros+column.Millisecond/2, column.Millisecond); t != column.Date {
 			micros = s.fromLocal(micros)
 		}
 	}
-	if micros < firstInstant || micros > lastInstant {
+	if micros < column.FirstInstant || micros > column.LastInstant {
 		return column.Value{}, fmt.Errorf("%.80q is %w for type %s; state its unit with the option epoch=s, ms, us or ns",
 			text, column.ErrRange, t)
 	}
@@ -81,15 +78,15 @@ func (s *spelling) counted(t column.Type, text string) (column.Value, error) {
 }
 
 // epochMicros reads a count of units, with or without a fraction, exactly. One
-// too large comes back past lastInstant.
+// too large comes back past column.LastInstant.
 func epochMicros(text string, unit time.Duration) (micros int64) {
 	size, negative := strings.CutPrefix(text, "-")
 	whole, fraction, _ := strings.Cut(size, ".")
 	n, err := strconv.ParseInt(whole, 10, 64)
 	scale := unit.Microseconds()
 	switch {
-	case err != nil || scale > 0 && n > lastInstant/scale:
-		return lastInstant + 1
+	case err != nil || scale > 0 && n > column.LastInstant/scale:
+		return column.LastInstant + 1
 	case scale == 0:
 		micros = n / 1000
 	default:

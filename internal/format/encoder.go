@@ -82,8 +82,8 @@ func (e *Encoder) Append(dst []byte, b *column.Batch, from, to int) []byte {
 	if len(b.Cols) == 0 {
 		return append(dst, strings.Repeat("\n", to-from)...)
 	}
-	t := tiles.Get().(*tile)
-	defer tiles.Put(t)
+	t := takeTile()
+	defer t.giveBack()
 	for step := max(tileCells/len(e.ends)&^3, 4); from < to; from += step {
 		t.reset(min(step, to-from), len(e.ends))
 		for col := range b.Cols {

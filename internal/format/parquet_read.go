@@ -178,7 +178,7 @@ func (l *parquetLeaf) take(t column.Type, s *spelling) (column.Value, error) {
 	}
 	v := l.convert(raw)
 	switch {
-	case v.Type == t && (t == column.Timestamp || t == column.Date) && (v.Word < firstInstant || v.Word > lastInstant):
+	case v.Type == t && (t == column.Timestamp || t == column.Date) && (v.Word < column.FirstInstant || v.Word > column.LastInstant):
 		return v, fmt.Errorf("the time is %w", column.ErrRange)
 	case v.Type == column.Timestamp && t == v.Type && s.zone != nil && isLocalTime(l.column.Type()):
 		return column.TimestampValue(s.fromLocal(v.Word)), nil
@@ -186,7 +186,7 @@ func (l *parquetLeaf) take(t column.Type, s *spelling) (column.Value, error) {
 		v.Type = t
 		return v, nil
 	case v.Type == column.Timestamp && t == column.Long:
-		return column.LongValue(column.FloorTo(v.Word, column.Millisecond) / column.Millisecond), nil
+		return column.LongValue(column.Millis(v.Word)), nil
 	case v.Type == column.Interval && t == v.Type:
 		return v, nil
 	}

@@ -2,7 +2,6 @@ package format
 
 import (
 	"slices"
-	"sync"
 	"unsafe"
 )
 
@@ -22,7 +21,28 @@ type tile struct {
 // span is a place in a tile's text.
 type span struct{ start, length uint32 }
 
-var tiles = sync.Pool{New: func() any { return new(tile) }}
+// spareTiles is no sync.Pool, which would lose them at each collection.
+var spareTiles = make(chan *tile, maxWorkers)
+
+func takeTile() *tile {
+	select {
+	case t := <-spareTiles:
+		return t
+	default:
+		return new(tile)
+	}
+}
+
+func (t *tile) giveBack() {
+	const maxKeptBytes = 1 << 20
+	if cap(t.text) > maxKeptBytes {
+		return
+	}
+	select {
+	case spareTiles <- t:
+	default:
+	}
+}
 
 func (t *tile) reset(rows, parts int) {
 	t.text, t.spans, t.rows = t.text[:0], slices.Grow(t.spans[:0], rows*parts)[:rows*parts], rows

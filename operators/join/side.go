@@ -71,11 +71,7 @@ func (s *side) expireAfter(patience int64) {
 // admit stores a whole batch at once, which costs less than picking the rows that stay.
 func (s *side) admit(b *column.Batch, keys *column.Keys, now int64) {
 	s.batch, s.taken = b, 0
-	s.view.Cols, s.view.Meta = s.view.Cols[:0], b.Meta
-	for _, col := range s.stored {
-		s.view.Cols = append(s.view.Cols, b.Cols[col])
-	}
-	s.handles = s.store.AddAll(&s.view)
+	s.handles = s.store.AddAll(s.view.Pick(b, s.stored))
 	column.At(&s.rows, slices.Max(s.handles))
 
 	if s.Time == NoTime {

@@ -44,10 +44,7 @@ type tableLookup struct {
 
 func (t *tableLookup) Push(port int, b *column.Batch) {
 	left, right := &t.Sides[Left], &t.Sides[Right]
-	t.keys.Cols, t.keys.Meta = t.keys.Cols[:0], b.Meta
-	for _, col := range left.Key {
-		t.keys.Cols = append(t.keys.Cols, b.Cols[col])
-	}
+	t.keys.Pick(b, left.Key)
 	table := t.ctx.Peer(t.Table).(operators.Holder)
 	for row, meta := range b.Meta {
 		t.found = t.found[:0]

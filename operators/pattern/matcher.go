@@ -86,10 +86,8 @@ func (m *matcher) PushInterleaved(ports []*column.Batch, order []uint8) {
 
 func (m *matcher) prepare(port int, b *column.Batch) {
 	in := &m.inputs[port]
-	in.rows, in.held.Meta, in.held.Cols = b, b.Meta, in.held.Cols[:0]
-	for _, col := range m.Ports[port].Held {
-		in.held.Cols = append(in.held.Cols, b.Cols[col])
-	}
+	in.rows = b
+	in.held.Pick(b, m.Ports[port].Held)
 	for i := range m.elements {
 		if e := &m.elements[i]; e.Port == port && e.own != nil && len(b.Meta) > 0 {
 			e.fits = e.own.Test(b)

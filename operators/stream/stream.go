@@ -42,6 +42,9 @@ type Stream struct {
 	rows, bytes, dropped int64
 }
 
+// chunkBytes closes a chunk of wide rows early, since memory comes back a chunk at a time.
+const chunkBytes = 1 << 20
+
 type chunk struct {
 	rows  *column.Batch
 	first int // the rows before it have been dropped
@@ -69,7 +72,7 @@ func (s *Stream) Push(_ int, b *column.Batch) {
 }
 
 func (s *Stream) retain(b *column.Batch) {
-	if s.chunks.Len() == 0 || s.chunks.Back().rows.Len()+b.Len() > column.BatchRows {
+	if s.chunks.Len() == 0 || s.chunks.Back().rows.Len()+b.Len() > column.BatchRows || s.chunks.Back().bytes >= chunkBytes {
 		s.chunks.PushBack(chunk{rows: column.NewBatch(s.spec.Schema)})
 	}
 	tail := s.chunks.At(s.chunks.Len() - 1)

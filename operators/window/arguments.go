@@ -193,6 +193,11 @@ func (a *arguments) periodIn(times timeColumn) int64 {
 
 // start reads a constant point in time, in units of tick microseconds.
 func (a *arguments) start(tick int64) int64 {
+	if text, ok := a.nextLiteral(sql.StringLiteral); ok {
+		value, err := column.Parse(column.Timestamp, text.Text)
+		a.require(err == nil, "%v", err)
+		return inTicks(value, tick)
+	}
 	value := a.constant("start", "a timestamp or milliseconds since the epoch", func(t column.Type) bool { return t.Tick() != 0 })
 	return inTicks(value, tick)
 }

@@ -33,10 +33,7 @@ func (l *length) arrive(handle int32) {
 // finds its window full is put out twice, and its first copy changes places with the oldest row.
 func (l *length) slide(b *column.Batch) {
 	l.sources, l.handles, l.places = l.sources[:0], l.handles[:0], l.places[:0]
-	l.kept.Cols, l.kept.Meta = l.kept.Cols[:0], b.Meta
-	for _, col := range l.stored {
-		l.kept.Cols = append(l.kept.Cols, b.Cols[col])
-	}
+	l.kept.Pick(b, l.stored)
 	for row := range int32(len(b.Meta)) {
 		if part := b.Meta[row].Part; l.held.Len(part) == l.limit {
 			l.handles, l.places = append(l.handles, l.held.Rotate(part)), append(l.places, int32(len(l.sources)))
