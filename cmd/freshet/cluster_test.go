@@ -3,6 +3,8 @@
 package main
 
 import (
+	"crypto/tls"
+	"crypto/x509"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -50,13 +52,21 @@ func testSecretAndQuorum(t *testing.T) {
 	spawn(t, "--data "+filepath.Join(data, "main")).expect(t, "select count(*) from T", "23")
 }
 
-// testANodeJoins adds a fourth node amid sharded jobs, and then takes the first away.
+// testANodeJoins adds a fourth node amid sharded jobs, and then takes the first away. The nodes have a certificate of their own.
 func testANodeJoins(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "jobs.sql")
 	save(t, file, marketJobs)
-	s := newSite(t, false, file+" --shards 4 --standbys 0 --checkpoint-rows 200")
+	own := filepath.Join(t.TempDir(), "node")
+	saveCertificate(t, own)
+	s := newSite(t, false, fmt.Sprintf("%s --shards 4 --standbys 0 --checkpoint-rows 200 "+
+		"--cluster-cert %s.pem --cluster-key %[2]s.key --cluster-ca %[2]s.pem", file, own))
 	s.start(s.machines...)
 	first, through := s.machines[0], s.machines[1].node.Load()
+	authority := x509.NewCertPool()
+	authority.AppendCertsFromPEM([]byte(fileText(t, own+".pem")))
+	route, err := tls.Dial("tcp", first.name, &tls.Config{RootCAs: authority})
+	must(t, err)
+	route.Close()
 	input := marketInput(rand.New(rand.NewPCG(*faultSeed, 0)), 60)
 	followed := follow(t, through, "Marked")
 	through.rows(t, strings.Join(input[:20], ";"))

@@ -197,7 +197,9 @@ func (o *ordeal) killLeader() {
 }
 
 func (o *ordeal) pause() {
-	o.strike("pause", func(leader, _ *machine) { leader.signal(syscall.SIGSTOP) }).signal(syscall.SIGCONT)
+	victim := o.strike("pause", func(leader, _ *machine) { leader.signal(syscall.SIGSTOP) })
+	victim.signal(syscall.SIGCONT)
+	_ = o.readBack(victim, "Plain") // it may not yet know that it was away, and may fail
 }
 
 func (o *ordeal) isolate() {

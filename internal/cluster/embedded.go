@@ -41,7 +41,7 @@ func (t Transport) embed(name, dir, token string, log *slog.Logger) (*server.Ser
 		},
 	}
 	var login *url.Userinfo
-	if t.Secret != "" {
+	if t.Secret != "" || t.TLS != nil {
 		if err := t.protect(&options.Cluster); err != nil {
 			return nil, err
 		}

@@ -92,12 +92,12 @@ func (l *Log) Follow(ctx context.Context, replica engine.Replica) error {
 	helpers.Go(func() { l.watchQuorum(ctx) })
 	helpers.Go(func() { l.tendLease(ctx) })
 	helpers.Go(func() { l.keepCheckpoints(ctx) })
-	end, err := persist(ctx, l.probe)
+	first, err := persist(ctx, l.probe)
 	if err == nil {
 		_, err = l.restore(ctx, replica)
 	}
 	for err == nil {
-		if err = l.follow(ctx, replica, end); errors.Is(err, errTrimmed) {
+		if err = l.follow(ctx, replica, first.end); errors.Is(err, errTrimmed) {
 			err = l.skipGap(ctx, replica)
 		}
 	}

@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -33,11 +34,9 @@ func (l *Log) hasQuorum() bool {
 
 // Sync implements engine.SharedLog. It waits through an election, as a write does.
 func (l *Log) Sync(ctx context.Context) error {
-	end, err := l.probe(ctx)
-	for ; err != nil; end, err = l.probe(ctx) {
-		if !l.hasQuorum() || !pause(ctx) {
-			return errNoQuorum
-		}
+	end, err := l.trueEnd(ctx)
+	if err != nil {
+		return err
 	}
 	var synced bool
 	if err := l.await(ctx, func() bool { synced = l.applied >= end; return synced || l.isLost() }); err != nil || synced {
@@ -46,16 +45,35 @@ func (l *Log) Sync(ctx context.Context) error {
 	return errNoQuorum
 }
 
-// probe returns the place of the log's last message.
-func (l *Log) probe(ctx context.Context) (end uint64, err error) {
-	end, _, err = l.survey(ctx)
-	return end, err
+// trueEnd returns a place that no acknowledged message is beyond.
+//
+// A JetStream leader that wakes from a pause finds old answers, and for trustTime seems to hear a majority
+// that has long had another leader. So it must also have stored a message lately, or go on hearing them.
+func (l *Log) trueEnd(ctx context.Context) (uint64, error) {
+	var heardSince time.Time
+	for {
+		s, err := l.probe(ctx)
+		switch {
+		case err != nil:
+			heardSince = time.Time{}
+		case s.recent || !heardSince.IsZero() && time.Since(heardSince) > trustTime:
+			return s.end, nil
+		case heardSince.IsZero(): // nobody renews the lease, and a piece of nothing does as well
+			heardSince = time.Now()
+			limited, cancel := context.WithTimeout(ctx, attemptTime)
+			_, _ = l.stream.offer(limited, &message{kind: piece}, fmt.Sprint("after ", s.end)) // the next probe shows
+			cancel()
+			continue
+		}
+		if !l.hasQuorum() || !pause(ctx) {
+			return 0, errNoQuorum
+		}
+	}
 }
 
-// survey also returns how many messages each server that the leader hears is behind it.
-func (l *Log) survey(ctx context.Context) (end uint64, lags []uint64, err error) {
-	end, lags, err = l.stream.status(ctx)
-	l.noteEnd(end)
+func (l *Log) probe(ctx context.Context) (status, error) {
+	s, err := l.stream.status(ctx)
+	l.noteEnd(s.end)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if err == nil {
@@ -63,7 +81,7 @@ func (l *Log) survey(ctx context.Context) (end uint64, lags []uint64, err error)
 	} else if l.lostAt.IsZero() && ctx.Err() == nil {
 		l.lostAt = time.Now()
 	}
-	return end, lags, err
+	return s, err
 }
 
 // watchQuorum counts as a copy each server that has all that the log had at the probe before.
@@ -76,14 +94,14 @@ func (l *Log) watchQuorum(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		}
-		end, lags, _ := l.survey(ctx) // without an answer there are no copies
+		s, _ := l.probe(ctx) // without an answer there are no copies
 		var copies int64
-		for _, lag := range lags {
-			if lag <= 1 || before > 0 && before+lag <= end {
+		for _, lag := range s.lags {
+			if lag <= 1 || before > 0 && before+lag <= s.end {
 				copies++
 			}
 		}
-		before = end
+		before = s.end
 		l.update(func() { l.copies = copies })
 		had := has
 		if has = l.hasQuorum(); had && !has {
@@ -92,17 +110,25 @@ func (l *Log) watchQuorum(ctx context.Context) {
 	}
 }
 
-// status asks the stream's leader, and believes only one that still hears a majority.
-func (s stream) status(ctx context.Context) (end uint64, lags []uint64, err error) {
+// status is what the leader of a stream says of it.
+type status struct {
+	end    uint64   // the place of the last message
+	recent bool     // that message is younger than trustTime
+	lags   []uint64 // how many messages each server that it hears is behind
+}
+
+// status believes only a leader that hears a majority.
+func (s stream) status(ctx context.Context) (status, error) {
 	found, err := s.find(ctx)
 	if err != nil {
-		return 0, nil, err
+		return status{}, err
 	}
 	info := found.CachedInfo()
-	if lags = heardLags(info.Cluster); info.Config.Replicas > 1 && 2*len(lags) <= info.Config.Replicas {
-		return 0, nil, errors.New("the log has no leader that hears a majority")
+	alone, lags := info.Config.Replicas <= 1, heardLags(info.Cluster)
+	if !alone && 2*len(lags) <= info.Config.Replicas {
+		return status{}, errors.New("the log has no leader that hears a majority")
 	}
-	return info.State.LastSeq, lags, nil
+	return status{info.State.LastSeq, alone || info.TimeStamp.Sub(info.State.LastTime) < trustTime, lags}, nil
 }
 
 func heardLags(group *jetstream.ClusterInfo) []uint64 {
