@@ -5,11 +5,6 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
-
-	"github.com/freshet-sql/freshet/catalog"
-	"github.com/freshet-sql/freshet/internal/casefile"
-	"github.com/freshet-sql/freshet/planner"
-	"github.com/freshet-sql/freshet/sql"
 )
 
 const lookupRelations = `
@@ -18,22 +13,6 @@ define stream R (a int, b long, c double, d string);
 @PrimaryKey('a') @Index('b', 'c') define table T (a int, b long, c double, d string);
 define window W (a int, b long, c double, d string) length(9);
 `
-
-// planOverLookupRelations returns the definition of a query.
-func planOverLookupRelations(t *testing.T, query string) *catalog.Definition {
-	t.Helper()
-	statements, err := sql.Parse(&sql.Source{Text: lookupRelations + query})
-	c := catalog.New()
-	for i := 0; err == nil && i < len(statements); i++ {
-		var made []*catalog.Definition
-		made, err = planner.Define(c, statements[i], nil)
-		c = c.With(made...)
-	}
-	if err != nil {
-		t.Fatal(sql.Report(err))
-	}
-	return c.Definitions()[len(c.Definitions())-1]
-}
 
 func TestLookupsUseIndexes(t *testing.T) {
 	for query, want := range map[string]string{
@@ -52,7 +31,7 @@ func TestLookupsUseIndexes(t *testing.T) {
 		"from S join T on T.c == random() * currentTimeMillis() and T.a > 0 select T.a insert into O": "T by range (a)",
 	} {
 		var details string
-		for _, node := range planOverLookupRelations(t, query).Nodes {
+		for _, node := range mustPlan(t, lookupRelations+query).Nodes {
 			details += node.Detail + "\n"
 		}
 		if !strings.Contains(details, want) {
@@ -73,7 +52,7 @@ func TestWindowWarnings(t *testing.T) {
 		"from S join R select S.a insert into O":                                                     "finds no pairs",
 	} {
 		var got string
-		d := planOverLookupRelations(t, query)
+		d := mustPlan(t, lookupRelations+query)
 		for _, warning := range append(d.Warnings, d.Unbounded...) {
 			got += warning.Message
 		}
@@ -116,11 +95,7 @@ func TestIndexedJoinsEqualScans(t *testing.T) {
 				oneOf(r, "0", "1", "2", "3", "null"), oneOf(r, "0", "1", "2", "2.5", "'NaN'", "null"), oneOf(r, "'p'", "'q'", "null"))
 		}
 		script += "(select * from Out0 except select * from Out1) union all (select * from Out1 except select * from Out0);\n--| place | b | a | c\n"
-		file, err := casefile.Parse(&sql.Source{Text: script})
-		if err == nil {
-			err = file.RunLocal(t.Context(), casefile.Plain, seed)
-		}
-		if err != nil {
+		if err := runCase(t, script); err != nil {
 			t.Errorf("seed %d, %s on %s: %v", seed, other, condition, err)
 		}
 	}

@@ -116,17 +116,18 @@ func (p *patternPlan) fieldsOfElement(i int) []field {
 	return fields
 }
 
-// addOutput gives the matches a column for each value that the query's later clauses refer to.
+// addOutput gives the matches a column for each value that the query's other clauses refer to.
 func (p *patternPlan) addOutput(q *sql.StreamQuery) (fields []field, err error) {
-	if selectsAll(q) || q.Let != nil || q.Section != nil {
+	if selectsAll(q) || q.Let != nil || q.Section != nil || q.Time != nil {
 		fields = p.outputAll()
 	}
+	clauses := append(middleClauses(q), laterClauses(q)...)
 	visit := func(e sql.Expr) bool {
 		if test, ok := e.(*sql.IsNull); ok {
 			e = &sql.IsNull{Pos: test.Pos, X: test.X}
 		}
 		ref, refErr := p.refOf(e, inSelection)
-		if c, ok := e.(*sql.Column); refErr != nil && err == nil && (!ok || !mayBeComputed(c, q)) {
+		if c, ok := e.(*sql.Column); refErr != nil && err == nil && (!ok || !mayBeComputed(c, q) && !isSearched(c, clauses)) {
 			err = refErr
 		}
 		if ref != nil && refErr == nil && (rows{fields: fields}).spelledAs(e) < 0 {
@@ -135,13 +136,20 @@ func (p *patternPlan) addOutput(q *sql.StreamQuery) (fields []field, err error) 
 		}
 		return ref == nil
 	}
-	for _, e := range laterClauses(q) {
+	for _, e := range clauses {
 		sql.Walk(e, visit)
 	}
-	for _, c := range q.Let {
-		sql.Walk(c.Expr, visit)
-	}
 	return fields, err
+}
+
+// isSearched reports whether a name stands in the condition of an "in", and so may be the table's.
+func isSearched(c *sql.Column, clauses []sql.Expr) (found bool) {
+	sql.Walk(&sql.Row{Fields: clauses}, func(e sql.Expr) bool {
+		in, ok := e.(*sql.InTable)
+		found = found || ok && includes(in.Cond, c)
+		return !ok
+	})
+	return found
 }
 
 // mayBeComputed reports whether a name may mean a column that the query itself computes.

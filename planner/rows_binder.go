@@ -86,13 +86,13 @@ func misplaced(binder *scalar.Binder, e sql.Expr) error {
 	owner := ""
 	switch sql.FoldCall(call.Name.Text) {
 	case "sectiontime":
-		owner = "a cross section"
+		owner = "a cross section and in its where"
 	case "windowstarttime", "windowendtime":
 		owner = "#window.tumble or #window.hop, and in let"
 	}
 	switch {
 	case owner != "" && binder.User(call.Name.Text) == nil:
-		return sql.Errorf(call.Pos, sql.UndefinedFunction, "%s() has a value only in the selection of %s", call.Name.Text, owner)
+		return sql.Errorf(call.Pos, sql.UndefinedFunction, "%s() has a value only in the selection of %s, outside aggregates", call.Name.Text, owner)
 	case (&aggregate.Binder{Rows: binder}).Is(call):
 		return sql.Errorf(call.Pos, sql.GroupingError, "%s is an aggregate, and cannot be used here", call.Name.Text).
 			WithHint("aggregates go in select, having and order by, and not inside one another")

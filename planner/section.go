@@ -1,8 +1,11 @@
 package planner
 
 import (
+	"slices"
+
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/scalar"
 	"github.com/freshet-sql/freshet/operators"
 	"github.com/freshet-sql/freshet/operators/aggregate"
 	"github.com/freshet-sql/freshet/operators/section"
@@ -12,10 +15,11 @@ import (
 // crossSection plans a cross-section with its where and its selection.
 func (b *builder) crossSection(r rows, q *sql.StreamQuery) (rows, error) {
 	cs := q.Section
-	if r.expires {
+	if in, plain := q.Input.(*sql.StreamInput); plain && slices.ContainsFunc(in.Steps, isWindow) {
 		return rows{}, sql.Errorf(cs.Pos, sql.FeatureNotSupported, "a cross section cannot take rows from a window").
 			WithHint("insert them into a stream first; where and @purge leave out old keys")
 	}
+	r = b.currentRows(r)
 	named := cs.Name.Text != "" && b.once == nil
 	if named {
 		r = b.pickVisible(r)
@@ -41,7 +45,7 @@ func (b *builder) crossSection(r rows, q *sql.StreamQuery) (rows, error) {
 		if err := s.bind(); err != nil {
 			return rows{}, err
 		}
-		if err := b.sectionFilter(r, q.Where, &def); err != nil {
+		if err := s.sectionFilter(&def); err != nil {
 			return rows{}, err
 		}
 		node.Detail += ": " + s.describe()
@@ -65,12 +69,19 @@ func (b *builder) nameSection(name sql.Name, node *operators.Node, schema column
 	return b.declare(name.Pos, &catalog.Relation{Name: name.Text, Kind: catalog.Section, Schema: schema, Node: node})
 }
 
-func (b *builder) sectionFilter(r rows, where sql.Expr, def *section.Definition) (err error) {
-	if where == nil {
+// sectionFilter binds the where over the input, the section's time and aggregates of its own.
+func (s *selecting) sectionFilter(def *section.Definition) (err error) {
+	if s.q.Where == nil {
 		return nil
 	}
-	calls := &aggregate.Binder{Rows: b.binder(r), PerRow: true}
-	def.Where, err = withAggregates(b.binder(r), calls, len(r.fields)).Condition(where)
+	calls := &aggregate.Binder{Rows: s.b.binder(s.r), PerRow: true}
+	binder := withAggregates(s.b.binder(s.r), calls, len(s.Input)+len(s.Extras))
+	def.Where, err = intercepting(binder, func(e sql.Expr) (*scalar.Expr, error) {
+		if i := s.extraOf(e); i >= 0 {
+			return scalar.Column(len(s.Input)+i, s.Extras[i].Type), nil
+		}
+		return nil, nil
+	}).Condition(s.q.Where)
 	def.WhereCalls = calls.Calls
 	return err
 }

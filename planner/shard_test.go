@@ -5,8 +5,6 @@ import (
 	"testing"
 
 	"github.com/freshet-sql/freshet/catalog"
-	"github.com/freshet-sql/freshet/planner"
-	"github.com/freshet-sql/freshet/sql"
 )
 
 const shardedStreams = `
@@ -51,26 +49,13 @@ func TestPlacement(t *testing.T) {
 		"from Plain select sym as venue, 1.0 as price insert into V": "refused",
 		"@backfill from T select sum(price) as p insert into O":      "refused",
 	} {
-		if got := placementOf(query); !strings.Contains(got, want) {
+		if got := placementOf(mustPlan(t, shardedStreams+query)); !strings.Contains(got, want) {
 			t.Errorf("%s\n got: %s\nwant: %s", query, got, want)
 		}
 	}
 }
 
-func placementOf(query string) string {
-	statements, err := sql.Parse(&sql.Source{Text: shardedStreams + query})
-	if err != nil {
-		return err.Error()
-	}
-	c := catalog.New()
-	for _, statement := range statements {
-		definitions, err := planner.Define(c, statement, nil)
-		if err != nil {
-			return err.Error()
-		}
-		c = c.With(definitions...)
-	}
-	d := c.Definitions()[len(c.Definitions())-1]
+func placementOf(d *catalog.Definition) string {
 	switch target := d.Targets[len(d.Targets)-1]; {
 	case d.Placement.Refusal != nil:
 		return "refused"

@@ -60,6 +60,19 @@ func laterClauses(q *sql.StreamQuery) []sql.Expr {
 	return list
 }
 
+// middleClauses lists the expressions of a query's cross section or let.
+func middleClauses(q *sql.StreamQuery) (list []sql.Expr) {
+	if q.Section != nil {
+		list = append(list, q.Section.Keys...)
+	}
+	for _, c := range q.Let {
+		if list = append(list, c.Expr); c.Over != nil {
+			list = append(append(list, c.Over.By...), c.Over.Until)
+		}
+	}
+	return list
+}
+
 func isWindow(step sql.Step) bool { return step.Kind == sql.WindowStep }
 
 // includes reports whether a node is an expression or a part of it.

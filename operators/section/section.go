@@ -3,7 +3,7 @@
 //
 // A new row takes its key's old one out of the aggregates and enters them itself,
 // so a calculation costs what it emits, not what the section holds. The exception
-// is a where with aggregates of its own, which must test every key anew.
+// is a where that reads aggregates or the section's time, which must test every key anew.
 //
 // This package is part of the engine. Programs use the root package, freshet.
 package section
@@ -28,8 +28,8 @@ type Definition struct {
 	Time    int            // a column of Input, or NoTime
 	Trigger Trigger
 
-	// Where picks the keys that a calculation uses. It reads the columns of Input, and
-	// after them the results of WhereCalls over the whole section. It may be nil.
+	// Where picks the keys that a calculation uses. It reads the columns of Input, the
+	// section's time, and then the results of WhereCalls over the whole section. It may be nil.
 	Where      *scalar.Expr
 	WhereCalls []*aggregate.Call
 
@@ -45,7 +45,12 @@ func (d *Definition) perKey() bool {
 
 // retests reports whether Where can change its mind about a row.
 func (d *Definition) retests() bool {
-	return d.Where != nil && (len(d.WhereCalls) > 0 || d.Where.Volatile())
+	return d.Where != nil && !d.isOfRow(d.Where)
+}
+
+// isOfRow reports whether an expression depends on nothing but a key's own row.
+func (d *Definition) isOfRow(e *scalar.Expr) bool {
+	return !e.Volatile() && !slices.ContainsFunc(e.Columns(), func(col int) bool { return col >= len(d.Input) })
 }
 
 type section struct {

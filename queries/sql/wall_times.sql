@@ -17,6 +17,9 @@ select max(wall) at time zone 'Asia/Tokyo' as latest from (select ts at time zon
 --| latest
 --| 2024-03-11 03:30:00
 
-select timestamp '2024-01-01 12:00' at time zone 'Asia/Tokyo' as a, make_timestamp(2024, 1, 1, 12, 0, 0) at time zone 'Asia/Tokyo' as b, make_timestamptz(2024, 1, 1, 12, 0, 0, 'Asia/Tokyo') as c, to_char(timestamp '2024-01-01 12:00'::timestamptz at time zone 'Asia/Tokyo', 'HH24') as d;
+select timestamp '2024-01-01 12:00' at time zone 'Asia/Tokyo' as a,
+       make_timestamp(2024, 1, 1, 12, 0, 0) at time zone 'Asia/Tokyo' as b,
+       make_timestamptz(2024, 1, 1, 12, 0, 0, 'Asia/Tokyo') as c,
+       to_char(timestamp '2024-01-01 12:00'::timestamptz at time zone 'Asia/Tokyo', 'HH24') as d;
 --| a                   | b                   | c                   | d
 --| 2024-01-01 03:00:00 | 2024-01-01 03:00:00 | 2024-01-01 03:00:00 | 21
