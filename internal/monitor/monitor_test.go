@@ -21,10 +21,15 @@ func (s stalled) Collect(chan<- prometheus.Metric) {
 	<-s.released
 }
 
+type noEngines struct{}
+
+func (noEngines) OperatorsHere() map[int][]engine.OperatorStatus { return nil }
+func (noEngines) HasQuorum() bool                                { return true }
+
 func TestARequestForMetricsPastTheLimitIsRefused(t *testing.T) {
 	host := engine.NewHost(engine.Options{ManualClock: true})
 	defer host.Close()
-	m, slow := New(host, nil, "test"), stalled{make(chan struct{}, maxScrapes+1), make(chan struct{})}
+	m, slow := New(host, noEngines{}, nil, "test"), stalled{make(chan struct{}, maxScrapes+1), make(chan struct{})}
 	m.registry.MustRegister(slow)
 	handler := m.Metrics()
 	expect := func(status int) {
