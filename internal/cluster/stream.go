@@ -83,8 +83,15 @@ func persist[T any](ctx context.Context, attempt func(context.Context) (T, error
 
 // publish returns once a quorum has stored the message. It may have been stored more than once.
 func (s stream) publish(ctx context.Context, m *message) (place uint64, err error) {
-	id := rand.Text()
-	return persist(ctx, func(ctx context.Context) (uint64, error) { return s.offer(ctx, m, id) })
+	id, limit := rand.Text(), attemptTime
+	if m.kind == parcel && len(m.body) < envelopeBytes { // cheap to repeat, and its writer reads it even if no answer is in time
+		limit = askAgain
+	}
+	return persist(ctx, func(ctx context.Context) (uint64, error) {
+		ctx, cancel := context.WithTimeout(ctx, limit)
+		defer cancel()
+		return s.offer(ctx, m, id)
+	})
 }
 
 // offer makes one attempt to store a message. Until one has succeeded, all attempts have the same id.
