@@ -18,7 +18,7 @@ const (
 
 // quorum is what a process knows of the servers that hold its log.
 type quorum struct {
-	lostAt time.Time // when probes began to fail; zero if the latest has succeeded
+	lostAt time.Time // when probes began to fail; zero once a probe or a write has succeeded
 	copies int64     // servers that keep up with the log
 }
 
@@ -51,7 +51,7 @@ func (l *Log) Sync(ctx context.Context) error {
 // that has long had another leader. So it must also have stored a message lately, or go on hearing them.
 func (l *Log) trueEnd(ctx context.Context) (uint64, error) {
 	var heardSince time.Time
-	for {
+	for deadline := time.Now().Add(writeTime); ; {
 		s, err := l.probe(ctx)
 		switch {
 		case err != nil:
@@ -65,7 +65,7 @@ func (l *Log) trueEnd(ctx context.Context) (uint64, error) {
 			cancel()
 			continue
 		}
-		if !l.hasQuorum() || !pause(ctx) {
+		if !l.hasQuorum() || time.Now().After(deadline) || !pause(ctx) {
 			return 0, errNoQuorum
 		}
 	}

@@ -113,6 +113,9 @@ func (l *Log) judge(m *message, judged chan<- verdict) (err error) {
 		if v.counts, err = l.history.admit(m); err != nil {
 			return
 		}
+		if m.process == l.process { // on an overloaded machine probes time out while writes still land
+			l.lostAt = time.Time{}
+		}
 		if t := (ticket{m.kind, m.number}); m.process == l.process && l.verdicts[t] != nil {
 			l.verdicts[t] <- v.counts
 			delete(l.verdicts, t)
