@@ -217,7 +217,8 @@ func (r *reader) tellGroup(ctx context.Context) {
 	})
 	ctx, cancel := context.WithTimeout(ctx, surveyEvery)
 	defer cancel()
-	if err := r.admin.CommitAllOffsets(ctx, r.group, offsets); err != nil && !r.hasWarned {
+	// A stop may cancel this one, and another then follows it.
+	if err := r.admin.CommitAllOffsets(ctx, r.group, offsets); err != nil && !errors.Is(ctx.Err(), context.Canceled) && !r.hasWarned {
 		r.hasWarned = true
 		r.in.Warn("cannot commit offsets to group %s: %v", r.group, err)
 	}
