@@ -35,8 +35,9 @@ func TestPsqlDescribes(t *testing.T) {
 		`\dp Trades`:    "public|Trades|table|||\n",
 		`\dT+ int8`:     "pg_catalog|bigint|int8|8|",
 	} {
+		cmd := server.psql("", "-P", "tuples_only=off", "-c", command) // only the server's own test can skip
 		t.Run(command, func(t *testing.T) {
-			out, err := server.psql("", "-P", "tuples_only=off", "-c", command).CombinedOutput()
+			out, err := cmd.CombinedOutput()
 			wantContains(t, string(out), want)
 			must(t, err)
 		})
