@@ -42,7 +42,7 @@ func (l *Log) Checkpoint(index uint64, state []byte) error {
 		err = l.keepCheckpoint(ctx, stored)
 	}
 	if err != nil {
-		return err
+		return fmt.Errorf("the log has taken the checkpoint, but it could not be read back and kept: %w", err)
 	}
 	limited, stop := context.WithTimeout(ctx, attemptTime)
 	defer stop()
