@@ -124,35 +124,3 @@ func (d *Decoder) Value(t Type) Value {
 	}
 	return Value{Type: t, Word: d.Word()}
 }
-
-// Vector reads a column.
-func (d *Decoder) Vector() Vector {
-	v := Vector{Type: Type(d.byte())}
-	v.Resize(d.Count())
-	for i := range v.Words {
-		v.Words[i] = d.Word()
-	}
-	for i := range v.Texts {
-		v.Texts[i] = d.Text()
-	}
-	v.Nulls = make([]bool, d.below(v.Len()+1))
-	for i := range v.Nulls {
-		v.Nulls[i] = d.Bool()
-	}
-	if !v.Type.valid() {
-		d.Fail(ErrDamaged)
-	}
-	return v
-}
-
-// Batch reads a batch.
-func (d *Decoder) Batch() *Batch {
-	b := &Batch{}
-	for n := d.Count(); len(b.Cols) < n && d.err == nil; {
-		b.Cols = append(b.Cols, d.Vector())
-		if b.Cols[len(b.Cols)-1].Len() != b.Len() {
-			d.Fail(ErrDamaged)
-		}
-	}
-	return b
-}

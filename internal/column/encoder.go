@@ -46,13 +46,24 @@ func (e *Encoder) Part(part int32) {
 }
 
 // Count writes the length of a list whose items each take a byte or more.
-func (e *Encoder) Count(n int) { e.buf = binary.AppendUvarint(e.buf, uint64(n)) }
+func (e *Encoder) Count(n int) { e.varint(uint64(n)) }
 
 // Int writes a number that is mostly small.
-func (e *Encoder) Int(n int64) { e.buf = binary.AppendVarint(e.buf, n) }
+func (e *Encoder) Int(n int64) { e.varint(uint64(n<<1 ^ n>>63)) }
+
+// varint is binary.AppendUvarint in place. Like Word it stores no pointer, for which
+// the collector would make every call of a checkpoint pay.
+func (e *Encoder) varint(n uint64) {
+	for ; n >= 0x80; n >>= 7 {
+		e.buf = append(e.buf, byte(n)|0x80)
+	}
+	e.buf = append(e.buf, byte(n))
+}
 
 // Word writes any 64 bits.
-func (e *Encoder) Word(word int64) { e.buf = binary.LittleEndian.AppendUint64(e.buf, uint64(word)) }
+func (e *Encoder) Word(w int64) {
+	e.buf = append(e.buf, byte(w), byte(w>>8), byte(w>>16), byte(w>>24), byte(w>>32), byte(w>>40), byte(w>>48), byte(w>>56))
+}
 
 // Float writes a number exactly.
 func (e *Encoder) Float(f float64) { e.Word(FloatWord(f)) }
@@ -62,7 +73,8 @@ func (e *Encoder) Bool(b bool) { e.buf = append(e.buf, byte(BoolWord(b))) }
 
 // Text writes any bytes.
 func (e *Encoder) Text(text string) {
-	e.buf = append(binary.AppendUvarint(e.buf, uint64(len(text))), text...)
+	e.Count(len(text))
+	e.buf = append(e.buf, text...)
 }
 
 // Section writes what write does as a unit that a reader can skip.
@@ -82,30 +94,5 @@ func (e *Encoder) Value(v Value) {
 		e.Text(v.Text)
 	default:
 		e.Word(v.Word)
-	}
-}
-
-// Vector writes a column with its type.
-func (e *Encoder) Vector(v *Vector) {
-	e.buf = append(e.buf, byte(v.Type))
-	e.Count(v.Len())
-	words := Extend(&e.buf, 8*len(v.Words))
-	for i, word := range v.Words {
-		binary.LittleEndian.PutUint64(words[8*i:], uint64(word))
-	}
-	for _, text := range v.Texts {
-		e.Text(text)
-	}
-	e.Count(len(v.Nulls))
-	for _, null := range v.Nulls {
-		e.Bool(null)
-	}
-}
-
-// Batch writes the columns of a batch, but not its Meta.
-func (e *Encoder) Batch(b *Batch) {
-	e.Count(len(b.Cols))
-	for i := range b.Cols {
-		e.Vector(&b.Cols[i])
 	}
 }
