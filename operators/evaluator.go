@@ -75,9 +75,9 @@ func (e *Evaluator) Passing(b *column.Batch) []int32 {
 
 func (e *Evaluator) run(b *column.Batch) {
 	e.out.Cols, e.out.Meta, e.failures = e.out.Cols[:0], b.Meta, e.failures[:0]
-	env := e.ctx.Env()
-	for _, program := range e.programs {
-		e.out.Cols = append(e.out.Cols, *program.Eval(b, env))
+	env, cols := e.ctx.Env(), column.Extend(&e.out.Cols, len(e.programs))
+	for i, program := range e.programs {
+		cols[i].Borrow(program.Eval(b, env))
 		for _, failure := range program.Failures() {
 			if first := column.At(&e.failures, failure.Row); *first == nil {
 				*first = failure.Err

@@ -257,6 +257,15 @@ func (s *Store) Gather(dst []Vector, handles []int32) {
 	}
 }
 
+// GatherOrigins gives each Meta the stamp and id of its row. In one loop the cache misses overlap.
+func (s *Store) GatherOrigins(metas []Meta, handles []int32) {
+	words, stride := s.words, s.wordStride
+	for i, handle := range handles[:len(metas)] {
+		at := int(handle) * stride
+		metas[i].ID, metas[i].Stamp = words[at+idPlace], words[at+stampPlace]
+	}
+}
+
 // GatherColumn appends one column of the rows to dst.
 func (s *Store) GatherColumn(dst *Vector, col int, handles []int32) {
 	if place := s.places[col]; s.types[col].InTexts() {

@@ -159,6 +159,11 @@ func gatherCells[T int64 | string](dst, src []T, stride int, rows []int32) (miss
 	return missing
 }
 
+// Borrow makes v a view of all of src. Unlike an assignment it does not stall if src was just written.
+func (v *Vector) Borrow(src *Vector) {
+	v.Type, v.Words, v.Texts, v.Nulls = src.Type, src.Words, src.Texts, src.Nulls
+}
+
 // Slice returns a view of the cells [from, to), which must not be appended to.
 func (v *Vector) Slice(from, to int) Vector {
 	return Vector{Type: v.Type, Words: window(v.Words, from, to), Texts: window(v.Texts, from, to), Nulls: window(v.Nulls, from, to)}

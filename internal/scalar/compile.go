@@ -48,8 +48,9 @@ func compile(e *Expr, lower func(*translation, ast.Node) operand) (*Program, err
 // Eval returns a cell for each row of b, which is null where the row failed.
 // The result is valid until the next call, and while b is.
 func (p *Program) Eval(b *column.Batch, env *Env) *column.Vector {
-	p.run = run{batch: b, env: env, failures: p.run.failures[:0]}
-	p.frame = frame{run: &p.run, n: b.Len()}
+	// Field by field: copying a struct that was just written stalls, which batches of one row feel.
+	p.run.batch, p.run.env, p.run.failures = b, env, p.run.failures[:0]
+	p.frame.run, p.frame.n = &p.run, b.Len()
 	result := p.root.eval(&p.frame)
 	if len(p.run.failures) == 0 {
 		return result

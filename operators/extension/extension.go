@@ -80,6 +80,7 @@ func (o *operator) send() {
 }
 
 func (o *operator) sendEmitted() {
+	o.store.GatherOrigins(o.out.Meta, o.emitted)
 	o.store.Gather(o.out.Cols, o.emitted)
 	o.ctx.Emit(o.out)
 	o.out.Reset()

@@ -54,7 +54,9 @@ func (s stream) Emit(row extensions.Row) {
 	if handle == o.input {
 		o.out.Meta = append(o.out.Meta, o.cause)
 	} else {
-		o.store.AppendMeta(&o.out.Meta, handle, &o.cause)
+		o.out.Meta = append(o.out.Meta, column.Meta{})
+		meta := &o.out.Meta[len(o.out.Meta)-1]
+		meta.Part, meta.Cause = o.cause.Part, o.cause.Cause
 	}
 	o.emitted = append(o.emitted, handle)
 	o.store.Release(handle)
