@@ -102,6 +102,8 @@ func TestMistakesInClusterFlags(t *testing.T) {
 		three + data + " --node 127.0.0.1:1 --cluster-name a.b":         "letters, digits",
 		three + ",127.0.0.1:3" + data + " --node 127.0.0.1:1":           "twice",
 		"--cluster 127.0.0.1:1,127.0.0.1:2 --node 127.0.0.1:1" + data:   "from 3 to 100",
+		three + strings.Repeat(",127.0.0.1:4", 98) + data + " --node a": "not 101",
+		"--cluster nats://127.0.0.1:1 --node a --replicas 6" + data:     "from 1 to 5",
 		"--cluster nats://127.0.0.1:1,127.0.0.1:2 --node a" + data:      "a list of URLs",
 	} {
 		command(t, "serve "+flags, exitUsage, says)
