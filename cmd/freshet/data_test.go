@@ -108,6 +108,26 @@ func TestAStopWaitsForSinksOnlySoLong(t *testing.T) {
 	spawn(t, "q.sql --data data").await(t, "select rows from freshet.connectors", "1")
 }
 
+func TestAStopWritesACheckpointThoughTimersFeedASink(t *testing.T) {
+	for _, shards := range []string{"0", "2"} {
+		inDirectoryWith(t, map[string]string{"q.sql": `define trigger Ticks at every 1 ms;
+			@sink(type = 'file', file.uri = 'out.csv') define stream Out (n long);
+			from Ticks select count() as n insert into Out;`})
+		for range 3 {
+			p := spawn(t, "q.sql --data data --clock real --shards "+shards)
+			p.await(t, "select rows > 0 from freshet.connectors", "t")
+			if said := p.End(syscall.SIGTERM); !p.Cmd.ProcessState.Success() || strings.Contains(said, "WARN") {
+				t.Fatal(said)
+			}
+		}
+		for i, line := range strings.Fields(fileText(t, "out.csv"))[1:] {
+			if line != fmt.Sprint(i+1) {
+				t.Fatalf("row %d of the sink is %s", i+1, line)
+			}
+		}
+	}
+}
+
 func TestReplayRunsOtherQueries(t *testing.T) {
 	inDirectoryWith(t, map[string]string{
 		"totals.sql":  totals + "from S select random() as r insert into Dice;",

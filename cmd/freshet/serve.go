@@ -137,6 +137,7 @@ func (f *serveFlags) run(cmd *cobra.Command, paths []string) (err error) {
 		op.StartSinks()
 	}
 	defer func() { err = cmp.Or(err, op.drain()) }()
+	defer all.StopClock()
 	var s *session.Session
 	err = all.exclusively(cmd.Context(), func(service engine.Service) error {
 		files := session.Files{Anywhere: true, Root: f.config.Session.Files.Root}

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"fmt"
+	"math"
 	"runtime/debug"
 	"slices"
 	"sync"
@@ -17,15 +18,13 @@ import (
 // ErrClosed is the error of a Host that has been closed.
 var ErrClosed = sql.Errorf(sql.Pos{}, sql.AdminShutdown, "the engine is shutting down")
 
-// tickRetry is how soon a host tries again to move the clock when it could not, or may not.
-const tickRetry = 200 * time.Millisecond
-
 // Host gives an Engine to many goroutines, one at a time, and brings it the wall clock.
 // After Recover it writes each entry to a log before it applies it.
 type Host struct {
-	catalog atomic.Pointer[catalog.Catalog]
-	clock   atomic.Int64 // of the engine after its last entry
-	journal *journal     // nil without a log
+	catalog  atomic.Pointer[catalog.Catalog]
+	clock    atomic.Int64 // of the engine after its last entry
+	clockEnd atomic.Int64 // the time past which the real clock does not go
+	journal  *journal     // nil without a log
 
 	mu        sync.Mutex
 	engine    *Engine
@@ -39,6 +38,7 @@ type Host struct {
 // NewHost returns a host with an empty engine.
 func NewHost(options Options) *Host {
 	h := &Host{}
+	h.clockEnd.Store(math.MaxInt64)
 	if log := options.Log; log != nil {
 		options.Log = func(m Message) {
 			if !h.replaying {
@@ -107,41 +107,6 @@ func (h *Host) publish() {
 	h.snapshots.follow(h.engine)
 	if due, ok := h.engine.NextTimer(); ok && due != h.alarmAt {
 		h.setAlarm(due, time.Until(time.UnixMicro(due)))
-	}
-}
-
-func (h *Host) now() int64 {
-	if h.engine.options.ManualClock {
-		return h.engine.Now()
-	}
-	return max(h.engine.Now(), time.Now().UnixMicro())
-}
-
-func (h *Host) setAlarm(due int64, wait time.Duration) {
-	if h.engine.options.ManualClock || h.replaying || h.closed {
-		return
-	}
-	h.alarmAt = due
-	if h.alarm == nil {
-		h.alarm = time.AfterFunc(wait, h.tick)
-	} else {
-		h.alarm.Reset(wait)
-	}
-}
-
-func (h *Host) tick() {
-	h.mu.Lock()
-	h.alarmAt = 0
-	h.mu.Unlock()
-	if h.journal == nil || h.journal.Log.Leads() {
-		if _, err := h.Submit(Entry{}); err == nil {
-			return
-		}
-	}
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if due, ok := h.engine.NextTimer(); ok {
-		h.setAlarm(due, max(time.Until(time.UnixMicro(due)), tickRetry))
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"math/rand/v2"
 	"sync"
-	"time"
 
 	"github.com/freshet-sql/freshet/internal/column"
 	"github.com/freshet-sql/freshet/sql"
@@ -152,7 +151,7 @@ func (h *Host) Err() error {
 func (j *journal) submit(entry Entry) (Result, error) {
 	// Even under the manual clock an entry says when it was, for whoever reads the log from there on.
 	if entry.Clock = max(entry.Clock, j.host.clock.Load()); !j.fresh.ManualClock {
-		entry.Clock = max(entry.Clock, time.Now().UnixMicro())
+		entry.Clock = max(entry.Clock, j.host.wallClock())
 	}
 	s := j.buffers.Get().(*submission)
 	s.entry = entry

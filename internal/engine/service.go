@@ -23,6 +23,7 @@ type Service interface {
 	DropEdited([]Edit) error
 	IsDurable() bool
 	Checkpoint(context.Context) error
+	StopClock()
 	SnapshotFiles() SnapshotFiles
 }
 

@@ -114,6 +114,20 @@ func (s *Set) Tick(index int) {
 	}
 }
 
+// StopClock goes from upstream to downstream. In a cluster it does nothing: other nodes take over.
+func (s *Set) StopClock() {
+	if s.config.Network != nil {
+		return
+	}
+	for i := range s.replicas {
+		if r := s.replicas[i].Load(); r != nil {
+			r.StopClock()
+			_ = r.outbox.drain(context.Background()) // the shard's last checkpoint tries again
+		}
+	}
+	s.Host.StopClock()
+}
+
 func (s *Set) hostOf(index int) *engine.Host {
 	if index == Main {
 		return s.Host
