@@ -8,9 +8,9 @@ import report
 from engines import HERE
 
 PARTS = {
-    "duckdb": "--repeat 3",
+    "duckdb": "--repeat 7",
     "flink": "--engines freshet flink --flink-parallelism 1 --rows 20000000 --repeat 1",
-    "large": "--rows 50000000 --repeat 2 --scaling",
+    "large": "--rows 50000000 --repeat 3 --scaling",
     "stress": "--workloads stress --repeat 1",
 }
 

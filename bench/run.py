@@ -11,6 +11,7 @@ import sys
 import tempfile
 import threading
 import time
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from check import Failed, Output, check
@@ -48,11 +49,7 @@ def run_once(engine: Engine, workload: str, data: Path, work: Path, timeout: flo
     return Cost(round(wall, 4), round(usage.ru_utime + usage.ru_stime, 4), round(mib, 1))
 
 
-def measure(engine: Engine, workload: str, data: Path, work: Path, args: argparse.Namespace) -> Cost:
-    """Return the least wall time, the least CPU time and the most memory of the repeats."""
-    runs: list[Cost] = []
-    while len(runs) < args.repeat and not (runs and runs[-1].wall_s > LONG_JOB_S):
-        runs.append(run_once(engine, workload, data, work, args.timeout))
+def least(runs: list[Cost]) -> Cost:
     return Cost(min(r.wall_s for r in runs), min(r.cpu_s for r in runs), max(r.rss_mib for r in runs))
 
 
@@ -61,20 +58,36 @@ def mean(runs: list[Cost]) -> Cost:
     return Cost(round(wall, 4), round(cpu, 4), max(r.rss_mib for r in runs))
 
 
-def measure_scaling(engine: Engine, workload: str, data: Path, work: Path,
-                    args: argparse.Namespace) -> tuple[Cost, Cost]:
-    """Return the mean costs on the data and on a tenth of it.
+@dataclass
+class Entrant:
+    """An engine's runs of one workload."""
 
-    They take turns and get equal time, since the least of many short runs would only find the quietest moment.
-    """
-    small = prepare([engine], workload, args.rows // 10, args)
-    wholes: list[Cost] = []
-    tenths: list[Cost] = []
-    for _ in range(args.repeat):
-        tenths += [run_once(engine, workload, small, work.with_name("tenth"), args.timeout) for _ in range(5)]
-        wholes.append(run_once(engine, workload, data, work, args.timeout))
-        tenths += [run_once(engine, workload, small, work.with_name("tenth"), args.timeout) for _ in range(5)]
-    return mean(wholes), mean(tenths)
+    engine: Engine
+    result: Result
+    work: Path  # has the output of the latest whole run
+    startups: list[Cost] = field(default_factory=list)
+    wholes: list[Cost] = field(default_factory=list)
+    tenths: list[Cost] = field(default_factory=list)
+
+    def take_turn(self, tiny: Path, data: Path, tenth: Path | None, timeout: float) -> None:
+        """Run the job once. Runs on a tenth of the data get as much time, half before it and half after."""
+
+        def run(rows: Path) -> Cost:
+            work = self.work if rows == data else self.work.with_name("other")
+            return run_once(self.engine, self.result.workload, rows, work, timeout)
+
+        beside = [tenth] * 5 if tenth else []
+        self.startups.append(run(tiny))
+        self.tenths += map(run, beside)
+        self.wholes.append(run(data))
+        self.tenths += map(run, beside)
+        self.result.startup, self.result.cost = least(self.startups), least(self.wholes)
+        if tenth:  # the least of many short runs would only find the quietest moment
+            self.result.cost, self.result.tenth = mean(self.wholes), mean(self.tenths)
+
+    @property
+    def is_done(self) -> bool:
+        return self.result.failed or any(run.wall_s > LONG_JOB_S for run in self.wholes)
 
 
 def prepare(engines: list[Engine], workload: str, rows: int, args: argparse.Namespace) -> Path:
@@ -91,30 +104,34 @@ def prepare(engines: list[Engine], workload: str, rows: int, args: argparse.Name
 
 
 def benchmark(engines: list[Engine], workload: str, scratch: Path, args: argparse.Namespace) -> list[Result]:
-    """Run a workload on each engine. The first one that finishes gives the reference answer."""
-    job = WORKLOADS[workload]
+    """Run a workload on each engine. They take turns, so that a slow spell of the machine falls on all."""
     tiny, data = (prepare(engines, workload, rows, args) for rows in (TINY_ROWS, args.rows))
-    results: list[Result] = []
-    reference: tuple[Result, Output] | None = None
-    for engine in engines:
-        rows, work = len(job.inputs) * (args.rows - TINY_ROWS), scratch / str(len(results))
-        result = Result(workload, engine.name, engine.config, rows, round(os.getloadavg()[0], 2))
-        results.append(result)
+    tenth = prepare(engines, workload, args.rows // 10, args) if args.scaling else None
+    rows, load = len(WORKLOADS[workload].inputs) * (args.rows - TINY_ROWS), round(os.getloadavg()[0], 2)
+    entrants = [Entrant(e, Result(workload, e.name, e.config, rows, load), scratch / str(i))
+                for i, e in enumerate(engines)]
+    for entrant in entrants * args.repeat:
+        if entrant.is_done:
+            continue
+        engine = entrant.engine
         try:
-            result.startup = measure(engine, workload, tiny, work, args)
-            if args.scaling and isinstance(engine, Freshet):
-                result.cost, result.tenth = measure_scaling(engine, workload, data, work, args)
-            else:
-                result.cost = measure(engine, workload, data, work, args)
-            output = Output(engine.outputs(work), engine.writes_header)
-            if reference:
-                check(DuckDB(args.cache), job, reference[1], output)
-                result.check = reference[0].check = AGREES
-            reference = reference or (result, output)
+            entrant.take_turn(tiny, data, tenth if isinstance(engine, Freshet) else None, args.timeout)
+            note(f"{workload}, {engine.name}{engine.config and ' '}{engine.config}: {entrant.wholes[-1].wall_s:.2f} s")
         except Failed as why:
-            result.check = str(why)
-        note(f"{workload}, {engine.name}{engine.config and ' '}{engine.config}: {result.cost.wall_s:.2f} s")
-    return results
+            entrant.result.check = str(why)
+    check_answers([entrant for entrant in entrants if not entrant.result.failed], args.cache)
+    return [entrant.result for entrant in entrants]
+
+
+def check_answers(entrants: list[Entrant], cache: Path) -> None:
+    """Hold each answer against the first."""
+    outputs = [Output(e.engine.outputs(e.work), e.engine.writes_header) for e in entrants]
+    for entrant, output in zip(entrants[1:], outputs[1:], strict=True):
+        try:
+            check(DuckDB(cache), WORKLOADS[entrant.result.workload], outputs[0], output)
+            entrant.result.check = entrants[0].result.check = AGREES
+        except Failed as why:
+            entrant.result.check = str(why)
 
 
 def machine() -> str:
