@@ -36,10 +36,10 @@ func TestConnectorsThroughFailures(t *testing.T) {
 		readsOnce, putsOnce bool
 	}{
 		"file":  {func(t *testing.T) transport { return &folder{dir: t.TempDir()} }, true, true},
-		"http":  {func(t *testing.T) transport { return &webhook{port: freePort(t), ingestPort: freePort(t)} }, false, false},
-		"kafka": {func(t *testing.T) transport { return &kafkaBroker{dir: t.TempDir(), port: freePort(t)} }, true, false},
-		"mqtt":  {func(t *testing.T) transport { return &mosquitto{dir: t.TempDir(), port: freePort(t)} }, false, false},
-		"nats":  {func(t *testing.T) transport { return &natsBroker{dir: t.TempDir(), port: freePort(t)} }, true, true},
+		"http":  {func(t *testing.T) transport { return &webhook{port: ownPort(), ingestPort: ownPort()} }, false, false},
+		"kafka": {func(t *testing.T) transport { return &kafkaBroker{dir: t.TempDir(), port: ownPort()} }, true, false},
+		"mqtt":  {func(t *testing.T) transport { return &mosquitto{dir: t.TempDir(), port: ownPort()} }, false, false},
+		"nats":  {func(t *testing.T) transport { return &natsBroker{dir: t.TempDir(), port: ownPort()} }, true, true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -190,7 +190,7 @@ func TestWhatClientsMayConnect(t *testing.T) {
 	t.Setenv("PRIVATE", "private")
 	t.Setenv(connector.SharedPrefix+"NAME", "shared")
 	must(t, errors.Join(os.Mkdir("root", 0o777), os.Symlink("../outside.csv", "root/link.csv")))
-	port := freePort(t)
+	port := ownPort()
 	ingest := fmt.Sprintf("@source(type = 'http', receiver.url = 'http://127.0.0.1:%d') define stream H (n long)", port)
 	p := spawn(t, "")
 	p.refuses(t, "@sink(type = 'file', file.uri = 'a.csv') define stream S (n long)", "may not use files")
@@ -216,7 +216,7 @@ func TestWhatClientsMayConnect(t *testing.T) {
 }
 
 func TestIngestAndMonitorNeedCredentials(t *testing.T) {
-	ingest, monitor := fmt.Sprint("127.0.0.1:", freePort(t)), fmt.Sprint("127.0.0.1:", freePort(t))
+	ingest, monitor := fmt.Sprint("127.0.0.1:", ownPort()), fmt.Sprint("127.0.0.1:", ownPort())
 	inDirectoryWith(t, map[string]string{
 		"users": "feed read-write one\ngrafana read-only two\n",
 		"q.sql": fmt.Sprintf(`@source(type = 'http', receiver.url = 'http://%s/s') define stream S (n long);
@@ -372,8 +372,8 @@ func TestFileSinkCompletesWhatACrashCut(t *testing.T) {
 }
 
 func TestRowsTooLargeForABrokerAreRejected(t *testing.T) {
-	for _, broker := range []transport{&kafkaBroker{dir: t.TempDir(), port: freePort(t)},
-		&natsBroker{dir: t.TempDir(), port: freePort(t)}} {
+	for _, broker := range []transport{&kafkaBroker{dir: t.TempDir(), port: ownPort()},
+		&natsBroker{dir: t.TempDir(), port: ownPort()}} {
 		broker.start(t)
 		defer broker.stop()
 		_, sink := broker.annotations()

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"fmt"
 	"net"
 	"os"
+	"sync"
 	"testing"
 	"time"
 )
@@ -29,11 +31,17 @@ func eventually(t *testing.T, what string, holds func() bool) {
 	}
 }
 
-func freePort(t *testing.T) int {
-	socket, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	defer socket.Close()
-	return socket.Addr().(*net.TCPAddr).Port
+var portsTaken sync.Map
+
+// ownPort returns a free port below those that the system hands out, so it stays free while its process is down.
+func ownPort() int {
+	for port := 20000 + os.Getpid()%100*100; ; port++ {
+		if _, taken := portsTaken.LoadOrStore(port, true); !taken {
+			if socket, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", port)); err == nil && socket.Close() == nil {
+				return port
+			}
+		}
+	}
 }
 
 func save(t *testing.T, name, text string) {

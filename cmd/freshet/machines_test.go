@@ -81,19 +81,6 @@ type site struct {
 	broken []net.Conn
 }
 
-var portsTaken sync.Map
-
-// ownPort returns a free port below those that the system hands out, so it stays free while its process is down.
-func ownPort() int {
-	for port := 20000 + os.Getpid()%100*100; ; port++ {
-		if _, taken := portsTaken.LoadOrStore(port, true); !taken {
-			if socket, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", port)); err == nil && socket.Close() == nil {
-				return port
-			}
-		}
-	}
-}
-
 func newSite(t *testing.T, external bool, flags string, env ...string) *site {
 	s := &site{t: t, external: external, flags: flags, env: env}
 	if external {

@@ -102,7 +102,7 @@ func TestShardsGiveTheRowsOfOneEngine(t *testing.T) {
 	save(t, file, marketJobs)
 	input := marketInput(rand.New(rand.NewPCG(1, 2)), 60)
 
-	monitor := fmt.Sprint("127.0.0.1:", freePort(t))
+	monitor := fmt.Sprint("127.0.0.1:", ownPort())
 	memory := spawn(t, file+" --shards 5 --monitor "+monitor)
 	followed := follow(t, memory, "Marked")
 	memory.rows(t, strings.Join(input, ";")+"; flush")
