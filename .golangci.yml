@@ -15,8 +15,8 @@ linters:
       exclude-functions:
         - (*github.com/freshet-sql/freshet/sql.Error).WithHint
         - (*github.com/freshet-sql/freshet/sql.Error).Suggest
-        - (*github.com/freshet-sql/freshet/internal/connector.Settings).Refuse
-        - (*github.com/freshet-sql/freshet/internal/connector.Spec).fail
+        - (*github.com/freshet-sql/freshet/internal/server/connector.Settings).Refuse
+        - (*github.com/freshet-sql/freshet/internal/server/connector.Spec).fail
     misspell:
       ignore-rules:
         - mosquitto

@@ -14,11 +14,11 @@ import (
 	"math/rand/v2"
 	"sync"
 
-	"github.com/freshet-sql/freshet/internal/column"
-	"github.com/freshet-sql/freshet/internal/engine"
-	"github.com/freshet-sql/freshet/internal/scalar"
-	"github.com/freshet-sql/freshet/internal/session"
-	"github.com/freshet-sql/freshet/internal/store"
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/scalar"
+	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/session"
+	"github.com/freshet-sql/freshet/internal/runtime/store"
 	"github.com/freshet-sql/freshet/sql"
 )
 

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/freshet-sql/freshet/extensions"
-	"github.com/freshet-sql/freshet/internal/scalar"
+	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/operators/aggregate"
 	"github.com/freshet-sql/freshet/operators/extension"
 )

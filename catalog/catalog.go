@@ -9,7 +9,7 @@ package catalog
 import (
 	"slices"
 
-	"github.com/freshet-sql/freshet/internal/scalar"
+	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/sql"
 )
 

@@ -14,7 +14,7 @@ package extensions
 import (
 	"time"
 
-	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
 // Extension describes a stream function.

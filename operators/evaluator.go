@@ -1,8 +1,8 @@
 package operators
 
 import (
-	"github.com/freshet-sql/freshet/internal/column"
-	"github.com/freshet-sql/freshet/internal/scalar"
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/scalar"
 )
 
 // Evaluator computes expressions over batches under the one rule for failures:

@@ -1,6 +1,6 @@
 package operators
 
-import "github.com/freshet-sql/freshet/internal/column"
+import "github.com/freshet-sql/freshet/internal/data/column"
 
 // Holder is an operator whose rows others look up, such as a table or a window.
 // Rows come oldest first, as handles of its store that last until it changes.

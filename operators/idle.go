@@ -1,6 +1,6 @@
 package operators
 
-import "github.com/freshet-sql/freshet/internal/column"
+import "github.com/freshet-sql/freshet/internal/data/column"
 
 // Idle finds the slots that have had no row for a period of clock time, as @purge
 // and timeouts need. With a zero Period it does nothing and holds nothing.

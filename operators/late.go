@@ -3,7 +3,7 @@ package operators
 import (
 	"fmt"
 
-	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
 // LateRun is how many late rows in a row suggest that a wild time came before them.

@@ -12,8 +12,8 @@ package operators
 import (
 	"iter"
 
-	"github.com/freshet-sql/freshet/internal/column"
-	"github.com/freshet-sql/freshet/internal/scalar"
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/scalar"
 )
 
 // Operator is the least that a node of the plan does. It is told of more by

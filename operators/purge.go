@@ -1,6 +1,6 @@
 package operators
 
-import "github.com/freshet-sql/freshet/internal/column"
+import "github.com/freshet-sql/freshet/internal/data/column"
 
 // Purger applies @purge to the keys of an operator. With a zero Period it does nothing.
 type Purger struct {

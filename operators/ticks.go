@@ -1,6 +1,6 @@
 package operators
 
-import "github.com/freshet-sql/freshet/internal/column"
+import "github.com/freshet-sql/freshet/internal/data/column"
 
 // MaxDuration keeps a time plus or minus a duration within 64 bits. It is a thousand years.
 const MaxDuration = 1000 * 366 * column.Day

@@ -9,9 +9,9 @@ import (
 
 	"github.com/jackc/pgproto3/v2"
 
-	"github.com/freshet-sql/freshet/internal/column"
-	"github.com/freshet-sql/freshet/internal/format"
-	"github.com/freshet-sql/freshet/internal/session"
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/format"
+	"github.com/freshet-sql/freshet/internal/runtime/session"
 	"github.com/freshet-sql/freshet/sql"
 )
 

@@ -6,8 +6,8 @@ import (
 
 	"github.com/jackc/pgproto3/v2"
 
-	"github.com/freshet-sql/freshet/internal/engine"
-	"github.com/freshet-sql/freshet/internal/session"
+	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/session"
 	"github.com/freshet-sql/freshet/sql"
 )
 

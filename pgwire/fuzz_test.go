@@ -11,7 +11,7 @@ import (
 
 	"github.com/jackc/pgproto3/v2"
 
-	"github.com/freshet-sql/freshet/internal/bounded"
+	"github.com/freshet-sql/freshet/internal/testkit/bounded"
 	"github.com/freshet-sql/freshet/pgwire"
 	"github.com/freshet-sql/freshet/sql"
 )

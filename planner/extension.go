@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/freshet-sql/freshet/extensions"
-	"github.com/freshet-sql/freshet/internal/column"
-	"github.com/freshet-sql/freshet/internal/scalar"
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/operators"
 	"github.com/freshet-sql/freshet/operators/extension"
 	"github.com/freshet-sql/freshet/sql"

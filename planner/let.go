@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/freshet-sql/freshet/internal/column"
-	"github.com/freshet-sql/freshet/internal/scalar"
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/operators"
-	"github.com/freshet-sql/freshet/operators/columns"
+	"github.com/freshet-sql/freshet/operators/let"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -16,7 +16,7 @@ type letting struct {
 	b    *builder
 	r    rows
 	q    *sql.StreamQuery
-	plan *columns.Plan
+	plan *let.Plan
 
 	columns   []*letColumn
 	named     map[string]*letColumn
@@ -29,7 +29,7 @@ type letColumn struct {
 	sql.LetColumn
 	value     *scalar.Expr
 	structure *structure
-	grouping  *columns.Grouping // if it has state
+	grouping  *let.Grouping // if it has state
 }
 
 // let plans the time clause and the let columns. The caller applies where and the selection.
@@ -37,7 +37,7 @@ func (b *builder) let(r rows, q *sql.StreamQuery) (rows, error) {
 	if _, merged := q.Input.(*sql.MergeInput); merged && q.Let == nil && q.Time.From == nil && q.Annotations.Find("parallel") == nil {
 		return r, nil
 	}
-	l := &letting{b: b, r: r, q: q, plan: columns.NewPlan(r.schema()), named: map[string]*letColumn{}}
+	l := &letting{b: b, r: r, q: q, plan: let.NewPlan(r.schema()), named: map[string]*letColumn{}}
 	for _, step := range []func() error{l.bindTime, l.bindSlices, l.declare, l.bindColumns} {
 		if err := step(); err != nil {
 			return rows{}, err
@@ -215,7 +215,7 @@ func (l *letting) describe() string {
 	if l.q.Time != nil {
 		parts = append(parts, "time "+l.q.Time.Column.Name.Text)
 	}
-	list := func(g *columns.Grouping, over string) {
+	list := func(g *let.Grouping, over string) {
 		var names []string
 		for _, c := range l.columns {
 			if c.grouping == g {

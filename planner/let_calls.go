@@ -1,10 +1,10 @@
 package planner
 
 import (
-	"github.com/freshet-sql/freshet/internal/column"
-	"github.com/freshet-sql/freshet/internal/scalar"
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/operators/aggregate"
-	"github.com/freshet-sql/freshet/operators/columns"
+	"github.com/freshet-sql/freshet/operators/let"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -14,9 +14,9 @@ const maxBack = 1 << 24
 // letScope is a place in an expression of a let clause.
 type letScope struct {
 	*letting
-	column *letColumn        // whose over clause applies, if any
-	until  *columns.Grouping // in whose condition it is
-	soFar  bool              // inside prefix
+	column *letColumn    // whose over clause applies, if any
+	until  *let.Grouping // in whose condition it is
+	soFar  bool          // inside prefix
 
 	acc      *scalar.Expr // inside the step of a scan
 	updating *structure   // inside an update
@@ -25,7 +25,7 @@ type letScope struct {
 // letCall is a call that has been planned, so that it need not be again.
 type letCall struct {
 	call     *sql.Call
-	grouping *columns.Grouping
+	grouping *let.Grouping
 	soFar    bool
 	value    *scalar.Expr
 	hoards   bool // its state grows with every row
@@ -50,7 +50,7 @@ func isAcc(e sql.Expr) bool {
 	return ok && c.Qualifier.Text == "" && c.Name.Is("acc")
 }
 
-func (s letScope) grouping() (g *columns.Grouping, err error) {
+func (s letScope) grouping() (g *let.Grouping, err error) {
 	switch {
 	case s.until != nil:
 		return s.until, nil
@@ -65,7 +65,7 @@ func (s letScope) grouping() (g *columns.Grouping, err error) {
 type callSite struct {
 	letScope
 	*sql.Call
-	g *columns.Grouping
+	g *let.Grouping
 }
 
 // special binds the calls that look beyond one row.

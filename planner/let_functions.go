@@ -3,9 +3,9 @@ package planner
 import (
 	"strings"
 
-	"github.com/freshet-sql/freshet/internal/column"
-	"github.com/freshet-sql/freshet/internal/scalar"
-	"github.com/freshet-sql/freshet/operators/columns"
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/scalar"
+	"github.com/freshet-sql/freshet/operators/let"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -121,11 +121,11 @@ func windowFunctions() []*letFunction {
 	}, {
 		signature: "reverse(x)", help: "For the i-th row of the window, the i-th value from its end.",
 		example: "let v = reverse(price) over (every 4 rows)", result: "10", fewest: 1, most: 1,
-		bind: rearranging((*columns.Plan).Reverse, "first", "first"),
+		bind: rearranging((*let.Plan).Reverse, "first", "first"),
 	}, {
 		signature: "sort(x)", help: "For the i-th row of the window, its i-th least value, with nulls last.",
 		example: "let v = sort(price) over (every 4 rows)", result: "60", fewest: 1, most: 1,
-		bind: rearranging((*columns.Plan).Sort, "any_true", "max"),
+		bind: rearranging((*let.Plan).Sort, "any_true", "max"),
 	}}
 }
 
@@ -133,30 +133,30 @@ func structures() []*letFunction {
 	return []*letFunction{{
 		signature: "deque('type', update, ...)", help: "A list with the updates push_back(v), push_front(v), pop_back() and pop_front().",
 		example: "let s = deque('double', push_back(price), if(size(acc) > 2, pop_front())), v = elements(s)", result: "{60,30}",
-		structure: &structureKind{columns.ByPosition, 1, []string{"push_back", "push_front", "pop_back", "pop_front"}},
+		structure: &structureKind{let.ByPosition, 1, []string{"push_back", "push_front", "pop_back", "pop_front"}},
 	}, {
 		signature: "vector('type', update, ...)",
 		help:      "A list with the updates push_back(v), pop_back(), put(position, v) and remove(position).",
 		example:   "let s = vector('string', push_back(sym), put(1, sym)), v = elements(s)", result: "{C,B,A,C}",
-		structure: &structureKind{columns.ByPosition, 1, []string{"push_back", "pop_back", "put", "remove"}},
+		structure: &structureKind{let.ByPosition, 1, []string{"push_back", "pop_back", "put", "remove"}},
 	}, {
 		signature: "hash_set('type', update, ...)", help: "A set in order of insertion, with the updates add(v) and remove(v).",
 		example: "let s = hash_set('long', add(qty)), v = elements(s)", result: "{1,3,4,2}",
-		structure: &structureKind{columns.ByInsertion, 1, []string{"add", "remove"}},
+		structure: &structureKind{let.ByInsertion, 1, []string{"add", "remove"}},
 	}, {
 		signature: "hash_map('key type', 'value type', update, ...)",
 		help:      "A map in order of insertion, with the updates put(key, v) and remove(key).",
 		example:   "let s = hash_map('string', 'double', put(sym, price)), v = elements(s)", result: "{60,20,30}",
-		structure: &structureKind{columns.ByInsertion, 2, []string{"put", "remove"}},
+		structure: &structureKind{let.ByInsertion, 2, []string{"put", "remove"}},
 	}, {
 		signature: "tree_set('type', update, ...)", help: "A set in ascending order, with the updates add(v) and remove(v).",
 		example: "let s = tree_set('long', add(qty)), v = elements(s)", result: "{1,2,3,4}",
-		structure: &structureKind{columns.ByKey, 1, []string{"add", "remove"}},
+		structure: &structureKind{let.ByKey, 1, []string{"add", "remove"}},
 	}, {
 		signature: "tree_map('key type', 'value type', update, ...)",
 		help:      "A map in ascending order of keys, with the updates put(key, v) and remove(key).",
 		example:   "let s = tree_map('double', 'string', put(price, sym)), v = elements(s)", result: "{A,B,C,A}",
-		structure: &structureKind{columns.ByKey, 2, []string{"put", "remove"}},
+		structure: &structureKind{let.ByKey, 2, []string{"put", "remove"}},
 	}}
 }
 
@@ -167,22 +167,22 @@ func structureReads() []*letFunction {
 			result: result, fewest: fewest, most: most, read: &r}
 	}
 	return []*letFunction{
-		read("size(structure)", "The number of elements or keys.", "size(s)", "4", 1, 1, structureRead{columns.Size, ofType(column.Int)}),
+		read("size(structure)", "The number of elements or keys.", "size(s)", "4", 1, 1, structureRead{let.Size, ofType(column.Int)}),
 		read("empty(structure)", "Whether there are no elements or keys.",
-			"empty(s)", "f", 1, 1, structureRead{columns.Empty, ofType(column.Bool)}),
+			"empty(s)", "f", 1, 1, structureRead{let.Empty, ofType(column.Bool)}),
 		read("contains(structure, x)", "Whether x is an element or key.",
-			"contains(s, 20)", "t", 2, 2, structureRead{columns.Contains, ofType(column.Bool)}),
+			"contains(s, 20)", "t", 2, 2, structureRead{let.Contains, ofType(column.Bool)}),
 		read("get(structure, key [, default])", "The value of a key in a map, or the element at a position in a list.",
-			"get(s, 60)", "4", 2, 3, structureRead{columns.Get, gottenType}),
-		read("front(structure)", "The first element or key.", "front(s)", "10", 1, 1, structureRead{columns.Front, keyType}),
-		read("back(structure)", "The last element or key.", "back(s)", "60", 1, 1, structureRead{columns.Back, keyType}),
+			"get(s, 60)", "4", 2, 3, structureRead{let.Get, gottenType}),
+		read("front(structure)", "The first element or key.", "front(s)", "10", 1, 1, structureRead{let.Front, keyType}),
+		read("back(structure)", "The last element or key.", "back(s)", "60", 1, 1, structureRead{let.Back, keyType}),
 		read("elements(structure)", "The elements, or a map's values, as an array.", "elements(s)", "{1,3,2,4}", 1, 1,
-			structureRead{columns.Elements, arrayOf((*columns.Structure).Element)}),
-		read("keys(structure)", "The keys as an array.", "keys(s)", "{10,20,30,60}", 1, 1, structureRead{columns.Keys, arrayOf(keyType)}),
+			structureRead{let.Elements, arrayOf((*let.Structure).Element)}),
+		read("keys(structure)", "The keys as an array.", "keys(s)", "{10,20,30,60}", 1, 1, structureRead{let.Keys, arrayOf(keyType)}),
 		read("floor_key(tree, x)", "The greatest key of a tree that is at most x.",
-			"floor_key(s, 25)", "20", 2, 2, structureRead{columns.Floor, treeKeyType}),
+			"floor_key(s, 25)", "20", 2, 2, structureRead{let.Floor, treeKeyType}),
 		read("ceiling_key(tree, x)", "The least key of a tree that is at least x.",
-			"ceiling_key(s, 25)", "30", 2, 2, structureRead{columns.Ceiling, treeKeyType}),
+			"ceiling_key(s, 25)", "30", 2, 2, structureRead{let.Ceiling, treeKeyType}),
 		{signature: "before(structure)", help: "The structure as it was ahead of this row's updates, for another read.",
 			example: prices + "size(before(s))", result: "3"},
 	}

@@ -4,14 +4,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/freshet-sql/freshet/internal/column"
-	"github.com/freshet-sql/freshet/operators/columns"
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/operators/let"
 	"github.com/freshet-sql/freshet/sql"
 )
 
 // letGrouping is an over clause that has been planned.
 type letGrouping struct {
-	*columns.Grouping
+	*let.Grouping
 	written *sql.Over
 }
 
@@ -23,7 +23,7 @@ func sameOver(a, b *sql.Over) bool {
 }
 
 // groupingOf returns the one grouping of all over clauses like this one, which may be nil.
-func (l *letting) groupingOf(over *sql.Over) (*columns.Grouping, error) {
+func (l *letting) groupingOf(over *sql.Over) (*let.Grouping, error) {
 	if over == nil {
 		over = &sql.Over{}
 	}
@@ -50,7 +50,7 @@ func (l *letting) groupingOf(over *sql.Over) (*columns.Grouping, error) {
 	return g, nil
 }
 
-func (l *letting) window(over *sql.Over) (window columns.Over, err error) {
+func (l *letting) window(over *sql.Over) (window let.Over, err error) {
 	window.Kind = over.Kind
 	timeType := l.plan.RowTime().Type
 	switch over.Kind {
@@ -74,7 +74,7 @@ func (l *letting) window(over *sql.Over) (window columns.Over, err error) {
 }
 
 // align reads a time of day or a timestamp. Without an offset it is local time in the window's zone.
-func align(window *columns.Over, written *sql.Literal) error {
+func align(window *let.Over, written *sql.Literal) error {
 	if local, offset, zoned, ok := column.ParseTimestamp(written.Text); ok {
 		if window.Aligned = local; zoned {
 			window.Aligned = window.Local(local - offset)

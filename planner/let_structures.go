@@ -4,32 +4,32 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/freshet-sql/freshet/internal/column"
-	"github.com/freshet-sql/freshet/internal/scalar"
-	"github.com/freshet-sql/freshet/operators/columns"
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/scalar"
+	"github.com/freshet-sql/freshet/operators/let"
 	"github.com/freshet-sql/freshet/sql"
 )
 
 // structureKind is one of the six data structures.
 type structureKind struct {
-	order   columns.Order
+	order   let.Order
 	types   int
 	updates []string
 }
 
 // structure is a let column that is a data structure.
 type structure struct {
-	columns.Structure
+	let.Structure
 	kind *letFunction
 }
 
 var updatesByName = map[string]struct {
-	update columns.Update
+	update let.Update
 	args   int
 }{
-	"push_back": {columns.PushBack, 1}, "push_front": {columns.PushFront, 1},
-	"pop_back": {columns.PopBack, 0}, "pop_front": {columns.PopFront, 0},
-	"add": {columns.Put, 1}, "put": {columns.Put, 2}, "remove": {columns.Remove, 1}, "clear": {columns.Clear, 0},
+	"push_back": {let.PushBack, 1}, "push_front": {let.PushFront, 1},
+	"pop_back": {let.PopBack, 0}, "pop_front": {let.PopFront, 0},
+	"add": {let.Put, 1}, "put": {let.Put, 2}, "remove": {let.Remove, 1}, "clear": {let.Clear, 0},
 }
 
 func notAValue(name *sql.Column) error {
@@ -54,7 +54,7 @@ func (s letScope) declareStructure(call *sql.Call) error {
 	if len(call.Args) < kind.structure.types {
 		return kind.misuse(call)
 	}
-	s.updating = &structure{kind: kind, Structure: columns.Structure{Order: kind.structure.order}}
+	s.updating = &structure{kind: kind, Structure: let.Structure{Order: kind.structure.order}}
 	for i, to := range []*column.Type{&s.updating.Key, &s.updating.Value}[:kind.structure.types] {
 		var err error
 		if *to, err = s.elementType(call.Args[i], kind); err != nil {
@@ -102,7 +102,7 @@ func (s letScope) update(e sql.Expr, when *scalar.Expr) error {
 			known[at], len(call.Args), update.args)
 	}
 	types := []column.Type{s.updating.Key, s.updating.Element()}
-	if s.updating.Order == columns.ByPosition && (update.update == columns.Put || update.update == columns.Remove) {
+	if s.updating.Order == let.ByPosition && (update.update == let.Put || update.update == let.Remove) {
 		types[0] = column.Long
 	}
 	args := make([]*scalar.Expr, update.args)
@@ -151,11 +151,11 @@ func (s letScope) branch(call *sql.Call, when *scalar.Expr) error {
 }
 
 // structureIn returns the name in s or before(s).
-func structureIn(e sql.Expr) (sql.Expr, columns.Moment) {
+func structureIn(e sql.Expr) (sql.Expr, let.Moment) {
 	if call, ok := e.(*sql.Call); ok && call.Name.Is("before") && len(call.Args) == 1 {
-		return call.Args[0], columns.Before
+		return call.Args[0], let.Before
 	}
-	return e, columns.After
+	return e, let.After
 }
 
 // readsStructure reports whether a call is a read whose first argument is a data structure.
@@ -184,8 +184,8 @@ func (s letScope) read(call *sql.Call) (*scalar.Expr, error) {
 			return nil, err
 		}
 		of = c.structure
-	} else if when == columns.After {
-		when = columns.SoFar
+	} else if when == let.After {
+		when = let.SoFar
 	}
 	if len(call.Args) < f.fewest || len(call.Args) > f.most {
 		return nil, f.misuse(call)
@@ -208,17 +208,17 @@ func (s letScope) read(call *sql.Call) (*scalar.Expr, error) {
 				sql.Format(call.Args[i+1]), of.kind.name())
 		}
 	}
-	if f.read.read == columns.Get && len(args) == 1 {
+	if f.read.read == let.Get && len(args) == 1 {
 		args = append(args, scalar.Constant(column.NullOf(result)))
 	}
 	return s.plan.Read(&of.Structure, when, f.read.read, result, args...), nil
 }
 
-func (s letScope) readArgument(of *structure, read columns.Read, i int, arg *scalar.Expr) (*scalar.Expr, error) {
+func (s letScope) readArgument(of *structure, read let.Read, i int, arg *scalar.Expr) (*scalar.Expr, error) {
 	switch {
 	case i == 1:
 		return s.binder().Assign(arg, of.Element())
-	case read == columns.Get && of.Order == columns.ByPosition:
+	case read == let.Get && of.Order == let.ByPosition:
 		return s.binder().Assign(arg, column.Long)
 	}
 	both, err := s.binder().Unify(scalar.Column(0, of.Key), arg)
@@ -230,32 +230,32 @@ func (s letScope) readArgument(of *structure, read columns.Read, i int, arg *sca
 
 // structureRead is a function that reads a data structure.
 type structureRead struct {
-	read   columns.Read
-	result func(*columns.Structure) column.Type // Unknown if it does not apply
+	read   let.Read
+	result func(*let.Structure) column.Type // Unknown if it does not apply
 }
 
-func ofType(t column.Type) func(*columns.Structure) column.Type {
-	return func(*columns.Structure) column.Type { return t }
+func ofType(t column.Type) func(*let.Structure) column.Type {
+	return func(*let.Structure) column.Type { return t }
 }
 
-func keyType(s *columns.Structure) column.Type { return s.Key }
+func keyType(s *let.Structure) column.Type { return s.Key }
 
-func treeKeyType(s *columns.Structure) column.Type {
-	if s.Order != columns.ByKey {
+func treeKeyType(s *let.Structure) column.Type {
+	if s.Order != let.ByKey {
 		return column.Unknown
 	}
 	return s.Key
 }
 
-func gottenType(s *columns.Structure) column.Type {
-	if s.Order == columns.ByPosition {
+func gottenType(s *let.Structure) column.Type {
+	if s.Order == let.ByPosition {
 		return s.Key
 	}
 	return s.Value
 }
 
-func arrayOf(element func(*columns.Structure) column.Type) func(*columns.Structure) column.Type {
-	return func(s *columns.Structure) column.Type {
+func arrayOf(element func(*let.Structure) column.Type) func(*let.Structure) column.Type {
+	return func(s *let.Structure) column.Type {
 		if element(s).IsArray() {
 			return column.Unknown
 		}

@@ -3,8 +3,8 @@ package planner
 import (
 	"math"
 
-	"github.com/freshet-sql/freshet/internal/column"
-	"github.com/freshet-sql/freshet/operators/columns"
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/operators/let"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -12,13 +12,13 @@ import (
 func waitingLimit(q *sql.StreamQuery) (int, error) {
 	limit := q.Annotations.Find("limit")
 	if limit == nil {
-		return columns.MaxWaiting, nil
+		return let.MaxWaiting, nil
 	}
 	if err := checkKeys(limit, "waiting"); err != nil {
 		return 0, err
 	}
 	const most = 1 << 30
-	n, err := annotatedCount(limit, "waiting", columns.MaxWaiting)
+	n, err := annotatedCount(limit, "waiting", let.MaxWaiting)
 	if err == nil && (n == 0 || n > most) {
 		return 0, sql.Errorf(limit.Pos, sql.InvalidParameterValue, "the limit on waiting rows must be from 1 to %d", most)
 	}

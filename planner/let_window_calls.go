@@ -1,10 +1,10 @@
 package planner
 
 import (
-	"github.com/freshet-sql/freshet/internal/column"
-	"github.com/freshet-sql/freshet/internal/scalar"
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/operators/aggregate"
-	"github.com/freshet-sql/freshet/operators/columns"
+	"github.com/freshet-sql/freshet/operators/let"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -94,7 +94,7 @@ func (c callSite) sinceLast() (*scalar.Expr, error) { return c.plan.SinceLast(c.
 
 // rearranging binds reverse or sort. Over the rows so far the current row is the last, so it gets
 // what the aggregate pick gives, unless the aggregate isNull says that its value is null.
-func rearranging(whole func(*columns.Plan, *columns.Grouping, *scalar.Expr) *scalar.Expr,
+func rearranging(whole func(*let.Plan, *let.Grouping, *scalar.Expr) *scalar.Expr,
 	isNull, pick string) func(callSite) (*scalar.Expr, error) {
 	return ofWindow(func(c callSite) (*scalar.Expr, error) {
 		value, err := c.binder().Bind(c.Args[0])

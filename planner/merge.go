@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/freshet-sql/freshet/internal/column"
-	"github.com/freshet-sql/freshet/internal/scalar"
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/operators"
-	"github.com/freshet-sql/freshet/operators/columns"
+	"github.com/freshet-sql/freshet/operators/let"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -16,11 +16,11 @@ func (b *builder) merge(in *sql.MergeInput, q *sql.StreamQuery) (rows, error) {
 	if q.Time == nil {
 		return rows{}, sql.Errorf(in.Pos, sql.SyntaxError, "merge needs a time column").WithHint("write from A merge B time ts")
 	}
-	if len(in.Streams) > columns.MaxMerged {
-		return rows{}, sql.Errorf(in.Streams[columns.MaxMerged].Pos, sql.ProgramLimitExceeded,
-			"a merge takes at most %d streams", columns.MaxMerged)
+	if len(in.Streams) > let.MaxMerged {
+		return rows{}, sql.Errorf(in.Streams[let.MaxMerged].Pos, sql.ProgramLimitExceeded,
+			"a merge takes at most %d streams", let.MaxMerged)
 	}
-	var def columns.Merge
+	var def let.Merge
 	var inputs []rows
 	var union rows
 	for _, stream := range in.Streams {

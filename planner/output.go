@@ -4,10 +4,10 @@ import (
 	"slices"
 
 	"github.com/freshet-sql/freshet/catalog"
-	"github.com/freshet-sql/freshet/internal/column"
-	"github.com/freshet-sql/freshet/internal/scalar"
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/operators"
-	"github.com/freshet-sql/freshet/operators/columns"
+	"github.com/freshet-sql/freshet/operators/let"
 	"github.com/freshet-sql/freshet/operators/row"
 	"github.com/freshet-sql/freshet/operators/table"
 	"github.com/freshet-sql/freshet/sql"
@@ -163,6 +163,6 @@ func (b *builder) partitionOutput(r rows, target *catalog.Relation, by sql.Expr)
 			return rows{}, err
 		}
 	}
-	def := columns.Divide{Target: target.Name, Schema: target.Schema, By: value}
+	def := let.Divide{Target: target.Name, Schema: target.Schema, By: value}
 	return b.add(&operators.Node{Name: "partition by", Detail: sql.Format(by), New: def.New}, r), nil
 }

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/freshet-sql/freshet/catalog"
-	"github.com/freshet-sql/freshet/internal/column"
-	"github.com/freshet-sql/freshet/internal/scalar"
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/operators"
 	partitions "github.com/freshet-sql/freshet/operators/partition"
 	"github.com/freshet-sql/freshet/operators/row"

@@ -3,7 +3,7 @@ package planner
 import (
 	"slices"
 
-	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/operators/pattern"
 	"github.com/freshet-sql/freshet/sql"
 )

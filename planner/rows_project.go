@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/freshet-sql/freshet/internal/scalar"
+	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/operators"
 	"github.com/freshet-sql/freshet/operators/row"
 	"github.com/freshet-sql/freshet/sql"

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/freshet-sql/freshet/internal/bounded"
+	"github.com/freshet-sql/freshet/internal/testkit/bounded"
 )
 
 func parseOne(t testing.TB, text string) Statement {

@@ -24,7 +24,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"github.com/freshet-sql/freshet/internal/connector"
+	"github.com/freshet-sql/freshet/internal/server/connector"
 )
 
 // transport is the other side of a source and a sink: a real server on loopback, or files.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/freshet-sql/freshet/internal/cluster"
-	"github.com/freshet-sql/freshet/internal/shard"
+	"github.com/freshet-sql/freshet/internal/server/cluster"
+	"github.com/freshet-sql/freshet/internal/server/shard"
 )
 
 // secretVariable holds what the nodes of a cluster know each other by.

@@ -19,7 +19,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/freshet-sql/freshet/internal/connector"
+	"github.com/freshet-sql/freshet/internal/server/connector"
 )
 
 func numbered(from, to int) (messages []string) {

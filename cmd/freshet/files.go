@@ -13,8 +13,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/freshet-sql/freshet/catalog"
-	"github.com/freshet-sql/freshet/internal/feed"
-	"github.com/freshet-sql/freshet/internal/format"
+	"github.com/freshet-sql/freshet/internal/data/format"
+	"github.com/freshet-sql/freshet/internal/server/feed"
 	"github.com/freshet-sql/freshet/sql"
 )
 

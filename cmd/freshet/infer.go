@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/freshet-sql/freshet/internal/feed"
-	"github.com/freshet-sql/freshet/internal/format"
+	"github.com/freshet-sql/freshet/internal/data/format"
+	"github.com/freshet-sql/freshet/internal/server/feed"
 	"github.com/freshet-sql/freshet/sql"
 )
 

@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/freshet-sql/freshet/catalog"
-	"github.com/freshet-sql/freshet/internal/feed"
-	"github.com/freshet-sql/freshet/internal/session"
+	"github.com/freshet-sql/freshet/internal/runtime/session"
+	"github.com/freshet-sql/freshet/internal/server/feed"
 	"github.com/freshet-sql/freshet/planner"
 	"github.com/freshet-sql/freshet/sql"
 )

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/freshet-sql/freshet/internal/spawned"
+	"github.com/freshet-sql/freshet/internal/testkit/spawned"
 )
 
 var (

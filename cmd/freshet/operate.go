@@ -14,10 +14,10 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/freshet-sql/freshet/internal/connector"
-	"github.com/freshet-sql/freshet/internal/connector/web"
-	"github.com/freshet-sql/freshet/internal/engine"
-	"github.com/freshet-sql/freshet/internal/monitor"
+	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/server/connector"
+	"github.com/freshet-sql/freshet/internal/server/connector/web"
+	"github.com/freshet-sql/freshet/internal/server/monitor"
 	"github.com/freshet-sql/freshet/pgwire"
 	"github.com/freshet-sql/freshet/sql"
 )

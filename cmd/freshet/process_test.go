@@ -10,7 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"github.com/freshet-sql/freshet/internal/spawned"
+	"github.com/freshet-sql/freshet/internal/testkit/spawned"
 )
 
 // asCommand makes the test binary the command, so that tests have real processes to kill.

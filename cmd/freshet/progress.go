@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/freshet-sql/freshet/internal/feed"
+	"github.com/freshet-sql/freshet/internal/server/feed"
 )
 
 // progressInterval also keeps the bar off runs too short to need one.

@@ -14,10 +14,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/freshet-sql/freshet/internal/engine"
-	"github.com/freshet-sql/freshet/internal/feed"
-	"github.com/freshet-sql/freshet/internal/session"
-	"github.com/freshet-sql/freshet/internal/store"
+	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/session"
+	"github.com/freshet-sql/freshet/internal/runtime/store"
+	"github.com/freshet-sql/freshet/internal/server/feed"
 	"github.com/freshet-sql/freshet/pgwire"
 	"github.com/freshet-sql/freshet/sql"
 )

@@ -9,11 +9,11 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/freshet-sql/freshet/internal/cluster"
-	"github.com/freshet-sql/freshet/internal/column"
-	"github.com/freshet-sql/freshet/internal/engine"
-	"github.com/freshet-sql/freshet/internal/shard"
-	"github.com/freshet-sql/freshet/internal/store"
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/store"
+	"github.com/freshet-sql/freshet/internal/server/cluster"
+	"github.com/freshet-sql/freshet/internal/server/shard"
 )
 
 // engines is what a server runs: one engine, or also shards, here or in a cluster.

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/freshet-sql/freshet/internal/column"
-	"github.com/freshet-sql/freshet/internal/enginetest"
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/testkit/enginetest"
 )
 
 type tick struct{ ts, n int64 }

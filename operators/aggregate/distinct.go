@@ -1,6 +1,6 @@
 package aggregate
 
-import "github.com/freshet-sql/freshet/internal/column"
+import "github.com/freshet-sql/freshet/internal/data/column"
 
 // distinct shows another state each different row of a slot once, for as long as
 // the slot has such a row.

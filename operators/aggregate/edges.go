@@ -1,7 +1,7 @@
 package aggregate
 
 import (
-	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
 // edges is the first of words that never leave, or the last of words that leave oldest first.

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
 // exactSum adds and subtracts doubles without rounding, so a term that has been

@@ -3,7 +3,7 @@ package aggregate
 import (
 	"math"
 
-	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
 // ranking maps the words of a type to numbers whose order is that of the values,

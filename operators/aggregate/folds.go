@@ -1,7 +1,7 @@
 package aggregate
 
 import (
-	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
 // votes counts the true values, and the others.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/tidwall/btree"
 
-	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
 // held keeps the rows of each slot, in the order of one argument or of arrival, for

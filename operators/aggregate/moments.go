@@ -4,7 +4,7 @@ import (
 	"math"
 	"unsafe"
 
-	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
 // term is a product of powers of a row's first and second argument, a and b.

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/freshet-sql/freshet/internal/column"
-	"github.com/freshet-sql/freshet/internal/enginetest"
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/testkit/enginetest"
 )
 
 const stream = "define stream S (ts long, part long, key long, x long);"

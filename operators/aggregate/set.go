@@ -12,8 +12,8 @@ package aggregate
 import (
 	"slices"
 
-	"github.com/freshet-sql/freshet/internal/column"
-	"github.com/freshet-sql/freshet/internal/scalar"
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/scalar"
 )
 
 // Removal says how rows leave a slot, other than all at once.

@@ -3,7 +3,7 @@ package aggregate
 import (
 	"unsafe"
 
-	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
 // state is what one call keeps for every slot. It sees only the rows that count.

@@ -4,7 +4,7 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/sql"
 )
 

@@ -4,7 +4,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
 // LocalClock converts between instants and the local time that windows are aligned

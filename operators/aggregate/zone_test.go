@@ -5,7 +5,7 @@ import (
 	"time"
 	_ "time/tzdata"
 
-	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
 // These zones change their clocks at midnight, by half an hour, and by a whole day.

@@ -8,7 +8,7 @@ package extension
 
 import (
 	"github.com/freshet-sql/freshet/extensions"
-	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/operators"
 )
 

@@ -1,6 +1,6 @@
 package join
 
-import "github.com/freshet-sql/freshet/internal/column"
+import "github.com/freshet-sql/freshet/internal/data/column"
 
 // occupant is a row of either side.
 type occupant int32

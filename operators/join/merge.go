@@ -3,7 +3,7 @@ package join
 import (
 	"slices"
 
-	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
 // mergedAsof is a sorted asof join outside partitions and without timers. What it

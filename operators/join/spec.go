@@ -15,7 +15,7 @@ package join
 import (
 	"math"
 
-	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
 // The ports of a join. The right one is first, so that a row which feeds both

@@ -1,6 +1,6 @@
 package join
 
-import "github.com/freshet-sql/freshet/internal/column"
+import "github.com/freshet-sql/freshet/internal/data/column"
 
 // Save writes the keys, and then the rows in the order in which they came, each
 // with its key's place in that list. Load rebuilds every index by keeping them anew.

@@ -1,6 +1,6 @@
 package pattern
 
-import "github.com/freshet-sql/freshet/internal/column"
+import "github.com/freshet-sql/freshet/internal/data/column"
 
 // attempts holds the partial matches of all partitions, each under a number.
 type attempts struct {

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/freshet-sql/freshet/internal/column"
-	"github.com/freshet-sql/freshet/internal/enginetest"
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/testkit/enginetest"
 )
 
 type event struct{ n, key, x, at int64 }

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
 // begin starts an attempt without rows at the first stage.

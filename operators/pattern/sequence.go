@@ -1,6 +1,6 @@
 package pattern
 
-import "github.com/freshet-sql/freshet/internal/column"
+import "github.com/freshet-sql/freshet/internal/data/column"
 
 // offerToSequence follows the rules of a pattern, and three more. An attempt that does not take
 // the row ends. With every, one always waits at the first stage. And after the row a stage has at

@@ -1,7 +1,7 @@
 package relational
 
 import (
-	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
 // sizeOf estimates the memory of a vector, with the second word of each string.

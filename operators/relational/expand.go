@@ -3,7 +3,7 @@ package relational
 import (
 	"slices"
 
-	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
 // StartRows begins the rows of a set-returning function. No argument is null.

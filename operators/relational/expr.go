@@ -1,8 +1,8 @@
 package relational
 
 import (
-	"github.com/freshet-sql/freshet/internal/column"
-	"github.com/freshet-sql/freshet/internal/scalar"
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/scalar"
 )
 
 // Operand is a column of an operator's input or, if Outer is set, the value of a

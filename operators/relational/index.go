@@ -5,7 +5,7 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
 // Search narrows the build rows of a key by the order of one of their columns.

@@ -1,6 +1,6 @@
 package relational
 
-import "github.com/freshet-sql/freshet/internal/column"
+import "github.com/freshet-sql/freshet/internal/data/column"
 
 // Join pairs each row of Probe with the rows of Build that have its key, that
 // Search finds and that meet the Conditions. Without any of them it is a cross

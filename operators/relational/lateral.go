@@ -1,6 +1,6 @@
 package relational
 
-import "github.com/freshet-sql/freshet/internal/column"
+import "github.com/freshet-sql/freshet/internal/data/column"
 
 // Lateral runs Right for each row of Left, and emits the columns of both.
 type Lateral struct {

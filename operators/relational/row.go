@@ -1,7 +1,7 @@
 package relational
 
 import (
-	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
 // Project computes columns.

@@ -3,7 +3,7 @@ package relational
 import (
 	"slices"
 
-	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
 // keySet numbers keys from 0 in the order they first appear, within the budget.

@@ -1,6 +1,6 @@
 package relational
 
-import "github.com/freshet-sql/freshet/internal/column"
+import "github.com/freshet-sql/freshet/internal/data/column"
 
 // OneRow is the input of a query without from.
 type OneRow struct{}

@@ -1,6 +1,6 @@
 package section
 
-import "github.com/freshet-sql/freshet/internal/column"
+import "github.com/freshet-sql/freshet/internal/data/column"
 
 // bulk applies a run of rows whose keys are known, a column at a time. Each row becomes
 // two changes to the aggregates: its key's old row leaves, and it enters.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
 // calculate runs the selection over the partition of cause, if it has a row that is news.

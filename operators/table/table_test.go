@@ -7,7 +7,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/sql"
 )
 

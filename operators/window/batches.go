@@ -1,6 +1,6 @@
 package window
 
-import "github.com/freshet-sql/freshet/internal/column"
+import "github.com/freshet-sql/freshet/internal/data/column"
 
 // What the rows of an open batch wait for.
 const (

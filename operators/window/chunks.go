@@ -1,6 +1,6 @@
 package window
 
-import "github.com/freshet-sql/freshet/internal/column"
+import "github.com/freshet-sql/freshet/internal/data/column"
 
 // chunks is the window called batch. It makes a batch of the rows that came in
 // together, as those of one insert do, and cuts that into pieces of limit rows.

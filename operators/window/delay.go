@@ -1,6 +1,6 @@
 package window
 
-import "github.com/freshet-sql/freshet/internal/column"
+import "github.com/freshet-sql/freshet/internal/data/column"
 
 // delay holds each row back for a span of clock time.
 type delay struct {

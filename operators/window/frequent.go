@@ -3,7 +3,7 @@ package window
 import (
 	"math"
 
-	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
 // tallies holds the latest row of some keys, each with a count.

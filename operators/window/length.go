@@ -1,6 +1,6 @@
 package window
 
-import "github.com/freshet-sql/freshet/internal/column"
+import "github.com/freshet-sql/freshet/internal/data/column"
 
 // length holds the last rows.
 type length struct {

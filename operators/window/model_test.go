@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
 // model is one partition of a window, done the slow and plain way.

@@ -1,6 +1,6 @@
 package window
 
-import "github.com/freshet-sql/freshet/internal/column"
+import "github.com/freshet-sql/freshet/internal/data/column"
 
 // sessions holds the rows of a key until it has been quiet for a while. A
 // session goes by the handle of its first row.

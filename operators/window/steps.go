@@ -1,6 +1,6 @@
 package window
 
-import "github.com/freshet-sql/freshet/internal/column"
+import "github.com/freshet-sql/freshet/internal/data/column"
 
 // steps collects a window's output. Cells are gathered only when it is emitted.
 type steps struct {

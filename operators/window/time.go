@@ -1,6 +1,6 @@
 package window
 
-import "github.com/freshet-sql/freshet/internal/column"
+import "github.com/freshet-sql/freshet/internal/data/column"
 
 // timed holds each row for a span of clock time, and no more than limit rows.
 type timed struct {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
 func TestWindowsFollowTheirModels(t *testing.T) {

@@ -3,7 +3,7 @@ package sqlplan
 import (
 	"slices"
 
-	"github.com/freshet-sql/freshet/internal/scalar"
+	"github.com/freshet-sql/freshet/internal/data/scalar"
 )
 
 // ids is a set of a statement's columns, in ascending order. It never changes.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/freshet-sql/freshet/internal/column"
+	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
 // predicate is a condition on rows of a and b, in SQL and in Go.

@@ -3,7 +3,7 @@ package sqlplan
 import (
 	"slices"
 
-	"github.com/freshet-sql/freshet/internal/scalar"
+	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/operators/relational"
 	"github.com/freshet-sql/freshet/sql"
 )

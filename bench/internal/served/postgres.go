@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"github.com/freshet-sql/freshet/internal/spawned"
+	"github.com/freshet-sql/freshet/internal/testkit/spawned"
 )
 
 var postgres = flag.String("postgres", "", "the directory of initdb and postgres; by default they are looked for")

@@ -20,7 +20,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"github.com/freshet-sql/freshet/internal/spawned"
+	"github.com/freshet-sql/freshet/internal/testkit/spawned"
 )
 
 var (

@@ -1,0 +1,213 @@
+package pgvalue
+
+import (
+	"errors"
+	"math"
+	"strconv"
+	"unicode/utf8"
+
+	"github.com/google/uuid"
+
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// The first and last day that a binary date or timestamp may have, those of
+// the years 1 and 9999, counted from postgresEpoch.
+const (
+	firstDay = -730119
+	lastDay  = 2921939
+)
+
+// Decoder reads the values of one OID.
+type Decoder struct {
+	wire  *Type
+	typ   column.Type
+	arena *column.Arena
+}
+
+// NewDecoder returns a decoder for an OID that [TypeOf] gives a known type for.
+// An arena, which may be nil, saves allocations where there are many values.
+func NewDecoder(oid OID, arena *column.Arena) *Decoder {
+	t, _ := TypeOf(oid)
+	return &Decoder{wire: incoming(oid), typ: t, arena: arena}
+}
+
+func (d *Decoder) keep(data []byte) string {
+	if d.arena == nil {
+		return string(data)
+	}
+	return d.arena.String(data)
+}
+
+// Text reads a value in the text format. Nil is null.
+func (d *Decoder) Text(data []byte) (column.Value, error) {
+	if data == nil {
+		return column.NullOf(d.typ), nil
+	}
+	return parseText(d.typ, d.keep(data))
+}
+
+func parseText(t column.Type, text string) (column.Value, error) {
+	if !utf8.ValidString(text) {
+		return column.Value{}, sql.Errorf(sql.Pos{}, sql.CharacterNotInRepertoire, "the text is not valid UTF-8")
+	}
+	v, err := column.Parse(t, text)
+	switch {
+	case errors.Is(err, column.ErrRange):
+		return v, sql.Errorf(sql.Pos{}, sql.NumericValueOutOfRange, "%v", err)
+	case err != nil:
+		return v, sql.Errorf(sql.Pos{}, sql.InvalidTextRepresentation, "%v", err)
+	}
+	return v, nil
+}
+
+// Binary reads a value in the binary format. Nil is null.
+func (d *Decoder) Binary(data []byte) (column.Value, error) {
+	switch {
+	case data == nil:
+		return column.NullOf(d.typ), nil
+	case d.typ.IsArray():
+		return d.array(data)
+	}
+	return d.scalar(data)
+}
+
+func (d *Decoder) malformed() (column.Value, error) {
+	return column.Value{}, sql.Errorf(sql.Pos{}, sql.InvalidBinaryRepresentation, "the binary data is not a valid %s", d.typ)
+}
+
+func int16At(data []byte) int64 { return int64(int16(order.Uint16(data))) }
+func int32At(data []byte) int64 { return int64(int32(order.Uint32(data))) }
+func int64At(data []byte) int64 { return int64(order.Uint64(data)) }
+
+func (d *Decoder) scalar(data []byte) (column.Value, error) {
+	if d.wire.Size != variableSize && len(data) != int(d.wire.Size) {
+		return d.malformed()
+	}
+	v := column.Value{Type: d.wire.Holder}
+	switch d.wire.OID {
+	case oidBool:
+		v.Word = column.BoolWord(data[0] != 0)
+	case oidInt2:
+		v.Word = int16At(data)
+	case oidInt4:
+		v.Word = int32At(data)
+	case oidOID:
+		v.Word = int64(order.Uint32(data))
+	case oidInt8, oidFloat8:
+		v.Word = int64At(data)
+	case oidFloat4:
+		v.Word = column.FloatWord(float64(math.Float32frombits(order.Uint32(data))))
+	case oidNumeric:
+		return d.numeric(data)
+	case oidTimestamp, oidTimestamptz:
+		return within(v.Type, int64At(data), firstDay*column.Day, (lastDay+1)*column.Day-1, postgresEpoch)
+	case oidDate:
+		days := min(max(int32At(data), firstDay-1), lastDay+1)
+		return within(v.Type, days*column.Day, firstDay*column.Day, lastDay*column.Day, postgresEpoch)
+	case oidTime:
+		return within(v.Type, int64At(data), 0, column.Day, 0)
+	case oidInterval:
+		v.Text = column.Span{Micros: int64At(data), Days: int32At(data[8:]), Months: int32At(data[12:])}.Pack()
+	case oidUUID:
+		v.Text = uuid.UUID(data).String()
+	case oidJSONB:
+		if len(data) == 0 || data[0] != jsonbVersion {
+			return d.malformed()
+		}
+		return parseText(v.Type, d.keep(data[1:]))
+	default:
+		return parseText(v.Type, d.keep(data))
+	}
+	return v, nil
+}
+
+func within(t column.Type, micros, least, most, epoch int64) (column.Value, error) {
+	if micros < least || micros > most {
+		return column.Value{}, sql.Errorf(sql.Pos{}, sql.DatetimeFieldOverflow, "the %s is out of range", t)
+	}
+	return column.Value{Type: t, Word: micros + epoch}, nil
+}
+
+// numeric reads a count of digits in base 10,000, the first one's power, a sign, a scale and the digits.
+func (d *Decoder) numeric(data []byte) (column.Value, error) {
+	const header, base = 8, 10000
+	if len(data) < header || len(data) != header+2*int(order.Uint16(data)) {
+		return d.malformed()
+	}
+	var text []byte
+	switch sign := order.Uint16(data[4:]); sign {
+	case 0:
+	case 0x4000:
+		text = append(text, '-')
+	case 0xC000:
+		return column.DoubleValue(math.NaN()), nil
+	case 0xD000:
+		return column.DoubleValue(math.Inf(1)), nil
+	case 0xF000:
+		return column.DoubleValue(math.Inf(-1)), nil
+	default:
+		return d.malformed()
+	}
+	text = append(text, "0.0"...)
+	for digits := data[header:]; len(digits) > 0; digits = digits[2:] {
+		digit := int(order.Uint16(digits))
+		if digit >= base {
+			return d.malformed()
+		}
+		text = append(text, strconv.Itoa(base + digit)[1:]...)
+	}
+	exponent := 4*(int16At(data[2:])+1) + 1
+	return parseText(column.Double, string(text)+"e"+strconv.FormatInt(exponent, 10))
+}
+
+// array reads the number of dimensions, flags, the elements' OID, each dimension's length and first index, and the elements.
+func (d *Decoder) array(data []byte) (column.Value, error) {
+	const header, dimension = 12, 8
+	if len(data) < header || order.Uint32(data[8:]) != d.wire.OID {
+		return d.malformed()
+	}
+	var length int64
+	switch dimensions := int32At(data); {
+	case dimensions == 0:
+		data = data[header:]
+	case dimensions == 1 && len(data) >= header+dimension && int32At(data[header:]) >= 0:
+		length, data = int32At(data[header:]), data[header+dimension:]
+	case dimensions > 1:
+		return column.Value{}, sql.Errorf(sql.Pos{}, sql.FeatureNotSupported, "arrays have one dimension")
+	default:
+		return d.malformed()
+	}
+	var packed []byte
+	for range length {
+		field, rest, ok := cutField(data)
+		if !ok {
+			return d.malformed()
+		}
+		element := column.NullOf(d.wire.Holder)
+		if field != nil {
+			var err error
+			if element, err = d.scalar(field); err != nil {
+				return element, err
+			}
+		}
+		packed, data = column.PackElement(packed, element), rest
+	}
+	if len(data) > 0 {
+		return d.malformed()
+	}
+	return column.Value{Type: d.typ, Text: d.keep(packed)}, nil
+}
+
+// cutField takes what AppendField wrote off the front of data.
+func cutField(data []byte) (field, rest []byte, ok bool) {
+	if len(data) < 4 {
+		return nil, nil, false
+	}
+	length, data := int32At(data), data[4:]
+	if length < 0 || length > int64(len(data)) {
+		return nil, data, length == nullLength
+	}
+	return data[:length], data[length:], true
+}

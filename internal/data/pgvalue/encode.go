@@ -1,0 +1,109 @@
+package pgvalue
+
+import (
+	"encoding/binary"
+	"math"
+	"time"
+
+	"github.com/freshet-sql/freshet/internal/data/column"
+)
+
+// postgresEpoch is 2000-01-01, from which binary times count.
+const postgresEpoch = 10957 * column.Day
+
+const (
+	nullLength   = -1
+	jsonbVersion = 1
+)
+
+var order = binary.BigEndian
+
+// Format says how the values of a column are written.
+type Format struct {
+	Binary bool
+	Zone   *time.Location // of a timestamp's text; nil means UTC
+	// OIDArrays sends a long[] as an oid[].
+	OIDArrays bool
+}
+
+// AppendField appends a value with its length, as rows, binary copy and arrays hold it.
+func AppendField(dst []byte, v column.Value, format Format) []byte {
+	if v.Null {
+		return appendInt32(dst, nullLength)
+	}
+	dst = appendInt32(dst, 0)
+	start := len(dst)
+	switch {
+	case format.Binary && v.Type.IsArray():
+		dst = appendArray(dst, v, format)
+	case format.Binary:
+		dst = appendBinary(dst, v)
+	case format.Zone != nil && v.Type == column.Timestamp:
+		dst = appendLocalTime(dst, v.Word, format.Zone)
+	default:
+		dst = v.AppendText(dst)
+	}
+	order.PutUint32(dst[start-4:], uint32(len(dst)-start))
+	return dst
+}
+
+func appendInt32(dst []byte, n int64) []byte { return order.AppendUint32(dst, uint32(n)) }
+func appendInt64(dst []byte, n int64) []byte { return order.AppendUint64(dst, uint64(n)) }
+
+func appendLocalTime(dst []byte, micros int64, zone *time.Location) []byte {
+	t := time.UnixMicro(micros).In(zone)
+	dst = t.AppendFormat(dst, "2006-01-02 15:04:05.999999")
+	switch _, offset := t.Zone(); {
+	case offset%3600 == 0:
+		return t.AppendFormat(dst, "-07")
+	case offset%60 == 0:
+		return t.AppendFormat(dst, "-07:00")
+	}
+	return t.AppendFormat(dst, "-07:00:00")
+}
+
+func appendBinary(dst []byte, v column.Value) []byte {
+	switch v.Type {
+	case column.Bool:
+		return append(dst, byte(v.Word))
+	case column.Int:
+		return appendInt32(dst, v.Word)
+	case column.Long, column.Double, column.Time:
+		return appendInt64(dst, v.Word)
+	case column.Float:
+		return order.AppendUint32(dst, math.Float32bits(float32(v.Float())))
+	case column.Timestamp:
+		return appendInt64(dst, v.Word-postgresEpoch)
+	case column.Date:
+		return appendInt32(dst, (v.Word-postgresEpoch)/column.Day)
+	case column.Object:
+		return append(append(dst, jsonbVersion), v.Text...)
+	case column.Interval:
+		span := column.UnpackSpan(v.Text)
+		return appendInt32(appendInt32(appendInt64(dst, span.Micros), span.Days), span.Months)
+	}
+	return append(dst, v.Text...)
+}
+
+func appendArray(dst []byte, array column.Value, format Format) []byte {
+	var length, hasNull int64
+	for element := range array.Elements() {
+		length++
+		hasNull |= column.BoolWord(element.Null)
+	}
+	dimensions := min(length, 1)
+	dst = appendInt32(appendInt32(dst, dimensions), hasNull)
+	elements := format.elementType(array.Type)
+	dst = order.AppendUint32(dst, elements.OID)
+	if length > 0 {
+		const firstIndex = 1
+		dst = appendInt32(appendInt32(dst, length), firstIndex)
+	}
+	for element := range array.Elements() {
+		if elements.OID == oidOID {
+			element.Type = column.Int // of the same size
+		}
+		dst = AppendField(dst, element, Format{Binary: true})
+	}
+	return dst
+}

@@ -1,0 +1,183 @@
+package scalar
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/expr-lang/expr"
+	"github.com/expr-lang/expr/ast"
+	"github.com/expr-lang/expr/file"
+	"github.com/expr-lang/expr/types"
+	"github.com/expr-lang/expr/vm"
+
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// Names that the compiler adds to a body. The space keeps them from any that a user can write.
+const (
+	runName     = " run"
+	stepName    = " step"
+	libraryName = " library"
+)
+
+func (f *UserFunction) compile() error {
+	typed, untyped := types.Map{runName: types.Any}, types.Map{runName: types.Any}
+	if f.usesData {
+		typed["data"], untyped["data"] = types.TypeOf([]any{}), types.Any
+	}
+	for _, param := range f.Params {
+		typed[param.Name], untyped[param.Name] = types.Any, types.Any
+		if f.Aggregate || param.Type.IsArray() {
+			typed[param.Name] = types.TypeOf([]any{})
+		} else if param.Type != column.Object {
+			typed[param.Name] = types.TypeOf(toBody(column.Value{Type: param.Type}))
+		}
+	}
+	checked, err := f.compileFor(typed)
+	if err != nil {
+		return err
+	}
+	if err := f.checkResult(checked.Node().Type()); err != nil {
+		return err
+	}
+	// Code that expr specialises to a type fails on nil, so what runs knows no types.
+	if f.program, err = f.compileFor(untyped); err != nil {
+		return err
+	}
+	if !f.Aggregate && len(f.Params) > 0 && f.Results[0].Type == column.Double {
+		f.inlined = f.inline(checked.Node())
+	}
+	return nil
+}
+
+func (f *UserFunction) compileFor(env types.Map) (*vm.Program, error) {
+	var patch bodyPatch
+	options := []expr.Option{
+		expr.Env(env), expr.MaxNodes(maxBodyNodes), expr.Patch(&patch),
+		expr.Function(stepName, func(args ...any) (any, error) { return nil, args[0].(*bodyRun).spend(1) }),
+		expr.Function(libraryName, callLibrary),
+	}
+	// These read the machine's clock or zone, or walk a map in an order that varies.
+	for _, name := range []string{"now", "date", "timezone", "keys", "values", "toPairs"} {
+		options = append(options, expr.DisableBuiltin(name))
+	}
+	options = append(options, expr.Function("keys", sortedMap(false)), expr.Function("values", sortedMap(true)))
+	program, err := expr.Compile(f.body, options...)
+	if err = cmp.Or(patch.err, err); err != nil {
+		return nil, f.inBody(err, sql.InvalidFunctionDefinition)
+	}
+	return program, nil
+}
+
+func (f *UserFunction) checkResult(t reflect.Type) error {
+	if t == nil || len(f.Results) > 1 || f.Results[0].Type == column.Object {
+		return nil
+	}
+	sample, ok := plainValue(reflect.Zero(t).Interface())
+	if want := f.Results[0].Type; ok && !sample.Null && sample.Type != column.String && !assignable(sample.Type, want) ||
+		sample.Type == column.String && (want.IsNumber() || want == column.Bool) {
+		return f.inBody(fmt.Errorf("the body gives %s, but the result is declared as %s", sample.Type, want), sql.InvalidFunctionDefinition)
+	}
+	return nil
+}
+
+// bodyPatch counts the turns of loops, and sends calls that expr does not know to the library.
+type bodyPatch struct{ err error }
+
+func (p *bodyPatch) Visit(node *ast.Node) {
+	refuse := func(what string) {
+		p.err = cmp.Or[error](p.err,
+			&file.Error{Location: (*node).Location(), Message: what + " depends on more than the arguments; pass its value in"})
+	}
+	switch n := (*node).(type) {
+	case *ast.PredicateNode:
+		step := &ast.CallNode{Callee: &ast.IdentifierNode{Value: stepName}, Arguments: []ast.Node{&ast.IdentifierNode{Value: runName}}}
+		step.SetLocation(n.Node.Location())
+		n.Node = &ast.SequenceNode{Nodes: []ast.Node{step, n.Node}}
+	case *ast.IdentifierNode:
+		if n.Value == "$env" {
+			refuse(n.Value)
+		}
+	case *ast.MemberNode:
+		if name, ok := n.Property.(*ast.StringNode); ok && name.Value == "Local" {
+			refuse(name.Value)
+		}
+	case *ast.CallNode:
+		callee, ok := n.Callee.(*ast.IdentifierNode)
+		if !ok || callee.Value == "keys" || callee.Value == "values" || !IsFunction(callee.Value) {
+			return
+		}
+		if slices.ContainsFunc(lookup(callee.Value).overloads, func(o *overload) bool { return o.traits&volatile != 0 }) {
+			refuse(callee.Value + "()")
+		}
+		n.Arguments = append([]ast.Node{&ast.IdentifierNode{Value: runName}, &ast.StringNode{Value: callee.Value}}, n.Arguments...)
+		callee.Value = libraryName
+	}
+}
+
+// callLibrary gets the run, a function's name and its arguments.
+func callLibrary(given ...any) (any, error) {
+	args, err := mapAll(given[2:], func(arg any) (*Expr, error) {
+		value, err := fromBody(arg, column.Unknown)
+		e := Constant(value)
+		e.untyped = value.Type == column.String
+		return e, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	e, err := new(Binder).builtin(sql.Pos{}, given[1].(string), args...)
+	if err == nil && e.form != constantForm {
+		_, err = fold(e)
+		err = cmp.Or(err, problem(sql.DataException, "%s cannot be computed from these arguments alone", given[1]))
+	}
+	if err != nil {
+		return nil, err
+	}
+	return toBody(e.value), given[0].(*bodyRun).spend(len(e.value.Text) / 16)
+}
+
+func sortedMap(values bool) func(...any) (any, error) {
+	return func(args ...any) (any, error) {
+		if len(args) != 1 || reflect.ValueOf(args[0]).Kind() != reflect.Map {
+			return nil, errors.New("keys and values take one map")
+		}
+		m := reflect.ValueOf(args[0])
+		keys := m.MapKeys()
+		slices.SortFunc(keys, func(a, b reflect.Value) int {
+			return strings.Compare(fmt.Sprintf("%v %[1]T", a.Interface()), fmt.Sprintf("%v %[1]T", b.Interface()))
+		})
+		list := make([]any, len(keys))
+		for i, key := range keys {
+			if list[i] = key.Interface(); values {
+				list[i] = m.MapIndex(key).Interface()
+			}
+		}
+		return list, nil
+	}
+}
+
+// inline lowers a body of + - * / on doubles, or returns nil.
+func (f *UserFunction) inline(n ast.Node) *Expr {
+	switch n := n.(type) {
+	case *ast.IntegerNode:
+		return Constant(column.DoubleValue(float64(n.Value)))
+	case *ast.FloatNode:
+		return Constant(column.DoubleValue(n.Value))
+	case *ast.IdentifierNode:
+		if i := f.Params.Index(n.Value); i >= 0 && f.Params[i].Type == column.Double {
+			return Column(i, column.Double)
+		}
+	case *ast.BinaryNode:
+		op, known := map[string]operation{"+": addition, "-": subtraction, "*": multiplication, "/": division}[n.Operator]
+		if left, right := f.inline(n.Left), f.inline(n.Right); known && left != nil && right != nil {
+			return newCall(sql.Pos{}, fn2(op.real).fast(binaryLoop(floats, floats, op.realLoop)), column.Double, left, right)
+		}
+	}
+	return nil
+}

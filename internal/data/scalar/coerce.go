@@ -1,0 +1,201 @@
+package scalar
+
+import (
+	"math"
+
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// The costs of giving an argument to a parameter, beside those of widening a number.
+const (
+	asMilliseconds = 10
+	unreadable     = 100 // a quoted literal that is no such value; chosen only to say so
+	never          = math.MaxInt
+)
+
+// open reports whether e takes its type from its place.
+func (e *Expr) open() bool { return e.untyped || e.Type == column.Unknown }
+
+// cost says how far e is from the type t, for a conversion that nobody asked for.
+func (b *Binder) cost(e *Expr, t column.Type) int {
+	from := e.Type
+	switch {
+	case from == t:
+		return 0
+	case e.open():
+		if e.form == constantForm && !e.value.Null {
+			if _, err := b.read(e, t); err != nil {
+				return unreadable
+			}
+		}
+		if t == column.String || t == column.Double || t == column.Timestamp {
+			return 2
+		}
+		return 3
+	case from.IsInteger() && t == column.Float && b.Dialect == SQL:
+		return 5
+	case from.IsNumber() && t.IsNumber() && from < t:
+		return int(t - from)
+	case from == column.Date && t == column.Timestamp:
+		return 1
+	case from.IsArray() && t.IsArray():
+		if e.form == constantForm && e.value.Text == "" {
+			return 1
+		}
+		return b.cost(&Expr{Type: from.Elem()}, t.Elem())
+	case b.Dialect == SQL:
+		return never
+	case from.IsNumber() && t == column.Interval:
+		return asMilliseconds
+	case from == column.Long && t == column.Timestamp:
+		return asMilliseconds + 1
+	}
+	return never
+}
+
+// commonType returns the narrowest type that holds all, or the first expression that fits none.
+func commonType(all []*Expr) (t column.Type, clash *Expr) {
+	quoted := false
+	for _, e := range all {
+		if quoted = quoted || e.untyped; e.open() {
+			continue
+		}
+		wide, ok := wider(t, e.Type)
+		if !ok {
+			return t, e
+		}
+		t = wide
+	}
+	if t == column.Unknown && quoted {
+		return column.String, nil
+	}
+	return t, nil
+}
+
+func wider(a, b column.Type) (column.Type, bool) {
+	switch {
+	case a == b, a == column.Unknown, b == column.Unknown, a.IsNumber() && b.IsNumber():
+		return max(a, b), true
+	case min(a, b) == column.Timestamp && max(a, b) == column.Date:
+		return column.Timestamp, true
+	case a.IsArray() && b.IsArray():
+		element, ok := wider(a.Elem(), b.Elem())
+		return column.ArrayOf(element), ok
+	}
+	return a, false
+}
+
+// Unify converts expressions to their common type.
+func (b *Binder) Unify(all ...*Expr) ([]*Expr, error) {
+	t, clash := commonType(all)
+	if clash != nil {
+		return nil, sql.Errorf(clash.Pos, sql.DatatypeMismatch, "types %s and %s cannot be matched", t, clash.Type).
+			WithHint("convert one of them with cast(x as type)")
+	}
+	return b.coerceAll(all, t)
+}
+
+func (b *Binder) coerceAll(all []*Expr, t column.Type) ([]*Expr, error) {
+	return mapAll(all, func(e *Expr) (*Expr, error) { return b.coerce(e, t) })
+}
+
+func mapAll[T any](all []T, f func(T) (*Expr, error)) ([]*Expr, error) {
+	result := make([]*Expr, len(all))
+	for i, item := range all {
+		var err error
+		if result[i], err = f(item); err != nil {
+			return nil, err
+		}
+	}
+	return result, nil
+}
+
+// Assign converts e as for storing it in a column of type t. What does not fit fails, in both dialects.
+func (b *Binder) Assign(e *Expr, t column.Type) (*Expr, error) {
+	if !e.open() && !assignable(e.Type, t) && b.cost(e, t) == never {
+		return nil, sql.Errorf(e.Pos, sql.DatatypeMismatch, "expected a value of type %s, not %s", t, e.Type).
+			WithHint("convert it with cast(x as %s)", t)
+	}
+	if t == column.Object && e.Type == column.String && !e.untyped && b.Dialect == Streaming {
+		return b.builtin(e.Pos, "to_json", e)
+	}
+	return b.coerce(e, t)
+}
+
+func assignable(from, to column.Type) bool {
+	if from.IsArray() && to.IsArray() {
+		return assignable(from.Elem(), to.Elem())
+	}
+	return from == to || from.IsNumber() && to.IsNumber() || to == column.String || to == column.Object ||
+		from == column.Timestamp && to.IsTemporal() || from.IsInteger() && to == column.Timestamp
+}
+
+// coerce converts by SQL's rules. A constant that does not fit is an error at once.
+func (b *Binder) coerce(e *Expr, t column.Type) (*Expr, error) {
+	switch {
+	case e.Type == t && !e.untyped:
+		return e, nil
+	case e.form == paramForm && e.untyped:
+		b.inferred(e.index, t)
+		return &Expr{Type: t, Pos: e.Pos, form: paramForm, index: e.index}, nil
+	case e.Type == column.Unknown, e.form == constantForm && e.value.Null:
+		return constantAt(e.Pos, column.NullOf(t)), nil
+	case e.untyped:
+		value, err := b.read(e, t)
+		if err != nil {
+			return nil, placed(e.Pos, err)
+		}
+		return constantAt(e.Pos, value), nil
+	}
+	return converted(e.Pos, e, t, SQL)
+}
+
+// read gives a quoted literal the type t.
+func (b *Binder) read(e *Expr, t column.Type) (column.Value, error) {
+	value, err := parse(t, e.value.Text)
+	if err != nil && t == column.Object && b.Dialect == Streaming {
+		return column.Value{Type: t, Text: string(e.value.AppendJSON(nil))}, nil
+	}
+	return value, err
+}
+
+func (b *Binder) inferred(param int, t column.Type) {
+	if b.Params != nil {
+		*column.At(&b.Params.Types, param) = t
+	}
+}
+
+// cast is a conversion that the user asked for.
+func (b *Binder) cast(pos sql.Pos, e *Expr, t column.Type) (*Expr, error) {
+	if e.Type == t || e.open() && (b.Dialect == SQL || e.form != constantForm || e.value.Null || t == column.Object) {
+		return b.coerce(e, t)
+	}
+	result, err := converted(pos, e, t, b.Dialect)
+	if result != nil {
+		return result, nil // as in invoke, a failure waits for a row
+	}
+	return nil, err
+}
+
+// asText cannot fail, since every type has a text.
+func (b *Binder) asText(e *Expr) *Expr {
+	text, _ := b.cast(e.Pos, e, column.String)
+	return text
+}
+
+func converted(pos sql.Pos, e *Expr, t column.Type, d Dialect) (*Expr, error) {
+	o := conversion(e.Type, t, d, e.isDecimal())
+	if o == nil {
+		return nil, sql.Errorf(pos, sql.CannotCoerce, "cannot convert %s to %s", e.Type, t)
+	}
+	call := newCall(pos, o, t, e)
+	call.lenient = d == Streaming
+	return fold(call)
+}
+
+func constantAt(pos sql.Pos, value column.Value) *Expr {
+	e := Constant(value)
+	e.Pos = pos
+	return e
+}

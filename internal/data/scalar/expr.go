@@ -1,0 +1,144 @@
+// Package scalar binds, compiles and evaluates scalar expressions, and holds
+// the function library.
+//
+// A [Binder] turns the syntax of either dialect into a typed [Expr], in which
+// every operator, cast and function is one overload from the library. [Compile]
+// hands that to expr, and lowers the checked tree to kernels that work on whole
+// columns. A failure concerns one row only, and no result depends on how rows
+// are cut into batches.
+package scalar
+
+import (
+	"slices"
+
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+type form uint8
+
+const (
+	columnForm   form = iota
+	constantForm      // a literal, a parameter's value, or a folded call
+	paramForm         // a parameter whose value is not known
+	variableForm      // the value that an enclosing call of share computed
+	callForm
+)
+
+// Expr is an immutable, typed expression.
+type Expr struct {
+	Type column.Type
+	Pos  sql.Pos
+
+	form  form
+	index int          // of a column, parameter or variable
+	value column.Value // of a constant
+	// untyped marks a quoted literal or a parameter, which takes the type that its place asks for.
+	untyped bool
+	flavor  Flavor
+
+	fn      *overload
+	args    []*Expr
+	lenient bool   // an unfit argument gives null, not a failure
+	traits  traits // of all calls in the tree
+	size    int    // the number of nodes below
+}
+
+func newCall(pos sql.Pos, fn *overload, result column.Type, args ...*Expr) *Expr {
+	e := &Expr{Type: result, Pos: pos, form: callForm, fn: fn, args: args, traits: fn.traits}
+	for _, arg := range args {
+		e.traits |= arg.traits
+		e.size += 1 + arg.size
+	}
+	return e
+}
+
+func (e *Expr) at(pos sql.Pos) *Expr {
+	placed := *e
+	placed.Pos = pos
+	return &placed
+}
+
+// Column returns the expression that reads a column of the batch.
+func Column(index int, t column.Type) *Expr { return &Expr{Type: t, form: columnForm, index: index} }
+
+// Constant returns the expression that is always value.
+func Constant(value column.Value) *Expr {
+	if value.Null {
+		value = column.NullOf(value.Type)
+	}
+	return &Expr{Type: value.Type, form: constantForm, value: value}
+}
+
+// AsColumn returns the index of a bare column.
+func (e *Expr) AsColumn() (int, bool) { return e.index, e.form == columnForm }
+
+// AsConstant returns the value of a constant. Binding folds what it can.
+func (e *Expr) AsConstant() (column.Value, bool) { return e.value, e.form == constantForm }
+
+// AsCall returns the name and the arguments of a function or operator, or "" for anything else.
+func (e *Expr) AsCall() (name string, args []*Expr) {
+	if e.form != callForm {
+		return "", nil
+	}
+	return e.fn.name, e.args
+}
+
+func (e *Expr) walk(visit func(*Expr)) {
+	visit(e)
+	for _, arg := range e.args {
+		arg.walk(visit)
+	}
+}
+
+// Columns returns the columns that e reads, sorted and distinct.
+func (e *Expr) Columns() []int {
+	var columns []int
+	e.walk(func(e *Expr) {
+		if e.form == columnForm {
+			columns = append(columns, e.index)
+		}
+	})
+	slices.Sort(columns)
+	return slices.Compact(columns)
+}
+
+// Replace returns e with parts replaced by others of their type. with is asked
+// from the top down, and returns nil to keep a part and go on to its arguments.
+func (e *Expr) Replace(with func(*Expr) *Expr) *Expr {
+	if other := with(e); other != nil {
+		return other
+	}
+	replaced := *e
+	replaced.args = make([]*Expr, len(e.args))
+	for i, arg := range e.args {
+		replaced.args[i] = arg.Replace(with)
+	}
+	return &replaced
+}
+
+// Remap returns e with each column's index replaced by what move gives for it.
+func (e *Expr) Remap(move func(int) int) *Expr {
+	return e.Replace(func(part *Expr) *Expr {
+		if part.form != columnForm {
+			return nil
+		}
+		moved := *part
+		moved.index = move(part.index)
+		return &moved
+	})
+}
+
+// Volatile reports whether e depends on more than its columns: on the clock, a
+// row's Meta, chance or an External.
+func (e *Expr) Volatile() bool { return e.traits&volatile != 0 }
+
+// Draws reports whether e depends on chance, so that computing it twice gives two values.
+func (e *Expr) Draws() bool { return e.traits&draws != 0 }
+
+// Equal reports whether a and b are the same computation.
+func Equal(a, b *Expr) bool {
+	return a == b || a != nil && b != nil && a.form == b.form && a.Type == b.Type && a.index == b.index &&
+		a.value == b.value && a.fn.same(b.fn) && (a.traits&draws == 0 || a.Pos == b.Pos) &&
+		slices.EqualFunc(a.args, b.args, Equal)
+}

@@ -1,0 +1,71 @@
+package scalar
+
+import (
+	"slices"
+
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// Flavor marks a value that PostgreSQL would hold in a type that we fold into another.
+type Flavor uint8
+
+// The flavors.
+const (
+	Plain Flavor = iota
+	// Decimal is a numeric: its ties round away from zero, and its division keeps the fraction.
+	Decimal
+	// WallTime is a timestamp without time zone: "at time zone" finds the instant at which clocks there show it.
+	WallTime
+)
+
+// Flavor returns the flavor of e.
+func (e *Expr) Flavor() Flavor { return e.flavor }
+
+// WithFlavor returns e with a flavor in place of its own.
+func (e *Expr) WithFlavor(flavor Flavor) *Expr {
+	if e.flavor != flavor {
+		e = e.at(e.Pos)
+		e.flavor = flavor
+	}
+	return e
+}
+
+func (e *Expr) isDecimal() bool { return e.flavor == Decimal }
+
+// flavorOfType returns the flavor that a cast gives.
+func flavorOfType(name sql.TypeName) Flavor {
+	switch name.String() {
+	case "numeric", "decimal":
+		return Decimal
+	case "timestamp", "timestamp without time zone":
+		return WallTime
+	}
+	return Plain
+}
+
+// flavorOfCall returns the flavor of a call's result, given the arguments before their conversion.
+func flavorOfCall(call *Expr, args []*Expr) Flavor {
+	if call.Type == column.Timestamp {
+		arithmetic := isOperator(call.fn.name)
+		if slices.ContainsFunc(args, func(e *Expr) bool { return e.flavor == WallTime || arithmetic && e.Type == column.Date }) {
+			return WallTime
+		}
+		return Plain
+	}
+	inexact := func(e *Expr) bool { return !e.isDecimal() && !e.Type.IsInteger() }
+	if slices.ContainsFunc(args, (*Expr).isDecimal) && !slices.ContainsFunc(args, inexact) {
+		return Decimal
+	}
+	return Plain
+}
+
+// flavored returns the function that gives the outcome of a binding a flavor.
+func flavored(flavor Flavor) func(*Expr, error) (*Expr, error) {
+	return func(e *Expr, err error) (*Expr, error) {
+		if err != nil {
+			return nil, err
+		}
+		return e.WithFlavor(flavor), nil
+	}
+}

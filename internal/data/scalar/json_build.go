@@ -1,0 +1,160 @@
+package scalar
+
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+	"strconv"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+func jsonBuilder(isObject bool) *overload {
+	return general(column.Object, of(anyType), func(s *site, args []column.Value) (column.Value, error) {
+		if isObject && len(args)%2 != 0 {
+			return null, problem(sql.InvalidParameterValue, "json_build_object needs a value for each key")
+		}
+		var list []jsonMember
+		for size := 0; len(args) > 0; args = args[1:] {
+			var m jsonMember
+			if isObject {
+				if args[0].Null {
+					return null, unfit(sql.NullValueNotAllowed, "the key of a JSON object cannot be null")
+				}
+				m.key, args = args[0].String(), args[1:]
+			}
+			m.raw = string(args[0].AppendJSON(nil))
+			if list, size = append(list, m), size+len(m.key)+len(m.raw); size > maxValueBytes {
+				return null, errTooLarge
+			}
+		}
+		return s.text(appendMembers(s.buf[:0], list, isObject))
+	}).repeated().with(seesNulls)
+}
+
+// jsonMember is a member of an object, or without a key an item of an array.
+type jsonMember struct{ key, raw string }
+
+func members(object gjson.Result) []jsonMember {
+	if !object.IsObject() {
+		return nil
+	}
+	return children(object)
+}
+
+// children takes a plain value for an array of one.
+func children(value gjson.Result) (list []jsonMember) {
+	for key, child := range value.ForEach {
+		list = append(list, jsonMember{key.Str, child.Raw})
+	}
+	return list
+}
+
+func appendMembers(dst []byte, list []jsonMember, isObject bool) []byte {
+	brackets := "[]"
+	if isObject {
+		brackets = "{}"
+	}
+	dst = append(dst, brackets[0])
+	for i, m := range list {
+		if i > 0 {
+			dst = append(dst, ',')
+		}
+		if isObject {
+			dst = append(column.AppendJSONString(dst, m.key), ':')
+		}
+		dst = append(dst, m.raw...)
+	}
+	return append(dst, brackets[1])
+}
+
+func jsonConcat(a, b jsonText) (jsonText, error) {
+	var list []jsonMember
+	isObject := a.parse().IsObject() && b.parse().IsObject()
+	places := map[string]int{}
+	for _, doc := range []jsonText{a, b} {
+		if !isObject && doc.parse().IsObject() {
+			doc = "[" + doc + "]"
+		}
+		for _, m := range children(doc.parse()) {
+			if at, seen := places[m.key]; seen && isObject {
+				list[at] = m
+			} else {
+				places[m.key], list = len(list), append(list, m)
+			}
+		}
+	}
+	text, err := withinLimit(string(appendMembers(nil, list, isObject)))
+	return jsonText(text), err
+}
+
+func appendWith(dst []byte, doc gjson.Result, path []string, raw string) []byte {
+	if len(path) == 0 {
+		return append(dst, raw...)
+	}
+	list := children(doc)
+	at := slices.IndexFunc(list, func(m jsonMember) bool { return m.key == path[0] })
+	if doc.IsArray() {
+		index, err := strconv.Atoi(path[0])
+		if at = index; index < 0 {
+			at += len(list)
+		}
+		if err != nil {
+			return append(dst, doc.Raw...)
+		}
+	}
+	switch {
+	case doc.Type != gjson.JSON:
+		return append(dst, doc.Raw...)
+	case at >= 0 && at < len(list):
+		list[at].raw = string(appendWith(nil, gjson.Parse(list[at].raw), path[1:], raw))
+	case len(path) == 1:
+		list = append(list, jsonMember{path[0], raw})
+	}
+	return appendMembers(dst, list, doc.IsObject())
+}
+
+func jsonRemove(doc jsonText, key string) jsonText {
+	if !doc.parse().IsObject() {
+		return doc
+	}
+	return jsonText(appendMembers(nil, slices.DeleteFunc(members(doc.parse()), func(m jsonMember) bool { return m.key == key }), true))
+}
+
+func stripNulls(value gjson.Result) jsonText {
+	if value.Type != gjson.JSON {
+		return jsonText(value.Raw)
+	}
+	list := slices.DeleteFunc(children(value), func(m jsonMember) bool { return m.raw == "null" && value.IsObject() })
+	for i, m := range list {
+		list[i].raw = string(stripNulls(gjson.Parse(m.raw)))
+	}
+	return jsonText(appendMembers(nil, list, value.IsObject()))
+}
+
+func prettyJSON(doc jsonText) (string, error) {
+	// Indentation grows with the square of the depth, so it is bounded before it is made.
+	depth, indentation := 0, 0
+	for _, c := range []byte(doc) {
+		switch c {
+		case '[', '{':
+			depth++
+		case ']', '}':
+			depth--
+		case ',':
+		default:
+			continue
+		}
+		if indentation += max(depth, 0); indentation > maxValueBytes {
+			return "", errTooLarge
+		}
+	}
+	var out bytes.Buffer
+	if err := json.Indent(&out, []byte(doc), "", "    "); err != nil {
+		return "", err
+	}
+	return withinLimit(out.String())
+}

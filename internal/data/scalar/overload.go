@@ -1,0 +1,121 @@
+package scalar
+
+import (
+	"github.com/freshet-sql/freshet/internal/data/column"
+)
+
+type traits uint8
+
+const (
+	readsClock traits = 1 << iota
+	volatile          // depends on more than its arguments, so it is never folded
+	draws             // takes random numbers
+	costly            // slow or fallible, so it runs only for the rows that reach it
+	seesNulls         // is called for null arguments too
+)
+
+// Types of parameters and results that are settled for each call.
+const (
+	anyType    column.Type = 0x3d + iota // each argument keeps its own type
+	anyElement                           // one type for the whole call
+	anyArray                             // arrays of that type
+)
+
+// rowFunc computes one row. It is what expr's VM calls.
+type rowFunc func(s *site, args []column.Value) (column.Value, error)
+
+// kernel computes the rows s.live of s.out.
+type kernel func(args []*column.Vector)
+
+// loop computes all rows in one tight loop, whatever lies under their nulls. It
+// returns false if it met a case for the kernel, such as an overflow.
+type loop func(out *column.Vector, args []*column.Vector) bool
+
+// overload is a function or operator for one list of argument types.
+type overload struct {
+	name     string
+	key      string // equal in overloads that are made on demand and do the same
+	params   []column.Type
+	variadic bool // the last parameter comes any number of times
+	result   column.Type
+	absent   [2]bool // by dialect
+	traits   traits
+	onNull   *column.Value // the result for a null argument, unless that is null
+
+	row    rowFunc
+	kernel func(s *site) kernel       // nil leaves the call to the VM
+	loop   loop                       // optional
+	checks []func(column.Value) error // of constant arguments, by parameter
+}
+
+func (o *overload) same(p *overload) bool {
+	return o == p || o != nil && p != nil && o.key != "" && o.key == p.key
+}
+
+func (o *overload) param(i int) column.Type { return o.params[min(i, len(o.params)-1)] }
+
+func (o *overload) takes(count int) bool {
+	return count == len(o.params) || o.variadic && count >= len(o.params)-1
+}
+
+// check refuses a constant that the parameter cannot use, such as a broken pattern.
+func (o *overload) check(i int, arg *Expr) error {
+	if value, ok := arg.AsConstant(); ok && !value.Null && i < len(o.checks) {
+		return o.checks[i](value)
+	}
+	return nil
+}
+
+func (o *overload) only(d Dialect) *overload {
+	o.absent[1-d] = true
+	return o
+}
+
+func (o *overload) with(t traits) *overload {
+	o.traits |= t
+	return o
+}
+
+func (o *overload) repeated() *overload {
+	o.variadic = true
+	return o
+}
+
+func (o *overload) named(name, key string) *overload {
+	o.name, o.key = name, key
+	return o
+}
+
+func (o *overload) fast(l loop) *overload {
+	o.loop = l
+	return o
+}
+
+// orElse makes a null argument give b.
+func (o *overload) orElse(b bool) *overload {
+	o.onNull = new(column.BoolValue(b))
+	return o
+}
+
+// general makes an overload of a function of values, for what has no fixed Go
+// type or needs its site.
+func general(result column.Type, params []column.Type, row rowFunc) *overload {
+	return &overload{params: params, result: result, traits: costly, row: row, kernel: func(s *site) kernel {
+		values := make([]column.Value, len(s.call.args))
+		return func(args []*column.Vector) {
+			for _, i := range s.live {
+				for n, arg := range args {
+					values[n] = arg.Value(int(i))
+				}
+				s.at.row = int(i)
+				value, err := row(s, values)
+				s.out.Set(int(i), value)
+				if err != nil {
+					s.fail(i, err)
+				}
+			}
+		}
+	}}
+}
+
+func of(params ...column.Type) []column.Type { return params }

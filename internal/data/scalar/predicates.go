@@ -1,0 +1,266 @@
+package scalar
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// negated applies not to the outcome of a binding, if it is wanted.
+func (b *Binder) negated(wanted bool, e *Expr, err error) (*Expr, error) {
+	if err != nil || !wanted {
+		return e, err
+	}
+	return b.builtin(e.Pos, "not", e)
+}
+
+func (b *Binder) binary(e *sql.Binary) (*Expr, error) {
+	left, leftIsRow := e.Left.(*sql.Row)
+	right, rightIsRow := e.Right.(*sql.Row)
+	if leftIsRow && rightIsRow {
+		return b.compareRows(e.Pos, e.Op, left, right)
+	}
+	return b.bindAndApply(e.Pos, string(e.Op), e.Left, e.Right)
+}
+
+func (b *Binder) compareRows(pos sql.Pos, op sql.Operator, left, right *sql.Row) (*Expr, error) {
+	if len(left.Fields) != len(right.Fields) || len(left.Fields) == 0 {
+		return nil, sql.Errorf(pos, sql.SyntaxError, "cannot compare rows of %d and %d values", len(left.Fields), len(right.Fields))
+	}
+	fields, err := b.BindAll(slices.Concat(left.Fields, right.Fields)...)
+	if err != nil {
+		return nil, err
+	}
+	n := len(left.Fields)
+	field := func(op sql.Operator, i int) (*Expr, error) { return b.builtin(pos, string(op), fields[i], fields[n+i]) }
+	joined := func(connective sql.Operator, op sql.Operator, i int, rest *Expr) (*Expr, error) {
+		first, err := field(op, i)
+		if err != nil {
+			return nil, err
+		}
+		return b.builtin(pos, string(connective), first, rest)
+	}
+	e, err := field(op, n-1)
+	for i := n - 2; i >= 0 && err == nil; i-- {
+		switch op {
+		case sql.Eq, sql.IsNotDistinct:
+			e, err = joined(sql.And, op, i, e)
+		case sql.Ne, sql.IsDistinct:
+			e, err = joined(sql.Or, op, i, e)
+		case sql.Lt, sql.Le, sql.Gt, sql.Ge:
+			if e, err = joined(sql.And, sql.Eq, i, e); err == nil {
+				e, err = joined(sql.Or, op[:1], i, e)
+			}
+		default:
+			err = misplaced(left)
+		}
+	}
+	return e, err
+}
+
+func (b *Binder) isNull(e *sql.IsNull) (*Expr, error) {
+	operands := []sql.Expr{e.X}
+	if row, ok := e.X.(*sql.Row); ok {
+		operands = row.Fields
+	}
+	tests, err := mapAll(operands, func(operand sql.Expr) (*Expr, error) {
+		test, err := b.bindAndApply(e.Pos, isNullName, operand)
+		return b.negated(e.Not, test, err)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return b.connect(e.Pos, sql.And, tests)
+}
+
+func (b *Binder) between(e *sql.Between) (*Expr, error) {
+	low, high, both, either := sql.Ge, sql.Le, sql.And, sql.Or
+	if e.Not {
+		low, high, both, either = sql.Lt, sql.Gt, sql.Or, sql.And
+	}
+	ranges := [][2]sql.Expr{{e.Low, e.High}}
+	if e.Symmetric {
+		ranges = append(ranges, [2]sql.Expr{e.High, e.Low})
+	}
+	return b.bindShared(e.Pos, e.X, func(x *Expr) (*Expr, error) {
+		tests, err := mapAll(ranges, func(bounds [2]sql.Expr) (*Expr, error) {
+			first, err := b.compareWith(x, low, bounds[0])
+			if err != nil {
+				return nil, err
+			}
+			second, err := b.compareWith(x, high, bounds[1])
+			if err != nil {
+				return nil, err
+			}
+			return b.builtin(e.Pos, string(both), first, second)
+		})
+		if err != nil {
+			return nil, err
+		}
+		return b.connect(e.Pos, either, tests)
+	})
+}
+
+// negatedIfKnown is not for in and like, which on null are false in a stream either way.
+func (b *Binder) negatedIfKnown(wanted bool, x, test *Expr) (*Expr, error) {
+	test, err := b.negated(wanted, test, nil)
+	if err != nil || !wanted || b.Dialect == SQL {
+		return test, err
+	}
+	missing, err := b.builtin(test.Pos, isNullName, x)
+	if err != nil {
+		return nil, err
+	}
+	return bounded(choose(test.Pos, missing, Constant(column.BoolValue(false)), test))
+}
+
+// shortList is the most values for which comparing each beats a hash table.
+const shortList = 6
+
+func (b *Binder) inList(e *sql.InList) (*Expr, error) {
+	if _, ok := e.X.(*sql.Row); ok {
+		tests, err := mapAll(e.List, func(item sql.Expr) (*Expr, error) {
+			return b.binary(&sql.Binary{Pos: item.Position(), Op: sql.Eq, Left: e.X, Right: item})
+		})
+		if err != nil {
+			return nil, err
+		}
+		found, err := b.connect(e.Pos, sql.Or, tests)
+		return b.negated(e.Not, found, err)
+	}
+	return b.bindShared(e.Pos, e.X, func(x *Expr) (*Expr, error) {
+		list, err := b.BindAll(e.List...)
+		if err != nil {
+			return nil, err
+		}
+		found, err := b.among(e.Pos, x, list)
+		if err != nil {
+			return nil, err
+		}
+		return b.negatedIfKnown(e.Not, x, found)
+	})
+}
+
+func (b *Binder) among(pos sql.Pos, x *Expr, list []*Expr) (*Expr, error) {
+	t, alike := b.comparedAs(append([]*Expr{x}, list...)...)
+	if alike && len(list) > shortList && (t == column.String || !t.InTexts()) &&
+		!slices.ContainsFunc(list, func(e *Expr) bool { return e.form != constantForm }) {
+		list, err := b.coerceAll(list, t)
+		if err != nil {
+			return nil, err
+		}
+		return b.invoke(pos, membership(t, list, b.Dialect), t, []*Expr{x})
+	}
+	tests, err := mapAll(list, func(item *Expr) (*Expr, error) { return b.compare(pos, sql.Eq, x, item) })
+	if err != nil {
+		return nil, err
+	}
+	return b.connect(pos, sql.Or, tests)
+}
+
+// membership looks a value up among constants.
+func membership(t column.Type, list []*Expr, d Dialect) *overload {
+	key := func(v column.Value) column.Value {
+		if t.IsFloating() && (v.Float() == 0 || math.IsNaN(v.Float())) {
+			return column.Value{Null: v.Float() != 0}
+		}
+		return column.Value{Word: v.Word, Text: v.Text}
+	}
+	members, absent := map[column.Value]bool{}, column.BoolValue(false)
+	var identity []byte
+	for _, e := range list {
+		identity = column.PackElement(identity, e.value)
+		if e.value.Null {
+			absent.Null = d == SQL
+		} else if k := key(e.value); !k.Null || d == SQL { // in a stream NaN equals nothing
+			members[k] = true
+		}
+	}
+	o := general(column.Bool, of(t), func(_ *site, args []column.Value) (column.Value, error) {
+		if members[key(args[0])] {
+			return column.BoolValue(true), nil
+		}
+		return absent, nil
+	}).named("in_list", "in "+string(identity))
+	if d == Streaming {
+		o.orElse(false)
+	}
+	return o
+}
+
+func (b *Binder) like(e *sql.Like) (*Expr, error) {
+	pattern, err := b.Bind(e.Pattern)
+	if err == nil && e.Escape != nil {
+		var escape *Expr
+		if escape, err = b.Bind(e.Escape); err == nil {
+			pattern, err = b.builtin(e.Pos, "like_escape", pattern, escape)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	op := "~~"
+	if e.IgnoreCase {
+		op += "*"
+	}
+	if e.Not {
+		op = "!" + op
+	}
+	x, err := b.Bind(e.X)
+	if err != nil {
+		return nil, err
+	}
+	return b.builtin(e.Pos, op, x, pattern)
+}
+
+func (b *Binder) quantified(e *sql.Quantified) (*Expr, error) {
+	if e.Array == nil {
+		return nil, misplaced(e)
+	}
+	args, err := b.BindAll(e.X, e.Array)
+	if err != nil {
+		return nil, err
+	}
+	element := Column(1, args[0].Type)
+	if args[1].Type.IsArray() {
+		element.Type = args[1].Type.Elem()
+	}
+	if !args[1].Type.IsArray() && !args[1].open() || element.Type.IsArray() {
+		return nil, sql.Errorf(args[1].Pos, sql.DatatypeMismatch, "any and all compare a single value with an array or a subquery")
+	}
+	element.Type = cmp.Or(element.Type, column.String)
+	// Binding the operator for one element finds the overload, and the types that it takes.
+	test, err := b.builtin(e.Pos, string(e.Op), args[0], element)
+	if err != nil {
+		return nil, err
+	}
+	if test.Type != column.Bool || len(test.args) != 2 || test.args[1].Type.IsArray() {
+		return nil, sql.Errorf(e.Pos, sql.DatatypeMismatch, "operator %s cannot be used with any or all", e.Op)
+	}
+	return b.invoke(e.Pos, quantifier(test, e.All), column.Unknown, args)
+}
+
+func quantifier(test *Expr, all bool) *overload {
+	name := test.fn.name + " any"
+	if all {
+		name = test.fn.name + " all"
+	}
+	o := general(column.Bool, of(test.args[0].Type, column.ArrayOf(test.args[1].Type)), func(s *site, args []column.Value) (column.Value, error) {
+		if args[1].Null {
+			return column.Value{Null: !test.lenient}, nil
+		}
+		result, array := column.BoolValue(all), args[1]
+		for args[1] = range array.Elements() {
+			outcome, err := (&site{call: test}).apply(args)
+			if err != nil || !outcome.Null && outcome.True() != all {
+				return outcome, err
+			}
+			result.Null = result.Null || outcome.Null
+		}
+		return result, nil
+	})
+	return o.named(name, name).with(seesNulls)
+}

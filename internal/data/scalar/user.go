@@ -1,0 +1,198 @@
+package scalar
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/expr-lang/expr/file"
+	"github.com/expr-lang/expr/vm"
+
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// The limits of a function's body. Those of one call grow with the arrays that it is given.
+const (
+	maxBodyNodes    = 10_000
+	maxBodySteps    = 1_000_000 // turns of loops, and as many elements built
+	stepsPerElement = 100
+)
+
+// UserFunction is a function or aggregate whose body is written in expr. It is safe for concurrent use.
+type UserFunction struct {
+	Name      string
+	Aggregate bool
+	Params    column.Schema // for an aggregate, the types of one row's arguments
+	Results   column.Schema // a single result has no name
+
+	usesData  bool // Siddhi's form, which takes any arguments as the array data
+	body      string
+	bodyPos   sql.Pos
+	program   *vm.Program
+	inlined   *Expr // the body as kernels, if it is plain arithmetic
+	overloads []*overload
+}
+
+// DefineFunction checks and compiles a definition.
+func DefineFunction(def *sql.DefineFunction) (*UserFunction, error) {
+	f := &UserFunction{
+		Name: def.Name.Text, Aggregate: def.Aggregate, usesData: def.Language.Text != "", body: def.Body, bodyPos: def.BodyPos,
+	}
+	if f.usesData && !def.Language.Is("expr") {
+		return nil, sql.Errorf(def.Language.Pos, sql.FeatureNotSupported, "a function cannot be written in %s", def.Language.Text).
+			WithHint("write its body in expr, as %s[expr]", f.Name)
+	}
+	var err error
+	if f.Params, err = ResolveColumns(def.Params); err != nil {
+		return nil, err
+	}
+	if f.Results, err = ResolveColumns(def.Results); err != nil {
+		return nil, err
+	}
+	switch {
+	case f.Aggregate && (len(f.Params) == 0 || slices.ContainsFunc(f.Params.Types(), column.Type.IsArray)):
+		return nil, sql.Errorf(def.Name.Pos, sql.InvalidFunctionDefinition,
+			"aggregate %s needs named parameters that are not arrays", f.Name).
+			WithHint("declare the type of one row's value, as in (xs double); the body gets an array of them")
+	case !f.Aggregate && len(f.Results) != 1:
+		return nil, sql.Errorf(def.Name.Pos, sql.InvalidFunctionDefinition, "function %s must have one result", f.Name)
+	}
+	if err := f.compile(); err != nil {
+		return nil, err
+	}
+	for i := range f.Results {
+		f.overloads = append(f.overloads, f.overload(i))
+	}
+	return f, nil
+}
+
+// Call returns the expression for one of the function's results. The arguments
+// have the types of Params, or for an aggregate are arrays of those.
+func (f *UserFunction) Call(pos sql.Pos, result int, args ...*Expr) *Expr {
+	return newCall(pos, f.overloads[result], f.Results[result].Type, args...)
+}
+
+func (b *Binder) applyUser(pos sql.Pos, f *UserFunction, args []*Expr) (*Expr, error) {
+	if f.Aggregate {
+		return nil, sql.Errorf(pos, sql.GroupingError, "aggregate %s is not allowed here", f.Name)
+	}
+	if !f.usesData {
+		if len(args) != len(f.Params) {
+			return nil, mismatch(pos, f.Name, args).WithHint("it takes %s", f.Params)
+		}
+		args = slices.Clone(args)
+		for i, param := range f.Params {
+			arg, err := b.Assign(args[i], param.Type)
+			if err != nil {
+				located := placed(pos, err)
+				located.Message = fmt.Sprintf("argument %s of %s: %s", param.Name, f.Name, located.Message)
+				return nil, located
+			}
+			args[i] = arg
+		}
+	}
+	e, _ := fold(f.Call(pos, 0, args...))
+	return bounded(e)
+}
+
+func (f *UserFunction) overload(result int) *overload {
+	o := general(f.Results[result].Type, nil, func(s *site, args []column.Value) (column.Value, error) {
+		if s.body == nil {
+			s.body = &bodyRun{env: map[string]any{}}
+		}
+		value, err := f.run(s.body, args)
+		if err != nil || value == nil {
+			return null, err
+		}
+		return f.pick(value, result)
+	}).named(f.Name, "").with(seesNulls)
+	if f.inlined == nil {
+		return o
+	}
+	interpreted := o.kernel
+	o.kernel = func(s *site) kernel {
+		slow, input := interpreted(s), column.Batch{Cols: make([]column.Vector, len(f.Params))}
+		quick, err := Compile(f.inlined)
+		return func(args []*column.Vector) {
+			if err != nil || slices.ContainsFunc(args, (*column.Vector).MayHaveNulls) {
+				slow(args)
+				return
+			}
+			for i, arg := range args {
+				input.Cols[i] = *arg
+			}
+			copyVector(&s.out, quick.Eval(&input, s.env()))
+		}
+	}
+	return o
+}
+
+// bodyRun is what the calls of a body at one site reuse.
+type bodyRun struct {
+	machine vm.VM
+	env     map[string]any
+	steps   int // that are left
+}
+
+func (r *bodyRun) spend(steps int) error {
+	if r.steps -= steps; r.steps < 0 {
+		return problem(sql.ProgramLimitExceeded, "it takes more than %d steps", maxBodySteps)
+	}
+	return nil
+}
+
+func (f *UserFunction) run(r *bodyRun, args []column.Value) (any, error) {
+	r.steps, r.env[runName] = maxBodySteps, r
+	var data []any
+	for i, arg := range args {
+		value := toBody(arg)
+		if list, ok := value.([]any); ok {
+			r.steps += stepsPerElement * len(list)
+		}
+		if f.usesData {
+			data = append(data, value)
+		} else {
+			r.env[f.Params[i].Name] = value
+		}
+	}
+	if f.usesData {
+		r.env["data"] = data
+	}
+	r.machine.MemoryBudget = uint(r.steps)
+	value, err := r.machine.Run(f.program, r.env)
+	if err != nil {
+		return nil, f.inBody(err, sql.DataException)
+	}
+	return value, nil
+}
+
+func (f *UserFunction) pick(value any, result int) (column.Value, error) {
+	field := f.Results[result]
+	if named, ok := value.(map[string]any); ok && field.Name != "" && (len(f.Results) > 1 || field.Type != column.Object) {
+		value = named[field.Name]
+	} else if list, ok := asList(value); len(f.Results) > 1 {
+		if !ok || len(list) != len(f.Results) {
+			return null, problem(sql.DatatypeMismatch, "%s must return a list of %d values", f.Name, len(f.Results))
+		}
+		value = list[result]
+	}
+	converted, err := fromBody(value, field.Type)
+	if err != nil {
+		return null, problem(sql.DatatypeMismatch, "%s must return %s: %v", f.Name, field.Type, placed(sql.Pos{}, err).Message)
+	}
+	return converted, nil
+}
+
+// inBody places an error of expr in the statement that defined the function.
+func (f *UserFunction) inBody(err error, code sql.Code) *sql.Error {
+	pos, message := f.bodyPos, err.Error()
+	if located, ok := errors.AsType[*file.Error](err); ok {
+		message = located.Message
+		pos.Offset += runeOffset(f.body, int64(located.From))
+	}
+	if cause, ok := errors.AsType[*sql.Error](err); ok {
+		code, message = cause.Code, cause.Message
+	}
+	return sql.Errorf(pos, code, "in %s: %s", f.Name, message)
+}

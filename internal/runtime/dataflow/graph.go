@@ -1,0 +1,157 @@
+// Package dataflow runs a graph of operators on one goroutine.
+//
+// The meaning of a graph is: one row at a time, to each reader in the order of
+// definition, depth first. The package moves whole batches and still gives that
+// result. Where paths split and never meet, batches simply flow. Where they meet
+// again, rows wait at the meeting point and are merged by their place at the split.
+// Where they share state in any other way, that part is fed one row at a time.
+package dataflow
+
+import (
+	"hash/fnv"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/operators"
+)
+
+// Outside is what a graph needs from its owner. It is called on the graph's goroutine.
+type Outside interface {
+	// Rejected is told of a discarded row while the operator runs. It may only call divert.
+	Rejected(node *operators.Node, rejection operators.Rejection, divert Divert)
+	// ListsRejected reports whether Rejected may read the rows that have not failed.
+	ListsRejected() bool
+	// Diverted gets the rows that a node sent outside the plan, once no operator is running.
+	Diverted(stream string, schema column.Schema, rows *column.Batch) error
+	Warned(node *operators.Node, message string)
+	Logged(node *operators.Node, message string)
+	// Panicked is told of a bug in an operator, after which the graph goes on.
+	Panicked(node *operators.Node, err error)
+}
+
+// Divert returns the batch to which rows for a stream outside the plan are to be added.
+type Divert func(stream string, schema column.Schema) *column.Batch
+
+// Graph is the running form of some nodes.
+type Graph struct {
+	// Cuts, if set, has batches cut at random places, which must change no result.
+	Cuts *rand.Rand
+	// Instantiate makes the operator of a node.
+	Instantiate func(*operators.Node, operators.Context) (operators.Operator, error)
+
+	outside  Outside
+	vertices map[*operators.Node]*vertex
+	added    int // how many vertices there have been
+
+	sorted []*vertex         // from upstream to downstream; nil after a change
+	feeds  map[string]*split // by the vertices that are fed together
+
+	now    int64
+	past   int64 // the clock of the vertices that are catching up
+	lastID int64
+	timers column.Heap[timer]
+
+	unended   column.Heap[*vertex] // that got rows in the open logical batch
+	diverting []*vertex
+	shrinking []*vertex
+	feeder    feeder
+}
+
+// New returns an empty graph whose clock shows now.
+func New(outside Outside, now int64) *Graph {
+	g := &Graph{outside: outside, vertices: map[*operators.Node]*vertex{}, now: now}
+	g.Instantiate = func(node *operators.Node, ctx operators.Context) (operators.Operator, error) { return node.New(ctx) }
+	g.timers.Less = timer.before
+	g.unended.Less = func(a, b *vertex) bool { return a.rank < b.rank }
+	return g
+}
+
+// Now returns the clock in microseconds.
+func (g *Graph) Now() int64 { return g.now }
+
+// Add makes the operators of some nodes, all or none, and connects them to those of
+// their inputs that are in the graph. Start or Load follows. Random functions draw from seed.
+func (g *Graph) Add(nodes []*operators.Node, seed uint64) error {
+	for i, node := range nodes {
+		v := &vertex{graph: g, node: node, id: g.added, partition: g.vertices[node.Partition], clock: &g.now}
+		v.env.Seed = mix(seed, node, i)
+		if err := v.instantiate(); err != nil {
+			g.Remove(nodes[:i])
+			return err
+		}
+		g.vertices[node] = v
+		g.added++
+		g.connect(v)
+	}
+	g.sorted = nil
+	return nil
+}
+
+// mix gives each node of each query a seed of its own.
+func mix(seed uint64, node *operators.Node, place int) uint64 {
+	h := fnv.New64a()
+	if node.Query != nil {
+		h.Write([]byte(node.Query.Name))
+	}
+	return rand.NewPCG(seed^h.Sum64(), uint64(place)).Uint64()
+}
+
+func (g *Graph) connect(v *vertex) {
+	for port, in := range v.node.Inputs {
+		if from := g.vertices[in.From]; from != nil {
+			from.readers = append(from.readers, edge{v, port})
+		}
+	}
+	if into := g.vertices[v.node.Into]; into != nil {
+		v.readers = append(v.readers, edge{into, 0})
+	}
+	if v.partition != nil {
+		v.partition.members = append(v.partition.members, v)
+	}
+}
+
+// Remove takes nodes out, with their timers. No other node may still use them.
+func (g *Graph) Remove(nodes []*operators.Node) {
+	for _, node := range slices.Backward(nodes) {
+		v := g.vertices[node]
+		for _, in := range node.Inputs {
+			if from := g.vertices[in.From]; from != nil {
+				from.readers = slices.DeleteFunc(from.readers, func(e edge) bool { return e.to == v })
+			}
+		}
+		// A timer or an open batch may still refer to the vertex.
+		v.alarms, v.ender, v.diverted = nil, nil, nil
+		delete(g.vertices, node)
+	}
+	g.sorted = nil
+}
+
+// Start tells new operators that they have been defined.
+func (g *Graph) Start(nodes []*operators.Node) {
+	for _, node := range nodes {
+		if node.Partition == nil {
+			g.vertices[node].start(0)
+		}
+	}
+}
+
+// Operator returns the operator of a node. It is valid until the graph next runs.
+func (g *Graph) Operator(node *operators.Node) operators.Operator { return g.vertices[node].operator }
+
+// Tap has see shown every batch that a node emits, before its readers get it. Nil ends that.
+func (g *Graph) Tap(node *operators.Node, see func(*column.Batch)) { g.vertices[node].tap = see }
+
+// HasTimer reports whether a node has asked to be woken by the clock.
+func (g *Graph) HasTimer(node *operators.Node) bool {
+	return slices.ContainsFunc(g.vertices[node].alarms, func(a alarm) bool { return a.set })
+}
+
+// Counters are a node's totals since it was defined.
+type Counters struct {
+	In, Out, Rejected int64
+	Warning           string // the latest
+}
+
+// Counters returns the totals of a node.
+func (g *Graph) Counters(node *operators.Node) Counters { return g.vertices[node].counters }

@@ -1,0 +1,108 @@
+package dataflow
+
+import (
+	"context"
+	"math"
+
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/operators"
+)
+
+// History is the rows that a node would have been given, had it been there.
+type History struct {
+	Node    *operators.Node
+	Batches []*column.Batch // with the stamps and ids of the time, where those are known
+}
+
+// CatchUp is Start for nodes that first run over history. The inputs are interleaved by
+// row id, with ties in the order given. The nodes see a clock of their own, which follows
+// the stamps and ends at the present. It leaves the logical batch open.
+func (g *Graph) CatchUp(ctx context.Context, nodes []*operators.Node, inputs []History) error {
+	m := newMerger(inputs, g.now)
+	g.past = g.now
+	if m.fill() {
+		g.past = min(m.stamps[0], g.now)
+	}
+	for _, node := range nodes {
+		g.vertices[node].clock = &g.past
+	}
+	g.Start(nodes)
+	for ; len(m.order) > 0 && ctx.Err() == nil; m.fill() {
+		g.beginFeed(m.sources, true)
+		for from, to := 0, 0; from < len(m.order); from = to {
+			g.fireUntil(min(m.stamps[from], g.now), &g.past)
+			to = sameTime(m.stamps, from, len(m.order), g.past)
+			g.feed(to-from, m.order[from:to])
+		}
+	}
+	g.fireUntil(g.now, &g.past)
+	for _, node := range nodes {
+		g.vertices[node].clock = &g.now
+	}
+	return ctx.Err()
+}
+
+// merger interleaves histories, a stretch at a time.
+type merger struct {
+	inputs  []History
+	now     int64
+	row     []int // by input, in its first batch
+	sources []Source
+	order   []uint8
+	stamps  []int64
+}
+
+func newMerger(inputs []History, now int64) *merger {
+	m := &merger{inputs: inputs, now: now, row: make([]int, len(inputs))}
+	for _, in := range inputs {
+		m.sources = append(m.sources, Source{in.Node, &column.Batch{}})
+	}
+	return m
+}
+
+// fill takes the next rows, up to the end of any input's batch, and reports whether there are any.
+func (m *merger) fill() bool {
+	m.order, m.stamps = m.order[:0], m.stamps[:0]
+	for i := range m.inputs {
+		m.open(i)
+	}
+	taken := make([]int, len(m.inputs))
+	for {
+		first, id := -1, int64(math.MaxInt64)
+		for i, source := range m.sources {
+			if taken[i] < len(source.Rows.Meta) && source.Rows.Meta[taken[i]].ID < id {
+				first, id = i, source.Rows.Meta[taken[i]].ID
+			}
+		}
+		if first < 0 {
+			return false
+		}
+		meta := m.sources[first].Rows.Meta
+		m.order, m.stamps = append(m.order, uint8(first)), append(m.stamps, meta[taken[first]].Stamp)
+		m.row[first]++
+		if taken[first]++; taken[first] == len(meta) {
+			return true
+		}
+	}
+}
+
+// open makes the source of an input what is left of its first batch that is not used up.
+func (m *merger) open(i int) {
+	in, rows := &m.inputs[i], m.sources[i].Rows
+	for len(in.Batches) > 0 && m.row[i] == in.Batches[0].Len() {
+		in.Batches, m.row[i] = in.Batches[1:], 0
+	}
+	if len(in.Batches) == 0 {
+		*rows = *column.NewBatch(in.Node.Schema)
+		return
+	}
+	b := in.Batches[0]
+	if len(b.Meta) == 0 {
+		b = &column.Batch{Cols: b.Cols, Meta: make([]column.Meta, b.Len())}
+		for row := range b.Meta {
+			b.Meta[row].Stamp = m.now
+		}
+		in.Batches[0] = b
+	}
+	rows.View(b, m.row[i], b.Len())
+}

@@ -1,0 +1,110 @@
+package dataflow
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/freshet-sql/freshet/internal/data/column"
+)
+
+// arrange works out, after a change of the graph, what running it needs to know of its shape.
+func (g *Graph) arrange() {
+	if g.sorted != nil {
+		return
+	}
+	g.sort()
+	g.feeds = map[string]*split{}
+	for _, v := range g.sorted {
+		v.split, v.shared = nil, false
+	}
+	for _, v := range g.sorted {
+		for _, node := range slices.Concat(v.node.Reads, v.node.Writes) {
+			if peer := g.vertices[node]; peer != nil {
+				peer.shared = true
+			}
+		}
+	}
+	for _, v := range g.sorted {
+		v.stepwise = v.sharesWithDownstream()
+	}
+	slices.SortFunc(g.unended.Items, byRank)
+}
+
+func byRank(a, b *vertex) int { return cmp.Compare(a.rank, b.rank) }
+
+// sort ranks the vertices from upstream to downstream, and otherwise in order of definition.
+func (g *Graph) sort() {
+	waitsFor := make(map[*vertex]int, len(g.vertices))
+	for _, v := range g.vertices {
+		for _, reader := range v.readers {
+			waitsFor[reader.to]++
+		}
+	}
+	ready := column.Heap[*vertex]{Less: func(a, b *vertex) bool { return a.id < b.id }}
+	for _, v := range g.vertices {
+		if waitsFor[v] == 0 {
+			ready.Push(v)
+		}
+	}
+	g.sorted = make([]*vertex, 0, len(g.vertices))
+	for ready.Len() > 0 {
+		v := ready.Pop()
+		v.rank, g.sorted = len(g.sorted), append(g.sorted, v)
+		for _, reader := range v.readers {
+			if waitsFor[reader.to]--; waitsFor[reader.to] == 0 {
+				ready.Push(reader.to)
+			}
+		}
+	}
+}
+
+// reach returns the vertices that rows sent along the edges can come to, by rank.
+func reach(edges []edge) []*vertex {
+	var found []*vertex
+	seen := map[*vertex]bool{}
+	visit := func(edges []edge) {
+		for _, e := range edges {
+			if !seen[e.to] {
+				seen[e.to], found = true, append(found, e.to)
+			}
+		}
+	}
+	visit(edges)
+	for i := 0; i < len(found); i++ { //nolint:intrange // visit adds to found
+		visit(found[i].readers)
+	}
+	slices.SortFunc(found, byRank)
+	return found
+}
+
+// access is a use of the state of a vertex, by itself or another.
+type access struct {
+	state  *vertex
+	writes bool
+}
+
+func (v *vertex) accesses() []access {
+	var list []access
+	for _, node := range v.node.Reads {
+		list = append(list, access{v.graph.vertices[node], false})
+	}
+	for _, node := range v.node.Writes {
+		list = append(list, access{v.graph.vertices[node], true})
+	}
+	if v.shared {
+		list = append(list, access{v, true})
+	}
+	return list
+}
+
+func (a access) conflicts(b access) bool { return a.state == b.state && (a.writes || b.writes) }
+
+func (v *vertex) sharesWithDownstream() bool {
+	own := v.accesses()
+	if len(own) == 0 {
+		return false
+	}
+	return slices.ContainsFunc(reach(v.readers), func(other *vertex) bool {
+		return slices.ContainsFunc(other.accesses(), func(a access) bool { return slices.ContainsFunc(own, a.conflicts) })
+	})
+}

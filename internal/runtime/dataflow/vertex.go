@@ -1,0 +1,237 @@
+package dataflow
+
+import (
+	"fmt"
+	"iter"
+	"runtime/debug"
+	"slices"
+
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/scalar"
+	"github.com/freshet-sql/freshet/operators"
+)
+
+// vertex is a running node, and the operators.Context of its operator.
+type vertex struct {
+	graph   *Graph
+	node    *operators.Node
+	id      int // in order of definition
+	rank    int // in Graph.sorted
+	readers []edge
+	tap     func(*column.Batch)
+	clock   *int64
+
+	operator operators.Operator
+	ender    operators.BatchEnder // the operator, if it is one
+	env      scalar.Env
+	counters Counters
+	alarms   []alarm // by partition slot
+
+	partition *vertex   // that it runs under
+	members   []*vertex // of a partition
+	born      []int64   // of a partition: by slot, the place of each key in order of first rows
+	births    int64
+
+	shared   bool // others use its state, so taking rows counts as writing it
+	stepwise bool // something downstream shares state with it
+	split    *split
+	hold     *hold // while rows wait here to be merged
+	unended  bool
+	diverted []*diversion
+	divert   Divert // divertTo, kept so that a rejection allocates nothing
+	fired    firing
+	view     column.Batch
+}
+
+type edge struct {
+	to   *vertex
+	port int
+}
+
+func (v *vertex) instantiate() (err error) {
+	if v.operator, err = v.graph.Instantiate(v.node, v); err == nil {
+		v.ender, _ = v.operator.(operators.BatchEnder)
+	}
+	return err
+}
+
+func (e edge) deliver(b *column.Batch) {
+	if e.to.hold != nil {
+		e.to.hold.keep(e.port, b)
+	} else {
+		e.to.push(e.port, b)
+	}
+}
+
+func (v *vertex) push(port int, b *column.Batch) {
+	rows, cuts := len(b.Meta), v.graph.Cuts
+	v.arrive(rows)
+	if rows == 1 || !v.stepwise && cuts == nil {
+		v.call(port, b)
+		return
+	}
+	for from, to := 0, 0; from < rows; from = to {
+		to = b.StepEnd(from)
+		for !v.stepwise && to < rows && cuts.IntN(3) > 0 {
+			to = b.StepEnd(to)
+		}
+		v.call(port, v.view.View(b, from, to))
+	}
+}
+
+func (v *vertex) arrive(rows int) {
+	v.counters.In += int64(rows)
+	if v.ender != nil && !v.unended {
+		v.unended = true
+		v.graph.unended.Push(v)
+	}
+}
+
+func (v *vertex) call(port int, b *column.Batch) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			v.panicked(fmt.Errorf("%v", cause), port, b)
+		}
+	}()
+	v.operator.Push(port, b)
+}
+
+// guard runs a call of the operator that brings it no rows of one port.
+func (v *vertex) guard(call func()) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			v.panicked(fmt.Errorf("%v", cause), 0, &column.Batch{})
+		}
+	}()
+	call()
+}
+
+// panicked keeps a bug in one operator from stopping the others, or a restart from ever finishing.
+func (v *vertex) panicked(cause error, port int, b *column.Batch) {
+	detail := fmt.Sprintf("internal error in %s: %v", v.node.Name, cause)
+	v.graph.outside.Panicked(v.node, fmt.Errorf("%s\n%s", detail, debug.Stack()))
+	v.counters.Warning = detail
+	for row := range b.Meta {
+		v.Reject(operators.Rejection{Port: port, Reason: operators.Failed, Detail: detail, Row: operators.RowOf(b, row)})
+	}
+}
+
+func (v *vertex) start(part int32) {
+	if starter, ok := v.operator.(operators.Starter); ok {
+		v.guard(func() { starter.Start(part) })
+	}
+}
+
+func (v *vertex) Emit(b *column.Batch) {
+	if len(b.Meta) == 0 {
+		return
+	}
+	v.counters.Out += int64(len(b.Meta))
+	if v.tap != nil {
+		v.tap(b)
+	}
+	if len(v.readers) > 1 && b.StepEnd(0) < len(b.Meta) {
+		v.graph.splitAt(v).send(b)
+		return
+	}
+	for _, reader := range v.readers {
+		reader.deliver(b)
+	}
+}
+
+func (v *vertex) Reject(r operators.Rejection) {
+	v.counters.Rejected += 1 + r.Others
+	if v.divert == nil {
+		v.divert = v.divertTo
+	}
+	v.graph.outside.Rejected(v.node, r, v.divert)
+}
+
+func (v *vertex) ListsRejected() bool { return v.graph.outside.ListsRejected() }
+
+func (v *vertex) Divert(stream string, schema column.Schema, rows *column.Batch) {
+	waiting := v.divertTo(stream, schema)
+	for i := range rows.Cols {
+		waiting.Cols[i].AppendAll(&rows.Cols[i])
+	}
+}
+
+// diversion is rows on their way to a stream outside the plan.
+type diversion struct {
+	stream string
+	schema column.Schema
+	rows   *column.Batch
+}
+
+func (v *vertex) divertTo(stream string, schema column.Schema) *column.Batch {
+	if i := slices.IndexFunc(v.diverted, func(d *diversion) bool { return d.stream == stream }); i >= 0 {
+		return v.diverted[i].rows
+	}
+	if len(v.diverted) == 0 {
+		v.graph.diverting = append(v.graph.diverting, v)
+	}
+	d := &diversion{stream, schema, column.NewBatch(schema)}
+	v.diverted = append(v.diverted, d)
+	return d.rows
+}
+
+func (v *vertex) Warn(message string) {
+	v.counters.Warning = message
+	v.graph.outside.Warned(v.node, message)
+}
+
+func (v *vertex) Log(message string) { v.graph.outside.Logged(v.node, message) }
+
+func (v *vertex) Now() int64 { return *v.clock }
+
+func (v *vertex) Origin(part int32) column.Meta {
+	return column.Meta{Stamp: *v.clock, ID: v.graph.lastID, Part: part}
+}
+
+func (v *vertex) Env() *scalar.Env {
+	v.env.Now = *v.clock
+	return &v.env
+}
+
+func (v *vertex) Peer(node *operators.Node) operators.Operator { return v.graph.Operator(node) }
+
+func (v *vertex) Partitions() iter.Seq[int32] {
+	if v.partition == nil {
+		return func(yield func(int32) bool) { yield(0) }
+	}
+	return v.partition.keys().In(0)
+}
+
+func (v *vertex) keys() *column.Keys { return v.operator.(operators.Partitioner).Keys() }
+
+func (v *vertex) StartPartition(part int32) {
+	v.bear(part)
+	for _, member := range v.members {
+		member.start(part)
+	}
+}
+
+func (v *vertex) bear(part int32) {
+	v.births++
+	*column.At(&v.born, part) = v.births
+}
+
+func (v *vertex) ForgetPartition(part int32) {
+	for _, member := range v.members {
+		if forgetter, ok := member.operator.(operators.Forgetter); ok {
+			member.guard(func() { forgetter.Forget(part) })
+		}
+		if int(part) < len(member.alarms) {
+			member.alarms[part] = alarm{}
+		}
+	}
+}
+
+func (v *vertex) Shrink() {
+	if v.partition != nil {
+		v = v.partition // whose slots all its members' state is kept by
+	}
+	if !slices.Contains(v.graph.shrinking, v) {
+		v.graph.shrinking = append(v.graph.shrinking, v)
+	}
+}

@@ -1,0 +1,74 @@
+package engine
+
+import (
+	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/scalar"
+	"github.com/freshet-sql/freshet/operators/table"
+	"github.com/freshet-sql/freshet/planner/sqlplan"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// SQLRelation describes a relation to the planner of one-off SQL.
+func SQLRelation(r *catalog.Relation) *sqlplan.Relation {
+	return &sqlplan.Relation{Name: r.Name, Schema: r.Schema, Key: r.PrimaryKey, Indexes: r.Indexes, Defaults: r.Defaults}
+}
+
+// change runs an update, a delete or an insert ... on conflict at its place among the entries.
+func (e *Engine) change(statement sql.Statement, params []column.Value) (Result, error) {
+	plan, err := sqlplan.New(statement,
+		sqlplan.Environment{Relation: e.resolveSQL, User: e.catalog.Function, Params: scalar.ParamsOf(params)})
+	if err != nil {
+		return Result{}, err
+	}
+	target, err := e.changedTable(plan, statement.Position())
+	if err != nil {
+		return Result{}, err
+	}
+	var names []string
+	for _, r := range plan.Reads {
+		names = append(names, r.Name)
+	}
+	view, err := e.View(e.Now(), names...)
+	if err != nil {
+		return Result{}, err
+	}
+	env := &scalar.Env{Now: e.Now(), Seed: e.options.Seed + uint64(e.graph.LastID())}
+	changes, returned, err := plan.Changes(target, sqlplan.Input{Snapshots: view.Rows, Env: env})
+	if err != nil {
+		return Result{}, err
+	}
+	count := len(changes.Delete) + len(changes.Update)
+	if changes.Insert != nil {
+		count, changes.Insert = count+changes.Insert.Len(), e.graph.Stamp(changes.Insert)
+	}
+	if err := target.Apply(changes); err != nil {
+		return Result{}, err
+	}
+	e.graph.NextID() // so that the next statement draws other random numbers
+	result := Result{Count: int64(count), Schema: plan.Schema, Notices: view.Notices}
+	if returned != nil && count > 0 {
+		result.Batches = []*column.Batch{returned}
+	}
+	return result, nil
+}
+
+func (e *Engine) resolveSQL(name sql.RelationName) (*sqlplan.Relation, error) {
+	r, err := e.catalog.Resolve(name)
+	if err != nil {
+		return nil, err
+	}
+	return SQLRelation(r), nil
+}
+
+func (e *Engine) changedTable(plan *sqlplan.Plan, pos sql.Pos) (*table.Table, error) {
+	if !plan.InEngine {
+		return nil, sql.Errorf(pos, sql.InternalError, "the entry of a plain insert is its rows, not its text")
+	}
+	r := e.catalog.Relation(plan.Target.Name)
+	if r.Kind != catalog.Table {
+		return nil, sql.Errorf(pos, sql.WrongObjectType, "%s %q is not a table, so its rows cannot be changed", r.Kind, r.Name).
+			WithHint("update, delete and on conflict work on what define table makes")
+	}
+	return e.graph.Operator(r.Node).(*table.Table), nil
+}

@@ -1,0 +1,86 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/runtime/dataflow"
+	"github.com/freshet-sql/freshet/operators/stream"
+	"github.com/freshet-sql/freshet/planner"
+)
+
+func (e *Engine) define(entry Entry) (Result, error) {
+	definitions, err := planner.Define(e.catalog, entry.Statement, entry.Names)
+	if err == nil {
+		err = e.install(definitions)
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	fresh := definitions
+	if own := len(definitions) - 1; entry.Snapshot != nil && entry.Snapshot.State != "" {
+		if err := e.loadSnapshot(definitions[own], entry.Snapshot); err != nil {
+			e.remove(definitions)
+			return Result{}, err
+		}
+		fresh = definitions[:own]
+	}
+	e.introduce(definitions, entry)
+	for _, d := range fresh {
+		e.notices = append(e.notices, d.Warnings...)
+		var history []dataflow.History
+		for _, in := range d.Inputs {
+			if in.Relation.AtStart || d.Backfill && in.Relation.IsStream() {
+				history = append(history, dataflow.History{Node: in.Node, Batches: e.snapshot(in.Relation, e.Now())})
+				e.notices = appendDropped(e.notices, in.Relation, e.dropped(in.Relation))
+			}
+		}
+		if history == nil && !d.Backfill {
+			e.graph.Start(d.Nodes)
+			continue
+		}
+		err = e.graph.CatchUp(context.Background(), d.Nodes, history)
+	}
+	return Result{}, err
+}
+
+// install adds definitions to the graph and the catalog, all or none. They have yet to be started or loaded.
+func (e *Engine) install(definitions []*catalog.Definition) error {
+	for i, d := range definitions {
+		err := e.leaveToShards(d)
+		if err == nil {
+			err = e.graph.Add(d.Nodes, e.options.Seed)
+		}
+		if err != nil {
+			e.uninstall(definitions[:i])
+			return err
+		}
+		for _, r := range d.Relations {
+			e.attach(r)
+		}
+	}
+	e.catalog = e.catalog.With(definitions...)
+	return nil
+}
+
+// attach gives a relation's operator what is not part of its state.
+func (e *Engine) attach(r *catalog.Relation) {
+	if r.Node == nil {
+		return
+	}
+	if s, ok := e.graph.Operator(r.Node).(*stream.Stream); ok && !e.retains(r) {
+		s.RetainNothing()
+	}
+	e.tap(r)
+}
+
+func (e *Engine) retains(r *catalog.Relation) bool {
+	return e.checkHeld(r) == nil && (r.AtStart || e.options.Retains == nil || e.options.Retains(r.Name))
+}
+
+func (e *Engine) uninstall(definitions []*catalog.Definition) {
+	for _, d := range slices.Backward(definitions) {
+		e.graph.Remove(d.Nodes)
+	}
+}

@@ -1,0 +1,216 @@
+package engine
+
+import (
+	"errors"
+
+	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// entryVersion is the format of an encoded entry: the version, the clock, and then
+// for each part that the entry has, its tag and its fields.
+const entryVersion = 1
+
+// The tags are stored, so new ones go at the end.
+const (
+	endTag = iota
+	statementTag
+	rowsTag
+	positionTag
+	snapshotTag
+	originTag
+	retiredTag
+	nameTag
+	turnTag
+	mergedTag
+)
+
+// Encode writes the entry in the stored format. A statement is stored as its text.
+func (entry Entry) Encode(out *column.Encoder) error {
+	out.Int(entryVersion)
+	out.Word(entry.Clock)
+	if entry.Statement != nil {
+		if entry.Statement.Text() == "" {
+			return errors.New("a statement without a text cannot be logged")
+		}
+		out.Int(statementTag)
+		entry.encodeStatement(out)
+	}
+	if entry.Rows != nil {
+		out.Int(rowsTag)
+		entry.Rows.encode(out)
+	}
+	if p := entry.Position; p != nil {
+		out.Int(positionTag)
+		out.Text(p.Owner)
+		out.Text(p.Name)
+		out.Text(p.Value)
+	}
+	if s := entry.Snapshot; s != nil {
+		out.Int(snapshotTag)
+		out.Text(s.Dir)
+		out.Int(s.Every)
+		out.Text(s.State)
+	}
+	if o := entry.origin; o != nil {
+		out.Int(originTag)
+		out.Word(int64(o.seed))
+		out.Bool(o.manualClock)
+		out.Word(o.start)
+	}
+	for _, id := range entry.retired {
+		out.Int(retiredTag)
+		out.Int(id.born)
+		out.Text(string(id.kind))
+		out.Text(id.name)
+	}
+	entry.encodeSharding(out)
+	out.Int(endTag)
+	return nil
+}
+
+func (entry Entry) encodeSharding(out *column.Encoder) {
+	for _, name := range entry.Names {
+		out.Int(nameTag)
+		out.Text(name)
+	}
+	for _, turn := range entry.Turns {
+		out.Int(turnTag)
+		out.Text(turn.Lane)
+		out.Int(turn.From)
+		out.Int(turn.To)
+		out.Text(turn.Note)
+	}
+	for _, part := range entry.Merged {
+		out.Int(mergedTag)
+		out.Text(part.Target)
+		out.Batch(part.Batch)
+	}
+}
+
+// DecodeEntry reads what Encode wrote.
+func DecodeEntry(in *column.Decoder) (Entry, error) {
+	if err := checkVersion("entry", in.Int(), entryVersion); err != nil {
+		return Entry{}, err
+	}
+	entry := Entry{Clock: in.Word()}
+	for {
+		switch in.Int() {
+		case endTag:
+			return entry, in.Err()
+		case statementTag:
+			entry.decodeStatement(in)
+		case rowsTag:
+			entry.Rows = decodeRows(in)
+		case positionTag:
+			entry.Position = &Position{Owner: in.Text(), Name: in.Text(), Value: in.Text()}
+		case snapshotTag:
+			entry.Snapshot = &Snapshot{Dir: in.Text(), Every: in.Int(), State: in.Text()}
+		case originTag:
+			entry.origin = &origin{seed: uint64(in.Word()), manualClock: in.Bool(), start: in.Word()}
+		case retiredTag:
+			entry.retired = append(entry.retired, definitionID{in.Int(), catalog.Kind(in.Text()), in.Text()})
+		case nameTag:
+			entry.Names = append(entry.Names, in.Text())
+		case turnTag:
+			entry.Turns = append(entry.Turns, Turn{Lane: in.Text(), From: in.Int(), To: in.Int(), Note: in.Text()})
+		case mergedTag:
+			entry.Merged = append(entry.Merged, Part{Target: in.Text(), Batch: in.Batch()})
+		default:
+			in.Fail(column.ErrDamaged)
+		}
+	}
+}
+
+func (entry Entry) encodeStatement(out *column.Encoder) {
+	out.Text(entry.Statement.Text())
+	out.Bool(entry.FromFile)
+	out.Count(len(entry.Params))
+	for _, value := range entry.Params {
+		out.Int(int64(value.Type))
+		out.Value(value)
+	}
+}
+
+func (entry *Entry) decodeStatement(in *column.Decoder) {
+	var err error
+	if entry.Statement, err = parseStored(in.Text()); err != nil {
+		in.Fail(err)
+	}
+	entry.FromFile = in.Bool()
+	for range in.Count() {
+		entry.Params = append(entry.Params, in.Value(column.Type(in.Int())))
+	}
+}
+
+func parseStored(text string) (sql.Statement, error) {
+	statements, err := sql.Parse(&sql.Source{Text: text})
+	if err != nil {
+		return nil, err
+	}
+	if len(statements) != 1 {
+		return nil, column.ErrDamaged
+	}
+	return statements[0], nil
+}
+
+func (r *Rows) encode(out *column.Encoder) {
+	out.Bool(r.Continues)
+	out.Bool(r.Lenient)
+	out.Count(len(r.Parts))
+	for _, part := range r.Parts {
+		out.Text(part.Target)
+		out.Batch(part.Batch)
+	}
+	out.Text(column.Borrow(r.Order))
+	out.Count(len(r.Stamps))
+	var last int64
+	for _, stamp := range r.Stamps {
+		out.Int(stamp - last)
+		last = stamp
+	}
+	out.Count(len(r.Unreadable))
+	for _, u := range r.Unreadable {
+		out.Text(u.Stream)
+		out.Text(u.Detail)
+		out.Text(u.Text)
+	}
+}
+
+func decodeRows(in *column.Decoder) *Rows {
+	r := &Rows{Continues: in.Bool(), Lenient: in.Bool()}
+	for range in.Count() {
+		r.Parts = append(r.Parts, Part{Target: in.Text(), Batch: in.Batch()})
+	}
+	r.Order = append(r.Order, in.Text()...)
+	var stamp int64
+	for range in.Count() {
+		stamp += in.Int()
+		r.Stamps = append(r.Stamps, stamp)
+	}
+	for range in.Count() {
+		r.Unreadable = append(r.Unreadable, Unreadable{Stream: in.Text(), Detail: in.Text(), Text: in.Text()})
+	}
+	return r
+}
+
+// count returns how many rows there are, if any.
+func (r *Rows) count() (rows int64) {
+	if r != nil {
+		for _, part := range r.Parts {
+			rows += int64(part.Batch.Len())
+		}
+	}
+	return rows
+}
+
+// likelySize guesses the bytes of the encoded rows, if there are any, without reading them.
+func (r *Rows) likelySize() (bytes int) {
+	if r != nil {
+		for _, part := range r.Parts {
+			bytes += 8 * len(part.Batch.Cols) * part.Batch.Len()
+		}
+	}
+	return bytes
+}

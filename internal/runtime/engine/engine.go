@@ -1,0 +1,247 @@
+// Package engine is the deterministic state machine at the heart of Freshet.
+//
+// Its only inputs are entries: a statement, rows, or a move of the clock. The same
+// entries give the same rows and the same state, so a test, a backtest, a restart and
+// a replica are all just other sources of entries. An Engine belongs to one goroutine
+// and does no I/O; a Host shares it and brings it the wall clock.
+package engine
+
+import (
+	"math/rand/v2"
+	"time"
+
+	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/runtime/dataflow"
+	"github.com/freshet-sql/freshet/operators"
+	"github.com/freshet-sql/freshet/planner"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// ManualStart is where the manual clock stands at first: 2020-01-01 00:00:00 UTC.
+var ManualStart = time.Date(2020, time.January, 1, 0, 0, 0, 0, time.UTC).UnixMicro()
+
+// maxNotices is how many warnings one entry returns. freshet.operators has each operator's latest.
+const maxNotices = 100
+
+// Options configure an engine. With the zero Options it follows the wall clock.
+type Options struct {
+	// ManualClock has the clock move only by advance clock and by the times in entries.
+	ManualClock bool
+	// Start is the clock at first, in microseconds. For the manual clock 0 means ManualStart.
+	Start int64
+	// Seed is that of random() and UUID().
+	Seed uint64
+	// Retains, if set, says which streams keep rows for SQL. Otherwise all do.
+	Retains func(stream string) bool
+	// TalliesRejected has discarded rows counted for Host.Tallies.
+	TalliesRejected bool
+	// Log, if set, gets what #log writes, warnings and internal errors. It must not block.
+	Log func(Message)
+	// Instantiate, if set, makes the operators in place of Node.New.
+	Instantiate func(*operators.Node, operators.Context) (operators.Operator, error)
+	// Watch, if set, is told of each stream and table when it is defined or restored, before it carries
+	// a row. It returns an observer for the stream or nil, and must not call the engine.
+	Watch func(Watched) *Observer
+	// Connectors, if set, gives the rows of freshet.connectors. It must not call the engine.
+	Connectors func() []ConnectorStatus
+	// Cluster, if set, appends the rows of NodesTable or ShardsTable. It must not call the engine.
+	Cluster func(table string, rows *column.Batch)
+	// Merges says that other engines hold the sharded streams, and run the queries that are local to them.
+	Merges bool
+
+	// CutSeed, if not 0, has batches cut at random, and RestoreAlways has all state saved and
+	// loaded into a new engine after every entry. Tests use them: neither may change a result.
+	CutSeed       uint64
+	RestoreAlways bool
+}
+
+// Rejection says where and why a row was discarded. Query is empty for input that was no row.
+type Rejection struct {
+	Query, Stream string
+	Reason        operators.Reason
+	Detail        string
+}
+
+// Tally counts the discarded rows of one query, stream and reason.
+type Tally struct {
+	Rejection // the first
+	Rows      int64
+}
+
+// Message is a line for the log.
+type Message struct {
+	Query   string
+	Text    string
+	Warning bool
+}
+
+// Engine runs the definitions of a catalog.
+type Engine struct {
+	options   Options
+	catalog   *catalog.Catalog
+	graph     *dataflow.Graph
+	cuts      *rand.Rand
+	observers map[string][]*Observer // by the folded name of the stream
+	notices   []*sql.Error           // of the entry that is being applied
+	fault     error
+	tallies   tallies
+	unlisted  bool              // nothing would see a row of freshet.rejected during this entry
+	sources   []dataflow.Source // scratch
+	json      []byte            // scratch
+
+	entries   int64 // how many have been applied
+	hasOrigin bool
+	facts     map[*catalog.Definition]facts
+	positions map[positionKey]string
+	watched   map[string]int64 // by the folded name of each stream, the entry that defined it
+}
+
+// New returns an engine with nothing defined.
+func New(options Options) *Engine {
+	if options.ManualClock && options.Start == 0 {
+		options.Start = ManualStart
+	}
+	e := &Engine{options: options, observers: map[string][]*Observer{}, watched: map[string]int64{}}
+	if options.CutSeed != 0 {
+		e.cuts = rand.New(rand.NewPCG(options.CutSeed, 0))
+	}
+	e.reset(options.Start)
+	e.watch(e.catalog.Definitions())
+	return e
+}
+
+func (e *Engine) reset(now int64) {
+	e.catalog, e.graph = catalog.New(), dataflow.New(live{e}, now)
+	if e.graph.Cuts = e.cuts; e.options.Instantiate != nil {
+		e.graph.Instantiate = e.options.Instantiate
+	}
+	e.facts, e.positions = map[*catalog.Definition]facts{}, map[positionKey]string{}
+	if err := e.install(systemDefinitions()); err != nil {
+		panic(err) // they have no expression that could fail to compile
+	}
+}
+
+// Now returns the clock in microseconds.
+func (e *Engine) Now() int64 { return e.graph.Now() }
+
+// NextTimer returns when the engine next needs its clock moved, if at all.
+func (e *Engine) NextTimer() (at int64, ok bool) { return e.graph.NextTimer() }
+
+// Apply takes one entry. If it fails, it has changed nothing but the clock.
+func (e *Engine) Apply(entry Entry) (result Result, err error) {
+	if !e.isDue(entry.Turns) {
+		return Result{}, ErrOutOfTurn
+	}
+	e.begin(entry.origin)
+	e.entries++
+	e.unlisted = e.ignoresRejected()
+	e.graph.Advance(entry.Clock)
+	switch {
+	case entry.Rows != nil:
+		result, err = e.insert(entry.Rows)
+	case entry.Statement != nil:
+		result, err = e.execute(entry)
+	case entry.retired != nil:
+		e.retire(entry.retired)
+	case entry.Merged != nil:
+		e.merge(entry.Merged)
+	}
+	e.take(entry.Turns, err == nil)
+	if err == nil && entry.Position != nil {
+		e.setPosition(*entry.Position)
+	}
+	if entry.Rows != nil && entry.Rows.Continues {
+		e.graph.DeliverDiverted()
+	} else {
+		e.graph.Settle()
+	}
+	e.graph.Advance(e.Now())
+	result.Notices, e.notices = append(result.Notices, e.notices...), nil
+	if e.options.RestoreAlways {
+		var state column.Encoder
+		e.Save(&state)
+		e.noteFault(nil, e.Restore(column.NewDecoder(state.Bytes())))
+	}
+	return result, err
+}
+
+// begin takes the origin of a log. Several processes may offer one, and the first counts.
+func (e *Engine) begin(o *origin) {
+	if o == nil || e.hasOrigin {
+		return
+	}
+	e.hasOrigin, e.options.Seed, e.options.ManualClock = true, o.seed, o.manualClock
+	e.reset(o.start)
+}
+
+func (e *Engine) execute(entry Entry) (Result, error) {
+	switch s := entry.Statement.(type) {
+	case *sql.Drop:
+		return Result{}, e.drop(s)
+	case *sql.Truncate:
+		return Result{}, e.truncate(s)
+	case *sql.Flush:
+		return Result{}, e.flush(s)
+	case *sql.AdvanceClock:
+		return Result{}, e.advance(s)
+	case *sql.Insert, *sql.Update, *sql.Delete:
+		return e.change(s, entry.Params)
+	case *sql.StreamQuery:
+		if planner.RunsOnce(s) {
+			return e.changeOnDemand(s, entry.Params)
+		}
+	}
+	return e.define(entry)
+}
+
+func (e *Engine) flush(s *sql.Flush) error {
+	if s.Stream.Name.Text == "" {
+		e.graph.Flush()
+		return nil
+	}
+	r, err := e.catalog.Resolve(s.Stream)
+	if err != nil {
+		return err
+	}
+	if !r.IsStream() {
+		return sql.Errorf(s.Stream.Name.Pos, sql.WrongObjectType, "%s %q is not a stream, so nothing waits for it", r.Kind, r.Name)
+	}
+	e.graph.FlushFrom(r.Node)
+	return nil
+}
+
+func (e *Engine) advance(s *sql.AdvanceClock) error {
+	if !e.options.ManualClock {
+		return sql.Errorf(s.Position(), sql.ObjectNotInPrerequisiteState, "advance clock needs the manual clock").
+			WithHint("start the server with --clock manual")
+	}
+	if s.By.Int > column.LastInstant-e.Now() {
+		return sql.Errorf(s.By.Pos, sql.DatetimeFieldOverflow, "the clock cannot go past the year 9999")
+	}
+	e.graph.Advance(e.Now() + s.By.Int)
+	return nil
+}
+
+func (e *Engine) noteFault(node *operators.Node, err error) {
+	if err == nil {
+		return
+	}
+	if e.fault == nil {
+		e.fault = err
+	}
+	e.log(Message{Query: queryOf(node), Text: err.Error(), Warning: true})
+}
+
+func (e *Engine) log(m Message) {
+	if e.options.Log != nil {
+		e.options.Log(m)
+	}
+}
+
+func queryOf(node *operators.Node) string {
+	if node == nil || node.Query == nil {
+		return ""
+	}
+	return node.Query.Name
+}

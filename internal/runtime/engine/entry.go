@@ -1,0 +1,102 @@
+package engine
+
+import (
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// Entry is one input of the engine: a statement, rows, or with neither a move of the clock.
+type Entry struct {
+	// Clock is the time in microseconds. The engine first moves its clock there, if that
+	// is forward, and fires the timers on the way. A Host with the real clock sets it.
+	Clock int64
+
+	// Statement is a definition, a streaming query with a target, an on-demand change, a drop,
+	// truncate, flush, advance clock, update, delete or insert ... on conflict.
+	Statement sql.Statement
+	Params    []column.Value
+
+	Rows *Rows
+
+	// Position becomes part of the state if the entry succeeds, so input and the note of
+	// how far it has come are never parted by a crash. An entry may carry nothing else.
+	Position *Position
+	// FromFile says that what Statement defines belongs to the server's query files.
+	FromFile bool
+	// Snapshot goes with the definition of a query that has @snapshot.
+	Snapshot *Snapshot
+
+	// Names, if given, are those of the queries that Statement defines, as in Definition.QueryNames.
+	Names []string
+	// Turns must all be due, or the entry fails with ErrOutOfTurn.
+	Turns []Turn
+	// Merged is rows that a shard's streams have carried, for the streams of the same names.
+	Merged []Part
+
+	origin  *origin
+	retired []definitionID // to be dropped, with all that uses them
+}
+
+// Position is how far a source or a sink has come, in a form that only it knows.
+type Position struct {
+	Owner string // the stream or table with which it is dropped, or empty
+	Name  string
+	Value string // empty forgets it
+}
+
+// Snapshot says where the snapshots of a query go, and what state the query starts with.
+type Snapshot struct {
+	Dir   string
+	Every int64  // input rows
+	State string // empty for none
+}
+
+// origin is what two engines must share before the same entries give the same rows.
+// It is the first entry of a log.
+type origin struct {
+	seed        uint64
+	manualClock bool
+	start       int64
+}
+
+// Rows is input for streams, tables and named windows. The engine borrows it until it returns.
+type Rows struct {
+	Parts []Part
+	// Order interleaves the parts: it has the part of each next row. Without it they follow
+	// one another.
+	Order []uint8
+	// Stamps, if given, has for each row in that order the time to which it moves the
+	// clock. Rows of one time are then one logical batch.
+	Stamps []int64
+	// Continues says that the logical batch goes on in the next entry.
+	Continues bool
+	// Lenient has a table reject the rows that it cannot take, as it does in an entry of
+	// several parts. Otherwise one such row fails the entry.
+	Lenient bool
+	// Unreadable is input that could not be made into rows, for freshet.rejected.
+	Unreadable []Unreadable
+}
+
+// maxParts is how many parts Order can tell apart.
+const maxParts = 256
+
+// Part is rows for one target, in its columns. Their Meta is ignored.
+type Part struct {
+	Target string
+	Batch  *column.Batch
+}
+
+// Unreadable is a piece of input that is no row.
+type Unreadable struct {
+	Stream string
+	Detail string // the place and the cause
+	Text   string
+}
+
+// Result is what an entry or a one-off query gave.
+type Result struct {
+	Count   int64 // of rows inserted, changed or returned
+	Schema  column.Schema
+	Batches []*column.Batch // the caller's to keep
+	Notices []*sql.Error
+}

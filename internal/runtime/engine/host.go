@@ -1,0 +1,188 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"runtime/debug"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// ErrClosed is the error of a Host that has been closed.
+var ErrClosed = sql.Errorf(sql.Pos{}, sql.AdminShutdown, "the engine is shutting down")
+
+// Host gives an Engine to many goroutines, one at a time, and brings it the wall clock.
+// After Recover it writes each entry to a log before it applies it.
+type Host struct {
+	catalog  atomic.Pointer[catalog.Catalog]
+	clock    atomic.Int64 // of the engine after its last entry
+	clockEnd atomic.Int64 // the time past which the real clock does not go
+	journal  *journal     // nil without a log
+
+	mu        sync.Mutex
+	engine    *Engine
+	alarm     *time.Timer // for the engine's next timer
+	alarmAt   int64
+	snapshots snapshots
+	replaying bool
+	closed    bool
+}
+
+// NewHost returns a host with an empty engine.
+func NewHost(options Options) *Host {
+	h := &Host{}
+	h.clockEnd.Store(math.MaxInt64)
+	if log := options.Log; log != nil {
+		options.Log = func(m Message) {
+			if !h.replaying {
+				log(m)
+			}
+		}
+	}
+	h.engine = New(options)
+	h.publish()
+	return h
+}
+
+// Close stops the timers and refuses further entries. With a log it waits for the
+// entries under way and writes a last checkpoint; its owner then closes the log.
+func (h *Host) Close() {
+	if h.journal != nil {
+		h.journal.close()
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.closed = true
+	if h.alarm != nil {
+		h.alarm.Stop()
+	}
+}
+
+// Catalog returns the definitions as they now stand, without waiting for the engine.
+func (h *Host) Catalog() *catalog.Catalog { return h.catalog.Load() }
+
+// Submit applies an entry. When it returns, the entry is in the log, if there
+// is one, and every query has processed it.
+func (h *Host) Submit(entry Entry) (Result, error) {
+	if h.journal != nil {
+		return h.journal.submit(entry)
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.closed {
+		return Result{}, ErrClosed
+	}
+	entry.Clock = max(entry.Clock, h.now())
+	return h.apply(entry)
+}
+
+func (h *Host) apply(entry Entry) (_ Result, err error) {
+	defer h.contain(&err)
+	result, err := h.engine.Apply(entry)
+	h.publish()
+	result.Notices = append(result.Notices, h.writeSnapshots()...)
+	return result, err
+}
+
+// contain is deferred under the lock, and turns a panic into an error. Otherwise one bug
+// would stop every query and, met by an entry that is in the log, every restart too.
+func (h *Host) contain(err *error) {
+	if cause := recover(); cause != nil {
+		h.engine.noteFault(nil, fmt.Errorf("internal error: %v\n%s", cause, debug.Stack()))
+		*err = sql.Errorf(sql.Pos{}, sql.InternalError, "internal error: %v", cause)
+	}
+}
+
+// publish follows every change of the engine.
+func (h *Host) publish() {
+	h.catalog.Store(h.engine.catalog)
+	h.clock.Store(h.engine.Now())
+	h.snapshots.follow(h.engine)
+	if due, ok := h.engine.NextTimer(); ok && due != h.alarmAt {
+		h.setAlarm(due, time.Until(time.UnixMicro(due)))
+	}
+}
+
+// Seed returns that of random() and UUID().
+func (h *Host) Seed() uint64 {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.engine.options.Seed
+}
+
+// Position returns the value of the latest Position with this owner and name, or "".
+func (h *Host) Position(owner, name string) string {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.engine.positions[positionKey{sql.Fold(owner), name}]
+}
+
+// View returns the rows of the named relations at one point between entries.
+func (h *Host) View(names ...string) (_ *View, err error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	defer h.contain(&err)
+	return h.engine.View(h.now(), names...)
+}
+
+// Observe has an observer told of every row that a stream carries from now on, until stop is called.
+func (h *Host) Observe(stream string, observer Observer) (stop func(), err error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	remove, err := h.engine.Observe(stream, observer)
+	if err != nil {
+		return nil, err
+	}
+	return func() {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		remove()
+	}, nil
+}
+
+// Once runs a streaming query that has no target over the retained rows, beside ingestion.
+// planner.Once gives its columns and parameter types without running it. A result
+// of more than maxBytes is refused.
+func (h *Host) Once(ctx context.Context, query *sql.StreamQuery, params []column.Value, maxBytes int) (Result, error) {
+	run, err := h.startOnce(query, params, maxBytes)
+	if err != nil {
+		return Result{}, err
+	}
+	return run(ctx)
+}
+
+func (h *Host) startOnce(query *sql.StreamQuery, params []column.Value,
+	maxBytes int) (run func(context.Context) (Result, error), err error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	defer h.contain(&err)
+	return h.engine.startOnce(query, params, maxBytes)
+}
+
+// Operators describes every operator, as freshet.operators and explain analyze show them.
+func (h *Host) Operators() []OperatorStatus {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.engine.Operators()
+}
+
+// Tallies returns the counts of discarded rows, if Options asked for them.
+func (h *Host) Tallies() []Tally {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return slices.Clone(h.engine.tallies)
+}
+
+// Fault returns the first panic of an operator, from which the engine went on, or nil.
+func (h *Host) Fault() error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.engine.fault
+}

@@ -1,0 +1,53 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/runtime/dataflow"
+	"github.com/freshet-sql/freshet/operators"
+	"github.com/freshet-sql/freshet/planner"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+func (e *Engine) insert(rows *Rows) (result Result, err error) {
+	if len(rows.Parts) > maxParts {
+		return result, sql.Errorf(sql.Pos{}, sql.ProgramLimitExceeded,
+			"rows for more than %d targets cannot be inserted at once", maxParts)
+	}
+	e.sources = e.sources[:0]
+	var target *catalog.Relation
+	for _, part := range rows.Parts {
+		if target, err = e.targetOf(part); err != nil {
+			return Result{}, err
+		}
+		e.sources = append(e.sources, dataflow.Source{Node: target.Node, Rows: part.Batch})
+		result.Count += int64(part.Batch.Len())
+	}
+	if len(rows.Parts) == 1 && target.Kind == catalog.Table && !rows.Lenient {
+		if err := e.graph.Operator(target.Node).(operators.Inserter).Insert(e.graph.Stamp(rows.Parts[0].Batch)); err != nil {
+			return Result{}, err
+		}
+	} else {
+		e.graph.Feed(e.sources, rows.Order, rows.Stamps)
+	}
+	e.rejectUnreadable(rows.Unreadable)
+	return result, nil
+}
+
+// targetOf finds where rows go. They were made for the catalog of a moment ago, so it checks their columns again.
+func (e *Engine) targetOf(part Part) (*catalog.Relation, error) {
+	target := e.catalog.Relation(part.Target)
+	if target == nil {
+		return e.catalog.Resolve(sql.RelationName{Name: sql.Name{Text: part.Target}})
+	}
+	if !slices.EqualFunc(target.Schema, part.Batch.Cols, holds) {
+		return nil, sql.Errorf(sql.Pos{}, sql.DatatypeMismatch, "the rows do not fit %s %s, which has the columns %s",
+			target.Kind, target.Name, target.Schema)
+	}
+	if e.checkHeld(target) != nil {
+		return nil, sql.Errorf(sql.Pos{}, sql.ObjectInUse,
+			"%s was defined anew, with @shard, while the rows were on their way", target.Name)
+	}
+	return target, planner.CheckWritable(target, sql.Pos{})
+}

@@ -1,0 +1,194 @@
+package engine
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// Observer follows a stream. The engine waits for its functions, and they must not call it.
+type Observer struct {
+	// Rows, if set, borrows each batch that the stream carries.
+	Rows func(*column.Batch)
+	// Numbered, if set, borrows each batch with the ordinal of its first row. A stream numbers
+	// its rows from 1, and a row has the same ordinal in every replay and on every replica.
+	Numbered func(first int64, rows *column.Batch)
+	// Delivered, if set, waits until the rows up to an ordinal are safe where they go, or are
+	// no longer wanted. No checkpoint is stored before that, so a restart shows the observer
+	// again all that it had not delivered. It is called beside the engine, which does not wait.
+	Delivered func(ctx context.Context, last int64) error
+	// Positioned, if set, is told of each Position that the stream owns.
+	Positioned func(Position)
+	// Partition, if set, borrows each batch that partition by sends on to the stream of a value.
+	Partition func(value string, rows *column.Batch)
+	// Dropped, if set, is told that the stream has been dropped, which ends the observation.
+	Dropped func()
+	// Failed, if set, is told that the observer has missed rows, and why. It then stops observing.
+	Failed func(error)
+}
+
+// Watched is a stream or table that has been defined or restored.
+type Watched struct {
+	Relation *catalog.Relation
+	// Born is the number of the entry that defined it, which tells it from an
+	// earlier stream of the same name.
+	Born int64
+	// Carried is the ordinal of its latest row.
+	Carried int64
+	// FromFile says that it belongs to the server's query files.
+	FromFile bool
+}
+
+// watch offers Options.Watch the streams and tables that it has not seen.
+func (e *Engine) watch(definitions []*catalog.Definition) {
+	for _, d := range definitions {
+		for _, r := range d.Relations {
+			key, born := sql.Fold(r.Name), e.facts[d].born
+			if _, seen := e.watched[key]; seen || !r.IsStream() && r.Kind != catalog.Table {
+				continue
+			}
+			if e.watched[key] = born; e.options.Watch == nil {
+				continue
+			}
+			if observer := e.options.Watch(Watched{r, born, e.carried(r), e.facts[d].fromFile}); observer != nil {
+				e.addObserver(r, observer)
+			}
+		}
+	}
+}
+
+// rewatch follows a restore, which may have dropped and defined any stream.
+func (e *Engine) rewatch() {
+	for _, key := range slices.Sorted(maps.Keys(e.watched)) {
+		if r := e.catalog.Relation(key); r == nil || e.facts[r.Definition].born != e.watched[key] {
+			if e.dismissObservers(key); r != nil && r.Node != nil {
+				e.tap(r)
+			}
+		}
+	}
+	e.watch(e.catalog.Definitions())
+}
+
+// shown returns the ordinal of the latest row of each stream that is observed.
+func (e *Engine) shown() map[string]int64 {
+	ordinals := map[string]int64{}
+	for _, r := range e.catalog.Relations() {
+		if key := sql.Fold(r.Name); len(e.observers[key]) > 0 {
+			ordinals[key] = e.carried(r)
+		}
+	}
+	return ordinals
+}
+
+// reportSkipped follows a restore, which takes a node that is far behind past rows that it never sees.
+func (e *Engine) reportSkipped(shown map[string]int64) {
+	for _, r := range e.catalog.Relations() {
+		key := sql.Fold(r.Name)
+		for _, o := range e.observers[key] {
+			if o.Failed != nil && e.carried(r) != shown[key] {
+				o.Failed(sql.Errorf(sql.Pos{}, sql.ObjectNotInPrerequisiteState,
+					"this node fell behind the others, and has skipped %d rows of %s", e.carried(r)-shown[key], r.Name).
+					WithHint("select them from the stream, as far as it retains them, and subscribe again"))
+			}
+		}
+	}
+}
+
+func (e *Engine) carried(r *catalog.Relation) int64 {
+	if r.Node == nil {
+		return 0
+	}
+	return e.graph.Counters(r.Node).Out
+}
+
+// deliveries returns a wait for each observer that has to deliver the rows so far.
+func (e *Engine) deliveries() (waits []func(context.Context) error) {
+	for _, r := range e.catalog.Relations() {
+		for _, o := range e.observers[sql.Fold(r.Name)] {
+			if last := e.carried(r); o.Delivered != nil {
+				waits = append(waits, func(ctx context.Context) error { return o.Delivered(ctx, last) })
+			}
+		}
+	}
+	return waits
+}
+
+func (e *Engine) addObserver(r *catalog.Relation, observer *Observer) {
+	key := sql.Fold(r.Name)
+	e.observers[key] = append(slices.Clip(e.observers[key]), observer)
+	e.tap(r)
+}
+
+// Observe adds an observer to a stream, and returns the function that removes it.
+func (e *Engine) Observe(stream string, observer Observer) (remove func(), err error) {
+	r, err := e.relation(stream)
+	if err != nil {
+		return nil, err
+	}
+	if !r.IsStream() {
+		return nil, sql.Errorf(sql.Pos{}, sql.WrongObjectType, "%s %q is not a stream, so it has no live rows", r.Kind, r.Name)
+	}
+	key := sql.Fold(r.Name)
+	e.addObserver(r, &observer)
+	return func() {
+		if i := slices.Index(e.observers[key], &observer); i >= 0 {
+			e.observers[key] = slices.Delete(slices.Clone(e.observers[key]), i, i+1)
+			e.tap(e.catalog.Relation(key))
+		}
+	}, nil
+}
+
+func (e *Engine) relation(name string) (*catalog.Relation, error) {
+	return e.catalog.Resolve(sql.RelationName{Name: sql.Name{Text: name}})
+}
+
+func (e *Engine) tap(r *catalog.Relation) {
+	observers := e.observers[sql.Fold(r.Name)]
+	if len(observers) == 0 {
+		e.graph.Tap(r.Node, nil)
+		return
+	}
+	e.graph.Tap(r.Node, func(b *column.Batch) {
+		for _, o := range observers {
+			if o.Rows != nil {
+				o.Rows(b)
+			}
+			if o.Numbered != nil {
+				o.Numbered(e.carried(r)-int64(b.Len())+1, b)
+			}
+		}
+	})
+}
+
+// observePartition shows rows for the stream Out_value to the observers of Out.
+func (e *Engine) observePartition(name string, rows *column.Batch) {
+	for at := strings.LastIndexByte(name, '_'); at > 0; at = strings.LastIndexByte(name[:at], '_') {
+		seen := false
+		for _, o := range e.observers[sql.Fold(name[:at])] {
+			if o.Partition != nil && slices.EqualFunc(e.catalog.Relation(name[:at]).Schema, rows.Cols, holds) {
+				o.Partition(name[at+1:], rows)
+				seen = true
+			}
+		}
+		if seen {
+			return
+		}
+	}
+}
+
+func holds(f column.Field, v column.Vector) bool { return f.Type == v.Type }
+
+func (e *Engine) dismissObservers(key string) {
+	for _, o := range e.observers[key] {
+		if o.Dropped != nil {
+			o.Dropped()
+		}
+	}
+	delete(e.observers, key)
+	delete(e.watched, key)
+}

@@ -1,0 +1,69 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// Service is what sessions and connectors need of an engine. A Host is one, and documents
+// the methods. So is a set of hosts among which the rows are sharded.
+type Service interface {
+	Catalog() *catalog.Catalog
+	Submit(Entry) (Result, error)
+	Sync(context.Context) error
+	View(names ...string) (*View, error)
+	Observe(stream string, observer Observer) (stop func(), err error)
+	Once(ctx context.Context, query *sql.StreamQuery, params []column.Value, maxBytes int) (Result, error)
+	Operators() []OperatorStatus
+	Position(owner, name string) string
+	Compare(wanted *catalog.Catalog) []Edit
+	DropEdited([]Edit) error
+	IsDurable() bool
+	Checkpoint(context.Context) error
+	StopClock()
+	SnapshotFiles() SnapshotFiles
+}
+
+// SharedLog is a Log to which other processes do append.
+type SharedLog interface {
+	Log
+	// AppendLeading is Append for a record that must not count once another process leads.
+	AppendLeading(record []byte) error
+	// Sync returns when the replica has applied every record that was durable before the call.
+	Sync(context.Context) error
+}
+
+// Sync waits until the host has applied what other processes have had acknowledged.
+// After an error it still works, but what it shows may be out of date.
+func (h *Host) Sync(ctx context.Context) error {
+	if h.journal != nil {
+		if shared, ok := h.journal.Log.(SharedLog); ok {
+			return shared.Sync(ctx)
+		}
+	}
+	return nil
+}
+
+// Leads reports whether this host is the one that moves the clock and stores checkpoints.
+func (h *Host) Leads() bool { return h.journal == nil || h.journal.Log.Leads() }
+
+// Now returns the clock of the engine after its last entry.
+func (h *Host) Now() int64 { return h.clock.Load() }
+
+func (j *journal) append(entry Entry, record []byte) error {
+	if shared, ok := j.Log.(SharedLog); ok && entry.isLeaders() {
+		return shared.AppendLeading(record)
+	}
+	return j.Log.Append(record)
+}
+
+// isLeaders reports whether the entry is a connector's or a bare move of the clock.
+func (entry Entry) isLeaders() bool {
+	if entry.Position != nil {
+		return !entry.FromFile
+	}
+	return entry.Statement == nil && entry.Rows == nil && entry.Turns == nil && entry.origin == nil && entry.retired == nil
+}

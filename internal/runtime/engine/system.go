@@ -1,0 +1,169 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/runtime/dataflow"
+	"github.com/freshet-sql/freshet/operators"
+	"github.com/freshet-sql/freshet/planner"
+)
+
+// The system tables that are made from the status of operators.
+const (
+	QueriesTable   = "freshet.queries"
+	OperatorsTable = "freshet.operators"
+)
+
+// systemTable is a table that is computed when it is read.
+type systemTable struct {
+	name   string
+	schema column.Schema
+	fill   func(*Engine, *column.Batch)
+}
+
+func systemTables() []systemTable {
+	const text, long = column.String, column.Long
+	return append([]systemTable{
+		{QueriesTable, column.Schema{
+			{Name: "name", Type: text}, {Name: "inputs", Type: column.ArrayOf(text)}, {Name: "target", Type: text},
+			{Name: "partition", Type: text}, {Name: "rows_in", Type: long}, {Name: "rows_out", Type: long},
+			{Name: "rejected", Type: long}, {Name: "definition", Type: text},
+		}, func(e *Engine, rows *column.Batch) { FillQueries(rows, e.catalog, e.Operators()) }},
+		{OperatorsTable, column.Schema{
+			{Name: "query", Type: text}, {Name: "operator", Type: text}, {Name: "detail", Type: text},
+			{Name: "rows_in", Type: long}, {Name: "rows_out", Type: long}, {Name: "rejected", Type: long},
+			{Name: "buffered_rows", Type: long}, {Name: "state_bytes", Type: long}, {Name: "k", Type: column.Double},
+			{Name: "waiting_rows", Type: long}, {Name: "waiting_since", Type: column.Timestamp}, {Name: "waiting_for", Type: text},
+			{Name: "unbounded", Type: text}, {Name: "warning", Type: text},
+		}, func(e *Engine, rows *column.Batch) { FillOperators(rows, e.Operators()) }},
+		{"freshet.functions", column.Schema{
+			{Name: "name", Type: text}, {Name: "kind", Type: text}, {Name: "signature", Type: text},
+			{Name: "help", Type: text}, {Name: "example", Type: text}, {Name: "result", Type: text},
+		}, (*Engine).fillFunctions},
+		{"freshet.connectors", column.Schema{
+			{Name: "stream", Type: text}, {Name: "kind", Type: text}, {Name: "type", Type: text}, {Name: "address", Type: text},
+			{Name: "state", Type: text}, {Name: "since", Type: column.Timestamp},
+			{Name: "rows", Type: long}, {Name: "rejected", Type: long},
+			{Name: "backlog_rows", Type: long}, {Name: "backlog_bytes", Type: long},
+			{Name: "failures", Type: long}, {Name: "error", Type: text},
+		}, (*Engine).fillConnectors},
+	}, clusterTables()...)
+}
+
+func systemDefinitions() []*catalog.Definition {
+	list := []*catalog.Definition{planner.SystemStream(catalog.Rejected, rejectedSchema, rejectedRetention)}
+	for _, table := range systemTables() {
+		d := &catalog.Definition{Kind: catalog.System, Name: table.name}
+		d.Relations = []*catalog.Relation{{Name: table.name, Kind: catalog.System, Schema: table.schema, Definition: d}}
+		list = append(list, d)
+	}
+	return list
+}
+
+func (e *Engine) systemRows(r *catalog.Relation) *column.Batch {
+	rows, tables := column.NewBatch(r.Schema), systemTables()
+	tables[slices.IndexFunc(tables, func(t systemTable) bool { return t.name == r.Name })].fill(e, rows)
+	return rows
+}
+
+// OperatorStatus is what a node has done and holds.
+type OperatorStatus struct {
+	Node *operators.Node `json:"-"` // it stays in its own process
+	dataflow.Counters
+	operators.Status
+	HasTimer bool
+}
+
+// Operators describes every operator in order of definition.
+func (e *Engine) Operators() []OperatorStatus {
+	var list []OperatorStatus
+	for _, d := range e.catalog.Definitions() {
+		for _, node := range d.Nodes {
+			status := OperatorStatus{Node: node, Counters: e.graph.Counters(node), HasTimer: e.graph.HasTimer(node)}
+			if reporter, ok := e.graph.Operator(node).(operators.Reporter); ok {
+				status.Status = reporter.Report()
+			}
+			list = append(list, status)
+		}
+	}
+	return list
+}
+
+// FillOperators appends the rows of OperatorsTable.
+func FillOperators(rows *column.Batch, statuses []OperatorStatus) {
+	for _, s := range statuses {
+		k, since := column.DoubleValue(float64(s.K)/float64(column.Millisecond)), column.TimestampValue(s.WaitingSince)
+		k.Null, since.Null = !s.HasK, s.Waiting == 0
+		if s.Waiting == 0 {
+			s.WaitingFor = ""
+		}
+		rows.AppendRow(column.StringOrNull(queryOf(s.Node)), column.StringValue(s.Node.Name), column.StringOrNull(s.Node.Detail),
+			column.LongValue(s.In), column.LongValue(s.Out), column.LongValue(s.Rejected),
+			column.LongValue(int64(s.Rows)), column.LongValue(int64(s.Bytes)), k,
+			column.LongValue(int64(s.Waiting)), since, column.StringOrNull(s.WaitingFor), column.StringOrNull(s.Node.Unbounded), column.StringOrNull(s.Warning))
+	}
+}
+
+// FillQueries appends the rows of QueriesTable, for the queries whose operators are given.
+func FillQueries(rows *column.Batch, c *catalog.Catalog, statuses []OperatorStatus) {
+	countersOf := map[*operators.Node]dataflow.Counters{}
+	for _, s := range statuses {
+		countersOf[s.Node] = s.Counters
+	}
+	for _, q := range c.Queries() {
+		if _, given := countersOf[q.Definition.Nodes[0]]; !given {
+			continue
+		}
+		var total dataflow.Counters
+		for _, node := range q.Definition.Nodes {
+			if queryOf(node) != q.Name {
+				continue
+			}
+			counters := countersOf[node]
+			total.Rejected += counters.Rejected
+			total.Out = counters.In // of the last node, which writes to the target
+			if slices.ContainsFunc(node.Inputs, func(in operators.Input) bool { return in.From.Query != node.Query }) {
+				total.In += counters.In
+			}
+		}
+		var inputs []column.Value
+		for _, name := range q.Inputs {
+			inputs = append(inputs, column.StringValue(name))
+		}
+		partition := column.StringValue(q.Definition.Name)
+		partition.Null = q.Definition.Kind != catalog.Partition
+		rows.AppendRow(column.StringValue(q.Name), column.ArrayValue(column.String, inputs...), column.StringOrNull(q.Target), partition,
+			column.LongValue(total.In), column.LongValue(total.Out), column.LongValue(total.Rejected), column.StringValue(q.Text))
+	}
+}
+
+// ConnectorStatus is how a source or a sink is doing.
+type ConnectorStatus struct {
+	Stream, Kind, Type, Address string
+	State                       string
+	Since                       int64 // when it came to that state
+	Rows, Rejected              int64
+	BacklogRows, BacklogBytes   int64
+	Failures                    int64
+	Error                       string // the latest, until it has passed
+}
+
+func (e *Engine) fillConnectors(rows *column.Batch) {
+	if e.options.Connectors == nil {
+		return
+	}
+	for _, c := range e.options.Connectors() {
+		rows.AppendRow(column.StringValue(c.Stream), column.StringValue(c.Kind), column.StringValue(c.Type), column.StringOrNull(c.Address),
+			column.StringValue(c.State), column.TimestampValue(c.Since), column.LongValue(c.Rows), column.LongValue(c.Rejected),
+			column.LongValue(c.BacklogRows), column.LongValue(c.BacklogBytes), column.LongValue(c.Failures), column.StringOrNull(c.Error))
+	}
+}
+
+func (e *Engine) fillFunctions(rows *column.Batch) {
+	for _, f := range planner.Functions(e.catalog) {
+		rows.AppendRow(column.StringValue(f.Name), column.StringValue(f.Group), column.StringValue(f.Signature),
+			column.StringOrNull(f.Help), column.StringOrNull(f.Example), column.StringOrNull(f.Result))
+	}
+}

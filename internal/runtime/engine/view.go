@@ -1,0 +1,66 @@
+package engine
+
+import (
+	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/operators"
+	"github.com/freshet-sql/freshet/operators/stream"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// View is some relations as they stood at one point between entries. It never changes.
+type View struct {
+	Catalog *catalog.Catalog
+	Now     int64
+	Rows    [][]*column.Batch // of each relation that was asked for, in that order
+	Carried []int64           // of each, if it is a stream, the ordinal of its latest row
+	Notices []*sql.Error      // that a stream no longer has all its rows
+}
+
+// View returns the rows of the named relations. now is the time of the read.
+func (e *Engine) View(now int64, names ...string) (*View, error) {
+	view := &View{Catalog: e.catalog, Now: now}
+	for _, name := range names {
+		r, err := e.relation(name)
+		if err == nil {
+			err = e.checkHeld(r)
+		}
+		if err != nil {
+			return nil, err
+		}
+		view.Carried = append(view.Carried, e.carried(r))
+		view.Rows = append(view.Rows, e.snapshot(r, now))
+		view.Notices = appendDropped(view.Notices, r, e.dropped(r))
+	}
+	return view, nil
+}
+
+func (e *Engine) snapshot(r *catalog.Relation, now int64) []*column.Batch {
+	if r.Kind == catalog.System {
+		return []*column.Batch{e.systemRows(r)}
+	}
+	if s, ok := e.graph.Operator(r.Node).(*stream.Stream); ok {
+		return s.SnapshotAt(now)
+	}
+	return e.graph.Operator(r.Node).(operators.Relation).Snapshot()
+}
+
+func (e *Engine) dropped(r *catalog.Relation) int64 {
+	if r.Node != nil {
+		if s, ok := e.graph.Operator(r.Node).(*stream.Stream); ok {
+			return s.Dropped()
+		}
+	}
+	return 0
+}
+
+func appendDropped(notices []*sql.Error, r *catalog.Relation, dropped int64) []*sql.Error {
+	if dropped == 0 {
+		return notices
+	}
+	notice := sql.Errorf(sql.Pos{}, sql.Warning, "stream %s has dropped its oldest %d rows, so this reads only the rest", r.Name, dropped)
+	if !r.IsBuiltIn() {
+		notice = notice.WithHint("@retain(rows = N) on its definition keeps more")
+	}
+	return append(notices, notice)
+}

@@ -1,0 +1,220 @@
+package pgcatalog
+
+import (
+	"hash/crc32"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// The oids of what there is only one of. Those from firstFreeOID on come from names.
+const (
+	databaseOID   = 5
+	roleOID       = 10
+	heapOID       = 2
+	hashOID       = 405
+	languageOID   = 12
+	tablespaceOID = 1663
+	procTableOID  = 1255
+	classTableOID = 1259
+	firstFreeOID  = 16384
+)
+
+type namespace struct {
+	oid  int64
+	name string
+	// searched says that its objects can be named without it.
+	searched bool
+}
+
+var (
+	pgCatalog   = &namespace{11, "pg_catalog", true}
+	public      = &namespace{2200, "public", true}
+	information = &namespace{13000, "information_schema", false}
+	system      = &namespace{13001, "freshet", false}
+	namespaces  = []*namespace{pgCatalog, public, information, system}
+)
+
+// The values of relkind.
+const (
+	tableClass = "r"
+	viewClass  = "v"
+	indexClass = "i"
+)
+
+// class is a row of pg_class: a relation or an index.
+type class struct {
+	oid    int64
+	space  *namespace
+	name   string
+	kind   string
+	schema column.Schema
+
+	relation *catalog.Relation // nil for an index and for the tables of this package
+	indexes  []*class
+
+	// Only an index has these. A primary key's constraint has the oid of its index.
+	table     *class
+	columns   []int
+	isPrimary bool
+}
+
+type objects struct {
+	classes     []*class
+	classByOID  map[int64]*class
+	classByName map[string]*class // folded, with the schema
+
+	procedures     []*procedure // nil until they are asked for
+	procedureByOID map[int64]*procedure
+}
+
+// all returns the objects, which it lists on its first call.
+func (v *View) all() *objects {
+	if v.objects != nil {
+		return v.objects
+	}
+	o := &objects{classByOID: map[int64]*class{}, classByName: map[string]*class{}, procedureByOID: map[int64]*procedure{}}
+	for _, t := range allTables() {
+		o.add(&class{oid: t.oid, space: t.space, name: t.name, kind: choose(t.oid == 0, viewClass, tableClass), schema: t.schema})
+	}
+	for _, r := range v.catalog.Relations() {
+		o.add(classOf(r))
+	}
+	for _, c := range o.classes { // after the relations, which have the first right to a name
+		if c.relation == nil {
+			continue
+		}
+		if len(c.relation.PrimaryKey) > 0 {
+			o.addIndex(c, c.relation.PrimaryKey, true)
+		}
+		for _, columns := range c.relation.Indexes {
+			o.addIndex(c, columns, false)
+		}
+	}
+	v.objects = o
+	return o
+}
+
+// classOf shows as a table what takes inserts, and as a view what the engine works out.
+func classOf(r *catalog.Relation) *class {
+	c := &class{space: public, name: r.Name, kind: viewClass, schema: r.Schema, relation: r}
+	if name, ok := strings.CutPrefix(r.Name, system.name+"."); ok && r.IsBuiltIn() {
+		c.space, c.name = system, name
+	}
+	if r.Kind == catalog.Stream || r.Kind == catalog.Table {
+		c.kind = tableClass
+	}
+	return c
+}
+
+func classKey(space *namespace, name string) string { return space.name + "." + sql.Fold(name) }
+
+func (o *objects) add(c *class) {
+	key := classKey(c.space, c.name)
+	if c.oid == 0 {
+		c.oid = o.freeOID(key)
+	}
+	o.classes, o.classByOID[c.oid], o.classByName[key] = append(o.classes, c), c, c
+}
+
+func (o *objects) addIndex(table *class, columns []int, isPrimary bool) {
+	index := &class{space: table.space, kind: indexClass, table: table, columns: columns, isPrimary: isPrimary}
+	index.schema = mapped(columns, func(i int) column.Field { return table.schema[i] })
+	names := mapped(index.schema, func(f column.Field) string { return f.Name })
+	index.name = table.name + choose(isPrimary, "_pkey", "_"+strings.Join(names, "_")+"_idx")
+	for o.classByName[classKey(index.space, index.name)] != nil {
+		index.name += "1"
+	}
+	o.add(index)
+	table.indexes = append(table.indexes, index)
+}
+
+// freeOID hashes a name into 31 bits, since some drivers read oids as signed. Of two
+// names with one hash, the later one takes the next number.
+func (o *objects) freeOID(key string) int64 {
+	const span = math.MaxInt32 - firstFreeOID
+	for hash := int64(crc32.ChecksumIEEE([]byte(key))); ; hash++ {
+		if id := firstFreeOID + hash%span; o.classByOID[id] == nil && o.procedureByOID[id] == nil {
+			return id
+		}
+	}
+}
+
+func (v *View) class(id int64) *class { return v.all().classByOID[id] }
+
+// classNamed finds a relation by a name as it is written in a statement.
+func (v *View) classNamed(written string) *class {
+	written = sql.Fold(unquoted(written))
+	for _, prefix := range []string{"", public.name + ".", pgCatalog.name + "."} {
+		if c := v.all().classByName[prefix+written]; c != nil {
+			return c
+		}
+	}
+	return nil
+}
+
+var (
+	plainName    = regexp.MustCompile(`^[\pL_][\pL\d_]*$`)
+	quoteRemover = strings.NewReplacer(`""`, `"`, `"`, ``)
+)
+
+func unquoted(name string) string { return quoteRemover.Replace(strings.TrimSpace(name)) }
+
+// quoted leaves capitals bare, since names match in any letter case.
+func quoted(name string) string {
+	if plainName.MatchString(name) && !sql.IsReserved(name) {
+		return name
+	}
+	return sql.QuoteName(name)
+}
+
+func (c *class) fullName() string { return c.space.name + "." + quoted(c.name) }
+
+func (c *class) shortName() string { return choose(c.space.searched, quoted(c.name), c.fullName()) }
+
+func (c *class) isNotNull(i int) bool {
+	r := c.relation
+	return r != nil && (i < len(r.NotNull) && r.NotNull[i] || slices.Contains(r.PrimaryKey, i))
+}
+
+// defaultOf returns the text of a column's default, or "".
+func (c *class) defaultOf(i int) string {
+	if r := c.relation; r != nil && i < len(r.Defaults) && r.Defaults[i] != nil {
+		return sql.Format(r.Defaults[i])
+	}
+	return ""
+}
+
+// description says what a relation is in Freshet's terms.
+func (c *class) description() string {
+	if c.relation == nil {
+		return ""
+	}
+	return string(c.relation.Kind)
+}
+
+func (c *class) definition() string {
+	if c.relation == nil {
+		return ""
+	}
+	return c.relation.Definition.Text
+}
+
+func (c *class) columnList() string {
+	return "(" + strings.Join(mapped(c.schema, func(f column.Field) string { return quoted(f.Name) }), ", ") + ")"
+}
+
+func (c *class) indexDefinition() string {
+	create := choose(c.isPrimary, "CREATE UNIQUE INDEX ", "CREATE INDEX ")
+	return create + quoted(c.name) + " ON " + c.table.fullName() + " USING hash " + c.columnList()
+}
+
+// columnNumbers returns the columns of an index, counted from 1.
+func (c *class) columnNumbers() column.Value {
+	return column.ArrayValue(column.Int, mapped(c.columns, func(i int) column.Value { return integer(i + 1) })...)
+}

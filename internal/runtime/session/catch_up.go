@@ -1,0 +1,60 @@
+package session
+
+import (
+	"context"
+	"slices"
+
+	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/data/scalar"
+	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/planner/sqlplan"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// catchUp has a statement see what was acknowledged before it, on any node of a cluster.
+// If that cannot be had, it goes ahead, and with a warning if it reads rows outside the log.
+func (s *Session) catchUp(ctx context.Context, statement sql.Statement) {
+	if s.readsNothing(statement) {
+		return
+	}
+	if err := s.host.Sync(ctx); err != nil && readsRows(statement) {
+		s.notify(errorf(sql.Warning, "the result may be out of date: %v", err))
+	}
+}
+
+func readsRows(statement sql.Statement) bool {
+	switch statement.(type) {
+	case *sql.Insert, *sql.CreateTableAs:
+		return true
+	}
+	return !isWrite(statement)
+}
+
+func (s *Session) readsNothing(statement sql.Statement) bool {
+	known := func(name sql.RelationName) bool { return s.host.Catalog().Relation(catalog.NameOf(name)) != nil }
+	switch statement := statement.(type) {
+	case *sql.Set, *sql.Transaction, *sql.Fetch, *sql.Close, *sql.Deallocate, *sql.Discard:
+		return true
+	case *sql.Insert:
+		return statement.Rows() != nil && known(statement.Table)
+	case *sql.Copy:
+		return statement.From && known(statement.Table)
+	case *sql.Select:
+		return s.onlyDescribesCluster(statement)
+	}
+	return false
+}
+
+// onlyDescribesCluster spares the wait for an election to those who ask what is wrong.
+func (s *Session) onlyDescribesCluster(query *sql.Select) bool {
+	describes := func(name string) bool { return name == engine.NodesTable || name == engine.ShardsTable }
+	core, ok := query.Body.(*sql.SelectCore)
+	if !ok {
+		return false
+	}
+	if from, ok := core.From.(*sql.TableRef); !ok || !describes(sql.Fold(catalog.NameOf(from.Table))) {
+		return false
+	}
+	plan, err := s.planSQL(query, &scalar.Params{})
+	return err == nil && !slices.ContainsFunc(plan.Reads, func(r *sqlplan.Relation) bool { return !describes(r.Name) })
+}

@@ -1,0 +1,41 @@
+package session
+
+import (
+	"context"
+
+	"github.com/freshet-sql/freshet/internal/data/scalar"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+func (s *Session) checkpoint(ctx context.Context) (*Result, error) {
+	if !s.host.IsDurable() {
+		s.notify(errorf("", "there is nothing to write: the engine keeps its state in memory only"))
+	}
+	if err := s.host.Checkpoint(ctx); err != nil {
+		return nil, err
+	}
+	return done("checkpoint"), nil
+}
+
+func (s *Session) discard(statement *sql.Discard) *Result {
+	if statement.What == "all" {
+		s.closeCursors(true)
+		clear(s.prepared)
+		s.settings.resetAll()
+	}
+	return done("discard", statement.What)
+}
+
+// skipNeedless only checks the names of a statement.
+func (s *Session) skipNeedless(statement *sql.Needless) (*Result, error) {
+	for _, table := range statement.Tables {
+		if _, err := s.planSQL(selectFrom(table, statement.Columns), scalar.ParamsOf(nil)); err != nil {
+			return nil, err
+		}
+	}
+	if len(statement.Columns) > 0 {
+		s.notify(errorf("", "no index is made: a table's indexes are part of its definition").
+			WithHint("write @Index('column') before create table"))
+	}
+	return done(statement.Command), nil
+}

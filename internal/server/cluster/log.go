@@ -1,0 +1,167 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"sync"
+	"time"
+
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/runtime/engine"
+)
+
+// maxUnapplied is how many messages may have been read and not yet applied.
+const maxUnapplied = 64
+
+// Log is an engine.SharedLog on a JetStream stream.
+type Log struct {
+	stream  stream
+	node    string
+	process int64
+	began   time.Time
+	// keep stores a checkpoint outside NATS.
+	keep func(index uint64, state []byte) error
+	warn func(error)
+	// preferred names the node that should have the lease, if one is.
+	preferred func() string
+
+	requests    chan *request
+	checkpoints chan *message // the latest that has yet to be kept
+	behind      chan struct{} // wakes the reader
+	stopped     chan struct{}
+	index       uint64 // of the last record that the replica has; only Follow uses it
+
+	mu       sync.Mutex
+	changed  chan struct{} // closed and replaced when what follows changes
+	history  history
+	known    uint64 // a place that has been written
+	applied  uint64 // the place up to which the replica has everything
+	busy     uint64 // the place of the last parcel
+	ready    bool
+	verdicts map[ticket]chan bool // closed if a restore has passed over the message
+	lease
+	quorum
+}
+
+func newLog(s stream, node string, keep func(uint64, []byte) error, warn func(error), preferred func() string) *Log {
+	return &Log{
+		stream: s, node: node, process: 1 + rand.Int64N(math.MaxInt64), began: time.Now(), keep: keep, warn: warn,
+		preferred: preferred, requests: make(chan *request), checkpoints: make(chan *message, 1), behind: make(chan struct{}, 1),
+		stopped: make(chan struct{}), changed: make(chan struct{}), history: newHistory(ledger{}), verdicts: map[ticket]chan bool{},
+	}
+}
+
+func (l *Log) update(change func()) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	change()
+	close(l.changed)
+	l.changed = make(chan struct{})
+}
+
+// await waits for a condition, which is asked under the lock.
+func (l *Log) await(ctx context.Context, holds func() bool) error {
+	for {
+		l.mu.Lock()
+		done, changed := holds(), l.changed
+		l.mu.Unlock()
+		if done {
+			return nil
+		}
+		select {
+		case <-changed:
+		case <-l.stopped:
+			return engine.ErrClosed
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}
+
+// Follow implements engine.Log.
+func (l *Log) Follow(ctx context.Context, replica engine.Replica) error {
+	ctx, stop := context.WithCancel(ctx)
+	var helpers sync.WaitGroup
+	defer close(l.stopped)
+	defer helpers.Wait()
+	defer stop()
+	helpers.Go(func() { l.write(ctx) })
+	helpers.Go(func() { l.watchQuorum(ctx) })
+	helpers.Go(func() { l.tendLease(ctx) })
+	helpers.Go(func() { l.keepCheckpoints(ctx) })
+	first, err := persist(ctx, l.probe)
+	if err == nil {
+		_, err = l.restore(ctx, replica)
+	}
+	for err == nil {
+		if err = l.follow(ctx, replica, first.end); errors.Is(err, errTrimmed) {
+			err = l.skipGap(ctx, replica)
+		}
+	}
+	if ctx.Err() != nil {
+		return nil
+	}
+	return fmt.Errorf("the replicated log %s cannot be read: %w", l.stream.name, err)
+}
+
+// verdict is a message, and whether it counts.
+type verdict struct {
+	*message
+	counts bool
+}
+
+// follow has one goroutine read and judge messages while this one applies them.
+func (l *Log) follow(ctx context.Context, replica engine.Replica, end uint64) error {
+	ctx, stop := context.WithCancelCause(ctx)
+	judged := make(chan verdict, maxUnapplied)
+	go func() {
+		defer close(judged)
+		stop(l.read(ctx, judged))
+	}()
+	l.noteApplied(verdict{message: &message{}}, replica, end)
+	for v := range judged {
+		if ctx.Err() != nil {
+			continue
+		}
+		if v.counts && v.kind == parcel {
+			if err := l.apply(ctx, v.message, replica); err != nil {
+				stop(err)
+				continue
+			}
+		}
+		l.noteApplied(v, replica, end)
+	}
+	return context.Cause(ctx)
+}
+
+func (l *Log) apply(ctx context.Context, m *message, replica engine.Replica) error {
+	body, err := l.stream.bodyOf(ctx, m)
+	if err != nil {
+		return err
+	}
+	in := column.NewDecoder(body)
+	for index := m.place << recordBits; in.More() && err == nil; index++ {
+		if record := []byte(in.Text()); index > l.index && in.Err() == nil {
+			l.index, err = index, replica.Apply(index, record)
+		}
+	}
+	return errors.Join(err, in.Err())
+}
+
+func (l *Log) noteApplied(v verdict, replica engine.Replica, end uint64) {
+	var caughtUp bool
+	l.update(func() {
+		if l.applied = max(l.applied, v.place); v.kind == parcel {
+			l.busy = l.applied
+		}
+		if caughtUp = !l.ready && l.applied >= end; caughtUp {
+			l.ready = true
+		}
+	})
+	if caughtUp {
+		replica.CaughtUp()
+	}
+}

@@ -1,0 +1,187 @@
+package connector
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/format"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// envelope is the field in which Siddhi wraps a row as JSON.
+const envelope = "event"
+
+// The options of @map that are those of files.
+var (
+	readOptions  = []string{"separator", "delimiter", "quote", "escape", "null", "decimal", "header", "dates", "zone", "epoch"}
+	writeOptions = []string{"separator", "delimiter", "quote", "escape", "null", "decimal", "header", "spreadsheet"}
+)
+
+// mapping is what @map says of the text of rows.
+type mapping struct {
+	options format.Options
+
+	// These are for sinks.
+	wrapped  bool      // each row is in the envelope
+	labelled bool      // the envelope also has the row's id
+	idColumn string    // if set, the row's id comes first under this name
+	payload  *Template // if set, the whole text of a row
+}
+
+// mapMessages reads @map for a connector that moves messages, which are Siddhi's JSON by default.
+func (s *Settings) mapMessages() {
+	defaults := format.Options{Header: format.NoHeader}
+	if s.Map(defaults); s.mapping.options.Format == format.Detect {
+		s.mapping.options.Format, s.mapping.wrapped = format.JSON, true
+	}
+	if o := &s.mapping.options; o.Format == format.CSV && o.Decimal != ',' {
+		o.Separator = cmp.Or(o.Separator, ',')
+	}
+}
+
+// LabelMessages has the default JSON carry each row's id, for a sink whose messages have no headers.
+func (s *Settings) LabelMessages() {
+	s.mapMessages()
+	s.mapping.labelled = true
+}
+
+// Map reads @map over the options that a connector has by default, and returns the outcome.
+// Only a connector that does not move messages needs to call it.
+func (s *Settings) Map(defaults format.Options) format.Options {
+	m := &mapping{options: defaults}
+	s.mapping, m.options.Envelope = m, envelope
+	a := s.annotation.Nested.Find("map")
+	if a == nil {
+		return m.options
+	}
+	settings := &Settings{Spec: s.Spec, annotation: a}
+	if s.Kind == SourceKind {
+		m.readSource(settings)
+		settings.finish("attributes")
+	} else {
+		m.readSink(settings)
+		settings.finish("payload")
+	}
+	return m.options
+}
+
+func (m *mapping) readFormat(s *Settings, options []string, types ...string) (mapType string) {
+	mapType = s.Choice("type", types...)
+	if mapType == "text" {
+		m.options.Format = format.Text
+	} else {
+		m.set(s, "type", "format", mapType)
+	}
+	for _, key := range options {
+		if _, value := s.find(key); value != nil {
+			m.set(s, key, key, s.Text(key))
+		}
+	}
+	s.Ignore("event.grouping.enabled")
+	return mapType
+}
+
+func (m *mapping) set(s *Settings, key, option, value string) {
+	if err := m.options.Set(option, value); err != nil {
+		s.Refuse(key, "%v", err)
+	}
+}
+
+func (m *mapping) readSource(s *Settings) {
+	options := readOptions
+	if !s.Type.Network {
+		options = append(slices.Clip(options), "encoding", "skip")
+	}
+	m.readFormat(s, options, "json", "jsonl", "csv")
+	s.Ignore("fail.on.missing.attribute", "fail.on.unknown.attribute")
+	m.options.Records = s.Text("enclosing.element", "records")
+	hasHeader := s.Bool("header.present", false) || m.options.Header == format.WithHeader || m.options.Header == format.SkipHeader
+	if hasHeader && m.options.Header == format.NoHeader {
+		m.options.Header = format.WithHeader
+	}
+	if attributes := attributesOf(s); len(attributes.Elements) > 0 {
+		m.readAttributes(s.Spec, attributes, hasHeader)
+	}
+}
+
+// attributesOf returns the @attributes of a map, with its options column.NAME, which is how files say the same.
+func attributesOf(s *Settings) *sql.Annotation {
+	all := &sql.Annotation{Pos: s.annotation.Pos}
+	if a := s.annotation.Nested.Find("attributes"); a != nil {
+		all.Pos, all.Elements = a.Pos, slices.Clone(a.Elements)
+	}
+	for _, e := range s.annotation.Elements {
+		if name, ok := strings.CutPrefix(e.Key.Text, "column."); ok {
+			s.Ignore(e.Key.Text)
+			e.Key.Text = name
+			all.Elements = append(all.Elements, e)
+		}
+	}
+	return all
+}
+
+// readAttributes reads where each column is: a JSON path, or in CSV a name or a place from 0.
+func (m *mapping) readAttributes(c *Spec, a *sql.Annotation, hasHeader bool) {
+	schema := c.Relation.Schema
+	m.options.Paths = map[string]string{}
+	for i, e := range a.Elements {
+		col := i
+		if e.Key.Text != "" {
+			col = schema.Index(e.Key.Text)
+		}
+		path := c.expand(e.Value, false)
+		place, err := strconv.Atoi(path)
+		switch {
+		case col < 0:
+			c.fail(e.Key.Pos, sql.UndefinedColumn, "%s has no column %q", c.Relation.Name, e.Key.Text).Suggest(e.Key.Text, schema.Names())
+		case col >= len(schema):
+			c.fail(e.Value.Pos, sql.UndefinedColumn, "%s has only %d columns", c.Relation.Name, len(schema))
+		case strings.HasPrefix(path, "trp:"):
+			c.fail(e.Value.Pos, sql.FeatureNotSupported, "a column cannot come from a transport property")
+		case m.options.Format != format.CSV || err != nil:
+			m.options.Paths[sql.Fold(schema[col].Name)] = path
+		case place < 0 || place >= format.MaxColumns:
+			c.fail(e.Value.Pos, sql.InvalidParameterValue, "the place of a field is from 0 to %d", format.MaxColumns-1)
+		default:
+			if m.options.Fields == nil {
+				m.options.Fields = column.Sequence(len(schema))
+			}
+			m.options.Fields[col] = place
+		}
+	}
+	switch named := m.options.Format == format.CSV && len(m.options.Paths) > 0; {
+	case named && m.options.Fields != nil:
+		c.fail(a.Pos, sql.InvalidParameterValue, "fields are given either all by name or all by place")
+	case named:
+		m.options.Header = format.WithHeader
+	case m.options.Fields != nil && hasHeader:
+		m.options.Header = format.SkipHeader
+	case m.options.Fields != nil:
+		m.options.Header = format.NoHeader
+	}
+}
+
+func (m *mapping) readSink(s *Settings) {
+	mapType := m.readFormat(s, writeOptions, "json", "jsonl", "csv", "text")
+	s.Ignore("validate.json")
+	m.wrapped, m.idColumn = mapType == "json", s.Text("row.id")
+	if s.Relation.Schema.Index(m.idColumn) >= 0 {
+		s.Refuse("row.id", "row.id names a new field, and the stream has a column of that name")
+	}
+	payload := s.annotation.Nested.Find("payload")
+	switch {
+	case payload == nil && mapType == "text":
+		s.Refuse("type", "a map of type text needs @payload").
+			WithHint("write @map(type = 'text', @payload('{{%s}} ...'))", s.Relation.Schema[0].Name)
+	case payload == nil:
+	case len(payload.Elements) != 1 || mapType == "csv":
+		s.fail(payload.Pos, sql.InvalidParameterValue, "@payload takes one text, in a map of type json or text")
+	case mapType == "text":
+		m.payload, m.options.Header = s.template(payload.Elements[0].Value, m.idColumn, AsText), format.NoHeader
+	default:
+		m.payload = s.template(payload.Elements[0].Value, m.idColumn, nil)
+	}
+}

@@ -1,0 +1,278 @@
+package connector
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/runtime/engine"
+)
+
+const (
+	// saveDelay is how long a sink's progress may go unlogged. A crash repeats that much.
+	saveDelay = 200 * time.Millisecond
+	// dropGrace is how long the sink of a dropped stream has to deliver what it holds.
+	dropGrace = 5 * time.Second
+	// vectorBytes is about what a column of a queued batch costs beside its values.
+	vectorBytes = 160
+	idLength    = 13
+)
+
+// outlet queues the rows of a stream for one sink.
+type outlet struct {
+	link
+	queue    []queued
+	last     int64 // the ordinal of the latest row that the stream carried
+	ceiling  int64 // of the backlog in bytes, once the sink has failed with a full one
+	progress Progress
+	saver    *time.Timer // set while progress waits to be logged
+
+	feeders   map[*catalog.Definition]bool // whose rows may reach the stream
+	feedersIn *catalog.Catalog
+
+	saving sync.Mutex
+	saved  Progress
+}
+
+type queued struct {
+	first int64
+	rows  *column.Batch
+	bytes int64
+}
+
+func (q queued) last() int64 { return q.first + int64(q.rows.Len()) - 1 }
+
+// push takes rows from the engine, and never waits.
+func (o *outlet) push(first int64, rows *column.Batch) {
+	if rows.Len() == 0 {
+		return
+	}
+	q := queued{first: first, rows: (&column.Batch{Cols: rows.Cols}).Clone()}
+	q.bytes = int64(q.rows.Bytes() + vectorBytes*len(rows.Cols))
+	o.set.update(func() {
+		if first > o.last+1 { // the engine has restored a checkpoint, whose rows have all been delivered
+			o.advance(first - 1)
+		}
+		if q.last() > max(o.last, o.progress.Row) {
+			o.queue, o.last = append(o.queue, q), q.last()
+			o.status.BacklogBytes += q.bytes
+		}
+	})
+}
+
+// advance lets go of the rows up to an ordinal.
+func (o *outlet) advance(row int64) {
+	o.progress.Row, o.last = row, max(o.last, row)
+	for len(o.queue) > 0 && o.queue[0].last() <= row {
+		o.status.BacklogBytes -= o.queue[0].bytes
+		o.queue[0], o.queue = queued{}, o.queue[1:]
+	}
+	if o.status.BacklogBytes < MaxBacklogBytes {
+		o.ceiling = 0
+	}
+}
+
+// adopt takes over the progress that the log has, from an earlier run or from the leader.
+func (o *outlet) adopt(position string) {
+	id, rest, _ := strings.Cut(position, " ")
+	ordinal, mark, _ := strings.Cut(rest, " ")
+	if row, err := strconv.ParseInt(ordinal, 10, 64); err == nil && row >= o.progress.Row {
+		o.progress.ID, o.progress.Mark = id, mark
+		o.advance(row)
+	}
+}
+
+// save logs the progress.
+func (o *outlet) save() error {
+	o.saving.Lock()
+	defer o.saving.Unlock()
+	o.set.mu.Lock()
+	p, needless := o.progress, o.dropped || o.progress.ID == ""
+	o.set.mu.Unlock()
+	if needless || p == o.saved || !o.IsDurable() {
+		return nil
+	}
+	_, err := o.set.host.Submit(engine.Entry{Position: o.position(fmt.Sprint(p.ID, " ", p.Row, " ", p.Mark))})
+	if err == nil {
+		o.saved = p
+	}
+	return err
+}
+
+func (o *outlet) saveSoon() {
+	if o.saver == nil {
+		o.saver = time.AfterFunc(saveDelay, func() {
+			o.set.update(func() { o.saver = nil })
+			_ = o.save() // the next one tries again, and a checkpoint waits for it
+		})
+	}
+}
+
+// delivered waits until the log says that the rows up to an ordinal have been taken.
+func (o *outlet) delivered(ctx context.Context, last int64) error {
+	var done bool
+	err := o.set.await(ctx, func() bool {
+		done = o.progress.Row >= last || o.dropped
+		return done || o.set.stopped
+	})
+	switch {
+	case err != nil:
+		return err
+	case !done:
+		return fmt.Errorf("the %s sink of %s has not delivered all its rows", o.Type.Name, o.Relation.Name)
+	}
+	return o.save()
+}
+
+func (o *outlet) run(ctx context.Context) {
+	position := o.Position()
+	o.set.update(func() {
+		if o.adopt(position); o.progress.ID == "" {
+			o.progress.ID = strings.ToLower(rand.Text()[:idLength])
+		}
+	})
+	o.retry(ctx, func(ctx context.Context) error {
+		err := o.deliver(ctx)
+		if err != nil && ctx.Err() == nil {
+			o.shed()
+		}
+		return err
+	})
+	if err := o.save(); err != nil {
+		o.Warn("cannot log how far the sink has come: %v", err)
+	}
+	o.set.mu.Lock()
+	defer o.set.mu.Unlock()
+	if o.dropped && len(o.queue) > 0 {
+		o.log.Warn("the stream was dropped with rows that the sink had not delivered", "rows", o.last-o.progress.Row)
+	}
+}
+
+// deliver is one attempt. It returns nil once the stream has been dropped and its rows have been taken.
+func (o *outlet) deliver(ctx context.Context) error {
+	o.set.mu.Lock()
+	from, unproven := o.progress, o.status.State == Retrying && len(o.queue) > 0
+	o.set.mu.Unlock()
+	if err := o.Sink.Open(ctx, from); err != nil {
+		return err
+	}
+	defer o.Sink.Close()
+	o.set.update(o.mark)
+	if err := o.save(); err != nil { // no row leaves before its id and its place are sure to last
+		return err
+	}
+	if !unproven {
+		o.Connected()
+	}
+	rows, scratch := newRows(o, from.ID), column.NewBatch(o.Relation.Schema)
+	for {
+		first, err := o.take(ctx, scratch)
+		if err != nil || scratch.Len() == 0 {
+			return err
+		}
+		rows.load(first, scratch)
+		if err := o.write(ctx, rows); err != nil {
+			return err
+		}
+	}
+}
+
+func (o *outlet) mark() {
+	if marker, ok := o.Sink.(Marker); ok {
+		o.progress.Mark = marker.Mark()
+	}
+}
+
+// take waits for rows and copies the first ones. It gives none if there will be no more.
+func (o *outlet) take(ctx context.Context, into *column.Batch) (first int64, err error) {
+	var ready []queued
+	err = o.set.await(ctx, func() bool {
+		first = o.progress.Row + 1
+		ready = append(ready, o.queue[:min(len(o.queue), batchRows)]...)
+		return len(ready) > 0 || o.dropped
+	})
+	into.Reset()
+	var view column.Batch
+	var size int64
+	for _, q := range ready {
+		from := int(first + int64(into.Len()) - q.first)
+		to := min(q.rows.Len(), from+batchRows-into.Len())
+		into.AppendAll(view.View(q.rows, from, to))
+		if size += q.bytes; size >= batchBytes || into.Len() == batchRows {
+			break
+		}
+	}
+	return first, err
+}
+
+func (o *outlet) write(ctx context.Context, rows *Rows) error {
+	for rows.Len() > 0 {
+		if !o.set.mayWrite() {
+			return errors.New("this node no longer leads")
+		}
+		taken, err := o.Sink.Write(ctx, rows)
+		if taken > 0 {
+			rows.skip(taken)
+			o.set.update(func() {
+				o.advance(rows.first - 1)
+				o.mark()
+				o.saveSoon()
+				o.status.Rows += int64(taken)
+			})
+		}
+		if err = errors.Join(err, ctx.Err()); err != nil {
+			return err
+		}
+		o.Connected()
+	}
+	return nil
+}
+
+func (o *outlet) undelivered() error {
+	err := fmt.Errorf("the %s sink of %s has not delivered %d rows", o.Type.Name, o.Relation.Name, o.last-o.progress.Row)
+	if o.status.Error != "" {
+		return fmt.Errorf("%w: %s", err, o.status.Error)
+	}
+	return err
+}
+
+// refuse lists a row that the receiver will never take.
+func (o *outlet) refuse(row engine.Unreadable) {
+	var first bool
+	o.set.update(func() {
+		o.status.Rejected++
+		first = o.status.Rejected == 1
+	})
+	if o.list([]engine.Unreadable{row}) != nil || first {
+		o.logRejected(row)
+	}
+}
+
+// list adds rows to freshet.rejected, or to the server's log if that would make new ones for this sink.
+func (o *outlet) list(rows []engine.Unreadable) error {
+	o.set.mu.Lock()
+	circular := o.isFedBy(catalog.Rejected)
+	o.set.mu.Unlock()
+	if !circular {
+		_, err := o.set.host.Submit(engine.Entry{Rows: &engine.Rows{Unreadable: rows}})
+		return err
+	}
+	for _, row := range rows {
+		o.logRejected(row)
+	}
+	return nil
+}
+
+func (o *outlet) logRejected(row engine.Unreadable) { o.log.Warn(row.Detail, "row", excerpt(row.Text)) }
+
+func (o *outlet) asRejected(rows *column.Batch, row int, detail string) engine.Unreadable {
+	text := column.AppendJSONRow(nil, o.Relation.Schema, func(col int) column.Value { return rows.Cols[col].Value(row) })
+	return engine.Unreadable{Stream: o.Relation.Name, Detail: o.Hide(detail), Text: string(text)}
+}

@@ -1,0 +1,103 @@
+package connector
+
+import (
+	"fmt"
+	"log/slog"
+
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/format"
+)
+
+// Rows are consecutive rows of a stream on their way to a sink, which borrows them.
+type Rows struct {
+	outlet  *outlet
+	encoder *format.Encoder
+	id      string // of the sink
+	first   int64
+	batch   column.Batch
+	mapped  column.Batch // with the column of ids, if the map asks for one
+}
+
+func newRows(o *outlet, id string) *Rows {
+	schema := o.Relation.Schema
+	if name := o.mapping.idColumn; name != "" {
+		schema = append(column.Schema{{Name: name, Type: column.String}}, schema...)
+	}
+	return &Rows{outlet: o, id: id, encoder: format.NewEncoder(schema, o.mapping.options)}
+}
+
+// load makes these the rows of a batch.
+func (r *Rows) load(first int64, b *column.Batch) {
+	r.first, r.batch.Cols, r.mapped.Cols = first, b.Cols, b.Cols
+	if r.outlet.mapping.idColumn != "" {
+		ids := column.Vector{Type: column.String}
+		for row := range b.Len() {
+			ids.AppendText(r.ID(row))
+		}
+		r.mapped.Cols = append([]column.Vector{ids}, b.Cols...)
+	}
+}
+
+// skip leaves out the first rows.
+func (r *Rows) skip(n int) {
+	var batch, mapped column.Batch
+	batch.View(&r.batch, n, r.Len())
+	mapped.View(&r.mapped, n, r.Len())
+	r.first, r.batch, r.mapped = r.first+int64(n), batch, mapped
+}
+
+// Len returns how many there are.
+func (r *Rows) Len() int { return r.batch.Len() }
+
+// ID returns what a receiver can tell a repeated row by: the sink's id, a dash and the row's ordinal.
+func (r *Rows) ID(row int) string { return Progress{ID: r.id}.rowID(r.first + int64(row)) }
+
+// Log returns the server's log.
+func (r *Rows) Log() *slog.Logger { return r.outlet.log }
+
+// ContentType returns the media type of Message.
+func (r *Rows) ContentType() string {
+	switch r.outlet.mapping.options.Format {
+	case format.CSV:
+		return "text/csv; charset=utf-8"
+	case format.Text:
+		return "text/plain; charset=utf-8"
+	}
+	return "application/json"
+}
+
+// Message returns the text of one row.
+func (r *Rows) Message(row int) []byte {
+	text := r.AppendLines(r.AppendHeader(nil), row, row+1)
+	return text[:len(text)-1]
+}
+
+// AppendHeader appends the line of names, if the map has one.
+func (r *Rows) AppendHeader(dst []byte) []byte { return r.encoder.AppendHeader(dst) }
+
+// AppendLines appends the rows [from, to), each with a newline.
+func (r *Rows) AppendLines(dst []byte, from, to int) []byte {
+	m := r.outlet.mapping
+	if m.payload == nil && !m.wrapped {
+		return r.encoder.Append(dst, &r.mapped, from, to)
+	}
+	for row := from; row < to; row++ {
+		if m.payload != nil {
+			dst = append(m.payload.Append(dst, r, row), '\n')
+			continue
+		}
+		dst = r.encoder.Append(append(dst, `{"`+envelope+`":`...), &r.mapped, row, row+1)
+		if dst = dst[:len(dst)-1]; m.labelled {
+			dst = column.AppendJSONString(append(dst, `,"id":`...), r.ID(row))
+		}
+		dst = append(dst, '}', '\n')
+	}
+	return dst
+}
+
+// Refuse gives up a row that the receiver will never take, and lists it in freshet.rejected.
+// The sink counts it as taken.
+func (r *Rows) Refuse(row int, cause error) {
+	o := r.outlet
+	o.refuse(o.asRejected(&r.batch, row, fmt.Sprintf("the receiver of the %s sink refused row %s: %v", o.Type.Name, r.ID(row), cause)))
+}

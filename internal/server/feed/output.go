@@ -1,0 +1,246 @@
+package feed
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/format"
+	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// flushDelay is how long a row of a live job may wait for others to be written with.
+const flushDelay = 2 * time.Millisecond
+
+// outputs are all that a job writes. The engine may call them from any goroutine.
+type outputs struct {
+	list   []*output
+	stdout io.Writer
+	shared bool // several streams go to standard output
+	live   bool
+	warn   func(string) // set where no caller may come by to learn of a failure
+
+	mu      sync.Mutex
+	sinks   []*openSink
+	taken   []os.FileInfo // files that the job reads or writes
+	flusher *time.Timer   // set while rows wait
+	err     error
+}
+
+type output struct {
+	File
+	sink       *openSink            // nil if the path has partitions
+	partitions map[string]*openSink // by folded value
+	attached   bool
+	rows       int64
+}
+
+// sink is a format.Writer, or the like.
+type sink interface {
+	Write(*column.Batch) error
+	Flush() error
+	Close() error
+}
+
+type openSink struct {
+	sink
+	path  string
+	file  *os.File // nil for standard output
+	dirty bool
+}
+
+func openOutputs(c *catalog.Catalog, config Config, inputs []*input, live bool) (*outputs, error) {
+	o, standard := &outputs{stdout: config.Stdout, live: live}, 0
+	for _, file := range config.Outputs {
+		if file.Path == Standard {
+			standard++
+		}
+		if strings.Contains(file.Path, partitionMark) && !isPartitioned(c, file.Relation) {
+			return nil, fmt.Errorf("%s has %s, but no query says \"insert into %s partition by ...\"",
+				file.Path, partitionMark, file.Relation.Name)
+		}
+		o.list = append(o.list, &output{File: file, partitions: map[string]*openSink{}})
+	}
+	o.shared = standard > 1
+	for _, in := range inputs {
+		for _, path := range append(slices.Clip(in.paths), in.path) {
+			if info, err := os.Stat(path); err == nil {
+				o.taken = append(o.taken, info)
+			}
+		}
+	}
+	for _, out := range o.list {
+		if !strings.Contains(out.Path, partitionMark) {
+			if out.sink = o.open(out, out.Path); o.err != nil {
+				return nil, o.close()
+			}
+		}
+	}
+	if config.Live {
+		o.warn = config.Warn
+	}
+	return o, nil
+}
+
+func isPartitioned(c *catalog.Catalog, r *catalog.Relation) bool {
+	return slices.ContainsFunc(c.Definitions(), func(d *catalog.Definition) bool {
+		var queries []*sql.StreamQuery
+		switch s := d.Statement.(type) {
+		case *sql.StreamQuery:
+			queries = append(queries, s)
+		case *sql.Partition:
+			queries = s.Queries
+		}
+		return slices.ContainsFunc(queries, func(q *sql.StreamQuery) bool {
+			return q.Output != nil && q.Output.PartitionBy != nil && q.Output.Target.Name.Is(r.Name)
+		})
+	})
+}
+
+// open returns nil if it fails.
+func (o *outputs) open(out *output, path string) *openSink {
+	s := &openSink{path: path}
+	var err error
+	switch {
+	case path == Standard && o.shared:
+		s.sink, err = newLabelled(o.stdout, out.Relation, out.Options)
+	case path == Standard:
+		s.sink, err = format.NewWriter(o.stdout, out.Relation.Schema, out.Options)
+	default:
+		if s.file, err = o.create(path); err == nil {
+			s.sink, err = format.NewWriter(s.file, out.Relation.Schema, out.Options)
+		}
+	}
+	if o.note(s, err); err != nil {
+		s.file.Close()
+		return nil
+	}
+	o.sinks = append(o.sinks, s)
+	return s
+}
+
+func (o *outputs) create(path string) (*os.File, error) {
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() &&
+		slices.ContainsFunc(o.taken, func(other os.FileInfo) bool { return os.SameFile(info, other) }) {
+		return nil, errors.New("it is an input or another output")
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return nil, err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
+	if err != nil {
+		return nil, err
+	}
+	info, err := file.Stat()
+	o.taken = append(o.taken, info)
+	return file, err
+}
+
+// note keeps the first error.
+func (o *outputs) note(s *openSink, err error) {
+	if err == nil || o.err != nil {
+		return
+	}
+	if e, ok := errors.AsType[*os.PathError](err); ok && e.Path == s.path {
+		err = e.Err
+	}
+	o.err = fmt.Errorf("cannot write %s: %w", s.path, err)
+	if o.warn != nil {
+		o.warn(o.err.Error())
+	}
+}
+
+func (o *outputs) attach(host *engine.Host) error {
+	for _, out := range o.list {
+		if out.attached || !out.Relation.IsStream() || host.Catalog().Relation(out.Relation.Name) == nil {
+			continue
+		}
+		observer := engine.Observer{Rows: func(b *column.Batch) { o.write(out, "", b) }}
+		if out.attached = true; out.sink == nil {
+			observer.Rows, observer.Partition = func(*column.Batch) {}, func(value string, b *column.Batch) { o.write(out, value, b) }
+		}
+		if _, err := host.Observe(out.Relation.Name, observer); err != nil {
+			return err
+		}
+	}
+	return o.failure()
+}
+
+func (o *outputs) write(out *output, partition string, b *column.Batch) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.err != nil {
+		return
+	}
+	s := cmp.Or(out.sink, out.partitions[sql.Fold(partition)])
+	if s == nil {
+		if s = o.open(out, strings.ReplaceAll(out.Path, partitionMark, escape(partition))); s == nil {
+			return
+		}
+		out.partitions[sql.Fold(partition)] = s
+	}
+	o.note(s, s.Write(b))
+	out.rows, s.dirty = out.rows+int64(b.Len()), true
+	if o.live && o.flusher == nil {
+		o.flusher = time.AfterFunc(flushDelay, func() { _ = o.flush() }) // the error is kept
+	}
+}
+
+func (o *outputs) failure() error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.err
+}
+
+func (o *outputs) flush() error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.flusher = nil
+	for _, s := range o.sinks {
+		if s.dirty {
+			s.dirty = false
+			o.note(s, s.Flush())
+		}
+	}
+	return o.err
+}
+
+// writeTables writes what the outputs that are no streams now hold.
+func (o *outputs) writeTables(host *engine.Host) error {
+	for _, out := range o.list {
+		if out.Relation.IsStream() || host.Catalog().Relation(out.Relation.Name) == nil {
+			continue
+		}
+		view, err := host.View(out.Relation.Name)
+		if err != nil {
+			return err
+		}
+		for _, b := range view.Rows[0] {
+			o.write(out, "", b)
+		}
+	}
+	return nil
+}
+
+func (o *outputs) close() error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for _, s := range o.sinks {
+		if o.note(s, s.Close()); s.file != nil {
+			o.note(s, s.file.Close())
+		}
+	}
+	err := o.err
+	o.sinks, o.err = nil, os.ErrClosed
+	return err
+}

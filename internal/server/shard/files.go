@@ -1,0 +1,50 @@
+package shard
+
+import (
+	"context"
+	"errors"
+
+	"github.com/freshet-sql/freshet/internal/runtime/engine"
+)
+
+const filesLane = "files"
+
+// Exclusively calls run until no other process has done the same meanwhile. Once one
+// has, the entries of the service fail, so run must be able to go on from any of them.
+func (s *Set) Exclusively(ctx context.Context, run func(engine.Service) error) error {
+	for ctx.Err() == nil {
+		x := &exclusive{Set: s}
+		x.at, _ = s.Lane(filesLane)
+		if err := run(x); !x.overtaken {
+			return err
+		}
+	}
+	return context.Cause(ctx)
+}
+
+type exclusive struct {
+	*Set
+	at        int64
+	overtaken bool
+}
+
+func (x *exclusive) Submit(entry engine.Entry) (engine.Result, error) {
+	entry.Turns = []engine.Turn{{Lane: filesLane, From: x.at, To: x.at + 1}}
+	result, err := x.Set.Submit(entry)
+	if x.overtaken = x.overtaken || errors.Is(err, engine.ErrOutOfTurn); !x.overtaken {
+		x.at++
+	}
+	return result, err
+}
+
+func (x *exclusive) DropEdited(edits []engine.Edit) error { return dropEdited(x.Host, x, edits) }
+
+// DropEdited is that of a Host, for all shards.
+func (s *Set) DropEdited(edits []engine.Edit) error { return dropEdited(s.Host, s, edits) }
+
+func dropEdited(main *engine.Host, through engine.Service, edits []engine.Edit) (err error) {
+	if entry, needed := main.Dropping(edits); needed {
+		_, err = through.Submit(entry)
+	}
+	return err
+}

@@ -1,0 +1,132 @@
+package shard
+
+import (
+	"context"
+	"slices"
+
+	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/scalar"
+	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/planner"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// Sync also waits until the main engine has what the shards have made of the rows so far.
+func (s *Set) Sync(ctx context.Context) error {
+	if err := s.Host.Sync(ctx); err != nil || s.config.Shards == 0 {
+		return err
+	}
+	if s.config.Network != nil {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, patience, errNotHere)
+		defer cancel()
+	}
+	if _, err := s.settle(ctx); err != nil {
+		return err
+	}
+	if err := s.drain(ctx); err != nil {
+		return err
+	}
+	return s.Host.Sync(ctx)
+}
+
+func (s *Set) isOnShards(name string) bool {
+	r := s.Catalog().Relation(name)
+	return r != nil && r.Shard != nil && s.config.Shards > 0
+}
+
+// View has the rows of a sharded stream shard after shard. Each engine is read at a point of its own.
+func (s *Set) View(names ...string) (*engine.View, error) {
+	if s.config.Shards == 0 {
+		return s.Host.View(names...)
+	}
+	var sharded, plain []string
+	for _, name := range names {
+		if s.isOnShards(name) {
+			sharded = append(sharded, name)
+		} else {
+			plain = append(plain, name)
+		}
+	}
+	var answers []answer
+	var err error
+	if sharded != nil {
+		if answers, err = s.askAll(context.Background(), request{op: viewOp, names: sharded}); err != nil {
+			return nil, err
+		}
+	}
+	main, err := s.Host.View(plain...)
+	if err != nil {
+		return nil, err
+	}
+	view := &engine.View{Catalog: main.Catalog, Now: main.Now, Notices: main.Notices}
+	for _, a := range answers {
+		view.Notices = append(view.Notices, a.notices...)
+	}
+	for _, name := range names {
+		var rows []*column.Batch
+		if i := slices.Index(sharded, name); i < 0 {
+			rows = s.withShards(main.Catalog.Relation(name), main.Rows[slices.Index(plain, name)])
+		} else if rows, err = gather(answers, i, main.Catalog.Relation(name)); err != nil {
+			return nil, err
+		}
+		view.Rows = append(view.Rows, rows)
+	}
+	return view, nil
+}
+
+var errRedefined = sql.Errorf(sql.Pos{}, sql.ObjectInUse, "a stream was defined anew while its shards were read")
+
+func gather(answers []answer, i int, r *catalog.Relation) ([]*column.Batch, error) {
+	if r == nil {
+		return nil, errRedefined
+	}
+	return gatherRows(answers, i, r.Schema)
+}
+
+func gatherRows(answers []answer, i int, schema column.Schema) (rows []*column.Batch, err error) {
+	for _, a := range answers {
+		for _, b := range a.rows[i] {
+			if !fits(schema, b) {
+				return nil, errRedefined
+			}
+			rows = append(rows, b)
+		}
+	}
+	return rows, nil
+}
+
+// withShards adds the work of the shards to the system tables that count it.
+func (s *Set) withShards(r *catalog.Relation, rows []*column.Batch) []*column.Batch {
+	total := column.NewBatch(r.Schema)
+	switch r.Name {
+	case engine.QueriesTable:
+		engine.FillQueries(total, s.Catalog(), s.Operators())
+	case engine.OperatorsTable:
+		engine.FillOperators(total, s.Operators())
+	default:
+		return rows
+	}
+	return []*column.Batch{total}
+}
+
+// Once runs a query on every shard if it is local to a key.
+func (s *Set) Once(ctx context.Context, query *sql.StreamQuery, values []column.Value, maxBytes int) (engine.Result, error) {
+	var result engine.Result
+	plan, err := planner.Once(s.Catalog(), query, scalar.ParamsOf(values))
+	if err != nil || s.config.Shards == 0 || !plan.Definition.Placement.Local {
+		return s.Host.Once(ctx, query, values, maxBytes)
+	}
+	answers, err := s.askAll(ctx, request{op: onceOp, entry: engine.Entry{Statement: query, Params: values},
+		number: int64(maxBytes / s.config.Shards)})
+	if err != nil {
+		return result, err
+	}
+	for _, a := range answers {
+		result.Count, result.Notices = result.Count+a.number, append(result.Notices, a.notices...)
+	}
+	result.Schema = plan.Schema
+	result.Batches, err = gatherRows(answers, 0, plan.Schema)
+	return result, err
+}

@@ -1,0 +1,162 @@
+package shard
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+const (
+	tendEvery = 250 * time.Millisecond
+	pollTime  = time.Second // after which a poll is answered without rows
+	latest    = -1          // in a poll, asks only for the ordinal of the latest row
+)
+
+// replica is a shard that runs in this process.
+type replica struct {
+	*engine.Host
+	set    *Set
+	index  int
+	outbox *outbox
+}
+
+// tend has the owner merge the shard's rows, and finish a step whose author may have died.
+func (r *replica) tend(ctx context.Context) {
+	for tick := time.Tick(tendEvery); ; {
+		var err error
+		select {
+		case <-ctx.Done():
+			return
+		case <-r.Ended():
+			return
+		case <-r.outbox.filled:
+		case <-tick:
+			if r.outbox.trim(); r.Leads() {
+				err = r.settle(ctx, 0)
+			}
+		}
+		if err == nil && r.Leads() {
+			err = r.outbox.drain(ctx)
+		}
+		if err != nil && !isPassing(err) && ctx.Err() == nil {
+			r.warn(err)
+		}
+	}
+}
+
+func (r *replica) warn(err error) {
+	if log := r.set.config.Options.Log; log != nil {
+		log(engine.Message{Text: Name(r.index) + ": " + err.Error(), Warning: true})
+	}
+}
+
+func (r *replica) serve(ctx context.Context, q request) (answer, error) {
+	switch q.op {
+	case insertOp:
+		return r.insert(ctx, q.entry)
+	case settleOp:
+		return answer{}, r.settle(ctx, q.number)
+	case drainOp:
+		if err := r.Sync(ctx); err != nil {
+			return answer{}, err
+		}
+		return answer{}, r.outbox.drain(ctx)
+	case viewOp:
+		return r.view(ctx, q.names)
+	case pollOp:
+		return r.poll(ctx, q.names[0], q.number)
+	case onceOp:
+		notices := r.catchUp(ctx)
+		result, err := r.Once(ctx, q.entry.Statement.(*sql.StreamQuery), q.entry.Params, int(q.number))
+		return answer{number: result.Count, rows: [][]*column.Batch{result.Batches},
+			notices: append(notices, result.Notices...)}, err
+	case operatorsOp:
+		return r.describe()
+	}
+	return answer{}, errUnknownRequest
+}
+
+func (r *replica) insert(ctx context.Context, entry engine.Entry) (answer, error) {
+	if err := r.outbox.makeRoom(ctx); err != nil {
+		return answer{}, err
+	}
+	result, err := r.Submit(entry)
+	if errors.Is(err, engine.ErrOutOfTurn) {
+		at, note := r.Lane(entry.Turns[0].Lane)
+		return answer{outOfTurn: true, number: at, text: note}, nil
+	}
+	return answer{notices: result.Notices}, err
+}
+
+// catchUp comes before a read, which goes ahead even if the shard may be behind.
+func (r *replica) catchUp(ctx context.Context) []*sql.Error {
+	if err := r.Sync(ctx); err != nil {
+		return []*sql.Error{sql.Errorf(sql.Pos{}, sql.Warning, "the rows of %s may be out of date: %v", Name(r.index), err)}
+	}
+	return nil
+}
+
+func (r *replica) view(ctx context.Context, names []string) (answer, error) {
+	notices := r.catchUp(ctx)
+	view, err := r.View(names...)
+	if err != nil {
+		return answer{}, err
+	}
+	return answer{rows: view.Rows, notices: append(notices, view.Notices...)}, nil
+}
+
+// poll reads from the retained rows, so the replica keeps nothing for a subscriber, and any other can go on.
+func (r *replica) poll(ctx context.Context, stream string, after int64) (answer, error) {
+	if after == latest {
+		r.catchUp(ctx) // if it cannot, the subscription only starts earlier
+	}
+	arrived := make(chan struct{}, 1)
+	stop, err := r.Observe(stream, engine.Observer{Rows: func(*column.Batch) { signal(arrived) }})
+	if err != nil {
+		return answer{}, err
+	}
+	defer stop()
+	for timeout := time.After(pollTime); ; {
+		view, err := r.View(stream)
+		if err != nil {
+			return answer{}, err
+		}
+		if carried := view.Carried[0]; after == latest {
+			return answer{number: carried, rows: [][]*column.Batch{nil}}, nil
+		} else if carried > after {
+			rows, err := lastRows(view.Rows[0], int(carried-after), stream)
+			return answer{number: carried, now: view.Now, rows: [][]*column.Batch{rows}}, err
+		}
+		select {
+		case <-arrived:
+		case <-timeout:
+			return answer{number: after, rows: [][]*column.Batch{nil}}, nil
+		case <-ctx.Done():
+			return answer{}, context.Cause(ctx)
+		}
+	}
+}
+
+func lastRows(batches []*column.Batch, n int, stream string) ([]*column.Batch, error) {
+	for i := len(batches) - 1; i >= 0; i-- {
+		b := batches[i]
+		if n <= b.Len() {
+			return append([]*column.Batch{new(column.Batch).View(b, b.Len()-n, b.Len())}, batches[i+1:]...), nil
+		}
+		n -= b.Len()
+	}
+	return nil, sql.Errorf(sql.Pos{}, sql.ObjectNotInPrerequisiteState,
+		"a shard no longer has rows of %s that the subscription has yet to get", stream).
+		WithHint("a subscription to a sharded stream reads its retained rows; @retain(rows = N) keeps more")
+}
+
+func signal(c chan struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}

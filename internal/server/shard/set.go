@@ -1,0 +1,178 @@
+// Package shard makes several engines look like one.
+//
+// Each shard is an engine with a log of its own. It holds the rows of sharded streams whose key falls
+// to it, and runs the queries that the planner has proved local to a key. The main engine has the whole
+// catalog, and runs everything else over the rows that the shards send it.
+//
+// Whatever passes from one engine to another is an entry with a turn (engine.Turn). It counts once
+// however often it is sent, and by whom, so any process can finish what a dead one began.
+// The package knows nothing of the network but that a request may get an answer.
+package shard
+
+import (
+	"cmp"
+	"context"
+	"math/rand/v2"
+	"strconv"
+	"sync"
+	"sync/atomic"
+
+	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/runtime/engine"
+)
+
+// MaxShards is the most shards that a server or cluster has.
+const MaxShards = 256
+
+// Main stands for the main engine among the numbers of shards.
+const Main = -1
+
+// Name returns the name of a shard's log.
+func Name(index int) string {
+	if index == Main {
+		return "main"
+	}
+	return "shard-" + strconv.Itoa(index)
+}
+
+// Network reaches the shards of other processes.
+type Network interface {
+	// Call has Set.Serve answer a request in a process that runs the shard, its owner if there is one.
+	// After an error with the code sql.ConnectionFailure the request may or may not have been served.
+	Call(ctx context.Context, shard int, request []byte) ([]byte, error)
+	// HasQuorum is false once the others have been out of reach for longer than an election takes.
+	HasQuorum() bool
+}
+
+// Config describes a set.
+type Config struct {
+	Shards  int
+	Node    string  // the name of this process
+	Network Network // nil if all shards run here
+	// Options and Durability are those of each shard's engine, but for the seed and the log.
+	Options    engine.Options
+	Durability engine.Durability
+}
+
+// Set is an engine.Service. What it does not do itself concerns only the main engine.
+type Set struct {
+	*engine.Host
+	config   Config
+	replicas []atomic.Pointer[replica] // by shard; nil where it does not run here
+	lanes    []chan *lane              // by shard
+
+	stepping sync.Mutex
+	done     atomic.Int64                    // a step that all shards have taken
+	settled  atomic.Pointer[catalog.Catalog] // a catalog of the main engine that all shards have followed
+}
+
+// New returns a set in which no shard runs yet. If there are to be any, main has the option Merges.
+func New(main *engine.Host, config Config) *Set {
+	s := &Set{Host: main, config: config, replicas: make([]atomic.Pointer[replica], config.Shards)}
+	for range config.Shards {
+		s.lanes = append(s.lanes, newLanes(config.Node))
+	}
+	return s
+}
+
+// Run runs a shard in this process until ctx ends or its log fails. The log is nil for a
+// shard in memory. ready is called once the shard takes requests.
+func (s *Set) Run(ctx context.Context, index int, log engine.Log, ready func()) error {
+	r := &replica{set: s, index: index}
+	r.outbox = newOutbox(s.Host, index)
+	options, durability := s.config.Options, s.config.Durability
+	options.Seed, options.Watch = rand.Uint64(), r.outbox.watch
+	options.Retains = func(stream string) bool { return stream != catalog.Rejected }
+	r.Host = engine.NewHost(options)
+	if durability.Log = log; log != nil {
+		if err := r.Recover(ctx, durability); err != nil {
+			return err
+		}
+	}
+	defer r.Close()
+	s.replicas[index].Store(r)
+	defer s.replicas[index].Store(nil)
+	ready()
+	r.tend(ctx)
+	return r.Err()
+}
+
+// Unmerged returns how many rows of a shard wait for the main engine, if it runs here.
+func (s *Set) Unmerged(index int) (rows int64, runs bool) {
+	r := s.replicas[index].Load()
+	if r == nil {
+		return 0, false
+	}
+	return r.outbox.rows(), true
+}
+
+// Tick moves the clock of an engine that this process leads.
+func (s *Set) Tick(index int) {
+	if host := s.hostOf(index); host != nil {
+		_, _ = host.Submit(engine.Entry{}) // the next leader ticks instead
+	}
+}
+
+// StopClock goes from upstream to downstream. In a cluster it does nothing: other nodes take over.
+func (s *Set) StopClock() {
+	if s.config.Network != nil {
+		return
+	}
+	for i := range s.replicas {
+		if r := s.replicas[i].Load(); r != nil {
+			r.StopClock()
+			_ = r.outbox.drain(context.Background()) // the shard's last checkpoint tries again
+		}
+	}
+	s.Host.StopClock()
+}
+
+func (s *Set) hostOf(index int) *engine.Host {
+	if index == Main {
+		return s.Host
+	}
+	if r := s.replicas[index].Load(); r != nil {
+		return r.Host
+	}
+	return nil
+}
+
+// each does something for all shards at once, and returns the first error.
+func (s *Set) each(do func(index int) error) error {
+	errs := make([]error, s.config.Shards)
+	var all sync.WaitGroup
+	for i := range errs {
+		all.Go(func() { errs[i] = do(i) })
+	}
+	all.Wait()
+	return cmp.Or(errs...)
+}
+
+// askAll sends one request to every shard.
+func (s *Set) askAll(ctx context.Context, q request) ([]answer, error) {
+	answers := make([]answer, s.config.Shards)
+	return answers, s.each(func(i int) (err error) {
+		answers[i], err = s.ask(ctx, i, q)
+		return err
+	})
+}
+
+// Checkpoint has the leader of each engine write one.
+func (s *Set) Checkpoint(ctx context.Context) error {
+	_, err := s.askAll(ctx, request{op: checkpointOp})
+	if err == nil {
+		_, err = s.ask(ctx, Main, request{op: checkpointOp})
+	}
+	return err
+}
+
+// FillLocal appends the rows of engine.ShardsTable, for a set without a network.
+func (s *Set) FillLocal(rows *column.Batch) {
+	none := column.NullOf(column.Long)
+	for i := range s.config.Shards {
+		unmerged, _ := s.Unmerged(i)
+		rows.AppendRow(column.LongValue(int64(i)), column.NullOf(column.String), column.StringValue("owner"),
+			none, none, column.LongValue(0), column.LongValue(1), column.LongValue(unmerged))
+	}
+}

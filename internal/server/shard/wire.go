@@ -1,0 +1,85 @@
+package shard
+
+import (
+	"errors"
+
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+const wireVersion = 1
+
+func (q request) encode(out *column.Encoder, index int) error {
+	out.Int(wireVersion)
+	out.Int(int64(index))
+	out.Int(int64(q.op))
+	out.Int(q.number)
+	out.Count(len(q.names))
+	for _, name := range q.names {
+		out.Text(name)
+	}
+	return q.entry.Encode(out)
+}
+
+func (s *Set) decodeRequest(in *column.Decoder) (index int, q request, err error) {
+	version, index := in.Int(), int(in.Int())
+	q = request{op: op(in.Int()), number: in.Int()}
+	if version != wireVersion || index >= s.config.Shards || index < 0 && (index != Main || q.op != checkpointOp) {
+		return 0, q, errUnknownRequest
+	}
+	for range in.Count() {
+		q.names = append(q.names, in.Text())
+	}
+	q.entry, err = engine.DecodeEntry(in)
+	return index, q, err
+}
+
+var errUnknownRequest = sql.Errorf(sql.Pos{}, sql.ProtocolViolation,
+	"a node does not understand another; do they run the same version of Freshet?")
+
+func (a answer) encode(out *column.Encoder) {
+	out.Int(a.number)
+	out.Text(a.text)
+	out.Bool(a.outOfTurn)
+	out.Int(a.now)
+	out.Count(len(a.rows))
+	for _, batches := range a.rows {
+		out.Count(len(batches))
+		for _, b := range batches {
+			out.Batch(b)
+		}
+	}
+	out.Count(len(a.notices))
+	for _, notice := range a.notices {
+		encodeError(out, notice)
+	}
+}
+
+func decodeAnswer(in *column.Decoder) answer {
+	a := answer{number: in.Int(), text: in.Text(), outOfTurn: in.Bool(), now: in.Int()}
+	a.rows = make([][]*column.Batch, in.Count())
+	for i := range a.rows {
+		for range in.Count() {
+			a.rows[i] = append(a.rows[i], in.Batch())
+		}
+	}
+	for range in.Count() {
+		a.notices = append(a.notices, decodeError(in))
+	}
+	return a
+}
+
+func encodeError(out *column.Encoder, err error) {
+	e, ok := errors.AsType[*sql.Error](err)
+	if !ok {
+		e = &sql.Error{Code: sql.InternalError, Message: err.Error()}
+	}
+	out.Text(string(e.Code))
+	out.Text(e.Message)
+	out.Text(e.Hint)
+}
+
+func decodeError(in *column.Decoder) *sql.Error {
+	return &sql.Error{Code: sql.Code(in.Text()), Message: in.Text(), Hint: in.Text()}
+}

@@ -1,0 +1,205 @@
+package shard
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/planner"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// maxInserts is how many inserts one process has under way to one shard. Further ones wait.
+const maxInserts = 32
+
+// Submit gives an entry to the engines that it concerns.
+func (s *Set) Submit(entry engine.Entry) (engine.Result, error) {
+	ctx := context.Background()
+	if s.config.Shards == 0 {
+		return s.Host.Submit(entry)
+	}
+	if entry.Rows != nil {
+		return s.insert(ctx, entry)
+	}
+	switch statement := entry.Statement.(type) {
+	case *sql.Insert, *sql.Update, *sql.Delete:
+		return s.Host.Submit(entry)
+	case *sql.StreamQuery:
+		if planner.RunsOnce(statement) {
+			return s.changeOnDemand(statement, entry)
+		}
+	case *sql.Flush:
+		return s.flush(ctx, statement, entry)
+	case nil:
+		if entry.Position != nil {
+			return s.Host.Submit(entry)
+		}
+	}
+	return s.define(ctx, entry)
+}
+
+// define takes all that may change the catalog or the clock. Rows from before it are merged before it.
+func (s *Set) define(ctx context.Context, entry engine.Entry) (engine.Result, error) {
+	action, err := s.truncation(entry.Statement)
+	if err == nil {
+		err = s.drain(ctx)
+	}
+	if err != nil {
+		return engine.Result{}, err
+	}
+	before := len(s.Catalog().Definitions())
+	result, err := s.step(ctx, entry, action)
+	if all := s.Catalog().Definitions(); err == nil && len(all) > before {
+		result.Notices = append(result.Notices, disorderOf(all[len(all)-1])...)
+	}
+	return result, err
+}
+
+// disorderOf warns of a merged query that goes by event time.
+func disorderOf(d *catalog.Definition) []*sql.Error {
+	if d.Placement.Reason == "" || len(d.Times) == 0 {
+		return nil
+	}
+	return []*sql.Error{sql.Errorf(sql.Pos{}, sql.Warning,
+		"%s %s runs on the merged rows of all shards, which are not in order of %s", d.Kind, d.Name, d.Times[0].Column).
+		WithHint("%s; without a #reorder step of its own, rows may be late", d.Placement.Reason)}
+}
+
+// truncation returns the shards' part of a truncate, if any.
+func (s *Set) truncation(statement sql.Statement) (*engine.Entry, error) {
+	var names []string
+	if truncate, ok := statement.(*sql.Truncate); ok {
+		for _, name := range truncate.Tables {
+			if r := s.Catalog().Relation(catalog.NameOf(name)); r != nil && r.Shard != nil {
+				names = append(names, sql.Backquote(r.Name))
+			}
+		}
+	}
+	if names == nil {
+		return nil, nil
+	}
+	own, err := parse("truncate " + strings.Join(names, ", "))
+	return &engine.Entry{Statement: own}, err
+}
+
+// flush goes from upstream to downstream: the shards, what they release, and then the main engine.
+func (s *Set) flush(ctx context.Context, statement *sql.Flush, entry engine.Entry) (engine.Result, error) {
+	_, err := s.step(ctx, engine.Entry{}, &engine.Entry{Statement: statement})
+	if err == nil {
+		err = s.drain(ctx)
+	}
+	if err != nil {
+		return engine.Result{}, err
+	}
+	return s.Host.Submit(entry)
+}
+
+func (s *Set) drain(ctx context.Context) error {
+	_, err := s.askAll(ctx, request{op: drainOp})
+	return err
+}
+
+func (s *Set) changeOnDemand(q *sql.StreamQuery, entry engine.Entry) (engine.Result, error) {
+	if q.Output != nil {
+		if r := s.Catalog().Relation(catalog.NameOf(q.Output.Target)); r != nil && r.Shard != nil {
+			return engine.Result{}, sql.Errorf(q.Position(), sql.FeatureNotSupported,
+				"this form cannot write to the sharded stream %s", r.Name).
+				WithHint("write insert into %s select ...", r.Name)
+		}
+	}
+	return s.Host.Submit(entry)
+}
+
+// isSharded reports whether rows are for a sharded stream, and fit it.
+func isSharded(target *catalog.Relation, rows *column.Batch) bool {
+	return target != nil && target.Shard != nil && fits(target.Schema, rows)
+}
+
+func fits(schema column.Schema, rows *column.Batch) bool {
+	return slices.EqualFunc(schema, rows.Cols, func(f column.Field, v column.Vector) bool { return f.Type == v.Type })
+}
+
+func (s *Set) insert(ctx context.Context, entry engine.Entry) (engine.Result, error) {
+	c, parts := s.Catalog(), entry.Rows.Parts
+	if !slices.ContainsFunc(parts, func(p engine.Part) bool { return isSharded(c.Relation(p.Target), p.Batch) }) {
+		return s.Host.Submit(entry)
+	}
+	if len(parts) > 1 {
+		return engine.Result{}, errors.New("the rows of a sharded stream cannot share an entry with others")
+	}
+	count := int64(parts[0].Batch.Len())
+	if entry.Position != nil || entry.Turns != nil || entry.Rows.Unreadable != nil {
+		// A source's rows must never be parted from its position, so they travel in a step.
+		entry.Rows = &engine.Rows{Unreadable: entry.Rows.Unreadable}
+		result, err := s.step(ctx, entry, &engine.Entry{Rows: &engine.Rows{Parts: parts}})
+		result.Count = count
+		return result, err
+	}
+	if s.settled.Load() != c {
+		if _, err := s.settle(ctx); err != nil {
+			return engine.Result{}, err
+		}
+	}
+	notices, err := s.spread(ctx, c.Relation(parts[0].Target), parts[0].Batch)
+	return engine.Result{Count: count, Notices: notices}, err
+}
+
+// spread sends each shard its rows.
+func (s *Set) spread(ctx context.Context, target *catalog.Relation, rows *column.Batch) ([]*sql.Error, error) {
+	pieces, notices := split(rows, target.Shard.Key, s.config.Shards), make([][]*sql.Error, s.config.Shards)
+	err := s.each(func(i int) (err error) {
+		if pieces[i].Len() > 0 {
+			notices[i], err = s.send(ctx, i,
+				engine.Entry{Rows: &engine.Rows{Parts: []engine.Part{{Target: target.Name, Batch: pieces[i]}}}})
+		}
+		return err
+	})
+	if e, ok := errors.AsType[*sql.Error](err); ok && (isPassing(e) || e.Code == sql.DiskFull || e.Code == sql.IOError) {
+		err = sql.Errorf(sql.Pos{}, e.Code, "each shard may or may not have taken its rows: %s", e.Message).WithHint("%s", e.Hint)
+	}
+	return slices.Concat(notices...), err
+}
+
+// lane is one of this process's lanes in a shard. It has one insert under way at a time.
+type lane struct {
+	name string
+	at   int64 // where it is thought to stand
+}
+
+func newLanes(node string) chan *lane {
+	lanes := make(chan *lane, maxInserts)
+	for i := range maxInserts {
+		lanes <- &lane{name: fmt.Sprint("insert ", node, " ", i)}
+	}
+	return lanes
+}
+
+// send has a shard take rows once, even if the replica that got them dies without an answer.
+func (s *Set) send(ctx context.Context, index int, entry engine.Entry) ([]*sql.Error, error) {
+	if s.config.Network == nil {
+		a, err := s.ask(ctx, index, request{op: insertOp, entry: entry})
+		return a.notices, err
+	}
+	l, token := <-s.lanes[index], rand.Text()
+	defer func() { s.lanes[index] <- l }()
+	for {
+		entry.Turns = []engine.Turn{{Lane: l.name, From: l.at, To: l.at + 1, Note: token}}
+		a, err := s.ask(ctx, index, request{op: insertOp, entry: entry})
+		if err != nil {
+			return nil, err
+		}
+		if !a.outOfTurn {
+			l.at++
+			return a.notices, nil
+		}
+		if l.at = a.number; a.text == token {
+			return nil, nil
+		}
+	}
+}

@@ -1,0 +1,184 @@
+// Package let computes the let clause, and holds merge and output partitions.
+//
+// A [Plan] is a graph of small steps, each of which adds a column to the rows. Steps
+// are sorted into levels. Between two levels is a hold, where rows wait in order of
+// arrival for their windows to close. Window functions take their values before the
+// hold and give their results after it, so rows are kept once, whatever their windows.
+//
+// Steps take whole batches, except where a result feeds back into the next row: in
+// scan, in an until that reads its own window, and in a data structure.
+//
+// This package is part of the engine. Programs use the root package, freshet.
+package let
+
+import (
+	"math"
+	"slices"
+
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/scalar"
+)
+
+// MaxWaiting is how many rows a query holds back, unless it sets a limit of its own.
+const MaxWaiting = 20_000_000
+
+// byClock is the Time of a Plan that has no time column.
+const byClock = -1
+
+// Plan describes the columns of one query. Its expressions read the columns of the
+// input, and those that its methods return.
+type Plan struct {
+	Time     int   // a column of the input, or byClock
+	From, To int64 // rows outside these microseconds are skipped
+	Slice    int64 // all state is dropped at this distance from From, and again; 0 is never
+	Purge    int64 // how long a group may be idle, or 0
+	Waiting  int   // the limit on rows that wait
+	// Owner names the let column that the next steps are for, in messages.
+	Owner string
+
+	input     column.Schema
+	types     []column.Type // by column
+	producers []*node       // by column; nil for the input and the time
+	nodes     []*node
+	computed  []*scalar.Expr // by column, for those that are expressions
+	groupings []*Grouping
+	draws     bool // an aggregate draws at random
+
+	early   stage // what needs no state, and comes before rows are admitted
+	levels  []stage
+	outputs []int
+}
+
+// node is a step in the plan.
+type node struct {
+	owner         string
+	reads, writes []int
+	after         []*node
+	pure          bool      // it has no state, and reads only columns that have none
+	waits         *Grouping // whose window must have closed before it runs
+	opener        *node     // the start of the loop that has to run row by row up to here
+	fixed         bool      // it runs as early as it can
+	start         func(*operator) (step, error)
+	level         int
+}
+
+// step adds cells to its columns for the rows [from, to) of a frame.
+type step interface {
+	run(f *frame, from, to int)
+}
+
+// NewPlan returns a plan without columns, which takes all rows and goes by the clock.
+func NewPlan(input column.Schema) *Plan {
+	p := &Plan{Time: byClock, From: math.MinInt64, To: math.MaxInt64, Waiting: MaxWaiting, input: input}
+	for _, t := range append(input.Types(), column.Timestamp) {
+		p.newColumn(t, nil)
+	}
+	return p
+}
+
+// micros is the column that has each row's time in microseconds.
+func (p *Plan) micros() int { return len(p.input) }
+
+// RowTime returns the time of a row, in the type of the time column.
+func (p *Plan) RowTime() *scalar.Expr {
+	if p.Time == byClock {
+		return p.read(p.micros())
+	}
+	return p.read(p.Time)
+}
+
+func (p *Plan) read(col int) *scalar.Expr { return scalar.Column(col, p.types[col]) }
+
+func (p *Plan) newColumn(t column.Type, producer *node) int {
+	p.types, p.producers, p.computed = append(p.types, t), append(p.producers, producer), append(p.computed, nil)
+	if producer != nil {
+		producer.writes = append(producer.writes, len(p.types)-1)
+	}
+	return len(p.types) - 1
+}
+
+func (p *Plan) add(n *node) *node {
+	n.owner, p.nodes = p.Owner, append(p.nodes, n)
+	return n
+}
+
+// addColumn adds a node that writes one column, whose number start is given.
+func (p *Plan) addColumn(n *node, t column.Type, start func(o *operator, out int) (step, error)) *scalar.Expr {
+	out := p.newColumn(t, p.add(n))
+	n.start = func(o *operator) (step, error) { return start(o, out) }
+	return p.read(out)
+}
+
+// Compute has an expression evaluated once for each row, and returns its column.
+func (p *Plan) Compute(e *scalar.Expr) *scalar.Expr { return p.read(p.columnOf(e)) }
+
+func (p *Plan) columnOf(e *scalar.Expr) int {
+	if col, bare := e.AsColumn(); bare {
+		return col
+	}
+	if col := slices.IndexFunc(p.computed, func(have *scalar.Expr) bool { return scalar.Equal(have, e) }); col >= 0 && !e.Volatile() {
+		return col
+	}
+	reads := e.Columns()
+	compact := e.Remap(func(col int) int { return slices.Index(reads, col) })
+	p.addColumn(&node{reads: reads, pure: p.allPure(reads)}, e.Type, func(o *operator, out int) (step, error) {
+		program, err := scalar.Compile(compact)
+		return &compute{ctx: o.ctx, program: program, args: view{columns: reads}, out: out}, err
+	})
+	p.computed[len(p.computed)-1] = e
+	return len(p.computed) - 1
+}
+
+func (p *Plan) columnsOf(all []*scalar.Expr) []int {
+	columns := make([]int, len(all))
+	for i, e := range all {
+		columns[i] = p.columnOf(e)
+	}
+	return columns
+}
+
+func (p *Plan) allPure(columns []int) bool {
+	return !slices.ContainsFunc(columns, func(col int) bool { return p.producers[col] != nil && !p.producers[col].pure })
+}
+
+// needs lists the nodes that have to run before n.
+func (p *Plan) needs(n *node) []*node {
+	needed := slices.Clone(n.after)
+	for _, col := range n.reads {
+		if producer := p.producers[col]; producer != nil {
+			needed = append(needed, producer)
+		}
+	}
+	return needed
+}
+
+// ancestors returns the nodes with all that they need, each after what it needs.
+func (p *Plan) ancestors(nodes ...*node) []*node {
+	var sorted []*node
+	seen := map[*node]bool{}
+	var visit func([]*node)
+	visit = func(list []*node) {
+		for _, n := range list {
+			if !seen[n] {
+				seen[n] = true
+				visit(p.needs(n))
+				sorted = append(sorted, n)
+			}
+		}
+	}
+	visit(nodes)
+	return sorted
+}
+
+// sources returns all the nodes that some columns come from.
+func (p *Plan) sources(columns ...int) []*node { return p.ancestors(p.needs(&node{reads: columns})...) }
+
+func anyWaits(nodes []*node) bool {
+	return slices.ContainsFunc(nodes, func(n *node) bool { return n.waits != nil })
+}
+
+// Waits reports whether an expression has no value until some window has closed.
+func (p *Plan) Waits(e *scalar.Expr) bool { return anyWaits(p.sources(e.Columns()...)) }
+
+// HasState reports whether any column depends on other rows.
+func (p *Plan) HasState() bool { return len(p.groupings) > 0 }
