@@ -88,7 +88,7 @@ func (b *Binder) bindFor(e sql.Expr, t column.Type) (*Expr, error) {
 		return nil, err
 	}
 	if !slices.ContainsFunc(elements, func(e *Expr) bool { return !e.open() }) {
-		return b.invoke(array.Pos, arrayOverload, t.Elem(), elements)
+		return b.invoke(array.Pos, arrayCallee{}.overload(), t.Elem(), elements)
 	}
 	return b.array(array.Pos, elements)
 }
@@ -287,18 +287,17 @@ func (b *Binder) castTarget(name sql.TypeName) (column.Type, error) {
 	return ResolveType(name)
 }
 
-var arrayOverload = general(anyArray, of(anyElement), (*site).array).named("array", "").repeated().with(seesNulls)
-
 func (b *Binder) array(pos sql.Pos, elements []*Expr) (*Expr, error) {
 	elements, err := b.Unify(elements...)
 	if err != nil {
 		return nil, err
 	}
-	t := elementType(arrayOverload, elements)
+	o := arrayCallee{}.overload()
+	t := elementType(o, elements)
 	if t.IsArray() {
 		return nil, sql.Errorf(pos, sql.FeatureNotSupported, "an array cannot hold arrays")
 	}
-	return b.invoke(pos, arrayOverload, t, elements)
+	return b.invoke(pos, o, t, elements)
 }
 
 func (b *Binder) subscript(s *sql.Subscript) (*Expr, error) {

@@ -25,37 +25,49 @@ const (
 	libraryName = " library"
 )
 
-func (f *UserFunction) compile() error {
-	typed, untyped := types.Map{runName: types.Any}, types.Map{runName: types.Any}
-	if f.usesData {
-		typed["data"], untyped["data"] = types.TypeOf([]any{}), types.Any
-	}
-	for _, param := range f.Params {
-		typed[param.Name], untyped[param.Name] = types.Any, types.Any
-		if f.Aggregate || param.Type.IsArray() {
-			typed[param.Name] = types.TypeOf([]any{})
-		} else if param.Type != column.Object {
-			typed[param.Name] = types.TypeOf(toBody(column.Value{Type: param.Type}))
-		}
-	}
-	checked, err := f.compileFor(typed)
+// check has expr check the body against the declared types, and inlines it if it is plain arithmetic.
+func (f *body) check() error {
+	checked, err := f.compileFor(f.declaredTypes())
 	if err != nil {
 		return err
 	}
 	if err := f.checkResult(checked.Node().Type()); err != nil {
 		return err
 	}
-	// Code that expr specialises to a type fails on nil, so what runs knows no types.
-	if f.program, err = f.compileFor(untyped); err != nil {
-		return err
-	}
-	if !f.Aggregate && len(f.Params) > 0 && f.Results[0].Type == column.Double {
+	if !f.aggregate && len(f.params) > 0 && f.results[0].Type == column.Double {
 		f.inlined = f.inline(checked.Node())
 	}
 	return nil
 }
 
-func (f *UserFunction) compileFor(env types.Map) (*vm.Program, error) {
+// compile returns the program that runs. It knows no types, since code that expr specialises to a type fails on nil.
+func (f *body) compile() (*vm.Program, error) {
+	env := f.declaredTypes()
+	for name := range env {
+		env[name] = types.Any
+	}
+	return f.compileFor(env)
+}
+
+func (f *body) declaredTypes() types.Map {
+	env := types.Map{runName: types.Any}
+	if f.usesData {
+		env["data"] = types.TypeOf([]any{})
+	}
+	for _, param := range f.params {
+		switch {
+		case f.aggregate || param.Type.IsArray():
+			env[param.Name] = types.TypeOf([]any{})
+		case param.Type == column.Object:
+			env[param.Name] = types.Any
+		default:
+			env[param.Name] = types.TypeOf(toBody(column.Value{Type: param.Type}))
+		}
+	}
+	return env
+}
+
+func (f *body) compileFor(env types.Map) (*vm.Program, error) {
 	var patch bodyPatch
 	options := []expr.Option{
 		expr.Env(env), expr.MaxNodes(maxBodyNodes), expr.Patch(&patch),
@@ -67,19 +79,19 @@ func (f *UserFunction) compileFor(env types.Map) (*vm.Program, error) {
 		options = append(options, expr.DisableBuiltin(name))
 	}
 	options = append(options, expr.Function("keys", sortedMap(false)), expr.Function("values", sortedMap(true)))
-	program, err := expr.Compile(f.body, options...)
+	program, err := expr.Compile(f.text, options...)
 	if err = cmp.Or(patch.err, err); err != nil {
 		return nil, f.inBody(err, sql.InvalidFunctionDefinition)
 	}
 	return program, nil
 }
 
-func (f *UserFunction) checkResult(t reflect.Type) error {
-	if t == nil || len(f.Results) > 1 || f.Results[0].Type == column.Object {
+func (f *body) checkResult(t reflect.Type) error {
+	if t == nil || len(f.results) > 1 || f.results[0].Type == column.Object {
 		return nil
 	}
 	sample, ok := plainValue(reflect.Zero(t).Interface())
-	if want := f.Results[0].Type; ok && !sample.Null && sample.Type != column.String && !assignable(sample.Type, want) ||
+	if want := f.results[0].Type; ok && !sample.Null && sample.Type != column.String && !assignable(sample.Type, want) ||
 		sample.Type == column.String && (want.IsNumber() || want == column.Bool) {
 		return f.inBody(fmt.Errorf("the body gives %s, but the result is declared as %s", sample.Type, want), sql.InvalidFunctionDefinition)
 	}
@@ -133,13 +145,22 @@ func callLibrary(given ...any) (any, error) {
 	}
 	e, err := new(Binder).builtin(sql.Pos{}, given[1].(string), args...)
 	if err == nil && e.form != constantForm {
-		_, err = fold(e)
+		err = whyNotFolded(e)
 		err = cmp.Or(err, problem(sql.DataException, "%s cannot be computed from these arguments alone", given[1]))
 	}
 	if err != nil {
 		return nil, err
 	}
 	return toBody(e.value), given[0].(*bodyRun).spend(len(e.value.Text) / 16)
+}
+
+// whyNotFolded returns the failure of a call whose arguments are constants.
+func whyNotFolded(e *Expr) error {
+	if _, isControl := e.callee.(control); isControl {
+		return nil
+	}
+	_, err := fold(e, e.callee.overload())
+	return err
 }
 
 func sortedMap(values bool) func(...any) (any, error) {
@@ -163,21 +184,32 @@ func sortedMap(values bool) func(...any) (any, error) {
 }
 
 // inline lowers a body of + - * / on doubles, or returns nil.
-func (f *UserFunction) inline(n ast.Node) *Expr {
+func (f *body) inline(n ast.Node) *Expr {
 	switch n := n.(type) {
 	case *ast.IntegerNode:
 		return Constant(column.DoubleValue(float64(n.Value)))
 	case *ast.FloatNode:
 		return Constant(column.DoubleValue(n.Value))
 	case *ast.IdentifierNode:
-		if i := f.Params.Index(n.Value); i >= 0 && f.Params[i].Type == column.Double {
+		if i := f.params.Index(n.Value); i >= 0 && f.params[i].Type == column.Double {
 			return Column(i, column.Double)
 		}
 	case *ast.BinaryNode:
-		op, known := map[string]operation{"+": addition, "-": subtraction, "*": multiplication, "/": division}[n.Operator]
-		if left, right := f.inline(n.Left), f.inline(n.Right); known && left != nil && right != nil {
-			return newCall(sql.Pos{}, fn2(op.real).fast(binaryLoop(floats, floats, op.realLoop)), column.Double, left, right)
+		_, known := bodyOperations[n.Operator]
+		left, right := f.inline(n.Left), f.inline(n.Right)
+		if known && left != nil && right != nil {
+			return newCall(sql.Pos{}, bodyOperator(n.Operator).overload(), column.Double, left, right)
 		}
 	}
 	return nil
+}
+
+var bodyOperations = map[string]operation{"+": addition, "-": subtraction, "*": multiplication, "/": division}
+
+// bodyOperator is arithmetic on doubles as expr does it, where a division by zero is no error.
+type bodyOperator string
+
+func (c bodyOperator) overload() *overload {
+	op := bodyOperations[string(c)]
+	return fn2(op.real).fast(binaryLoop(floats, floats, op.realLoop)).implements(c, string(c))
 }

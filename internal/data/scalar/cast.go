@@ -32,26 +32,56 @@ func parse(t column.Type, text string) (column.Value, error) {
 // converter converts a value that is not null.
 type converter func(s *site, v column.Value) (column.Value, error)
 
-// conversion returns the overload of a cast, or nil if there is none.
-func conversion(from, to column.Type, d Dialect, decimal bool) *overload {
-	convert := converterFor(from, to, d, decimal)
+// castCallee converts a value from one type to another.
+type castCallee struct {
+	from, to column.Type
+	dialect  Dialect
+	decimal  bool // ties round away from zero
+	try      bool // it was written as try_cast
+}
+
+// newCast returns the cast of e to a type. What makes no difference to the
+// result is left out, so that casts that do the same are equal.
+func newCast(e *Expr, to column.Type, d Dialect) castCallee {
+	c := castCallee{from: e.Type, to: to, dialect: d}
+	if c.widening() != nil {
+		c.dialect = SQL
+	}
+	c.decimal = d == SQL && e.isDecimal() && c.from.Elem().IsFloating() && to.Elem().IsInteger()
+	return c
+}
+
+// widening returns the loop of a cast that cannot fail, or nil for any other.
+func (c castCallee) widening() loop {
+	switch from, to := c.from, c.to; {
+	case from == column.Int && to == column.Long, from == column.Float && to == column.Double,
+		from == column.Date && to == column.Timestamp:
+		return copyLoop
+	case from.IsInteger() && to == column.Double:
+		return toDoubleLoop
+	case from.IsInteger() && to == column.Float:
+		return loop(toDoubleLoop).and(func(out *column.Vector, args []*column.Vector) bool {
+			// A wider number would be rounded twice.
+			return fit(args[0].Words, 53) && roundToFloats(out.Floats())
+		})
+	}
+	return nil
+}
+
+// overload returns nil if there is no such cast.
+func (c castCallee) overload() *overload {
+	convert := converterFor(c.from, c.to, c.dialect, c.decimal)
 	if convert == nil {
 		return nil
 	}
-	o := general(to, of(from), func(s *site, args []column.Value) (column.Value, error) { return convert(s, args[0]) })
-	o.named(castName, castName)
-	switch {
-	case from == column.Int && to == column.Long, from == column.Float && to == column.Double,
-		from == column.Date && to == column.Timestamp:
-		return o.cheap().fast(copyLoop)
-	case from.IsInteger() && to == column.Double:
-		return o.cheap().fast(toDoubleLoop)
-	case from.IsInteger() && to == column.Float:
-		return o.cheap().fast(loop(toDoubleLoop).and(func(out *column.Vector, args []*column.Vector) bool {
-			return fit(args[0].Words, 53) && roundToFloats(out.Floats())
-		}))
+	o := general(c.to, of(c.from), func(s *site, args []column.Value) (column.Value, error) { return convert(s, args[0]) })
+	if quick := c.widening(); quick != nil {
+		o.cheap().fast(quick)
 	}
-	return o.named(castName, castName+strconv.Itoa(int(d)))
+	if c.try {
+		return o.implements(c, "try_cast")
+	}
+	return o.implements(c, castName)
 }
 
 func converterFor(from, to column.Type, d Dialect, decimal bool) converter {

@@ -28,6 +28,7 @@ type codec[T any] struct {
 	parse func(string) (T, error)  // replaces the rest, for text that is prepared once, like a pattern
 }
 
+// codecs holds a *codec[T] for each T. It is complete before the library is defined, and never changes after.
 var codecs = map[reflect.Type]any{}
 
 func addCodec[T any](c codec[T]) { codecs[reflect.TypeFor[T]()] = &c }

@@ -185,13 +185,13 @@ func (b *Binder) asText(e *Expr) *Expr {
 }
 
 func converted(pos sql.Pos, e *Expr, t column.Type, d Dialect) (*Expr, error) {
-	o := conversion(e.Type, t, d, e.isDecimal())
+	o := newCast(e, t, d).overload()
 	if o == nil {
 		return nil, sql.Errorf(pos, sql.CannotCoerce, "cannot convert %s to %s", e.Type, t)
 	}
 	call := newCall(pos, o, t, e)
 	call.lenient = d == Streaming
-	return fold(call)
+	return fold(call, o)
 }
 
 func constantAt(pos sql.Pos, value column.Value) *Expr {

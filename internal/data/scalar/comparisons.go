@@ -21,15 +21,23 @@ var comparisons = map[sql.Operator][3]bool{
 	sql.Gt: {false, false, true}, sql.Ge: {false, true, true},
 }
 
-// comparison follows IEEE 754 for NaN in a streaming expression, and sorts it last in SQL.
-func comparison(op sql.Operator, t column.Type, d Dialect) *overload {
+// comparisonCallee compares two values of one type. It follows IEEE 754 for NaN
+// in a streaming expression, and sorts NaN last in SQL.
+type comparisonCallee struct {
+	op       sql.Operator
+	operands column.Type
+	dialect  Dialect
+}
+
+func (c comparisonCallee) overload() *overload {
+	op, t, d := c.op, c.operands, c.dialect
 	meets := comparisons[op]
 	o := general(column.Bool, of(t, t), func(_ *site, args []column.Value) (column.Value, error) {
 		if d == Streaming && t.IsFloating() && (math.IsNaN(args[0].Float()) || math.IsNaN(args[1].Float())) {
 			return column.BoolValue(op == sql.Ne), nil
 		}
 		return column.BoolValue(meets[column.Compare(args[0], args[1])+1]), nil
-	}).named(string(op), string(op))
+	}).implements(c, string(op))
 	if d == Streaming {
 		o.orElse(op == sql.Ne)
 	}
@@ -53,7 +61,7 @@ func (b *Binder) compare(pos sql.Pos, op sql.Operator, left, right *Expr) (*Expr
 	if !ok {
 		return nil, mismatch(pos, string(op), []*Expr{left, right})
 	}
-	return b.invoke(pos, comparison(op, t, b.Dialect), column.Unknown, []*Expr{left, right})
+	return b.invoke(pos, comparisonCallee{op, t, b.Dialect}.overload(), column.Unknown, []*Expr{left, right})
 }
 
 // comparedAs is the common type, except that SQL compares a whole number and a

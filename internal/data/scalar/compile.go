@@ -111,7 +111,7 @@ func (t *translation) lower(n ast.Node) operand {
 
 func (t *translation) lowerCall(n *ast.CallNode) operand {
 	s := t.sites[n.Callee.String()]
-	fn := s.call.fn
+	fn := s.fn
 	result := operand{typ: s.call.Type, costly: fn.traits&costly != 0}
 	args := make([]node, len(n.Arguments))
 	for i, arg := range n.Arguments {

@@ -8,13 +8,6 @@ import (
 	"github.com/freshet-sql/freshet/sql"
 )
 
-// The forms that choose what to evaluate. They become expr's own, so they need no code.
-var (
-	ifOverload       = &overload{name: "if"}
-	coalesceOverload = &overload{name: "coalesce"}
-	shareOverload    = &overload{name: "with", traits: costly}
-)
-
 func choose(pos sql.Pos, test, yes, no *Expr) *Expr {
 	value, known := test.AsConstant()
 	switch {
@@ -23,9 +16,9 @@ func choose(pos sql.Pos, test, yes, no *Expr) *Expr {
 	case known:
 		return no
 	case yes.flavor == no.flavor || no.value.Null:
-		return newCall(pos, ifOverload, yes.Type, test, yes, no).WithFlavor(yes.flavor)
+		return newCall(pos, ifControl.overload(), yes.Type, test, yes, no).WithFlavor(yes.flavor)
 	}
-	return newCall(pos, ifOverload, yes.Type, test, yes, no)
+	return newCall(pos, ifControl.overload(), yes.Type, test, yes, no)
 }
 
 // share builds an expression that mentions e several times, yet draws its random numbers once.
@@ -37,7 +30,7 @@ func share(pos sql.Pos, e *Expr, build func(*Expr) (*Expr, error)) (*Expr, error
 	if err != nil {
 		return nil, err
 	}
-	call := newCall(pos, shareOverload, body.Type, e, body)
+	call := newCall(pos, withControl.overload(), body.Type, e, body)
 	call.index = pos.Offset
 	return call, nil
 }
@@ -104,7 +97,7 @@ func (b *Binder) coalesce(pos sql.Pos, args []*Expr) (*Expr, error) {
 	e := args[len(args)-1]
 	for _, arg := range slices.Backward(args[:len(args)-1]) {
 		if value, ok := arg.AsConstant(); !ok {
-			e = newCall(pos, coalesceOverload, arg.Type, arg, e).WithFlavor(arg.flavor)
+			e = newCall(pos, coalesceControl.overload(), arg.Type, arg, e).WithFlavor(arg.flavor)
 		} else if !value.Null {
 			e = arg
 		}

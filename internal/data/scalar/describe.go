@@ -35,20 +35,20 @@ func (e *Expr) Describe(schema column.Schema) string {
 	args := make([]string, len(e.args))
 	for i, arg := range e.args {
 		args[i] = arg.Describe(schema)
-		if arg.isInfix() && (e.isInfix() || e.fn.name == castName) {
+		if arg.isInfix() && (e.isInfix() || e.name == castName) {
 			args[i] = "(" + args[i] + ")"
 		}
 	}
 	switch {
-	case e.fn.name == castName:
+	case e.name == castName:
 		return args[0] + "::" + e.Type.String()
 	case e.isInfix():
-		return strings.Join(args, " "+e.fn.name+" ")
+		return strings.Join(args, " "+e.name+" ")
 	}
-	return e.fn.name + "(" + strings.Join(args, ", ") + ")"
+	return e.name + "(" + strings.Join(args, ", ") + ")"
 }
 
-func (e *Expr) isInfix() bool { return len(e.args) == 2 && isOperator(e.fn.name) }
+func (e *Expr) isInfix() bool { return len(e.args) == 2 && isOperator(e.name) }
 
 func describeValue(v column.Value) string {
 	switch {

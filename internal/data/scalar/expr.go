@@ -25,7 +25,8 @@ const (
 	callForm
 )
 
-// Expr is an immutable, typed expression.
+// Expr is an immutable, typed expression. It is plain data: binding the same text
+// twice gives deeply equal values. Only [External] puts a function into one.
 type Expr struct {
 	Type column.Type
 	Pos  sql.Pos
@@ -37,20 +38,32 @@ type Expr struct {
 	untyped bool
 	flavor  Flavor
 
-	fn      *overload
-	args    []*Expr
-	lenient bool   // an unfit argument gives null, not a failure
-	traits  traits // of all calls in the tree
-	size    int    // the number of nodes below
+	// The rest is set for a call.
+	name      string // of the function or operator
+	callee    callee
+	args      []*Expr
+	lenient   bool   // an unfit argument gives null, not a failure
+	ownTraits traits // of the callee
+	traits    traits // of all calls in the tree
+	size      int    // the number of nodes below
 }
 
 func newCall(pos sql.Pos, fn *overload, result column.Type, args ...*Expr) *Expr {
-	e := &Expr{Type: result, Pos: pos, form: callForm, fn: fn, args: args, traits: fn.traits}
+	e := &Expr{Type: result, Pos: pos, form: callForm, name: fn.name, callee: fn.callee, ownTraits: fn.traits}
+	e.setArgs(args)
+	return e
+}
+
+// setArgs gives a new node its arguments, and sums up the tree below it.
+func (e *Expr) setArgs(args []*Expr) {
+	e.args = nil // and not empty, which would not be deeply equal
+	e.traits = e.ownTraits
+	e.size = 0
 	for _, arg := range args {
+		e.args = append(e.args, arg)
 		e.traits |= arg.traits
 		e.size += 1 + arg.size
 	}
-	return e
 }
 
 func (e *Expr) at(pos sql.Pos) *Expr {
@@ -81,7 +94,7 @@ func (e *Expr) AsCall() (name string, args []*Expr) {
 	if e.form != callForm {
 		return "", nil
 	}
-	return e.fn.name, e.args
+	return e.name, e.args
 }
 
 func (e *Expr) walk(visit func(*Expr)) {
@@ -109,11 +122,12 @@ func (e *Expr) Replace(with func(*Expr) *Expr) *Expr {
 	if other := with(e); other != nil {
 		return other
 	}
-	replaced := *e
-	replaced.args = make([]*Expr, len(e.args))
+	args := make([]*Expr, len(e.args))
 	for i, arg := range e.args {
-		replaced.args[i] = arg.Replace(with)
+		args[i] = arg.Replace(with)
 	}
+	replaced := *e
+	replaced.setArgs(args)
 	return &replaced
 }
 
@@ -139,6 +153,6 @@ func (e *Expr) Draws() bool { return e.traits&draws != 0 }
 // Equal reports whether a and b are the same computation.
 func Equal(a, b *Expr) bool {
 	return a == b || a != nil && b != nil && a.form == b.form && a.Type == b.Type && a.index == b.index &&
-		a.value == b.value && a.fn.same(b.fn) && (a.traits&draws == 0 || a.Pos == b.Pos) &&
+		a.value == b.value && a.callee == b.callee && (a.traits&draws == 0 || a.Pos == b.Pos) &&
 		slices.EqualFunc(a.args, b.args, Equal)
 }

@@ -13,11 +13,20 @@ type SomeFailed []Failure
 func (some SomeFailed) Error() string { return some[0].Err.Error() }
 func (some SomeFailed) Unwrap() error { return some[0].Err }
 
-// external calls own, or without it what the Env provides under the name.
-func external(name string, own externalFunc) *overload {
+// externalCallee calls own, or without it what the Env provides under the name.
+type externalCallee struct {
+	name string
+	own  *externalFunc
+}
+
+func (c externalCallee) overload() *overload {
+	name := c.name
 	run := func(s *site, args []column.Vector, rows int) error {
-		fn, out := own, &s.out
-		if fn == nil {
+		out := &s.out
+		var fn externalFunc
+		if c.own != nil {
+			fn = *c.own
+		} else {
 			fn = s.env().provided[name]
 		}
 		if fn == nil {
@@ -41,7 +50,7 @@ func external(name string, own externalFunc) *overload {
 		}
 		return s.out.Value(0), nil
 	}
-	return &overload{name: name, traits: volatile | costly | seesNulls, row: row, kernel: func(s *site) kernel {
+	return &overload{callee: c, name: name, traits: volatile | costly | seesNulls, row: row, kernel: func(s *site) kernel {
 		views := make([]column.Vector, len(s.call.args))
 		return func(args []*column.Vector) {
 			for i, arg := range args {
@@ -65,8 +74,9 @@ func external(name string, own externalFunc) *overload {
 // External returns an expression that its caller computes. fn gets only the rows
 // that reach it, null arguments included, and appends a cell for each to out,
 // which is empty. An error other than SomeFailed fails all of those rows.
+// The expression holds fn, so a plan that must be plain data uses [Provided].
 func External(name string, result column.Type, args []*Expr, fn func(args []column.Vector, rows int, out *column.Vector) error) *Expr {
-	return newCall(sql.Pos{}, external(name, fn), result, args...)
+	return newCall(sql.Pos{}, externalCallee{name, &fn}.overload(), result, args...)
 }
 
 type externalFunc = func(args []column.Vector, rows int, out *column.Vector) error
@@ -74,7 +84,7 @@ type externalFunc = func(args []column.Vector, rows int, out *column.Vector) err
 // Provided is External for a plan that several engines may run. Each gives the
 // function, under the same name, to the Env that the expression runs in.
 func Provided(name string, result column.Type, args []*Expr) *Expr {
-	return External(name, result, args, nil)
+	return newCall(sql.Pos{}, externalCallee{name: name}.overload(), result, args...)
 }
 
 // Provide sets the function of a Provided expression.

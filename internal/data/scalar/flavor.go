@@ -47,7 +47,7 @@ func flavorOfType(name sql.TypeName) Flavor {
 // flavorOfCall returns the flavor of a call's result, given the arguments before their conversion.
 func flavorOfCall(call *Expr, args []*Expr) Flavor {
 	if call.Type == column.Timestamp {
-		arithmetic := isOperator(call.fn.name)
+		arithmetic := isOperator(call.name)
 		if slices.ContainsFunc(args, func(e *Expr) bool { return e.flavor == WallTime || arithmetic && e.Type == column.Date }) {
 			return WallTime
 		}

@@ -174,7 +174,7 @@ func fieldFunctions() []*function {
 	clock := func(name, help, result string, size, count int64) *function {
 		get := func(t int64) int32 { return int32(sinceMidnight(t) / size % count) }
 		f := getter(name, help, result, func(t timestamp) int32 { return get(int64(t)) })
-		f.overloads = append(f.overloads, fn1(func(t timeOfDay) int32 { return get(int64(t)) }).cheap().named(name, ""))
+		f.overloads = append(f.overloads, fn1(func(t timeOfDay) int32 { return get(int64(t)) }).cheap())
 		return f
 	}
 	return []*function{

@@ -79,7 +79,7 @@ func addPatternCodecs() {
 func patternFunctions() []*function {
 	matches := func(s string, re *regexp.Regexp) bool { return re.MatchString(s) }
 	tilde, first := matcher("~", matches), column.LongValue(1)
-	tilde[0].overloads = append(tilde[0].overloads, fn1(bitNot[int32]).named("~", ""), fn1(bitNot[int64]).named("~", ""))
+	tilde[0].overloads = append(tilde[0].overloads, fn1(bitNot[int32]), fn1(bitNot[int64]))
 	return slices.Concat(tilde,
 		matcher("~*", func(s string, re foldedRegexp) bool { return re.MatchString(s) }),
 		matcher("~~", func(s string, like likePattern) bool { return like(s) }),

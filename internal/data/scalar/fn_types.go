@@ -68,13 +68,15 @@ func tryCast(b *Binder, pos sql.Pos, args []*Expr) (*Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	o := conversion(args[0].Type, t, SQL, args[0].isDecimal())
+	cast := newCast(args[0], t, SQL)
+	cast.try = true
+	o := cast.overload()
 	if o == nil {
 		return b.cast(pos, args[0], t)
 	}
-	call := newCall(pos, o.named("try_cast", "try_cast"), t, args[0])
+	call := newCall(pos, o, t, args[0])
 	call.lenient = true
-	return fold(call)
+	return fold(call, o)
 }
 
 // valueOfType gives a word from the table, or without one the type's zero.

@@ -45,9 +45,6 @@ func def(signature, help, example, result string, overloads ...*overload) *funct
 
 // operator defines what can be applied but is not listed.
 func operator(name string, overloads ...*overload) *function {
-	for _, o := range overloads {
-		o.name = name
-	}
 	return &function{Function: Function{Name: name}, overloads: overloads}
 }
 
@@ -73,14 +70,15 @@ func (f *function) defaults(values ...column.Value) *function {
 	})
 }
 
+// library holds the built-in functions from the start of the process, and those
+// that the program registers. A function never changes once it is in.
 var library struct {
-	once sync.Once
 	sync.RWMutex
 	byName map[string]*function
 	listed []*function
 }
 
-func loadLibrary() {
+func init() {
 	addCodecs()
 	library.byName = map[string]*function{}
 	for _, group := range groups() {
@@ -105,6 +103,9 @@ func add(f *function) error {
 			return problem(sql.DuplicateFunction, "there already is a function %s", name)
 		}
 	}
+	for i, o := range f.overloads {
+		o.implements(libraryCallee{f.Name, i}, f.Name)
+	}
 	for _, name := range names {
 		library.byName[sql.FoldCall(name)] = f
 	}
@@ -118,7 +119,6 @@ func add(f *function) error {
 var prefixes = []string{"math", "str", "time", "regex", "json"}
 
 func lookup(name string) *function {
-	library.once.Do(loadLibrary)
 	library.RLock()
 	defer library.RUnlock()
 	name = sql.FoldCall(name)
@@ -134,7 +134,6 @@ func IsFunction(name string) bool { return lookup(name) != nil }
 
 // Functions lists the library in order of name.
 func Functions() []Function {
-	library.once.Do(loadLibrary)
 	library.RLock()
 	defer library.RUnlock()
 	all := make([]Function, len(library.listed))

@@ -122,7 +122,7 @@ func (n *callNode) eval(f *frame) *column.Vector {
 	for i, arg := range n.args {
 		n.values[i] = arg.eval(f)
 	}
-	fn := n.call.fn
+	fn := n.fn
 	n.out.Resize(f.n)
 	if f.n == 0 {
 		return &n.out

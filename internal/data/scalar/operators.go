@@ -15,8 +15,8 @@ func operators() []*function {
 			try2(scaleSpan), try2(func(f float64, s column.Span) (column.Span, error) { return scaleSpan(s, f) }))...),
 		operator("/", append(arithmetic(division), try2(divideSpan))...).rewritten(2, 2, (*Binder).divide),
 		operator("%", arithmetic(remainder)...),
-		operator("and", connective("and", andLoop, false, Streaming), connective("and", andLoop, false, SQL)),
-		operator("or", connective("or", orLoop, true, Streaming), connective("or", orLoop, true, SQL)),
+		operator("and", connective(andLoop, false, Streaming), connective(andLoop, false, SQL)),
+		operator("or", connective(orLoop, true, Streaming), connective(orLoop, true, SQL)),
 		operator("not", negation().orElse(true).only(Streaming), negation().only(SQL)),
 		operator(isNullName, general(column.Bool, of(anyType), func(_ *site, args []column.Value) (column.Value, error) {
 			return column.BoolValue(args[0].Null), nil
@@ -38,7 +38,7 @@ const isNullName = "is_null"
 func negation() *overload { return fn1(func(b bool) bool { return !b }).cheap().fast(notLoop) }
 
 // connective is and or or, which one operand with the decisive value settles.
-func connective(name string, quick loop, decisive bool, d Dialect) *overload {
+func connective(quick loop, decisive bool, d Dialect) *overload {
 	row := func(_ *site, args []column.Value) (column.Value, error) {
 		unknown := false
 		for _, arg := range args {
@@ -61,7 +61,7 @@ func connective(name string, quick loop, decisive bool, d Dialect) *overload {
 		}
 		return true
 	}
-	return general(column.Bool, of(column.Bool, column.Bool), row).named(name, name).
+	return general(column.Bool, of(column.Bool, column.Bool), row).
 		with(seesNulls).cheap().fast(quick.and(mendNulls)).only(d)
 }
 

@@ -33,8 +33,8 @@ type loop func(out *column.Vector, args []*column.Vector) bool
 
 // overload is a function or operator for one list of argument types.
 type overload struct {
+	callee   callee // what stands for it in an expression
 	name     string
-	key      string // equal in overloads that are made on demand and do the same
 	params   []column.Type
 	variadic bool // the last parameter comes any number of times
 	result   column.Type
@@ -46,10 +46,6 @@ type overload struct {
 	kernel func(s *site) kernel       // nil leaves the call to the VM
 	loop   loop                       // optional
 	checks []func(column.Value) error // of constant arguments, by parameter
-}
-
-func (o *overload) same(p *overload) bool {
-	return o == p || o != nil && p != nil && o.key != "" && o.key == p.key
 }
 
 func (o *overload) param(i int) column.Type { return o.params[min(i, len(o.params)-1)] }
@@ -81,8 +77,10 @@ func (o *overload) repeated() *overload {
 	return o
 }
 
-func (o *overload) named(name, key string) *overload {
-	o.name, o.key = name, key
+// implements says what an overload that is made on demand stands for, and how calls of it are printed.
+func (o *overload) implements(c callee, name string) *overload {
+	o.callee = c
+	o.name = name
 	return o
 }
 

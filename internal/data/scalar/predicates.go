@@ -152,7 +152,7 @@ func (b *Binder) among(pos sql.Pos, x *Expr, list []*Expr) (*Expr, error) {
 		if err != nil {
 			return nil, err
 		}
-		return b.invoke(pos, membership(t, list, b.Dialect), t, []*Expr{x})
+		return b.invoke(pos, newMembership(t, list, b.Dialect).overload(), t, []*Expr{x})
 	}
 	tests, err := mapAll(list, func(item *Expr) (*Expr, error) { return b.compare(pos, sql.Eq, x, item) })
 	if err != nil {
@@ -161,8 +161,22 @@ func (b *Binder) among(pos sql.Pos, x *Expr, list []*Expr) (*Expr, error) {
 	return b.connect(pos, sql.Or, tests)
 }
 
-// membership looks a value up among constants.
-func membership(t column.Type, list []*Expr, d Dialect) *overload {
+// membershipCallee looks a value up among constants.
+type membershipCallee struct {
+	list    column.Value // an array
+	dialect Dialect
+}
+
+func newMembership(t column.Type, list []*Expr, d Dialect) membershipCallee {
+	var packed []byte
+	for _, e := range list {
+		packed = column.PackElement(packed, e.value)
+	}
+	return membershipCallee{column.Value{Type: column.ArrayOf(t), Text: string(packed)}, d}
+}
+
+func (c membershipCallee) overload() *overload {
+	t, d := c.list.Type.Elem(), c.dialect
 	key := func(v column.Value) column.Value {
 		if t.IsFloating() && (v.Float() == 0 || math.IsNaN(v.Float())) {
 			return column.Value{Null: v.Float() != 0}
@@ -170,12 +184,10 @@ func membership(t column.Type, list []*Expr, d Dialect) *overload {
 		return column.Value{Word: v.Word, Text: v.Text}
 	}
 	members, absent := map[column.Value]bool{}, column.BoolValue(false)
-	var identity []byte
-	for _, e := range list {
-		identity = column.PackElement(identity, e.value)
-		if e.value.Null {
+	for member := range c.list.Elements() {
+		if member.Null {
 			absent.Null = d == SQL
-		} else if k := key(e.value); !k.Null || d == SQL { // in a stream NaN equals nothing
+		} else if k := key(member); !k.Null || d == SQL { // in a stream NaN equals nothing
 			members[k] = true
 		}
 	}
@@ -184,7 +196,7 @@ func membership(t column.Type, list []*Expr, d Dialect) *overload {
 			return column.BoolValue(true), nil
 		}
 		return absent, nil
-	}).named("in_list", "in "+string(identity))
+	}).implements(c, "in_list")
 	if d == Streaming {
 		o.orElse(false)
 	}
@@ -240,27 +252,39 @@ func (b *Binder) quantified(e *sql.Quantified) (*Expr, error) {
 	if test.Type != column.Bool || len(test.args) != 2 || test.args[1].Type.IsArray() {
 		return nil, sql.Errorf(e.Pos, sql.DatatypeMismatch, "operator %s cannot be used with any or all", e.Op)
 	}
-	return b.invoke(e.Pos, quantifier(test, e.All), column.Unknown, args)
+	quantifier := quantifierCallee{test: test.callee, value: test.args[0].Type, element: test.args[1].Type, all: e.All}
+	return b.invoke(e.Pos, quantifier.overload(), column.Unknown, args)
 }
 
-func quantifier(test *Expr, all bool) *overload {
-	name := test.fn.name + " any"
-	if all {
-		name = test.fn.name + " all"
+// quantifierCallee tests a value against each element of an array, for any or all.
+type quantifierCallee struct {
+	test           callee
+	value, element column.Type
+	all            bool
+}
+
+func (c quantifierCallee) overload() *overload {
+	test := c.test.overload()
+	name := test.name + " any"
+	if c.all {
+		name = test.name + " all"
 	}
-	o := general(column.Bool, of(test.args[0].Type, column.ArrayOf(test.args[1].Type)), func(s *site, args []column.Value) (column.Value, error) {
-		if args[1].Null {
-			return column.Value{Null: !test.lenient}, nil
+	row := func(s *site, args []column.Value) (column.Value, error) {
+		array := args[1]
+		if array.Null {
+			return column.Value{Null: !s.call.lenient}, nil
 		}
-		result, array := column.BoolValue(all), args[1]
-		for args[1] = range array.Elements() {
-			outcome, err := (&site{call: test}).apply(args)
-			if err != nil || !outcome.Null && outcome.True() != all {
+		result := column.BoolValue(c.all)
+		tester := site{call: s.call, fn: test}
+		for element := range array.Elements() {
+			args[1] = element
+			outcome, err := tester.apply(args)
+			if err != nil || !outcome.Null && outcome.True() != c.all {
 				return outcome, err
 			}
 			result.Null = result.Null || outcome.Null
 		}
 		return result, nil
-	})
-	return o.named(name, name).with(seesNulls)
+	}
+	return general(column.Bool, of(c.value, column.ArrayOf(c.element)), row).with(seesNulls).implements(c, name)
 }

@@ -110,10 +110,9 @@ func randomColumn(random *rand.Rand, t column.Type) *Expr {
 func TestEveryOverloadAgreesWithTheVM(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	batches := testBatches(t, random)
-	IsFunction("") // loads the library
 	for _, g := range groups() {
 		for _, f := range g.define() {
-			for _, o := range f.overloads {
+			for _, o := range lookup(f.Name).overloads {
 				for _, d := range []Dialect{Streaming, SQL} {
 					element := of(column.Int, column.Double, column.String)[random.IntN(3)]
 					args := make([]*Expr, len(o.params))
@@ -206,7 +205,7 @@ const spread = "define function spread(bid double, ask double) return double { (
 func TestInlinedBodyAgreesWithTheVM(t *testing.T) {
 	f := defineFunction(t, spread)
 	e, err := bindText(testBinder(Streaming, f), "spread(coalesce(double1, 1), coalesce(double2, 0)) + spread(double2, int1)")
-	if err != nil || f.inlined == nil {
+	if err != nil || f.overloads[0].callee.(bodyCallee).body.inlined == nil {
 		t.Fatalf("not inlined: %v", err)
 	}
 	checkAgainstVM(t, e, testBatches(t, rand.New(rand.NewPCG(7, 8))))

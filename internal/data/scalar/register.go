@@ -60,7 +60,6 @@ func register(doc Function, fn any, aggregate bool) error {
 	}
 	f.Function = doc
 	f.Group, f.Signature = cmp.Or(doc.Group, "Registered"), cmp.Or(doc.Signature, doc.Name+"(...)")
-	library.once.Do(loadLibrary)
 	library.Lock()
 	defer library.Unlock()
 	return add(f)

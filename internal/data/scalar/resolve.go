@@ -162,7 +162,7 @@ func (b *Binder) invoke(pos sql.Pos, o *overload, element column.Type, args []*E
 	e := newCall(pos, o, settle(o.result, element), converted...)
 	e.lenient, e.flavor = b.Dialect == Streaming, flavorOfCall(e, args)
 	// A failure waits for a row to reach it: the call may be in a branch that none takes.
-	e, _ = fold(e)
+	e, _ = fold(e, o)
 	return bounded(e)
 }
 
@@ -174,7 +174,7 @@ func bounded(e *Expr) (*Expr, error) {
 }
 
 // fold computes a call of constants. With an error it returns the call.
-func fold(e *Expr) (*Expr, error) {
+func fold(e *Expr, fn *overload) (*Expr, error) {
 	if e.Volatile() || slices.ContainsFunc(e.args, func(arg *Expr) bool { return arg.form != constantForm }) {
 		return e, nil
 	}
@@ -182,7 +182,7 @@ func fold(e *Expr) (*Expr, error) {
 	for i, arg := range e.args {
 		values[i] = arg.value
 	}
-	value, err := (&site{call: e}).apply(values)
+	value, err := (&site{call: e, fn: fn}).apply(values)
 	if err != nil {
 		return e, err
 	}

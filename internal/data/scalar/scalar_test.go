@@ -123,7 +123,6 @@ func TestFunctionsPageIsCurrent(t *testing.T) {
 	intro, _, _ := strings.Cut(string(current), marker)
 	page := bytes.NewBufferString(intro + marker)
 	cell := strings.NewReplacer("|", `\|`).Replace
-	IsFunction("") // loads the library
 	for _, g := range groups()[1:] {
 		fmt.Fprintf(page, "\n## %s\n\n| Function | Gives | Example | Result |\n|---|---|---|---|\n", g.title)
 		for _, f := range library.listed {

@@ -59,6 +59,7 @@ type cursor struct {
 // site is the state of one call in a program.
 type site struct {
 	call *Expr
+	fn   *overload // the code of call
 	at   *cursor
 	id   uint64 // of a call that draws
 
@@ -73,7 +74,7 @@ type site struct {
 
 // apply computes one row, with the rules for nulls and errors.
 func (s *site) apply(args []column.Value) (column.Value, error) {
-	fn, none := s.call.fn, column.NullOf(s.call.Type)
+	fn, none := s.fn, column.NullOf(s.call.Type)
 	if fn.traits&seesNulls == 0 && slices.ContainsFunc(args, func(v column.Value) bool { return v.Null }) {
 		if fn.onNull != nil {
 			return *fn.onNull, nil
@@ -98,7 +99,7 @@ func (s *site) failure(err error) error {
 	case err == nil, isUnfit && s.call.lenient, errors.Is(err, errNull):
 		return nil
 	case errors.Is(err, errDomain):
-		return sql.Errorf(s.call.Pos, sql.NumericValueOutOfRange, "input is out of range for %s", s.call.fn.name)
+		return sql.Errorf(s.call.Pos, sql.NumericValueOutOfRange, "input is out of range for %s", s.fn.name)
 	}
 	return placed(s.call.Pos, err)
 }

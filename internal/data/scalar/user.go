@@ -26,18 +26,39 @@ type UserFunction struct {
 	Params    column.Schema // for an aggregate, the types of one row's arguments
 	Results   column.Schema // a single result has no name
 
-	usesData  bool // Siddhi's form, which takes any arguments as the array data
-	body      string
-	bodyPos   sql.Pos
-	program   *vm.Program
-	inlined   *Expr // the body as kernels, if it is plain arithmetic
-	overloads []*overload
+	usesData  bool        // Siddhi's form, which takes any arguments as the array data
+	overloads []*overload // by result
+}
+
+// body is the definition of a user's function as plain data, which calls refer to.
+type body struct {
+	name            string
+	aggregate       bool
+	params, results column.Schema
+	usesData        bool
+	text            string
+	pos             sql.Pos
+	inlined         *Expr // the body as kernels, if it is plain arithmetic
+}
+
+// bodyCallee computes one result of a user's function.
+type bodyCallee struct {
+	body   *body
+	result int
+}
+
+func (c bodyCallee) overload() *overload {
+	program, err := c.body.compile()
+	if err != nil {
+		panic(err) // DefineFunction has compiled the same text
+	}
+	return c.running(program)
 }
 
 // DefineFunction checks and compiles a definition.
 func DefineFunction(def *sql.DefineFunction) (*UserFunction, error) {
 	f := &UserFunction{
-		Name: def.Name.Text, Aggregate: def.Aggregate, usesData: def.Language.Text != "", body: def.Body, bodyPos: def.BodyPos,
+		Name: def.Name.Text, Aggregate: def.Aggregate, usesData: def.Language.Text != "",
 	}
 	if f.usesData && !def.Language.Is("expr") {
 		return nil, sql.Errorf(def.Language.Pos, sql.FeatureNotSupported, "a function cannot be written in %s", def.Language.Text).
@@ -58,11 +79,16 @@ func DefineFunction(def *sql.DefineFunction) (*UserFunction, error) {
 	case !f.Aggregate && len(f.Results) != 1:
 		return nil, sql.Errorf(def.Name.Pos, sql.InvalidFunctionDefinition, "function %s must have one result", f.Name)
 	}
-	if err := f.compile(); err != nil {
+	b := &body{name: f.Name, aggregate: f.Aggregate, params: f.Params, results: f.Results, usesData: f.usesData, text: def.Body, pos: def.BodyPos}
+	if err := b.check(); err != nil {
+		return nil, err
+	}
+	program, err := b.compile()
+	if err != nil {
 		return nil, err
 	}
 	for i := range f.Results {
-		f.overloads = append(f.overloads, f.overload(i))
+		f.overloads = append(f.overloads, bodyCallee{b, i}.running(program))
 	}
 	return f, nil
 }
@@ -92,27 +118,29 @@ func (b *Binder) applyUser(pos sql.Pos, f *UserFunction, args []*Expr) (*Expr, e
 			args[i] = arg
 		}
 	}
-	e, _ := fold(f.Call(pos, 0, args...))
+	e, _ := fold(f.Call(pos, 0, args...), f.overloads[0])
 	return bounded(e)
 }
 
-func (f *UserFunction) overload(result int) *overload {
-	o := general(f.Results[result].Type, nil, func(s *site, args []column.Value) (column.Value, error) {
+// running returns the overload that runs the compiled body.
+func (c bodyCallee) running(program *vm.Program) *overload {
+	f, result := c.body, c.result
+	o := general(f.results[result].Type, nil, func(s *site, args []column.Value) (column.Value, error) {
 		if s.body == nil {
 			s.body = &bodyRun{env: map[string]any{}}
 		}
-		value, err := f.run(s.body, args)
+		value, err := f.run(program, s.body, args)
 		if err != nil || value == nil {
 			return null, err
 		}
 		return f.pick(value, result)
-	}).named(f.Name, "").with(seesNulls)
+	}).implements(c, f.name).with(seesNulls)
 	if f.inlined == nil {
 		return o
 	}
 	interpreted := o.kernel
 	o.kernel = func(s *site) kernel {
-		slow, input := interpreted(s), column.Batch{Cols: make([]column.Vector, len(f.Params))}
+		slow, input := interpreted(s), column.Batch{Cols: make([]column.Vector, len(f.params))}
 		quick, err := Compile(f.inlined)
 		return func(args []*column.Vector) {
 			if err != nil || slices.ContainsFunc(args, (*column.Vector).MayHaveNulls) {
@@ -142,7 +170,7 @@ func (r *bodyRun) spend(steps int) error {
 	return nil
 }
 
-func (f *UserFunction) run(r *bodyRun, args []column.Value) (any, error) {
+func (f *body) run(program *vm.Program, r *bodyRun, args []column.Value) (any, error) {
 	r.steps, r.env[runName] = maxBodySteps, r
 	var data []any
 	for i, arg := range args {
@@ -153,46 +181,46 @@ func (f *UserFunction) run(r *bodyRun, args []column.Value) (any, error) {
 		if f.usesData {
 			data = append(data, value)
 		} else {
-			r.env[f.Params[i].Name] = value
+			r.env[f.params[i].Name] = value
 		}
 	}
 	if f.usesData {
 		r.env["data"] = data
 	}
 	r.machine.MemoryBudget = uint(r.steps)
-	value, err := r.machine.Run(f.program, r.env)
+	value, err := r.machine.Run(program, r.env)
 	if err != nil {
 		return nil, f.inBody(err, sql.DataException)
 	}
 	return value, nil
 }
 
-func (f *UserFunction) pick(value any, result int) (column.Value, error) {
-	field := f.Results[result]
-	if named, ok := value.(map[string]any); ok && field.Name != "" && (len(f.Results) > 1 || field.Type != column.Object) {
+func (f *body) pick(value any, result int) (column.Value, error) {
+	field := f.results[result]
+	if named, ok := value.(map[string]any); ok && field.Name != "" && (len(f.results) > 1 || field.Type != column.Object) {
 		value = named[field.Name]
-	} else if list, ok := asList(value); len(f.Results) > 1 {
-		if !ok || len(list) != len(f.Results) {
-			return null, problem(sql.DatatypeMismatch, "%s must return a list of %d values", f.Name, len(f.Results))
+	} else if list, ok := asList(value); len(f.results) > 1 {
+		if !ok || len(list) != len(f.results) {
+			return null, problem(sql.DatatypeMismatch, "%s must return a list of %d values", f.name, len(f.results))
 		}
 		value = list[result]
 	}
 	converted, err := fromBody(value, field.Type)
 	if err != nil {
-		return null, problem(sql.DatatypeMismatch, "%s must return %s: %v", f.Name, field.Type, placed(sql.Pos{}, err).Message)
+		return null, problem(sql.DatatypeMismatch, "%s must return %s: %v", f.name, field.Type, placed(sql.Pos{}, err).Message)
 	}
 	return converted, nil
 }
 
 // inBody places an error of expr in the statement that defined the function.
-func (f *UserFunction) inBody(err error, code sql.Code) *sql.Error {
-	pos, message := f.bodyPos, err.Error()
+func (f *body) inBody(err error, code sql.Code) *sql.Error {
+	pos, message := f.pos, err.Error()
 	if located, ok := errors.AsType[*file.Error](err); ok {
 		message = located.Message
-		pos.Offset += runeOffset(f.body, int64(located.From))
+		pos.Offset += runeOffset(f.text, int64(located.From))
 	}
 	if cause, ok := errors.AsType[*sql.Error](err); ok {
 		code, message = cause.Code, cause.Message
 	}
-	return sql.Errorf(pos, code, "in %s: %s", f.Name, message)
+	return sql.Errorf(pos, code, "in %s: %s", f.name, message)
 }

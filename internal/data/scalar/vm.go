@@ -27,6 +27,7 @@ type translation struct {
 	sites     map[string]*site
 	variables map[string]*letNode
 	shared    map[int]string // the variable that stands for each variableForm
+	overloads map[callee]*overload
 	declared  int
 	drawing   int
 	at        cursor
@@ -37,7 +38,7 @@ func newTranslation() *translation {
 	return &translation{
 		config:  &conf.Config{Functions: conf.FunctionsTable{}, ShortCircuit: true},
 		samples: map[string]any{}, inputs: map[string]*Expr{}, sites: map[string]*site{},
-		variables: map[string]*letNode{}, shared: map[int]string{},
+		variables: map[string]*letNode{}, shared: map[int]string{}, overloads: map[callee]*overload{},
 	}
 }
 
@@ -57,7 +58,7 @@ func (t *translation) emit(e *Expr) ast.Node {
 }
 
 func (t *translation) emitCall(e *Expr) ast.Node {
-	if e.fn == shareOverload {
+	if e.callee == withControl {
 		let := t.declare(t.emit(e.args[0]))
 		t.shared[e.index] = let.Name
 		let.Expr = t.emit(e.args[1])
@@ -68,12 +69,12 @@ func (t *translation) emitCall(e *Expr) ast.Node {
 		args[i] = t.emit(arg)
 	}
 	switch {
-	case e.fn == ifOverload:
+	case e.callee == ifControl:
 		return choice(args[0], true, args[1], args[2])
-	case e.fn == coalesceOverload:
+	case e.callee == coalesceControl:
 		return &ast.BinaryNode{Operator: "??", Left: args[0], Right: args[1]}
-	case (e.fn.key == "and" || e.fn.key == "or") && e.args[1].traits&costly != 0:
-		let, decisive := t.declare(args[0]), e.fn.key == "or"
+	case (e.name == "and" || e.name == "or") && e.args[1].traits&costly != 0:
+		let, decisive := t.declare(args[0]), e.name == "or"
 		let.Expr = choice(&ast.IdentifierNode{Value: let.Name}, decisive,
 			&ast.ConstantNode{Value: decisive}, t.call(e, &ast.IdentifierNode{Value: let.Name}, args[1]))
 		return let
@@ -95,8 +96,8 @@ func choice(test ast.Node, wanted bool, yes, no ast.Node) ast.Node {
 const mostTypedArguments = 100
 
 func (t *translation) call(e *Expr, args ...ast.Node) ast.Node {
-	s := &site{call: e, at: &t.at, out: column.Vector{Type: e.Type}}
-	if e.fn.traits&draws != 0 {
+	s := &site{call: e, fn: t.overload(e.callee), at: &t.at, out: column.Vector{Type: e.Type}}
+	if e.ownTraits&draws != 0 {
 		t.drawing++
 		s.id = mix(siteOf(e.Pos) + uint64(t.drawing))
 	}
@@ -112,6 +113,14 @@ func (t *translation) call(e *Expr, args ...ast.Node) ast.Node {
 		return box(result), err
 	}}
 	return &ast.CallNode{Callee: &ast.IdentifierNode{Value: name}, Arguments: args}
+}
+
+// overload makes the code of a callee once for all its calls.
+func (t *translation) overload(c callee) *overload {
+	if t.overloads[c] == nil {
+		t.overloads[c] = c.overload()
+	}
+	return t.overloads[c]
 }
 
 // siteOf identifies a call by the rest of its statement, which unlike its
