@@ -27,10 +27,19 @@ const (
 // Modes lists them all.
 var Modes = []Mode{Plain, Cuts, Restore}
 
+// newHost returns an empty engine with a manual clock.
+func (m Mode) newHost(seed uint64) *engine.Host {
+	options := engine.Options{ManualClock: true, RestoreAlways: m == Restore}
+	if m == Cuts {
+		options.CutSeed = max(seed, 1)
+	}
+	return engine.NewHost(options)
+}
+
 // RunLocal runs the file in an engine of its own. The seed decides where Cuts cuts.
 func (f *File) RunLocal(ctx context.Context, mode Mode, seed uint64) error {
-	target := newLocal(ctx, mode, seed)
-	defer target.close()
+	target := NewLocal(ctx, mode.newHost(seed))
+	defer target.Close()
 	err := f.Run(target)
 	if err != nil && mode != Plain {
 		return fmt.Errorf("with --mode %s --seed %d:\n%w", mode, seed, err)
@@ -40,9 +49,9 @@ func (f *File) RunLocal(ctx context.Context, mode Mode, seed uint64) error {
 
 // UpdateLocal runs the file in an engine of its own, and returns its text with the results that it gave.
 func (f *File) UpdateLocal(ctx context.Context) (text string, changed bool, err error) {
-	target := newLocal(ctx, Plain, 0)
-	defer target.close()
-	text, err = f.update(target)
+	target := NewLocal(ctx, Plain.newHost(0))
+	defer target.Close()
+	text, err = f.Update(target)
 	return text, text != f.source.Text, err
 }
 
@@ -51,29 +60,26 @@ const maxFetchWait = 10 * time.Second
 
 var errFetchWaits = sql.Errorf(sql.Pos{}, sql.QueryCanceled, "fetch has waited %v for a row", maxFetchWait)
 
-// local is a Target in this process, with a manual clock.
-type local struct {
+// Local is a Target in this process.
+type Local struct {
 	ctx     context.Context
 	host    *engine.Host
 	session *session.Session
 }
 
-func newLocal(ctx context.Context, mode Mode, seed uint64) *local {
-	options := engine.Options{ManualClock: true, RestoreAlways: mode == Restore}
-	if mode == Cuts {
-		options.CutSeed = max(seed, 1)
-	}
-	host := engine.NewHost(options)
-	return &local{ctx, host, session.New(host, session.Options{})}
+// NewLocal returns a client of a host, and takes the host over.
+func NewLocal(ctx context.Context, host *engine.Host) *Local {
+	return &Local{ctx, host, session.New(host, session.Options{})}
 }
 
-func (l *local) close() {
+// Close also closes the host.
+func (l *Local) Close() {
 	l.session.Close()
 	l.host.Close()
 }
 
 // Exec implements Target. A panic fails the statement, even if the engine went on after it.
-func (l *local) Exec(step Step) (table Table, err error) {
+func (l *Local) Exec(step Step) (table Table, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = sql.Errorf(sql.Pos{}, sql.InternalError, "internal error: %v\n%s", cause, debug.Stack())

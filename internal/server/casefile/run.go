@@ -8,7 +8,7 @@ import (
 	"github.com/freshet-sql/freshet/sql"
 )
 
-// Target executes the statements of one file, in an engine that starts empty.
+// Target executes the statements of one file.
 type Target interface {
 	Exec(step Step) (Table, error)
 }
@@ -29,9 +29,9 @@ func (f *File) Run(target Target) error {
 	return errors.Join(failures...)
 }
 
-// update writes down results, also after queries that had none. Expectations that hold
-// stay as they are written. An unexpected error is never written down: it is returned.
-func (f *File) update(target Target) (string, error) {
+// Update returns the text of the file with the results that it gave, also after queries that had none.
+// Expectations that hold stay as they are written. An unexpected error is never written down: it is returned.
+func (f *File) Update(target Target) (string, error) {
 	var text strings.Builder
 	copied := 0
 	for _, step := range f.steps {

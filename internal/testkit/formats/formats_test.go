@@ -1,0 +1,179 @@
+package formats
+
+import (
+	"crypto/sha256"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/store"
+	"github.com/freshet-sql/freshet/internal/server/casefile"
+	"github.com/freshet-sql/freshet/internal/testkit/spawned"
+	"github.com/freshet-sql/freshet/internal/testkit/wirecase"
+)
+
+const root = "../../../" + Root
+
+var (
+	record  = flag.String("record", "", "record the samples of this `format`; scripts/record-format sets it")
+	binary  = flag.String("binary", "", "the `program` that -record runs")
+	correct = flag.Bool("correct", false, "rewrite expected rows to those of a replay of the whole log; only for a corrected result")
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// TestSamples goes on from each sample in three ways, which must all give its rows.
+func TestSamples(t *testing.T) {
+	samples, err := Find(root + "/*/*")
+	must(t, err)
+	for _, sample := range samples {
+		t.Run(strings.TrimPrefix(filepath.ToSlash(string(sample)), root+"/"), func(t *testing.T) {
+			t.Parallel()
+			if *correct {
+				correctRows(t, sample)
+			}
+			after, err := casefile.Read(sample.After())
+			must(t, err)
+			t.Run("checkpoint", func(t *testing.T) {
+				target, _ := open(t, withoutFirstLog(t, sample))
+				must(t, after.Run(target))
+			})
+			t.Run("log", func(t *testing.T) {
+				target, _ := open(t, withoutCheckpoint(t, sample))
+				must(t, after.Run(target))
+			})
+			t.Run("reopened", func(t *testing.T) {
+				dir := unpack(t, sample, "")
+				_, stop := open(t, dir)
+				stop() // which writes a checkpoint in the current format
+				target, _ := open(t, dir)
+				must(t, after.Run(target))
+			})
+		})
+	}
+}
+
+// withoutFirstLog leaves no way to rebuild the state, so the checkpoint itself has to load.
+func withoutFirstLog(t *testing.T, sample Sample) string {
+	return unpack(t, sample, "00000000000000000001.log")
+}
+
+// withoutCheckpoint has every entry replayed, the definitions included.
+func withoutCheckpoint(t *testing.T, sample Sample) string { return unpack(t, sample, "*.checkpoint") }
+
+// unpack returns a copy of a sample's data directory, less the one file that a pattern matches.
+func unpack(t *testing.T, sample Sample, remove string) string {
+	dir := t.TempDir()
+	must(t, sample.Unpack(dir))
+	if remove == "" {
+		return dir
+	}
+	files, err := filepath.Glob(filepath.Join(dir, remove))
+	if len(files) != 1 {
+		t.Fatalf("%s matches %v: %v", remove, files, err)
+	}
+	must(t, os.Remove(files[0]))
+	return dir
+}
+
+// open recovers an engine from a data directory. It ends with the test, or earlier at stop.
+func open(t *testing.T, dir string) (target casefile.Target, stop func()) {
+	data, err := store.Open(dir, store.Options{})
+	must(t, err)
+	host := engine.NewHost(engine.Options{ManualClock: true})
+	local := casefile.NewLocal(t.Context(), host)
+	stop = sync.OnceFunc(func() {
+		local.Close()
+		must(t, data.Close())
+	})
+	t.Cleanup(stop)
+	must(t, host.Recover(t.Context(), engine.Durability{Log: data, Warn: func(err error) { t.Log(err) }}))
+	return local, stop
+}
+
+// correctRows takes the rows from a replay, so that a checkpoint which loads wrongly still fails.
+func correctRows(t *testing.T, sample Sample) {
+	after, err := casefile.Read(sample.After())
+	must(t, err)
+	target, _ := open(t, withoutCheckpoint(t, sample))
+	text, err := after.Update(target)
+	must(t, err)
+	must(t, os.WriteFile(sample.After(), []byte(text), 0o666))
+}
+
+func TestReleasedSamplesAreUnchanged(t *testing.T) {
+	marks, err := filepath.Glob(root + "/*/" + sumsName)
+	if len(marks) == 0 {
+		t.Fatal("no format is marked as released", err)
+	}
+	for _, mark := range marks {
+		format := filepath.Dir(mark)
+		sums, err := os.ReadFile(mark)
+		must(t, err)
+		for line := range strings.Lines(string(sums)) {
+			want, path, _ := strings.Cut(strings.TrimSpace(line), "  ")
+			archive, err := os.ReadFile(filepath.Join(format, path))
+			must(t, err)
+			if fmt.Sprintf("%x", sha256.Sum256(archive)) != want {
+				t.Errorf("%s/%s is not what was released", format, path)
+			}
+		}
+		if err := Sample(filepath.Join(format, "new")).checkUnreleased(); err == nil {
+			t.Errorf("the recorder would write to %s", format)
+		}
+	}
+}
+
+func scriptNames(t *testing.T) (names []string) {
+	paths, err := filepath.Glob(root + "/scripts/*.sql")
+	must(t, err)
+	for _, path := range paths {
+		names = append(names, strings.TrimSuffix(filepath.Base(path), ".sql"))
+	}
+	return names
+}
+
+func TestRecord(t *testing.T) {
+	if *record == "" {
+		t.Skip("scripts/record-format runs this")
+	}
+	for _, name := range scriptNames(t) {
+		t.Run(name, func(t *testing.T) {
+			script, err := ReadScript(root, name)
+			must(t, err)
+			dir := t.TempDir()
+			target := serve(t, dir)
+			_, err = Run(target, script.Before)
+			must(t, err)
+			// All that was acknowledged is on disk and the server is idle, so these are the files that a kill leaves.
+			sample := Sample(filepath.Join(root, *record, name))
+			must(t, sample.Pack(script.Before, dir))
+			must(t, sample.RecordAfter(target, script.After))
+		})
+	}
+}
+
+func serve(t *testing.T, dir string) casefile.Target {
+	command := exec.Command(*binary, "serve", "--listen", "127.0.0.1:0", "--clock", "manual", "--data", dir, "--checkpoint-every", "0")
+	server, err := spawned.Start(command, spawned.Listening, nil)
+	must(t, err)
+	t.Cleanup(func() { server.End(os.Kill) })
+	url, err := server.URL()
+	must(t, err)
+	conn, err := pgconn.Connect(t.Context(), url)
+	must(t, err)
+	return wirecase.Target{Context: t.Context(), Conn: conn}
+}

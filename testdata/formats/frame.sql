@@ -1,0 +1,20 @@
+{{/* What every sample has around its script, which is the template "script". */}}
+{{define "before"}}
+define stream Trades (ts timestamp, sent timestamp, n long, sym string, unused string, price double, qty int, flag bool, note string, tags string[], doc object);
+define stream Quotes (quoted timestamp, symbol string, bid double, ignored long, lots long, venue string);
+{{template "script"}}
+{{rounds 14}}
+{{block "checkpointed" .}}{{end}}
+checkpoint;
+{{rounds 2}}
+{{block "logged" .}}{{end}}
+{{rounds 1}}
+{{end}}
+
+{{define "after"}}
+{{rounds 5}}
+{{block "continued" .}}{{end}}
+{{rounds 5}}
+advance clock by 5 sec;
+flush;
+{{end}}
