@@ -9,7 +9,17 @@ type Set struct {
 	Default bool   // reset, or set ... to default
 	Reset   bool   // it was spelled reset
 	Local   bool
+	Modes   ModeScope // empty unless the value is a transaction's modes
 }
+
+// ModeScope says which transactions get the modes of a [Set], in the words that say it.
+type ModeScope string
+
+// The scopes of modes.
+const (
+	TransactionModes ModeScope = "transaction"
+	SessionModes     ModeScope = "session characteristics as transaction"
+)
 
 // Show is show name: a setting, "all", or "streams", "tables", "queries" and the like.
 // The spellings in several words give "timezone", "transaction_isolation" and "session_authorization".

@@ -6,7 +6,8 @@ func (p *parser) copy() *Copy {
 		c.Query = p.rowSource()
 		p.expect(")", "to")
 	} else {
-		c.Table, c.Columns = p.relationName(), p.optionalNames()
+		c.Table = p.relationName()
+		c.Columns = p.optionalNames()
 		c.From = p.choose("from", "to") == "from"
 	}
 	switch {

@@ -14,7 +14,8 @@ func (p *parser) annotation() *Annotation {
 	defer p.leave(p.enter())
 	a := &Annotation{Pos: p.posOf(p.advance()), Name: p.name()}
 	if p.accept(":") {
-		a.Namespace, a.Name = a.Name, p.name()
+		a.Namespace = a.Name
+		a.Name = p.name()
 	}
 	if !p.accept("(") || p.accept(")") {
 		return a

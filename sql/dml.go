@@ -1,8 +1,7 @@
 package sql
 
-// PostgreSQL's on conflict, returning, update ... from and delete ... using are
-// not in tidb's grammar. So the outline of a change is read here, and tidb gets
-// the queries, joins and expressions inside it.
+// PostgreSQL's on conflict, returning, update ... from and delete ... using are not in tidb's
+// grammar. So a write is parsed here, and tidb gets the queries and joins inside it.
 
 func (p *parser) insert() *Insert {
 	p.expect("insert", "into")
@@ -19,7 +18,7 @@ func (p *parser) insert() *Insert {
 		p.expect("default", "values")
 		s.Query = &Select{span: span{Pos: pos}, Body: &Values{Pos: pos, Rows: [][]Expr{{&Default{Pos: pos}}}}}
 	case p.at("values") && p.findOuter("union", "intersect", "except", "order", "limit", "offset", "fetch") < 0:
-		s.Query = &Select{span: span{Pos: p.pos()}, Body: p.plainValues()}
+		s.Query = &Select{span: span{Pos: p.pos()}, Body: p.values(p.insertedCell)}
 	case p.atAny("select", "with", "values", "table", "("):
 		s.Query = p.sqlQuery()
 	default:
@@ -34,10 +33,7 @@ func (p *parser) insert() *Insert {
 
 // writeAfterWith parses a with clause and the write that it serves. That of an insert moves to its query.
 func (p *parser) writeAfterWith() Statement {
-	r := p.newRewriter()
-	r.with()
-	r.emptySelect()
-	query := r.parse()
+	query := p.sqlWith()
 	switch p.keyword() {
 	case "update":
 		s := p.update()
@@ -49,46 +45,25 @@ func (p *parser) writeAfterWith() Statement {
 		return s
 	}
 	s := p.insert()
-	query.Pos, query.Body, s.Query = s.Query.Pos, withoutParentheses(s.Query), query
+	query.Pos = s.Query.Pos
+	query.Body = withoutParentheses(s.Query)
+	s.Query = query
 	return s
 }
 
-// plainValues reads rows straight from the tokens. Only a cell that is more than a constant costs a call of tidb.
-func (p *parser) plainValues() *Values {
-	values := &Values{Pos: p.posOf(p.advance())}
-	// A cell and its comma are two tokens or more, so the rows can share one array.
-	cells := make([]Expr, 0, (len(p.tokens)-p.index)/2)
-	for more := true; more; more = p.accept(",") {
-		pos, first := p.pos(), len(cells)
-		p.expect("(")
-		for more := true; more; more = p.accept(",") {
-			cells = append(cells, p.valueOrDefault())
-		}
-		p.endList(")")
-		values.addRow(pos, cells[first:len(cells):len(cells)])
-	}
-	return values
-}
-
-func (v *Values) addRow(pos Pos, row []Expr) {
-	if len(v.Rows) > 0 && len(row) != len(v.Rows[0]) {
-		panic(Errorf(pos, SyntaxError, "values lists must all be the same length: this one has %d, and the first has %d",
-			len(row), len(v.Rows[0])))
-	}
-	v.Rows = append(v.Rows, row)
-}
-
-func (p *parser) valueOrDefault() Expr {
-	start := p.index
+// insertedCell parses a cell of insert ... values. There may be millions, most of them bare constants.
+func (p *parser) insertedCell() Expr {
+	p.cellStart = p.index
 	if literal := p.constant(); literal != nil && p.atAny(",", ")") {
 		return literal
 	}
-	p.index = start
-	switch {
-	case p.kind() == paramToken && p.then(",", ")"):
-		return p.param()
-	case p.at("default"):
-		return &Default{Pos: p.posOf(p.advance())}
+	p.index = p.cellStart
+	return p.valueOrDefault()
+}
+
+func (p *parser) valueOrDefault() Expr {
+	if pos := p.pos(); p.accept("default") {
+		return &Default{Pos: pos}
 	}
 	return p.sqlExpr()
 }
@@ -103,7 +78,8 @@ func (p *parser) onConflict() *OnConflict {
 	}
 	p.expect("do")
 	if p.choose("nothing", "update") == "update" {
-		c.Set, c.Where = p.sqlAssignments(), p.sqlWhere()
+		c.Set = p.sqlAssignments()
+		c.Where = p.sqlWhere()
 	}
 	return c
 }
@@ -122,7 +98,8 @@ func (p *parser) sqlAssignments() []Assignment {
 		if p.atSubquery() {
 			panic(unsupported(p.pos(), "setting several columns from one subquery").WithHint("use update ... from"))
 		}
-		pos, values := p.pos(), parenthesised(p, p.valueOrDefault)
+		pos := p.pos()
+		values := parenthesised(p, p.valueOrDefault)
 		if len(values) != len(columns) {
 			panic(Errorf(pos, SyntaxError, "number of columns does not match number of values"))
 		}
@@ -144,7 +121,7 @@ func (p *parser) returning() []SelectItem {
 	if !p.accept("returning") {
 		return nil
 	}
-	return p.selectPart(func(r *rewriter) { r.selectItems() }).Items
+	return commaList(p, p.sqlSelectItem)
 }
 
 func (p *parser) update() *Update {
@@ -155,9 +132,10 @@ func (p *parser) update() *Update {
 	}
 	s.Set = p.sqlAssignments()
 	if p.at("from") {
-		s.From = p.selectPart((*rewriter).from).From
+		s.From = p.sqlFrom()
 	}
-	s.Where, s.Returning = p.sqlWhere(), p.returning()
+	s.Where = p.sqlWhere()
+	s.Returning = p.returning()
 	return s
 }
 
@@ -165,8 +143,9 @@ func (p *parser) delete() *Delete {
 	p.expect("delete", "from")
 	s := &Delete{Table: p.tableName(), Alias: p.alias()}
 	if p.at("using") {
-		s.Using = p.selectPart((*rewriter).from).From
+		s.Using = p.sqlFrom()
 	}
-	s.Where, s.Returning = p.sqlWhere(), p.returning()
+	s.Where = p.sqlWhere()
+	s.Returning = p.returning()
 	return s
 }

@@ -43,10 +43,12 @@ func (l *lexer) next() token {
 	start, kind := l.at, endToken
 	switch {
 	case !closed:
-		kind, l.at = unclosedToken, len(l.text)
+		kind = unclosedToken
+		l.at = len(l.text)
 	case start < len(l.text):
 		var length int
-		if kind, length = scan(l.text[start:]); length < 0 {
+		kind, length = scan(l.text[start:])
+		if length < 0 {
 			kind, length = unclosedToken, len(l.text)-start
 		}
 		l.at += length
@@ -159,7 +161,7 @@ func skipDigits(s string, i int) int {
 func wordLength(s string, dollars bool) int {
 	for i, r := range s {
 		switch {
-		case 'a' <= r|' ' && r|' ' <= 'z' || r == '_' || '0' <= r && r <= '9':
+		case 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || r == '_' || '0' <= r && r <= '9':
 		case r == '$' && dollars && !strings.HasPrefix(s[i:], "${") && !strings.HasPrefix(s[i:], "$$"):
 		case r >= utf8.RuneSelf && unicode.In(r, unicode.Letter, unicode.Mark, unicode.Number):
 		default:
@@ -174,7 +176,7 @@ func numberLength(s string) int {
 	if i < len(s) && s[i] == '.' && !strings.HasPrefix(s[i:], "..") {
 		i = skipDigits(s, i+1)
 	}
-	if i+1 < len(s) && s[i]|' ' == 'e' {
+	if i+1 < len(s) && (s[i] == 'e' || s[i] == 'E') {
 		digits := i + 1
 		if s[digits] == '+' || s[digits] == '-' {
 			digits++
@@ -183,13 +185,14 @@ func numberLength(s string) int {
 			i = end
 		}
 	}
+	// The letter of 10L is a suffix, but that of 10days starts a word.
 	if i < len(s) && isNumberSuffix(s[i]) && wordLength(s[i:min(i+1+utf8.UTFMax, len(s))], false) == 1 {
 		i++
 	}
 	return i
 }
 
-func isNumberSuffix(c byte) bool { return c|' ' == 'l' || c|' ' == 'f' || c|' ' == 'd' }
+func isNumberSuffix(c byte) bool { return strings.IndexByte("lLfFdD", c) >= 0 }
 
 // quotedLength measures up to the quote that matches s[open]. A doubled quote stands for itself.
 func quotedLength(s string, open int, backslashes bool) int {
@@ -233,7 +236,8 @@ func commentLength(s string) int {
 			i++
 		case "*/":
 			i++
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + 1
 			}
 		}
@@ -250,7 +254,8 @@ func bracesLength(s string) int {
 		case c == '{':
 			depth++
 		case c == '}':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + 1
 			}
 		case c == '\'' || c == '"' || c == '`':

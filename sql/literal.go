@@ -2,6 +2,7 @@ package sql
 
 import (
 	"strconv"
+	"unicode"
 )
 
 func (p *parser) newLiteral(pos Pos, kind LiteralKind, text string) *Literal {
@@ -11,7 +12,7 @@ func (p *parser) newLiteral(pos Pos, kind LiteralKind, text string) *Literal {
 	}
 	literal := &p.literals[0]
 	p.literals = p.literals[1:]
-	literal.Pos, literal.Kind, literal.Text = pos, kind, text
+	*literal = Literal{Pos: pos, Kind: kind, Text: text}
 	return literal
 }
 
@@ -34,7 +35,8 @@ func (p *parser) constant() *Literal {
 		return p.newLiteral(pos, NullLiteral, p.textOf(p.advance()))
 	case p.atAny("true", "false"):
 		literal := p.newLiteral(pos, BoolLiteral, p.text())
-		literal.Bool = p.spells(p.advance(), "true")
+		literal.Bool = p.at("true")
+		p.advance()
 		return literal
 	}
 	return nil
@@ -54,10 +56,16 @@ func (p *parser) atNumber() bool {
 	return p.kind() == numberToken || p.peek(1).kind == numberToken && p.atAny("-", "+") && !p.spells(p.peek(2), "::")
 }
 
-func (p *parser) sign() (negative bool) { return !p.accept("+") && p.accept("-") }
+// sign moves past a sign if one comes next.
+func (p *parser) sign() (negative bool) {
+	negative = p.at("-")
+	p.acceptAny("+", "-")
+	return negative
+}
 
 func (p *parser) number() *Literal {
-	pos, negative := p.pos(), p.sign()
+	pos := p.pos()
+	negative := p.sign()
 	if p.kind() != numberToken {
 		panic(p.expected("a number"))
 	}
@@ -65,9 +73,9 @@ func (p *parser) number() *Literal {
 	if next := p.peek(0); next.kind == wordToken && next.start == t.end && !p.streaming {
 		panic(p.expected("a space or an operator after the number"))
 	}
-	digits, suffix := p.textOf(t), byte(0)
+	digits, suffix := p.textOf(t), rune(0)
 	if last := digits[len(digits)-1]; isNumberSuffix(last) {
-		digits, suffix = digits[:len(digits)-1], last|' '
+		digits, suffix = digits[:len(digits)-1], unicode.ToLower(rune(last))
 	}
 	whole := skipDigits(digits, 0) == len(digits)
 	if negative {
@@ -91,7 +99,8 @@ func (p *parser) number() *Literal {
 		literal.Kind, bits = FloatLiteral, 32
 	}
 	var err error
-	if literal.Float, err = strconv.ParseFloat(digits, bits); err != nil {
+	literal.Float, err = strconv.ParseFloat(digits, bits)
+	if err != nil {
 		panic(Errorf(pos, NumericValueOutOfRange, "the number is out of range"))
 	}
 	return literal

@@ -53,7 +53,8 @@ func (p *parser) unitIsAlias() bool {
 
 // duration parses one or more numbers with units, or a bare number of milliseconds.
 func (p *parser) duration() *Literal {
-	pos, negative := p.pos(), p.sign()
+	pos := p.pos()
+	negative := p.sign()
 	if p.atString() {
 		panic(p.expected("a duration").WithHint("a duration has no quotes, as in 500 ms or 1 min 30 sec"))
 	}
@@ -70,7 +71,8 @@ func (p *parser) duration() *Literal {
 		}
 	}
 	literal := p.newLiteral(pos, DurationLiteral, p.src.Text[pos.Offset:p.tokens[p.index-1].end])
-	if literal.Int = total; negative {
+	literal.Int = total
+	if negative {
 		literal.Int = -total
 	}
 	return literal

@@ -114,7 +114,8 @@ func (p *parser) statement() Statement {
 	defer p.leave(p.enter())
 	start := p.pos()
 	var s Statement
-	if p.streaming = p.atStreaming(); p.streaming {
+	p.streaming = p.atStreaming()
+	if p.streaming {
 		s = p.streamingStatement()
 	} else {
 		s = p.sqlStatement()
@@ -133,6 +134,7 @@ func (p *parser) atStreaming() bool {
 	case "update":
 		return p.then("or") || p.spells(p.peek(max(p.findOuter("on", "from", "where"), 0)), "on")
 	case "select":
+		// select 1 as a insert into T, but not select a, update from T.
 		n := p.findOuter("from", "insert", "update", "delete")
 		return n > 1 && !p.spells(p.peek(n), "from") && p.isName(p.peek(n+1)) && !p.spellsAny(p.peek(n+1), "from", "as")
 	}

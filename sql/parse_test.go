@@ -82,7 +82,8 @@ func TestNoise(t *testing.T) {
 	for range 20_000 {
 		text := []byte("select ")
 		for range random.IntN(12) {
-			if text = append(text, pieces[random.IntN(len(pieces))]...); random.IntN(10) == 0 {
+			text = append(text, pieces[random.IntN(len(pieces))]...)
+			if random.IntN(10) == 0 {
 				text = append(text, byte(random.Uint32()))
 			}
 		}

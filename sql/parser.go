@@ -10,13 +10,17 @@ import (
 // functions here panic with an *Error, and [parser.run] returns it.
 type parser struct {
 	cursor
-	streaming bool      // the dialect: "x" is a string, not a name
-	inBounds  bool      // between starts the bounds of a window join, and is no operator
-	itemEnd   int       // the index of the token after the current item of a SQL select list
-	depth     int       // of the descent
-	height    int       // of the tallest tree made at this depth, or more
-	copied    int       // expressions that references to named windows stand for
+	streaming bool // the dialect: "x" is a string, not a name
+	inBounds  bool // between starts the bounds of a window join, and is no operator
+	itemEnd   int  // the index of the token after the current item of a SQL select list
+	windows   windowScope
 	literals  []Literal // allocated ahead, for the rows of an insert
+
+	// These enforce the limits.
+	depth     int // of the descent
+	height    int // of the tallest tree made at this depth, or more
+	copied    int // expressions that uses of named windows stand for
+	cellStart int // the index of the token that starts the last cell of insert ... values, or 0
 }
 
 // run calls parse, which must use up the tokens.
@@ -34,15 +38,21 @@ func (p *parser) run(parse func()) (err error) {
 	if p.kind() != endToken {
 		panic(p.expected("the end of the statement"))
 	}
+	p.resolveWindows() // outside a select there are none to use
 	return nil
 }
 
 // enter starts a nested construct. Use it as: defer p.leave(p.enter()).
 func (p *parser) enter() (outerHeight int) {
-	if p.depth++; p.depth > maxNesting {
+	p.depth++
+	if p.depth > maxNesting {
 		panic(Errorf(p.pos(), StatementTooComplex, "the statement is nested more than %d levels deep", maxNesting))
 	}
-	outerHeight, p.height = p.height, 0
+	if p.index-p.cellStart > maxTokens {
+		panic(tooManyTokens(p.pos(), maxTokens))
+	}
+	outerHeight = p.height
+	p.height = 0
 	return outerHeight
 }
 
@@ -53,7 +63,8 @@ func (p *parser) leave(outerHeight int) {
 
 // link counts a node that a loop puts on top of the tree so far.
 func (p *parser) link() {
-	if p.height++; p.height > maxChain {
+	p.height++
+	if p.height > maxChain {
 		panic(Errorf(p.pos(), StatementTooComplex, "more than %d operators, joins or set operations follow each other", maxChain).
 			WithHint("a long run of equalities can be written as x in (a, b, ...)"))
 	}
@@ -232,7 +243,8 @@ func (p *parser) relationName() RelationName {
 	r.Name = p.name()
 	// Of database.schema.name, the database can only be the one there is.
 	for dots := 0; dots < 2 && p.accept("."); dots++ {
-		r.Schema, r.Name = r.Name, p.name()
+		r.Schema = r.Name
+		r.Name = p.name()
 	}
 	return r
 }

@@ -1,9 +1,10 @@
 // Package sql turns the text of Freshet's language into one syntax tree.
 //
-// One lexer feeds two parsers. Queries and expressions in PostgreSQL's dialect
-// go to the tidb parser after a token rewrite, and its tree is converted at
-// once. Streaming and utility statements, and the outline of insert, update and
-// delete, go to a parser written here. Both dialects share the expression nodes.
+// There are two dialects, PostgreSQL's and the streaming one, with one lexer and one
+// set of expression nodes. The tidb parser builds the structure of each SQL query: its
+// clauses, common tables, joins and set operations (tidb_*.go). Everything else is parsed by
+// recursive descent: SQL's expressions (sql_*.go), streaming queries (stream_*.go), and
+// the other statements.
 //
 // Every node knows its place in the source, so an [Error] can show it. Names
 // of streams, columns, types and functions are left unresolved. Parsing never

@@ -22,7 +22,8 @@ type splitter struct {
 func newSplitter(src *Source) *splitter {
 	const bytesPerToken, mostReserved = 3, 1024
 	s := &splitter{lexer: lexer{text: src.Text}}
-	s.src, s.tokens = src, make([]token, 0, min(len(src.Text)/bytesPerToken+4, mostReserved))
+	s.src = src
+	s.tokens = make([]token, 0, min(len(src.Text)/bytesPerToken+4, mostReserved))
 	s.ahead = s.lexer.next()
 	return s
 }
@@ -41,15 +42,20 @@ func (s *splitter) next() bool {
 	if s.ahead.kind == endToken {
 		return false
 	}
-	s.tokens, s.open, s.err, s.unfinished = s.tokens[:0], s.open[:0], nil, false
+	s.tokens = s.tokens[:0]
+	s.open = s.open[:0]
+	s.err = nil
+	s.unfinished = false
 	s.start = int(s.ahead.start)
-	if isApp := s.annotations(); !isApp {
+	isApp := s.annotations()
+	if !isApp {
 		s.rest()
 	}
 	last := token{kind: endToken, start: int32(s.end), end: int32(s.end)}
 	s.checkText()
 	if s.sees(";") {
-		last.start, last.end, s.end = s.ahead.start, s.ahead.start, int(s.ahead.end)
+		last.start, last.end = s.ahead.start, s.ahead.start
+		s.end = int(s.ahead.end)
 	}
 	s.tokens = append(s.tokens, last)
 	return true
@@ -100,7 +106,8 @@ func (s *splitter) partition() {
 		return
 	}
 	parenthesised := s.sees("(")
-	for cases, closed := 0, false; ; {
+	for closed := false; ; {
+		cases := 0 // each open case takes an end for itself
 		for !s.atStop() {
 			closed = cases == 0 && s.sees("end")
 			if s.sees("case") {
@@ -123,7 +130,6 @@ func (s *splitter) partition() {
 			return
 		}
 		s.take()
-		cases = 0
 	}
 }
 
@@ -138,7 +144,8 @@ func (s *splitter) takeParentheses() {
 		return
 	}
 	outer := len(s.open)
-	for s.take(); len(s.open) > outer && !s.atStop(); {
+	s.take()
+	for len(s.open) > outer && !s.atStop() {
 		s.take()
 	}
 }
@@ -146,7 +153,8 @@ func (s *splitter) takeParentheses() {
 // take adds the token ahead to the statement. Past a limit it only skips it.
 func (s *splitter) take() {
 	t := s.ahead
-	s.ahead, s.end = s.lexer.next(), int(t.end)
+	s.ahead = s.lexer.next()
+	s.end = int(t.end)
 	if t.kind == unclosedToken {
 		s.unfinished = s.src.Text[t.start] == '{' && slices.ContainsFunc(s.tokens, func(t token) bool { return s.spells(t, "define") })
 		s.refuse(s.unclosed(t))

@@ -71,8 +71,10 @@ func (p *parser) exprFrom(least int) Expr {
 
 // membership parses [not] in, between or like, with its right side.
 func (p *parser) membership(x Expr) Expr {
-	pos, not := p.pos(), p.accept("not")
-	switch word := p.choose("in", "between", "like", "ilike"); {
+	pos := p.pos()
+	not := p.accept("not")
+	word := p.choose("in", "between", "like", "ilike")
+	switch {
 	case word == "between":
 		between := &Between{Pos: pos, X: x, Not: not, Low: p.value()}
 		p.expect("and")
@@ -112,8 +114,8 @@ func (p *parser) suffixed(x Expr) Expr {
 			x = p.afterIs(pos, x)
 		case p.accept("::"):
 			x = &Cast{Pos: pos, X: x, Type: p.typeName()}
-		case p.accept("["):
-			x = p.subscript(pos, x)
+		case p.at("["):
+			x = p.stageColumn(p.subscript(x, p.expr))
 		default:
 			return x
 		}
@@ -136,20 +138,28 @@ func (p *parser) afterIs(pos Pos, x Expr) Expr {
 	panic(p.expected("null, true, false or distinct from"))
 }
 
-// subscript parses the rest of x[i], x[i:j] or a pattern's x[i].name.
-func (p *parser) subscript(pos Pos, x Expr) Expr {
-	s := &Subscript{Pos: pos, X: x}
+// subscript parses [i] or [i:j] after x. Here and below, expr is the dialect's rule for an expression.
+func (p *parser) subscript(x Expr, expr func() Expr) *Subscript {
+	s := &Subscript{Pos: p.pos(), X: x}
+	p.expect("[")
 	if !p.at(":") {
-		s.Index = p.expr()
+		s.Index = expr()
 	}
-	if s.Slice = p.accept(":"); s.Slice && !p.at("]") {
-		s.Upper = p.expr()
+	s.Slice = p.accept(":")
+	if s.Slice && !p.at("]") {
+		s.Upper = expr()
 	}
 	p.expect("]")
-	stage, ok := x.(*Column)
-	if !ok || stage.Qualifier.Text != "" || s.Slice || !p.accept(".") {
+	return s
+}
+
+// stageColumn parses the rest of a pattern's stage[i].name if s starts one, and otherwise returns s.
+func (p *parser) stageColumn(s *Subscript) Expr {
+	stage, ok := s.X.(*Column)
+	if !ok || stage.Qualifier.Text != "" || s.Slice || !p.at(".") {
 		return s
 	}
+	p.advance()
 	row, ok := AsRowIndex(s.Index)
 	if !ok {
 		panic(Errorf(s.Index.Position(), SyntaxError, "the index of a pattern's row is a number from 0, last, or last - n"))
@@ -172,9 +182,9 @@ func (p *parser) operand() Expr {
 		p.expect(")")
 		return x
 	case p.accept("["), p.accept("array", "["):
-		return &Array{Pos: pos, Elements: p.exprsUntil("]")}
+		return &Array{Pos: pos, Elements: p.exprsUntil("]", p.expr)}
 	case p.at("case") && !p.then(",", ")", "as", "."):
-		return p.caseExpr()
+		return p.caseExpr(p.expr)
 	case p.at("#") && p.spells(p.peek(2), "."):
 		p.advance()
 	case !p.atName() || p.at("insert", "into") || p.at("group", "by") || p.at("order", "by"):
@@ -187,11 +197,11 @@ func (p *parser) operand() Expr {
 }
 
 // exprsUntil parses a list that may be empty, and its closing bracket.
-func (p *parser) exprsUntil(closer string) []Expr {
+func (p *parser) exprsUntil(closer string, expr func() Expr) []Expr {
 	if p.accept(closer) {
 		return nil
 	}
-	list := commaList(p, p.expr)
+	list := commaList(p, expr)
 	p.endList(closer)
 	return list
 }
@@ -200,7 +210,8 @@ func (p *parser) exprsUntil(closer string) []Expr {
 func (p *parser) column() *Column {
 	c := &Column{Pos: p.pos(), Name: p.name()}
 	for c.Schema.Text == "" && !p.at(".", "*") && p.accept(".") {
-		c.Schema, c.Qualifier, c.Name = c.Qualifier, c.Name, p.name()
+		c.Schema, c.Qualifier = c.Qualifier, c.Name
+		c.Name = p.name()
 	}
 	return c
 }
@@ -208,11 +219,15 @@ func (p *parser) column() *Column {
 func (p *parser) call() Expr {
 	call := &Call{Pos: p.pos(), Name: p.name()}
 	if p.accept(":") {
-		call.Namespace, call.Name = call.Name, p.name()
+		call.Namespace = call.Name
+		call.Name = p.name()
 	}
 	p.expect("(")
-	if call.Star = p.accept("*", ")"); !call.Star {
-		call.Distinct = !p.then(",", ")") && p.accept("distinct")
+	call.Star = p.accept("*", ")")
+	if !call.Star {
+		if !p.then(",", ")") {
+			call.Distinct = p.accept("distinct")
+		}
 		if !p.at(")") {
 			call.Args = commaList(p, p.expr)
 		}
@@ -230,18 +245,21 @@ func (p *parser) call() Expr {
 	return call
 }
 
-func (p *parser) caseExpr() Expr {
-	c := &Case{Pos: p.posOf(p.advance())}
+func (p *parser) caseExpr(expr func() Expr) Expr {
+	c := &Case{Pos: p.pos()}
+	p.expect("case")
 	if !p.at("when") {
-		c.Operand = p.expr()
+		c.Operand = expr()
 	}
 	for more := true; more; more = p.at("when") {
 		p.expect("when")
-		cond := p.expr()
+		cond := expr()
 		p.expect("then")
-		c.Whens = append(c.Whens, When{Cond: cond, Result: p.expr()})
+		c.Whens = append(c.Whens, When{Cond: cond, Result: expr()})
 	}
-	c.Else = p.exprAfter("else")
+	if p.accept("else") {
+		c.Else = expr()
+	}
 	p.expect("end")
 	return c
 }

@@ -19,7 +19,9 @@ func (p *parser) input(q *StreamQuery) {
 			q.Input = p.join(join, left)
 			return
 		}
-		q.Input, q.On, q.Range = left, p.exprAfter("on"), p.aggregationRange()
+		q.Input = left
+		q.On = p.exprAfter("on")
+		q.Range = p.aggregationRange()
 	}
 }
 
@@ -38,7 +40,9 @@ func (p *parser) aliasedInput() *StreamInput {
 	if p.accept("as") {
 		in.Alias = p.name()
 	}
-	in.Unidirectional = in.Unidirectional || p.accept("unidirectional")
+	if !in.Unidirectional {
+		in.Unidirectional = p.accept("unidirectional")
+	}
 	return in
 }
 
@@ -59,13 +63,14 @@ func (p *parser) step() Step {
 func (p *parser) stepCall(pos Pos, kind StepKind) Step {
 	step := Step{Pos: pos, Kind: kind, Name: p.name()}
 	if p.accept(":") {
-		step.Namespace, step.Name = step.Name, p.name()
+		step.Namespace = step.Name
+		step.Name = p.name()
 	}
 	if p.at(".") {
 		panic(p.unexpected().WithHint("a step is written #window.name(...) or #reorder:name(...)"))
 	}
 	if p.accept("(") {
-		step.Args = p.exprsUntil(")")
+		step.Args = p.exprsUntil(")", p.expr)
 	}
 	step.Options = p.options()
 	return step
@@ -111,7 +116,8 @@ func (p *parser) joinWords() *JoinInput {
 }
 
 func (p *parser) join(join *JoinInput, left *StreamInput) *JoinInput {
-	join.Left, join.Right = left, p.aliasedInput()
+	join.Left = left
+	join.Right = p.aliasedInput()
 	p.inBounds = join.Engine == WindowJoin
 	join.On = p.exprAfter("on")
 	p.inBounds = false
@@ -129,7 +135,8 @@ func (p *parser) join(join *JoinInput, left *StreamInput) *JoinInput {
 
 func (p *parser) engineClauses(join *JoinInput) {
 	if p.accept("time") {
-		if join.Time = commaList(p, p.column); len(join.Time) > 2 {
+		join.Time = commaList(p, p.column)
+		if len(join.Time) > 2 {
 			panic(Errorf(join.Time[2].Pos, SyntaxError, "time names at most two columns, the left and the right"))
 		}
 	}
@@ -140,9 +147,11 @@ func (p *parser) engineClauses(join *JoinInput) {
 	}
 	join.Options = p.options()
 	// With no clause in between, the last step has taken the options of the join.
-	if steps := join.Right.Steps; len(steps) > 0 && join.Right.Alias.Text == "" &&
-		join.On == nil && join.Time == nil && join.Window == nil && join.Options == nil {
-		join.Options, steps[len(steps)-1].Options = steps[len(steps)-1].Options, nil
+	hasClause := join.On != nil || join.Time != nil || join.Window != nil || join.Options != nil
+	if steps := join.Right.Steps; len(steps) > 0 && join.Right.Alias.Text == "" && !hasClause {
+		last := &steps[len(steps)-1]
+		join.Options = last.Options
+		last.Options = nil
 	}
 }
 
@@ -168,7 +177,8 @@ func (p *parser) aggregationRange() *AggregationRange {
 		return nil
 	}
 	r := &AggregationRange{Pos: p.pos()}
-	if r.From = p.exprAfter("within"); r.From != nil {
+	r.From = p.exprAfter("within")
+	if r.From != nil {
 		r.To = p.exprAfter(",")
 	}
 	r.Per = p.exprAfter("per")
@@ -218,7 +228,8 @@ func (p *parser) crossSection() *CrossSection {
 	if p.at("trigger") {
 		section.Trigger = p.sectionTrigger()
 	}
-	if section.LastBatchOnly = p.accept("last"); section.LastBatchOnly {
+	section.LastBatchOnly = p.accept("last")
+	if section.LastBatchOnly {
 		p.expect("batch", "only")
 	}
 	section.Options = p.options()
@@ -233,10 +244,12 @@ func (p *parser) sectionTrigger() SectionTrigger {
 			trigger.Kind = TriggerPerRow
 		}
 	case "every":
-		trigger.Kind, trigger.Every = TriggerEvery, p.lengthOfTime()
+		trigger.Kind = TriggerEvery
+		trigger.Every = p.lengthOfTime()
 	default:
 		p.expect("count")
-		trigger.Kind, trigger.Count = TriggerKeyCount, p.wholeNumber()
+		trigger.Kind = TriggerKeyCount
+		trigger.Count = p.wholeNumber()
 		if !p.accept("or") {
 			break
 		}

@@ -10,7 +10,8 @@ func (p *parser) letColumns() []LetColumn {
 	var columns []LetColumn
 	var references []Name // for each column, the window that it names
 	for more := true; more; more = p.accept(",") && !p.atNamedWindow() {
-		column, reference := LetColumn{Name: p.name()}, Name{}
+		var reference Name
+		column := LetColumn{Name: p.name()}
 		p.expect("=")
 		column.Expr = p.expr()
 		if p.at("over", "(") {
@@ -18,7 +19,8 @@ func (p *parser) letColumns() []LetColumn {
 		} else if p.accept("over") {
 			reference = p.name()
 		}
-		columns, references = append(columns, column), append(references, reference)
+		columns = append(columns, column)
+		references = append(references, reference)
 	}
 	windows := p.namedWindows()
 	for i, name := range references {
@@ -85,9 +87,11 @@ func (p *parser) overWindow(over *Over) {
 	case p.accept("last"):
 		over.Kind, over.Size = p.windowSize(LastRows, LastDuration)
 	case p.accept("gap"):
-		over.Kind, over.Size = GapDuration, p.lengthOfTime()
+		over.Kind = GapDuration
+		over.Size = p.lengthOfTime()
 	case p.accept("until"):
-		over.Kind, over.Until = UntilTrue, p.expr()
+		over.Kind = UntilTrue
+		over.Until = p.expr()
 	}
 }
 

@@ -86,7 +86,8 @@ func (p *patternParser) stage() *PatternStage {
 	stage := &PatternStage{Pos: p.pos(), Absent: p.accept("not")}
 	var alias Name
 	if p.then("=") {
-		if alias = p.name(); stage.Absent {
+		alias = p.name()
+		if stage.Absent {
 			panic(Errorf(alias.Pos, SyntaxError, "a stage after not has no row, so it cannot have a name"))
 		}
 		p.advance()

@@ -103,7 +103,8 @@ func (p *parser) selectItem() SelectItem {
 	}
 	item := SelectItem{Expr: p.expr()}
 	if p.accept("as") {
-		if item.Aliases = p.optionalNames(); item.Aliases == nil {
+		item.Aliases = p.optionalNames()
+		if item.Aliases == nil {
 			item.Alias = p.name()
 		}
 	}
@@ -112,7 +113,8 @@ func (p *parser) selectItem() SelectItem {
 
 // direction parses what may follow a key of an order by, in either dialect.
 func (p *parser) direction(key Expr) OrderItem {
-	item := OrderItem{Expr: key, Desc: !p.accept("asc") && p.accept("desc")}
+	item := OrderItem{Expr: key, Desc: p.at("desc")}
+	p.acceptAny("asc", "desc")
 	if p.accept("nulls") {
 		item.Nulls = NullsLast
 		if p.choose("first", "last") == "first" {
@@ -161,7 +163,8 @@ func (p *parser) output() *Output {
 			out.Events = p.events()
 		}
 		p.expect("into")
-		if out.Target = p.relationName(); p.accept("for") {
+		out.Target = p.relationName()
+		if p.accept("for") {
 			out.Events = p.events()
 		}
 		out.PartitionBy = p.exprAfter("partition", "by")
@@ -189,7 +192,8 @@ func (p *parser) output() *Output {
 func (p *parser) assignment(value func() Expr) Assignment {
 	a := Assignment{Column: p.name()}
 	if p.accept(".") {
-		a.Table, a.Column = a.Column, p.name()
+		a.Table = a.Column
+		a.Column = p.name()
 	}
 	p.expect("=")
 	a.Value = value()
@@ -207,7 +211,8 @@ func (p *parser) partition(annotations Annotations) *Partition {
 		if p.kind() == endToken {
 			panic(p.expected(`"` + closer + `"`).WithHint("a partition holds only queries that start with from"))
 		}
-		start, annotations := p.pos(), p.annotations()
+		start := p.pos()
+		annotations := p.annotations()
 		if !p.at("from") {
 			panic(p.expected("a query that starts with from"))
 		}
@@ -225,7 +230,8 @@ func (p *parser) partitionKey() PartitionKey {
 	key := PartitionKey{Value: p.expr()}
 	for p.accept("as") {
 		key.Ranges = append(key.Ranges, PartitionRange{Cond: key.Value, Label: p.stringLiteral().Text})
-		if key.Value = p.exprAfter("or"); key.Value == nil {
+		key.Value = p.exprAfter("or")
+		if key.Value == nil {
 			break
 		}
 		if !p.at("as") {

@@ -117,8 +117,14 @@ func (p *parser) set() *Set {
 		p.accept("session")
 	}
 	pos := p.pos()
-	if p.accept("transaction") || p.accept("session", "characteristics", "as", "transaction") {
-		set.Name, set.Value = Name{Pos: pos, Text: "transaction"}, strings.Join(p.transactionModes(), ", ")
+	if p.accept("session", "characteristics", "as", "transaction") {
+		set.Modes = SessionModes
+	} else if p.accept("transaction") {
+		set.Modes = TransactionModes
+	}
+	if set.Modes != "" {
+		set.Name = Name{Pos: pos, Text: "transaction"}
+		set.Value = strings.Join(p.transactionModes(), ", ")
 		return set
 	}
 	zone := p.at("time", "zone")
@@ -130,7 +136,9 @@ func (p *parser) set() *Set {
 	if !p.acceptAny("to", "=") && !bare {
 		panic(p.expected(`"to" or "="`))
 	}
-	if set.Default = p.accept("default") || zone && p.accept("local"); !set.Default {
+	if p.accept("default") || zone && p.accept("local") {
+		set.Default = true
+	} else {
 		set.Value = strings.Join(commaList(p, p.settingValue), ", ")
 	}
 	return set
@@ -215,10 +223,13 @@ func (p *parser) isolationLevel() string {
 func (p *parser) declare() *Declare {
 	d := &Declare{Name: p.name()}
 	for p.atAny("binary", "insensitive", "asensitive", "no", "scroll") {
-		d.Binary = p.spells(p.advance(), "binary") || d.Binary
+		d.Binary = d.Binary || p.at("binary")
+		p.advance()
 	}
 	p.expect("cursor")
-	d.Hold = !p.accept("without", "hold") && p.accept("with", "hold")
+	if !p.accept("without", "hold") {
+		d.Hold = p.accept("with", "hold")
+	}
 	p.expect("for")
 	d.Query = p.rowSource()
 	return d
@@ -245,7 +256,8 @@ func (p *parser) fetch(f *Fetch) *Fetch {
 			panic(Errorf(p.pos(), ObjectNotInPrerequisiteState, "cursor can only scan forward"))
 		}
 		p.acceptAny("next", "forward")
-		if f.All = p.accept("all"); p.kind() == numberToken {
+		f.All = p.accept("all")
+		if p.kind() == numberToken {
 			f.Count = p.wholeNumber().Int
 		}
 		p.acceptAny("from", "in")
@@ -266,7 +278,9 @@ func (p *parser) explain() *Explain {
 			}
 		}
 	}
-	e.Analyze = p.acceptAny("analyze", "analyse") || e.Analyze
+	if p.acceptAny("analyze", "analyse") {
+		e.Analyze = true
+	}
 	p.accept("verbose")
 	if p.at("query") && p.peek(1).kind != endToken {
 		p.advance()
@@ -297,6 +311,7 @@ func (p *parser) drop() *Drop {
 	d := &Drop{Kind: p.choose("query", "stream", "table", "window", "trigger", "function", "aggregate", "aggregation", "partition")}
 	d.IfExists = p.accept("if", "exists")
 	d.Names = commaList(p, p.objectName)
-	d.Cascade = !p.accept("restrict") && p.accept("cascade")
+	d.Cascade = p.at("cascade")
+	p.acceptAny("restrict", "cascade")
 	return d
 }

@@ -15,10 +15,11 @@ func ReplaceVariables(text string, value func(name string) string) string {
 
 // connectorSpan follows tokens into and out of the parentheses of @source and @sink.
 type connectorSpan struct {
-	before [2]string
-	depth  int
+	before [2]string // the last two tokens
+	depth  int       // of parentheses; 0 outside a connector
 }
 
+// includes takes the next token, and reports whether it lies inside a connector.
 func (c *connectorSpan) includes(text string) bool {
 	switch {
 	case text == "(" && (c.depth > 0 || c.before[0] == "@" && slices.Contains([]string{"source", "sink"}, FoldCall(c.before[1]))):
@@ -57,7 +58,8 @@ func ExpandEnv(src *Source, lookup func(name string) (string, bool)) (*Source, e
 			} else if !ok {
 				return nil, Errorf(pos, UndefinedObject, "the environment variable %s is not set", name)
 			}
-			if value, ok = escapeWithin(t.kind, text, value); !ok {
+			value, ok = escapeWithin(t.kind, text, value)
+			if !ok {
 				return nil, Errorf(pos, InvalidParameterValue, "the value of %s would end the string that it stands in", name).
 					WithHint("put ${%s} in single quotes", name)
 			}

@@ -60,3 +60,10 @@ with x as (select 1) update t set a = 1 where a in (table x);
 --> Update{With:[CommonTable{Name:x Query:Select{Body:SelectCore{Items:[1]}}}] Table:t Set:[Assignment{Column:a Value:1}] Where:Quantified{X:a Op:= Query:Select{Body:SelectCore{Items:[*] From:TableRef{Table:x}}}}}
 with recursive x as (select 1) delete from t using x;
 --> Delete{With:[CommonTable{Name:x Query:Select{Body:SelectCore{Items:[1]}}}] Recursive:true Table:t Using:TableRef{Table:x}}
+select a from t order by a for no key update of t nowait limit 1;
+--> Select{Body:SelectCore{Items:[a] From:TableRef{Table:t}} OrderBy:[OrderItem{a}] Limit:1}
+select a from t for update skip locked;
+--> skip locked is not supported
+--> | select a from t for update skip locked;
+--> |                            ^^^^
+--> hint: rows are never locked; to take a row from a queue, use update or delete with returning

@@ -5,7 +5,7 @@ SET LOCAL search_path TO "$user", Public;
 set time zone 'UTC';
 --> Set{Name:timezone Value:UTC}
 set session characteristics as transaction isolation level read committed, read only;
---> Set{Name:transaction Value:isolation level read committed, read only}
+--> Set{Name:transaction Value:isolation level read committed, read only Modes:session characteristics as transaction}
 reset all;
 --> Set{Name:all Default:true Reset:true}
 show transaction isolation level;

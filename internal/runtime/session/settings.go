@@ -259,7 +259,7 @@ func (s *Session) setTransactionModes(statement *sql.Set) {
 	readOnly := strings.Contains(modes, "read only")
 	switch {
 	case !readOnly && !strings.Contains(modes, "read write"):
-	case strings.Contains(sql.Fold(statement.Text()), "characteristics"):
+	case statement.Modes == sql.SessionModes:
 		value, _ := normalizeSwitch(strconv.FormatBool(readOnly))
 		s.settings.put(defaultReadOnly, value, false)
 	case s.transaction != nil:
