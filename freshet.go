@@ -17,6 +17,7 @@ import (
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/host"
 	"github.com/freshet-sql/freshet/internal/runtime/session"
 	"github.com/freshet-sql/freshet/internal/runtime/store"
 	"github.com/freshet-sql/freshet/sql"
@@ -43,7 +44,7 @@ type Options struct {
 
 // Engine is a set of streams, tables and running queries.
 type Engine struct {
-	host   *engine.Host
+	host   *host.Host
 	logger *slog.Logger
 	closed context.Context
 	close  func() error
@@ -55,17 +56,17 @@ func Open(options Options) (*Engine, error) {
 	if e.logger == nil {
 		e.logger = slog.Default()
 	}
-	log, stopLog := engine.LogTo(e.logger)
+	log, stopLog := host.LogTo(e.logger)
 	settings := engine.Options{ManualClock: options.ManualClock, Log: log}
 	if !options.ManualClock {
 		settings.Seed = rand.Uint64()
 	}
-	e.host = engine.NewHost(settings)
+	e.host = host.New(settings)
 	e.host.KeepSnapshots(store.Snapshots{})
 	release, err := e.recover(options.DataDir)
 	closed, cancel := context.WithCancelCause(context.Background())
 	e.closed, e.close = closed, sync.OnceValue(func() error {
-		cancel(engine.ErrClosed)
+		cancel(host.ErrClosed)
 		e.host.Close()
 		stopLog()
 		return release()
@@ -89,8 +90,8 @@ func (e *Engine) recover(dir string) (release func() error, err error) {
 	if err != nil {
 		return release, err
 	}
-	return data.Close, e.host.Recover(context.Background(), engine.Durability{
-		Log: data, CheckpointEvery: engine.DefaultCheckpointEvery, CheckpointRows: engine.DefaultCheckpointRows,
+	return data.Close, e.host.Recover(context.Background(), host.Durability{
+		Log: data, CheckpointEvery: host.DefaultCheckpointEvery, CheckpointRows: host.DefaultCheckpointRows,
 		Warn: func(err error) { e.logger.Warn(err.Error()) },
 	})
 }
@@ -142,7 +143,7 @@ func (e *Engine) Exec(ctx context.Context, text string, args ...any) error {
 func (e *Engine) Query(ctx context.Context, text string, args ...any) (*Rows, error) {
 	rows := &Rows{session: e.newSession()}
 	rows.ctx, rows.cancel = context.WithCancelCause(ctx)
-	rows.unlink = context.AfterFunc(e.closed, func() { rows.cancel(engine.ErrClosed) })
+	rows.unlink = context.AfterFunc(e.closed, func() { rows.cancel(host.ErrClosed) })
 	if err := rows.start(text, args); err != nil {
 		rows.Close()
 		return nil, public(err)

@@ -6,7 +6,7 @@ import (
 
 	"github.com/jackc/pgproto3/v2"
 
-	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/host"
 	"github.com/freshet-sql/freshet/internal/runtime/session"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -22,7 +22,7 @@ func (f fatal) Unwrap() error { return f.error }
 
 func isFatal(err error) bool {
 	_, marked := errors.AsType[fatal](err)
-	return marked || errors.Is(err, errHungUp) || errors.Is(err, engine.ErrClosed) || errors.Is(err, session.ErrTooSlow)
+	return marked || errors.Is(err, errHungUp) || errors.Is(err, host.ErrClosed) || errors.Is(err, session.ErrTooSlow)
 }
 
 // response describes err to a client whose latest query has the given text.

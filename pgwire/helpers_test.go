@@ -15,6 +15,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/host"
 	"github.com/freshet-sql/freshet/pgwire"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -30,7 +31,7 @@ type testServer struct {
 }
 
 func serve(t testing.TB, config pgwire.Config) *testServer {
-	host := engine.NewHost(engine.Options{ManualClock: true})
+	host := host.New(engine.Options{ManualClock: true})
 	server, err := pgwire.Listen("127.0.0.1:0", host, config)
 	if err != nil {
 		t.Fatal(err)

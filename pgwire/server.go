@@ -23,7 +23,7 @@ import (
 
 	"github.com/jackc/pgproto3/v2"
 
-	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/host"
 	"github.com/freshet-sql/freshet/internal/runtime/session"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -67,7 +67,7 @@ type Config struct {
 
 // Server accepts the connections of one address.
 type Server struct {
-	host     engine.Service
+	host     host.Service
 	config   Config
 	listener net.Listener
 	pending  chan struct{} // has an item for each connection that is logging in
@@ -78,7 +78,7 @@ type Server struct {
 }
 
 // Listen opens the address. Clients wait until Serve is called.
-func Listen(address string, host engine.Service, config Config) (*Server, error) {
+func Listen(address string, host host.Service, config Config) (*Server, error) {
 	resolved, err := net.ResolveTCPAddr("tcp", address)
 	if err != nil {
 		return nil, err
@@ -112,7 +112,7 @@ func (s *Server) Serve(ctx context.Context) {
 	open, closeAll := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer closeAll(nil)
 	context.AfterFunc(ctx, func() {
-		closeAll(engine.ErrClosed)
+		closeAll(host.ErrClosed)
 		s.Close()
 	})
 	var connections sync.WaitGroup

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 	"os"
 	"slices"
 	"strings"
@@ -15,30 +14,30 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/host"
 	"github.com/freshet-sql/freshet/internal/runtime/session"
 	"github.com/freshet-sql/freshet/internal/runtime/store"
 	"github.com/freshet-sql/freshet/internal/server/feed"
+	"github.com/freshet-sql/freshet/internal/server/serve"
 )
 
 // dataFlags are the flags with which a server keeps its state.
 type dataFlags struct {
-	dir         string
-	durability  engine.Durability
-	keepLog     int
+	serve.Data
 	dropChanged bool
 }
 
 func (f *dataFlags) register(flags *pflag.FlagSet) {
-	flags.StringVar(&f.dir, "data", "", "`directory` that keeps all state through crashes and restarts")
-	flags.DurationVar(&f.durability.CheckpointEvery, "checkpoint-every",
-		engine.DefaultCheckpointEvery, "time between checkpoints; 0 is never")
-	flags.Int64Var(&f.durability.CheckpointRows, "checkpoint-rows", engine.DefaultCheckpointRows, "`rows` between checkpoints; 0 is never")
-	flags.Var(newByteSize(&f.keepLog, 0), "keep-log", "how much of the log to keep for freshet replay")
+	flags.StringVar(&f.Dir, "data", "", "`directory` that keeps all state through crashes and restarts")
+	flags.DurationVar(&f.CheckpointEvery, "checkpoint-every",
+		host.DefaultCheckpointEvery, "time between checkpoints; 0 is never")
+	flags.Int64Var(&f.CheckpointRows, "checkpoint-rows", host.DefaultCheckpointRows, "`rows` between checkpoints; 0 is never")
+	flags.Var(newByteSize(&f.KeepLogBytes, 0), "keep-log", "how much of the log to keep for freshet replay")
 	flags.BoolVar(&f.dropChanged, "drop-changed", false, "drop the state of what the query files have changed or removed")
 }
 
 func (f *dataFlags) check(flags *pflag.FlagSet, inputs []string) error {
-	if f.dir == "" {
+	if f.Dir == "" {
 		for _, name := range []string{"data", "checkpoint-every", "checkpoint-rows", "keep-log", "drop-changed"} {
 			if flags.Changed(name) {
 				return fmt.Errorf("--%s needs a directory after --data", name)
@@ -46,7 +45,7 @@ func (f *dataFlags) check(flags *pflag.FlagSet, inputs []string) error {
 		}
 		return nil
 	}
-	if f.durability.CheckpointEvery < 0 || f.durability.CheckpointRows < 0 {
+	if f.CheckpointEvery < 0 || f.CheckpointRows < 0 {
 		return errors.New("--checkpoint-every and --checkpoint-rows cannot be below zero")
 	}
 	for _, in := range inputs {
@@ -61,22 +60,6 @@ func (f *dataFlags) check(flags *pflag.FlagSet, inputs []string) error {
 		}
 	}
 	return nil
-}
-
-// recover brings a new host to the state in the data directory, if there is one. release follows the host's Close.
-func (f *dataFlags) recover(ctx context.Context, host *engine.Host, log *slog.Logger) (release func() error, err error) {
-	if f.dir == "" {
-		return func() error { return nil }, nil
-	}
-	data, err := store.Open(f.dir, store.Options{KeepBytes: int64(f.keepLog), Warn: func(message string) { log.Warn(message) }})
-	if err != nil {
-		return nil, err
-	}
-	f.durability.Log, f.durability.Warn = data, func(err error) { log.Warn(err.Error()) }
-	if err := host.Recover(ctx, f.durability); err != nil {
-		return nil, errors.Join(err, data.Close())
-	}
-	return data.Close, nil
 }
 
 // define runs a job's statements as far as its inputs, less those that the host has run at an earlier start.
@@ -107,13 +90,13 @@ func printEdits(out io.Writer, edits []engine.Edit) error {
 }
 
 // loadStored returns a host with a copy of the state in a data directory, which a server may be using.
-func loadStored(ctx context.Context, dir string, warnings io.Writer) (*engine.Host, *store.Store, error) {
+func loadStored(ctx context.Context, dir string, warnings io.Writer) (*host.Host, *store.Store, error) {
 	if _, err := os.Stat(dir); err != nil {
 		return nil, nil, fmt.Errorf("cannot read the data directory: %w", err)
 	}
 	data := store.New(store.Dir(dir), store.Options{Warn: printWarning(warnings)})
-	host, err := engine.Load(func(replica engine.Replica) error { return data.Load(ctx, replica) })
-	return host, data, err
+	loaded, err := host.Load(func(replica host.Replica) error { return data.Load(ctx, replica) })
+	return loaded, data, err
 }
 
 // forecast says what a server would keep of a data directory, by doing to a copy what the server would.

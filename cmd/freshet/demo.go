@@ -11,6 +11,7 @@ import (
 	"github.com/freshet-sql/freshet/examples/market"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/host"
 	"github.com/freshet-sql/freshet/pgwire"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -49,7 +50,7 @@ func serveDemo(cmd *cobra.Command, port uint16) error {
 	if err != nil {
 		return err
 	}
-	host := engine.NewHost(engine.Options{})
+	host := host.New(engine.Options{})
 	defer host.Close()
 	for _, statement := range statements {
 		if _, err := host.Submit(engine.Entry{Statement: statement}); err != nil {
@@ -71,7 +72,7 @@ func serveDemo(cmd *cobra.Command, port uint16) error {
 	return nil
 }
 
-func trade(ctx context.Context, host *engine.Host) error {
+func trade(ctx context.Context, host *host.Host) error {
 	trades, quotes := column.NewBatch(host.Catalog().Relation("Trades").Schema), column.NewBatch(host.Catalog().Relation("Quotes").Schema)
 	rows := &engine.Rows{Parts: []engine.Part{{Target: "Quotes", Batch: quotes}, {Target: "Trades", Batch: trades}}}
 	for m, ticks := market.New(), time.Tick(10*time.Millisecond); ctx.Err() == nil; {

@@ -1,24 +1,16 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"net"
-	"net/http"
-	"os"
 	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/freshet-sql/freshet/internal/runtime/engine"
-	"github.com/freshet-sql/freshet/internal/server/connector"
-	"github.com/freshet-sql/freshet/internal/server/connector/web"
-	"github.com/freshet-sql/freshet/internal/server/monitor"
-	"github.com/freshet-sql/freshet/pgwire"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -67,62 +59,10 @@ func (f *operatingFlags) notices(cmd *cobra.Command, log *slog.Logger) func(*sql
 	return printNotice(cmd.ErrOrStderr())
 }
 
-// operation is what runs beside a server's engine: its connectors and its monitor.
-type operation struct {
-	*connector.Set
-	flags   *operatingFlags
-	log     *slog.Logger
-	gate    *web.Gate
-	host    *engine.Host
-	monitor *monitor.Monitor
-	server  *http.Server // of the monitor, or nil
-}
-
-// newOperation gives connectors the rules of the Postgres listener, and has them check its clients' statements.
-func (f *operatingFlags) newOperation(config *pgwire.Config) (*operation, error) {
-	gate := &web.Gate{AllowNoPassword: config.AllowNoPassword, ReadOnly: config.Session.ReadOnly, Certificate: config.Certificate}
-	if config.Users != nil {
-		gate.Verify = config.Users.Verify
-	}
-	rules := connectorRules(gate)
-	if rules.Network = f.allowNetwork; config.Session.Files.Root != "" {
-		var err error
-		if rules.Files, err = os.OpenRoot(config.Session.Files.Root); err != nil {
-			return nil, err
-		}
-	}
-	o := &operation{Set: connector.NewSet(rules, config.Log), flags: f, log: config.Log, gate: gate}
-	config.Session.Admit = o.Admit
-	return o, nil
-}
-
-// watch starts the monitor. It comes before the host recovers, which may take long.
-func (o *operation) watch(host *engine.Host, engines monitor.Engines) error {
-	o.host, o.monitor = host, monitor.New(host, engines, o.Set, version())
-	if o.flags.monitor == "" {
-		return nil
-	}
-	socket, err := o.gate.Listen(o.flags.monitor, o.gate.Certificate != nil)
-	if err != nil {
-		return fmt.Errorf("--monitor %s: %w", o.flags.monitor, err)
-	}
-	mux, metrics := http.NewServeMux(), o.monitor.Metrics()
-	mux.HandleFunc("GET /health", o.monitor.ServeHealth)
-	mux.HandleFunc("GET /metrics", func(w http.ResponseWriter, r *http.Request) {
-		if o.gate.Allows(w, r, false) {
-			metrics.ServeHTTP(w, r)
-		}
-	})
-	o.server = web.Serve(socket, mux)
-	o.log.Info("serving /metrics and /health", "address", socket.Addr().String())
-	return nil
-}
-
-// begin says that the server is ready.
-func (o *operation) begin(out io.Writer, address *net.TCPAddr) {
-	o.monitor.Enter(monitor.Serving)
-	if o.flags.logFormat == "json" {
-		o.log.Info("listening", "address", address.String())
+// announce says that the server is ready.
+func (f *operatingFlags) announce(out io.Writer, log *slog.Logger, address *net.TCPAddr) {
+	if f.logFormat == "json" {
+		log.Info("listening", "address", address.String())
 		return
 	}
 	name := "localhost"
@@ -130,26 +70,4 @@ func (o *operation) begin(out io.Writer, address *net.TCPAddr) {
 		name = address.IP.String()
 	}
 	fmt.Fprintf(out, "listening on %s\nconnect with: psql -h %s -p %d\n", address, name, address.Port)
-}
-
-// drain stops the connectors. Rows that are left are a failure, unless the log keeps them.
-func (o *operation) drain() error {
-	o.monitor.Enter(monitor.Stopping)
-	ctx, cancel := context.WithTimeout(context.Background(), o.flags.drainTimeout)
-	defer cancel()
-	err := o.Stop(ctx)
-	if err != nil && o.host.IsDurable() {
-		o.log.Warn("the next start delivers what is left", "error", err)
-		return nil
-	}
-	return err
-}
-
-func (o *operation) close() {
-	if o.server != nil {
-		web.Shutdown(o.server)
-	}
-	if o.Files != nil {
-		o.Files.Close()
-	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/host"
 	"github.com/freshet-sql/freshet/internal/runtime/session"
 	"github.com/freshet-sql/freshet/internal/runtime/store"
 	"github.com/freshet-sql/freshet/internal/server/feed"
@@ -85,7 +86,7 @@ func (f *replayFlags) run(cmd *cobra.Command, dir string, paths []string) (err e
 	return cmp.Or(j.WriteTables(), host.Fault())
 }
 
-func (f *replayFlags) play(j *job, host *engine.Host, feedLog func() error) error {
+func (f *replayFlags) play(j *job, host *host.Host, feedLog func() error) error {
 	s := session.New(host, session.Options{Notify: printNotice(j.cmd.ErrOrStderr())})
 	defer s.Close()
 	// What the server's files inserted is in the log too, and is not taken twice if these files have it.
@@ -109,7 +110,7 @@ func (f *replayFlags) play(j *job, host *engine.Host, feedLog func() error) erro
 // startOfLog returns the time of the oldest entry, and warns if there have been older ones.
 func startOfLog(ctx context.Context, data *store.Store, dir string, warnings io.Writer) (start int64, err error) {
 	err = data.Records(ctx, func(index uint64, record []byte) error {
-		entry, err := engine.DecodeRecord(record)
+		entry, err := host.DecodeRecord(record)
 		if start = entry.Clock; err == nil && index > 1 {
 			fmt.Fprintf(warnings, "warning: the log begins at %s, and the input before that is gone; \"freshet serve --keep-log\" keeps more\n",
 				time.UnixMicro(start).UTC().Format(time.DateTime+" MST"))

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/host"
 	"github.com/freshet-sql/freshet/internal/runtime/session"
 	"github.com/freshet-sql/freshet/internal/runtime/store"
 	"github.com/freshet-sql/freshet/internal/server/feed"
@@ -98,7 +99,7 @@ func (f *runFlags) run(cmd *cobra.Command, paths []string) error {
 	return explainInput(err)
 }
 
-func (j *job) runAll(host *engine.Host) error {
+func (j *job) runAll(host *host.Host) error {
 	s := session.New(host, session.Options{Notify: printNotice(j.cmd.ErrOrStderr()), Files: session.Files{Anywhere: true}})
 	defer s.Close()
 	if err := j.define(s); err != nil {

@@ -6,18 +6,15 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"net"
 	"os"
-	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/freshet-sql/freshet/internal/runtime/engine"
 	"github.com/freshet-sql/freshet/internal/runtime/session"
-	"github.com/freshet-sql/freshet/internal/runtime/store"
 	"github.com/freshet-sql/freshet/internal/server/feed"
+	"github.com/freshet-sql/freshet/internal/server/serve"
 	"github.com/freshet-sql/freshet/pgwire"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -100,89 +97,69 @@ func (f *serveFlags) run(cmd *cobra.Command, paths []string) (err error) {
 		return err
 	}
 	f.config.Log = f.operating.newLog(cmd.ErrOrStderr())
-	op, err := f.operating.newOperation(&f.config)
+	server, err := serve.New(f.serverConfig(cmd))
 	if err != nil {
 		return err
 	}
-	defer op.close()
-	log, stopLog := engine.LogTo(f.config.Log)
-	defer stopLog()
-	j, err := f.open(cmd, statements,
-		feed.Config{Live: true, Admit: admitting(cmd, op.Set), Warn: func(message string) { f.config.Log.Warn(message) }}, false)
+	defer server.Close()
+	warn := func(message string) { f.config.Log.Warn(message) }
+	j, err := f.open(cmd, statements, feed.Config{Live: true, Admit: admitting(cmd, server.Connectors()), Warn: warn}, false)
 	if err != nil {
 		return explainInput(err)
 	}
 	defer func() { err = cmp.Or(err, j.Close()) }()
-	all := f.cluster.newEngines(cmd.Context(), &f.data, f.config.Log)
-	host := op.NewHost(all.forMain(engine.Options{ManualClock: f.clock == "manual", Seed: rand.Uint64(), Log: log}), j.NewHost)
-	all.main = host
-	if err := op.watch(host, all); err != nil {
+	return f.explain(server.Run(cmd.Context(), servedJob{j, f}))
+}
+
+func (f *serveFlags) serverConfig(cmd *cobra.Command) serve.Config {
+	return serve.Config{
+		Listen:       f.listen,
+		Postgres:     f.config,
+		ManualClock:  f.clock == "manual",
+		Data:         f.data.Data,
+		Cluster:      f.cluster.Config,
+		Connectors:   connectorRules,
+		AllowNetwork: f.operating.allowNetwork,
+		DrainTimeout: f.operating.drainTimeout,
+		Monitor:      f.operating.monitor,
+		Version:      version(),
+		Notify:       f.operating.notices(cmd, f.config.Log),
+		Ready:        func(address *net.TCPAddr) { f.operating.announce(cmd.ErrOrStderr(), f.config.Log, address) },
+	}
+}
+
+// explain adds to the error of a server the flags that would mend it.
+func (f *serveFlags) explain(err error) error {
+	if _, listening := errors.AsType[serve.ListenError](err); !listening {
 		return err
 	}
-	host.KeepSnapshots(store.Snapshots{})
-	defer func() { err = cmp.Or(err, all.close()) }()
-	if err := all.open(cmd.Context()); err != nil {
-		return err
-	}
-	op.Through(all.Service)
-	server, err := pgwire.Listen(f.listen, all.Service, f.config)
 	if errors.Is(err, pgwire.ErrUnprotected) {
 		return usageError{fmt.Errorf("refusing to listen on %s: %w; set %s, or give --users or --allow-no-password",
 			f.listen, err, passwordVariable)}
 	}
-	if err != nil {
-		return fmt.Errorf("%w; --listen chooses another address", err)
-	}
-	if !f.cluster.isCluster() {
-		op.StartSinks()
-	}
-	defer func() { err = cmp.Or(err, op.drain()) }()
-	defer all.StopClock()
-	var s *session.Session
-	err = all.exclusively(cmd.Context(), func(service engine.Service) error {
-		files := session.Files{Anywhere: true, Root: f.config.Session.Files.Root}
-		s = session.New(service, session.Options{Notify: f.operating.notices(cmd, f.config.Log), Files: files})
-		return f.data.define(j, s)
-	})
-	if err != nil {
-		server.Close()
-		return err
-	}
-	defer s.Close()
-	all.connect(op, server.Addr().String()) // after the query files, so that every query sees a source's first row
-	op.begin(cmd.ErrOrStderr(), server.Addr())
-	var feeder sync.WaitGroup
-	if len(f.in) > 0 {
-		feeder.Go(func() { f.feedInputs(j, s) })
-	}
-	server.Serve(untilEnded(all.alive, host))
-	if err := host.Err(); err != nil {
-		return err
-	}
-	feeder.Wait()
-	return j.WriteTables()
+	return fmt.Errorf("%w; --listen chooses another address", err)
 }
 
-// untilEnded returns a context that also ends if the host's log fails.
-func untilEnded(ctx context.Context, host *engine.Host) context.Context {
-	ctx, stop := context.WithCancel(ctx)
-	go func() {
-		defer stop()
-		select {
-		case <-host.Ended():
-		case <-ctx.Done():
-		}
-	}()
-	return ctx
+// servedJob is a job as a serve.Job.
+type servedJob struct {
+	*job
+	flags *serveFlags
 }
 
-// feedInputs runs beside the clients, who are still served if an input fails.
-func (f *serveFlags) feedInputs(j *job, s *session.Session) {
+func (j servedJob) Define(s *session.Session) error { return j.flags.data.define(j.job, s) }
+
+func (j servedJob) FeedInputs(s *session.Session) {
+	if len(j.flags.in) == 0 {
+		return
+	}
+	log := j.flags.config.Log
 	began := time.Now()
-	if err := j.finish(s); err == nil {
-		f.config.Log.Info("the input has ended", "summary", j.Summary(time.Since(began)))
-	} else if !errors.Is(err, context.Canceled) {
-		f.config.Log.Error("the input has failed", "error", sql.Report(err))
+	err := j.finish(s)
+	switch {
+	case err == nil:
+		log.Info("the input has ended", "summary", j.Summary(time.Since(began)))
+	case !errors.Is(err, context.Canceled):
+		log.Error("the input has failed", "error", sql.Report(err))
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/host"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -46,7 +47,7 @@ func randomScript(random *rand.Rand) string {
 
 // results feeds S0 and S1 the values in entries of a given size, and returns what every stream then holds.
 func results(t *testing.T, script string, order []uint8, values []int64, size int) (all [][]int64) {
-	host := engine.NewHost(engine.Options{ManualClock: true})
+	host := host.New(engine.Options{ManualClock: true})
 	submit := func(entry engine.Entry) {
 		if _, err := host.Submit(entry); err != nil || host.Fault() != nil {
 			t.Fatalf("%s\n%v %v", script, err, host.Fault())

@@ -39,12 +39,10 @@ func (e Edit) String() string {
 	return string(d.Kind) + " " + d.Name
 }
 
-// Compare holds the host's definitions against those that query files give. Two are
+// Compare holds the engine's definitions against those that query files give. Two are
 // the same if their texts are, but for spacing, comments and the letter case of names.
-func (h *Host) Compare(wanted *catalog.Catalog) []Edit {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	edits, unmatched := h.engine.match(wanted)
+func (e *Engine) Compare(wanted *catalog.Catalog) []Edit {
+	edits, unmatched := e.match(wanted)
 	var doomed []*catalog.Definition
 	for i := range edits {
 		if edit := &edits[i]; edit.Fate == Removed {
@@ -54,7 +52,7 @@ func (h *Host) Compare(wanted *catalog.Catalog) []Edit {
 			}
 		}
 	}
-	dependents := h.engine.catalog.Dependents(doomed...)
+	dependents := e.catalog.Dependents(doomed...)
 	for i := range edits {
 		if slices.Contains(dependents, edits[i].Stored) {
 			edits[i].Fate = Dependent
@@ -115,21 +113,11 @@ func (e *Engine) idOf(d *catalog.Definition) definitionID {
 	return definitionID{e.facts[d].born, d.Kind, d.Name}
 }
 
-// DropEdited drops, in one entry, the definitions that have to go.
-func (h *Host) DropEdited(edits []Edit) (err error) {
-	if entry, needed := h.Dropping(edits); needed {
-		_, err = h.Submit(entry)
-	}
-	return err
-}
-
-// Dropping returns the entry that DropEdited submits.
-func (h *Host) Dropping(edits []Edit) (entry Entry, needed bool) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
+// Dropping returns the entry that drops the definitions that have to go, if there are any.
+func (e *Engine) Dropping(edits []Edit) (entry Entry, needed bool) {
 	for _, edit := range edits {
 		if edit.Drops() {
-			entry.retired = append(entry.retired, h.engine.idOf(edit.Stored))
+			entry.retired = append(entry.retired, e.idOf(edit.Stored))
 		}
 	}
 	return entry, entry.retired != nil

@@ -53,11 +53,11 @@ func (entry Entry) Encode(out *column.Encoder) error {
 		out.Int(s.Every)
 		out.Text(s.State)
 	}
-	if o := entry.origin; o != nil {
+	if o := entry.Origin; o != nil {
 		out.Int(originTag)
-		out.Word(int64(o.seed))
-		out.Bool(o.manualClock)
-		out.Word(o.start)
+		out.Word(int64(o.Seed))
+		out.Bool(o.ManualClock)
+		out.Word(o.Start)
 	}
 	for _, id := range entry.retired {
 		out.Int(retiredTag)
@@ -108,7 +108,7 @@ func DecodeEntry(in *column.Decoder) (Entry, error) {
 		case snapshotTag:
 			entry.Snapshot = &Snapshot{Dir: in.Text(), Every: in.Int(), State: in.Text()}
 		case originTag:
-			entry.origin = &origin{seed: uint64(in.Word()), manualClock: in.Bool(), start: in.Word()}
+			entry.Origin = &Origin{Seed: uint64(in.Word()), ManualClock: in.Bool(), Start: in.Word()}
 		case retiredTag:
 			entry.retired = append(entry.retired, definitionID{in.Int(), catalog.Kind(in.Text()), in.Text()})
 		case nameTag:
@@ -195,8 +195,8 @@ func decodeRows(in *column.Decoder) *Rows {
 	return r
 }
 
-// count returns how many rows there are, if any.
-func (r *Rows) count() (rows int64) {
+// Count returns how many rows there are, if any.
+func (r *Rows) Count() (rows int64) {
 	if r != nil {
 		for _, part := range r.Parts {
 			rows += int64(part.Batch.Len())
@@ -205,8 +205,8 @@ func (r *Rows) count() (rows int64) {
 	return rows
 }
 
-// likelySize guesses the bytes of the encoded rows, if there are any, without reading them.
-func (r *Rows) likelySize() (bytes int) {
+// LikelySize guesses the bytes of the encoded rows, if there are any, without reading them.
+func (r *Rows) LikelySize() (bytes int) {
 	if r != nil {
 		for _, part := range r.Parts {
 			bytes += 8 * len(part.Batch.Cols) * part.Batch.Len()

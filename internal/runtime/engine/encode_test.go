@@ -22,7 +22,7 @@ func TestEveryPartOfAnEntryComesBack(t *testing.T) {
 			Continues: true, Lenient: true, Unreadable: []Unreadable{{"A", "line 3", "\xff"}},
 		},
 		Position: &Position{"A", "file", "120"}, Snapshot: &Snapshot{"dir", 10, "state"},
-		origin: &origin{1 << 63, true, 3}, retired: []definitionID{{4, catalog.Stream, "S"}, {5, catalog.StreamQuery, "q"}},
+		Origin: &Origin{1 << 63, true, 3}, retired: []definitionID{{4, catalog.Stream, "S"}, {5, catalog.StreamQuery, "q"}},
 	}
 	var out column.Encoder
 	if err := entry.Encode(&out); err != nil {

@@ -3,11 +3,12 @@
 // Its only inputs are entries: a statement, rows, or a move of the clock. The same
 // entries give the same rows and the same state, so a test, a backtest, a restart and
 // a replica are all just other sources of entries. An Engine belongs to one goroutine
-// and does no I/O; a Host shares it and brings it the wall clock.
+// and does no I/O; package host shares it and brings it the wall clock.
 package engine
 
 import (
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/freshet-sql/freshet/catalog"
@@ -34,7 +35,7 @@ type Options struct {
 	Seed uint64
 	// Retains, if set, says which streams keep rows for SQL. Otherwise all do.
 	Retains func(stream string) bool
-	// TalliesRejected has discarded rows counted for Host.Tallies.
+	// TalliesRejected has discarded rows counted for Engine.Tallies.
 	TalliesRejected bool
 	// Log, if set, gets what #log writes, warnings and internal errors. It must not block.
 	Log func(Message)
@@ -125,6 +126,28 @@ func (e *Engine) reset(now int64) {
 // Now returns the clock in microseconds.
 func (e *Engine) Now() int64 { return e.graph.Now() }
 
+// Catalog returns the definitions as they now stand.
+func (e *Engine) Catalog() *catalog.Catalog { return e.catalog }
+
+// Origin returns the seed and the kind of clock. They are those of the Options until an entry has set them.
+func (e *Engine) Origin() (origin Origin, isSet bool) {
+	return Origin{Seed: e.options.Seed, ManualClock: e.options.ManualClock, Start: e.options.Start}, e.hasOrigin
+}
+
+// Position returns the value of the latest Position with this owner and name, or "".
+func (e *Engine) Position(owner, name string) string {
+	return e.positions[positionKey{sql.Fold(owner), name}]
+}
+
+// Tallies returns the counts of discarded rows, if Options asked for them.
+func (e *Engine) Tallies() []Tally { return slices.Clone(e.tallies) }
+
+// Fault returns the first panic from which the engine went on, or nil.
+func (e *Engine) Fault() error { return e.fault }
+
+// Panicked notes a panic that the caller has recovered from.
+func (e *Engine) Panicked(err error) { e.noteFault(nil, err) }
+
 // NextTimer returns when the engine next needs its clock moved, if at all.
 func (e *Engine) NextTimer() (at int64, ok bool) { return e.graph.NextTimer() }
 
@@ -133,7 +156,7 @@ func (e *Engine) Apply(entry Entry) (result Result, err error) {
 	if !e.isDue(entry.Turns) {
 		return Result{}, ErrOutOfTurn
 	}
-	e.begin(entry.origin)
+	e.begin(entry.Origin)
 	e.entries++
 	e.unlisted = e.ignoresRejected()
 	e.graph.Advance(entry.Clock)
@@ -167,12 +190,12 @@ func (e *Engine) Apply(entry Entry) (result Result, err error) {
 }
 
 // begin takes the origin of a log. Several processes may offer one, and the first counts.
-func (e *Engine) begin(o *origin) {
+func (e *Engine) begin(o *Origin) {
 	if o == nil || e.hasOrigin {
 		return
 	}
-	e.hasOrigin, e.options.Seed, e.options.ManualClock = true, o.seed, o.manualClock
-	e.reset(o.start)
+	e.hasOrigin, e.options.Seed, e.options.ManualClock = true, o.Seed, o.ManualClock
+	e.reset(o.Start)
 }
 
 func (e *Engine) execute(entry Entry) (Result, error) {

@@ -8,7 +8,7 @@ import (
 // Entry is one input of the engine: a statement, rows, or with neither a move of the clock.
 type Entry struct {
 	// Clock is the time in microseconds. The engine first moves its clock there, if that
-	// is forward, and fires the timers on the way. A Host with the real clock sets it.
+	// is forward, and fires the timers on the way. A host with the real clock sets it.
 	Clock int64
 
 	// Statement is a definition, a streaming query with a target, an on-demand change, a drop,
@@ -33,8 +33,19 @@ type Entry struct {
 	// Merged is rows that a shard's streams have carried, for the streams of the same names.
 	Merged []Part
 
-	origin  *origin
+	// Origin counts only in the first entry that has one.
+	Origin *Origin
+
 	retired []definitionID // to be dropped, with all that uses them
+}
+
+// NeedsLeader reports whether the entry is a connector's or a bare move of the clock.
+// Of several processes that share a log, only the leader may submit those.
+func (entry Entry) NeedsLeader() bool {
+	if entry.Position != nil {
+		return !entry.FromFile
+	}
+	return entry.Statement == nil && entry.Rows == nil && entry.Turns == nil && entry.Origin == nil && entry.retired == nil
 }
 
 // Position is how far a source or a sink has come, in a form that only it knows.
@@ -51,12 +62,12 @@ type Snapshot struct {
 	State string // empty for none
 }
 
-// origin is what two engines must share before the same entries give the same rows.
+// Origin is what two engines must share before the same entries give the same rows.
 // It is the first entry of a log.
-type origin struct {
-	seed        uint64
-	manualClock bool
-	start       int64
+type Origin struct {
+	Seed        uint64
+	ManualClock bool
+	Start       int64
 }
 
 // Rows is input for streams, tables and named windows. The engine borrows it until it returns.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/host"
 	"github.com/freshet-sql/freshet/internal/runtime/session"
 	"github.com/freshet-sql/freshet/operators"
 	"github.com/freshet-sql/freshet/sql"
@@ -27,7 +28,7 @@ func times(n int, text, separator string) string {
 }
 
 // execute runs a script up to its first error, and returns the warnings.
-func execute(host *engine.Host, script string) (warnings string, err error) {
+func execute(host *host.Host, script string) (warnings string, err error) {
 	s := session.New(host, session.Options{Notify: func(notice *sql.Error) { warnings += notice.Message }})
 	defer s.Close()
 	for parsed := range sql.Statements(&sql.Source{Text: script}) {
@@ -42,7 +43,7 @@ func execute(host *engine.Host, script string) (warnings string, err error) {
 }
 
 func executeAnew(script string) (warnings string, err error) {
-	host := engine.NewHost(engine.Options{ManualClock: true})
+	host := host.New(engine.Options{ManualClock: true})
 	defer host.Close()
 	return execute(host, script)
 }
@@ -112,7 +113,7 @@ func TestWarningsOfLimits(t *testing.T) {
 func TestRejectedRowsAreBoundedAndCounted(t *testing.T) {
 	const rows, kept = 120_000, 100_000
 	logged := 0
-	host := engine.NewHost(engine.Options{ManualClock: true, Log: func(engine.Message) { logged++ }})
+	host := host.New(engine.Options{ManualClock: true, Log: func(engine.Message) { logged++ }})
 	defer host.Close()
 	_, err := execute(host, "define stream S (a long); from S#reorder:bounded(a, 0) insert into Out; insert into S values (1)")
 	if err != nil {
@@ -142,7 +143,7 @@ func TestRejectedRowsAreBoundedAndCounted(t *testing.T) {
 }
 
 func TestTimersCatchUpOnlySoFar(t *testing.T) {
-	host := engine.NewHost(engine.Options{ManualClock: true, Retains: func(string) bool { return false }})
+	host := host.New(engine.Options{ManualClock: true, Retains: func(string) bool { return false }})
 	defer host.Close()
 	if _, err := execute(host, "define trigger T at every 1 ms; advance clock by 100 years"); err != nil {
 		t.Fatal(err)
@@ -156,7 +157,7 @@ func TestTimersCatchUpOnlySoFar(t *testing.T) {
 
 func TestAPanicUnderTheLockIsAnError(t *testing.T) {
 	armed := false
-	host := engine.NewHost(engine.Options{ManualClock: true, Connectors: func() []engine.ConnectorStatus { panic("bug") },
+	host := host.New(engine.Options{ManualClock: true, Connectors: func() []engine.ConnectorStatus { panic("bug") },
 		Instantiate: func(node *operators.Node, ctx operators.Context) (operators.Operator, error) {
 			if armed {
 				panic("bug")

@@ -26,8 +26,8 @@ type once struct {
 	cancel   context.CancelCauseFunc
 }
 
-// startOnce takes what a query reads, and returns the rest of the work, which needs nothing of the engine.
-func (e *Engine) startOnce(q *sql.StreamQuery, params []column.Value, maxBytes int) (func(context.Context) (Result, error), error) {
+// StartOnce takes what a query reads, and returns the rest of the work, which needs nothing of the engine.
+func (e *Engine) StartOnce(q *sql.StreamQuery, params []column.Value, maxBytes int) (func(context.Context) (Result, error), error) {
 	plan, err := planner.Once(e.catalog, q, scalar.ParamsOf(params))
 	if err != nil {
 		return nil, err

@@ -11,6 +11,7 @@ import (
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/host"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -22,7 +23,7 @@ var (
 // play runs a script and the input of a seed, and returns the rows of every relation and what was rejected.
 func play(script string, seed uint64, options engine.Options, rowByRow bool) (out, rejected []string, err error) {
 	options.ManualClock = true
-	host := engine.NewHost(options)
+	host := host.New(options)
 	defer host.Close()
 	submit := func(entry engine.Entry) {
 		if err == nil {

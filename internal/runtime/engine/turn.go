@@ -22,22 +22,16 @@ type Turn struct {
 
 func laneKey(lane string) positionKey { return positionKey{name: "lane " + lane} }
 
-func (e *Engine) lane(name string) (at int64, note string) {
+// Lane returns where a lane stands, and the note of its last turn.
+func (e *Engine) Lane(name string) (at int64, note string) {
 	digits, note, _ := strings.Cut(e.positions[laneKey(name)], " ")
 	at, _ = strconv.ParseInt(digits, 10, 64) // a new lane stands at 0
 	return at, note
 }
 
-// Lane returns where a lane stands, and the note of its last turn.
-func (h *Host) Lane(name string) (at int64, note string) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return h.engine.lane(name)
-}
-
 func (e *Engine) isDue(turns []Turn) bool {
 	for _, turn := range turns {
-		if at, _ := e.lane(turn.Lane); at != turn.From {
+		if at, _ := e.Lane(turn.Lane); at != turn.From {
 			return false
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/host"
 	"github.com/freshet-sql/freshet/planner"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -14,7 +15,7 @@ import (
 // NewDraft returns a session with an empty engine of its own, in which to Check statements.
 // notify may be nil. The engine's clock stands still, so nothing runs that would need a Close.
 func NewDraft(notify func(*sql.Error)) *Session {
-	return New(engine.NewHost(engine.Options{ManualClock: true}), Options{Notify: notify})
+	return New(host.New(engine.Options{ManualClock: true}), Options{Notify: notify})
 }
 
 // Catalog returns the definitions as they now stand.

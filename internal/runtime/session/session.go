@@ -13,6 +13,7 @@ import (
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/host"
 	"github.com/freshet-sql/freshet/planner"
 	"github.com/freshet-sql/freshet/planner/sqlplan"
 	"github.com/freshet-sql/freshet/sql"
@@ -51,7 +52,7 @@ type Options struct {
 type Session struct {
 	ProcessID uint32 // of the connection, as pg_backend_pid() gives it
 
-	host    engine.Service
+	host    host.Service
 	options Options
 
 	settings         settings
@@ -67,7 +68,7 @@ type Session struct {
 }
 
 // New returns a session, which must be closed.
-func New(host engine.Service, options Options) *Session {
+func New(host host.Service, options Options) *Session {
 	options.User, options.Database = cmp.Or(options.User, defaultName), cmp.Or(options.Database, defaultName)
 	options.MaxQueryBytes = cmp.Or(options.MaxQueryBytes, DefaultMaxQueryBytes)
 	options.MaxBacklogBytes = cmp.Or(options.MaxBacklogBytes, DefaultMaxBacklogBytes)

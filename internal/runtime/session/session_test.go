@@ -9,11 +9,12 @@ import (
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/host"
 	"github.com/freshet-sql/freshet/sql"
 )
 
 func open(t *testing.T, options Options) *Session {
-	host := engine.NewHost(engine.Options{ManualClock: true})
+	host := host.New(engine.Options{ManualClock: true})
 	s := New(host, options)
 	t.Cleanup(host.Close)
 	t.Cleanup(s.Close)

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"syscall"
 
-	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/host"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -36,7 +36,7 @@ type request struct {
 	done chan error
 }
 
-// Append implements engine.Log.
+// Append implements host.Log.
 func (s *Store) Append(record []byte) error {
 	if len(record) == 0 {
 		return errors.New("an empty record cannot be logged")
@@ -80,7 +80,7 @@ func answer(group []*request, err error) {
 // write commits all that has come while the last sync ran, again and again.
 func (s *Store) write(ctx context.Context, durable chan<- []*request) (broken error) {
 	defer func() {
-		s.refuse(cmp.Or[error](broken, engine.ErrClosed))
+		s.refuse(cmp.Or[error](broken, host.ErrClosed))
 		s.closeSegment()
 	}()
 	for {

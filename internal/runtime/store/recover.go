@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/host"
 )
 
 // scan is one pass over the files of a store.
@@ -22,7 +22,7 @@ type scan struct {
 }
 
 // recover replays the store, and makes it ready for more records.
-func (s *Store) recover(ctx context.Context, replica engine.Replica) error {
+func (s *Store) recover(ctx context.Context, replica host.Replica) error {
 	files, err := list(s.disk)
 	if err != nil {
 		return err
@@ -79,7 +79,7 @@ func (c *scan) mend() error {
 
 // Load brings a replica to the state that the store holds, and writes nothing.
 // Like Records it needs no lock, but may fail if a server trims the log meanwhile.
-func (s *Store) Load(ctx context.Context, replica engine.Replica) error {
+func (s *Store) Load(ctx context.Context, replica host.Replica) error {
 	files, err := list(s.disk)
 	if err != nil {
 		return err
@@ -96,7 +96,7 @@ func (s *Store) Records(ctx context.Context, each func(index uint64, record []by
 	return (&scan{Store: s, listing: files, apply: each, next: files.segments[0].index}).replay(ctx)
 }
 
-func (c *scan) load(ctx context.Context, replica engine.Replica) error {
+func (c *scan) load(ctx context.Context, replica host.Replica) error {
 	failures, err := c.restore(replica)
 	if err == nil {
 		c.apply = replica.Apply
@@ -115,7 +115,7 @@ func (c *scan) load(ctx context.Context, replica engine.Replica) error {
 }
 
 // restore loads the newest checkpoint that can be loaded, and returns what was wrong with the others.
-func (c *scan) restore(replica engine.Replica) (failures []error, err error) {
+func (c *scan) restore(replica host.Replica) (failures []error, err error) {
 	for _, f := range slices.Backward(c.checkpoints) {
 		state, err := readWhole(c.disk, f.name, checkpointKind, f.index)
 		if err == nil {

@@ -9,7 +9,7 @@ import (
 
 const oldSuffix = ".old"
 
-// Snapshots keeps the snapshots of single queries in directories. It is an engine.SnapshotFiles.
+// Snapshots keeps the snapshots of single queries in directories. It is a host.SnapshotFiles.
 type Snapshots struct{}
 
 // Read returns the state in name.snapshot, or failing that in name.old, or else nothing.

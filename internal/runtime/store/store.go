@@ -33,7 +33,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/host"
 )
 
 const (
@@ -53,7 +53,7 @@ type Options struct {
 	Warn func(message string)
 }
 
-// Store is an engine.Log on one disk, to which nobody else writes.
+// Store is a host.Log on one disk, to which nobody else writes.
 type Store struct {
 	disk    Disk
 	options Options
@@ -113,11 +113,11 @@ func (s *Store) warn(format string, args ...any) {
 	}
 }
 
-// Leads implements engine.Log.
+// Leads implements host.Log.
 func (s *Store) Leads() bool { return true }
 
-// Follow implements engine.Log. One goroutine writes and syncs while this one applies.
-func (s *Store) Follow(ctx context.Context, replica engine.Replica) error {
+// Follow implements host.Log. One goroutine writes and syncs while this one applies.
+func (s *Store) Follow(ctx context.Context, replica host.Replica) error {
 	if err := s.recover(ctx, replica); err != nil {
 		s.refuse(err)
 		return err
@@ -143,7 +143,7 @@ func (s *Store) Follow(ctx context.Context, replica engine.Replica) error {
 	return cmp.Or(applyErr, writeErr)
 }
 
-// Checkpoint implements engine.Log. The one before it stays, with the log since then, in case it is damaged.
+// Checkpoint implements host.Log. The one before it stays, with the log since then, in case it is damaged.
 func (s *Store) Checkpoint(index uint64, state []byte) error {
 	s.roll.Store(true)
 	if err := publish(s.disk, nameOf(index, checkpointKind), wholeFile(checkpointKind, s.options.Version, index, state)...); err != nil {

@@ -16,13 +16,14 @@ import (
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/host"
 	"github.com/freshet-sql/freshet/internal/runtime/store"
 	"github.com/freshet-sql/freshet/sql"
 )
 
 // server is a host on a disk, with a stream of numbers and their running sum.
 type server struct {
-	*engine.Host
+	*host.Host
 	mu       sync.Mutex
 	warnings []string
 }
@@ -40,9 +41,9 @@ func (s *server) warned(text string) bool {
 }
 
 func start(t *testing.T, disk store.Disk, options store.Options, watch func(engine.Watched) *engine.Observer) (*server, error) {
-	s := &server{Host: engine.NewHost(engine.Options{ManualClock: true, Seed: rand.Uint64(), Watch: watch})}
+	s := &server{Host: host.New(engine.Options{ManualClock: true, Seed: rand.Uint64(), Watch: watch})}
 	options.SegmentBytes, options.Warn = 700, s.warn
-	err := s.Recover(t.Context(), engine.Durability{Log: store.New(disk, options)})
+	err := s.Recover(t.Context(), host.Durability{Log: store.New(disk, options)})
 	if err == nil && s.Catalog().Relation("S") == nil {
 		err = s.exec("define stream S (n long)")
 	}
@@ -366,9 +367,9 @@ func TestCheckpointsByTimeAndRowsAndTimersAfterARestart(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		disk := newSimDisk(0)
 		open := func() *server {
-			s := &server{Host: engine.NewHost(engine.Options{})}
+			s := &server{Host: host.New(engine.Options{})}
 			check(t, s.Recover(t.Context(),
-				engine.Durability{Log: store.New(disk, store.Options{}), CheckpointEvery: time.Minute, CheckpointRows: 10}))
+				host.Durability{Log: store.New(disk, store.Options{}), CheckpointEvery: time.Minute, CheckpointRows: 10}))
 			return s
 		}
 		expect := func(checkpoints int) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/host"
 	"github.com/freshet-sql/freshet/internal/runtime/session"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -28,12 +29,12 @@ const (
 var Modes = []Mode{Plain, Cuts, Restore}
 
 // newHost returns an empty engine with a manual clock.
-func (m Mode) newHost(seed uint64) *engine.Host {
+func (m Mode) newHost(seed uint64) *host.Host {
 	options := engine.Options{ManualClock: true, RestoreAlways: m == Restore}
 	if m == Cuts {
 		options.CutSeed = max(seed, 1)
 	}
-	return engine.NewHost(options)
+	return host.New(options)
 }
 
 // RunLocal runs the file in an engine of its own. The seed decides where Cuts cuts.
@@ -63,12 +64,12 @@ var errFetchWaits = sql.Errorf(sql.Pos{}, sql.QueryCanceled, "fetch has waited %
 // Local is a Target in this process.
 type Local struct {
 	ctx     context.Context
-	host    *engine.Host
+	host    *host.Host
 	session *session.Session
 }
 
 // NewLocal returns a client of a host, and takes the host over.
-func NewLocal(ctx context.Context, host *engine.Host) *Local {
+func NewLocal(ctx context.Context, host *host.Host) *Local {
 	return &Local{ctx, host, session.New(host, session.Options{})}
 }
 

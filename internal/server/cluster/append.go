@@ -8,7 +8,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
-	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/host"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -48,10 +48,10 @@ type ticket struct {
 	number int64
 }
 
-// Append implements engine.Log.
+// Append implements host.Log.
 func (l *Log) Append(record []byte) error { return l.append(record, 0) }
 
-// AppendLeading implements engine.SharedLog.
+// AppendLeading implements host.SharedLog.
 func (l *Log) AppendLeading(record []byte) error {
 	t := l.currentTerm()
 	if t == nil {
@@ -75,7 +75,7 @@ func (l *Log) append(record []byte, epoch int64) error {
 	case l.requests <- r:
 		return <-r.done
 	case <-l.stopped:
-		return engine.ErrClosed
+		return host.ErrClosed
 	}
 }
 

@@ -8,13 +8,13 @@ import (
 	"time"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
-	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/host"
 )
 
 // gapTime is how long a node looks for a checkpoint beyond a gap in the log before it stops.
 const gapTime = 30 * time.Second
 
-// Checkpoint implements engine.Log. The checkpoint goes into the log itself, which is
+// Checkpoint implements host.Log. The checkpoint goes into the log itself, which is
 // then trimmed up to the one before, once the new one has been read back.
 func (l *Log) Checkpoint(index uint64, state []byte) error {
 	var body column.Encoder
@@ -94,7 +94,7 @@ func (l *Log) keepCheckpoints(ctx context.Context) {
 }
 
 // restore brings the replica to the latest checkpoint, or else the one before, if that is ahead of it.
-func (l *Log) restore(ctx context.Context, replica engine.Replica) (restored bool, err error) {
+func (l *Log) restore(ctx context.Context, replica host.Replica) (restored bool, err error) {
 	latest, err := persist(ctx, l.stream.latestCheckpoint)
 	if err != nil || len(latest) == 0 || uint64(latest[0].number) <= l.index {
 		return false, err
@@ -115,7 +115,7 @@ func (l *Log) restore(ctx context.Context, replica engine.Replica) (restored boo
 	return true, l.restoreFrom(ctx, older, replica)
 }
 
-func (l *Log) restoreFrom(ctx context.Context, m *message, replica engine.Replica) error {
+func (l *Log) restoreFrom(ctx context.Context, m *message, replica host.Replica) error {
 	before, state, err := l.readCheckpoint(ctx, m)
 	if err == nil {
 		err = replica.Restore(uint64(m.number), state)
@@ -137,7 +137,7 @@ func (l *Log) rewind(index uint64, before ledger) {
 }
 
 // skipGap follows a read that found messages gone. A replica that answers may not have the latest checkpoint yet.
-func (l *Log) skipGap(ctx context.Context, replica engine.Replica) error {
+func (l *Log) skipGap(ctx context.Context, replica host.Replica) error {
 	for deadline := time.Now().Add(gapTime); time.Now().Before(deadline) && pause(ctx); {
 		if restored, err := l.restore(ctx, replica); restored || err != nil {
 			return err

@@ -54,7 +54,7 @@ func (l *Log) currentTerm() *term {
 	return l.leading()
 }
 
-// Leads implements engine.Log.
+// Leads implements host.Log.
 func (l *Log) Leads() bool { return l.currentTerm() != nil }
 
 // Lead calls work in each term of this process until ctx ends, with a context that ends

@@ -10,13 +10,13 @@ import (
 	"time"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
-	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/host"
 )
 
 // maxUnapplied is how many messages may have been read and not yet applied.
 const maxUnapplied = 64
 
-// Log is an engine.SharedLog on a JetStream stream.
+// Log is a host.SharedLog on a JetStream stream.
 type Log struct {
 	stream  stream
 	node    string
@@ -74,15 +74,15 @@ func (l *Log) await(ctx context.Context, holds func() bool) error {
 		select {
 		case <-changed:
 		case <-l.stopped:
-			return engine.ErrClosed
+			return host.ErrClosed
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}
 	}
 }
 
-// Follow implements engine.Log.
-func (l *Log) Follow(ctx context.Context, replica engine.Replica) error {
+// Follow implements host.Log.
+func (l *Log) Follow(ctx context.Context, replica host.Replica) error {
 	ctx, stop := context.WithCancel(ctx)
 	var helpers sync.WaitGroup
 	defer close(l.stopped)
@@ -114,7 +114,7 @@ type verdict struct {
 }
 
 // follow has one goroutine read and judge messages while this one applies them.
-func (l *Log) follow(ctx context.Context, replica engine.Replica, end uint64) error {
+func (l *Log) follow(ctx context.Context, replica host.Replica, end uint64) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	judged := make(chan verdict, maxUnapplied)
 	go func() {
@@ -137,7 +137,7 @@ func (l *Log) follow(ctx context.Context, replica engine.Replica, end uint64) er
 	return context.Cause(ctx)
 }
 
-func (l *Log) apply(ctx context.Context, m *message, replica engine.Replica) error {
+func (l *Log) apply(ctx context.Context, m *message, replica host.Replica) error {
 	body, err := l.stream.bodyOf(ctx, m)
 	if err != nil {
 		return err
@@ -151,7 +151,7 @@ func (l *Log) apply(ctx context.Context, m *message, replica engine.Replica) err
 	return errors.Join(err, in.Err())
 }
 
-func (l *Log) noteApplied(v verdict, replica engine.Replica, end uint64) {
+func (l *Log) noteApplied(v verdict, replica host.Replica, end uint64) {
 	var caughtUp bool
 	l.update(func() {
 		if l.applied = max(l.applied, v.place); v.kind == parcel {

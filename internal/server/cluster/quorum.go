@@ -32,7 +32,7 @@ func (l *Log) hasQuorum() bool {
 	return !l.isLost()
 }
 
-// Sync implements engine.SharedLog. It waits through an election, as a write does.
+// Sync implements host.SharedLog. It waits through an election, as a write does.
 func (l *Log) Sync(ctx context.Context) error {
 	end, err := l.trueEnd(ctx)
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/host"
 )
 
 // Set is the connectors of one engine. It follows the engine's definitions from its first entry on,
@@ -27,7 +28,7 @@ type Set struct {
 	NoClients bool
 
 	log         *slog.Logger
-	host        engine.Service
+	host        host.Service
 	maxOverflow int64
 
 	// The engine calls in with its own lock held, so nothing calls the engine under this one.
@@ -47,7 +48,7 @@ func NewSet(rules Rules, log *slog.Logger) *Set {
 }
 
 // NewHost returns the host that newHost makes, with the set following it.
-func (s *Set) NewHost(options engine.Options, newHost func(engine.Options) *engine.Host) *engine.Host {
+func (s *Set) NewHost(options engine.Options, newHost func(engine.Options) *host.Host) *host.Host {
 	options.Watch, options.Connectors = s.watch, s.Status
 	host := newHost(options)
 	s.host = host
@@ -55,7 +56,7 @@ func (s *Set) NewHost(options engine.Options, newHost func(engine.Options) *engi
 }
 
 // Through has the connectors use a service of which that host is a part. It comes before they start.
-func (s *Set) Through(service engine.Service) { s.update(func() { s.host = service }) }
+func (s *Set) Through(service host.Service) { s.update(func() { s.host = service }) }
 
 func (s *Set) mayWrite() bool { return s.MayWrite == nil || s.MayWrite() }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/host"
 	"github.com/freshet-sql/freshet/internal/runtime/session"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -52,7 +53,7 @@ func must(t *testing.T, err error) {
 func newTestSet(t *testing.T, r *recorder) (set *Set, run func(text string)) {
 	kind := Type{Name: "test", NewSink: func(*Settings) Sink { return r }, NewSource: func(*Settings) Source { return r }}
 	set = NewSet(Rules{Types: []Type{kind}}, slog.New(slog.DiscardHandler))
-	host := set.NewHost(engine.Options{ManualClock: true}, engine.NewHost)
+	host := set.NewHost(engine.Options{ManualClock: true}, host.New)
 	t.Cleanup(host.Close)
 	s := session.New(host, session.Options{Admit: set.Admit})
 	return set, func(text string) {

@@ -19,6 +19,7 @@ import (
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/data/format"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/host"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -65,7 +66,7 @@ type Feed struct {
 	config  Config
 	inputs  []*input
 	outputs *outputs
-	host    *engine.Host
+	host    *host.Host
 	oneUnit bool     // all times count milliseconds, and are only compared with each other
 	spread  []string // the queries whose slices may run on other cores
 	closed  chan struct{}
@@ -124,12 +125,12 @@ func (f *Feed) openInputs(ctx context.Context, c *catalog.Catalog) error {
 }
 
 // NewHost returns a host for the job. The clock of a replay starts at its first row.
-func (f *Feed) NewHost(options engine.Options) *engine.Host {
+func (f *Feed) NewHost(options engine.Options) *host.Host {
 	options.TalliesRejected, options.Instantiate = true, f.instantiate
 	if f.replays() {
 		options.ManualClock, options.Start = true, f.start()
 	}
-	f.host = engine.NewHost(options)
+	f.host = host.New(options)
 	return f.host
 }
 

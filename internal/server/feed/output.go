@@ -16,6 +16,7 @@ import (
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/format"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/host"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -160,7 +161,7 @@ func (o *outputs) note(s *openSink, err error) {
 	}
 }
 
-func (o *outputs) attach(host *engine.Host) error {
+func (o *outputs) attach(host *host.Host) error {
 	for _, out := range o.list {
 		if out.attached || !out.Relation.IsStream() || host.Catalog().Relation(out.Relation.Name) == nil {
 			continue
@@ -216,7 +217,7 @@ func (o *outputs) flush() error {
 }
 
 // writeTables writes what the outputs that are no streams now hold.
-func (o *outputs) writeTables(host *engine.Host) error {
+func (o *outputs) writeTables(host *host.Host) error {
 	for _, out := range o.list {
 		if out.Relation.IsStream() || host.Catalog().Relation(out.Relation.Name) == nil {
 			continue

@@ -10,6 +10,7 @@ import (
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/host"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -21,14 +22,14 @@ func runSlices(t *testing.T, script, input string, cores int) (output string, re
 			t.Fatal(err)
 		}
 	}
-	define := func(host *engine.Host) *catalog.Catalog {
+	define := func(host *host.Host) *catalog.Catalog {
 		for parsed := range sql.Statements(&sql.Source{Text: script}) {
 			_, err := host.Submit(engine.Entry{Statement: parsed.Statement})
 			must(err)
 		}
 		return host.Catalog()
 	}
-	c, out := define(engine.NewHost(engine.Options{ManualClock: true})), filepath.Join(t.TempDir(), "out.csv")
+	c, out := define(host.New(engine.Options{ManualClock: true})), filepath.Join(t.TempDir(), "out.csv")
 	f, err := Open(t.Context(), c, Config{Cores: cores,
 		Inputs:  []File{{Relation: c.Relation("S"), Path: input}},
 		Outputs: []File{{Relation: c.Relation("Out"), Path: out}}})

@@ -11,6 +11,7 @@ import (
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/host"
 	"github.com/freshet-sql/freshet/internal/server/shard"
 )
 
@@ -68,7 +69,7 @@ func streamRows(engineLabels prometheus.Labels) *prometheus.Desc {
 
 // tables collects the system tables of a server. It asks no other node, so it answers when they do not.
 type tables struct {
-	host    *engine.Host
+	host    *host.Host
 	engines Engines
 }
 

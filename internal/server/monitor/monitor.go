@@ -12,6 +12,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/host"
 	"github.com/freshet-sql/freshet/internal/server/connector"
 )
 
@@ -38,7 +39,7 @@ type Engines interface {
 
 // Monitor watches one server.
 type Monitor struct {
-	host       *engine.Host
+	host       *host.Host
 	engines    Engines
 	connectors *connector.Set
 	phase      atomic.Pointer[Phase]
@@ -46,7 +47,7 @@ type Monitor struct {
 }
 
 // New returns the monitor of a server that is starting.
-func New(host *engine.Host, engines Engines, connectors *connector.Set, version string) *Monitor {
+func New(host *host.Host, engines Engines, connectors *connector.Set, version string) *Monitor {
 	m := &Monitor{host: host, engines: engines, connectors: connectors, registry: prometheus.NewRegistry()}
 	m.Enter(Starting)
 	build := prometheus.NewGauge(prometheus.GaugeOpts{

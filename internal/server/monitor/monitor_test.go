@@ -9,6 +9,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/host"
 )
 
 // stalled is a collector that says when it has been asked, and answers when it is released.
@@ -27,7 +28,7 @@ func (noEngines) OperatorsHere() map[int][]engine.OperatorStatus { return nil }
 func (noEngines) HasQuorum() bool                                { return true }
 
 func TestARequestForMetricsPastTheLimitIsRefused(t *testing.T) {
-	host := engine.NewHost(engine.Options{ManualClock: true})
+	host := host.New(engine.Options{ManualClock: true})
 	defer host.Close()
 	m, slow := New(host, noEngines{}, nil, "test"), stalled{make(chan struct{}, maxScrapes+1), make(chan struct{})}
 	m.registry.MustRegister(slow)

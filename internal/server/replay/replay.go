@@ -11,20 +11,21 @@ import (
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/host"
 	"github.com/freshet-sql/freshet/planner"
 	"github.com/freshet-sql/freshet/sql"
 )
 
 // Player gives a host with the manual clock those parts of a log that concern it.
 type Player struct {
-	host   *engine.Host
+	host   *host.Host
 	notify func(*sql.Error)
 	warned map[string]bool
 	rows   int64
 }
 
 // NewPlayer returns a player that tells notify of each warning once.
-func NewPlayer(host *engine.Host, notify func(*sql.Error)) *Player {
+func NewPlayer(host *host.Host, notify func(*sql.Error)) *Player {
 	return &Player{host: host, notify: notify, warned: map[string]bool{}}
 }
 
@@ -33,7 +34,7 @@ func (p *Player) Rows() int64 { return p.rows }
 
 // Play takes the next record of the log.
 func (p *Player) Play(_ uint64, record []byte) error {
-	logged, err := engine.DecodeRecord(record)
+	logged, err := host.DecodeRecord(record)
 	if err != nil {
 		return err
 	}

@@ -5,13 +5,14 @@ import (
 	"errors"
 
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/host"
 )
 
 const filesLane = "files"
 
 // Exclusively calls run until no other process has done the same meanwhile. Once one
 // has, the entries of the service fail, so run must be able to go on from any of them.
-func (s *Set) Exclusively(ctx context.Context, run func(engine.Service) error) error {
+func (s *Set) Exclusively(ctx context.Context, run func(host.Service) error) error {
 	for ctx.Err() == nil {
 		x := &exclusive{Set: s}
 		x.at, _ = s.Lane(filesLane)
@@ -42,7 +43,7 @@ func (x *exclusive) DropEdited(edits []engine.Edit) error { return dropEdited(x.
 // DropEdited is that of a Host, for all shards.
 func (s *Set) DropEdited(edits []engine.Edit) error { return dropEdited(s.Host, s, edits) }
 
-func dropEdited(main *engine.Host, through engine.Service, edits []engine.Edit) (err error) {
+func dropEdited(main *host.Host, through host.Service, edits []engine.Edit) (err error) {
 	if entry, needed := main.Dropping(edits); needed {
 		_, err = through.Submit(entry)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/host"
 )
 
 // describeTime is how long figures are waited for before they are given without those of a shard.
@@ -19,7 +20,7 @@ type statuses map[string][]engine.OperatorStatus
 func keyOf(d *catalog.Definition) string { return string(d.Kind) + " " + d.Name }
 
 // eachStatus pairs the statuses of a host with their definitions, and the numbers of their nodes in those.
-func eachStatus(host *engine.Host, visit func(*catalog.Definition, int, *engine.OperatorStatus)) []engine.OperatorStatus {
+func eachStatus(host *host.Host, visit func(*catalog.Definition, int, *engine.OperatorStatus)) []engine.OperatorStatus {
 	list, next := host.Operators(), 0
 	for _, d := range host.Catalog().Definitions() {
 		for i, node := range d.Nodes {

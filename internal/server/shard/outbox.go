@@ -10,6 +10,7 @@ import (
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/host"
 )
 
 const (
@@ -25,7 +26,7 @@ const (
 // outbox holds the rows of a shard until the main engine has them. Every replica keeps one, and any
 // may send: the main engine has a lane for each exported stream, which stands at the ordinal of its last row.
 type outbox struct {
-	main    *engine.Host
+	main    *host.Host
 	index   int
 	filled  chan struct{}
 	sending chan struct{} // holds a token while rows are sent
@@ -45,7 +46,7 @@ type exported struct {
 
 func (e exported) last() int64 { return e.first + int64(e.rows.Len()) - 1 }
 
-func newOutbox(main *engine.Host, index int) *outbox {
+func newOutbox(main *host.Host, index int) *outbox {
 	return &outbox{main: main, index: index, filled: make(chan struct{}, 1), sending: make(chan struct{}, 1)}
 }
 

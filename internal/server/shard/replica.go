@@ -7,6 +7,7 @@ import (
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/host"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -18,7 +19,7 @@ const (
 
 // replica is a shard that runs in this process.
 type replica struct {
-	*engine.Host
+	*host.Host
 	set    *Set
 	index  int
 	outbox *outbox

@@ -7,6 +7,7 @@ import (
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/host"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -127,7 +128,7 @@ func (s *Set) serve(ctx context.Context, index int, q request) (answer, error) {
 }
 
 // checkpoint first has the leader apply what other nodes have acknowledged.
-func checkpoint(ctx context.Context, leader *engine.Host) error {
+func checkpoint(ctx context.Context, leader *host.Host) error {
 	if err := leader.Sync(ctx); err != nil {
 		return err
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/host"
 )
 
 // MaxShards is the most shards that a server or cluster has.
@@ -52,12 +53,12 @@ type Config struct {
 	Network Network // nil if all shards run here
 	// Options and Durability are those of each shard's engine, but for the seed and the log.
 	Options    engine.Options
-	Durability engine.Durability
+	Durability host.Durability
 }
 
-// Set is an engine.Service. What it does not do itself concerns only the main engine.
+// Set is a host.Service. What it does not do itself concerns only the main engine.
 type Set struct {
-	*engine.Host
+	*host.Host
 	config   Config
 	replicas []atomic.Pointer[replica] // by shard; nil where it does not run here
 	lanes    []chan *lane              // by shard
@@ -68,7 +69,7 @@ type Set struct {
 }
 
 // New returns a set in which no shard runs yet. If there are to be any, main has the option Merges.
-func New(main *engine.Host, config Config) *Set {
+func New(main *host.Host, config Config) *Set {
 	s := &Set{Host: main, config: config, replicas: make([]atomic.Pointer[replica], config.Shards)}
 	for range config.Shards {
 		s.lanes = append(s.lanes, newLanes(config.Node))
@@ -78,13 +79,13 @@ func New(main *engine.Host, config Config) *Set {
 
 // Run runs a shard in this process until ctx ends or its log fails. The log is nil for a
 // shard in memory. ready is called once the shard takes requests.
-func (s *Set) Run(ctx context.Context, index int, log engine.Log, ready func()) error {
+func (s *Set) Run(ctx context.Context, index int, log host.Log, ready func()) error {
 	r := &replica{set: s, index: index}
 	r.outbox = newOutbox(s.Host, index)
 	options, durability := s.config.Options, s.config.Durability
 	options.Seed, options.Watch = rand.Uint64(), r.outbox.watch
 	options.Retains = func(stream string) bool { return stream != catalog.Rejected }
-	r.Host = engine.NewHost(options)
+	r.Host = host.New(options)
 	if durability.Log = log; log != nil {
 		if err := r.Recover(ctx, durability); err != nil {
 			return err
@@ -128,7 +129,7 @@ func (s *Set) StopClock() {
 	s.Host.StopClock()
 }
 
-func (s *Set) hostOf(index int) *engine.Host {
+func (s *Set) hostOf(index int) *host.Host {
 	if index == Main {
 		return s.Host
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/host"
 	"github.com/freshet-sql/freshet/internal/runtime/session"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -41,7 +42,7 @@ func (*unreliable) HasQuorum() bool { return true }
 
 // remoteSet returns a set whose shards are all behind an unreliable network.
 func remoteSet(t *testing.T, shards int) *Set {
-	main := engine.NewHost(engine.Options{ManualClock: true, Merges: true})
+	main := host.New(engine.Options{ManualClock: true, Merges: true})
 	other := New(main, Config{Shards: shards, Options: engine.Options{ManualClock: true}})
 	for i := range shards {
 		ready := make(chan struct{})
@@ -52,7 +53,7 @@ func remoteSet(t *testing.T, shards int) *Set {
 		Network: &unreliable{other: other, random: rand.New(rand.NewPCG(1, 1))}})
 }
 
-func expect(t *testing.T, service engine.Service, text, want string) {
+func expect(t *testing.T, service host.Service, text, want string) {
 	t.Helper()
 	statements, err := sql.Parse(&sql.Source{Text: text})
 	s := session.New(service, session.Options{})

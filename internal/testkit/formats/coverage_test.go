@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/host"
 	"github.com/freshet-sql/freshet/internal/server/casefile"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -36,7 +37,7 @@ func covering(t *testing.T) (texts []string) {
 }
 
 func newEngine(t *testing.T) *casefile.Local {
-	return casefile.NewLocal(t.Context(), engine.NewHost(engine.Options{ManualClock: true}))
+	return casefile.NewLocal(t.Context(), host.New(engine.Options{ManualClock: true}))
 }
 
 // ask runs one statement, and returns its first column.

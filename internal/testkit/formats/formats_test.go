@@ -14,6 +14,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/host"
 	"github.com/freshet-sql/freshet/internal/runtime/store"
 	"github.com/freshet-sql/freshet/internal/server/casefile"
 	"github.com/freshet-sql/freshet/internal/testkit/spawned"
@@ -93,14 +94,14 @@ func unpack(t *testing.T, sample Sample, remove string) string {
 func open(t *testing.T, dir string) (target casefile.Target, stop func()) {
 	data, err := store.Open(dir, store.Options{})
 	must(t, err)
-	host := engine.NewHost(engine.Options{ManualClock: true})
+	host := host.New(engine.Options{ManualClock: true})
 	local := casefile.NewLocal(t.Context(), host)
 	stop = sync.OnceFunc(func() {
 		local.Close()
 		must(t, data.Close())
 	})
 	t.Cleanup(stop)
-	must(t, host.Recover(t.Context(), engine.Durability{Log: data, Warn: func(err error) { t.Log(err) }}))
+	must(t, host.Recover(t.Context(), host.Durability{Log: data, Warn: func(err error) { t.Log(err) }}))
 	return local, stop
 }
 

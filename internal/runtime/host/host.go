@@ -1,17 +1,19 @@
-package engine
+// Package host gives an engine to many goroutines, and brings it all that it may not
+// fetch for itself: the wall clock, a log of its entries, checkpoints and snapshots.
+package host
 
 import (
 	"context"
 	"fmt"
 	"math"
 	"runtime/debug"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/runtime/engine"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -25,9 +27,10 @@ type Host struct {
 	clock    atomic.Int64 // of the engine after its last entry
 	clockEnd atomic.Int64 // the time past which the real clock does not go
 	journal  *journal     // nil without a log
+	logTo    func(engine.Message)
 
 	mu        sync.Mutex
-	engine    *Engine
+	engine    *engine.Engine
 	alarm     *time.Timer // for the engine's next timer
 	alarmAt   int64
 	snapshots snapshots
@@ -35,20 +38,21 @@ type Host struct {
 	closed    bool
 }
 
-// NewHost returns a host with an empty engine.
-func NewHost(options Options) *Host {
-	h := &Host{}
+// New returns a host with an empty engine.
+func New(options engine.Options) *Host {
+	h := &Host{logTo: options.Log}
 	h.clockEnd.Store(math.MaxInt64)
-	if log := options.Log; log != nil {
-		options.Log = func(m Message) {
-			if !h.replaying {
-				log(m)
-			}
-		}
-	}
-	h.engine = New(options)
+	options.Log = h.log
+	h.engine = engine.New(options)
 	h.publish()
 	return h
+}
+
+// log passes on a message, unless an earlier process has done so for the same entry.
+func (h *Host) log(message engine.Message) {
+	if h.logTo != nil && !h.replaying {
+		h.logTo(message)
+	}
 }
 
 // Close stops the timers and refuses further entries. With a log it waits for the
@@ -70,20 +74,20 @@ func (h *Host) Catalog() *catalog.Catalog { return h.catalog.Load() }
 
 // Submit applies an entry. When it returns, the entry is in the log, if there
 // is one, and every query has processed it.
-func (h *Host) Submit(entry Entry) (Result, error) {
+func (h *Host) Submit(entry engine.Entry) (engine.Result, error) {
 	if h.journal != nil {
 		return h.journal.submit(entry)
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.closed {
-		return Result{}, ErrClosed
+		return engine.Result{}, ErrClosed
 	}
 	entry.Clock = max(entry.Clock, h.now())
 	return h.apply(entry)
 }
 
-func (h *Host) apply(entry Entry) (_ Result, err error) {
+func (h *Host) apply(entry engine.Entry) (_ engine.Result, err error) {
 	defer h.contain(&err)
 	result, err := h.engine.Apply(entry)
 	h.publish()
@@ -95,14 +99,14 @@ func (h *Host) apply(entry Entry) (_ Result, err error) {
 // would stop every query and, met by an entry that is in the log, every restart too.
 func (h *Host) contain(err *error) {
 	if cause := recover(); cause != nil {
-		h.engine.noteFault(nil, fmt.Errorf("internal error: %v\n%s", cause, debug.Stack()))
+		h.engine.Panicked(fmt.Errorf("internal error: %v\n%s", cause, debug.Stack()))
 		*err = sql.Errorf(sql.Pos{}, sql.InternalError, "internal error: %v", cause)
 	}
 }
 
 // publish follows every change of the engine.
 func (h *Host) publish() {
-	h.catalog.Store(h.engine.catalog)
+	h.catalog.Store(h.engine.Catalog())
 	h.clock.Store(h.engine.Now())
 	h.snapshots.follow(h.engine)
 	if due, ok := h.engine.NextTimer(); ok && due != h.alarmAt {
@@ -114,18 +118,19 @@ func (h *Host) publish() {
 func (h *Host) Seed() uint64 {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return h.engine.options.Seed
+	origin, _ := h.engine.Origin()
+	return origin.Seed
 }
 
 // Position returns the value of the latest Position with this owner and name, or "".
 func (h *Host) Position(owner, name string) string {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return h.engine.positions[positionKey{sql.Fold(owner), name}]
+	return h.engine.Position(owner, name)
 }
 
 // View returns the rows of the named relations at one point between entries.
-func (h *Host) View(names ...string) (_ *View, err error) {
+func (h *Host) View(names ...string) (_ *engine.View, err error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	defer h.contain(&err)
@@ -133,7 +138,7 @@ func (h *Host) View(names ...string) (_ *View, err error) {
 }
 
 // Observe has an observer told of every row that a stream carries from now on, until stop is called.
-func (h *Host) Observe(stream string, observer Observer) (stop func(), err error) {
+func (h *Host) Observe(stream string, observer engine.Observer) (stop func(), err error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	remove, err := h.engine.Observe(stream, observer)
@@ -150,39 +155,70 @@ func (h *Host) Observe(stream string, observer Observer) (stop func(), err error
 // Once runs a streaming query that has no target over the retained rows, beside ingestion.
 // planner.Once gives its columns and parameter types without running it. A result
 // of more than maxBytes is refused.
-func (h *Host) Once(ctx context.Context, query *sql.StreamQuery, params []column.Value, maxBytes int) (Result, error) {
+func (h *Host) Once(ctx context.Context, query *sql.StreamQuery, params []column.Value, maxBytes int) (engine.Result, error) {
 	run, err := h.startOnce(query, params, maxBytes)
 	if err != nil {
-		return Result{}, err
+		return engine.Result{}, err
 	}
 	return run(ctx)
 }
 
 func (h *Host) startOnce(query *sql.StreamQuery, params []column.Value,
-	maxBytes int) (run func(context.Context) (Result, error), err error) {
+	maxBytes int) (run func(context.Context) (engine.Result, error), err error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	defer h.contain(&err)
-	return h.engine.startOnce(query, params, maxBytes)
+	return h.engine.StartOnce(query, params, maxBytes)
 }
 
 // Operators describes every operator, as freshet.operators and explain analyze show them.
-func (h *Host) Operators() []OperatorStatus {
+func (h *Host) Operators() []engine.OperatorStatus {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return h.engine.Operators()
 }
 
 // Tallies returns the counts of discarded rows, if Options asked for them.
-func (h *Host) Tallies() []Tally {
+func (h *Host) Tallies() []engine.Tally {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return slices.Clone(h.engine.tallies)
+	return h.engine.Tallies()
 }
 
 // Fault returns the first panic of an operator, from which the engine went on, or nil.
 func (h *Host) Fault() error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return h.engine.fault
+	return h.engine.Fault()
+}
+
+// Lane returns where a lane stands, and the note of its last turn.
+func (h *Host) Lane(name string) (at int64, note string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.engine.Lane(name)
+}
+
+// Compare holds the definitions against those that query files give.
+func (h *Host) Compare(wanted *catalog.Catalog) []engine.Edit {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.engine.Compare(wanted)
+}
+
+// DropEdited drops, in one entry, the definitions that have to go.
+func (h *Host) DropEdited(edits []engine.Edit) error {
+	entry, needed := h.Dropping(edits)
+	if !needed {
+		return nil
+	}
+	_, err := h.Submit(entry)
+	return err
+}
+
+// Dropping returns the entry that DropEdited submits.
+func (h *Host) Dropping(edits []engine.Edit) (entry engine.Entry, needed bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.engine.Dropping(edits)
 }

@@ -1,10 +1,12 @@
-package engine
+package host
 
 import (
 	"context"
 	"log/slog"
 	"sync"
 	"sync/atomic"
+
+	"github.com/freshet-sql/freshet/internal/runtime/engine"
 )
 
 // maxLogQueue is how many of the engine's messages may wait to be written.
@@ -12,8 +14,8 @@ const maxLogQueue = 10_000
 
 // LogTo returns a log that never makes the engine wait. What does not fit its
 // queue is counted instead. stop is called once the engine is closed.
-func LogTo(to *slog.Logger) (log func(Message), stop func()) {
-	queue := make(chan Message, maxLogQueue)
+func LogTo(to *slog.Logger) (log func(engine.Message), stop func()) {
+	queue := make(chan engine.Message, maxLogQueue)
 	var skipped atomic.Int64
 	var writer sync.WaitGroup
 	writer.Go(func() {
@@ -28,7 +30,7 @@ func LogTo(to *slog.Logger) (log func(Message), stop func()) {
 			}
 		}
 	})
-	log = func(message Message) {
+	log = func(message engine.Message) {
 		select {
 		case queue <- message:
 		default:

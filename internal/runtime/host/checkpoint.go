@@ -1,4 +1,4 @@
-package engine
+package host
 
 import (
 	"context"
@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/runtime/engine"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -88,51 +89,42 @@ func (j *journal) checkpoint(ctx context.Context) error {
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
-	c := j.capture()
-	if c == nil {
+	index, captured := j.capture()
+	if captured == nil {
 		return nil
 	}
-	for _, delivered := range c.deliveries {
-		if err := delivered(ctx); err != nil {
-			return err
-		}
-	}
-	c.finish(&c.state)
-	j.size.Store(int64(len(c.state.Bytes())))
-	if err := j.Log.Checkpoint(c.index, c.state.Bytes()); err != nil {
+	state, err := captured.Finish(ctx)
+	if err != nil {
 		return err
 	}
-	j.saved.Store(c.index)
+	j.size.Store(int64(len(state)))
+	if err := j.Log.Checkpoint(index, state); err != nil {
+		return err
+	}
+	j.saved.Store(index)
 	return nil
 }
 
-// captured is a checkpoint that needs nothing more of the engine.
-type captured struct {
-	index      uint64
-	state      column.Encoder
-	finish     func(*column.Encoder)
-	deliveries []func(context.Context) error
-}
-
 // capture is the only part of a checkpoint that holds up entries. It returns nil if nothing has changed.
-func (j *journal) capture() *captured {
-	h, c := j.host, &captured{}
+func (j *journal) capture() (index uint64, captured *engine.Capture) {
+	h := j.host
 	h.mu.Lock()
-	unchanged, rows := j.applied == j.saved.Load(), j.unsaved
+	unchanged := j.applied == j.saved.Load()
+	rows := j.unsaved
 	h.mu.Unlock()
 	if unchanged {
-		return nil
+		return 0, nil
 	}
-	c.state.Grow(likelySize(j.size.Load(), rows))
+	var state column.Encoder
+	state.Grow(likelySize(j.size.Load(), rows))
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	select {
 	case <-j.due:
 	default:
 	}
-	c.index, j.unsaved = j.applied, 0
-	c.finish, c.deliveries = h.engine.freeze(&c.state).Save, h.engine.deliveries()
-	return c
+	j.unsaved = 0
+	return j.applied, h.engine.Capture(&state)
 }
 
 // likelySize guesses the bytes of a checkpoint from those of the last and the rows since.

@@ -1,6 +1,10 @@
-package engine
+package host
 
-import "time"
+import (
+	"time"
+
+	"github.com/freshet-sql/freshet/internal/runtime/engine"
+)
 
 // tickRetry is how soon a host tries again to move the clock when it could not, or may not.
 const tickRetry = 200 * time.Millisecond
@@ -20,15 +24,20 @@ func (h *Host) StopClock() {
 	}
 }
 
+func (h *Host) hasManualClock() bool {
+	origin, _ := h.engine.Origin()
+	return origin.ManualClock
+}
+
 func (h *Host) now() int64 {
-	if h.engine.options.ManualClock {
+	if h.hasManualClock() {
 		return h.engine.Now()
 	}
 	return max(h.engine.Now(), h.wallClock())
 }
 
 func (h *Host) setAlarm(due int64, wait time.Duration) {
-	if h.engine.options.ManualClock || h.replaying || h.closed || due > h.clockEnd.Load() {
+	if h.hasManualClock() || h.replaying || h.closed || due > h.clockEnd.Load() {
 		return
 	}
 	h.alarmAt = due
@@ -44,7 +53,7 @@ func (h *Host) tick() {
 	h.alarmAt = 0
 	h.mu.Unlock()
 	if h.journal == nil || h.journal.Log.Leads() {
-		if _, err := h.Submit(Entry{}); err == nil {
+		if _, err := h.Submit(engine.Entry{}); err == nil {
 			return
 		}
 	}

@@ -1,4 +1,4 @@
-package engine
+package host
 
 import (
 	"cmp"
@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/runtime/engine"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -28,7 +29,7 @@ type journal struct {
 	ready   chan struct{} // closed once the log has been replayed
 	ended   chan struct{} // closed once Follow has returned
 	busy    sync.WaitGroup
-	fresh   Options // of an engine before its first entry
+	fresh   engine.Origin // of an engine before its first entry
 	checkpointer
 
 	mu      sync.Mutex
@@ -42,9 +43,9 @@ type journal struct {
 }
 
 type submission struct {
-	entry  Entry
+	entry  engine.Entry
 	record column.Encoder
-	result Result
+	result engine.Result
 	err    error
 	done   chan struct{}
 }
@@ -53,9 +54,10 @@ type submission struct {
 // on. It comes before the host is shared. The seed and the start time are those of the log, if it
 // has any. If ctx ends first it gives up.
 func (h *Host) Recover(ctx context.Context, durability Durability) error {
+	fresh, _ := h.engine.Origin()
 	following, stop := context.WithCancel(context.Background())
 	j := &journal{
-		Durability: durability, host: h, writer: rand.Int64(), stop: stop, fresh: h.engine.options,
+		Durability: durability, host: h, writer: rand.Int64(), stop: stop, fresh: fresh,
 		ready: make(chan struct{}), ended: make(chan struct{}), waiting: map[int64]*submission{},
 		checkpointer: newCheckpointer(),
 	}
@@ -76,9 +78,10 @@ func (h *Host) Recover(ctx context.Context, durability Durability) error {
 
 // Load returns a host without a log or timers, with the state that load gives to a replica.
 func Load(load func(Replica) error) (*Host, error) {
-	h := NewHost(Options{ManualClock: true})
+	h := New(engine.Options{ManualClock: true})
 	h.replaying = true
-	return h, load(&journal{host: h, writer: rand.Int64(), fresh: h.engine.options})
+	fresh, _ := h.engine.Origin()
+	return h, load(&journal{host: h, writer: rand.Int64(), fresh: fresh})
 }
 
 // begin waits for the replay, and gives a log that has no origin that of this host.
@@ -89,7 +92,7 @@ func (j *journal) begin() error {
 		return j.host.Err()
 	}
 	if hasOrigin, _ := j.origin(); !hasOrigin {
-		if _, err := j.submit(Entry{origin: &origin{j.fresh.Seed, j.fresh.ManualClock, j.fresh.Start}}); err != nil {
+		if _, err := j.submit(engine.Entry{Origin: &j.fresh}); err != nil {
 			return err
 		}
 	}
@@ -104,7 +107,8 @@ func (j *journal) begin() error {
 func (j *journal) origin() (has, manualClock bool) {
 	j.host.mu.Lock()
 	defer j.host.mu.Unlock()
-	return j.host.engine.hasOrigin, j.host.engine.options.ManualClock
+	origin, has := j.host.engine.Origin()
+	return has, origin.ManualClock
 }
 
 func (j *journal) follow(ctx context.Context) {
@@ -121,7 +125,7 @@ func (j *journal) abandon(err error) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	for _, s := range j.waiting {
-		s.entry, s.result, s.err = Entry{}, Result{}, err
+		s.entry, s.result, s.err = engine.Entry{}, engine.Result{}, err
 		close(s.done)
 	}
 	clear(j.waiting)
@@ -148,7 +152,7 @@ func (h *Host) Err() error {
 	return h.journal.refusal
 }
 
-func (j *journal) submit(entry Entry) (Result, error) {
+func (j *journal) submit(entry engine.Entry) (engine.Result, error) {
 	// Even under the manual clock an entry says when it was, for whoever reads the log from there on.
 	if entry.Clock = max(entry.Clock, j.host.clock.Load()); !j.fresh.ManualClock {
 		entry.Clock = max(entry.Clock, j.host.wallClock())
@@ -157,23 +161,23 @@ func (j *journal) submit(entry Entry) (Result, error) {
 	s.entry = entry
 	ticket, err := j.enlist(s)
 	if err != nil {
-		return Result{}, err
+		return engine.Result{}, err
 	}
 	defer j.busy.Done()
 	s.record.Reset()
-	s.record.Grow(entry.Rows.likelySize())
+	s.record.Grow(entry.Rows.LikelySize())
 	s.record.Word(j.writer)
 	s.record.Word(ticket)
 	if err = entry.Encode(&s.record); err == nil {
 		err = j.append(entry, s.record.Bytes())
 	}
 	if err != nil && j.claim(ticket) != nil {
-		return Result{}, err
+		return engine.Result{}, err
 	}
 	_, applied := <-s.done
 	result, outcome := s.result, s.err
 	if applied && err == nil && cap(s.record.Bytes()) <= maxPooledRecord {
-		s.entry, s.result = Entry{}, Result{}
+		s.entry, s.result = engine.Entry{}, engine.Result{}
 		j.buffers.Put(s)
 	}
 	return result, outcome
@@ -201,11 +205,11 @@ func (j *journal) claim(ticket int64) *submission {
 }
 
 // DecodeRecord returns the entry in a record of a log.
-func DecodeRecord(record []byte) (Entry, error) {
+func DecodeRecord(record []byte) (engine.Entry, error) {
 	in := column.NewDecoder(record)
 	in.Word()
 	in.Word()
-	return DecodeEntry(in)
+	return engine.DecodeEntry(in)
 }
 
 // Apply implements Replica. The entries of this host need no decoding.
@@ -224,12 +228,12 @@ func (j *journal) Apply(index uint64, record []byte) error {
 	return err
 }
 
-func (j *journal) apply(index uint64, entry Entry) (Result, error) {
+func (j *journal) apply(index uint64, entry engine.Entry) (engine.Result, error) {
 	h := j.host
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	j.applied = index
-	if j.unsaved += max(entry.Rows.count(), 1); j.CheckpointRows > 0 && j.unsaved >= j.CheckpointRows {
+	if j.unsaved += max(entry.Rows.Count(), 1); j.CheckpointRows > 0 && j.unsaved >= j.CheckpointRows {
 		j.requestCheckpoint()
 	}
 	return h.apply(entry)
@@ -240,7 +244,7 @@ func (j *journal) Restore(index uint64, state []byte) error {
 	j.abandon(errOvertaken)
 	if len(state) == 0 {
 		var empty column.Encoder
-		New(Options{ManualClock: j.fresh.ManualClock, Start: j.fresh.Start, Seed: j.fresh.Seed}).Save(&empty)
+		engine.New(engine.Options{ManualClock: j.fresh.ManualClock, Start: j.fresh.Start, Seed: j.fresh.Seed}).Save(&empty)
 		state = empty.Bytes()
 	}
 	h := j.host

@@ -1,10 +1,11 @@
-package engine
+package host
 
 import (
 	"context"
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/runtime/engine"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -12,15 +13,15 @@ import (
 // the methods. So is a set of hosts among which the rows are sharded.
 type Service interface {
 	Catalog() *catalog.Catalog
-	Submit(Entry) (Result, error)
+	Submit(engine.Entry) (engine.Result, error)
 	Sync(context.Context) error
-	View(names ...string) (*View, error)
-	Observe(stream string, observer Observer) (stop func(), err error)
-	Once(ctx context.Context, query *sql.StreamQuery, params []column.Value, maxBytes int) (Result, error)
-	Operators() []OperatorStatus
+	View(names ...string) (*engine.View, error)
+	Observe(stream string, observer engine.Observer) (stop func(), err error)
+	Once(ctx context.Context, query *sql.StreamQuery, params []column.Value, maxBytes int) (engine.Result, error)
+	Operators() []engine.OperatorStatus
 	Position(owner, name string) string
-	Compare(wanted *catalog.Catalog) []Edit
-	DropEdited([]Edit) error
+	Compare(wanted *catalog.Catalog) []engine.Edit
+	DropEdited([]engine.Edit) error
 	IsDurable() bool
 	Checkpoint(context.Context) error
 	StopClock()
@@ -53,17 +54,9 @@ func (h *Host) Leads() bool { return h.journal == nil || h.journal.Log.Leads() }
 // Now returns the clock of the engine after its last entry.
 func (h *Host) Now() int64 { return h.clock.Load() }
 
-func (j *journal) append(entry Entry, record []byte) error {
-	if shared, ok := j.Log.(SharedLog); ok && entry.isLeaders() {
+func (j *journal) append(entry engine.Entry, record []byte) error {
+	if shared, ok := j.Log.(SharedLog); ok && entry.NeedsLeader() {
 		return shared.AppendLeading(record)
 	}
 	return j.Log.Append(record)
-}
-
-// isLeaders reports whether the entry is a connector's or a bare move of the clock.
-func (entry Entry) isLeaders() bool {
-	if entry.Position != nil {
-		return !entry.FromFile
-	}
-	return entry.Statement == nil && entry.Rows == nil && entry.Turns == nil && entry.origin == nil && entry.retired == nil
 }

@@ -1,0 +1,36 @@
+package serve
+
+import (
+	"fmt"
+	"net/http"
+
+	"github.com/freshet-sql/freshet/internal/server/connector/web"
+	"github.com/freshet-sql/freshet/internal/server/monitor"
+)
+
+// startMonitor makes the monitor, and serves it if it has an address.
+func (s *Server) startMonitor() error {
+	s.monitor = monitor.New(s.engines.main, s.engines, s.connectors, s.config.Version)
+	if s.config.Monitor == "" {
+		return nil
+	}
+	socket, err := s.gate.Listen(s.config.Monitor, s.gate.Certificate != nil)
+	if err != nil {
+		return fmt.Errorf("--monitor %s: %w", s.config.Monitor, err)
+	}
+	s.http = web.Serve(socket, s.routes())
+	s.log.Info("serving /metrics and /health", "address", socket.Addr().String())
+	return nil
+}
+
+func (s *Server) routes() *http.ServeMux {
+	mux := http.NewServeMux()
+	metrics := s.monitor.Metrics()
+	mux.HandleFunc("GET /health", s.monitor.ServeHealth)
+	mux.HandleFunc("GET /metrics", func(w http.ResponseWriter, r *http.Request) {
+		if s.gate.Allows(w, r, false) {
+			metrics.ServeHTTP(w, r)
+		}
+	})
+	return mux
+}
