@@ -4,10 +4,10 @@ import (
 	"context"
 	"math"
 	"slices"
-	"time"
 
 	"github.com/jackc/pgproto3/v2"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/pgvalue"
 	"github.com/freshet-sql/freshet/internal/runtime/session"
@@ -100,7 +100,7 @@ type rowFormat struct {
 	oidArrays bool
 }
 
-func (f rowFormat) of(col int, zone *time.Location) pgvalue.Format {
+func (f rowFormat) of(col int, zone calendar.Zone) pgvalue.Format {
 	return pgvalue.Format{Binary: col < len(f.binary) && f.binary[col], Zone: zone, OIDArrays: f.oidArrays}
 }
 
@@ -138,9 +138,9 @@ func (c *conn) describeRows(schema column.Schema, format rowFormat) error {
 	}
 	fields := make([]pgproto3.FieldDescription, len(schema))
 	for i, f := range schema {
-		oid, size := format.of(i, nil).Describe(f.Type)
+		oid, size := format.of(i, calendar.Zone{}).Describe(f.Type)
 		fields[i] = pgproto3.FieldDescription{Name: []byte(cString(f.Name)), DataTypeOID: oid, DataTypeSize: size, TypeModifier: -1}
-		if format.of(i, nil).Binary {
+		if format.of(i, calendar.Zone{}).Binary {
 			fields[i].Format = pgproto3.BinaryFormat
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/operators"
 	"github.com/freshet-sql/freshet/operators/rollup"
@@ -67,7 +68,7 @@ func (b *builder) rollupOf(r rows, s *sql.DefineAggregation) (spec rollup.Spec, 
 func levelsOf(s *sql.DefineAggregation) ([]rollup.Level, error) {
 	var keep [sql.Years + 1]int64
 	if purge := s.Annotations.Find("purge"); purge != nil && !isDisabled(purge) {
-		keep = [...]int64{2 * column.Minute, column.Day, 30 * column.Day, 365 * column.Day, 0, 0} // as in Siddhi
+		keep = [...]int64{2 * calendar.Minute, calendar.Day, 30 * calendar.Day, 365 * calendar.Day, 0, 0} // as in Siddhi
 		if periods := purge.Nested.Find("retentionPeriod"); periods != nil {
 			for _, e := range periods.Elements {
 				unit, ok := rollup.UnitNamed(e.Key.Text)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -44,7 +45,7 @@ func annotatedDuration(a *sql.Annotation, key string) (int64, error) {
 	if value == nil {
 		return 0, nil
 	}
-	micros, err := sql.ParseDuration(&sql.Source{Text: value.Text})
+	micros, err := calendar.ParseDuration(value.Text)
 	if err != nil || micros <= 0 {
 		return 0, wrongArgument(value, key+" of @"+a.Name.Text, "a duration above zero, such as '10 min'")
 	}

@@ -2,8 +2,8 @@ package planner
 
 import (
 	"math"
-	"time"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/operators"
@@ -70,8 +70,8 @@ func (b *builder) duration(e sql.Expr, what string) (int64, error) {
 	if !value.Type.IsInteger() {
 		return 0, wrongArgument(e, what, "a duration, such as 5 sec")
 	}
-	const limit = math.MaxInt64 / column.Millisecond
-	return checkDuration(max(min(value.Word, limit), -limit)*column.Millisecond, e, what)
+	const limit = math.MaxInt64 / calendar.Millisecond
+	return checkDuration(max(min(value.Word, limit), -limit)*calendar.Millisecond, e, what)
 }
 
 func checkDuration(micros int64, e sql.Expr, what string) (int64, error) {
@@ -89,7 +89,7 @@ func (b *builder) interval(e sql.Expr, what string, t column.Type) (int64, error
 		return 0, err
 	case length <= 0:
 		return 0, wrongArgument(e, what, "above zero")
-	case t == column.Date && length%column.Day != 0:
+	case t == column.Date && length%calendar.Day != 0:
 		return 0, wrongArgument(e, what, "whole days, as the time is a date")
 	case length%t.Tick() != 0:
 		return 0, wrongArgument(e, what, "whole milliseconds, as the time is a "+t.String())
@@ -98,17 +98,17 @@ func (b *builder) interval(e sql.Expr, what string, t column.Type) (int64, error
 }
 
 // zone reads the time zone in which times of type t are to be seen.
-func (b *builder) zone(e sql.Expr, what string, t column.Type) (*time.Location, error) {
+func (b *builder) zone(e sql.Expr, what string, t column.Type) (calendar.Zone, error) {
 	name, err := b.text(e, what)
 	if err != nil {
-		return nil, err
+		return calendar.Zone{}, err
 	}
 	if t == column.Date || t == column.Time {
-		return nil, sql.Errorf(e.Position(), sql.DatatypeMismatch, "%s does not apply to a %s, which is local already", what, t)
+		return calendar.Zone{}, sql.Errorf(e.Position(), sql.DatatypeMismatch, "%s does not apply to a %s, which is local already", what, t)
 	}
-	zone, err := scalar.ParseZone(name)
+	zone, err := calendar.ParseZone(name)
 	if err != nil {
-		return nil, wrongArgument(e, what, "a time zone, such as 'Europe/Berlin' or '+02:00'")
+		return calendar.Zone{}, wrongArgument(e, what, "a time zone, such as 'Europe/Berlin' or '+02:00'")
 	}
 	return zone, nil
 }

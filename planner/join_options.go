@@ -1,7 +1,7 @@
 package planner
 
 import (
-	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/operators"
 	"github.com/freshet-sql/freshet/operators/join"
 	"github.com/freshet-sql/freshet/sql"
@@ -12,7 +12,7 @@ import (
 
 const (
 	defaultGarbageSize = 5000
-	defaultMaxDelay    = 3 * column.Second
+	defaultMaxDelay    = 3 * calendar.Second
 )
 
 // defaultDelay is that of max_delayed_time. Retained rows need none, since they end.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/operators/let"
 	"github.com/freshet-sql/freshet/sql"
@@ -75,9 +76,10 @@ func (l *letting) window(over *sql.Over) (window let.Over, err error) {
 
 // align reads a time of day or a timestamp. Without an offset it is local time in the window's zone.
 func align(window *let.Over, written *sql.Literal) error {
-	if local, offset, zoned, ok := column.ParseTimestamp(written.Text); ok {
-		if window.Aligned = local; zoned {
-			window.Aligned = window.Local(local - offset)
+	if parsed, err := calendar.ParseDateTime(written.Text, calendar.UnknownOrder); err == nil {
+		window.Aligned = parsed.Wall
+		if parsed.HasOffset {
+			window.Aligned = window.Buckets().AlignedTo(parsed.In(window.Zone)).Origin
 		}
 		return nil
 	}

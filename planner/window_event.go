@@ -2,8 +2,8 @@ package planner
 
 import (
 	"slices"
-	"time"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/operators"
 	"github.com/freshet-sql/freshet/operators/aggregate"
@@ -116,6 +116,6 @@ func (b *builder) eventWindowArguments(r rows, step sql.Step, def *aggregate.Win
 
 	o := b.options("#window."+step.Name.Text, step.Options)
 	def.Fill, def.Timeout = o.boolean("fill", false), o.duration("timeout", 0)
-	def.Zone = option(o, "zone", nil, func(e sql.Expr, what string) (*time.Location, error) { return b.zone(e, what, at.Type) })
+	def.Zone = option(o, "zone", calendar.Zone{}, func(e sql.Expr, what string) (calendar.Zone, error) { return b.zone(e, what, at.Type) })
 	return r, o.done()
 }

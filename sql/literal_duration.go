@@ -3,27 +3,20 @@ package sql
 import (
 	"math"
 	"strings"
-	"time"
+
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 )
 
-// durationUnits has the microseconds in each unit. Months and years are Siddhi's.
+// durationUnits has the microseconds in each unit that may follow a number. An interval's
+// text takes more, such as d and y, which here would be taken from users' names.
 var durationUnits = func() map[string]int64 {
-	const day = 24 * time.Hour
+	const names = `us µs microsec microsecond microseconds ms millis millisec millisecond milliseconds
+		s sec secs second seconds m min mins minute minutes h hr hrs hour hours
+		day days week weeks month months year years`
 	units := map[string]int64{}
-	for names, length := range map[string]time.Duration{
-		"us µs microsec microsecond microseconds":     time.Microsecond,
-		"ms millis millisec millisecond milliseconds": time.Millisecond,
-		"s sec secs second seconds":                   time.Second,
-		"m min mins minute minutes":                   time.Minute,
-		"h hr hrs hour hours":                         time.Hour,
-		"day days":                                    day,
-		"week weeks":                                  7 * day,
-		"month months":                                30 * day,
-		"year years":                                  365 * day,
-	} {
-		for name := range strings.FieldsSeq(names) {
-			units[name] = length.Microseconds()
-		}
+	for name := range strings.FieldsSeq(names) {
+		unit, _ := calendar.DurationUnit(name)
+		units[name] = unit.Length()
 	}
 	return units
 }()

@@ -91,18 +91,6 @@ func Incomplete(text string) bool {
 // ParseExpression parses all of src as one streaming expression.
 func ParseExpression(src *Source) (Expr, error) { return parseFragment(src, (*parser).expr) }
 
-// ParseDuration parses all of src as a duration, like the text of '1 hour 30 min',
-// and returns its microseconds. A bare number is milliseconds.
-func ParseDuration(src *Source) (int64, error) {
-	return parseFragment(src, func(p *parser) int64 {
-		d := p.duration()
-		if p.kind() != endToken {
-			panic(p.expected("a unit of time").WithHint("the units are us, ms, sec, min, hour, day and week"))
-		}
-		return d.Int
-	})
-}
-
 var statementWords = []string{
 	"select", "insert", "update", "delete", "with", "values", "from", "define", "partition", "create", "drop", "truncate",
 	"set", "reset", "show", "begin", "start", "commit", "rollback", "savepoint", "release", "declare", "fetch", "move", "close",

@@ -196,19 +196,6 @@ func TestIncomplete(t *testing.T) {
 	}
 }
 
-func TestParseDuration(t *testing.T) {
-	for text, want := range map[string]int64{"1 hour 30 min": 5400e6, "250": 250e3, "-1.5s": -1.5e6, "10us": 10} {
-		if got, err := ParseDuration(&Source{Text: text}); got != want || err != nil {
-			t.Errorf("%q: got %d, %v", text, got, err)
-		}
-	}
-	for _, text := range []string{"", "soon", "5 parsecs", "1 min 30", "1 sec; 2 sec", "; 1 sec"} {
-		if _, err := ParseDuration(&Source{Text: text}); codeOf(err) != SyntaxError {
-			t.Errorf("%q: got %v", text, err)
-		}
-	}
-}
-
 func TestExpandEnv(t *testing.T) {
 	lookup := func(name string) (string, bool) {
 		value, ok := map[string]string{"N": "5", "TEXT": `it's $$ \`}[name]

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/testkit/enginetest"
 )
@@ -188,7 +189,7 @@ func withKey(keys []int64, key int64) []int64 {
 
 func (m *windowModel) take(e event) (out []string, late bool) {
 	if !m.started {
-		m.started, m.next, m.rows = true, column.FloorTo(e.ts, m.slide)-10*m.slide, map[int64][]event{}
+		m.started, m.next, m.rows = true, calendar.FloorTo(e.ts, m.slide)-10*m.slide, map[int64][]event{}
 	}
 	out = m.closeUpTo(e.ts)
 	for start := m.next; start <= e.ts; start += m.slide {

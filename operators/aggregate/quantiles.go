@@ -3,6 +3,7 @@ package aggregate
 import (
 	"math"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
@@ -55,7 +56,7 @@ func newQuantile(c *Call, removal Removal, shares column.Value, whole float64, d
 
 func between(a, b column.Value, fraction float64) column.Value {
 	if a.Type == column.Interval {
-		from, to := column.UnpackSpan(a.Text), column.UnpackSpan(b.Text)
+		from, to := calendar.UnpackSpan(a.Text), calendar.UnpackSpan(b.Text)
 		a.Text = from.Add(to.Add(from.Times(-1)).Times(fraction)).Pack()
 		return a
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -230,13 +231,13 @@ type spanSums struct {
 }
 
 type spanSum struct {
-	column.Span
+	calendar.Span
 	n int64
 }
 
 func (s *spanSum) change(text string, sign int64) {
-	x := column.UnpackSpan(text)
-	s.Span = s.Add(column.Span{Months: sign * x.Months, Days: sign * x.Days, Micros: sign * x.Micros})
+	x := calendar.UnpackSpan(text)
+	s.Span = s.Add(calendar.Span{Months: sign * x.Months, Days: sign * x.Days, Micros: sign * x.Micros})
 	s.n += sign
 }
 
@@ -264,7 +265,7 @@ func (f *spanSums) save(e *column.Encoder, slot int32) {
 }
 
 func (f *spanSums) load(d *column.Decoder, slot int32) {
-	f.of[slot] = spanSum{column.Span{Months: d.Int(), Days: d.Int(), Micros: d.Int()}, d.Int()}
+	f.of[slot] = spanSum{calendar.Span{Months: d.Int(), Days: d.Int(), Micros: d.Int()}, d.Int()}
 }
 
 func newSums(c *Call, mean bool) state {

@@ -2,8 +2,8 @@ package aggregate
 
 import (
 	"fmt"
-	"time"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/operators"
 )
@@ -27,7 +27,7 @@ type Windows struct {
 	Selection
 	Time           int   // a column of Input
 	Size, Slide    int64 // microseconds
-	Zone           *time.Location
+	Zone           calendar.Zone
 	Fill           bool
 	Timeout, Purge int64 // microseconds, or 0
 }
@@ -39,14 +39,14 @@ func (def Windows) Overlap() int64 { return (def.Size + def.Slide - 1) / def.Sli
 // each partition as many lists, which the windows take in turns.
 type windows struct {
 	Windows
-	ctx     operators.Context
-	intake  *Intake
-	out     *Output
-	plain   []int // the places of Output.Plain in the evaluated rows
-	clock   LocalClock
-	overlap int32
-	tick    int64
-	lasting bool
+	ctx          operators.Context
+	intake       *Intake
+	out          *Output
+	plain        []int            // the places of Output.Plain in the evaluated rows
+	starts, ends calendar.Buckets // window k is from starts.Start(k) to ends.Start(k)
+	overlap      int32
+	tick         int64
+	lasting      bool
 
 	parts   []progress
 	keys    *column.Keys
@@ -71,7 +71,7 @@ type windows struct {
 type progress struct {
 	started      bool
 	open, newest int64 // the windows that are open; none if open is the greater
-	// A row with a local time in [from, to) is in just those.
+	// A row with a time in [from, to) is in just those.
 	from, to int64
 	turn     int32 // of the window open
 
@@ -94,8 +94,9 @@ type cell struct {
 
 // New returns the operator.
 func (def Windows) New(ctx operators.Context) (operators.Operator, error) {
+	starts := calendar.Windows(calendar.Span{Micros: def.Slide}, def.Zone)
 	w := &windows{
-		Windows: def, ctx: ctx, clock: NewLocalClock(def.Zone, def.Slide), overlap: int32(def.Overlap()),
+		Windows: def, ctx: ctx, starts: starts, ends: starts.Shifted(calendar.Span{Micros: def.Size}), overlap: int32(def.Overlap()),
 		tick: def.Input[def.Time].Type.Tick(), lasting: Lasting(def.Calls), keys: column.NewKeys(Types(def.GroupBy)),
 		latest: column.NewBatch(def.Input.Pick(def.Plain())), set: NewSet(def.Calls, Never, ctx.Env()),
 	}
@@ -123,7 +124,7 @@ func (w *windows) Push(_ int, b *column.Batch) {
 	slots := w.keys.Slots(w.in, w.intake.GroupBy)
 	w.reserve()
 	times, limit := &w.in.Cols[w.intake.Input[w.Time]], maxTime/w.tick
-	ordinary := w.overlap == 1 && w.Timeout == 0 && w.clock.zone == nil && !times.MayHaveNulls()
+	ordinary := w.overlap == 1 && w.Timeout == 0 && !times.MayHaveNulls()
 	for row := 0; row < len(slots); row++ {
 		if ordinary {
 			if row = w.enterOpen(row, slots, times.Words, limit); row == len(slots) {
@@ -144,8 +145,8 @@ func (w *windows) Push(_ int, b *column.Batch) {
 			w.ctx.Wake(meta.Part, p.seen+w.Timeout)
 		}
 		last := p.newest
-		if local := w.clock.Local(t * w.tick); local < p.from || local >= p.to {
-			if last = w.advance(p, local, row); last < p.open {
+		if micros := t * w.tick; micros < p.from || micros >= p.to {
+			if last = w.advance(p, micros, row); last < p.open {
 				w.rejectLate(p, row, slot)
 				continue
 			}
@@ -160,11 +161,11 @@ func (w *windows) Push(_ int, b *column.Batch) {
 // enterOpen is the loop of Push for tumbling windows, whose cells are their groups' slots.
 // It returns the first row that is not in the open window of its partition.
 func (w *windows) enterOpen(from int, slots []int32, times []int64, limit int64) (to int) {
-	metas, cells, parts, tick, offset := w.in.Meta, w.cells, w.parts, w.tick, w.clock.offset
+	metas, cells, parts, tick := w.in.Meta, w.cells, w.parts, w.tick
 	for to = from; to < len(slots) && int(metas[to].Part) < len(parts); to++ {
 		meta, t := &metas[to], times[to]
 		p, c := &parts[meta.Part], &cells[slots[to]]
-		if local := t*tick + offset; t > limit || t < -limit || local < p.from || local >= p.to {
+		if micros := t * tick; t > limit || t < -limit || micros < p.from || micros >= p.to {
 			break
 		}
 		if !c.used {
@@ -192,15 +193,13 @@ func (w *windows) reserve() {
 	}
 }
 
-func floorDiv(a, b int64) int64 { return column.FloorTo(a, b) / b }
-
 func (w *windows) turnOf(window int64) int32 {
-	return int32(window - column.FloorTo(window, int64(w.overlap)))
+	return int32(window - calendar.FloorTo(window, int64(w.overlap)))
 }
 
 // advance closes the windows that a row has reached the end of, and returns the last one that it is in.
-func (w *windows) advance(p *progress, local int64, row int) (last int64) {
-	first, last := floorDiv(local-w.Size, w.Slide)+1, floorDiv(local, w.Slide)
+func (w *windows) advance(p *progress, micros int64, row int) (last int64) {
+	first, last := w.ends.Index(micros)+1, w.starts.Index(micros)
 	if !p.started {
 		p.started, p.open, p.newest = true, first, first-1
 	}
@@ -218,7 +217,7 @@ func (w *windows) advance(p *progress, local int64, row int) (last int64) {
 func (w *windows) locate(p *progress) {
 	p.turn, p.from, p.to = w.turnOf(p.open), 0, 0
 	if p.started && p.open <= p.newest {
-		p.from, p.to = p.newest*w.Slide, min((p.newest+1)*w.Slide, p.open*w.Slide+w.Size)
+		p.from, p.to = w.starts.Start(p.newest), min(w.starts.Start(p.newest+1), w.ends.Start(p.open))
 	}
 }
 
@@ -310,7 +309,7 @@ func (w *windows) close(window int64, cause column.Meta) {
 	for slot := w.known.First(cause.Part); w.Fill && slot != column.NoRow; slot = w.known.Next(slot) {
 		w.closing = append(w.closing, slot*w.overlap+turn)
 	}
-	start, end := w.clock.Instant(window*w.Slide), w.clock.Instant(window*w.Slide+w.Size)
+	start, end := w.starts.Start(window), w.ends.Start(window)
 	for rest := w.closing; len(rest) > 0 && start < end; {
 		n := min(len(rest), column.BatchRows)
 		w.output(rest[:n], start, end, cause)

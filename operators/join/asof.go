@@ -1,12 +1,13 @@
 package join
 
 import (
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/operators"
 )
 
 // leastAsofTimeout is the least clock time that a delay makes a left row wait.
-const leastAsofTimeout = 2 * column.Second
+const leastAsofTimeout = 2 * calendar.Second
 
 // Asof emits each left row once, with the last right row of its key that is not after it.
 type Asof struct {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/operators"
@@ -23,7 +24,7 @@ const (
 	idColumn
 )
 
-const ms = column.Millisecond
+const ms = calendar.Millisecond
 
 func testSpec(timed ...int) Spec {
 	var spec Spec

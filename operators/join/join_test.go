@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/operators"
 )
@@ -18,7 +19,7 @@ func oneOf[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choi
 func chance(r *rand.Rand, oneIn int) bool { return r.IntN(oneIn) == 0 }
 
 // distantPurge never comes. It keeps a ttl from also ending the newest times of a key, which the model does not do.
-const distantPurge = column.Day
+const distantPurge = calendar.Day
 
 // randomJoins make a join of each kind with random options, and return its Spec too.
 var randomJoins = map[string]func(*testing.T, *rand.Rand) (definition, Spec){
@@ -147,7 +148,7 @@ func playRandomly(t *testing.T, r *rand.Rand, b *bench, models []*model) {
 		b.push(events...)
 		step := oneOf(r, 0, 0, ms, 2*ms)
 		if a, ok := b.def.(Asof); ok && a.Delay != Never && chance(r, 15) {
-			step = column.Second
+			step = calendar.Second
 		}
 		b.advance(b.now + step)
 		flush := chance(r, 20)
@@ -258,12 +259,12 @@ func plainJoins(t testing.TB, change func(*Spec)) map[string]definition {
 	timed, untimed := testSpec(Left, Right), testSpec()
 	change(&timed)
 	change(&untimed)
-	window := Window{Spec: timed, Low: -column.Second, MaxDelay: 3 * column.Second, Sliding: true}
+	window := Window{Spec: timed, Low: -calendar.Second, MaxDelay: 3 * calendar.Second, Sliding: true}
 	return map[string]definition{
 		"asof":        Asof{Spec: timed, Delay: Never, Tolerance: Never},
 		"asof_sorted": Asof{Spec: timed, Sorted: true, Delay: Never, Tolerance: Never},
 		"window":      withCalls(t, window, "count", "sum", "max"),
-		"equi":        Equi{Spec: timed, GarbageSize: 5000, MaxDelay: 3 * column.Second},
+		"equi":        Equi{Spec: timed, GarbageSize: 5000, MaxDelay: 3 * calendar.Second},
 		"lookup":      Lookup{Spec: untimed},
 		"semi":        Semi{Spec: untimed, Match: MatchFirst},
 		"snapshot":    Snapshot{Spec: untimed},
@@ -272,8 +273,8 @@ func plainJoins(t testing.TB, change func(*Spec)) map[string]definition {
 
 func TestKeysThatNeverRepeatAreFreed(t *testing.T) {
 	limits := map[string]func(*Spec){
-		"ttl":   func(s *Spec) { s.TTL = column.Second },
-		"purge": func(s *Spec) { s.Purge = column.Second },
+		"ttl":   func(s *Spec) { s.TTL = calendar.Second },
+		"purge": func(s *Spec) { s.Purge = calendar.Second },
 	}
 	for limit, change := range limits {
 		for name, def := range plainJoins(t, change) {
@@ -286,7 +287,7 @@ func TestKeysThatNeverRepeatAreFreed(t *testing.T) {
 			if err := b.load(b.save()); err != nil {
 				t.Fatal(err)
 			}
-			b.advance(column.Minute)
+			b.advance(calendar.Minute)
 			if rows, size := b.status().Rows, len(b.save()); rows != 0 || size != empty {
 				t.Errorf("%s with %s keeps %d rows and %d bytes, want none and %d", name, limit, rows, size, empty)
 			}
@@ -316,7 +317,7 @@ func TestAForgottenPartitionStartsAfresh(t *testing.T) {
 func TestTimesAtTheEndsOfTheRangeDoNotWrap(t *testing.T) {
 	spec := testSpec(Left, Right)
 	b := newBench(t, withCalls(t,
-		Window{Spec: spec, Low: -column.Day, High: column.Day, MaxDelay: column.Day, Sliding: true, PerPair: true}), 1)
+		Window{Spec: spec, Low: -calendar.Day, High: calendar.Day, MaxDelay: calendar.Day, Sliding: true, PerPair: true}), 1)
 	for id, time := range []int64{math.MinInt64, math.MaxInt64} {
 		b.push(event{port: Left, id: int64(id), time: time, key: "A"}, event{port: Right, id: int64(id), time: time, key: "A"})
 	}
@@ -336,7 +337,7 @@ func TestAWildTimeIsNamedOnce(t *testing.T) {
 }
 
 func TestTruncatedStateIsAnError(t *testing.T) {
-	for name, def := range plainJoins(t, func(s *Spec) { s.TTL, s.Purge = column.Hour, column.Hour }) {
+	for name, def := range plainJoins(t, func(s *Spec) { s.TTL, s.Purge = calendar.Hour, calendar.Hour }) {
 		b := newBench(t, def, 1)
 		b.push(event{port: Left, id: 1, time: 5, key: "A"}, event{port: Right, id: 2, time: 3, key: "B"})
 		state := b.save()

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/operators"
 )
@@ -201,7 +202,7 @@ func (m *model) passed(port int, key string, anyKey bool, time int64) bool {
 func (m *model) timedOut(left *modelRow) bool {
 	waited, timed := m.now-left.came, m.spec.Sides[Left].Time != NoTime
 	if a, ok := m.def.(Asof); ok {
-		return !timed || a.Delay != Never && waited >= max(2*a.Delay, 2*column.Second)
+		return !timed || a.Delay != Never && waited >= max(2*a.Delay, 2*calendar.Second)
 	}
 	w := m.def.(Window)
 	return !timed && waited >= w.High || w.Timeout && waited >= w.MaxDelay+max(w.High, 0)

@@ -15,6 +15,7 @@ package join
 import (
 	"math"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
@@ -86,7 +87,7 @@ func (s Spec) ticks(micros int64) int64 {
 		return micros
 	}
 	tick := right.Schema[right.Time].Type.Tick()
-	return column.FloorTo(micros, tick) / tick
+	return calendar.FloorDiv(micros, tick)
 }
 
 // plus adds without wrapping round.

@@ -5,7 +5,6 @@ import (
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/operators"
-	"github.com/freshet-sql/freshet/operators/aggregate"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -17,7 +16,6 @@ type cutter struct {
 	*Grouping
 	ctx    operators.Context
 	micros int
-	clock  aggregate.LocalClock
 	recent interval
 
 	keys          *column.Keys
@@ -75,7 +73,7 @@ func newCutter(ctx operators.Context, p *Plan, g *Grouping) *cutter {
 	for i, col := range g.by {
 		types[i] = p.types[col]
 	}
-	return &cutter{Grouping: g, ctx: ctx, micros: p.micros(), clock: aggregate.NewLocalClock(g.Zone, g.Size),
+	return &cutter{Grouping: g, ctx: ctx, micros: p.micros(),
 		keys: column.NewKeys(types), key: view{columns: g.by}, keyColumns: column.Sequence(len(g.by)),
 		timeout: operators.Idle{Period: g.Timeout}, idle: operators.Idle{Period: p.Purge}}
 }
@@ -83,8 +81,7 @@ func newCutter(ctx operators.Context, p *Plan, g *Grouping) *cutter {
 // interval returns the bounds of the window of time that t is in.
 func (c *cutter) interval(t int64) interval {
 	if t < c.recent.from || t >= c.recent.to {
-		start := c.Aligned + column.FloorTo(c.clock.Local(t)-c.Aligned, c.Size)
-		c.recent = interval{c.clock.Instant(start), c.clock.Instant(start + c.Size)}
+		c.recent.from, c.recent.to = c.Buckets().Bounds(t)
 	}
 	return c.recent
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/operators"
@@ -106,7 +107,7 @@ func (o *operator) enter(b *column.Batch) *frame {
 
 // toMicros converts a cell of a time column, and gives maxTime for what is beyond it.
 func toMicros(word, tick int64) int64 {
-	const largest = maxTime / column.Millisecond
+	const largest = maxTime / calendar.Millisecond
 	if tick > 1 && (word > largest || word < -largest) {
 		return maxTime
 	}

@@ -2,11 +2,10 @@ package let
 
 import (
 	"slices"
-	"time"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
-	"github.com/freshet-sql/freshet/operators/aggregate"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -15,7 +14,7 @@ type Over struct {
 	Kind    sql.OverKind
 	Size    int64 // a length of time or a number of rows
 	Aligned int64 // a local time at which a window starts
-	Zone    *time.Location
+	Zone    calendar.Zone
 	Timeout int64
 }
 
@@ -156,20 +155,21 @@ func (p *Plan) SinceLast(g *Grouping) *scalar.Expr {
 }
 
 func milliseconds(micros int64) int64 {
-	return column.FloatWord(float64(micros) / float64(column.Millisecond))
+	return column.FloatWord(float64(micros) / float64(calendar.Millisecond))
 }
 
-// Local returns the time that windows are aligned to at an instant.
-func (o Over) Local(instant int64) int64 {
-	clock := aggregate.NewLocalClock(o.Zone, o.Size)
-	return clock.Local(instant)
+// Buckets returns the windows of the kind EveryDuration.
+func (o Over) Buckets() calendar.Buckets {
+	buckets := calendar.Windows(calendar.Span{Micros: o.Size}, o.Zone)
+	buckets.Origin = o.Aligned
+	return buckets
 }
 
 // FitsSlices reports whether a window starts wherever a slice of [from, to) does, after the first.
 func (g *Grouping) FitsSlices(from, to, slice int64) bool {
 	const enough = 1 << 12 // slices that are looked at
 	for at, n := from+slice, 0; at < to && n < enough; at, n = at+slice, n+1 {
-		if g.Kind != sql.EveryDuration || g.remembers || (g.Local(at)-g.Aligned)%g.Size != 0 {
+		if g.Kind != sql.EveryDuration || g.remembers || g.Buckets().Floor(at) != at {
 			return false
 		}
 	}

@@ -1,6 +1,7 @@
 package pattern
 
 import (
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/operators"
 )
@@ -148,7 +149,7 @@ func gather(dst *column.Vector, store *column.Store, ref Ref, handles []int32) {
 		case handle == column.NoRow:
 			dst.AppendNull()
 		default:
-			dst.AppendWord(column.Millis(store.Stamp(handle)))
+			dst.AppendWord(calendar.Millis(store.Stamp(handle)))
 		}
 	}
 }

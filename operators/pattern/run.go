@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/operators"
 )
@@ -225,7 +226,7 @@ func (r *run) send(rows []int32) {
 			dst.Repeat(column.Value{}, len(rows))
 		case ref.Column == StampColumn:
 			for _, row := range rows {
-				dst.AppendWord(column.Millis(r.in.Meta[row].Stamp))
+				dst.AppendWord(calendar.Millis(r.in.Meta[row].Stamp))
 			}
 		default:
 			dst.Gather(&r.in.Cols[r.Ports[0].Held[ref.Column]], rows)

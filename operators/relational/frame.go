@@ -3,6 +3,7 @@ package relational
 import (
 	"math"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/operators/aggregate"
 	"github.com/freshet-sql/freshet/sql"
@@ -107,7 +108,7 @@ func (e *frameEnd) readOffset(x *Exec) error {
 		return err
 	case offset.Null:
 		return sql.Errorf(sql.Pos{}, sql.NullValueNotAllowed, "frame offset must not be null")
-	case offset.Type == column.Interval && column.UnpackSpan(offset.Text).Length() < 0, offset.Type.IsNumber() && !(offset.Float() >= 0):
+	case offset.Type == column.Interval && calendar.UnpackSpan(offset.Text).Length() < 0, offset.Type.IsNumber() && !(offset.Float() >= 0):
 		return sql.Errorf(sql.Pos{}, sql.InvalidFrameOffset, "frame offset must not be negative")
 	}
 	if e.offset = int(min(offset.Word, math.MaxInt32)); e.Kind == sql.Preceding {

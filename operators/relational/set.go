@@ -3,6 +3,7 @@ package relational
 import (
 	"slices"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
@@ -51,7 +52,7 @@ func byLength(b *column.Batch, columns []int) *column.Batch {
 		lengths := column.Vector{Type: column.Long, Words: make([]int64, v.Len()), Nulls: v.Nulls}
 		for row, text := range v.Texts {
 			if !v.IsNull(row) {
-				lengths.Words[row] = column.UnpackSpan(text).Length()
+				lengths.Words[row] = calendar.UnpackSpan(text).Length()
 			}
 		}
 		b = &column.Batch{Cols: slices.Clone(b.Cols)}

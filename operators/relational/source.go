@@ -1,6 +1,9 @@
 package relational
 
-import "github.com/freshet-sql/freshet/internal/data/column"
+import (
+	"github.com/freshet-sql/freshet/internal/data/calendar"
+	"github.com/freshet-sql/freshet/internal/data/column"
+)
 
 // OneRow is the input of a query without from.
 type OneRow struct{}
@@ -50,7 +53,7 @@ func readMeta(dst *column.Vector, b *column.Batch, which int) {
 		if which == RowIDColumn {
 			dst.AppendWord(meta.ID)
 		} else {
-			dst.AppendWord(column.Millis(meta.Stamp))
+			dst.AppendWord(calendar.Millis(meta.Stamp))
 		}
 	}
 	dst.Repeat(column.NullOf(column.Long), b.Len()-len(b.Meta))

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -25,20 +25,21 @@ func UnitNamed(name string) (sql.TimeUnit, bool) {
 }
 
 func inCalendar(t, tick int64) bool {
-	return t >= column.FirstInstant/tick && t <= column.LastInstant/tick
+	return t >= calendar.FirstInstant/tick && t <= calendar.LastInstant/tick
 }
 
-// bucketOf returns the start of the UTC calendar bucket that holds a time.
-func bucketOf(t int64, unit sql.TimeUnit) int64 {
-	if unit <= sql.Days {
-		return column.FloorTo(t, [...]int64{column.Second, column.Minute, column.Hour, column.Day}[unit])
-	}
-	year, month, _ := time.UnixMicro(t).UTC().Date()
-	if unit == sql.Years {
-		month = time.January
-	}
-	return time.Date(year, month, 1, 0, 0, 0, 0, time.UTC).UnixMicro()
+// unitBuckets has the buckets of each unit, which are those of UTC.
+var unitBuckets = [...]calendar.Buckets{
+	sql.Seconds: calendar.Every(calendar.Second),
+	sql.Minutes: calendar.Every(calendar.Minute),
+	sql.Hours:   calendar.Every(calendar.Hour),
+	sql.Days:    calendar.Every(calendar.Day),
+	sql.Months:  {Length: calendar.Span{Months: 1}},
+	sql.Years:   {Length: calendar.Span{Months: 12}},
 }
+
+// bucketOf returns the start of the bucket that holds a time.
+func bucketOf(t int64, unit sql.TimeUnit) int64 { return unitBuckets[unit].Floor(t) }
 
 // Bounds reads the values of within from [, to] per unit. Without a to, from is a text that may
 // end in stars. It returns the level and the times [from, to) in microseconds.
@@ -62,13 +63,13 @@ func Bounds(levels []Level, values []column.Value) (bounds [3]int64, err error) 
 
 func instant(v column.Value) (int64, error) {
 	if tick := v.Type.Tick(); tick != 0 && !v.Null {
-		return max(min(v.Word, (column.LastInstant+1)/tick), column.FirstInstant/tick) * tick, nil
+		return max(min(v.Word, (calendar.LastInstant+1)/tick), calendar.FirstInstant/tick) * tick, nil
 	}
-	local, offset, _, ok := column.ParseTimestamp(v.Text)
-	if !ok || v.Null {
+	parsed, err := calendar.ParseDateTime(v.Text, calendar.UnknownOrder)
+	if err != nil || v.Null {
 		return 0, fmt.Errorf("a bound of within must be a time, such as '2020-01-01 03:00:00', not %q", v)
 	}
-	return local - offset, nil
+	return parsed.Wall - parsed.Offset, nil
 }
 
 // wildcard returns the times that fit a text such as "2020-01-01 03:**:** +02:00".
@@ -82,10 +83,10 @@ func wildcard(text string) (from, to int64, err error) {
 	for at := len(layout) - 2; unit < sql.Years && text[at:at+2] == "**"; at, unit = at-3, unit+1 {
 		copy(filled[at:], layout[at:at+2])
 	}
-	local, offset, _, ok := column.ParseTimestamp(string(filled))
+	parsed, ok := calendar.ParseISO(string(filled))
 	if !ok {
 		return 0, 0, bad
 	}
-	longest := [...]int64{column.Second, column.Minute, column.Hour, column.Day, 31 * column.Day, 366 * column.Day}[unit]
-	return local - offset, bucketOf(local+longest, unit) - offset, nil
+	_, end := unitBuckets[unit].Bounds(parsed.Wall)
+	return parsed.Wall - parsed.Offset, end - parsed.Offset, nil
 }

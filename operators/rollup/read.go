@@ -3,6 +3,7 @@ package rollup
 import (
 	"slices"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/operators"
@@ -119,7 +120,7 @@ func (r *rollup) compute(slots []int32) {
 			in.Cols[len(r.plain)+g].Append(r.keys.Value(slot, 2+g))
 		}
 		units.AppendText(unitNames[r.Levels[r.keys.Value(slot, 0).Word].Unit][0])
-		starts.AppendWord(r.keys.Value(slot, 1).Word / column.Millisecond)
+		starts.AppendWord(r.keys.Value(slot, 1).Word / calendar.Millisecond)
 	}
 	r.latest.Gather(in.Cols[:len(r.plain)], r.handles)
 	r.set.Results(slots, in.Cols[len(r.plain)+len(r.GroupBy):])

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/testkit/enginetest"
 )
@@ -112,7 +113,7 @@ func (m *model) calculate() {
 	}
 	time := m.time
 	if m.trigger == interval {
-		time = column.FloorTo(time, 4) + 4
+		time = calendar.FloorTo(time, 4) + 4
 	}
 	for _, g := range m.groups {
 		rows := slices.DeleteFunc(slices.Clone(m.rows), func(e event) bool { return e.group != g || !m.picks(e, m.rows) })
@@ -153,7 +154,7 @@ func (m *model) take(e event) {
 	case m.trigger == perBatch || len(m.rows) == 0 || e.ts == m.time:
 		m.apply(e)
 	case m.trigger == interval:
-		start, open := column.FloorTo(e.ts, 4), column.FloorTo(m.time, 4)
+		start, open := calendar.FloorTo(e.ts, 4), calendar.FloorTo(m.time, 4)
 		if start > open {
 			m.calculate()
 		}

@@ -3,6 +3,7 @@ package section
 import (
 	"fmt"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/operators"
 )
@@ -144,7 +145,7 @@ func (s *section) markPending(part int32, p *progress) {
 }
 
 func (s *section) takeInInterval(in *column.Batch, row int) {
-	p, start := &s.parts[in.Meta[row].Part], column.FloorTo(in.Cols[s.timeColumn].Words[row], s.Trigger.Every)
+	p, start := &s.parts[in.Meta[row].Part], calendar.FloorTo(in.Cols[s.timeColumn].Words[row], s.Trigger.Every)
 	if p.started && start < p.origin {
 		s.reject(in, row, operators.Late, "its interval has closed")
 		return

@@ -6,6 +6,7 @@ package trigger
 import (
 	"math"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/operators"
 )
@@ -50,7 +51,7 @@ func (t *trigger) Start(part int32) {
 func (t *trigger) Timer(part int32) {
 	t.wakeForNext(part)
 	t.out.Reset()
-	t.out.Cols[0].AppendWord(column.Millis(t.ctx.Now()))
+	t.out.Cols[0].AppendWord(calendar.Millis(t.ctx.Now()))
 	t.out.Meta = append(t.out.Meta, t.ctx.Origin(part))
 	t.ctx.Emit(t.out)
 }

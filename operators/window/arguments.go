@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/operators"
@@ -105,7 +106,7 @@ func (a *arguments) duration(what string) int64 {
 		micros = literal.Int
 	} else {
 		millis := a.constant(what, "a duration such as 10 sec", column.Type.IsInteger).Word
-		micros = min(max(millis, -1), math.MaxInt64/column.Millisecond) * column.Millisecond
+		micros = min(max(millis, -1), math.MaxInt64/calendar.Millisecond) * calendar.Millisecond
 	}
 	a.require(micros >= 0 && micros <= operators.MaxDuration, "the %s must be from 0 to 1000 years", what)
 	return micros
@@ -204,7 +205,7 @@ func (a *arguments) start(tick int64) int64 {
 
 func inTicks(value column.Value, tick int64) int64 {
 	if value.Type.IsInteger() {
-		return value.Word * (column.Millisecond / tick)
+		return value.Word * (calendar.Millisecond / tick)
 	}
 	return value.Word / tick
 }

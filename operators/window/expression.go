@@ -3,6 +3,7 @@ package window
 import (
 	"slices"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/operators"
@@ -83,7 +84,7 @@ func (j *judge) holds(oldest, newest int32) bool {
 	j.load(j.view, newest)
 	width := len(j.row.Cols)
 	j.w.store.Gather(j.view.Cols[width:], []int32{oldest})
-	j.view.Cols[2*width].AppendWord(j.w.store.Stamp(oldest) / column.Millisecond)
+	j.view.Cols[2*width].AppendWord(j.w.store.Stamp(oldest) / calendar.Millisecond)
 	j.aggregates.Result(j.w.part, j.view.Cols[2*width+1:])
 	return j.test.Test(j.view).Value(0).True()
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/operators"
@@ -21,7 +22,7 @@ type event struct{ id, k, ts, stamp int64 }
 
 func (e event) addTo(b *column.Batch, part int32) {
 	b.AppendRow(column.LongValue(e.id), column.LongValue(e.k), column.LongValue(e.ts))
-	b.Meta = append(b.Meta, column.Meta{Stamp: e.stamp * column.Millisecond, ID: e.id, Part: part})
+	b.Meta = append(b.Meta, column.Meta{Stamp: e.stamp * calendar.Millisecond, ID: e.id, Part: part})
 }
 
 // harness is the engine as one window sees it. It writes down the steps of each partition.
@@ -65,7 +66,7 @@ func (h *harness) Emit(b *column.Batch) {
 	for row := 0; row < b.Len() && !h.mute; {
 		part, step := b.Meta[row].Part, ""
 		for end := b.StepEnd(row); row < end; row++ {
-			step += describe(b.Meta[row].Kind, b.Cols[0].Words[row], b.Meta[row].Stamp/column.Millisecond)
+			step += describe(b.Meta[row].Kind, b.Cols[0].Words[row], b.Meta[row].Stamp/calendar.Millisecond)
 		}
 		h.steps[part] = append(h.steps[part], step)
 	}
@@ -81,12 +82,12 @@ func describe(kind column.Kind, id, stamp int64) string {
 // advanceTo fires each timer at its own time. Partitions do not affect each other.
 func (h *harness) advanceTo(millis int64) {
 	for part := range int32(partitions) {
-		for h.timers[part] != 0 && h.timers[part] <= millis*column.Millisecond {
+		for h.timers[part] != 0 && h.timers[part] <= millis*calendar.Millisecond {
 			h.now, h.timers[part] = h.timers[part], 0
 			h.window.Timer(part)
 		}
 	}
-	h.now = millis * column.Millisecond
+	h.now = millis * calendar.Millisecond
 }
 
 func (h *harness) restore(t testing.TB) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
@@ -91,9 +92,9 @@ func steadyLoad(h *harness) func() {
 	}
 	h.mute = true
 	return func() {
-		h.advanceTo(h.now/column.Millisecond + 4)
+		h.advanceTo(h.now/calendar.Millisecond + 4)
 		for row := range b.Meta {
-			b.Meta[row].Stamp, b.Cols[2].Words[row] = h.now, h.now/column.Millisecond
+			b.Meta[row].Stamp, b.Cols[2].Words[row] = h.now, h.now/calendar.Millisecond
 		}
 		h.window.Push(0, b)
 	}

@@ -3,6 +3,7 @@ package sqlplan
 import (
 	"cmp"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/operators/relational"
@@ -92,7 +93,7 @@ func timeSeries(b *scalar.Binder, pos sql.Pos, args []*scalar.Expr) (*SetCall, e
 	operands := column.NewBatch(column.Schema{{Type: column.Timestamp}, {Type: column.Interval}})
 	return &SetCall{args, column.Schema{{Type: column.Timestamp}}, func(x *relational.Exec, args []column.Value) (relational.MoreRows, error) {
 		step := args[2]
-		switch span := column.UnpackSpan(step.Text); {
+		switch span := calendar.UnpackSpan(step.Text); {
 		case span.Length() == 0:
 			return nil, zeroStep(pos)
 		case span.Months == 0 && span.Days == 0:

@@ -4,6 +4,8 @@ import (
 	"math"
 	"strconv"
 	"unicode/utf8"
+
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 )
 
 // AppendJSON appends a value as JSON. NaN and the infinities, which JSON has no
@@ -19,7 +21,7 @@ func (v Value) AppendJSON(dst []byte) []byte {
 	case v.Type == Object, v.Type.IsNumber() && !math.IsNaN(v.Float()) && !math.IsInf(v.Float(), 0):
 		return v.AppendText(dst)
 	case v.Type == Timestamp:
-		return append(appendTimestamp(append(dst, '"'), v.Word, 'T'), `+00:00"`...)
+		return append(calendar.AppendWall(append(dst, '"'), v.Word, 'T'), `+00:00"`...)
 	case v.Type.IsArray():
 		dst = append(dst, '[')
 		start := len(dst)

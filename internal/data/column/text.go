@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 )
 
 // AppendText appends a value that is not null as PostgreSQL prints it.
@@ -21,13 +23,13 @@ func (v Value) AppendText(dst []byte) []byte {
 	case Double:
 		return AppendDouble(dst, WordFloat(v.Word))
 	case Timestamp:
-		return append(appendTimestamp(dst, v.Word, ' '), "+00"...)
+		return calendar.AppendTimestamp(dst, v.Word, calendar.Zone{})
 	case Date:
-		return appendDate(dst, v.Word)
+		return calendar.AppendDate(dst, v.Word)
 	case Time:
-		return appendTimeOfDay(dst, v.Word)
+		return calendar.AppendTimeOfDay(dst, v.Word)
 	case Interval:
-		return UnpackSpan(v.Text).appendText(dst)
+		return calendar.UnpackSpan(v.Text).AppendText(dst)
 	}
 	if v.Type.IsArray() {
 		return appendArray(dst, v)
@@ -55,11 +57,13 @@ func Parse(t Type, text string) (Value, error) {
 		v.Word, err = parseFloat(trimmed, 32)
 	case Double:
 		v.Word, err = parseFloat(trimmed, 64)
-	case Timestamp, Date, Time:
-		v.Word, err = parseTemporal(t, trimmed)
+	case Timestamp, Date:
+		v.Word, err = parseTimestamp(t, trimmed)
+	case Time:
+		v.Word, err = calendar.ParseTimeOfDay(trimmed)
 	case Interval:
-		var span Span
-		span, err = ParseSpan(trimmed)
+		var span calendar.Span
+		span, err = calendar.ParseSpan(trimmed)
 		v.Text = span.Pack()
 	case Object:
 		if v.Text = trimmed; !json.Valid(bytesOf(trimmed)) {
@@ -73,12 +77,13 @@ func Parse(t Type, text string) (Value, error) {
 		v.Text, err = parseArray(t.Elem(), trimmed)
 	}
 	if err != nil {
-		return NullOf(t), parseError(t, text, err)
+		return NullOf(t), ParseError(t, text, err)
 	}
 	return v, nil
 }
 
-func parseError(t Type, text string, cause error) error {
+// ParseError is the error for a text that is no value of type t.
+func ParseError(t Type, text string, cause error) error {
 	const shown = 80
 	if len(text) > shown {
 		text = strings.ToValidUTF8(text[:shown], "") + "..."
@@ -90,6 +95,15 @@ func parseError(t Type, text string, cause error) error {
 		return fmt.Errorf("%q is not a valid %s", text, t)
 	}
 	return fmt.Errorf("%q is not a valid %s: %w", text, t, cause)
+}
+
+// parseTimestamp reads 01/02/03 as PostgreSQL does by default, with the month first.
+func parseTimestamp(t Type, text string) (int64, error) {
+	parsed, err := calendar.ParseDateTime(text, calendar.MonthFirst)
+	if t == Date {
+		return calendar.FloorTo(parsed.Wall, calendar.Day), err
+	}
+	return parsed.Wall - parsed.Offset, err
 }
 
 func parseBool(text string) (int64, error) {

@@ -3,12 +3,9 @@ package column
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"math"
-	"math/rand/v2"
 	"strings"
 	"testing"
-	"time"
 )
 
 func TestParseAndPrint(t *testing.T) {
@@ -59,27 +56,6 @@ func TestParseRefuses(t *testing.T) {
 	}
 	if _, err := Parse(Long, strings.Repeat("x", 1000)); len(err.Error()) > 200 {
 		t.Errorf("the error repeats all of a long text")
-	}
-}
-
-func TestTimestampsAgreeWithTheTimePackage(t *testing.T) {
-	r := rand.New(rand.NewPCG(1, 1))
-	for range 10_000 {
-		zone := time.FixedZone("", 900*(r.IntN(97)-48))
-		want := time.Date(1+r.IntN(9998), 1, 2+r.IntN(365), 0, 0, r.IntN(86400), 1000*r.IntN(1e6), zone)
-		for _, layout := range []string{time.RFC3339Nano, "2006-1-2 15:4:5.000000000 -0700"} {
-			if v, err := Parse(Timestamp, want.Format(layout)); err != nil || v.Word != want.UnixMicro() {
-				t.Fatalf("%s is read as %s, %v", want.Format(layout), v, err)
-			}
-		}
-		if got := TimestampValue(want.UnixMicro()).String(); got != want.UTC().Format("2006-01-02 15:04:05.999999-07") {
-			t.Fatalf("%s is printed as %s", want, got)
-		}
-		day := fmt.Sprintf("%04d-%02d-%02d", r.IntN(10000), r.IntN(14), 27+r.IntN(6))
-		_, wantErr := time.Parse(time.DateOnly, day)
-		if _, err := Parse(Timestamp, day+" 00:00:00"); (err == nil) != (wantErr == nil) {
-			t.Fatalf("%s gives %v", day, err)
-		}
 	}
 }
 

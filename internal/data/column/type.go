@@ -6,7 +6,11 @@
 // A batch and its slices are borrowed; the strings in it may be kept.
 package column
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/freshet-sql/freshet/internal/data/calendar"
+)
 
 // Type is the type of a column. Its numbers are part of stored formats.
 type Type uint8
@@ -65,7 +69,7 @@ func (t Type) Tick() int64 {
 	case t.IsTemporal():
 		return 1
 	case t.IsInteger():
-		return Millisecond
+		return calendar.Millisecond
 	}
 	return 0
 }

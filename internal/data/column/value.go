@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"strings"
+
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 )
 
 // Value is one cell outside a vector.
@@ -82,7 +84,7 @@ func Compare(a, b Value) int {
 	case a.Type.IsArray():
 		return compareArrays(a, b)
 	case a.Type == Interval:
-		return cmp.Compare(UnpackSpan(a.Text).Length(), UnpackSpan(b.Text).Length())
+		return cmp.Compare(calendar.UnpackSpan(a.Text).Length(), calendar.UnpackSpan(b.Text).Length())
 	}
 	return strings.Compare(a.Text, b.Text)
 }

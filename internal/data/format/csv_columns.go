@@ -4,6 +4,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
@@ -121,14 +122,10 @@ func (c *cells) doubles(out []float64, point byte) {
 // timestamps reads the ISO forms.
 func (c *cells) timestamps(out []int64, s *spelling) {
 	for row := range out {
-		local, offset, zoned, ok := column.ParseTimestamp(column.Borrow(c.text(row)))
-		switch {
-		case !ok:
+		if parsed, ok := calendar.ParseISO(column.Borrow(c.text(row))); ok {
+			out[row] = parsed.In(s.zone)
+		} else {
 			c.leave(row)
-		case zoned:
-			out[row] = local - offset
-		default:
-			out[row] = s.fromLocal(local)
 		}
 	}
 }

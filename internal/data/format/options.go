@@ -10,11 +10,11 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	_ "time/tzdata" // zones must not depend on the machine
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -53,17 +53,6 @@ const (
 	SkipHeader // the first line of input is ignored; written in output
 )
 
-// DateOrder says how to read 01/02/03.
-type DateOrder uint8
-
-// The orders of a date's parts.
-const (
-	UnknownOrder DateOrder = iota
-	DayFirst
-	MonthFirst
-	YearFirst
-)
-
 // Options say how rows are written. The zero value suits most files.
 type Options struct {
 	Format      Format
@@ -80,8 +69,8 @@ type Options struct {
 	Encoding  encoding.Encoding // of input; nil: UTF-8, or what a byte order mark says
 	Skip      int               // lines to ignore at the start of input
 	Decimal   byte              // '.' or ','; 0: detected
-	Dates     DateOrder
-	Zone      *time.Location    // of input times without an offset; nil: UTC
+	Dates     calendar.DateOrder
+	Zone      calendar.Zone     // of input times without an offset
 	EpochUnit time.Duration     // of a number in a timestamp column; 0: milliseconds
 	Paths     map[string]string // by column, in lower case: its header name or JSON path
 	Records   string            // the JSON field whose array holds the rows, or whose object is one
@@ -111,7 +100,7 @@ var (
 	}
 	compressions = map[string]Compression{"none": Plain, "gz": Gzip, "gzip": Gzip, "zst": Zstd, "zstd": Zstd}
 	headers      = map[string]Header{"auto": AutoHeader, "true": WithHeader, "false": NoHeader, "skip": SkipHeader}
-	dateOrders   = map[string]DateOrder{"dmy": DayFirst, "mdy": MonthFirst, "ymd": YearFirst}
+	dateOrders   = map[string]calendar.DateOrder{"dmy": calendar.DayFirst, "mdy": calendar.MonthFirst, "ymd": calendar.YearFirst}
 	decimals     = map[string]byte{".": '.', "point": '.', ",": ',', "comma": ','}
 	switches     = map[string]bool{"true": true, "false": false}
 	epochUnits   = map[string]time.Duration{"s": time.Second, "ms": time.Millisecond,
@@ -153,14 +142,17 @@ var setters = map[string]func(o *Options, value string) error{
 		return nil
 	},
 	"zone": func(o *Options, v string) (err error) {
-		if o.Zone, err = time.LoadLocation(v); err == nil {
-			return nil
+		switch v {
+		case "":
+			o.Zone = calendar.Zone{}
+		case "Local":
+			o.Zone = calendar.MachineZone()
+		default:
+			o.Zone, err = calendar.ParseZone(v)
 		}
-		_, offset, zoned, ok := column.ParseTimestamp("2000-01-01 00:00" + v)
-		if !ok || !zoned {
+		if err != nil {
 			return errors.New("write a name like Europe/Berlin or an offset like +01:00")
 		}
-		o.Zone = time.FixedZone(v, int(offset/column.Second))
 		return nil
 	},
 	"encoding": func(o *Options, v string) (err error) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
@@ -178,15 +179,15 @@ func (l *parquetLeaf) take(t column.Type, s *spelling) (column.Value, error) {
 	}
 	v := l.convert(raw)
 	switch {
-	case v.Type == t && (t == column.Timestamp || t == column.Date) && (v.Word < column.FirstInstant || v.Word > column.LastInstant):
+	case v.Type == t && (t == column.Timestamp || t == column.Date) && (v.Word < calendar.FirstInstant || v.Word > calendar.LastInstant):
 		return v, fmt.Errorf("the time is %w", column.ErrRange)
-	case v.Type == column.Timestamp && t == v.Type && s.zone != nil && isLocalTime(l.column.Type()):
-		return column.TimestampValue(s.fromLocal(v.Word)), nil
+	case v.Type == column.Timestamp && t == v.Type && !s.zone.IsUTC() && isLocalTime(l.column.Type()):
+		return column.TimestampValue(s.zone.Instant(v.Word)), nil
 	case v.Type == t && !t.InTexts(), v.Type == column.Int && t == column.Long, v.Type == column.Float && t == column.Double:
 		v.Type = t
 		return v, nil
 	case v.Type == column.Timestamp && t == column.Long:
-		return column.LongValue(column.Millis(v.Word)), nil
+		return column.LongValue(calendar.Millis(v.Word)), nil
 	case v.Type == column.Interval && t == v.Type:
 		return v, nil
 	}

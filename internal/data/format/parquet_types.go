@@ -13,6 +13,7 @@ import (
 	"github.com/parquet-go/parquet-go/deprecated"
 	thrift "github.com/parquet-go/parquet-go/format"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
@@ -99,7 +100,7 @@ func toMicros(n int64, unit time.Duration) int64 {
 	scale := unit.Microseconds()
 	switch {
 	case scale == 0:
-		return column.FloorTo(n, 1000) / 1000
+		return calendar.FloorTo(n, 1000) / 1000
 	case n*scale/scale != n:
 		return math.MaxInt64
 	}
@@ -130,7 +131,7 @@ func decimalText(v parquet.Value, scale int) string {
 func interval(v parquet.Value) column.Value {
 	part := func(i int) int64 { return int64(binary.LittleEndian.Uint32(v.ByteArray()[4*i:])) }
 	return column.Value{Type: column.Interval,
-		Text: column.Span{Months: part(0), Days: part(1), Micros: part(2) * column.Millisecond}.Pack()}
+		Text: calendar.Span{Months: part(0), Days: part(1), Micros: part(2) * calendar.Millisecond}.Pack()}
 }
 
 // toParquet returns the Parquet type of values or elements. An interval is
@@ -166,7 +167,7 @@ func parquetValue(v column.Value) parquet.Value {
 	case column.Int:
 		return parquet.Int32Value(int32(v.Word))
 	case column.Date:
-		return parquet.Int32Value(int32(v.Word / column.Day))
+		return parquet.Int32Value(int32(v.Word / calendar.Day))
 	case column.Long, column.Timestamp, column.Time:
 		return parquet.Int64Value(v.Word)
 	case column.Float:

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
@@ -50,9 +51,9 @@ func randomValue(r *rand.Rand, t column.Type, awkward bool) column.Value {
 	case column.Timestamp:
 		v.Word = n % 5e16
 	case column.Date:
-		v.Word = n % 1e5 * column.Day
+		v.Word = n % 1e5 * calendar.Day
 	case column.Time:
-		v.Word = r.Int64N(column.Day)
+		v.Word = r.Int64N(calendar.Day)
 	case column.String:
 		if v.Text = randomText(r, 20, "a", "B", "é"); awkward {
 			v.Text = randomText(r, 5, "a", ",", ";", `"`, "\n", "\r", "\t", `\`, " ", "NA", `\N`, "😀", "\x01", "{")
@@ -60,7 +61,7 @@ func randomValue(r *rand.Rand, t column.Type, awkward bool) column.Value {
 	case column.Object:
 		v.Text = pick(r, `{"a":[1,"x,y"]}`, `"s"`, "12")
 	case column.Interval:
-		v.Text = column.Span{Months: n % 30, Days: n % 7, Micros: n % column.Day}.Pack()
+		v.Text = calendar.Span{Months: n % 30, Days: n % 7, Micros: n % calendar.Day}.Pack()
 	default:
 		for range r.IntN(4) {
 			v.Text = string(column.PackElement([]byte(v.Text), randomValue(r, t.Elem(), awkward)))

@@ -9,6 +9,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
@@ -16,8 +17,8 @@ import (
 type spelling struct {
 	exact   bool
 	decimal byte // 0 while unknown
-	dates   DateOrder
-	zone    *time.Location
+	dates   calendar.DateOrder
+	zone    calendar.Zone
 	epoch   time.Duration // 0 unless stated
 }
 
@@ -171,8 +172,8 @@ func (e *evidence) add(t column.Type, text string) {
 			e.point, e.comma = e.point || mark == '.', e.comma || mark == ','
 		}
 	case t == column.Timestamp || t == column.Date:
-		_, asDay := readDate(text, DayFirst)
-		_, asMonth := readDate(text, MonthFirst)
+		_, asDay := calendar.ParseDateTime(text, calendar.DayFirst)
+		_, asMonth := calendar.ParseDateTime(text, calendar.MonthFirst)
 		e.dayFirst = e.dayFirst || asDay == nil && asMonth != nil
 		e.monthFirst = e.monthFirst || asMonth == nil && asDay != nil
 	}
@@ -188,11 +189,11 @@ func (s *spelling) settle(e evidence) {
 		s.decimal = '.'
 	}
 	switch {
-	case s.dates != UnknownOrder:
+	case s.dates != calendar.UnknownOrder:
 	case e.dayFirst && !e.monthFirst:
-		s.dates = DayFirst
+		s.dates = calendar.DayFirst
 	case e.monthFirst && !e.dayFirst:
-		s.dates = MonthFirst
+		s.dates = calendar.MonthFirst
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -102,14 +103,14 @@ func (d *Decoder) scalar(data []byte) (column.Value, error) {
 	case oidNumeric:
 		return d.numeric(data)
 	case oidTimestamp, oidTimestamptz:
-		return within(v.Type, int64At(data), firstDay*column.Day, (lastDay+1)*column.Day-1, postgresEpoch)
+		return within(v.Type, int64At(data), firstDay*calendar.Day, (lastDay+1)*calendar.Day-1, postgresEpoch)
 	case oidDate:
 		days := min(max(int32At(data), firstDay-1), lastDay+1)
-		return within(v.Type, days*column.Day, firstDay*column.Day, lastDay*column.Day, postgresEpoch)
+		return within(v.Type, days*calendar.Day, firstDay*calendar.Day, lastDay*calendar.Day, postgresEpoch)
 	case oidTime:
-		return within(v.Type, int64At(data), 0, column.Day, 0)
+		return within(v.Type, int64At(data), 0, calendar.Day, 0)
 	case oidInterval:
-		v.Text = column.Span{Micros: int64At(data), Days: int32At(data[8:]), Months: int32At(data[12:])}.Pack()
+		v.Text = calendar.Span{Micros: int64At(data), Days: int32At(data[8:]), Months: int32At(data[12:])}.Pack()
 	case oidUUID:
 		v.Text = uuid.UUID(data).String()
 	case oidJSONB:

@@ -3,13 +3,13 @@ package pgvalue
 import (
 	"encoding/binary"
 	"math"
-	"time"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
 // postgresEpoch is 2000-01-01, from which binary times count.
-const postgresEpoch = 10957 * column.Day
+const postgresEpoch = 10957 * calendar.Day
 
 const (
 	nullLength   = -1
@@ -21,7 +21,7 @@ var order = binary.BigEndian
 // Format says how the values of a column are written.
 type Format struct {
 	Binary bool
-	Zone   *time.Location // of a timestamp's text; nil means UTC
+	Zone   calendar.Zone // of a timestamp's text
 	// OIDArrays sends a long[] as an oid[].
 	OIDArrays bool
 }
@@ -38,8 +38,8 @@ func AppendField(dst []byte, v column.Value, format Format) []byte {
 		dst = appendArray(dst, v, format)
 	case format.Binary:
 		dst = appendBinary(dst, v)
-	case format.Zone != nil && v.Type == column.Timestamp:
-		dst = appendLocalTime(dst, v.Word, format.Zone)
+	case v.Type == column.Timestamp:
+		dst = calendar.AppendTimestamp(dst, v.Word, format.Zone)
 	default:
 		dst = v.AppendText(dst)
 	}
@@ -49,18 +49,6 @@ func AppendField(dst []byte, v column.Value, format Format) []byte {
 
 func appendInt32(dst []byte, n int64) []byte { return order.AppendUint32(dst, uint32(n)) }
 func appendInt64(dst []byte, n int64) []byte { return order.AppendUint64(dst, uint64(n)) }
-
-func appendLocalTime(dst []byte, micros int64, zone *time.Location) []byte {
-	t := time.UnixMicro(micros).In(zone)
-	dst = t.AppendFormat(dst, "2006-01-02 15:04:05.999999")
-	switch _, offset := t.Zone(); {
-	case offset%3600 == 0:
-		return t.AppendFormat(dst, "-07")
-	case offset%60 == 0:
-		return t.AppendFormat(dst, "-07:00")
-	}
-	return t.AppendFormat(dst, "-07:00:00")
-}
 
 func appendBinary(dst []byte, v column.Value) []byte {
 	switch v.Type {
@@ -75,11 +63,11 @@ func appendBinary(dst []byte, v column.Value) []byte {
 	case column.Timestamp:
 		return appendInt64(dst, v.Word-postgresEpoch)
 	case column.Date:
-		return appendInt32(dst, (v.Word-postgresEpoch)/column.Day)
+		return appendInt32(dst, (v.Word-postgresEpoch)/calendar.Day)
 	case column.Object:
 		return append(append(dst, jsonbVersion), v.Text...)
 	case column.Interval:
-		span := column.UnpackSpan(v.Text)
+		span := calendar.UnpackSpan(v.Text)
 		return appendInt32(appendInt32(appendInt64(dst, span.Micros), span.Days), span.Months)
 	}
 	return append(dst, v.Text...)

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -201,12 +202,12 @@ func (b *Binder) literal(l *sql.Literal) (*Expr, error) {
 	case sql.DurationLiteral:
 		switch {
 		case b.Dialect == SQL:
-			value = column.Value{Type: column.Interval, Text: column.Span{Micros: l.Int}.Pack()}
-		case l.Int%column.Millisecond != 0:
+			value = column.Value{Type: column.Interval, Text: calendar.Span{Micros: l.Int}.Pack()}
+		case l.Int%calendar.Millisecond != 0:
 			return nil, sql.Errorf(l.Pos, sql.InvalidParameterValue, "a duration in an expression is a whole number of milliseconds").
 				WithHint("for a finer one write duration(%d, 'us')", l.Int)
 		default:
-			value = column.LongValue(l.Int / column.Millisecond)
+			value = column.LongValue(l.Int / calendar.Millisecond)
 		}
 	}
 	e := constantAt(l.Pos, value)

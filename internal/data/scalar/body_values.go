@@ -11,6 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
@@ -30,7 +31,7 @@ func toBody(v column.Value) any {
 	case t.IsTemporal():
 		return time.UnixMicro(v.Word).UTC()
 	case t == column.Interval:
-		return time.Duration(column.UnpackSpan(v.Text).Length()) * time.Microsecond
+		return time.Duration(calendar.UnpackSpan(v.Text).Length()) * time.Microsecond
 	case t == column.Object:
 		return jsonToBody(gjson.Parse(v.Text))
 	case t.IsArray():
@@ -73,7 +74,7 @@ func plainValue(value any) (column.Value, bool) {
 	case time.Time:
 		return column.TimestampValue(v.UnixMicro()), true
 	case time.Duration:
-		return column.Value{Type: column.Interval, Text: column.Span{Micros: v.Microseconds()}.Pack()}, true
+		return column.Value{Type: column.Interval, Text: calendar.Span{Micros: v.Microseconds()}.Pack()}, true
 	}
 	plain := unbox(value)
 	return plain, value == nil || !plain.Null

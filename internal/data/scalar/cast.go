@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -215,19 +216,19 @@ func timeConverter(from, to column.Type) converter {
 	}
 	switch {
 	case from == column.Date && to == column.Timestamp, from == column.Timestamp && to == column.Date:
-		return word(func(t int64) int64 { return column.FloorTo(t, column.Day) })
+		return word(func(t int64) int64 { return calendar.FloorTo(t, calendar.Day) })
 	case from == column.Timestamp && to == column.Time:
-		return word(sinceMidnight)
+		return word(calendar.SinceMidnight)
 	case from.IsTemporal() && to == column.Long:
-		return word(column.Millis)
+		return word(calendar.Millis)
 	case from.IsNumber() && to == column.Timestamp:
 		return func(_ *site, v column.Value) (column.Value, error) {
-			t, err := instant(v.Float(), column.Millisecond)
+			t, err := instant(v.Float(), calendar.Millisecond)
 			return column.TimestampValue(int64(t)), err
 		}
 	case from.IsNumber() && to == column.Interval:
 		return func(s *site, v column.Value) (column.Value, error) {
-			span, err := scaleSpan(column.Span{Micros: column.Millisecond}, v.Float())
+			span, err := scaleSpan(calendar.Span{Micros: calendar.Millisecond}, v.Float())
 			if err != nil {
 				return null, err
 			}
@@ -235,15 +236,15 @@ func timeConverter(from, to column.Type) converter {
 		}
 	case from == column.Time && to == column.Interval:
 		return func(s *site, v column.Value) (column.Value, error) {
-			return s.text(column.Span{Micros: v.Word}.AppendPacked(s.buf[:0]))
+			return s.text(calendar.Span{Micros: v.Word}.AppendPacked(s.buf[:0]))
 		}
 	case from == column.Interval && to == column.Time:
 		return func(_ *site, v column.Value) (column.Value, error) {
-			return column.LongValue(sinceMidnight(column.UnpackSpan(v.Text).Micros)), nil
+			return column.LongValue(calendar.SinceMidnight(calendar.UnpackSpan(v.Text).Micros)), nil
 		}
 	case from == column.Interval && to == column.Long:
 		return func(_ *site, v column.Value) (column.Value, error) {
-			return column.LongValue(column.Millis(column.UnpackSpan(v.Text).Length())), nil
+			return column.LongValue(calendar.Millis(calendar.UnpackSpan(v.Text).Length())), nil
 		}
 	}
 	return nil

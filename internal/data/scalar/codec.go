@@ -6,6 +6,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
@@ -51,16 +52,16 @@ func addCodecs() {
 		from: func(v column.Value) float32 { return float32(v.Float()) },
 		to:   func(f float32) column.Value { return column.Value{Word: column.FloatWord(float64(f))} },
 	})
-	addCodec(codec[column.Span]{
+	addCodec(codec[calendar.Span]{
 		typ:  column.Interval,
-		from: func(v column.Value) column.Span { return column.UnpackSpan(v.Text) },
-		to:   func(s column.Span) column.Value { return column.Value{Text: s.Pack()} },
+		from: func(v column.Value) calendar.Span { return calendar.UnpackSpan(v.Text) },
+		to:   func(s calendar.Span) column.Value { return column.Value{Text: s.Pack()} },
 	})
 	addList[string]()
 	addList[jsonText]()
 	addList[float64]()
 	addCodec(codec[vector]{typ: column.ArrayOf(column.Double), from: vectorOf})
-	addParsed(ParseZone)
+	addParsed(parseZone)
 	addParsed(parseUnit)
 	addParsed(parseField)
 	addParsed(parseLayout)

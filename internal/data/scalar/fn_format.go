@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -18,17 +19,17 @@ func formatFunctions() []*function {
 			"to_char(timestamp '2024-02-29 15:04', 'Dy DD Mon YYYY HH12:MI AM')", "Thu 29 Feb 2024 03:04 PM",
 			try2(func(t timestamp, l layout) (string, error) { return l.format(t) }),
 			try2(func(t timeOfDay, l layout) (string, error) { return l.format(timestamp(t)) }),
-			try2(func(s column.Span, l layout) (string, error) { return l.formatSpan(s) }),
+			try2(func(s calendar.Span, l layout) (string, error) { return l.formatSpan(s) }),
 			fn2(func(n int64, p picture) string { return p.format(strconv.FormatInt(n, 10)) }),
 			fn2(func(x float64, p picture) string { return p.format(fixed(x, int64(len(p.fraction)))) })),
 		def("to_timestamp(seconds | text, format)", "The timestamp of epoch seconds, or of a text in the patterns of to_char.",
 			"to_timestamp('04/03/2024 09:30', 'DD/MM/YYYY HH24:MI')", "2024-03-04 09:30:00+00",
-			try1(func(seconds float64) (timestamp, error) { return instant(seconds, column.Second) }),
+			try1(func(seconds float64) (timestamp, error) { return instant(seconds, calendar.Second) }),
 			try2(func(text string, l layout) (timestamp, error) { return l.parse(text) })),
 		def("to_date(text, format)", "The date of a text in the patterns of to_char.", "to_date('20240229', 'YYYYMMDD')", "2024-02-29",
 			try2(func(text string, l layout) (date, error) {
 				t, err := l.parse(text)
-				return date(dayNumber(t) * column.Day), err
+				return date(dayNumber(t) * calendar.Day), err
 			})),
 		def("format_time(t, format [, zone])", "A timestamp as text, in Java's patterns and a zone's local time.",
 			"format_time('2024-02-29 09:30', 'dd.MM.yyyy HH:mm', 'Europe/Berlin')", "29.02.2024 10:30",
@@ -57,19 +58,20 @@ func formatFunctions() []*function {
 
 func hasOffset(item layoutItem) bool { return item.part == offsetPart }
 
-func formatIn(t timestamp, l javaLayout, zone *time.Location) (string, error) {
+func formatIn(t timestamp, l javaLayout, zone calendar.Zone) (string, error) {
 	if t.wall(zone) != t && slices.ContainsFunc(l, hasOffset) {
+		fixed := time.FixedZone(zone.Abbreviation(int64(t)), int(zone.Offset(int64(t))/calendar.Second))
 		l = slices.Clone(l)
 		for i, item := range l {
 			if hasOffset(item) {
-				l[i].text = t.utc().In(zone).Format(map[string]string{"Z": "Z07:00", "+0000": "-0700", "UTC": "MST"}[item.text])
+				l[i].text = t.utc().In(fixed).Format(map[string]string{"Z": "Z07:00", "+0000": "-0700", "UTC": "MST"}[item.text])
 			}
 		}
 	}
 	return layout(l).format(t.wall(zone))
 }
 
-func parseIn(text string, l javaLayout, zone *time.Location) (timestamp, error) {
+func parseIn(text string, l javaLayout, zone calendar.Zone) (timestamp, error) {
 	t, err := layout(l).parse(text)
 	if slices.ContainsFunc(l, hasOffset) {
 		return t, err

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -11,42 +12,39 @@ import (
 // mostDays bounds each part of an interval, at about 50,000 years, so that no sum overflows.
 const mostDays = 18_000_000
 
-func spanFits(s column.Span, factor float64) bool {
+func spanFits(s calendar.Span, factor float64) bool {
 	longest := max(math.Abs(float64(s.Months))*30, math.Abs(float64(s.Days)),
-		math.Abs(float64(s.Micros/column.Day))+float64(magnitude(s.Micros%column.Day))/float64(column.Day))
+		math.Abs(float64(s.Micros/calendar.Day))+float64(magnitude(s.Micros%calendar.Day))/float64(calendar.Day))
 	return longest*math.Abs(factor) <= mostDays
 }
 
-func scaleSpan(s column.Span, factor float64) (column.Span, error) {
+func scaleSpan(s calendar.Span, factor float64) (calendar.Span, error) {
 	if !spanFits(s, factor) {
 		return s, errRange(column.Interval)
 	}
 	return s.Times(factor), nil
 }
 
-func divideSpan(s column.Span, divisor float64) (column.Span, error) {
+func divideSpan(s calendar.Span, divisor float64) (calendar.Span, error) {
 	if divisor == 0 {
 		return s, errDivision
 	}
 	return scaleSpan(s, 1/divisor)
 }
 
-func negateSpan(s column.Span) column.Span {
-	return column.Span{Months: -s.Months, Days: -s.Days, Micros: -s.Micros}
+func negateSpan(s calendar.Span) calendar.Span {
+	return calendar.Span{Months: -s.Months, Days: -s.Days, Micros: -s.Micros}
 }
 
-func sumOfSpans(a, b column.Span) (column.Span, error) {
+func sumOfSpans(a, b calendar.Span) (calendar.Span, error) {
 	if !spanFits(a.Add(b), 1) {
 		return a, errRange(column.Interval)
 	}
 	return a.Add(b), nil
 }
 
-func addSpan(t timestamp, s column.Span) (timestamp, error) {
-	if s.Months != 0 {
-		t = addMonths(t, s.Months)
-	}
-	return inRange(int64(t) + s.Days*column.Day + s.Micros)
+func addSpan(t timestamp, s calendar.Span) (timestamp, error) {
+	return inRange(s.AddTo(int64(t)))
 }
 
 func addUnits(t timestamp, n, size int64) (timestamp, error) {
@@ -59,20 +57,20 @@ func addUnits(t timestamp, n, size int64) (timestamp, error) {
 
 // shifts are the overloads of + or - that move a time. A number is milliseconds in a stream, and in SQL days of a date.
 func shifts(sign int64) []*overload {
-	signed := func(s column.Span) column.Span {
+	signed := func(s calendar.Span) calendar.Span {
 		if sign < 0 {
 			return negateSpan(s)
 		}
 		return s
 	}
 	return []*overload{
-		try2(func(t timestamp, s column.Span) (timestamp, error) { return addSpan(t, signed(s)) }),
+		try2(func(t timestamp, s calendar.Span) (timestamp, error) { return addSpan(t, signed(s)) }),
 		try2(func(t timestamp, millis int64) (timestamp, error) {
-			return addUnits(t, millis, sign*column.Millisecond)
+			return addUnits(t, millis, sign*calendar.Millisecond)
 		}).only(Streaming),
-		try2(func(d date, days int64) (date, error) { return d.plus(days, sign*column.Day) }).only(SQL),
-		fn2(func(t timeOfDay, s column.Span) timeOfDay { return t.plus(signed(s)) }),
-		try2(func(a, b column.Span) (column.Span, error) { return sumOfSpans(a, signed(b)) }),
+		try2(func(d date, days int64) (date, error) { return d.plus(days, sign*calendar.Day) }).only(SQL),
+		fn2(func(t timeOfDay, s calendar.Span) timeOfDay { return t.plus(signed(s)) }),
+		try2(func(a, b calendar.Span) (calendar.Span, error) { return sumOfSpans(a, signed(b)) }),
 	}
 }
 
@@ -83,16 +81,16 @@ func (d date) plus(n, size int64) (date, error) {
 
 func (d date) at(t timeOfDay) (timestamp, error) { return inRange(int64(d) + int64(t)) }
 
-func (t timeOfDay) plus(s column.Span) timeOfDay {
-	return timeOfDay(sinceMidnight(int64(t) + s.Micros))
+func (t timeOfDay) plus(s calendar.Span) timeOfDay {
+	return timeOfDay(calendar.SinceMidnight(int64(t) + s.Micros))
 }
 
 func timeSums() []*overload {
 	return append(shifts(1),
-		try2(func(s column.Span, t timestamp) (timestamp, error) { return addSpan(t, s) }),
+		try2(func(s calendar.Span, t timestamp) (timestamp, error) { return addSpan(t, s) }),
 		try2(date.at), try2(func(t timeOfDay, d date) (timestamp, error) { return d.at(t) }),
-		fn2(func(s column.Span, t timeOfDay) timeOfDay { return t.plus(s) }).only(SQL),
-		try2(func(days int64, d date) (date, error) { return d.plus(days, column.Day) }).only(SQL))
+		fn2(func(s calendar.Span, t timeOfDay) timeOfDay { return t.plus(s) }).only(SQL),
+		try2(func(days int64, d date) (date, error) { return d.plus(days, calendar.Day) }).only(SQL))
 }
 
 func millisBetween[T ~int64](a, b T) float64 { return float64(a-b) / 1e3 }
@@ -100,9 +98,9 @@ func millisBetween[T ~int64](a, b T) float64 { return float64(a-b) / 1e3 }
 func timeDifferences() []*overload {
 	return append([]*overload{
 		fn2(millisBetween[timestamp]).cheap().only(Streaming), fn2(millisBetween[timeOfDay]).cheap().only(Streaming),
-		fn2(func(a, b timestamp) column.Span { return justifyHours(column.Span{Micros: int64(a - b)}) }).only(SQL),
-		fn2(func(a, b timeOfDay) column.Span { return column.Span{Micros: int64(a - b)} }).only(SQL),
-		fn2(func(a, b date) int32 { return int32(int64(a-b) / column.Day) }).only(SQL),
+		fn2(func(a, b timestamp) calendar.Span { return justifyHours(calendar.Span{Micros: int64(a - b)}) }).only(SQL),
+		fn2(func(a, b timeOfDay) calendar.Span { return calendar.Span{Micros: int64(a - b)} }).only(SQL),
+		fn2(func(a, b date) int32 { return int32(int64(a-b) / calendar.Day) }).only(SQL),
 	}, shifts(-1)...)
 }
 
@@ -111,14 +109,14 @@ func intervalFunctions() []*function {
 	duration := def("duration(n, unit)",
 		"n units of time: an interval in SQL, and in a stream milliseconds (or an interval, for months and microseconds).",
 		"duration(90, 'min')", "01:30:00",
-		try2(func(n float64, u unit) (column.Span, error) { return u.times(n) }))
+		try2(func(n float64, u unit) (calendar.Span, error) { return u.times(n) }))
 	return []*function{
 		duration.rewritten(2, 2, func(b *Binder, pos sql.Pos, args []*Expr) (*Expr, error) {
 			u, err := parseUnit(args[1].value.Text)
-			if b.Dialect == SQL || err != nil || u.Months != 0 || u.length() < column.Millisecond || !args[0].Type.IsNumber() {
+			if b.Dialect == SQL || err != nil || u.Months != 0 || u.length() < calendar.Millisecond || !args[0].Type.IsNumber() {
 				return b.resolve(pos, duration, args)
 			}
-			return b.builtin(pos, "*", args[0], Constant(column.LongValue(u.length()/column.Millisecond)))
+			return b.builtin(pos, "*", args[0], Constant(column.LongValue(u.length()/calendar.Millisecond)))
 		}),
 		def("make_interval([years, months, weeks, days, hours, minutes, seconds])", "An interval from its parts. SQL may name them, as in days => 3, mins => 5 or secs => 1.",
 			"make_interval(1, 2, 0, 3)", "1 year 2 mons 3 days",
@@ -130,14 +128,16 @@ func intervalFunctions() []*function {
 			"justify_hours('27 hours')", "1 day 03:00:00", fn1(justifyHours)),
 		def("justify_days(i)", "An interval with each 30 days as a month.", "justify_days('35 days')", "1 mon 5 days", fn1(justifyDays)),
 		def("justify_interval(i)", "Both of these, with one sign for all parts.", "justify_interval('1 mon -1 hour')", "29 days 23:00:00",
-			fn1(func(s column.Span) column.Span { return justifyDays(justifyHours(column.Span{Micros: s.Length()})) })),
+			fn1(func(s calendar.Span) calendar.Span {
+				return justifyDays(justifyHours(calendar.Span{Micros: s.Length()}))
+			})),
 	}
 }
 
 func makeInterval(_ *site, args []column.Value) (column.Value, error) {
-	var sum column.Span
+	var sum calendar.Span
 	for i, u := range []unit{{Months: 12}, {Months: 1}, {Days: 7}, {Days: 1},
-		{Micros: column.Hour}, {Micros: column.Minute}, {Micros: column.Second}} {
+		{Micros: calendar.Hour}, {Micros: calendar.Minute}, {Micros: calendar.Second}} {
 		part, err := u.times(args[i].Float())
 		if err == nil {
 			sum, err = sumOfSpans(sum, part)
@@ -149,18 +149,18 @@ func makeInterval(_ *site, args []column.Value) (column.Value, error) {
 	return column.Value{Text: sum.Pack()}, nil
 }
 
-func justifyHours(s column.Span) column.Span {
-	micros := s.Days*column.Day + s.Micros
-	return column.Span{Months: s.Months, Days: micros / column.Day, Micros: micros % column.Day}
+func justifyHours(s calendar.Span) calendar.Span {
+	micros := s.Days*calendar.Day + s.Micros
+	return calendar.Span{Months: s.Months, Days: micros / calendar.Day, Micros: micros % calendar.Day}
 }
 
-func justifyDays(s column.Span) column.Span {
+func justifyDays(s calendar.Span) calendar.Span {
 	days := s.Months*30 + s.Days
-	return column.Span{Months: days / 30, Days: days % 30, Micros: s.Micros}
+	return calendar.Span{Months: days / 30, Days: days % 30, Micros: s.Micros}
 }
 
 // age borrows, as PostgreSQL does, the days of the earlier time's month.
-func age(a, b timestamp) column.Span {
+func age(a, b timestamp) calendar.Span {
 	if a < b {
 		return negateSpan(age(b, a))
 	}
@@ -169,7 +169,7 @@ func age(a, b timestamp) column.Span {
 	if rest < 0 {
 		months, rest = months-1, rest+addMonths(month.truncate(b), 1)-month.truncate(b)
 	}
-	return justifyHours(column.Span{Months: months, Micros: int64(rest)})
+	return justifyHours(calendar.Span{Months: months, Micros: int64(rest)})
 }
 
 func ageToday(b *Binder, pos sql.Pos, args []*Expr) (*Expr, error) {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -22,7 +23,7 @@ func (s *site) uniform() float64 { return float64(s.draw()>>11) / (1 << 53) }
 func rowFunctions() []*function {
 	return []*function{
 		def("eventTimestamp()", "When the row arrived, in epoch milliseconds.", "eventTimestamp() >= 0", "t",
-			ambient(column.Long, 0, func(s *site) int64 { return column.Millis(s.meta().Stamp) })),
+			ambient(column.Long, 0, func(s *site) int64 { return calendar.Millis(s.meta().Stamp) })),
 		def("row_id()", "The row's place in the order of all input.", "row_id() >= 0", "t",
 			ambient(column.Long, 0, func(s *site) int64 { return s.meta().ID })),
 		def("random()", "A double from 0 up to, but not including, 1.", "random() < 1", "t",

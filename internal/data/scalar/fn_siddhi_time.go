@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
@@ -37,7 +38,7 @@ func siddhiTimeFunctions() []*function {
 			return column.StringValue(text), err
 		}).with(volatile | readsClock)
 	}
-	millis := ofText(func(t timestamp) (int64, error) { return column.Millis(int64(t)), nil })
+	millis := ofText(func(t timestamp) (int64, error) { return calendar.Millis(int64(t)), nil })
 	dayName := func(t timestamp) string { return t.utc().Weekday().String() }
 	return []*function{
 		operator("time:currentDate", clockAs("yyyy-MM-dd")), operator("time:currentTime", clockAs("HH:mm:ss")),
@@ -45,7 +46,7 @@ func siddhiTimeFunctions() []*function {
 		def("time:timestampInMilliseconds([text [, format]])", "The epoch milliseconds of a text, or of the clock.",
 			"time:timestampInMilliseconds('1970-01-02', 'yyyy-MM-dd')", "86400000",
 			try2(millis), try1(func(text string) (int64, error) { return millis(text, siddhiLayout) }),
-			ambient(column.Long, readsClock, func(s *site) int64 { return column.Millis(s.env().Now) })),
+			ambient(column.Long, readsClock, func(s *site) int64 { return calendar.Millis(s.env().Now) })),
 		def("time:dateFormat(time, to [, from])", "A text or epoch milliseconds in another format.",
 			"time:dateFormat('2024/02/29', 'dd MMM yyyy', 'yyyy/MM/dd')", "29 Feb 2024",
 			try3(func(text string, to, from javaLayout) (string, error) { return ofText(to.format)(text, from) }),
@@ -85,16 +86,16 @@ func siddhiShifts(sign float64) []*overload {
 		try3(func(text string, n float64, u unit) (string, error) { return ofFormat(text, n, u, siddhiLayout) }),
 		try3(func(t timestamp, n float64, u unit) (timestamp, error) { return u.add(sign*n, t) }),
 		try3(func(millis int64, n float64, u unit) (string, error) {
-			t, err := addUnits(0, millis, column.Millisecond)
+			t, err := addUnits(0, millis, calendar.Millisecond)
 			if err == nil {
 				t, err = u.add(sign*n, t)
 			}
-			return strconv.FormatInt(column.Millis(int64(t)), 10), err
+			return strconv.FormatInt(calendar.Millis(int64(t)), 10), err
 		}),
 	}
 }
 
-func daysBetween(a, b timestamp) int32 { return int32(int64(a-b) / column.Day) }
+func daysBetween(a, b timestamp) int32 { return int32(int64(a-b) / calendar.Day) }
 
 func daysBetweenTexts(a, b string, ofA, ofB javaLayout) (int32, error) {
 	later, errA := ofA.parse(a)

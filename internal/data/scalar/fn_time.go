@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 	"time"
-	_ "time/tzdata" // zones must work on a machine without a zone database
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -13,7 +13,7 @@ import (
 var errTimeRange = unfit(sql.DatetimeFieldOverflow, "the time is out of range")
 
 func inRange(micros int64) (timestamp, error) {
-	if micros < column.FirstInstant || micros > column.LastInstant {
+	if micros < calendar.FirstInstant || micros > calendar.LastInstant {
 		return 0, errTimeRange
 	}
 	return timestamp(micros), nil
@@ -28,8 +28,6 @@ func instant(count float64, unit int64) (timestamp, error) {
 	return inRange(int64(whole)*unit + int64(math.Round(fraction*float64(unit))))
 }
 
-func sinceMidnight(t int64) int64 { return t - column.FloorTo(t, column.Day) }
-
 func (t timestamp) utc() time.Time { return time.UnixMicro(int64(t)).UTC() }
 
 func timeFunctions() []*function {
@@ -41,16 +39,16 @@ func timeFunctions() []*function {
 		return general(column.Timestamp, of(long, long, long, long, long, column.Double, long)[:count], timestampOfParts)
 	}
 	since := func(unit int64) *overload {
-		return fn1(func(t timestamp) int64 { return column.FloorTo(int64(t), unit) / unit }).cheap()
+		return fn1(func(t timestamp) int64 { return calendar.FloorDiv(int64(t), unit) }).cheap()
 	}
 	return append([]*function{
 		def("now()", "The engine's clock.", "now() = now()", "t", now(column.Timestamp, func(t int64) int64 { return t })).
 			also("current_timestamp", "localtimestamp", "clock_timestamp", "statement_timestamp", "transaction_timestamp"),
 		def("current_date()", "The clock's date.",
-			"current_date() <= now()", "t", now(column.Date, func(t int64) int64 { return t - sinceMidnight(t) })),
+			"current_date() <= now()", "t", now(column.Date, func(t int64) int64 { return t - calendar.SinceMidnight(t) })),
 		def("current_time()", "The clock's time of day.",
-			"current_time() >= '00:00'", "t", now(column.Time, sinceMidnight)).also("localtime"),
-		def("currentTimeMillis()", "The clock, in epoch milliseconds.", "currentTimeMillis() = epoch_ms(now())", "t", now(long, column.Millis)),
+			"current_time() >= '00:00'", "t", now(column.Time, calendar.SinceMidnight)).also("localtime"),
+		def("currentTimeMillis()", "The clock, in epoch milliseconds.", "currentTimeMillis() = epoch_ms(now())", "t", now(long, calendar.Millis)),
 		def("timestamp(text | year, month, day [, hour, minute, second [, microsecond]])",
 			"A timestamp from text, epoch milliseconds or parts.", "timestamp(2024, 2, 29, 9, 30, 0)", "2024-02-29 09:30:00+00",
 			fromParts(3), fromParts(6), fromParts(7)).rewritten(1, 1, convertTo(column.Timestamp)),
@@ -63,12 +61,12 @@ func timeFunctions() []*function {
 		def("make_date(year, month, day)", "A date from its parts.",
 			"make_date(2024, 12, 31)", "2024-12-31", general(column.Date, of(long, long, long), timestampOfParts)),
 		def("make_time(hour, minute, second)", "A time of day from its parts.", "make_time(9, 30, 0.5)", "09:30:00.5", try3(makeTime)),
-		def("epoch_ms(t)", "Milliseconds since 1970.", "epoch_ms('1970-01-01 00:00:01')", "1000", since(column.Millisecond)),
+		def("epoch_ms(t)", "Milliseconds since 1970.", "epoch_ms('1970-01-01 00:00:01')", "1000", since(calendar.Millisecond)),
 		def("epoch_us(t)", "Microseconds since 1970.", "epoch_us('1970-01-01 00:00:01')", "1000000", since(1)),
 		def("epoch(t)", "Seconds since 1970, with their fraction.",
 			"epoch('1970-01-01 00:00:01.5')", "1.5", fn1(func(t timestamp) float64 { return float64(t) / 1e6 }).cheap()),
 		def("from_epoch_ms(n)", "The timestamp of epoch milliseconds.", "from_epoch_ms(1500)", "1970-01-01 00:00:01.5+00",
-			try1(func(n float64) (timestamp, error) { return instant(n, column.Millisecond) })),
+			try1(func(n float64) (timestamp, error) { return instant(n, calendar.Millisecond) })),
 		def("from_epoch_us(n)", "The timestamp of epoch microseconds.",
 			"from_epoch_us(1500)", "1970-01-01 00:00:00.0015+00", try1(inRange)),
 		def("from_epoch_ns(n)", "The timestamp of epoch nanoseconds, rounded down.", "from_epoch_ns(1500)", "1970-01-01 00:00:00.000001+00",
@@ -83,11 +81,11 @@ func timeFunctions() []*function {
 		def("time_bucket(width, t [, origin | zone])",
 			"The start of t's bucket, counted from the epoch, an origin, or the epoch in a zone.",
 			"time_bucket('15 min', '2024-02-29 09:44')", "2024-02-29 09:30:00+00",
-			try2(func(width column.Span, t timestamp) (timestamp, error) { return bucket(width, t, 0) }),
+			try2(func(width calendar.Span, t timestamp) (timestamp, error) { return bucket(width, t, 0) }),
 			try2(func(millis int64, t timestamp) (timestamp, error) {
-				return bucket(column.Span{Micros: millis * column.Millisecond}, t, 0)
+				return bucket(calendar.Span{Micros: millis * calendar.Millisecond}, t, 0)
 			}).only(Streaming),
-			try2(func(width column.Span, t timeOfDay) (timeOfDay, error) {
+			try2(func(width calendar.Span, t timeOfDay) (timeOfDay, error) {
 				start, err := bucket(width, timestamp(t), 0)
 				return timeOfDay(start), err
 			}),
@@ -96,7 +94,7 @@ func timeFunctions() []*function {
 			"date_bin('1 hour', '2024-02-29 10:15', '2024-01-01 09:30')", "2024-02-29 09:30:00+00", try3(bucket)),
 		def("timezone(zone, t)", "What a clock in the zone shows at t; also t at time zone zone. In SQL, from_zone if t has no zone.",
 			"timezone('Asia/Tokyo', '2024-02-29 09:30')", "2024-02-29 18:30:00+00",
-			fn2(func(zone *time.Location, t timestamp) timestamp { return t.wall(zone) })).rewritten(2, 2, atTimeZone),
+			fn2(func(zone calendar.Zone, t timestamp) timestamp { return t.wall(zone) })).rewritten(2, 2, atTimeZone),
 		def("from_zone(t, zone)", "The instant at which a clock in the zone shows t.",
 			"from_zone('2024-07-01 09:30', 'America/New_York')", "2024-07-01 13:30:00+00", fn2(timestamp.fromWall)).rewritten(2, 2, fromZone),
 		def("overlaps(start1, end1, start2, end2)",
@@ -124,13 +122,12 @@ func timestampOfParts(_ *site, args []column.Value) (column.Value, error) {
 	var parts [7]column.Value
 	copy(parts[:], args)
 	year, month, day, micros := parts[0].Word, parts[1].Word, parts[2].Word, parts[6].Word
-	midnight := time.Date(int(year), time.Month(month), int(day), 0, 0, 0, 0, time.UTC)
-	if year < 1 || year > 9999 || int64(midnight.Month()) != month ||
-		int64(midnight.Day()) != day || micros < 0 || micros >= column.Second {
+	midnight, ok := calendar.Midnight(year, month, day)
+	if !ok || year < 1 || micros < 0 || micros >= calendar.Second {
 		return null, unfit(sql.DatetimeFieldOverflow, "date field value out of range: %d-%02d-%02d", year, month, day)
 	}
 	clock, err := makeTime(parts[3].Word, parts[4].Word, parts[5].Float())
-	return column.TimestampValue(midnight.UnixMicro() + int64(clock) + micros), err
+	return column.TimestampValue(midnight + int64(clock) + micros), err
 }
 
 func makeWallTime(b *Binder, pos sql.Pos, args []*Expr) (*Expr, error) {
@@ -176,50 +173,46 @@ func makeTime(hour, minute int64, second float64) (timeOfDay, error) {
 	if hour < 0 || hour > 23 || minute < 0 || minute > 59 || !(second >= 0 && second < 60) {
 		return 0, unfit(sql.DatetimeFieldOverflow, "time field value out of range: %d:%02d:%02v", hour, minute, second)
 	}
-	return timeOfDay(hour*column.Hour + minute*column.Minute + int64(math.Round(second*1e6))), nil
+	return timeOfDay(hour*calendar.Hour + minute*calendar.Minute + int64(math.Round(second*1e6))), nil
 }
 
 var errWidth = unfit(sql.InvalidParameterValue, "a bucket must be longer than zero, and be either months or days and time")
 
-func bucket(width column.Span, t, origin timestamp) (timestamp, error) {
-	if width.Length() <= 0 || width.Months != 0 && (width.Days != 0 || width.Micros != 0) {
-		return 0, errWidth
-	}
-	if width.Months == 0 {
-		return origin + timestamp(column.FloorTo(int64(t-origin), width.Length())), nil
-	}
-	months := column.FloorTo(monthNumber(t)-monthNumber(origin), width.Months)
-	if addMonths(origin, months) > t {
-		months -= width.Months
-	}
-	return inRange(int64(addMonths(origin, months)))
+func bucket(width calendar.Span, t, origin timestamp) (timestamp, error) {
+	return startOfBucket(calendar.Buckets{Length: width, Origin: int64(origin)}, t)
 }
 
-func bucketIn(width column.Span, t timestamp, zone *time.Location) (timestamp, error) {
-	start, err := bucket(width, t.wall(zone), 0)
-	return backFromWall(start, t, zone), err
+func bucketIn(width calendar.Span, t timestamp, zone calendar.Zone) (timestamp, error) {
+	return startOfBucket(calendar.Buckets{Length: width, Zone: zone}, t)
+}
+
+func startOfBucket(buckets calendar.Buckets, t timestamp) (timestamp, error) {
+	if !buckets.Valid() {
+		return 0, errWidth
+	}
+	return inRange(buckets.Floor(int64(t)))
 }
 
 func bucketOfNumber(width, n int64) (int64, error) {
 	if width <= 0 {
 		return 0, errWidth
 	}
-	return column.FloorTo(n, width), nil
+	return calendar.FloorTo(n, width), nil
 }
 
 // firstMonday is the day, counted from the epoch, of a Monday before it.
-const firstMonday = -3
+const firstMonday = calendar.Monday / calendar.Day
 
-func dayNumber(t timestamp) int64 { return column.FloorTo(int64(t), column.Day) / column.Day }
+func dayNumber(t timestamp) int64 { return calendar.FloorDiv(int64(t), calendar.Day) }
 
 func weekday(t timestamp) int64 {
 	days := dayNumber(t) - firstMonday
-	return days - column.FloorTo(days, 7) + 1
+	return days - calendar.FloorTo(days, 7) + 1
 }
 
 // businessDay counts the working days before t's day.
 func businessDay(t timestamp) int64 {
-	return column.FloorTo(dayNumber(t)-firstMonday, 7)/7*5 + min(weekday(t)-1, 5)
+	return calendar.FloorTo(dayNumber(t)-firstMonday, 7)/7*5 + min(weekday(t)-1, 5)
 }
 
 func addBusinessDays(t timestamp, n int64) (timestamp, error) {
@@ -233,6 +226,6 @@ func addBusinessDays(t timestamp, n int64) (timestamp, error) {
 		n-- // a weekend has the number of the Monday after it
 	}
 	target := businessDay(t) + n
-	weekStart := column.FloorTo(target, 5)
-	return inRange((weekStart/5*7+target-weekStart+firstMonday)*column.Day + sinceMidnight(int64(t)))
+	weekStart := calendar.FloorTo(target, 5)
+	return inRange((weekStart/5*7+target-weekStart+firstMonday)*calendar.Day + calendar.SinceMidnight(int64(t)))
 }

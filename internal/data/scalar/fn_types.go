@@ -3,6 +3,7 @@ package scalar
 import (
 	"math"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -23,13 +24,13 @@ func typeFunctions() []*function {
 		def("minimum_value(type)", "The type's least finite value.",
 			"minimum_value('int')", "-2147483648").rewritten(1, 1, valueOfType(map[column.Type]int64{
 			column.Bool: 0, column.Int: math.MinInt32, column.Long: math.MinInt64,
-			column.Timestamp: column.FirstInstant, column.Date: column.FirstInstant, column.Time: 0,
+			column.Timestamp: calendar.FirstInstant, column.Date: calendar.FirstInstant, column.Time: 0,
 			column.Float: column.FloatWord(-math.MaxFloat32), column.Double: column.FloatWord(-math.MaxFloat64), column.String: 0,
 		})),
 		def("maximum_value(type)", "The type's greatest finite value.",
 			"maximum_value('int')", "2147483647").rewritten(1, 1, valueOfType(map[column.Type]int64{
 			column.Bool: 1, column.Int: math.MaxInt32, column.Long: math.MaxInt64,
-			column.Timestamp: column.LastInstant, column.Date: column.LastInstant + 1 - column.Day, column.Time: column.Day - 1,
+			column.Timestamp: calendar.LastInstant, column.Date: calendar.LastInstant + 1 - calendar.Day, column.Time: calendar.Day - 1,
 			column.Float: column.FloatWord(math.MaxFloat32), column.Double: column.FloatWord(math.MaxFloat64),
 		})),
 		instanceOf("Boolean", column.Bool, "true"), instanceOf("Integer", column.Int, "1"), instanceOf("Long", column.Long, "5000000000"),
@@ -90,7 +91,7 @@ func valueOfType(table map[column.Type]int64) rewrite {
 		if !ok && table != nil {
 			return nil, sql.Errorf(args[0].Pos, sql.InvalidParameterValue, "type %s has no such value", t)
 		}
-		text := map[column.Type]string{column.Object: "{}", column.Interval: column.Span{}.Pack()}[t]
+		text := map[column.Type]string{column.Object: "{}", column.Interval: calendar.Span{}.Pack()}[t]
 		return constantAt(pos, column.Value{Type: t, Word: word, Text: text}), nil
 	}
 }

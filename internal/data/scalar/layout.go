@@ -4,6 +4,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -56,9 +57,9 @@ func (p timePart) spelled(names string) *timePart {
 
 func fractionPart(digits int) *timePart {
 	scale := int64(math.Pow10(6 - digits))
-	part := fieldPart("microsecond", column.Second, func(r *readTime, n int64) { r.micros += n * scale })
+	part := fieldPart("microsecond", calendar.Second, func(r *readTime, n int64) { r.micros += n * scale })
 	part.scale = scale
-	return part.adjusted(func(n int64) int64 { return n % column.Second / scale })
+	return part.adjusted(func(n int64) int64 { return n % calendar.Second / scale })
 }
 
 func lastDigits(modulus int64) func(int64) int64 { return func(n int64) int64 { return n % modulus } }
@@ -78,10 +79,10 @@ var (
 			adjusted(func(n int64) int64 { return (n+11)%12 + 1 })
 	meridiemPart = fieldPart("hour", 1, func(r *readTime, n int64) { r.afternoon = n }).
 			adjusted(func(n int64) int64 { return max(n, -n) / 12 % 2 }).spelled("AM,PM")
-	minutePart    = fieldPart("minute", 59, func(r *readTime, n int64) { r.micros += n * column.Minute })
-	secondPart    = fieldPart("second", 59, func(r *readTime, n int64) { r.micros += n * column.Second })
-	daySecondPart = fieldPart("epoch", 86_399, func(r *readTime, n int64) { r.micros += n * column.Second }).
-			adjusted(func(n int64) int64 { return n - column.FloorTo(n, 86_400) })
+	minutePart    = fieldPart("minute", 59, func(r *readTime, n int64) { r.micros += n * calendar.Minute })
+	secondPart    = fieldPart("second", 59, func(r *readTime, n int64) { r.micros += n * calendar.Second })
+	daySecondPart = fieldPart("epoch", 86_399, func(r *readTime, n int64) { r.micros += n * calendar.Second }).
+			adjusted(func(n int64) int64 { return n - calendar.FloorTo(n, 86_400) })
 	offsetPart = &timePart{} // its item's text is how UTC is written
 )
 

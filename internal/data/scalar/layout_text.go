@@ -9,6 +9,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -25,7 +26,7 @@ func (l layout) format(t timestamp) (string, error) {
 	return l.fill(func(f field) (float64, error) { return f.ofTime(t), nil })
 }
 
-func (l layout) formatSpan(s column.Span) (string, error) {
+func (l layout) formatSpan(s calendar.Span) (string, error) {
 	return l.fill(func(f field) (float64, error) { return f.ofSpan(s) })
 }
 
@@ -93,7 +94,7 @@ func (l layout) parse(text string) (timestamp, error) {
 	if err != nil {
 		return 0, err
 	}
-	return inRange(midnight.Word + max(r.dayOfYear-1, 0)*column.Day + (r.hour+12*r.afternoon)*column.Hour + r.micros - r.offset)
+	return inRange(midnight.Word + max(r.dayOfYear-1, 0)*calendar.Day + (r.hour+12*r.afternoon)*calendar.Hour + r.micros - r.offset)
 }
 
 func (item layoutItem) read(r *readTime, text string) (rest string, ok bool) {
@@ -107,8 +108,8 @@ func (item layoutItem) read(r *readTime, text string) (rest string, ok bool) {
 		return rest, true
 	case part == offsetPart:
 		rest = strings.TrimLeft(text, "+-:0123456789ZUTCGM")
-		_, r.offset, _, ok = column.ParseTimestamp("2000-01-01 00:00" + text[:len(text)-len(rest)])
-		return rest, ok
+		r.offset, ok = calendar.ParseOffset(text[:len(text)-len(rest)])
+		return rest, ok || rest == text
 	case part.names != nil:
 		for ; value < int64(len(part.names)); value++ {
 			if rest, ok = cutFolded(text, item.name(value)); ok && rest != text {

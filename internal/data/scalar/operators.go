@@ -3,6 +3,7 @@ package scalar
 import (
 	"slices"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -12,7 +13,7 @@ func operators() []*function {
 		operator("+", slices.Concat(arithmetic(addition), timeSums())...),
 		operator("-", slices.Concat(arithmetic(subtraction), negations(), timeDifferences(), []*overload{fn2(jsonRemove).only(SQL)})...),
 		operator("*", append(arithmetic(multiplication),
-			try2(scaleSpan), try2(func(f float64, s column.Span) (column.Span, error) { return scaleSpan(s, f) }))...),
+			try2(scaleSpan), try2(func(f float64, s calendar.Span) (calendar.Span, error) { return scaleSpan(s, f) }))...),
 		operator("/", append(arithmetic(division), try2(divideSpan))...).rewritten(2, 2, (*Binder).divide),
 		operator("%", arithmetic(remainder)...),
 		operator("and", connective(andLoop, false, Streaming), connective(andLoop, false, SQL)),

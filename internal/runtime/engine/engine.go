@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/dataflow"
 	"github.com/freshet-sql/freshet/operators"
@@ -239,7 +240,7 @@ func (e *Engine) advance(s *sql.AdvanceClock) error {
 		return sql.Errorf(s.Position(), sql.ObjectNotInPrerequisiteState, "advance clock needs the manual clock").
 			WithHint("start the server with --clock manual")
 	}
-	if s.By.Int > column.LastInstant-e.Now() {
+	if s.By.Int > calendar.LastInstant-e.Now() {
 		return sql.Errorf(s.By.Pos, sql.DatetimeFieldOverflow, "the clock cannot go past the year 9999")
 	}
 	e.graph.Advance(e.Now() + s.By.Int)

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
 	"github.com/freshet-sql/freshet/internal/runtime/host"
@@ -74,7 +75,7 @@ func play(script string, seed uint64, options engine.Options, rowByRow bool) (ou
 func lines(name string, batches []*column.Batch) (all []string) {
 	for _, b := range batches {
 		for row := range b.Len() {
-			line := fmt.Sprintf("%s at %d:", name, (b.Meta[row].Stamp-engine.ManualStart)/column.Millisecond)
+			line := fmt.Sprintf("%s at %d:", name, (b.Meta[row].Stamp-engine.ManualStart)/calendar.Millisecond)
 			for col := range b.Cols {
 				line += " " + b.Cols[col].Value(row).String()
 			}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/dataflow"
 	"github.com/freshet-sql/freshet/operators"
@@ -94,7 +95,7 @@ func (e *Engine) Operators() []OperatorStatus {
 // FillOperators appends the rows of OperatorsTable.
 func FillOperators(rows *column.Batch, statuses []OperatorStatus) {
 	for _, s := range statuses {
-		k, since := column.DoubleValue(float64(s.K)/float64(column.Millisecond)), column.TimestampValue(s.WaitingSince)
+		k, since := column.DoubleValue(float64(s.K)/float64(calendar.Millisecond)), column.TimestampValue(s.WaitingSince)
 		k.Null, since.Null = !s.HasK, s.Waiting == 0
 		if s.Waiting == 0 {
 			s.WaitingFor = ""

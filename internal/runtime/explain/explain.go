@@ -11,6 +11,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
 	"github.com/freshet-sql/freshet/operators"
@@ -96,7 +97,7 @@ func (x index) remarks(node *operators.Node) []string {
 	add(s.Rejected > 0, "rejected %d", s.Rejected)
 	add(s.Rows > 0, "held %d", s.Rows)
 	add(s.Bytes > 0, "state %s", humanize.IBytes(uint64(s.Bytes)))
-	add(s.HasK, "K %g ms", float64(s.K)/float64(column.Millisecond))
+	add(s.HasK, "K %g ms", float64(s.K)/float64(calendar.Millisecond))
 	add(s.Waiting > 0, "%d waiting for %s since %s", s.Waiting, s.WaitingFor, column.TimestampValue(s.WaitingSince))
 	remarks = append(remarks, figures)
 	if s.Warning != "" {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -84,12 +85,8 @@ func normalizeSwitch(value string) (string, bool) {
 
 // parseTimeout reads a number of milliseconds, or a number with a unit.
 func parseTimeout(value string) (time.Duration, bool) {
-	if _, err := strconv.ParseFloat(value, 64); err == nil {
-		value += " ms"
-	}
-	span, err := column.ParseSpan(value)
-	length := span.Length()
-	return time.Duration(length) * time.Microsecond, err == nil && length >= 0 && length <= math.MaxInt32*column.Millisecond
+	length, err := calendar.ParseDuration(value)
+	return time.Duration(length) * time.Microsecond, err == nil && length >= 0 && length <= math.MaxInt32*calendar.Millisecond
 }
 
 func normalizeTimeout(value string) (string, bool) {
@@ -106,11 +103,8 @@ func normalizeTimeout(value string) (string, bool) {
 }
 
 func normalizeZone(value string) (string, bool) {
-	if strings.EqualFold(value, "utc") {
-		return "UTC", true
-	}
-	_, err := time.LoadLocation(value)
-	return value, err == nil && value != "" && value != "Local"
+	zone, err := calendar.ParseZone(value)
+	return zone.String(), err == nil
 }
 
 // settings has a session's values, by their names in lower case.
@@ -121,7 +115,7 @@ type settings struct {
 	changed         bool              // since then
 
 	timeout time.Duration
-	zone    *time.Location // nil for UTC
+	zone    calendar.Zone
 }
 
 func newSettings(options Options) settings {
@@ -184,16 +178,13 @@ func (s *settings) endTransaction() {
 func (s *settings) apply() {
 	timeout, _ := s.get(statementTimeout)
 	s.timeout, _ = parseTimeout(timeout)
-	if zone, _ := s.get(timeZone); zone == "UTC" {
-		s.zone = nil
-	} else if s.zone == nil || s.zone.String() != zone {
-		s.zone, _ = time.LoadLocation(zone)
-	}
+	zone, _ := s.get(timeZone)
+	s.zone, _ = calendar.ParseZone(zone)
 	s.changed = true
 }
 
-// Zone returns the time zone that the client has set, or nil for UTC.
-func (s *Session) Zone() *time.Location { return s.settings.zone }
+// Zone returns the time zone that the client has set.
+func (s *Session) Zone() calendar.Zone { return s.settings.zone }
 
 // ChangedSettings returns the settings that a client follows, as far as they are new since the last call.
 func (s *Session) ChangedSettings() []Setting {

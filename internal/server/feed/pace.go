@@ -5,7 +5,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
 )
 
@@ -18,7 +18,7 @@ type pace struct {
 
 func (p *pace) now() int64 {
 	elapsed := float64(time.Since(p.began).Microseconds()) * p.speed
-	return p.origin + int64(min(elapsed, float64(column.LastInstant)))
+	return p.origin + int64(min(elapsed, float64(calendar.LastInstant)))
 }
 
 // paceStep is how long a paced replay sleeps before it moves the clock again.
@@ -34,7 +34,7 @@ func (p *pump) awaitNext(ctx context.Context) (int64, error) {
 	for _, in := range p.active {
 		next = min(next, in.times[in.at])
 	}
-	if next == noTime || next > column.LastInstant {
+	if next == noTime || next > calendar.LastInstant {
 		return next, nil
 	}
 	if p.pace.began.IsZero() {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
 )
@@ -142,7 +143,7 @@ func merge(heads [][]int64, order []uint8, stamps []int64, due int64) int {
 		if t > due {
 			return row
 		}
-		if t > column.LastInstant {
+		if t > calendar.LastInstant {
 			t = noTime
 		}
 		order[row], stamps[row], heads[least] = uint8(least), t, heads[least][1:]
