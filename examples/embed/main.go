@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"math"
 
 	"github.com/freshet-sql/freshet"
 	"github.com/freshet-sql/freshet/extensions"
@@ -15,22 +16,24 @@ type deadband struct {
 	stream  extensions.Stream
 	value   extensions.Column
 	band    float64
-	started bool
+	started bool // a row has been passed, whose value is last
 	last    float64
 }
 
 func planDeadband(call extensions.Call) func(extensions.Stream) extensions.Processor {
-	value, band := call.Column(0, extensions.Double), call.Float(1, "band")
+	value := call.Column(0, extensions.Double)
+	band := call.Float(1, "band")
 	return func(s extensions.Stream) extensions.Processor { return &deadband{stream: s, value: value, band: band} }
 }
 
 func (d *deadband) Process(row extensions.Row) {
 	x := d.stream.Float(row, d.value)
-	if d.stream.IsNull(row, d.value) || d.started && max(x-d.last, d.last-x) < d.band {
+	if d.stream.IsNull(row, d.value) || d.started && math.Abs(x-d.last) < d.band {
 		d.stream.Discard(row)
 		return
 	}
-	d.started, d.last = true, x
+	d.started = true
+	d.last = x
 	d.stream.Emit(row)
 }
 
@@ -39,7 +42,10 @@ func (d *deadband) Save(w extensions.Writer) {
 	w.Float(d.last)
 }
 
-func (d *deadband) Load(r extensions.Reader) { d.started, d.last = r.Bool(), r.Float() }
+func (d *deadband) Load(r extensions.Reader) {
+	d.started = r.Bool()
+	d.last = r.Float()
+}
 
 func main() {
 	if err := run(context.Background()); err != nil {

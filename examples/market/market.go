@@ -38,9 +38,10 @@ func New() *Market {
 func (m *Market) Tick(now time.Time, trades, quotes *column.Batch) {
 	i := rand.IntN(len(symbols))
 	m.cents[i] = max(100, m.cents[i]+math.Round(rand.NormFloat64()*2))
-	sym, half := column.StringValue(symbols[i]), float64(1+rand.IntN(3))
+	sym := column.StringValue(symbols[i])
+	halfSpread := float64(1 + rand.IntN(3))
 	at := now.Add(-rand.N(300 * time.Millisecond)).Truncate(time.Millisecond)
-	bid, ask := column.DoubleValue((m.cents[i]-half)/100), column.DoubleValue((m.cents[i]+half)/100)
+	bid, ask := column.DoubleValue((m.cents[i]-halfSpread)/100), column.DoubleValue((m.cents[i]+halfSpread)/100)
 	quotes.AppendRow(column.TimestampValue(at.UnixMicro()), sym, bid, ask)
 	if rand.IntN(2) == 0 {
 		return
@@ -48,6 +49,7 @@ func (m *Market) Tick(now time.Time, trades, quotes *column.Batch) {
 	if rand.IntN(200) == 0 {
 		at = at.Add(-2 * time.Second)
 	}
-	trades.AppendRow(column.TimestampValue(at.UnixMicro()), sym,
-		[...]column.Value{bid, ask}[rand.IntN(2)], column.LongValue(100*(1+rand.Int64N(9))))
+	price := [...]column.Value{bid, ask}[rand.IntN(2)]
+	size := column.LongValue(100 * (1 + rand.Int64N(9)))
+	trades.AppendRow(column.TimestampValue(at.UnixMicro()), sym, price, size)
 }

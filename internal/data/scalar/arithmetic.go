@@ -45,14 +45,16 @@ func errRange(t column.Type) error {
 	return unfit(sql.NumericValueOutOfRange, "the result is out of range for type %s", t)
 }
 
+// arithmetic returns an operator's overloads for all types of numbers, in both dialects.
 func arithmetic(op operation) (all []*overload) {
 	for _, d := range []Dialect{Streaming, SQL} {
 		for _, o := range []*overload{
 			wholeArithmetic[int32](op, d), wholeArithmetic[int64](op, d), realArithmetic[float32](op, d), realArithmetic[float64](op, d),
 		} {
-			if all = append(all, o.only(d)); d == Streaming {
+			if d == Streaming { // where no arithmetic fails
 				o.cheap()
 			}
+			all = append(all, o.only(d))
 		}
 	}
 	return all
@@ -102,6 +104,7 @@ func realArithmetic[T float32 | float64](op operation, d Dialect) *overload {
 	}).fast(quick)
 }
 
+// isFinite is cheaper than asking for NaN and both infinities, for which x-x is NaN.
 func isFinite(x float64) bool { return x-x == 0 }
 
 func negations() []*overload {

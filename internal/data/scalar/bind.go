@@ -211,7 +211,8 @@ func (b *Binder) literal(l *sql.Literal) (*Expr, error) {
 		}
 	}
 	e := constantAt(l.Pos, value)
-	if e.untyped = l.Kind == sql.StringLiteral; l.Kind == sql.DoubleLiteral {
+	e.untyped = l.Kind == sql.StringLiteral
+	if l.Kind == sql.DoubleLiteral {
 		e.flavor = Decimal
 	}
 	return e, nil
@@ -265,7 +266,8 @@ func (b *Binder) bindCast(c *sql.Cast) (*Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	flavor, modifiers := flavorOfType(c.Type), append(slices.Clone(c.Type.Modifiers), 0)
+	flavor := flavorOfType(c.Type)
+	modifiers := append(slices.Clone(c.Type.Modifiers), 0) // numeric(p) means numeric(p, 0)
 	switch {
 	case len(c.Type.Modifiers) == 0:
 	case flavor == Decimal:

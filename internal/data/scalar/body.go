@@ -26,37 +26,37 @@ const (
 )
 
 // check has expr check the body against the declared types, and inlines it if it is plain arithmetic.
-func (f *body) check() error {
-	checked, err := f.compileFor(f.declaredTypes())
+func (b *body) check() error {
+	checked, err := b.compileFor(b.declaredTypes())
 	if err != nil {
 		return err
 	}
-	if err := f.checkResult(checked.Node().Type()); err != nil {
+	if err := b.checkResult(checked.Node().Type()); err != nil {
 		return err
 	}
-	if !f.aggregate && len(f.params) > 0 && f.results[0].Type == column.Double {
-		f.inlined = f.inline(checked.Node())
+	if !b.aggregate && len(b.params) > 0 && b.results[0].Type == column.Double {
+		b.inlined = b.inline(checked.Node())
 	}
 	return nil
 }
 
 // compile returns the program that runs. It knows no types, since code that expr specialises to a type fails on nil.
-func (f *body) compile() (*vm.Program, error) {
-	env := f.declaredTypes()
+func (b *body) compile() (*vm.Program, error) {
+	env := b.declaredTypes()
 	for name := range env {
 		env[name] = types.Any
 	}
-	return f.compileFor(env)
+	return b.compileFor(env)
 }
 
-func (f *body) declaredTypes() types.Map {
+func (b *body) declaredTypes() types.Map {
 	env := types.Map{runName: types.Any}
-	if f.usesData {
+	if b.usesData {
 		env["data"] = types.TypeOf([]any{})
 	}
-	for _, param := range f.params {
+	for _, param := range b.params {
 		switch {
-		case f.aggregate || param.Type.IsArray():
+		case b.aggregate || param.Type.IsArray():
 			env[param.Name] = types.TypeOf([]any{})
 		case param.Type == column.Object:
 			env[param.Name] = types.Any
@@ -67,7 +67,7 @@ func (f *body) declaredTypes() types.Map {
 	return env
 }
 
-func (f *body) compileFor(env types.Map) (*vm.Program, error) {
+func (b *body) compileFor(env types.Map) (*vm.Program, error) {
 	var patch bodyPatch
 	options := []expr.Option{
 		expr.Env(env), expr.MaxNodes(maxBodyNodes), expr.Patch(&patch),
@@ -79,21 +79,30 @@ func (f *body) compileFor(env types.Map) (*vm.Program, error) {
 		options = append(options, expr.DisableBuiltin(name))
 	}
 	options = append(options, expr.Function("keys", sortedMap(false)), expr.Function("values", sortedMap(true)))
-	program, err := expr.Compile(f.text, options...)
-	if err = cmp.Or(patch.err, err); err != nil {
-		return nil, f.inBody(err, sql.InvalidFunctionDefinition)
+	program, err := expr.Compile(b.text, options...)
+	err = cmp.Or(patch.err, err)
+	if err != nil {
+		return nil, b.inBody(err, sql.InvalidFunctionDefinition)
 	}
 	return program, nil
 }
 
-func (f *body) checkResult(t reflect.Type) error {
-	if t == nil || len(f.results) > 1 || f.results[0].Type == column.Object {
+// checkResult refuses a body whose type, as far as expr knows it, cannot become the declared one.
+func (b *body) checkResult(t reflect.Type) error {
+	if t == nil || len(b.results) > 1 || b.results[0].Type == column.Object {
 		return nil
 	}
 	sample, ok := plainValue(reflect.Zero(t).Interface())
-	if want := f.results[0].Type; ok && !sample.Null && sample.Type != column.String && !assignable(sample.Type, want) ||
-		sample.Type == column.String && (want.IsNumber() || want == column.Bool) {
-		return f.inBody(fmt.Errorf("the body gives %s, but the result is declared as %s", sample.Type, want), sql.InvalidFunctionDefinition)
+	if !ok || sample.Null {
+		return nil
+	}
+	want := b.results[0].Type
+	fits := assignable(sample.Type, want)
+	if sample.Type == column.String { // which may spell a time, an array or JSON
+		fits = !want.IsNumber() && want != column.Bool
+	}
+	if !fits {
+		return b.inBody(fmt.Errorf("the body gives %s, but the result is declared as %s", sample.Type, want), sql.InvalidFunctionDefinition)
 	}
 	return nil
 }
@@ -151,7 +160,10 @@ func callLibrary(given ...any) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return toBody(e.value), given[0].(*bodyRun).spend(len(e.value.Text) / 16)
+	if err := given[0].(*bodyRun).spend(len(e.value.Text) / bytesPerStep); err != nil {
+		return nil, err
+	}
+	return toBody(e.value), nil
 }
 
 // whyNotFolded returns the failure of a call whose arguments are constants.
@@ -163,6 +175,7 @@ func whyNotFolded(e *Expr) error {
 	return err
 }
 
+// sortedMap returns the function keys, or values, which lists a map in the order of its keys.
 func sortedMap(values bool) func(...any) (any, error) {
 	return func(args ...any) (any, error) {
 		if len(args) != 1 || reflect.ValueOf(args[0]).Kind() != reflect.Map {
@@ -175,8 +188,10 @@ func sortedMap(values bool) func(...any) (any, error) {
 		})
 		list := make([]any, len(keys))
 		for i, key := range keys {
-			if list[i] = key.Interface(); values {
+			if values {
 				list[i] = m.MapIndex(key).Interface()
+			} else {
+				list[i] = key.Interface()
 			}
 		}
 		return list, nil
@@ -184,19 +199,19 @@ func sortedMap(values bool) func(...any) (any, error) {
 }
 
 // inline lowers a body of + - * / on doubles, or returns nil.
-func (f *body) inline(n ast.Node) *Expr {
+func (b *body) inline(n ast.Node) *Expr {
 	switch n := n.(type) {
 	case *ast.IntegerNode:
 		return Constant(column.DoubleValue(float64(n.Value)))
 	case *ast.FloatNode:
 		return Constant(column.DoubleValue(n.Value))
 	case *ast.IdentifierNode:
-		if i := f.params.Index(n.Value); i >= 0 && f.params[i].Type == column.Double {
+		if i := b.params.Index(n.Value); i >= 0 && b.params[i].Type == column.Double {
 			return Column(i, column.Double)
 		}
 	case *ast.BinaryNode:
 		_, known := bodyOperations[n.Operator]
-		left, right := f.inline(n.Left), f.inline(n.Right)
+		left, right := b.inline(n.Left), b.inline(n.Right)
 		if known && left != nil && right != nil {
 			return newCall(sql.Pos{}, bodyOperator(n.Operator).overload(), column.Double, left, right)
 		}

@@ -65,19 +65,31 @@ func jsonToBody(value gjson.Result) any {
 	return value.Value()
 }
 
+// plainValue converts a value of a body that is no list or map.
 func plainValue(value any) (column.Value, bool) {
 	switch v := value.(type) {
+	case nil:
+		return null, true
+	case bool:
+		return column.BoolValue(v), true
+	case int32:
+		return column.IntValue(v), true
+	case int64:
+		return column.LongValue(v), true
 	case int:
 		return column.LongValue(int64(v)), true
 	case float32:
 		return column.DoubleValue(float64(v)), true
+	case float64:
+		return column.DoubleValue(v), true
+	case string:
+		return column.StringValue(v), true
 	case time.Time:
 		return column.TimestampValue(v.UnixMicro()), true
 	case time.Duration:
 		return column.Value{Type: column.Interval, Text: calendar.Span{Micros: v.Microseconds()}.Pack()}, true
 	}
-	plain := unbox(value)
-	return plain, value == nil || !plain.Null
+	return null, false
 }
 
 func asList(value any) ([]any, bool) {
@@ -137,7 +149,8 @@ func listFromBody(list []any, t column.Type) (column.Value, error) {
 		if err != nil {
 			return null, err
 		}
-		if packed = column.PackElement(packed, element); len(packed) > maxValueBytes {
+		packed = column.PackElement(packed, element)
+		if len(packed) > maxValueBytes {
 			return null, errTooLarge
 		}
 	}

@@ -123,7 +123,8 @@ func arrayConverter(to column.Type, convert converter) converter {
 		for v := range array.Elements() {
 			if !v.Null {
 				var err error
-				if v, err = convert(s, v); err != nil {
+				v, err = convert(s, v)
+				if err != nil {
 					return null, err
 				}
 			}

@@ -196,17 +196,22 @@ type parsedCells[T any] struct {
 const parsedCacheSize = 256
 
 func (p *parsedCells[T]) read(v *column.Vector) []T {
-	p.cells, p.live = sized(p.cells, v.Len()), p.live[:0]
+	p.cells = sized(p.cells, v.Len())
+	p.live = p.live[:0]
 	last := column.NoRow
 	for _, i := range p.site.live {
 		var err error
 		if last != column.NoRow && v.Texts[i] == v.Texts[last] {
 			p.cells[i] = p.cells[last]
-		} else if p.cells[i], err = p.lookup(v.Texts[i]); err != nil {
+		} else {
+			p.cells[i], err = p.lookup(v.Texts[i])
+		}
+		if err != nil {
 			p.site.fail(i, err)
 			continue
 		}
-		last, p.live = i, append(p.live, i)
+		last = i
+		p.live = append(p.live, i)
 	}
 	p.site.live = p.live
 	return p.cells

@@ -9,9 +9,12 @@ import (
 
 // The costs of giving an argument to a parameter, beside those of widening a number.
 const (
-	asMilliseconds = 10
-	unreadable     = 100 // a quoted literal that is no such value; chosen only to say so
-	never          = math.MaxInt
+	asPreferredType = 2 // a literal or null is a string, double or timestamp if it can be
+	asOtherType     = 3
+	asRoundedFloat  = 5 // more than any widening, so that SQL takes a double
+	asMilliseconds  = 10
+	unreadable      = 100 // a quoted literal that is no such value; chosen only to say so
+	never           = math.MaxInt
 )
 
 // open reports whether e takes its type from its place.
@@ -30,11 +33,11 @@ func (b *Binder) cost(e *Expr, t column.Type) int {
 			}
 		}
 		if t == column.String || t == column.Double || t == column.Timestamp {
-			return 2
+			return asPreferredType
 		}
-		return 3
+		return asOtherType
 	case from.IsInteger() && t == column.Float && b.Dialect == SQL:
-		return 5
+		return asRoundedFloat
 	case from.IsNumber() && t.IsNumber() && from < t:
 		return int(t - from)
 	case from == column.Date && t == column.Timestamp:
@@ -58,7 +61,8 @@ func (b *Binder) cost(e *Expr, t column.Type) int {
 func commonType(all []*Expr) (t column.Type, clash *Expr) {
 	quoted := false
 	for _, e := range all {
-		if quoted = quoted || e.untyped; e.open() {
+		quoted = quoted || e.untyped
+		if e.open() {
 			continue
 		}
 		wide, ok := wider(t, e.Type)
@@ -73,6 +77,7 @@ func commonType(all []*Expr) (t column.Type, clash *Expr) {
 	return t, nil
 }
 
+// wider returns the type that holds both, if there is one. The types of numbers are ordered by width.
 func wider(a, b column.Type) (column.Type, bool) {
 	switch {
 	case a == b, a == column.Unknown, b == column.Unknown, a.IsNumber() && b.IsNumber():
@@ -104,7 +109,8 @@ func mapAll[T any](all []T, f func(T) (*Expr, error)) ([]*Expr, error) {
 	result := make([]*Expr, len(all))
 	for i, item := range all {
 		var err error
-		if result[i], err = f(item); err != nil {
+		result[i], err = f(item)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -184,6 +190,7 @@ func (b *Binder) asText(e *Expr) *Expr {
 	return text
 }
 
+// converted casts by the rules of a dialect. If a constant does not fit, it returns the call and the error.
 func converted(pos sql.Pos, e *Expr, t column.Type, d Dialect) (*Expr, error) {
 	o := newCast(e, t, d).overload()
 	if o == nil {

@@ -3,14 +3,11 @@ package scalar
 import (
 	"cmp"
 	"slices"
-	"strconv"
+	"strings"
 
-	"github.com/expr-lang/expr/ast"
-	"github.com/expr-lang/expr/checker"
-	"github.com/expr-lang/expr/parser"
+	"github.com/cespare/xxhash/v2"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
-	"github.com/freshet-sql/freshet/sql"
 )
 
 // Failure is an expression's error for one row.
@@ -19,38 +16,33 @@ type Failure struct {
 	Err error // a *sql.Error
 }
 
-// Program evaluates one expression. It is not safe for concurrent use.
+// Program evaluates one expression. It is a tree of nodes that reuse their
+// vectors from batch to batch, so it is not safe for concurrent use.
 type Program struct {
 	root  node
 	frame frame
 	run   run
-	out   column.Vector
+	out   column.Vector // the result with the failed rows made null
 }
 
 // Compile prepares an expression for evaluation.
-func Compile(e *Expr) (*Program, error) { return compile(e, (*translation).lower) }
-
-func compile(e *Expr, lower func(*translation, ast.Node) operand) (*Program, error) {
+func Compile(e *Expr) (*Program, error) {
 	if e.form != callForm {
 		return &Program{root: leaf(e)}, nil
 	}
-	t := newTranslation()
-	root := t.emit(e)
-	t.config.WithEnv(t.samples)
-	if _, t.err = checker.Check(&parser.Tree{Node: root}, t.config); t.err == nil {
-		if program := (&Program{root: lower(t, root).node}); t.err == nil {
-			return program, nil
-		}
-	}
-	return nil, sql.Errorf(e.Pos, sql.InternalError, "cannot compile %s: %v", e, t.err)
+	l := &lowering{overloads: map[callee]*overload{}, variables: map[int]*letNode{}}
+	return &Program{root: l.lower(e).node}, nil
 }
 
 // Eval returns a cell for each row of b, which is null where the row failed.
 // The result is valid until the next call, and while b is.
 func (p *Program) Eval(b *column.Batch, env *Env) *column.Vector {
 	// Field by field: copying a struct that was just written stalls, which batches of one row feel.
-	p.run.batch, p.run.env, p.run.failures = b, env, p.run.failures[:0]
-	p.frame.run, p.frame.n = &p.run, b.Len()
+	p.run.batch = b
+	p.run.env = env
+	p.run.failures = p.run.failures[:0]
+	p.frame.run = &p.run
+	p.frame.n = b.Len()
 	result := p.root.eval(&p.frame)
 	if len(p.run.failures) == 0 {
 		return result
@@ -68,6 +60,14 @@ func (p *Program) Eval(b *column.Batch, env *Env) *column.Vector {
 // Failures lists the rows that failed in the last Eval, in order.
 func (p *Program) Failures() []Failure { return p.run.failures }
 
+// lowering turns one expression into nodes, arguments before their call and from left to right.
+type lowering struct {
+	overloads map[callee]*overload // made once for all calls of a callee
+	variables map[int]*letNode     // by the index of a variableForm
+	draws     drawIDs
+	at        cursor // shared by all sites
+}
+
 func leaf(e *Expr) node {
 	switch e.form {
 	case columnForm:
@@ -79,54 +79,86 @@ func leaf(e *Expr) node {
 	}
 }
 
-// lower turns a node of expr's checked tree into kernels.
-func (t *translation) lower(n ast.Node) operand {
-	switch n := n.(type) {
-	case *ast.IdentifierNode:
-		if v, ok := t.variables[n.Value]; ok {
-			return operand{node: &variableNode{let: v}, typ: v.value.typ}
-		}
-		return operand{node: leaf(t.inputs[n.Value]), typ: t.inputs[n.Value].Type}
-	case *ast.ConstantNode:
-		value := unbox(n.Value)
-		return operand{node: newConstantNode(value), typ: value.Type}
-	case *ast.VariableDeclaratorNode:
-		let := &letNode{value: t.lower(n.Value)}
-		t.variables[n.Name] = let
-		let.body = t.lower(n.Expr)
-		return operand{let, let.body.typ, true}
-	case *ast.ConditionalNode:
-		test := n.Cond.(*ast.BinaryNode)
-		branch := &branchNode{test: t.lower(test.Left), yes: t.lower(n.Exp1), no: t.lower(n.Exp2)}
-		branch.wanted = column.BoolWord(test.Right.(*ast.BoolNode).Value)
-		branch.out.Type = branch.yes.typ
-		return operand{branch, branch.yes.typ, branch.test.costly || branch.yes.costly || branch.no.costly}
-	case *ast.BinaryNode:
-		first, second := t.lower(n.Left), t.lower(n.Right)
-		return operand{&coalesceNode{first: first, second: second}, first.typ, first.costly || second.costly}
-	default:
-		return t.lowerCall(n.(*ast.CallNode))
+func (l *lowering) lower(e *Expr) operand {
+	switch {
+	case e.form == variableForm:
+		return l.variables[e.index].variable()
+	case e.form != callForm:
+		return operand{node: leaf(e), typ: e.Type}
+	case e.callee == withControl:
+		let := &letNode{value: l.lower(e.args[0])}
+		l.variables[e.index] = let
+		return let.in(l.lower(e.args[1]))
 	}
+	args := make([]operand, len(e.args))
+	for i, arg := range e.args {
+		args[i] = l.lower(arg)
+	}
+	switch {
+	case e.callee == ifControl:
+		return branch(args[0], true, args[1], args[2])
+	case e.callee == coalesceControl:
+		return operand{node: &coalesceNode{first: args[0], second: args[1]}, typ: args[0].typ, costly: anyCostly(args...)}
+	case e.isConnective() && e.args[1].traits&costly != 0:
+		return l.shortCircuit(e, args[0], args[1])
+	}
+	return l.call(e, args...)
 }
 
-func (t *translation) lowerCall(n *ast.CallNode) operand {
-	s := t.sites[n.Callee.String()]
-	fn := s.fn
-	result := operand{typ: s.call.Type, costly: fn.traits&costly != 0}
-	args := make([]node, len(n.Arguments))
-	for i, arg := range n.Arguments {
-		lowered := t.lower(arg)
-		args[i], result.costly = lowered.node, result.costly || lowered.costly
+func (e *Expr) isConnective() bool {
+	_, builtIn := e.callee.(libraryCallee)
+	return builtIn && (e.name == "and" || e.name == "or")
+}
+
+// shortCircuit evaluates the right side of and or or only for the rows that the left side does not settle.
+func (l *lowering) shortCircuit(e *Expr, left, right operand) operand {
+	decisive := e.name == "or"
+	let := &letNode{value: left}
+	settled := operand{node: newConstantNode(column.BoolValue(decisive)), typ: column.Bool}
+	unsettled := l.call(e, let.variable(), right)
+	return let.in(branch(let.variable(), decisive, settled, unsettled))
+}
+
+func branch(test operand, wanted bool, yes, no operand) operand {
+	n := &branchNode{test: test, wanted: column.BoolWord(wanted), yes: yes, no: no, out: column.Vector{Type: yes.typ}}
+	return operand{node: n, typ: yes.typ, costly: anyCostly(test, yes, no)}
+}
+
+func (l *lowering) call(e *Expr, args ...operand) operand {
+	fn := l.overloads[e.callee]
+	if fn == nil {
+		fn = e.callee.overload()
+		l.overloads[e.callee] = fn
 	}
-	if fn.kernel != nil {
-		result.node = &callNode{site: s, args: args, values: make([]*column.Vector, len(args)), kernel: fn.kernel(s)}
-		return result
+	s := &site{call: e, fn: fn, at: &l.at, out: column.Vector{Type: e.Type}}
+	s.id = l.draws.assign(e)
+	n := &callNode{site: s, values: make([]*column.Vector, len(args)), kernel: fn.kernel(s)}
+	for _, arg := range args {
+		n.args = append(n.args, arg.node)
 	}
-	names := make([]string, len(args))
-	for i := range args {
-		names[i] = "arg" + strconv.Itoa(i)
-		n.Arguments[i] = &ast.IdentifierNode{Value: names[i]}
+	return operand{node: n, typ: e.Type, costly: fn.traits&costly != 0 || anyCostly(args...)}
+}
+
+func anyCostly(operands ...operand) bool {
+	return slices.ContainsFunc(operands, func(o operand) bool { return o.costly })
+}
+
+// drawIDs counts the calls of an expression that take random numbers. Checkpoints
+// store how far each has come under its id, so the way to make one cannot change.
+type drawIDs uint64
+
+// assign returns the id of the next call, or 0 if it draws nothing. The id follows
+// from the rest of the call's statement, which unlike its offset is the same in a
+// file and in a checkpoint.
+func (count *drawIDs) assign(call *Expr) uint64 {
+	if call.ownTraits&draws == 0 {
+		return 0
 	}
-	result.node = t.interpret(n, s.call.Type, names, args)
-	return result
+	*count++
+	var place uint64
+	if source := call.Pos.Source; source != nil {
+		rest, _, _ := strings.Cut(source.Text[min(call.Pos.Offset, len(source.Text)):], ";")
+		place = xxhash.Sum64String(strings.TrimSpace(rest))
+	}
+	return mix(place + uint64(*count))
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/freshet-sql/freshet/sql"
 )
 
+// choose gives yes where the test is true, and otherwise no.
 func choose(pos sql.Pos, test, yes, no *Expr) *Expr {
 	value, known := test.AsConstant()
 	switch {
@@ -63,13 +64,15 @@ func (b *Binder) compareWith(left *Expr, op sql.Operator, right sql.Expr) (*Expr
 func (b *Binder) branches(c *sql.Case, test func(sql.Expr) (*Expr, error)) (*Expr, error) {
 	var tests, outcomes []sql.Expr
 	for _, when := range c.Whens {
-		tests, outcomes = append(tests, when.Cond), append(outcomes, when.Result)
+		tests = append(tests, when.Cond)
+		outcomes = append(outcomes, when.Result)
 	}
 	conditions, err := mapAll(tests, test)
 	if err != nil {
 		return nil, err
 	}
-	results, err := b.BindAll(append(outcomes, cmp.Or[sql.Expr](c.Else, &sql.Literal{Pos: c.Pos}))...)
+	otherwise := cmp.Or[sql.Expr](c.Else, &sql.Literal{Pos: c.Pos, Kind: sql.NullLiteral})
+	results, err := b.BindAll(append(outcomes, otherwise)...)
 	if err != nil {
 		return nil, err
 	}
@@ -107,11 +110,14 @@ func (b *Binder) coalesce(pos sql.Pos, args []*Expr) (*Expr, error) {
 
 // connect joins conditions with and or or, as a balanced tree.
 func (b *Binder) connect(pos sql.Pos, op sql.Operator, all []*Expr) (*Expr, error) {
-	if len(all) <= 1 {
-		return append(all, Constant(column.BoolValue(op == sql.And)))[0], nil
+	switch len(all) {
+	case 0:
+		return Constant(column.BoolValue(op == sql.And)), nil
+	case 1:
+		return all[0], nil
 	}
 	halves, err := mapAll([][]*Expr{all[:len(all)/2], all[len(all)/2:]}, func(half []*Expr) (*Expr, error) {
-		return b.connect(pos, op, slices.Clip(half))
+		return b.connect(pos, op, half)
 	})
 	if err != nil {
 		return nil, err

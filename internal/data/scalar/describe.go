@@ -19,33 +19,63 @@ func isOperator(name string) bool {
 
 // Describe is String with the names of the schema's columns.
 func (e *Expr) Describe(schema column.Schema) string {
-	switch e.form {
-	case columnForm:
-		if e.index < len(schema) {
-			return schema[e.index].Name
-		}
-		return "#" + strconv.Itoa(e.index)
-	case paramForm:
-		return "$" + strconv.Itoa(e.index+1)
-	case variableForm:
-		return "it"
-	case constantForm:
-		return describeValue(e.value)
-	}
-	args := make([]string, len(e.args))
-	for i, arg := range e.args {
-		args[i] = arg.Describe(schema)
-		if arg.isInfix() && (e.isInfix() || e.name == castName) {
-			args[i] = "(" + args[i] + ")"
-		}
-	}
+	d := describer{schema: schema}
+	d.write(e)
+	return d.text.String()
+}
+
+// describer writes all of a tree to one buffer. A long case nests deeply, so
+// joining the texts of its parts would take the square of its length.
+type describer struct {
+	schema column.Schema
+	text   strings.Builder
+}
+
+func (d *describer) write(e *Expr) {
 	switch {
+	case e.form != callForm:
+		d.text.WriteString(e.describeLeaf(d.schema))
 	case e.name == castName:
-		return args[0] + "::" + e.Type.String()
+		d.writeOperand(e.args[0])
+		d.text.WriteString("::" + e.Type.String())
 	case e.isInfix():
-		return strings.Join(args, " "+e.name+" ")
+		d.writeOperand(e.args[0])
+		d.text.WriteString(" " + e.name + " ")
+		d.writeOperand(e.args[1])
+	default:
+		d.text.WriteString(e.name + "(")
+		for i, arg := range e.args {
+			if i > 0 {
+				d.text.WriteString(", ")
+			}
+			d.write(arg)
+		}
+		d.text.WriteString(")")
 	}
-	return e.name + "(" + strings.Join(args, ", ") + ")"
+}
+
+func (d *describer) writeOperand(e *Expr) {
+	if !e.isInfix() {
+		d.write(e)
+		return
+	}
+	d.text.WriteString("(")
+	d.write(e)
+	d.text.WriteString(")")
+}
+
+func (e *Expr) describeLeaf(schema column.Schema) string {
+	switch {
+	case e.form == columnForm && e.index < len(schema):
+		return schema[e.index].Name
+	case e.form == columnForm:
+		return "#" + strconv.Itoa(e.index)
+	case e.form == paramForm:
+		return "$" + strconv.Itoa(e.index+1)
+	case e.form == variableForm:
+		return "it"
+	}
+	return describeValue(e.value)
 }
 
 func (e *Expr) isInfix() bool { return len(e.args) == 2 && isOperator(e.name) }

@@ -2,10 +2,12 @@
 // the function library.
 //
 // A [Binder] turns the syntax of either dialect into a typed [Expr], in which
-// every operator, cast and function is one overload from the library. [Compile]
-// hands that to expr, and lowers the checked tree to kernels that work on whole
-// columns. A failure concerns one row only, and no result depends on how rows
-// are cut into batches.
+// every operator, cast and function names one overload. [Compile] lowers that
+// to kernels that work on whole columns. A failure concerns one row only, and no
+// result depends on how rows are cut into batches.
+//
+// The body of a [UserFunction] is a program in the language expr, whose library
+// parses, checks, optimises and runs it.
 package scalar
 
 import (
@@ -15,6 +17,7 @@ import (
 	"github.com/freshet-sql/freshet/sql"
 )
 
+// form is the kind of a node of an expression.
 type form uint8
 
 const (

@@ -123,7 +123,8 @@ func arrayBound(bound func(size int32) int32) *overload {
 func elementAt(_ *site, args []column.Value) (column.Value, error) {
 	position := args[1].Word
 	for v := range args[0].Elements() {
-		if position--; position == 0 {
+		position--
+		if position == 0 {
 			return v, nil
 		}
 	}
@@ -132,7 +133,8 @@ func elementAt(_ *site, args []column.Value) (column.Value, error) {
 
 func indexOf(array, wanted column.Value) (position int32) {
 	for v := range array.Elements() {
-		if position++; same(v, wanted) {
+		position++
+		if same(v, wanted) {
 			return position
 		}
 	}
@@ -142,7 +144,8 @@ func indexOf(array, wanted column.Value) (position int32) {
 func positionFrom(_ *site, args []column.Value) (column.Value, error) {
 	var position int64
 	for v := range args[0].Elements() {
-		if position++; position >= args[2].Word && same(v, args[1]) {
+		position++
+		if position >= args[2].Word && same(v, args[1]) {
 			return column.LongValue(position), nil
 		}
 	}
@@ -176,7 +179,7 @@ func editing(result column.Type, params []column.Type, edit func(list, args []co
 	}).with(seesNulls)
 }
 
-// editAt edits at a position, which may lie so far beyond the last element.
+// editAt makes a function that edits at a position. beyond is how far past the last element that may be.
 func editAt(params []column.Type, beyond int, edit func(list []column.Value, i int, v column.Value) []column.Value) *overload {
 	return editing(anyArray, params, func(list, args []column.Value) []column.Value {
 		if position := args[1].Word; position >= 1 && position <= int64(len(list)+beyond) {
@@ -216,9 +219,10 @@ func distinctElements(list, _ []column.Value) []column.Value {
 	sorted := slices.Clone(list)
 	sortValues(sorted)
 	seen := make([]bool, len(list))
-	return slices.DeleteFunc(list, func(v column.Value) (repeated bool) {
+	return slices.DeleteFunc(list, func(v column.Value) bool {
 		i, _ := slices.BinarySearchFunc(sorted, v, column.Compare)
-		repeated, seen[i] = seen[i], true
+		repeated := seen[i]
+		seen[i] = true
 		return repeated
 	})
 }
@@ -231,7 +235,8 @@ func findSubarray(s *site, args []column.Value) (column.Value, error) {
 			return column.IntValue(position), nil
 		}
 		s.buf = column.PackElement(s.buf[:0], v)
-		rest, position = rest[len(s.buf):], position+1
+		rest = rest[len(s.buf):]
+		position++
 	}
 	return column.LongValue(column.BoolWord(args[1].Text == "")), nil
 }

@@ -17,7 +17,8 @@ type option struct {
 
 // terms returns the Black-Scholes-Merton d1 and d2, and the spot and strike discounted from expiry.
 func (o option) terms() (d1, d2, spot, strike float64) {
-	spot, strike = o.spot*math.Exp(-o.payout*o.years), o.strike*math.Exp(-o.rate*o.years)
+	spot = o.spot * math.Exp(-o.payout*o.years)
+	strike = o.strike * math.Exp(-o.rate*o.years)
 	spread := o.sigma * math.Sqrt(o.years)
 	d1 = spread / 2
 	if spot != strike {

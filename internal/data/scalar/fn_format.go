@@ -110,27 +110,33 @@ func fillTemplate(dst []byte, args []column.Value) ([]byte, error) {
 	if args[0].Null {
 		return nil, errNull
 	}
-	for rest, next := args[0].Text, 1; len(dst) <= maxValueBytes; {
+	rest := args[0].Text
+	next := 1 // the argument of a placeholder that names none
+	for len(dst) <= maxValueBytes {
 		plain, after, found := strings.Cut(rest, "%")
-		if dst = append(dst, plain...); !found {
+		dst = append(dst, plain...)
+		if !found {
 			break
 		}
 		parts := placeholder.FindStringSubmatch(after)
 		if parts == nil {
 			return nil, problem(sql.InvalidParameterValue, "format knows %%s, %%I, %%L and %%%%, but not %%%.1s", after)
 		}
-		if rest = after[len(parts[0]):]; parts[4] == "%" {
+		position, signedWidth, verb := parts[1], parts[2]+parts[3], parts[4]
+		rest = after[len(parts[0]):]
+		if verb == "%" {
 			dst = append(dst, '%')
 			continue
 		}
-		if parts[1] != "" {
-			next, _ = strconv.Atoi(parts[1])
+		if position != "" {
+			next, _ = strconv.Atoi(position)
 		}
 		if next < 1 || next >= len(args) {
 			return nil, problem(sql.InvalidParameterValue, "too few arguments for format")
 		}
-		width, _ := strconv.Atoi(parts[2] + parts[3])
-		dst, next = fmt.Appendf(dst, "%*s", width, spellArgument(args[next], parts[4])), next+1
+		width, _ := strconv.Atoi(signedWidth)
+		dst = fmt.Appendf(dst, "%*s", width, spellArgument(args[next], verb))
+		next++
 	}
 	return dst, nil
 }
@@ -151,9 +157,11 @@ func fillNumbered(dst []byte, args []column.Value) ([]byte, error) {
 	for rest := args[0].Text; rest != "" && len(dst) <= maxValueBytes; {
 		plain, after, opened := strings.Cut(rest, "{{")
 		digits, _, closed := strings.Cut(after[:min(len(after), len("999999}}"))], "}}")
-		dst, rest = append(dst, plain...), after
+		dst = append(dst, plain...)
+		rest = after
 		if n, _ := strconv.Atoi(digits); closed && n >= 1 && n < len(args) {
-			dst, rest = appendAsText(dst, args[n], Streaming), after[len(digits)+len("}}"):]
+			dst = appendAsText(dst, args[n], Streaming)
+			rest = after[len(digits)+len("}}"):]
 		} else if opened {
 			dst = append(dst, "{{"...)
 		}

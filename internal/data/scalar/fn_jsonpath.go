@@ -26,7 +26,8 @@ func parseJSONPath(text string) (path jsonPath, _ error) {
 			return nil, problem(sql.InvalidParameterValue,
 				"cannot read the JSON path %q; write keys and indexes, as in $.items[0].name", text)
 		}
-		path, rest = append(path, strings.Join(step[1:], "")), rest[len(step[0]):]
+		path = append(path, strings.Join(step[1:], "")) // only one of the groups has matched
+		rest = rest[len(step[0]):]
 	}
 	return path, nil
 }
@@ -36,7 +37,7 @@ func atPath[R any](f func(gjson.Result) (R, error)) []*overload {
 	return []*overload{
 		try2(func(doc jsonText, path jsonPath) (R, error) { return f(descend(doc, path)) }),
 		try2(func(doc string, path jsonPath) (none R, err error) {
-			if _, err = parse(column.Object, doc); err != nil {
+			if _, err := parse(column.Object, doc); err != nil {
 				return none, err
 			}
 			return f(descend(jsonText(doc), path))

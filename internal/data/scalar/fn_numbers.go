@@ -51,7 +51,7 @@ func numberFunctions() []*function {
 			}
 			return b.resolve(pos, round, args)
 		}),
-		operator("math:round", fn1(func(x float64) int64 { n, _ := saturate(math.Floor(x+0.5), column.Long); return n }).cheap(),
+		operator("math:round", fn1(roundAsJava).cheap(),
 			fn2(toDigits(roundDecimal))),
 		def("round_even(x)", "x to the nearest whole number, with ties to the even one.",
 			"round_even(2.5)", "2", fn1(math.RoundToEven).cheap()),
@@ -94,6 +94,12 @@ func numberFunctions() []*function {
 	}
 }
 
+// roundAsJava takes ties upwards.
+func roundAsJava(x float64) int64 {
+	n, _ := saturate(math.Floor(x+0.5), column.Long)
+	return n
+}
+
 func magnitude[T int32 | int64 | float32](x T) T { return max(x, -x) }
 
 func exactMagnitude[T int32 | int64](x T) (T, error) {
@@ -122,6 +128,7 @@ func nudge(x float64) float64 {
 func roundDecimal(x float64) float64 { return math.Round(nudge(x)) }
 func truncDecimal(x float64) float64 { return math.Trunc(nudge(x)) }
 
+// toDigits makes a way to round to whole numbers into one that rounds to so many decimals.
 func toDigits(whole func(float64) float64) func(x float64, digits int64) float64 {
 	return func(x float64, digits int64) float64 {
 		const widest = 308

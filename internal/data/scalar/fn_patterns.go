@@ -30,6 +30,7 @@ var errLongPattern = problem(sql.ProgramLimitExceeded, "a pattern may have at mo
 func withFlags(f *function) *function {
 	count := len(f.overloads[0].params)
 	return f.rewritten(count, count+1, func(b *Binder, pos sql.Pos, args []*Expr) (*Expr, error) {
+		// The flags, or none, are put before the pattern, so that both are parsed and cached as one text.
 		args = append(slices.Clone(args), Constant(column.StringValue("")))
 		flags, err := b.builtin(pos, "append", args[count], Constant(column.StringValue(flagsEnd)))
 		if err == nil {
@@ -105,14 +106,14 @@ func patternFunctions() []*function {
 			def("regexp_substr(s, pattern [, start [, n]])", "The first or the nth match from a position; null if there is none.",
 				"regexp_substr('a1b22', '[0-9]+', 1, 2)", "22", try4(textOfMatch)).defaults(first, first),
 			def("regexp_extract_all(s, pattern)", "All matches.", "regexp_extract_all('a1b22', '[0-9]+')", "{1,22}",
-				fn2(func(s string, re *regexp.Regexp) []string { return re.FindAllString(s, -1) })),
+				try2(func(s string, re *regexp.Regexp) (packedTexts, error) { return packTexts(matchedTexts(re, s)) })),
 			def("regexp_count(s, pattern [, start])", "The number of matches from a position.",
 				"regexp_count('a1b22', '[0-9]+')", "2", fn3(countMatches)).defaults(first),
 			def("regexp_instr(s, pattern [, start [, n]])", "The position of the first or the nth match from a position, or 0.",
 				"regexp_instr('ab12', '[0-9]')", "3", try4(positionOfMatch)).defaults(first, first),
 			withFlags(def("regexp_split_to_array(s, pattern [, flags])", "The pieces between matches.",
 				"regexp_split_to_array('a  b', ' +')", "{a,b}",
-				fn2(func(s string, re flaggedRegexp) []string { return re.Split(s, -1) }))),
+				try2(func(s string, re flaggedRegexp) (packedTexts, error) { return packTexts(piecesBetween(re.Regexp, s)) }))),
 			def("regexp_quote(s)", "The pattern that matches s literally.", "regexp_quote('1.5')", `1\.5`, fn1(regexp.QuoteMeta)),
 			def("score_lucene_query(s, query)",
 				"The sum of the boosts of the query's terms and phrases in s, or 0 if the query does not match.",
@@ -144,8 +145,8 @@ func siddhiPatternFunctions() []*function {
 			"str:replaceFirst('a1b2', '[0-9]', '#')", "a#b2", javaReplace(false)),
 		def("str:split(s, pattern, index)", "A piece between matches, counted from 0.", "str:split('a,b', ',', 1)", "b",
 			try3(func(s string, re *regexp.Regexp, i int64) (string, error) {
-				if pieces := re.Split(s, -1); i >= 0 && i < int64(len(pieces)) {
-					return pieces[i], nil
+				if piece, found := nth(piecesBetween(re, s), i); found {
+					return piece, nil
 				}
 				return "", errNull
 			})),

@@ -85,7 +85,9 @@ func inPolygon(lat, lon float64, lats, lons vector) (inside bool, _ error) {
 	}
 	ys, xs := lats.cells, lons.cells
 	for i := range ys {
-		if j := (i + 1) % len(ys); ys[i] > lat != (ys[j] > lat) && lon < lerp(xs[i], xs[j], (lat-ys[i])/(ys[j]-ys[i])) {
+		j := (i + 1) % len(ys)
+		spansLatitude := (ys[i] > lat) != (ys[j] > lat)
+		if spansLatitude && lon < lerp(xs[i], xs[j], (lat-ys[i])/(ys[j]-ys[i])) {
 			inside = !inside
 		}
 	}
@@ -96,11 +98,14 @@ func geohash(lat, lon float64, length int64) (string, error) {
 	if !(math.Abs(lat) <= 90 && math.Abs(lon) <= 180) || length < 1 || length > 12 {
 		return "", unfit(sql.InvalidParameterValue, "geohash takes a latitude, a longitude and a length from 1 to 12")
 	}
-	name, rest := make([]byte, length), [2]float64{lon/360 + 0.5, lat/180 + 0.5}
+	// Each bit halves the cell, by longitude and by latitude in turns. Five bits make a character.
+	name := make([]byte, length)
+	within := [2]float64{lon/360 + 0.5, lat/180 + 0.5} // the place in the cell, from 0 to 1
 	for bit := range 5 * length {
-		axis := &rest[bit%2]
-		upper := column.BoolWord(*axis >= 0.5)
-		*axis, name[bit/5] = 2**axis-float64(upper), name[bit/5]<<1|byte(upper)
+		axis := bit % 2
+		upper := column.BoolWord(within[axis] >= 0.5)
+		within[axis] = 2*within[axis] - float64(upper)
+		name[bit/5] = name[bit/5]<<1 | byte(upper)
 	}
 	for i, digit := range name {
 		name[i] = "0123456789bcdefghjkmnpqrstuvwxyz"[digit]

@@ -114,7 +114,8 @@ func weibullCDF(x, shape, scale float64) float64 {
 
 func binomialCDF(k, n, p float64) float64 {
 	return given(isProbability(p) && n >= 0, func() float64 {
-		if k = math.Floor(k); k >= n {
+		k = math.Floor(k)
+		if k >= n {
 			return 1
 		}
 		return ofCount(k, betaCDF(1-p, n-k, k+1))

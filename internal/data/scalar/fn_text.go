@@ -157,7 +157,8 @@ func initcap(s string) string {
 	inWord := false
 	return strings.Map(func(r rune) rune {
 		wasInWord := inWord
-		if inWord = unicode.IsLetter(r) || unicode.IsDigit(r); wasInWord {
+		inWord = unicode.IsLetter(r) || unicode.IsDigit(r)
+		if wasInWord {
 			return unicode.ToLower(r)
 		}
 		return unicode.ToUpper(r)
@@ -169,7 +170,9 @@ func joinTexts(dst []byte, separator string, values []column.Value) []byte {
 	between := ""
 	for _, v := range values {
 		if !v.Null && len(dst) <= maxValueBytes {
-			dst, between = v.AppendText(append(dst, between...)), separator
+			dst = append(dst, between...)
+			dst = v.AppendText(dst)
+			between = separator
 		}
 	}
 	return dst
@@ -180,14 +183,16 @@ func substring(s string, start, count int64) (string, error) {
 		return "", unfit(sql.InvalidParameterValue, "a negative substring length is not allowed")
 	}
 	if start < 1 {
-		start, count = 1, max(count+start, 0)-1
+		count = max(count+start, 0) - 1 // the positions before the first count too
+		start = 1
 	}
 	s = s[runeOffset(s, start-1):]
 	return s[:runeOffset(s, count)], nil
 }
 
 func characterAt(s string, position int64) (string, error) {
-	if s, _ = substring(s, position, 1); s == "" {
+	s, _ = substring(s, position, 1)
+	if s == "" {
 		return "", errNull
 	}
 	return s, nil
@@ -237,7 +242,8 @@ func replaceText(s, from, to string) (string, error) {
 func translate(s, from, to string) string {
 	twins, replacements := map[rune]rune{}, []rune(to)
 	for i, r := range slices.Backward([]rune(from)) {
-		if twins[r] = -1; i < len(replacements) {
+		twins[r] = -1 // strings.Map drops it
+		if i < len(replacements) {
 			twins[r] = replacements[i]
 		}
 	}
@@ -251,7 +257,8 @@ func padder(atStart bool) func(s string, length int64, fill string) (string, err
 			return s[:runeOffset(s, length)], nil
 		}
 		padding, err := repeatText(fill, (missing-1)/int64(characters(fill))+1)
-		if padding = padding[:runeOffset(padding, missing)]; atStart {
+		padding = padding[:runeOffset(padding, missing)]
+		if atStart {
 			return padding + s, err
 		}
 		return s + padding, err
@@ -285,7 +292,8 @@ func splitPart(s, separator string, n int64) (string, error) {
 		n += int64(strings.Count(s, separator)) + 2
 	}
 	for field := range strings.SplitSeq(s, separator) {
-		if n--; n == 0 {
+		n--
+		if n == 0 {
 			return field, nil
 		}
 	}

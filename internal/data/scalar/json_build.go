@@ -24,10 +24,13 @@ func jsonBuilder(isObject bool) *overload {
 				if args[0].Null {
 					return null, unfit(sql.NullValueNotAllowed, "the key of a JSON object cannot be null")
 				}
-				m.key, args = args[0].String(), args[1:]
+				m.key = args[0].String()
+				args = args[1:]
 			}
 			m.raw = string(args[0].AppendJSON(nil))
-			if list, size = append(list, m), size+len(m.key)+len(m.raw); size > maxValueBytes {
+			list = append(list, m)
+			size += len(m.key) + len(m.raw)
+			if size > maxValueBytes {
 				return null, errTooLarge
 			}
 		}
@@ -83,7 +86,8 @@ func jsonConcat(a, b jsonText) (jsonText, error) {
 			if at, seen := places[m.key]; seen && isObject {
 				list[at] = m
 			} else {
-				places[m.key], list = len(list), append(list, m)
+				places[m.key] = len(list)
+				list = append(list, m)
 			}
 		}
 	}
@@ -91,6 +95,7 @@ func jsonConcat(a, b jsonText) (jsonText, error) {
 	return jsonText(text), err
 }
 
+// appendWith appends doc with raw as the value under a path, whose last step may be new.
 func appendWith(dst []byte, doc gjson.Result, path []string, raw string) []byte {
 	if len(path) == 0 {
 		return append(dst, raw...)
@@ -99,11 +104,12 @@ func appendWith(dst []byte, doc gjson.Result, path []string, raw string) []byte 
 	at := slices.IndexFunc(list, func(m jsonMember) bool { return m.key == path[0] })
 	if doc.IsArray() {
 		index, err := strconv.Atoi(path[0])
-		if at = index; index < 0 {
-			at += len(list)
-		}
 		if err != nil {
 			return append(dst, doc.Raw...)
+		}
+		at = index
+		if index < 0 {
+			at += len(list)
 		}
 	}
 	switch {
@@ -148,7 +154,8 @@ func prettyJSON(doc jsonText) (string, error) {
 		default:
 			continue
 		}
-		if indentation += max(depth, 0); indentation > maxValueBytes {
+		indentation += max(depth, 0)
+		if indentation > maxValueBytes {
 			return "", errTooLarge
 		}
 	}

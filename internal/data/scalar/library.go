@@ -25,6 +25,7 @@ type Function struct {
 // rewrite binds a call that is no plain overload, mostly in terms of others.
 type rewrite func(b *Binder, pos sql.Pos, args []*Expr) (*Expr, error)
 
+// function is an entry of the library: a function or an operator with all its overloads.
 type function struct {
 	Function
 	aggregate    *UserFunction // if a program has registered it as one
@@ -39,7 +40,7 @@ const many = math.MaxInt
 func def(signature, help, example, result string, overloads ...*overload) *function {
 	name, _, _ := strings.Cut(signature, "(")
 	f := operator(name, overloads...)
-	f.Signature, f.Help, f.Example, f.Result = signature, help, example, result
+	f.Function = Function{Name: name, Signature: signature, Help: help, Example: example, Result: result}
 	return f
 }
 
@@ -54,7 +55,8 @@ func (f *function) also(aliases ...string) *function {
 }
 
 func (f *function) rewritten(fewest, most int, r rewrite) *function {
-	f.fewest, f.most, f.rewrite = fewest, most, r
+	f.fewest, f.most = fewest, most
+	f.rewrite = r
 	return f
 }
 
@@ -63,7 +65,8 @@ func (f *function) defaults(values ...column.Value) *function {
 	full := len(f.overloads[0].params)
 	return f.rewritten(full-len(values), full-1, func(b *Binder, pos sql.Pos, args []*Expr) (*Expr, error) {
 		args = slices.Clone(args)
-		for _, value := range values[len(values)-(full-len(args)):] {
+		missing := full - len(args)
+		for _, value := range values[len(values)-missing:] {
 			args = append(args, Constant(value))
 		}
 		return b.resolve(pos, f, args)
@@ -96,6 +99,7 @@ type group struct {
 	define func() []*function
 }
 
+// add puts a function into the library. The caller holds its lock, unless the process is starting.
 func add(f *function) error {
 	names := append([]string{f.Name}, f.Aliases...)
 	for _, name := range names {

@@ -15,16 +15,14 @@ func parseLike(pattern string, fold bool) (func(string) bool, error) {
 		return nil, errLongPattern
 	}
 	if core := strings.Trim(pattern, "%"); !fold && !strings.ContainsAny(core, `%_\`) {
-		search := map[[2]bool]func(s, core string) bool{
-			{false, false}: func(s, core string) bool { return s == core },
-			{false, true}:  strings.HasPrefix, {true, false}: strings.HasSuffix, {true, true}: strings.Contains,
-		}[[2]bool{strings.HasPrefix(pattern, "%"), strings.HasSuffix(pattern, "%")}]
+		search := plainSearch(strings.HasPrefix(pattern, "%"), strings.HasSuffix(pattern, "%"))
 		return func(s string) bool { return search(s, core) }, nil
 	}
-	source, escaped := []byte("(?s)^"), false
+	source := []byte("(?s)^")
 	if fold {
 		source = []byte("(?is)^")
 	}
+	escaped := false
 	for _, r := range pattern {
 		switch {
 		case !escaped && r == '\\':
@@ -34,7 +32,8 @@ func parseLike(pattern string, fold bool) (func(string) bool, error) {
 		case !escaped && r == '_':
 			source = append(source, '.')
 		default:
-			source, escaped = append(source, regexp.QuoteMeta(string(r))...), false
+			source = append(source, regexp.QuoteMeta(string(r))...)
+			escaped = false
 		}
 	}
 	if escaped {
@@ -42,6 +41,18 @@ func parseLike(pattern string, fold bool) (func(string) bool, error) {
 	}
 	re, err := parseRegexp(string(source) + "$")
 	return re.MatchString, err
+}
+
+func plainSearch(anyStart, anyEnd bool) func(s, core string) bool {
+	switch {
+	case anyStart && anyEnd:
+		return strings.Contains
+	case anyStart:
+		return strings.HasSuffix
+	case anyEnd:
+		return strings.HasPrefix
+	}
+	return func(s, core string) bool { return s == core }
 }
 
 // likeEscape rewrites a pattern so that its escape character is the backslash.
@@ -64,7 +75,8 @@ func similarToRegexp(pattern, escape string) (string, error) {
 	if characters(escape) > 1 {
 		return "", problem(sql.InvalidParameterValue, "the escape of similar to must be one character")
 	}
-	source, escaped, inBrackets := []byte("(?s)^(?:"), false, false
+	source := []byte("(?s)^(?:")
+	var escaped, inBrackets bool
 	for _, r := range pattern {
 		part := string(r)
 		switch {
@@ -79,7 +91,8 @@ func similarToRegexp(pattern, escape string) (string, error) {
 		case !inBrackets:
 			part = cmp.Or(similarSymbols[r], part)
 		}
-		source, escaped = append(source, part...), false
+		source = append(source, part...)
+		escaped = false
 	}
 	return string(source) + ")$", nil
 }

@@ -68,7 +68,8 @@ func remainderAll(out, x, y []int64) bool {
 	return true
 }
 
-// fit reports whether all words are signed numbers of the given width.
+// fit reports whether all words are signed numbers of the given width. Adding half
+// the range makes those unsigned numbers of that width, with no higher bit set.
 func fit(cells []int64, width int) bool {
 	var spilled uint64
 	half := int64(1) << (width - 1)
@@ -85,7 +86,8 @@ func roundToFloats(out []float64) bool {
 	return true
 }
 
-// finite reports whether no cell is NaN or infinite.
+// finite reports whether no cell is NaN or infinite. Only those have an exponent
+// of all ones, to which adding one carries into the sign bit.
 func finite(cells []int64) bool {
 	const exponent, lowest = 0x7ff << 52, 1 << 52
 	var carried int64

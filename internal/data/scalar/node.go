@@ -31,7 +31,9 @@ func (f *frame) fail(row int, err error) {
 
 // narrow makes f the frame of some rows of outer.
 func (f *frame) narrow(outer *frame, rows []int32) *frame {
-	f.run, f.n, f.rows = outer.run, len(rows), sized(f.rows, len(rows))
+	f.run = outer.run
+	f.n = len(rows)
+	f.rows = sized(f.rows, len(rows))
 	for i, row := range rows {
 		f.rows[i] = int32(outer.source(int(row)))
 	}
@@ -58,9 +60,10 @@ type node interface {
 type operand struct {
 	node
 	typ    column.Type
-	costly bool
+	costly bool // it, or a node below it, should run only for the rows that need it
 }
 
+// columnNode reads a column of the batch.
 type columnNode struct {
 	index  int
 	picked column.Vector
@@ -93,8 +96,18 @@ type letNode struct {
 	spread      column.Vector
 }
 
+// variable returns a new reader of the value.
+func (n *letNode) variable() operand { return operand{node: &variableNode{let: n}, typ: n.value.typ} }
+
+// in completes the node with its body.
+func (n *letNode) in(body operand) operand {
+	n.body = body
+	return operand{node: n, typ: body.typ, costly: true}
+}
+
 func (n *letNode) eval(f *frame) *column.Vector {
-	if n.current = n.value.eval(f); f.rows != nil {
+	n.current = n.value.eval(f)
+	if f.rows != nil {
 		n.spread.Type = n.value.typ
 		n.spread.Resize(f.batch.Len())
 		scatter(&n.spread, n.current, f.rows)
@@ -103,6 +116,7 @@ func (n *letNode) eval(f *frame) *column.Vector {
 	return n.body.eval(f)
 }
 
+// variableNode reads the value of a letNode above it.
 type variableNode struct {
 	let    *letNode
 	picked column.Vector
@@ -110,12 +124,15 @@ type variableNode struct {
 
 func (n *variableNode) eval(f *frame) *column.Vector { return f.pick(n.let.current, &n.picked) }
 
+// callNode applies an overload to the vectors of its arguments: by its tight loop
+// if it has one that succeeds, and otherwise by its kernel.
 type callNode struct {
 	*site
-	args       []node
-	values     []*column.Vector
-	kernel     kernel
-	all, known []int32
+	args   []node
+	values []*column.Vector // of args, in this eval
+	kernel kernel
+	all    []int32 // 0, 1, 2 and so on
+	known  []int32 // the rows without a null argument
 }
 
 func (n *callNode) eval(f *frame) *column.Vector {
@@ -132,8 +149,13 @@ func (n *callNode) eval(f *frame) *column.Vector {
 			addNulls(&n.out, arg)
 		}
 	}
-	if fn.loop == nil || !fn.loop(&n.out, n.values) {
-		n.at.frame, n.live = f, n.liveRows(f.n)
+	done := false
+	if fn.loop != nil {
+		done = fn.loop(&n.out, n.values)
+	}
+	if !done {
+		n.at.frame = f
+		n.live = n.liveRows(f.n)
 		n.kernel(n.values)
 	}
 	if fn.onNull != nil {
@@ -147,6 +169,7 @@ func (n *callNode) eval(f *frame) *column.Vector {
 	return &n.out
 }
 
+// liveRows returns the rows whose result is not null already.
 func (n *callNode) liveRows(count int) []int32 {
 	for row := len(n.all); row < count; row++ {
 		n.all = append(n.all, int32(row))
@@ -195,12 +218,16 @@ func (n *branchNode) split(test *column.Vector) {
 	yes, no := sized(n.yesRows, test.Len()), sized(n.noRows, test.Len())
 	taken := 0
 	for row, word := range test.Words {
-		yes[taken], no[row-taken] = int32(row), int32(row)
+		// The row is written to the end of both lists, and only one of them grows.
+		yes[taken] = int32(row)
+		no[row-taken] = int32(row)
 		taken += int(column.BoolWord(word == n.wanted) &^ column.BoolWord(test.IsNull(row)))
 	}
 	n.yesRows, n.noRows = yes[:taken], no[:test.Len()-taken]
 }
 
+// blend picks from two sides that were both computed for all rows, which is faster than
+// splitting if they are cheap. A test of 1 negates to a mask of all ones.
 func (n *branchNode) blend(test, yes, no *column.Vector) *column.Vector {
 	if n.wanted == 0 {
 		yes, no = no, yes

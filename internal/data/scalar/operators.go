@@ -55,7 +55,7 @@ func connective(quick loop, decisive bool, d Dialect) *overload {
 		var pair [2]column.Value
 		for i := range max(len(args[0].Nulls), len(args[1].Nulls)) {
 			if args[0].IsNull(i) || args[1].IsNull(i) {
-				pair[0], pair[1] = args[0].Value(i), args[1].Value(i)
+				pair = [2]column.Value{args[0].Value(i), args[1].Value(i)}
 				value, _ := row(nil, pair[:])
 				out.Set(i, value)
 			}

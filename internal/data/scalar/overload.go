@@ -4,6 +4,7 @@ import (
 	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
+// traits say how calls of an overload must be treated.
 type traits uint8
 
 const (
@@ -21,7 +22,7 @@ const (
 	anyArray                             // arrays of that type
 )
 
-// rowFunc computes one row. It is what expr's VM calls.
+// rowFunc computes one row. Constants are folded with it, and tests check the kernel against it.
 type rowFunc func(s *site, args []column.Value) (column.Value, error)
 
 // kernel computes the rows s.live of s.out.
@@ -43,7 +44,7 @@ type overload struct {
 	onNull   *column.Value // the result for a null argument, unless that is null
 
 	row    rowFunc
-	kernel func(s *site) kernel       // nil leaves the call to the VM
+	kernel func(s *site) kernel       // makes the kernel of one call
 	loop   loop                       // optional
 	checks []func(column.Value) error // of constant arguments, by parameter
 }
@@ -62,6 +63,7 @@ func (o *overload) check(i int, arg *Expr) error {
 	return nil
 }
 
+// only leaves the overload out of the other dialect.
 func (o *overload) only(d Dialect) *overload {
 	o.absent[1-d] = true
 	return o
@@ -72,6 +74,7 @@ func (o *overload) with(t traits) *overload {
 	return o
 }
 
+// repeated lets the last parameter come any number of times.
 func (o *overload) repeated() *overload {
 	o.variadic = true
 	return o
@@ -84,6 +87,7 @@ func (o *overload) implements(c callee, name string) *overload {
 	return o
 }
 
+// fast adds a tight loop, which is tried before the kernel.
 func (o *overload) fast(l loop) *overload {
 	o.loop = l
 	return o

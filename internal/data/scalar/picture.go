@@ -11,31 +11,40 @@ import (
 
 // picture is a format of numbers, such as FM9,990.00.
 type picture struct {
-	before, whole, fraction, after string
-	point, tight                   bool
-	plus, minus                    [2]string // what stands before and after a number of that sign
+	before, after   string // plain text around the number
+	whole, fraction string // the places: 9 for a digit, 0 for one that is never left out
+	point           bool
+	tight           bool // FM: no padding
+	plus, minus     signMarks
 }
+
+// signMarks is what stands around a number of one sign.
+type signMarks struct{ before, after string }
 
 var pictureParts = regexp.MustCompile(`^(?i:(FM)?)([^09.DS]*?)(S?)([09][09,G]*)?([.D]?)([09]*)(S|MI|PR)?([^09]*)$`)
 
 func parsePicture(format string) (picture, error) {
+	errUnreadable := problem(sql.InvalidParameterValue, "cannot read the number format %q; write one like FM9,990.00", format)
 	parts := pictureParts.FindStringSubmatch(format)
-	if parts == nil || parts[4]+parts[6] == "" || strings.Contains(parts[8], "EEEE") {
-		return picture{}, problem(sql.InvalidParameterValue, "cannot read the number format %q; write one like FM9,990.00", format)
+	if parts == nil {
+		return picture{}, errUnreadable
 	}
 	p := picture{
 		tight: parts[1] != "", before: parts[2], whole: strings.ReplaceAll(parts[4], "G", ","),
-		point: parts[5] != "", fraction: parts[6], after: parts[8], plus: [2]string{" "}, minus: [2]string{"-"},
+		point: parts[5] != "", fraction: parts[6], after: parts[8], plus: signMarks{before: " "}, minus: signMarks{before: "-"},
 	}
-	switch trailing := parts[7]; {
-	case parts[3] != "":
-		p.plus = [2]string{"+"}
+	if p.whole+p.fraction == "" || strings.Contains(p.after, "EEEE") {
+		return picture{}, errUnreadable
+	}
+	switch leading, trailing := parts[3], parts[7]; {
+	case leading != "":
+		p.plus = signMarks{before: "+"}
 	case trailing == "S":
-		p.plus, p.minus = [2]string{1: "+"}, [2]string{1: "-"}
+		p.plus, p.minus = signMarks{after: "+"}, signMarks{after: "-"}
 	case trailing == "MI":
-		p.plus, p.minus = [2]string{1: " "}, [2]string{1: "-"}
+		p.plus, p.minus = signMarks{after: " "}, signMarks{after: "-"}
 	case trailing == "PR":
-		p.plus, p.minus = [2]string{" ", " "}, [2]string{"<", ">"}
+		p.plus, p.minus = signMarks{" ", " "}, signMarks{"<", ">"}
 	}
 	return p, nil
 }
@@ -72,7 +81,7 @@ func (p picture) format(decimal string) string {
 	if negative {
 		sign = p.minus
 	}
-	number := strings.Repeat(" ", len(p.whole)-len(whole)) + sign[0] + whole + fraction + sign[1]
+	number := strings.Repeat(" ", len(p.whole)-len(whole)) + sign.before + whole + fraction + sign.after
 	if p.tight {
 		number = strings.TrimSpace(number)
 	}
@@ -85,11 +94,16 @@ func (p picture) layWhole(digits string) (text string, fits bool) {
 	if len(digits) > len(places)-strings.Count(p.whole, ",") || strings.ContainsFunc(digits, unicode.IsLetter) {
 		return strings.NewReplacer("9", "#", "0", "#").Replace(p.whole), false
 	}
-	zeros := strings.IndexByte(p.whole+"0", '0')
+	zeros := strings.IndexByte(p.whole+"0", '0') // from here on, an empty place shows 0
 	for i := len(places) - 1; i >= 0 && (digits != "" || i >= zeros); i-- {
-		if first = i; places[i] != ',' {
-			padded := "0" + digits
-			places[i], digits = padded[len(digits)], digits[:max(len(digits)-1, 0)]
+		first = i
+		switch {
+		case places[i] == ',':
+		case digits == "":
+			places[i] = '0'
+		default:
+			places[i] = digits[len(digits)-1]
+			digits = digits[:len(digits)-1]
 		}
 	}
 	return string(places[first:]), true

@@ -51,8 +51,11 @@ func (b *Binder) compareRows(pos sql.Pos, op sql.Operator, left, right *sql.Row)
 		case sql.Ne, sql.IsDistinct:
 			e, err = joined(sql.Or, op, i, e)
 		case sql.Lt, sql.Le, sql.Gt, sql.Ge:
-			if e, err = joined(sql.And, sql.Eq, i, e); err == nil {
-				e, err = joined(sql.Or, op[:1], i, e)
+			// (a, b) <= (x, y) is a < x or a = x and b <= y.
+			e, err = joined(sql.And, sql.Eq, i, e)
+			if err == nil {
+				strict := op[:1]
+				e, err = joined(sql.Or, strict, i, e)
 			}
 		default:
 			err = misplaced(left)
@@ -77,9 +80,11 @@ func (b *Binder) isNull(e *sql.IsNull) (*Expr, error) {
 }
 
 func (b *Binder) between(e *sql.Between) (*Expr, error) {
-	low, high, both, either := sql.Ge, sql.Le, sql.And, sql.Or
-	if e.Not {
-		low, high, both, either = sql.Lt, sql.Gt, sql.Or, sql.And
+	low, high := sql.Ge, sql.Le
+	both, either := sql.And, sql.Or
+	if e.Not { // by De Morgan's laws
+		low, high = sql.Lt, sql.Gt
+		both, either = sql.Or, sql.And
 	}
 	ranges := [][2]sql.Expr{{e.Low, e.High}}
 	if e.Symmetric {
@@ -177,13 +182,15 @@ func newMembership(t column.Type, list []*Expr, d Dialect) membershipCallee {
 
 func (c membershipCallee) overload() *overload {
 	t, d := c.list.Type.Elem(), c.dialect
+	// All zeros share a key, and so do all NaNs, whose key is null.
 	key := func(v column.Value) column.Value {
 		if t.IsFloating() && (v.Float() == 0 || math.IsNaN(v.Float())) {
 			return column.Value{Null: v.Float() != 0}
 		}
 		return column.Value{Word: v.Word, Text: v.Text}
 	}
-	members, absent := map[column.Value]bool{}, column.BoolValue(false)
+	members := map[column.Value]bool{}
+	absent := column.BoolValue(false) // the result for any other value
 	for member := range c.list.Elements() {
 		if member.Null {
 			absent.Null = d == SQL
@@ -207,7 +214,8 @@ func (b *Binder) like(e *sql.Like) (*Expr, error) {
 	pattern, err := b.Bind(e.Pattern)
 	if err == nil && e.Escape != nil {
 		var escape *Expr
-		if escape, err = b.Bind(e.Escape); err == nil {
+		escape, err = b.Bind(e.Escape)
+		if err == nil {
 			pattern, err = b.builtin(e.Pos, "like_escape", pattern, escape)
 		}
 	}

@@ -1,14 +1,10 @@
 package scalar
 
 import (
-	"maps"
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
-
-	"github.com/expr-lang/expr/ast"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/sql"
@@ -49,24 +45,13 @@ func randomBatch(t testing.TB, random *rand.Rand, rows int, tame bool) *column.B
 			if err != nil {
 				t.Fatal(err)
 			}
-			if batch.Cols[i].Append(value); !tame && random.IntN(8) == 0 {
+			batch.Cols[i].Append(value)
+			if !tame && random.IntN(8) == 0 {
 				batch.Cols[i].SetNull(row)
 			}
 		}
 	}
 	return batch
-}
-
-// inVM is the reference: the whole tree in expr's VM.
-func inVM(e *Expr) func(*translation, ast.Node) operand {
-	return func(t *translation, root ast.Node) operand {
-		var inputs []node
-		names := slices.Sorted(maps.Keys(t.inputs))
-		for _, name := range names {
-			inputs = append(inputs, leaf(t.inputs[name]))
-		}
-		return operand{node: t.interpret(root, e.Type, names, inputs)}
-	}
 }
 
 func checkAgainstVM(t *testing.T, e *Expr, batches []*column.Batch) {
@@ -75,7 +60,7 @@ func checkAgainstVM(t *testing.T, e *Expr, batches []*column.Batch) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	reference, err := compile(e, inVM(e))
+	reference, err := compileInVM(e)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -233,9 +218,9 @@ func BenchmarkKernelsBesideTheVM(b *testing.B) {
 		if err != nil {
 			b.Fatal(err)
 		}
-		for i, lower := range []func(*translation, ast.Node) operand{(*translation).lower, inVM(e)} {
+		for i, compile := range []func(*Expr) (*Program, error){Compile, compileInVM} {
 			b.Run(text+[]string{"/kernels", "/vm"}[i], func(b *testing.B) {
-				program, err := compile(e, lower)
+				program, err := compile(e)
 				if err != nil {
 					b.Fatal(err)
 				}

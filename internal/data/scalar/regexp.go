@@ -2,6 +2,7 @@ package scalar
 
 import (
 	"cmp"
+	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -50,7 +51,7 @@ func RegexpMatches(pos sql.Pos) func(out *column.Vector, text, pattern, flags st
 		if err != nil {
 			return placed(pos, err)
 		}
-		for _, match := range re.FindAllStringSubmatchIndex(text, mostMatches(re.global)) {
+		for match := range firstOrAllMatches(re.Regexp, text, re.global) {
 			groups, err := groupsOf(text, match)
 			if err != nil {
 				return placed(pos, err)
@@ -61,12 +62,27 @@ func RegexpMatches(pos sql.Pos) func(out *column.Vector, text, pattern, flags st
 	}
 }
 
-// mostMatches returns the limit that package regexp takes for all matches, or for the first.
-func mostMatches(all bool) int {
-	if all {
-		return -1
+// packTexts makes an array, and stops as soon as that is too large.
+func packTexts(texts iter.Seq[string]) (packedTexts, error) {
+	var packed []byte
+	for text := range texts {
+		packed = column.PackElement(packed, column.StringValue(text))
+		if len(packed) > maxValueBytes {
+			return "", errTooLarge
+		}
 	}
-	return 1
+	return packedTexts(packed), nil
+}
+
+// nth returns an item of a sequence, counted from 0.
+func nth[T any](items iter.Seq[T], n int64) (item T, found bool) {
+	for candidate := range items {
+		if n == 0 {
+			return candidate, true
+		}
+		n--
+	}
+	return item, false
 }
 
 // groupReplacer turns the given spellings of groups into those of regexp.Expand.
@@ -92,11 +108,13 @@ func javaReplace(all bool) *overload {
 func replaceMatches(s string, re *regexp.Regexp, template string, all bool) (string, error) {
 	var result []byte
 	done, groups := 0, strings.Count(template, "$")
-	for _, match := range re.FindAllStringSubmatchIndex(s, mostMatches(all)) {
+	for match := range firstOrAllMatches(re, s, all) {
 		if len(result)+groups*(match[1]-match[0]) > maxValueBytes {
 			return "", errTooLarge
 		}
-		result, done = re.ExpandString(append(result, s[done:match[0]]...), template, s, match), match[1]
+		result = append(result, s[done:match[0]]...)
+		result = re.ExpandString(result, template, s, match)
+		done = match[1]
 	}
 	return withinLimit(string(result) + s[done:])
 }
@@ -117,7 +135,8 @@ func groupsOf(s string, match []int) (packedTexts, error) {
 	var packed []byte
 	for span := range slices.Chunk(match, 2) {
 		group := column.Value{Type: column.String, Null: span[0] < 0, Text: s[max(span[0], 0):max(span[1], 0)]}
-		if packed = column.PackElement(packed, group); len(packed) > maxValueBytes {
+		packed = column.PackElement(packed, group)
+		if len(packed) > maxValueBytes {
 			return "", errTooLarge
 		}
 	}
@@ -130,11 +149,11 @@ func nthMatch(s string, re *regexp.Regexp, start, n int64) ([]int, error) {
 		return nil, unfit(sql.InvalidParameterValue, "positions and matches count from 1")
 	}
 	from := runeOffset(s, start-1)
-	matches := re.FindAllStringIndex(s[from:], int(min(n, int64(len(s))+1)))
-	if int64(len(matches)) < n {
+	match, found := nth(firstOrAllMatches(re, s[from:], n > 1), n-1)
+	if !found {
 		return nil, nil
 	}
-	return []int{from + matches[n-1][0], from + matches[n-1][1]}, nil
+	return []int{from + match[0], from + match[1]}, nil
 }
 
 func textOfMatch(s string, re *regexp.Regexp, start, n int64) (string, error) {
@@ -153,8 +172,11 @@ func positionOfMatch(s string, re *regexp.Regexp, start, n int64) (int32, error)
 	return characters(s[:match[0]]) + 1, nil
 }
 
-func countMatches(s string, re *regexp.Regexp, start int64) int32 {
-	return int32(len(re.FindAllStringIndex(s[runeOffset(s, start-1):], -1)))
+func countMatches(s string, re *regexp.Regexp, start int64) (count int32) {
+	for range allMatches(re, s[runeOffset(s, start-1):]) {
+		count++
+	}
+	return count
 }
 
 func extract(s string, re *regexp.Regexp, group int64) (string, error) {

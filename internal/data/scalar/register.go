@@ -59,13 +59,14 @@ func register(doc Function, fn any, aggregate bool) error {
 		}
 	}
 	f.Function = doc
-	f.Group, f.Signature = cmp.Or(doc.Group, "Registered"), cmp.Or(doc.Signature, doc.Name+"(...)")
+	f.Group = cmp.Or(doc.Group, "Registered")
+	f.Signature = cmp.Or(doc.Signature, doc.Name+"(...)")
 	library.Lock()
 	defer library.Unlock()
 	return add(f)
 }
 
-// reflected makes an overload without a kernel, which runs in expr's VM.
+// reflected makes an overload of a Go function.
 func reflected(fn reflect.Value) (*overload, error) {
 	if fn.Kind() != reflect.Func || fn.IsNil() || fn.Type().IsVariadic() {
 		return nil, errors.New("it must be a function with a fixed number of parameters")
@@ -85,8 +86,8 @@ func reflected(fn reflect.Value) (*overload, error) {
 		}
 		all = append(all, matching)
 	}
-	o := &overload{params: all[:t.NumIn()], result: all[t.NumIn()], traits: costly}
-	o.row = func(_ *site, args []column.Value) (result column.Value, err error) {
+	var o *overload
+	o = general(all[t.NumIn()], all[:t.NumIn()], func(_ *site, args []column.Value) (result column.Value, err error) {
 		defer func() {
 			if cause := recover(); cause != nil {
 				err = problem(sql.DataException, "%s panicked: %v", o.name, cause)
@@ -104,6 +105,6 @@ func reflected(fn reflect.Value) (*overload, error) {
 			return null, out[1].Interface().(error)
 		}
 		return fromBody(out[0].Interface(), o.result)
-	}
+	})
 	return o, nil
 }

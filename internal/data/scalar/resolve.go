@@ -68,7 +68,8 @@ func (b *Binder) resolve(pos sql.Pos, f *function, args []*Expr) (*Expr, error) 
 		}
 		element := elementType(o, args)
 		if cost := b.callCost(o, element, args); cost < least {
-			best, bestElement, least = o, element, cost
+			best, bestElement = o, element
+			least = cost
 		}
 	}
 	if best == nil {
@@ -107,6 +108,7 @@ func elementType(o *overload, args []*Expr) column.Type {
 	return cmp.Or(t, column.String)
 }
 
+// settle returns the type that a parameter or result has in a call with that type of element.
 func settle(t, element column.Type) column.Type {
 	switch t {
 	case anyElement:
@@ -118,6 +120,7 @@ func settle(t, element column.Type) column.Type {
 	}
 }
 
+// callCost says how far the arguments are from an overload's parameters.
 func (b *Binder) callCost(o *overload, element column.Type, args []*Expr) int {
 	total := 0
 	for i, arg := range args {
@@ -137,7 +140,8 @@ func (b *Binder) callCost(o *overload, element column.Type, args []*Expr) int {
 		if arg.open() && cost < unreadable && len(args) == 2 && !args[1-i].open() && args[1-i].Type == t {
 			cost = 0
 		}
-		if total += cost; o.check(i, arg) != nil {
+		total += cost
+		if o.check(i, arg) != nil {
 			total += unreadable
 		}
 	}
@@ -148,19 +152,21 @@ func (b *Binder) callCost(o *overload, element column.Type, args []*Expr) int {
 func (b *Binder) invoke(pos sql.Pos, o *overload, element column.Type, args []*Expr) (*Expr, error) {
 	converted := make([]*Expr, len(args))
 	for i, arg := range args {
-		var err error
-		if converted[i] = arg; o.param(i) != anyType {
+		converted[i] = arg
+		if o.param(i) != anyType {
+			var err error
 			converted[i], err = b.coerce(arg, settle(o.param(i), element))
-		}
-		if err != nil {
-			return nil, err
+			if err != nil {
+				return nil, err
+			}
 		}
 		if err := o.check(i, converted[i]); err != nil {
 			return nil, placed(cmp.Or(arg.Pos, pos), err)
 		}
 	}
 	e := newCall(pos, o, settle(o.result, element), converted...)
-	e.lenient, e.flavor = b.Dialect == Streaming, flavorOfCall(e, args)
+	e.lenient = b.Dialect == Streaming
+	e.flavor = flavorOfCall(e, args)
 	// A failure waits for a row to reach it: the call may be in a branch that none takes.
 	e, _ = fold(e, o)
 	return bounded(e)
@@ -187,7 +193,7 @@ func fold(e *Expr, fn *overload) (*Expr, error) {
 		return e, err
 	}
 	value.Text = strings.Clone(value.Text) // frees the site's arena
-	folded := Constant(value)
-	folded.Pos, folded.flavor = e.Pos, e.flavor
+	folded := constantAt(e.Pos, value)
+	folded.flavor = e.flavor
 	return folded, nil
 }

@@ -56,7 +56,8 @@ type cursor struct {
 	row   int
 }
 
-// site is the state of one call in a program.
+// site is one call in a program, with its result and the scratch space that its
+// function reuses. None of that carries anything from one batch to the next.
 type site struct {
 	call *Expr
 	fn   *overload // the code of call
@@ -67,14 +68,15 @@ type site struct {
 	live []int32 // the rows to compute
 
 	buf   []byte
-	arena column.Arena
+	arena column.Arena // holds the texts of results
 	list  []column.Value
 	body  *bodyRun // of a user function
 }
 
 // apply computes one row, with the rules for nulls and errors.
 func (s *site) apply(args []column.Value) (column.Value, error) {
-	fn, none := s.fn, column.NullOf(s.call.Type)
+	fn := s.fn
+	none := column.NullOf(s.call.Type)
 	if fn.traits&seesNulls == 0 && slices.ContainsFunc(args, func(v column.Value) bool { return v.Null }) {
 		if fn.onNull != nil {
 			return *fn.onNull, nil
@@ -110,7 +112,8 @@ func (s *site) fail(row int32, err error) {
 		return
 	}
 	s.out.SetNull(int(row))
-	if err = s.failure(err); err != nil {
+	err = s.failure(err)
+	if err != nil {
 		s.at.frame.fail(int(row), err)
 	}
 }
@@ -136,7 +139,8 @@ func (s *site) elements(array column.Value) []column.Value {
 func (s *site) array(list []column.Value) (column.Value, error) {
 	packed := s.buf[:0]
 	for _, v := range list {
-		if packed = column.PackElement(packed, v); len(packed) > maxValueBytes {
+		packed = column.PackElement(packed, v)
+		if len(packed) > maxValueBytes {
 			break
 		}
 	}

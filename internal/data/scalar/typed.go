@@ -4,8 +4,8 @@ import (
 	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
-// The functions of this file make an overload, with its kernel and its binding
-// for expr, from a typed Go function: fnN from one of N arguments that cannot
+// The functions of this file make an overload, with its kernel and its row
+// function, from a typed Go function: fnN from one of N arguments that cannot
 // fail, and tryN from one that can.
 
 type parameter struct {
@@ -15,11 +15,13 @@ type parameter struct {
 
 func (c *codec[T]) parameter() parameter { return parameter{c.typ, c.check} }
 
+// typed makes an overload from a function for one row and one for the live rows of a batch.
 func typed[R any](row func([]column.Value) (R, error), rows func(*site) func([]R, []*column.Vector), params ...parameter) *overload {
 	r := codecOf[R]()
 	o := &overload{result: r.typ, traits: costly}
 	for _, p := range params {
-		o.params, o.checks = append(o.params, p.typ), append(o.checks, p.check)
+		o.params = append(o.params, p.typ)
+		o.checks = append(o.checks, p.check)
 	}
 	o.row = func(_ *site, args []column.Value) (column.Value, error) {
 		result, err := row(args)
@@ -50,7 +52,8 @@ func (o *overload) cheap() *overload {
 func try1[A, R any](f func(A) (R, error)) *overload {
 	a := codecOf[A]()
 	return typed(func(args []column.Value) (result R, err error) {
-		if av := a.read(args[0], &err); err == nil {
+		av := a.read(args[0], &err)
+		if err == nil {
 			return f(av)
 		}
 		return result, err
@@ -60,7 +63,8 @@ func try1[A, R any](f func(A) (R, error)) *overload {
 			as := readA(args[0])
 			for _, i := range s.live {
 				var err error
-				if out[i], err = f(as[i]); err != nil {
+				out[i], err = f(as[i])
+				if err != nil {
 					s.fail(i, err)
 				}
 			}
@@ -75,7 +79,9 @@ func fn1[A, R any](f func(A) R) *overload {
 func try2[A, B, R any](f func(A, B) (R, error)) *overload {
 	a, b := codecOf[A](), codecOf[B]()
 	return typed(func(args []column.Value) (result R, err error) {
-		if av, bv := a.read(args[0], &err), b.read(args[1], &err); err == nil {
+		av := a.read(args[0], &err)
+		bv := b.read(args[1], &err)
+		if err == nil {
 			return f(av, bv)
 		}
 		return result, err
@@ -85,7 +91,8 @@ func try2[A, B, R any](f func(A, B) (R, error)) *overload {
 			as, bs := readA(args[0]), readB(args[1])
 			for _, i := range s.live {
 				var err error
-				if out[i], err = f(as[i], bs[i]); err != nil {
+				out[i], err = f(as[i], bs[i])
+				if err != nil {
 					s.fail(i, err)
 				}
 			}
@@ -100,7 +107,10 @@ func fn2[A, B, R any](f func(A, B) R) *overload {
 func try3[A, B, C, R any](f func(A, B, C) (R, error)) *overload {
 	a, b, c := codecOf[A](), codecOf[B](), codecOf[C]()
 	return typed(func(args []column.Value) (result R, err error) {
-		if av, bv, cv := a.read(args[0], &err), b.read(args[1], &err), c.read(args[2], &err); err == nil {
+		av := a.read(args[0], &err)
+		bv := b.read(args[1], &err)
+		cv := c.read(args[2], &err)
+		if err == nil {
 			return f(av, bv, cv)
 		}
 		return result, err
@@ -110,7 +120,8 @@ func try3[A, B, C, R any](f func(A, B, C) (R, error)) *overload {
 			as, bs, cs := readA(args[0]), readB(args[1]), readC(args[2])
 			for _, i := range s.live {
 				var err error
-				if out[i], err = f(as[i], bs[i], cs[i]); err != nil {
+				out[i], err = f(as[i], bs[i], cs[i])
+				if err != nil {
 					s.fail(i, err)
 				}
 			}
@@ -125,7 +136,11 @@ func fn3[A, B, C, R any](f func(A, B, C) R) *overload {
 func try4[A, B, C, D, R any](f func(A, B, C, D) (R, error)) *overload {
 	a, b, c, d := codecOf[A](), codecOf[B](), codecOf[C](), codecOf[D]()
 	return typed(func(args []column.Value) (result R, err error) {
-		if av, bv, cv, dv := a.read(args[0], &err), b.read(args[1], &err), c.read(args[2], &err), d.read(args[3], &err); err == nil {
+		av := a.read(args[0], &err)
+		bv := b.read(args[1], &err)
+		cv := c.read(args[2], &err)
+		dv := d.read(args[3], &err)
+		if err == nil {
 			return f(av, bv, cv, dv)
 		}
 		return result, err
@@ -135,7 +150,8 @@ func try4[A, B, C, D, R any](f func(A, B, C, D) (R, error)) *overload {
 			as, bs, cs, ds := readA(args[0]), readB(args[1]), readC(args[2]), readD(args[3])
 			for _, i := range s.live {
 				var err error
-				if out[i], err = f(as[i], bs[i], cs[i], ds[i]); err != nil {
+				out[i], err = f(as[i], bs[i], cs[i], ds[i])
+				if err != nil {
 					s.fail(i, err)
 				}
 			}

@@ -17,6 +17,7 @@ const (
 	maxBodyNodes    = 10_000
 	maxBodySteps    = 1_000_000 // turns of loops, and as many elements built
 	stepsPerElement = 100
+	bytesPerStep    = 16 // of what a function of the library returns
 )
 
 // UserFunction is a function or aggregate whose body is written in expr. It is safe for concurrent use.
@@ -65,10 +66,12 @@ func DefineFunction(def *sql.DefineFunction) (*UserFunction, error) {
 			WithHint("write its body in expr, as %s[expr]", f.Name)
 	}
 	var err error
-	if f.Params, err = ResolveColumns(def.Params); err != nil {
+	f.Params, err = ResolveColumns(def.Params)
+	if err != nil {
 		return nil, err
 	}
-	if f.Results, err = ResolveColumns(def.Results); err != nil {
+	f.Results, err = ResolveColumns(def.Results)
+	if err != nil {
 		return nil, err
 	}
 	switch {
@@ -140,7 +143,8 @@ func (c bodyCallee) running(program *vm.Program) *overload {
 	}
 	interpreted := o.kernel
 	o.kernel = func(s *site) kernel {
-		slow, input := interpreted(s), column.Batch{Cols: make([]column.Vector, len(f.params))}
+		slow := interpreted(s)
+		input := column.Batch{Cols: make([]column.Vector, len(f.params))}
 		quick, err := Compile(f.inlined)
 		return func(args []*column.Vector) {
 			if err != nil || slices.ContainsFunc(args, (*column.Vector).MayHaveNulls) {
@@ -164,63 +168,67 @@ type bodyRun struct {
 }
 
 func (r *bodyRun) spend(steps int) error {
-	if r.steps -= steps; r.steps < 0 {
+	r.steps -= steps
+	if r.steps < 0 {
 		return problem(sql.ProgramLimitExceeded, "it takes more than %d steps", maxBodySteps)
 	}
 	return nil
 }
 
-func (f *body) run(program *vm.Program, r *bodyRun, args []column.Value) (any, error) {
-	r.steps, r.env[runName] = maxBodySteps, r
+func (b *body) run(program *vm.Program, r *bodyRun, args []column.Value) (any, error) {
+	r.steps = maxBodySteps
+	r.env[runName] = r
 	var data []any
 	for i, arg := range args {
 		value := toBody(arg)
 		if list, ok := value.([]any); ok {
 			r.steps += stepsPerElement * len(list)
 		}
-		if f.usesData {
+		if b.usesData {
 			data = append(data, value)
 		} else {
-			r.env[f.params[i].Name] = value
+			r.env[b.params[i].Name] = value
 		}
 	}
-	if f.usesData {
+	if b.usesData {
 		r.env["data"] = data
 	}
 	r.machine.MemoryBudget = uint(r.steps)
 	value, err := r.machine.Run(program, r.env)
 	if err != nil {
-		return nil, f.inBody(err, sql.DataException)
+		return nil, b.inBody(err, sql.DataException)
 	}
 	return value, nil
 }
 
-func (f *body) pick(value any, result int) (column.Value, error) {
-	field := f.results[result]
-	if named, ok := value.(map[string]any); ok && field.Name != "" && (len(f.results) > 1 || field.Type != column.Object) {
+// pick takes one result from what the body gave: a map by name, a list by place, or the only result.
+func (b *body) pick(value any, result int) (column.Value, error) {
+	field := b.results[result]
+	if named, ok := value.(map[string]any); ok && field.Name != "" && (len(b.results) > 1 || field.Type != column.Object) {
 		value = named[field.Name]
-	} else if list, ok := asList(value); len(f.results) > 1 {
-		if !ok || len(list) != len(f.results) {
-			return null, problem(sql.DatatypeMismatch, "%s must return a list of %d values", f.name, len(f.results))
+	} else if list, ok := asList(value); len(b.results) > 1 {
+		if !ok || len(list) != len(b.results) {
+			return null, problem(sql.DatatypeMismatch, "%s must return a list of %d values", b.name, len(b.results))
 		}
 		value = list[result]
 	}
 	converted, err := fromBody(value, field.Type)
 	if err != nil {
-		return null, problem(sql.DatatypeMismatch, "%s must return %s: %v", f.name, field.Type, placed(sql.Pos{}, err).Message)
+		return null, problem(sql.DatatypeMismatch, "%s must return %s: %v", b.name, field.Type, placed(sql.Pos{}, err).Message)
 	}
 	return converted, nil
 }
 
 // inBody places an error of expr in the statement that defined the function.
-func (f *body) inBody(err error, code sql.Code) *sql.Error {
-	pos, message := f.pos, err.Error()
+func (b *body) inBody(err error, code sql.Code) *sql.Error {
+	pos, message := b.pos, err.Error()
 	if located, ok := errors.AsType[*file.Error](err); ok {
 		message = located.Message
-		pos.Offset += runeOffset(f.text, int64(located.From))
+		pos.Offset += runeOffset(b.text, int64(located.From))
 	}
 	if cause, ok := errors.AsType[*sql.Error](err); ok {
-		code, message = cause.Code, cause.Message
+		code = cause.Code
+		message = cause.Message
 	}
-	return sql.Errorf(pos, code, "in %s: %s", f.name, message)
+	return sql.Errorf(pos, code, "in %s: %s", b.name, message)
 }

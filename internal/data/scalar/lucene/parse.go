@@ -18,6 +18,7 @@ const (
 
 const defaultEdits = 2
 
+// parser holds the text that is yet to be read.
 type parser struct{ rest string }
 
 // Parse reads terms, "phrases", AND, OR, NOT, + and -, groups, the wildcards * and ?, ~distances and ^boosts.
@@ -65,9 +66,14 @@ func (p *parser) group(depth int) (*Query, error) {
 	group := &Query{boost: 1}
 	for {
 		and := p.accept("AND", "&&")
-		if joined := and || p.accept("OR", "||"); joined && len(group.clauses) == 0 {
+		joined := and
+		if !and {
+			joined = p.accept("OR", "||")
+		}
+		if joined && len(group.clauses) == 0 {
 			return nil, errors.New("AND and OR need a term before them")
-		} else if !joined && (p.rest == "" || p.rest[0] == ')') {
+		}
+		if !joined && (p.rest == "" || p.rest[0] == ')') {
 			return group, nil
 		}
 		occur := should
@@ -92,7 +98,8 @@ func (p *parser) group(depth int) (*Query, error) {
 func (p *parser) clause(depth int) (q *Query, err error) {
 	switch {
 	case p.accept("("):
-		if q, err = p.group(depth + 1); err == nil && !p.accept(")") {
+		q, err = p.group(depth + 1)
+		if err == nil && !p.accept(")") {
 			err = errors.New("a ( is not closed")
 		}
 	case p.accept(`"`):
@@ -105,7 +112,8 @@ func (p *parser) clause(depth int) (q *Query, err error) {
 	}
 	q.boost = 1
 	if p.accept("^") {
-		if q.boost = p.number(-1); q.boost < 0 {
+		q.boost = p.number(-1)
+		if q.boost < 0 {
 			return nil, errors.New("^ needs a number after it")
 		}
 	}
@@ -114,7 +122,8 @@ func (p *parser) clause(depth int) (q *Query, err error) {
 
 func (p *parser) phrase() (*Query, error) {
 	text, rest, closed := strings.Cut(p.rest, `"`)
-	if p.rest = rest; !closed {
+	p.rest = rest
+	if !closed {
 		return nil, errors.New("a phrase is not closed")
 	}
 	slop, err := p.distance(0)

@@ -47,7 +47,8 @@ func (q *Query) score(words []string) (sum float64, matched bool) {
 			return 0, false
 		}
 		if found {
-			sum, matched = sum+score, true
+			sum += score
+			matched = true
 		}
 	}
 	return sum * q.boost, matched
@@ -71,7 +72,8 @@ func phrase(terms []string, slop int) func([]string) bool {
 			found := 0
 			for _, word := range words[start:min(start+len(terms)+slop, len(words))] {
 				if word == terms[found] {
-					if found++; found == len(terms) {
+					found++
+					if found == len(terms) {
 						return true
 					}
 				}
