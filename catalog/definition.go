@@ -54,6 +54,14 @@ type Definition struct {
 	Placement           Placement
 }
 
+// Level returns the level of the language in which Text is written.
+func (d *Definition) Level() sql.Level {
+	if d.Statement == nil {
+		return sql.Current
+	}
+	return d.Statement.Position().Level()
+}
+
 // Placement says where a definition runs on a server with shards.
 type Placement struct {
 	Local   bool       // on every shard, over that shard's keys

@@ -22,6 +22,7 @@ import (
 // Source is a text to parse. Name is a file's name, or empty.
 type Source struct {
 	Name, Text string
+	Level      Level // zero means Current
 }
 
 // Pos is a byte offset in a source. The zero Pos is no place.
