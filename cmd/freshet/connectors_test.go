@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"github.com/freshet-sql/freshet/internal/server/connector"
+	"github.com/freshet-sql/freshet/internal/testkit/spawned"
 )
 
 func numbered(from, to int) (messages []string) {
@@ -35,11 +36,13 @@ func TestConnectorsThroughFailures(t *testing.T) {
 		open                func(*testing.T) transport
 		readsOnce, putsOnce bool
 	}{
-		"file":  {func(t *testing.T) transport { return &folder{dir: t.TempDir()} }, true, true},
-		"http":  {func(t *testing.T) transport { return &webhook{port: ownPort(), ingestPort: ownPort()} }, false, false},
-		"kafka": {func(t *testing.T) transport { return &kafkaBroker{dir: t.TempDir(), port: ownPort()} }, true, false},
-		"mqtt":  {func(t *testing.T) transport { return &mosquitto{dir: t.TempDir(), port: ownPort()} }, false, false},
-		"nats":  {func(t *testing.T) transport { return &natsBroker{dir: t.TempDir(), port: ownPort()} }, true, true},
+		"file": {func(t *testing.T) transport { return &folder{dir: t.TempDir()} }, true, true},
+		"http": {func(t *testing.T) transport {
+			return &webhook{port: spawned.ReservePort(t), ingestPort: spawned.ReservePort(t)}
+		}, false, false},
+		"kafka": {func(t *testing.T) transport { return &kafkaBroker{dir: t.TempDir(), port: spawned.ReservePort(t)} }, true, false},
+		"mqtt":  {func(t *testing.T) transport { return &mosquitto{dir: t.TempDir(), port: spawned.ReservePort(t)} }, false, false},
+		"nats":  {func(t *testing.T) transport { return &natsBroker{dir: t.TempDir(), port: spawned.ReservePort(t)} }, true, true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -190,7 +193,7 @@ func TestWhatClientsMayConnect(t *testing.T) {
 	t.Setenv("PRIVATE", "private")
 	t.Setenv(connector.SharedPrefix+"NAME", "shared")
 	must(t, errors.Join(os.Mkdir("root", 0o777), os.Symlink("../outside.csv", "root/link.csv")))
-	port := ownPort()
+	port := spawned.ReservePort(t)
 	ingest := fmt.Sprintf("@source(type = 'http', receiver.url = 'http://127.0.0.1:%d') define stream H (n long)", port)
 	p := spawn(t, "")
 	p.refuses(t, "@sink(type = 'file', file.uri = 'a.csv') define stream S (n long)", "may not use files")
@@ -216,7 +219,7 @@ func TestWhatClientsMayConnect(t *testing.T) {
 }
 
 func TestIngestAndMonitorNeedCredentials(t *testing.T) {
-	ingest, monitor := fmt.Sprint("127.0.0.1:", ownPort()), fmt.Sprint("127.0.0.1:", ownPort())
+	ingest, monitor := fmt.Sprint("127.0.0.1:", spawned.ReservePort(t)), fmt.Sprint("127.0.0.1:", spawned.ReservePort(t))
 	inDirectoryWith(t, map[string]string{
 		"users": "feed read-write one\ngrafana read-only two\n",
 		"q.sql": fmt.Sprintf(`@source(type = 'http', receiver.url = 'http://%s/s') define stream S (n long);
@@ -372,8 +375,8 @@ func TestFileSinkCompletesWhatACrashCut(t *testing.T) {
 }
 
 func TestRowsTooLargeForABrokerAreRejected(t *testing.T) {
-	for _, broker := range []transport{&kafkaBroker{dir: t.TempDir(), port: ownPort()},
-		&natsBroker{dir: t.TempDir(), port: ownPort()}} {
+	for _, broker := range []transport{&kafkaBroker{dir: t.TempDir(), port: spawned.ReservePort(t)},
+		&natsBroker{dir: t.TempDir(), port: spawned.ReservePort(t)}} {
 		broker.start(t)
 		defer broker.stop()
 		_, sink := broker.annotations()

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,8 +8,6 @@ import (
 	"syscall"
 	"testing"
 )
-
-var rewriteKept = flag.Bool("rewrite-kept", false, "write testdata/kept anew; only for a format that has not been released")
 
 const totals = `define stream S (n long);
 define table Limits (most long);
@@ -149,31 +146,4 @@ func TestReplayRunsOtherQueries(t *testing.T) {
 	p = spawn(t, "--data data")
 	p.rows(t, "insert into S values (8); checkpoint; insert into S values (16); checkpoint")
 	command(t, "replay data batches.sql", 0, "n 16 warning: the log begins at 2020-01-01 00:00:01 UTC")
-}
-
-// The kept directory has a checkpoint in the middle of the workload and a log after it.
-func TestAKeptDirectoryOpens(t *testing.T) {
-	const kept, written, total = "testdata/kept", 40, 60
-	if *rewriteKept {
-		must(t, os.RemoveAll(kept))
-		p := spawn(t, workload+" --data "+kept)
-		p.rows(t, steps(0, written/2)+"checkpoint;"+steps(written/2, written))
-		p.End(os.Kill)
-		must(t, os.Remove(kept+"/lock"))
-	}
-	dir := t.TempDir()
-	must(t, os.CopyFS(dir, os.DirFS(kept)))
-	// Without its log it cannot be rebuilt, so the checkpoint itself has to load.
-	must(t, os.Remove(filepath.Join(dir, "00000000000000000001.log")))
-	p := spawn(t, workload+" --data "+dir)
-	p.rows(t, steps(written, total))
-	compareWithUnbroken(t, p, steps(0, total))
-}
-
-// steps returns statements that two clients of the workload might send.
-func steps(from, to int) (text string) {
-	for step := from; step < to; step++ {
-		text += statementOf(step%2, step/2)
-	}
-	return text
 }

@@ -16,6 +16,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/freshet-sql/freshet/internal/testkit/spawned"
 )
 
 var (
@@ -69,7 +71,7 @@ type ordeal struct {
 }
 
 func testFaults(t *testing.T, external bool, flags string) {
-	broker := &natsBroker{dir: t.TempDir(), port: ownPort()}
+	broker := &natsBroker{dir: t.TempDir(), port: spawned.ReservePort(t)}
 	broker.start(t)
 	t.Cleanup(broker.stop)
 	source, sink := broker.annotations()

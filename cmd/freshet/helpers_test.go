@@ -1,10 +1,7 @@
 package main
 
 import (
-	"fmt"
-	"net"
 	"os"
-	"sync"
 	"testing"
 	"time"
 )
@@ -27,19 +24,6 @@ func eventually(t *testing.T, what string, holds func() bool) {
 	for deadline := time.Now().Add(patience); !holds(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("still waiting until %s", what)
-		}
-	}
-}
-
-var portsTaken sync.Map
-
-// ownPort returns a free port below those that the system hands out, so it stays free while its process is down.
-func ownPort() int {
-	for port := 20000 + os.Getpid()%100*100; ; port++ {
-		if _, taken := portsTaken.LoadOrStore(port, true); !taken {
-			if socket, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", port)); err == nil && socket.Close() == nil {
-				return port
-			}
 		}
 	}
 }

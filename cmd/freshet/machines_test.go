@@ -24,6 +24,8 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 	natsd "github.com/nats-io/nats-server/v2/server"
+
+	"github.com/freshet-sql/freshet/internal/testkit/spawned"
 )
 
 // asNATS makes the test binary a nats-server. Its value is a natsSettings.
@@ -97,7 +99,8 @@ func (s *site) grow() *machine {
 	socket, err := net.Listen("tcp", "127.0.0.1:0")
 	must(s.t, err)
 	s.t.Cleanup(func() { socket.Close() })
-	m := &machine{name: socket.Addr().String(), dir: s.t.TempDir(), routePort: ownPort(), natsPort: ownPort(), monitorPort: ownPort()}
+	m := &machine{name: socket.Addr().String(), dir: s.t.TempDir(),
+		routePort: spawned.ReservePort(s.t), natsPort: spawned.ReservePort(s.t), monitorPort: spawned.ReservePort(s.t)}
 	s.machines = append(s.machines, m)
 	go s.proxy(socket, m.name, m.routePort)
 	return m

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -15,6 +17,8 @@ import (
 
 // asCommand makes the test binary the command, so that tests have real processes to kill.
 const asCommand = "FRESHET_TEST_AS_COMMAND"
+
+var recordingBinary = flag.String("binary", "", "the `program` that serves in place of this build; scripts/record-format sets it")
 
 func TestMain(m *testing.M) {
 	if os.Getenv(asCommand) != "" {
@@ -30,7 +34,7 @@ func spawn(t *testing.T, flags string, env ...string) *process {
 	t.Helper()
 	self, err := os.Executable()
 	must(t, err)
-	cmd := exec.Command(self, strings.Fields("serve --listen 127.0.0.1:0 --clock manual "+flags)...)
+	cmd := exec.Command(cmp.Or(*recordingBinary, self), strings.Fields("serve --listen 127.0.0.1:0 --clock manual "+flags)...)
 	cmd.Env = append(append(os.Environ(), asCommand+"=1", passwordVariable+"=", secretVariable+"="), env...)
 	p, err := spawned.Start(cmd, spawned.Listening, nil)
 	must(t, err)

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/freshet-sql/freshet/internal/testkit/spawned"
 )
 
 // marketJobs put the key first in every result. Leaders is not local to a key, and its rows do not depend on the order of keys.
@@ -102,7 +104,7 @@ func TestShardsGiveTheRowsOfOneEngine(t *testing.T) {
 	save(t, file, marketJobs)
 	input := marketInput(rand.New(rand.NewPCG(1, 2)), 60)
 
-	monitor := fmt.Sprint("127.0.0.1:", ownPort())
+	monitor := fmt.Sprint("127.0.0.1:", spawned.ReservePort(t))
 	memory := spawn(t, file+" --shards 5 --monitor "+monitor)
 	followed := follow(t, memory, "Marked")
 	memory.rows(t, strings.Join(input, ";")+"; flush")

@@ -1,7 +1,14 @@
 {{/* What every sample has around its script, which is the template "script". */}}
+{{define "streams" -}}
+{{block "onTrades" .}}{{end}}define stream Trades (ts timestamp, sent timestamp, n long, sym string, unused string, price double, qty int, flag bool, note string, tags string[], doc object);
+{{block "onQuotes" .}}{{end}}define stream Quotes (quoted timestamp, symbol string, bid double, ignored long, lots long, venue string);
+{{- end}}
+
+{{/* The query file that a server starts with. */}}
+{{define "file"}}{{end}}
+
 {{define "before"}}
-define stream Trades (ts timestamp, sent timestamp, n long, sym string, unused string, price double, qty int, flag bool, note string, tags string[], doc object);
-define stream Quotes (quoted timestamp, symbol string, bid double, ignored long, lots long, venue string);
+{{template "streams"}}
 {{template "script"}}
 {{rounds 14}}
 {{block "checkpointed" .}}{{end}}

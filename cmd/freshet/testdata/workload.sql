@@ -1,4 +1,4 @@
--- State of every kind, for the tests that kill a server and that open an old data directory.
+-- State of every kind, for the test that kills a server.
 -- Each statement of a client is one batch with a number of its own.
 define stream Events (client int, batch long, side string, ts long, sym string, price double);
 @PrimaryKey('sym') define table Latest (sym string, price double);

@@ -54,6 +54,8 @@ func (s Sample) After() string { return filepath.Join(string(s), afterName) }
 
 func (s Sample) stored() string { return filepath.Join(string(s), storedName) }
 
+func (s Sample) isServer() bool { return filepath.Base(filepath.Dir(string(s))) == ServerFolder }
+
 // Unpack copies the stored files into a directory.
 func (s Sample) Unpack(dir string) error {
 	archive, err := zip.OpenReader(s.stored())
@@ -89,7 +91,7 @@ func (s Sample) Pack(before, dir string) error {
 
 func (s Sample) checkUnreleased() error {
 	format := filepath.Dir(string(s))
-	if filepath.Base(format) == ServerFolder {
+	if s.isServer() {
 		format = filepath.Dir(format)
 	}
 	if _, err := os.Stat(filepath.Join(format, sumsName)); !errors.Is(err, fs.ErrNotExist) {

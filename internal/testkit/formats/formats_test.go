@@ -8,14 +8,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"github.com/freshet-sql/freshet/internal/runtime/engine"
-	"github.com/freshet-sql/freshet/internal/runtime/host"
-	"github.com/freshet-sql/freshet/internal/runtime/store"
 	"github.com/freshet-sql/freshet/internal/server/casefile"
 	"github.com/freshet-sql/freshet/internal/testkit/spawned"
 	"github.com/freshet-sql/freshet/internal/testkit/wirecase"
@@ -49,18 +45,18 @@ func TestSamples(t *testing.T) {
 			after, err := casefile.Read(sample.After())
 			must(t, err)
 			t.Run("checkpoint", func(t *testing.T) {
-				target, _ := open(t, withoutFirstLog(t, sample))
+				target, _ := Open(t, withoutFirstLog(t, sample))
 				must(t, after.Run(target))
 			})
 			t.Run("log", func(t *testing.T) {
-				target, _ := open(t, withoutCheckpoint(t, sample))
+				target, _ := Open(t, withoutCheckpoint(t, sample))
 				must(t, after.Run(target))
 			})
 			t.Run("reopened", func(t *testing.T) {
 				dir := unpack(t, sample, "")
-				_, stop := open(t, dir)
+				_, stop := Open(t, dir)
 				stop() // which writes a checkpoint in the current format
-				target, _ := open(t, dir)
+				target, _ := Open(t, dir)
 				must(t, after.Run(target))
 			})
 		})
@@ -69,7 +65,7 @@ func TestSamples(t *testing.T) {
 
 // withoutFirstLog leaves no way to rebuild the state, so the checkpoint itself has to load.
 func withoutFirstLog(t *testing.T, sample Sample) string {
-	return unpack(t, sample, "00000000000000000001.log")
+	return unpack(t, sample, FirstLog)
 }
 
 // withoutCheckpoint has every entry replayed, the definitions included.
@@ -90,26 +86,11 @@ func unpack(t *testing.T, sample Sample, remove string) string {
 	return dir
 }
 
-// open recovers an engine from a data directory. It ends with the test, or earlier at stop.
-func open(t *testing.T, dir string) (target casefile.Target, stop func()) {
-	data, err := store.Open(dir, store.Options{})
-	must(t, err)
-	host := host.New(engine.Options{ManualClock: true})
-	local := casefile.NewLocal(t.Context(), host)
-	stop = sync.OnceFunc(func() {
-		local.Close()
-		must(t, data.Close())
-	})
-	t.Cleanup(stop)
-	must(t, host.Recover(t.Context(), host.Durability{Log: data, Warn: func(err error) { t.Log(err) }}))
-	return local, stop
-}
-
 // correctRows takes the rows from a replay, so that a checkpoint which loads wrongly still fails.
 func correctRows(t *testing.T, sample Sample) {
 	after, err := casefile.Read(sample.After())
 	must(t, err)
-	target, _ := open(t, withoutCheckpoint(t, sample))
+	target, _ := Open(t, withoutCheckpoint(t, sample))
 	text, err := after.Update(target)
 	must(t, err)
 	must(t, os.WriteFile(sample.After(), []byte(text), 0o666))
@@ -160,6 +141,7 @@ func TestRecord(t *testing.T) {
 			_, err = Run(target, script.Before)
 			must(t, err)
 			// All that was acknowledged is on disk and the server is idle, so these are the files that a kill leaves.
+			// The same server goes on, so that the expected rows owe nothing to a recovery.
 			sample := Sample(filepath.Join(root, *record, name))
 			must(t, sample.Pack(script.Before, dir))
 			must(t, sample.RecordAfter(target, script.After))

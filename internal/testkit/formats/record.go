@@ -19,7 +19,6 @@ func Run(target casefile.Target, statements string) (string, error) {
 }
 
 // RecordAfter writes the sample's case file: the statements, and then all that each stream and table holds.
-// The target is the server whose files were packed, so the rows are those of a run that never stopped.
 func (s Sample) RecordAfter(target casefile.Target, statements string) error {
 	continued, err := Run(target, statements)
 	if err != nil {
@@ -39,6 +38,9 @@ func (s Sample) RecordAfter(target casefile.Target, statements string) error {
 	results, err := Run(target, selects.String())
 	if err != nil {
 		return err
+	}
+	if s.isServer() { // shards and brokers keep no order between keys
+		results = strings.ReplaceAll(results, "\n--|", "\n--~")
 	}
 	return os.WriteFile(s.After(), []byte(continued+results), 0o666)
 }

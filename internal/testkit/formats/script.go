@@ -12,8 +12,11 @@ import (
 	"time"
 )
 
-// Script is the statements of a sample, before and after its files are stored.
-type Script struct{ Before, After string }
+// Script is the statements of a sample.
+type Script struct {
+	File          string // the query file that the server starts with, each time
+	Before, After string // what a client sends before and after the files are stored
+}
 
 var blankLines = regexp.MustCompile(`\n{3,}`)
 
@@ -34,12 +37,16 @@ func ReadScript(root, name string) (Script, error) {
 	if _, err := frame.New("script").Parse(string(body)); err != nil {
 		return Script{}, err
 	}
+	file, err := expand(frame, "file")
+	if err != nil {
+		return Script{}, err
+	}
 	before, err := expand(frame, "before")
 	if err != nil {
 		return Script{}, err
 	}
 	after, err := expand(frame, "after")
-	return Script{before, after}, err
+	return Script{file, before, after}, err
 }
 
 func expand(frame *template.Template, part string) (string, error) {
