@@ -71,14 +71,6 @@ func TestStoredServers(t *testing.T) {
 func resumeSample(t *testing.T, sample formats.Sample) casefile.Target {
 	t.Chdir(t.TempDir())
 	must(t, sample.Unpack("."))
-	// Without the first log nothing can be rebuilt, so the checkpoints themselves have to load.
-	for _, dir := range []string{"data", "data/*"} {
-		logs, err := filepath.Glob(filepath.Join(dir, formats.FirstLog))
-		must(t, err)
-		for _, log := range logs {
-			must(t, os.Remove(log))
-		}
-	}
 	return storedServers()[filepath.Base(string(sample))].resume(t).target(t)
 }
 
@@ -141,7 +133,17 @@ func (s scripted) record(t *testing.T, root string) formats.Script {
 	return script
 }
 
-func (s scripted) resume(t *testing.T) *process { return s.start(t)[0] }
+func (s scripted) resume(t *testing.T) *process {
+	// Without the first log nothing can be rebuilt, so the checkpoints themselves have to load.
+	for _, dir := range []string{"data", "data/*"} {
+		logs, err := filepath.Glob(filepath.Join(dir, formats.FirstLog))
+		must(t, err)
+		for _, log := range logs {
+			must(t, os.Remove(log))
+		}
+	}
+	return s.start(t)[0]
+}
 
 func (s scripted) start(t *testing.T) (nodes []*process) {
 	flags := queryFile + " " + s.flags
