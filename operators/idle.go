@@ -1,14 +1,20 @@
 package operators
 
-import "github.com/freshet-sql/freshet/internal/data/column"
+import (
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/state"
+)
 
 // Idle finds the slots that have had no row for a period of clock time, as @purge
 // and timeouts need. With a zero Period it does nothing and holds nothing.
 type Idle struct {
 	Period int64
 
-	slots column.Queues // all in queue 0
+	slots state.Queues // all in queue 0
 }
+
+// Declare makes the watched slots state. They are slots of the given scope.
+func (i *Idle) Declare(of state.Scope, name string) { i.slots.Declare(of.Single(), name, of) }
 
 // Touch notes that a slot got a row. Times never go back.
 func (i *Idle) Touch(slot int32, now int64) {

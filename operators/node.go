@@ -8,11 +8,15 @@ import (
 // Node is an operator's place in a plan. It holds no state and does not change
 // once planned, so several engines may run the same node.
 type Node struct {
+	// ID names the node's state within its definition. It follows from what the node means, not from its place.
+	ID     string
 	Name   string // such as "asof join"
 	Detail string // its arguments, for explain
 	Query  *Query // nil for a stream or a table
 	Schema column.Schema
-	New    func(Context) (Operator, error)
+	Spec   Spec
+	// Provides are functions that the operator's expressions call, beside the built-in ones.
+	Provides []Provider
 
 	// Inputs are numbered by port. A node hands each row to its readers in the
 	// order in which they were planned.
@@ -32,6 +36,20 @@ type Node struct {
 
 	// Unbounded says what makes the state grow without limit, if anything does.
 	Unbounded string
+}
+
+// Provider gives an operator's expressions a function, such as a search of a table.
+type Provider interface{ Provide(Context) error }
+
+// New returns the node's operator, with empty state.
+func (n *Node) New(ctx Context) (Operator, error) {
+	for _, provider := range n.Provides {
+		err := provider.Provide(ctx)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return n.Spec.New(ctx)
 }
 
 // Input is where a port's rows come from.

@@ -4,7 +4,8 @@
 // An operator is a deterministic state machine. It reads no wall clock, starts no
 // goroutine and does no I/O, and its output is that of taking one row at a time,
 // however the rows were cut into batches. It keeps its state by partition slot
-// (column.Meta.Part), so one operator serves every key of a partition.
+// (column.Meta.Part), so one operator serves every key of a partition. It declares
+// that state in Context.State when it is made, and the engine saves, loads and measures it.
 //
 // This package is part of the engine. Programs use the root package, freshet.
 package operators
@@ -14,7 +15,14 @@ import (
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
+	"github.com/freshet-sql/freshet/internal/data/state"
 )
+
+// Spec describes an operator. It is plain data, with no function value in it, so plans can be compared.
+type Spec interface {
+	// New returns an operator with empty state.
+	New(Context) (Operator, error)
+}
 
 // Operator is the least that a node of the plan does. It is told of more by
 // also implementing the interfaces below.
@@ -22,20 +30,7 @@ type Operator interface {
 	// Push takes rows, never none, on a numbered input. It borrows b until it
 	// returns and must not change it. All rows arrive at the same Context.Now.
 	Push(port int, b *column.Batch)
-	// Save writes the state by value, never by slot or handle.
-	Save(*column.Encoder)
-	// Load reads what Save wrote into a new operator. The engine restores timers.
-	Load(*column.Decoder)
 }
-
-// Stateless is embedded by operators with nothing to save.
-type Stateless struct{}
-
-// Save writes nothing.
-func (Stateless) Save(*column.Encoder) {}
-
-// Load reads nothing.
-func (Stateless) Load(*column.Decoder) {}
 
 // Interleaver takes the rows of several inputs in one call. Without it, inputs
 // that alternate are pushed a few rows at a time.
@@ -59,8 +54,8 @@ type BatchEnder interface{ EndBatch() }
 // Flusher is told that an input has ended for now, in every partition. More rows may follow.
 type Flusher interface{ Flush(port int) }
 
-// Forgetter drops all state of a partition, whose slot is then reused. Every
-// operator that keeps state by partition is one.
+// Forgetter drops all state of a partition, whose slot is then reused. It is for an operator that
+// has rows to reject or an index to mend: the engine clears the declared state of any other.
 type Forgetter interface{ Forget(part int32) }
 
 // Relation is an operator whose rows SQL can read.
@@ -82,7 +77,7 @@ type Reporter interface{ Report() Status }
 // Status says what an operator holds and why.
 type Status struct {
 	Rows  int // held
-	Bytes int // of all state, roughly
+	Bytes int // of all state; the engine fills it in
 
 	HasK bool
 	K    int64 // a reorder buffer's slack, in microseconds
@@ -119,6 +114,8 @@ type Context interface {
 	// asked for, so an operator asks again for its next time when it fires.
 	Wake(part int32, at int64)
 
+	// State is where a new operator declares what it holds.
+	State() *state.Set
 	// Peer returns the operator of a node in Node.Reads or Node.Writes. It is valid
 	// for the current call.
 	Peer(*Node) Operator

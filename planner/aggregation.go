@@ -29,7 +29,7 @@ func (b *builder) defineAggregation(s *sql.DefineAggregation) error {
 	if err != nil {
 		return err
 	}
-	node := &operators.Node{Name: "aggregation", Detail: s.Name.Text, Schema: spec.Schema, New: spec.New}
+	node := &operators.Node{Name: "aggregation", Detail: s.Name.Text, Schema: spec.Schema, Spec: spec}
 	if spec.Levels[0].Keep == 0 {
 		node.Unbounded = "it keeps every bucket; @purge(@retentionPeriod(sec = '1 hour', ...)) drops old ones"
 	}

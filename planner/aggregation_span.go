@@ -45,7 +45,7 @@ func (b *builder) spanInto(sides [2]*joinSide, span *sql.AggregationRange) error
 		sides[i].held.span = append(sides[i].held.span, scalar.Column(len(fields), column.Long))
 		fields = append(fields, unnamedField(name, column.Long))
 	}
-	prober.rows = b.addNamed(&operators.Node{Name: "within", New: rollup.Span{Levels: levels, Columns: columns}.New}, fields, r)
+	prober.rows = b.addNamed(&operators.Node{Name: "within", Spec: rollup.Span{Levels: levels, Columns: columns}}, fields, r)
 	if prober.step != nil {
 		*prober.window, err = b.windowOver(prober.rows, *prober.step)
 	}

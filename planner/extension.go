@@ -42,7 +42,7 @@ func (b *builder) streamFunction(r rows, step sql.Step) (rows, error) {
 	spec := extension.Spec{Visible: len(r.fields), Stream: r.stream, Make: processors}
 	r = b.project(r, c.values, c.fields)
 	spec.Schema = r.schema()
-	return b.add(&operators.Node{Name: x.Name, Detail: formatAll(step.Args), New: spec.New}, r), nil
+	return b.add(&operators.Node{Name: x.Name, Detail: formatAll(step.Args), Spec: spec}, r), nil
 }
 
 func findExtension(step sql.Step) (extensions.Extension, error) {

@@ -51,7 +51,7 @@ func (b *builder) read(in *sql.StreamInput) (rows, error) {
 }
 
 func readNode(relation *catalog.Relation) *operators.Node {
-	return &operators.Node{Name: "read", Detail: relation.Name, Schema: relation.Schema, New: row.Pass}
+	return &operators.Node{Name: "read", Detail: relation.Name, Schema: relation.Schema, Spec: row.Pass{}}
 }
 
 // take adds a node that gets the rows of a relation from outside the definition.

@@ -50,7 +50,7 @@ func (b *builder) tokenize(r rows, step sql.Step, function string, element colum
 	r, columns := b.compute(r, array)
 	fields := append(r.fields[:len(r.fields):len(r.fields)], field{Field: element, qualifiers: r.fields[0].qualifiers})
 	expand := row.Expand{Schema: rows{fields: fields}.schema(), Array: columns[0]}
-	r = b.addNamed(&operators.Node{Name: name, Detail: formatAll(step.Args), New: expand.New}, fields, r)
+	r = b.addNamed(&operators.Node{Name: name, Detail: formatAll(step.Args), Spec: expand}, fields, r)
 	// No copy of the array goes any further.
 	kept := column.Sequence(len(fields))
 	return b.pick(r, append(kept[:columns[0]], kept[columns[0]+1:]...)), nil

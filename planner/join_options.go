@@ -75,7 +75,7 @@ const idleRightRows = "a key without left rows keeps all its right rows"
 func (p *joinPlan) asof(node *operators.Node) {
 	asof := join.Asof{Spec: p.spec, Sorted: p.order("delayed_time"),
 		Delay: p.options.duration("delayed_time", join.Never), Tolerance: p.options.duration("tolerance", join.Never)}
-	node.New, node.Unbounded = asof.New, p.unbounded("")
+	node.Spec, node.Unbounded = asof, p.unbounded("")
 	if p.timed() && !asof.Sorted {
 		node.Unbounded = p.unbounded(idleRightRows)
 	}
@@ -104,8 +104,8 @@ func (p *joinPlan) window(defaultDelay int64) (w join.Window, unbounded string) 
 }
 
 func (p *joinPlan) equi(node *operators.Node, defaultDelay int64) {
-	node.New = join.Equi{Spec: p.spec, GarbageSize: p.options.count("garbage_size", defaultGarbageSize),
-		MaxDelay: p.options.duration("max_delayed_time", defaultDelay)}.New
+	node.Spec = join.Equi{Spec: p.spec, GarbageSize: p.options.count("garbage_size", defaultGarbageSize),
+		MaxDelay: p.options.duration("max_delayed_time", defaultDelay)}
 }
 
 var matches = map[string]join.Match{"first": join.MatchFirst, "last": join.MatchLast, "all": join.MatchAll}
@@ -119,7 +119,7 @@ func (b *builder) lookup(p *joinPlan, node *operators.Node) error {
 	if p.table != nil {
 		return b.tableLookup(p, lookup, node)
 	}
-	node.New, node.Unbounded = lookup.New, p.unbounded("")
+	node.Spec, node.Unbounded = lookup, p.unbounded("")
 	if all {
 		node.Unbounded = p.unbounded("it keeps every right row")
 	}
@@ -138,13 +138,13 @@ func (b *builder) tableLookup(p *joinPlan, lookup join.Lookup, node *operators.N
 		}
 		spec.Filters = append(spec.Filters, filter)
 	}
-	node.New, node.Reads = spec.New, []*operators.Node{p.table.Node}
+	node.Spec, node.Reads = spec, []*operators.Node{p.table.Node}
 	return nil
 }
 
 func (p *joinPlan) semi(node *operators.Node) {
 	p.options.count("garbage_size", defaultGarbageSize)
-	node.New = join.Semi{Spec: p.spec, Match: matches[p.options.choice("match", "first", "last")]}.New
+	node.Spec = join.Semi{Spec: p.spec, Match: matches[p.options.choice("match", "first", "last")]}
 	node.Unbounded = p.unbounded("left rows wait for a match without limit")
 }
 
@@ -160,5 +160,5 @@ func (p *joinPlan) snapshot(node *operators.Node) {
 			p.refuse(name, "cannot be false with match = 'all'")
 		}
 	}
-	node.New = snapshot.New
+	node.Spec = snapshot
 }

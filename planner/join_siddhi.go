@@ -192,7 +192,7 @@ func (b *builder) joinSides(sides [2]*joinSide, kind sql.JoinKind, on sql.Expr, 
 	if on != nil {
 		details = append(details, "on "+sql.Format(on))
 	}
-	node.Detail, node.New = strings.Join(details, ", "), spec.New
+	node.Detail, node.Spec = strings.Join(details, ", "), spec
 	r := b.addNamed(node, slices.Concat(sides[0].rows.fields, sides[1].rows.fields), inputs...)
 	r.expires, r.batched, r.reorders = true, false, true
 	return r, nil

@@ -47,7 +47,7 @@ func (b *builder) windowJoin(in *sql.JoinInput, q *sql.StreamQuery) (rows, error
 	}
 
 	fields := p.windowOutput(&w, s, read)
-	s.r, err = b.filter(b.addJoin(p, &operators.Node{New: w.New, Unbounded: unbounded}, fields), after)
+	s.r, err = b.filter(b.addJoin(p, &operators.Node{Spec: w, Unbounded: unbounded}, fields), after)
 	if err != nil {
 		return rows{}, err
 	}

@@ -55,7 +55,7 @@ func (b *builder) let(r rows, q *sql.StreamQuery) (rows, error) {
 			return rows{}, err
 		}
 	}
-	node := &operators.Node{Name: "let", Detail: l.describe(), New: l.plan.New}
+	node := &operators.Node{Name: "let", Detail: l.describe(), Spec: l.plan}
 	if l.plan.Slice == 0 && slices.ContainsFunc(l.groupings, letGrouping.Lasts) {
 		node.Unbounded = b.keepsEvery("group")
 	}

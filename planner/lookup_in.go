@@ -77,15 +77,7 @@ func (q *query) allowSearches(node *operators.Node) {
 			node.Reads = append(node.Reads, s.Holder)
 		}
 		node.Detail, s.detail = strings.TrimSpace(node.Detail+" "+s.detail), ""
-	}
-	searches, create := slices.Clip(q.searches), node.New
-	node.New = func(ctx operators.Context) (operators.Operator, error) {
-		for _, s := range searches {
-			if err := s.Provide(ctx); err != nil {
-				return nil, err
-			}
-		}
-		return create(ctx)
+		node.Provides = append(node.Provides, s.Exists)
 	}
 }
 

@@ -55,7 +55,7 @@ func (b *builder) merge(in *sql.MergeInput, q *sql.StreamQuery) (rows, error) {
 	if def.MaxWait == 0 && o.find("max_wait") != nil {
 		def.MaxWait = 1 // 0 would wait for ever
 	}
-	node := &operators.Node{Name: "merge", Detail: strings.Join(def.Streams, ", ") + " time " + q.Time.Column.Name.Text, New: def.New}
+	node := &operators.Node{Name: "merge", Detail: strings.Join(def.Streams, ", ") + " time " + q.Time.Column.Name.Text, Spec: def}
 	return b.addNamed(node, union.fields, inputs...), o.done()
 }
 

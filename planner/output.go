@@ -57,9 +57,9 @@ func (b *builder) output(r rows, q *sql.StreamQuery) error {
 		}
 	}
 	insert := row.Insert{KeepPartition: q.Output.Target.Inner}
-	node := &operators.Node{Name: "insert", Detail: "into " + target.Name, New: insert.New, Into: target.Node}
+	node := &operators.Node{Name: "insert", Detail: "into " + target.Name, Spec: insert, Into: target.Node}
 	if target.Kind == catalog.Table {
-		node.New, node.Into, node.Writes = table.Insert{Table: target.Node}.New, nil, []*operators.Node{target.Node}
+		node.Spec, node.Into, node.Writes = table.Insert{Table: target.Node}, nil, []*operators.Node{target.Node}
 	}
 	if target.Kind == catalog.Table && b.once == nil && !b.isDeletedFrom(target) {
 		node.Unbounded = "table " + target.Name + " keeps every row; a query that deletes from it, defined first, would bound it"
@@ -164,5 +164,5 @@ func (b *builder) partitionOutput(r rows, target *catalog.Relation, by sql.Expr)
 		}
 	}
 	def := let.Divide{Target: target.Name, Schema: target.Schema, By: value}
-	return b.add(&operators.Node{Name: "partition by", Detail: sql.Format(by), New: def.New}, r), nil
+	return b.add(&operators.Node{Name: "partition by", Detail: sql.Format(by), Spec: def}, r), nil
 }

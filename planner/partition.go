@@ -76,7 +76,7 @@ func (b *builder) partitionKeys(p *partition, s *sql.Partition) error {
 	if spec.Purge, err = purgePeriod(s.Annotations); err != nil {
 		return err
 	}
-	p.node = &operators.Node{Name: "partition", Detail: "with " + strings.Join(details, ", "), Query: p.label, New: spec.New}
+	p.node = &operators.Node{Name: "partition", Detail: "with " + strings.Join(details, ", "), Query: p.label, Spec: spec}
 	if spec.Purge == 0 && slices.ContainsFunc(s.Keys, func(key sql.PartitionKey) bool { return key.Value != nil }) {
 		p.node.Unbounded = "it keeps every key; @purge forgets idle ones"
 	}
@@ -138,9 +138,9 @@ func (p *partition) entrance(b *builder, stream *catalog.Relation) rows {
 	if planned {
 		return r
 	}
-	node := &operators.Node{Name: "to every key", Detail: stream.Name, New: partitions.Broadcast, Reads: []*operators.Node{p.node}}
+	node := &operators.Node{Name: "to every key", Detail: stream.Name, Spec: partitions.Broadcast{}, Reads: []*operators.Node{p.node}}
 	if route, keyed := p.routes[stream]; keyed {
-		node = &operators.Node{Name: "route", Detail: stream.Name, New: route.New, Writes: []*operators.Node{p.node}}
+		node = &operators.Node{Name: "route", Detail: stream.Name, Spec: route, Writes: []*operators.Node{p.node}}
 	}
 	r = b.take(node, stream)
 	node.Query, p.entrances[stream] = p.label, r
@@ -167,7 +167,7 @@ func (b *builder) defineInnerStream(name sql.RelationName, schema column.Schema)
 	if _, err := b.innerStream(name); err == nil || b.partition == nil {
 		return
 	}
-	node := &operators.Node{Name: "stream", Detail: name.String(), Schema: schema, New: row.Pass}
+	node := &operators.Node{Name: "stream", Detail: name.String(), Schema: schema, Spec: row.Pass{}}
 	b.add(node)
 	node.Query = b.partition.label
 	b.partition.inner = append(b.partition.inner,

@@ -53,7 +53,7 @@ func (b *builder) pattern(in *sql.PatternInput, q *sql.StreamQuery) (rows, error
 		return rows{}, err
 	}
 	p.computeColumns()
-	node := &operators.Node{Name: "pattern", Detail: p.describe(), New: p.spec.New}
+	node := &operators.Node{Name: "pattern", Detail: p.describe(), Spec: &p.spec}
 	if in.Sequence {
 		node.Name = "sequence"
 	}

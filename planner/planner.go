@@ -13,6 +13,7 @@ import (
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
+	"github.com/freshet-sql/freshet/internal/data/state"
 	"github.com/freshet-sql/freshet/operators"
 	"github.com/freshet-sql/freshet/operators/row"
 	"github.com/freshet-sql/freshet/sql"
@@ -44,6 +45,12 @@ func Define(c *catalog.Catalog, statement sql.Statement, names []string) ([]*cat
 		return nil, err
 	}
 	b.warnOfUnbounded()
+	for _, d := range append(b.implied, b.def) {
+		var ids state.Names
+		for _, node := range d.Nodes {
+			node.ID = ids.Unique(node.Name)
+		}
+	}
 	b.place()
 	return append(b.implied, b.def), nil
 }
@@ -107,7 +114,7 @@ func Once(c *catalog.Catalog, q *sql.StreamQuery, params *scalar.Params) (*OneOf
 
 // start returns the single row without columns that sets an on-demand query going.
 func (b *builder) start() rows {
-	r := b.add(&operators.Node{Name: "start", New: row.Pass})
+	r := b.add(&operators.Node{Name: "start", Spec: row.Pass{}})
 	b.once.Start = r.node
 	return r
 }

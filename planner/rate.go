@@ -43,7 +43,7 @@ func (b *builder) rated(q *sql.StreamQuery) (rows, error) {
 		node.Unbounded = "its output rate remembers every group"
 	}
 	def.Input = r.schema()
-	node.New = def.New
+	node.Spec = def
 	r = b.addNamed(node, r.fields[:def.Width], r)
 	r.expires = false
 	return r, nil

@@ -21,7 +21,7 @@ func (b *builder) filter(r rows, condition sql.Expr) (rows, error) {
 	}
 	r.strays = r.strays || r.expires && bound.Volatile()
 	filter := row.Filter{Condition: bound, KeepResets: r.expires}
-	return b.add(&operators.Node{Name: "filter", Detail: sql.Format(condition), New: filter.New}, r), nil
+	return b.add(&operators.Node{Name: "filter", Detail: sql.Format(condition), Spec: filter}, r), nil
 }
 
 // project replaces the columns by the values of expressions, one for each field.
@@ -39,7 +39,7 @@ func (b *builder) project(r rows, values []*scalar.Expr, fields []field) rows {
 		r.fields = fields
 		return r
 	}
-	return b.addNamed(&operators.Node{Name: "project", Detail: strings.Join(details, ", "), New: row.Project(values).New}, fields, r)
+	return b.addNamed(&operators.Node{Name: "project", Detail: strings.Join(details, ", "), Spec: row.Project(values)}, fields, r)
 }
 
 // pick keeps only the given columns.
@@ -104,7 +104,7 @@ func (b *builder) pickVisible(r rows) rows {
 
 // keepKinds drops the rows of other kinds.
 func (b *builder) keepKinds(r rows, kinds row.Kinds) rows {
-	return b.add(&operators.Node{Name: "keep kinds", New: kinds.New}, r)
+	return b.add(&operators.Node{Name: "keep kinds", Spec: kinds}, r)
 }
 
 // currentRows takes the rows of a window as those of a stream.

@@ -51,7 +51,7 @@ func (b *builder) crossSection(r rows, q *sql.StreamQuery) (rows, error) {
 		node.Detail += ": " + s.describe()
 	}
 	def.Selection = s.Selection
-	if node.New = def.New; !cs.LastBatchOnly {
+	if node.Spec = def; !cs.LastBatchOnly {
 		node.Unbounded = b.keepsEvery("key")
 	}
 	out := b.addNamed(node, s.fields, r)

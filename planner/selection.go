@@ -34,7 +34,7 @@ func (b *builder) addSelection(s *selecting) rows {
 	}
 	selector := aggregate.Selector{Selection: s.Selection, Removal: s.removal(), Kinds: wantedKinds(q), Purge: b.query.purge}
 	selector.EnterLast = hasExpressionWindow(q)
-	node := &operators.Node{Name: "select", Detail: s.describe(), New: selector.New}
+	node := &operators.Node{Name: "select", Detail: s.describe(), Spec: selector}
 	if len(s.Calls) > 0 {
 		node.Name = "aggregate"
 	}

@@ -37,7 +37,7 @@ func (b *builder) defineTable(s *sql.DefineTable) error {
 			return err
 		}
 	}
-	relation.Node = b.add(&operators.Node{Name: "table", Detail: relation.Name, Schema: schema, New: def.New}).node
+	relation.Node = b.add(&operators.Node{Name: "table", Detail: relation.Name, Schema: schema, Spec: def}).node
 	return b.declare(s.Name.Pos, relation)
 }
 

@@ -48,7 +48,7 @@ func (b *builder) changeTable(r rows, out *sql.Output) error {
 	}
 	var how string
 	write.Lookup, how = m.lookup(r.schema(), heldIn(target))
-	b.add(&operators.Node{Name: name, Detail: target.Name + " " + how, New: write.New, Writes: []*operators.Node{target.Node}}, r)
+	b.add(&operators.Node{Name: name, Detail: target.Name + " " + how, Spec: write, Writes: []*operators.Node{target.Node}}, r)
 	b.writes(target)
 	return nil
 }

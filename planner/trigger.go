@@ -32,6 +32,6 @@ func (b *builder) defineTrigger(s *sql.DefineTrigger) error {
 	relation := newStream(s.Name.Text, trigger.Schema(), stream.DefaultRetention)
 	relation.Kind, relation.Annotations, relation.AtStart = catalog.Trigger, s.Annotations, atStart
 	b.add(relation.Node)
-	b.add(&operators.Node{Name: "trigger", Detail: detail, Schema: relation.Schema, New: def.New, Into: relation.Node})
+	b.add(&operators.Node{Name: "trigger", Detail: detail, Schema: relation.Schema, Spec: def, Into: relation.Node})
 	return b.declare(s.Name.Pos, relation)
 }

@@ -25,8 +25,7 @@ func (b *builder) window(r rows, step sql.Step) (rows, error) {
 		}
 		b.warnOfPartialBatch(q)
 	}
-	open := func(ctx operators.Context) (operators.Operator, error) { return def.New(ctx) } // as narrow leaves it
-	r = b.add(&operators.Node{Name: "window", Detail: describeWindow(step), New: open, Unbounded: def.Unbounded}, r)
+	r = b.add(&operators.Node{Name: "window", Detail: describeWindow(step), Spec: &def, Unbounded: def.Unbounded}, r)
 	b.query.window = plannedWindow{r.node, &def}
 	r.windowed = windowed{expires: true, batched: def.Batches, reorders: def.Reorders, strays: def.Strays}
 	return r, nil
@@ -114,6 +113,6 @@ func (b *builder) defineWindow(s *sql.DefineWindow) error {
 	def.Emits, relation.Batches, relation.Reorders = kindsOf(s.Events), def.Batches, def.Reorders
 	relation.Strays = def.Strays || !def.Emits.Has(column.Current)
 	relation.Node = b.add(&operators.Node{Name: "window", Detail: s.Name.Text + " " + describeWindow(s.Window),
-		Schema: schema, New: def.New, Unbounded: def.Unbounded}).node
+		Schema: schema, Spec: &def, Unbounded: def.Unbounded}).node
 	return b.declare(s.Name.Pos, relation)
 }

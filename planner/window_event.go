@@ -40,7 +40,7 @@ func (b *builder) eventWindow(in *sql.StreamInput, q *sql.StreamQuery) (rows, er
 		return rows{}, err
 	}
 	def.Selection = s.Selection
-	node := &operators.Node{Name: sql.Fold(step.Name.Text), Detail: "(" + formatAll(step.Args) + ") " + s.describe(), New: def.New}
+	node := &operators.Node{Name: sql.Fold(step.Name.Text), Detail: "(" + formatAll(step.Args) + ") " + s.describe(), Spec: def}
 	if len(s.GroupBy) > 0 && (def.Fill || aggregate.Lasting(s.Calls)) {
 		node.Unbounded = b.keepsEvery("group")
 	}

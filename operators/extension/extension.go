@@ -9,6 +9,7 @@ package extension
 import (
 	"github.com/freshet-sql/freshet/extensions"
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/state"
 	"github.com/freshet-sql/freshet/operators"
 )
 
@@ -22,7 +23,9 @@ type Spec struct {
 
 // New returns the operator.
 func (s Spec) New(ctx operators.Context) (operators.Operator, error) {
-	return &operator{Spec: s, ctx: ctx, store: column.NewStore(s.Schema), out: column.NewBatch(s.Schema), input: column.NoRow}, nil
+	o := &operator{Spec: s, ctx: ctx, store: column.NewStore(s.Schema), out: column.NewBatch(s.Schema), input: column.NoRow}
+	state.DeclareOpaque(ctx.State().Single(), "processors", o)
+	return o, nil
 }
 
 type operator struct {
@@ -99,7 +102,7 @@ func (o *operator) Forget(part int32) {
 }
 
 func (o *operator) Report() operators.Status {
-	status := operators.Status{Rows: o.store.Len(), Bytes: o.store.Bytes(), WaitingFor: o.Stream}
+	status := operators.Status{Rows: o.store.Len(), WaitingFor: o.Stream}
 	for _, p := range o.processors {
 		if slack, ok := p.(extensions.Slack); ok {
 			status.HasK, status.K = true, max(status.K, slack.Slack().Microseconds())
@@ -115,6 +118,9 @@ func (o *operator) Report() operators.Status {
 	}
 	return status
 }
+
+// Bytes counts the rows. What a processor keeps beside them cannot be seen.
+func (o *operator) Bytes() int { return o.store.Bytes() }
 
 func (o *operator) Save(e *column.Encoder) {
 	for part := range o.ctx.Partitions() {

@@ -30,7 +30,6 @@ func (t TableLookup) New(ctx operators.Context) (operators.Operator, error) {
 
 type tableLookup struct {
 	TableLookup
-	operators.Stateless
 	ctx        operators.Context
 	conditions []*operators.Evaluator
 

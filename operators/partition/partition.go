@@ -9,6 +9,7 @@ package partition
 
 import (
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/state"
 	"github.com/freshet-sql/freshet/operators"
 )
 
@@ -20,14 +21,25 @@ type Spec struct {
 
 // New returns the operator.
 func (s Spec) New(ctx operators.Context) (operators.Operator, error) {
-	return &keyring{ctx: ctx, keys: column.NewSharedKeys([]column.Type{s.Key}), idle: operators.Idle{Period: s.Purge}}, nil
+	k := &keyring{ctx: ctx, idle: operators.Idle{Period: s.Purge}}
+	k.keys = state.NewKeys(ctx.State().Single(), "keys", []column.Type{s.Key})
+	k.idle.Declare(k.keys.Scope(), "idle")
+	k.keys.Scope().AfterLoad(k.markAllStarted)
+	return k, nil
 }
 
+// keyring holds the keys of a partition. The members have been told of the start of each.
 type keyring struct {
 	ctx     operators.Context
-	keys    *column.Keys
-	started []bool // by slot
+	keys    *state.Keys
 	idle    operators.Idle
+	started []bool // by slot: false only between adding a key and telling the members
+}
+
+func (k *keyring) markAllStarted() {
+	for slot := range k.keys.All() {
+		*column.At(&k.started, slot) = true
+	}
 }
 
 var keyColumn = []int{0}
@@ -68,23 +80,9 @@ func (k *keyring) Timer(int32) {
 		k.started[slot] = false
 	}
 	k.wake()
-	operators.ShrinkIfSparse(k.ctx, k.keys)
+	operators.ShrinkIfSparse(k.ctx, &k.keys.Keys)
 }
 
 func (k *keyring) Push(int, *column.Batch) {}
 
-func (k *keyring) Keys() *column.Keys { return k.keys }
-
-func (k *keyring) Report() operators.Status {
-	return operators.Status{Bytes: k.keys.Bytes()}
-}
-
-func (k *keyring) Save(e *column.Encoder) {
-	k.keys.Save(e, func(int32) {})
-	k.idle.Save(e, k.keys)
-}
-
-func (k *keyring) Load(d *column.Decoder) {
-	k.keys.Load(d, func(slot int32) { *column.At(&k.started, slot) = true })
-	k.idle.Load(d, k.keys)
-}
+func (k *keyring) Keys() *column.Keys { return &k.keys.Keys }

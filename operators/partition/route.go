@@ -31,7 +31,6 @@ func (r Route) New(ctx operators.Context) (operators.Operator, error) {
 
 type route struct {
 	Route
-	operators.Stateless
 	ctx    operators.Context
 	values *operators.Evaluator
 
@@ -81,11 +80,15 @@ func (r *route) choose(b, values *column.Batch) {
 	}
 }
 
-// Broadcast returns the operator that sends each row of a stream without a key to every partition.
-func Broadcast(ctx operators.Context) (operators.Operator, error) { return &broadcast{ctx: ctx}, nil }
+// Broadcast describes the operator that sends each row of a stream without a key to every partition.
+type Broadcast struct{}
+
+// New returns the operator.
+func (Broadcast) New(ctx operators.Context) (operators.Operator, error) {
+	return &broadcast{ctx: ctx}, nil
+}
 
 type broadcast struct {
-	operators.Stateless
 	ctx   operators.Context
 	rows  []int32
 	parts []int32

@@ -1,7 +1,10 @@
 package rate
 
 import (
+	"cmp"
+
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/state"
 	"github.com/freshet-sql/freshet/operators"
 )
 
@@ -9,13 +12,21 @@ import (
 type first struct {
 	Definition
 	ctx   operators.Context
-	keys  *column.Keys
-	seen  []int64        // by slot: the rows of the stretch so far
-	quiet operators.Idle // ends the stretches of a rate in time, and those of idle groups
+	keys  *state.Keys
+	seen  state.Values[int64] // by slot: the rows of the stretch so far
+	quiet operators.Idle      // ends the stretches of a rate in time, and those of idle groups
 
 	keep   []int32
 	shown  column.Batch
 	picker operators.Picker
+}
+
+func newFirst(d Definition, ctx operators.Context) *first {
+	f := &first{Definition: d, ctx: ctx, quiet: operators.Idle{Period: cmp.Or(d.Every, d.Purge)}}
+	f.keys = state.NewKeys(ctx.State().ByPartition(), "muted groups", d.Input.Pick(d.Key).Types())
+	f.seen.Declare(f.keys.Scope(), "rows seen")
+	f.quiet.Declare(f.keys.Scope(), "idle")
+	return f
 }
 
 func (f *first) Push(_ int, b *column.Batch) {
@@ -26,8 +37,9 @@ func (f *first) Push(_ int, b *column.Batch) {
 	f.keep = f.keep[:0]
 	for row := range b.Len() {
 		slot := f.keys.Slot(b, f.Key, row)
-		seen := column.At(&f.seen, slot)
-		if *seen++; *seen == 1 {
+		seen := f.seen.At(slot)
+		*seen++
+		if *seen == 1 {
 			f.keep = append(f.keep, int32(row))
 		}
 		if *seen == 1 || f.Events > 0 {
@@ -51,18 +63,4 @@ func (f *first) Forget(part int32) {
 	for slot := range f.keys.In(part) {
 		f.unmute(slot)
 	}
-}
-
-func (f *first) Report() operators.Status {
-	return operators.Status{Bytes: f.keys.Bytes() + 8*len(f.seen)}
-}
-
-func (f *first) Save(e *column.Encoder) {
-	f.keys.Save(e, func(slot int32) { e.Int(f.seen[slot]) })
-	f.quiet.Save(e, f.keys)
-}
-
-func (f *first) Load(d *column.Decoder) {
-	f.keys.Load(d, func(slot int32) { *column.At(&f.seen, slot) = d.Int() })
-	f.quiet.Load(d, f.keys)
 }

@@ -2,6 +2,7 @@ package rate
 
 import (
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/state"
 	"github.com/freshet-sql/freshet/operators"
 )
 
@@ -9,28 +10,50 @@ import (
 type holding struct {
 	Definition
 	ctx   operators.Context
-	store *column.Store
-	held  column.Lists  // by partition
-	index *column.Index // by Key; nil for All
+	store *state.Rows
+	held  state.Lists   // by partition: every row of the store, oldest first
+	index *column.Index // of the held rows by Key; nil for All
 	// progress has, by partition, the rows since the last release, or for a rate
 	// in time the next tick. That falls behind while nothing is held.
-	progress []int64
+	progress state.Values[int64]
 
 	out     *column.Batch
 	handles []int32 // of the rows of out
+}
+
+func newHolding(d Definition, ctx operators.Context) *holding {
+	h := &holding{Definition: d, ctx: ctx, out: column.NewBatch(d.Input[:d.Width])}
+	byPartition := ctx.State().ByPartition()
+	h.store = state.NewRows(byPartition, "rows", d.Input)
+	h.held.Declare(byPartition, "held", h.store.Scope())
+	h.progress.Declare(byPartition, "progress")
+	if d.Mode != All {
+		h.index = column.NewIndex(&h.store.Store, d.Key)
+		byPartition.Derived(h.index)
+		byPartition.AfterLoad(h.indexHeldRows)
+	}
+	return h
+}
+
+func (h *holding) indexHeldRows() {
+	for part := range h.ctx.Partitions() {
+		for handle := h.held.First(part); handle != column.NoRow; handle = h.held.Next(handle) {
+			h.index.Add(part, handle)
+		}
+	}
 }
 
 func (h *holding) repeats() bool { return h.Mode >= Latest }
 
 func (h *holding) Start(part int32) {
 	if h.Every > 0 {
-		*column.At(&h.progress, part) = h.ctx.Now()
+		*h.progress.At(part) = h.ctx.Now()
 	}
 }
 
 func (h *holding) Push(_ int, b *column.Batch) {
 	for row, meta := range b.Meta {
-		progress := column.At(&h.progress, meta.Part)
+		progress := h.progress.At(meta.Part)
 		if h.Every > 0 && h.held.Len(meta.Part) == 0 {
 			h.wakeForTick(meta.Part)
 		}
@@ -38,7 +61,8 @@ func (h *holding) Push(_ int, b *column.Batch) {
 		if h.Events == 0 {
 			continue
 		}
-		if *progress++; *progress == h.Events {
+		*progress++
+		if *progress == h.Events {
 			*progress = 0
 			h.release(meta)
 		}
@@ -123,36 +147,19 @@ func (h *holding) emit() {
 func (h *holding) Forget(part int32) {
 	for handle := h.held.First(part); handle != column.NoRow && !h.repeats(); handle = h.held.Next(handle) {
 		h.ctx.Reject(operators.Rejection{Reason: operators.Unmatched, Detail: "the output rate still held it when its partition was purged",
-			Schema: h.Input[:h.Width], Row: operators.HeldRow(h.store, handle)})
+			Schema: h.Input[:h.Width], Row: operators.HeldRow(&h.store.Store, handle)})
 	}
 	h.dropAll(part)
 	h.store.Recycle()
-	*column.At(&h.progress, part) = 0
+	*h.progress.At(part) = 0
 }
 
 func (h *holding) Report() operators.Status {
-	status := operators.Status{Rows: h.store.Len(), Bytes: h.store.Bytes() + h.held.Bytes()}
-	if h.index != nil {
-		status.Bytes += h.index.Bytes()
-	}
+	status := operators.Status{Rows: h.store.Len()}
 	if h.Events > 0 {
-		status.AddWaiting(h.ctx, h.store, &h.held, "more rows")
+		status.AddWaiting(h.ctx, &h.store.Store, &h.held.Lists, "more rows")
 	} else if !h.repeats() {
-		status.AddWaiting(h.ctx, h.store, &h.held, "the clock")
+		status.AddWaiting(h.ctx, &h.store.Store, &h.held.Lists, "the clock")
 	}
 	return status
-}
-
-func (h *holding) Save(e *column.Encoder) {
-	operators.SavePartitions(h.ctx, e, func(part int32) {
-		e.Int(*column.At(&h.progress, part))
-		h.store.SaveList(e, &h.held, part)
-	})
-}
-
-func (h *holding) Load(d *column.Decoder) {
-	operators.LoadPartitions(d, func(part int32) {
-		*column.At(&h.progress, part) = d.Int()
-		h.store.LoadEach(d, func(handle int32) { h.hold(part, handle) })
-	})
 }

@@ -7,8 +7,6 @@
 package rate
 
 import (
-	"cmp"
-
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/operators"
 )
@@ -44,12 +42,7 @@ type Definition struct {
 // New returns the operator.
 func (d Definition) New(ctx operators.Context) (operators.Operator, error) {
 	if d.Mode == First {
-		keys := column.NewKeys(d.Input.Pick(d.Key).Types())
-		return &first{Definition: d, ctx: ctx, keys: keys, quiet: operators.Idle{Period: cmp.Or(d.Every, d.Purge)}}, nil
+		return newFirst(d, ctx), nil
 	}
-	h := &holding{Definition: d, ctx: ctx, store: column.NewStore(d.Input), out: column.NewBatch(d.Input[:d.Width])}
-	if d.Mode != All {
-		h.index = column.NewIndex(h.store, d.Key)
-	}
-	return h, nil
+	return newHolding(d, ctx), nil
 }

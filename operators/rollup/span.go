@@ -23,7 +23,6 @@ func (s Span) New(ctx operators.Context) (operators.Operator, error) {
 
 type span struct {
 	Span
-	operators.Stateless
 	ctx    operators.Context
 	values []column.Value
 	bounds [3]column.Vector

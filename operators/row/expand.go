@@ -18,7 +18,6 @@ func (e Expand) New(ctx operators.Context) (operators.Operator, error) {
 }
 
 type expand struct {
-	operators.Stateless
 	array int
 	ctx   operators.Context
 	rows  []int32

@@ -9,11 +9,13 @@ import (
 	"github.com/freshet-sql/freshet/operators"
 )
 
-// Pass returns an operator that hands rows on as they are.
-func Pass(ctx operators.Context) (operators.Operator, error) { return &pass{ctx: ctx}, nil }
+// Pass hands rows on as they are.
+type Pass struct{}
+
+// New returns the operator.
+func (Pass) New(ctx operators.Context) (operators.Operator, error) { return &pass{ctx: ctx}, nil }
 
 type pass struct {
-	operators.Stateless
 	ctx operators.Context
 }
 
@@ -29,7 +31,6 @@ func (p Project) New(ctx operators.Context) (operators.Operator, error) {
 }
 
 type project struct {
-	operators.Stateless
 	ctx     operators.Context
 	columns *operators.Evaluator
 }
@@ -49,7 +50,6 @@ func (f Filter) New(ctx operators.Context) (operators.Operator, error) {
 }
 
 type filter struct {
-	operators.Stateless
 	ctx        operators.Context
 	condition  *operators.Evaluator
 	keepResets bool
@@ -94,7 +94,6 @@ func (k Kinds) New(ctx operators.Context) (operators.Operator, error) {
 }
 
 type kindFilter struct {
-	operators.Stateless
 	ctx    operators.Context
 	kinds  Kinds
 	keep   []int32
@@ -123,7 +122,6 @@ func (i Insert) New(ctx operators.Context) (operators.Operator, error) {
 
 type insert struct {
 	Insert
-	operators.Stateless
 	ctx operators.Context
 	out column.Batch
 }

@@ -8,7 +8,10 @@
 package stream
 
 import (
+	"unsafe"
+
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/state"
 	"github.com/freshet-sql/freshet/operators"
 )
 
@@ -29,7 +32,12 @@ type Spec struct {
 
 // New returns a *Stream.
 func (s Spec) New(ctx operators.Context) (operators.Operator, error) {
-	return &Stream{spec: s, ctx: ctx}, nil
+	stream := &Stream{spec: s, ctx: ctx}
+	single := ctx.State().Single()
+	state.DeclareChunks(single, "retained", s.Schema, (*retained)(stream))
+	state.DeclareValue(single, "dropped", &stream.dropped)
+	single.BeforeSave(func() { stream.trim(true) })
+	return stream, nil
 }
 
 // Stream is the operator.
@@ -139,54 +147,27 @@ func (s *Stream) tooOld(meta column.Meta, now int64) bool {
 	return s.spec.Time > 0 && meta.Stamp <= now-s.spec.Time
 }
 
-// Report gives the size of the retained rows.
+// Report gives the number of retained rows.
 func (s *Stream) Report() operators.Status {
 	s.trim(true)
-	return operators.Status{Rows: int(s.rows), Bytes: int(s.bytes)}
+	return operators.Status{Rows: int(s.rows)}
 }
 
-// Save writes the retained rows.
-func (s *Stream) Save(e *column.Encoder) { s.Freeze()(e) }
+// retained is a stream as the state that it declares.
+type retained Stream
 
-// Freeze returns a Save of the rows as they are now, which may run beside the engine.
-func (s *Stream) Freeze() func(*column.Encoder) {
-	batches := s.Snapshot()
-	const metaBytes = 4 // of a row, mostly
-	dropped, size := s.dropped, int(s.bytes+metaBytes*s.rows)
-	return func(e *column.Encoder) {
-		e.Grow(size)
-		save(e, batches, dropped)
-	}
-}
+func (r *retained) Snapshot() []*column.Batch { return (*Stream)(r).Snapshot() }
 
-func save(e *column.Encoder, batches []*column.Batch, dropped int64) {
-	e.Int(dropped)
-	e.Count(len(batches))
-	for _, b := range batches {
-		e.Batch(b)
-		var last column.Meta
-		for _, meta := range b.Meta {
-			e.Int(meta.Stamp - last.Stamp)
-			e.Int(meta.ID - last.ID)
-			last = meta
+func (r *retained) AddChunk(b *column.Batch) { (*Stream)(r).retain(b) }
+
+// Bytes adds to the size that retention counts the Meta of each row and the pointer of each string.
+func (r *retained) Bytes() int {
+	const metaBytes, pointerBytes = int64(unsafe.Sizeof(column.Meta{})), 8
+	perRow := metaBytes
+	for _, field := range r.spec.Schema {
+		if field.Type.InTexts() {
+			perRow += pointerBytes
 		}
 	}
-}
-
-// Load reads what Save wrote.
-func (s *Stream) Load(d *column.Decoder) {
-	s.dropped = d.Int()
-	for range d.Count() {
-		b := d.Batch()
-		var meta column.Meta
-		for range b.Len() {
-			meta.Stamp += d.Int()
-			meta.ID += d.Int()
-			b.Meta = append(b.Meta, meta)
-		}
-		if d.Err() != nil {
-			return
-		}
-		s.retain(b)
-	}
+	return int(r.bytes + r.rows*perRow)
 }

@@ -39,7 +39,6 @@ func (w Write) New(ctx operators.Context) (operators.Operator, error) {
 
 type writer struct {
 	Write
-	operators.Stateless
 	ctx            operators.Context
 	finder         *probe.Finder
 	update, insert *operators.Evaluator
@@ -87,7 +86,6 @@ func (i Insert) New(ctx operators.Context) (operators.Operator, error) {
 
 type inserter struct {
 	Insert
-	operators.Stateless
 	ctx operators.Context
 }
 

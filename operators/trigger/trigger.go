@@ -8,6 +8,7 @@ import (
 
 	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/state"
 	"github.com/freshet-sql/freshet/operators"
 )
 
@@ -28,7 +29,9 @@ type Definition struct {
 
 // New returns the operator, which has no input.
 func (d Definition) New(ctx operators.Context) (operators.Operator, error) {
-	return &trigger{Definition: d, ctx: ctx, out: column.NewBatch(Schema())}, nil
+	t := &trigger{Definition: d, ctx: ctx, out: column.NewBatch(Schema())}
+	state.DeclareValue(ctx.State().Single(), "defined at", &t.defined)
+	return t, nil
 }
 
 type trigger struct {
@@ -67,6 +70,3 @@ func (t *trigger) wakeForNext(part int32) {
 		t.ctx.Wake(part, next)
 	}
 }
-
-func (t *trigger) Save(e *column.Encoder) { e.Word(t.defined) }
-func (t *trigger) Load(d *column.Decoder) { t.defined = d.Word() }

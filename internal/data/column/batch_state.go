@@ -90,7 +90,7 @@ func (d *Decoder) vector() Vector {
 	for i := range v.Nulls {
 		v.Nulls[i] = d.Bool()
 	}
-	if !v.Type.valid() {
+	if !v.Type.IsValid() {
 		d.Fail(ErrDamaged)
 	}
 	return v

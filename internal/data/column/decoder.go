@@ -28,6 +28,9 @@ func (d *Decoder) Err() error { return d.err }
 // More reports whether input is left.
 func (d *Decoder) More() bool { return len(d.rest) > 0 }
 
+// Rest returns the input that is left, without reading it.
+func (d *Decoder) Rest() []byte { return d.rest }
+
 // Fail records a fault that the caller found.
 func (d *Decoder) Fail(err error) {
 	if d.err == nil {

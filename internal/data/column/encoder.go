@@ -77,6 +77,9 @@ func (e *Encoder) Text(text string) {
 	e.buf = append(e.buf, text...)
 }
 
+// Append writes bytes that an Encoder wrote before.
+func (e *Encoder) Append(encoded []byte) { e.buf = append(e.buf, encoded...) }
+
 // Section writes what write does as a unit that a reader can skip.
 func (e *Encoder) Section(write func()) {
 	e.Word(0)

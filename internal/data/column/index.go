@@ -84,7 +84,7 @@ func (x *Index) AppendEqual(dst []int32, part int32, keys *Batch, row int) []int
 func (x *Index) Next(handle int32) int32 { return x.rows.Next(handle) }
 
 // Bytes estimates the memory of the index.
-func (x *Index) Bytes() int { return x.keys.Bytes() + x.rows.Bytes() + 4*len(x.slots) }
+func (x *Index) Bytes() int { return x.keys.Bytes() + x.rows.Bytes() + SliceBytes(x.slots) }
 
 // Indexes are those of one Store. Each is built when it is first asked for.
 type Indexes []*Index

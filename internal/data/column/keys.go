@@ -44,8 +44,11 @@ func (k *Keys) Len() int { return len(k.keys) - len(k.free) }
 // Cap returns a number above every slot.
 func (k *Keys) Cap() int { return len(k.keys) }
 
-// Bytes estimates the memory of the table.
-func (k *Keys) Bytes() int { return 16*len(k.table.buckets) + 24*len(k.keys) + 24*len(k.texts) }
+// Bytes returns the memory of the table.
+func (k *Keys) Bytes() int {
+	return SliceBytes(k.table.buckets) + SliceBytes(k.keys) + textsBytes(k.texts) +
+		SliceBytes(k.links) + SliceBytes(k.members) + SliceBytes(k.free)
+}
 
 // Slots returns the slot of each row's key, which is in the given columns, and
 // adds the new ones. The result is valid until the next Slots or Find.

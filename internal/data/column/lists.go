@@ -87,8 +87,8 @@ func (l *Lists) AppendTo(dst []int32, id int32) []int32 {
 	return dst
 }
 
-// Bytes estimates the memory of the lists.
-func (l *Lists) Bytes() int { return 8*len(l.links) + 12*len(l.lists) }
+// Bytes returns the memory of the lists.
+func (l *Lists) Bytes() int { return SliceBytes(l.links) + SliceBytes(l.lists) }
 
 // Rotate moves the front of a list that is not empty to its back, and returns it.
 func (l *Lists) Rotate(id int32) int32 {

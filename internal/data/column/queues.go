@@ -42,5 +42,5 @@ func (q *Queues) Since(item int32) int64 { return q.items[item].since }
 // AppendTo appends the items of a queue to dst, front first.
 func (q *Queues) AppendTo(dst []int32, id int32) []int32 { return q.lists.AppendTo(dst, id) }
 
-// Bytes estimates the memory of the queues.
-func (q *Queues) Bytes() int { return q.lists.Bytes() + 16*len(q.items) }
+// Bytes returns the memory of the queues.
+func (q *Queues) Bytes() int { return q.lists.Bytes() + SliceBytes(q.items) }

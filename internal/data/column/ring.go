@@ -52,6 +52,9 @@ func (r *Ring[T]) PopBack() T {
 	return *r.At(int(r.size))
 }
 
+// Room returns all the ring's places, used or not, to be measured.
+func (r *Ring[T]) Room() []T { return r.items }
+
 // Clear removes all items and keeps the memory.
 func (r *Ring[T]) Clear() { r.head, r.size = 0, 0 }
 

@@ -47,8 +47,14 @@ func NewStore(schema Schema) *Store {
 // Len returns the number of rows held and not released.
 func (s *Store) Len() int { return int(s.size) - len(s.free) - len(s.released) }
 
-// Bytes estimates the memory of the rows held.
-func (s *Store) Bytes() int { return s.Len() * (8*s.wordStride + 24*s.textStride) }
+// Bytes returns the memory of the store, with that of the places which wait for new rows.
+func (s *Store) Bytes() int {
+	total := SliceBytes(s.words) + textsBytes(s.texts) + SliceBytes(s.free) + SliceBytes(s.released)
+	for _, nulls := range s.nulls {
+		total += SliceBytes(nulls)
+	}
+	return total
+}
 
 func (s *Store) allocate() int32 {
 	if n := len(s.free); n > 0 {

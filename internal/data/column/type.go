@@ -74,7 +74,8 @@ func (t Type) Tick() int64 {
 	return 0
 }
 
-func (t Type) valid() bool { return int(t.Elem()) < len(typeNames) }
+// IsValid reports whether t is a type at all, which a stored number may not be.
+func (t Type) IsValid() bool { return int(t.Elem()) < len(typeNames) }
 
 func (t Type) String() string {
 	if t.IsArray() {

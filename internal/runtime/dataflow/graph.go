@@ -147,6 +147,17 @@ func (g *Graph) HasTimer(node *operators.Node) bool {
 	return slices.ContainsFunc(g.vertices[node].alarms, func(a alarm) bool { return a.set })
 }
 
+// Status says what the operator of a node holds.
+func (g *Graph) Status(node *operators.Node) operators.Status {
+	v := g.vertices[node]
+	var status operators.Status
+	if reporter, ok := v.operator.(operators.Reporter); ok {
+		status = reporter.Report()
+	}
+	status.Bytes += v.state.Bytes()
+	return status
+}
+
 // Counters are a node's totals since it was defined.
 type Counters struct {
 	In, Out, Rejected int64

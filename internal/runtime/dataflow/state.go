@@ -1,10 +1,10 @@
 package dataflow
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/state"
 	"github.com/freshet-sql/freshet/operators"
 )
 
@@ -20,131 +20,125 @@ func (g *Graph) NextID() int64 {
 // ResumeAfter has row ids go on from where a saved graph was.
 func (g *Graph) ResumeAfter(lastID int64) { g.lastID = lastID }
 
-// Save writes the state, counters and timers of some nodes. A partition comes with its members.
-func (g *Graph) Save(e *column.Encoder, nodes []*operators.Node) {
-	var frozen Frozen
-	e.Section(func() { frozen = g.Freeze(e, nodes) })
-	frozen.Save(e)
-}
-
-// freezer is an operator that can set its state aside without copying it. The
-// function that it returns writes what its Save would have.
-type freezer interface {
-	Freeze() func(*column.Encoder)
-}
-
-// Frozen is state that never changes, so any goroutine can write it while the graph runs on.
-type Frozen []func(*column.Encoder)
-
-// Save writes the state.
-func (f Frozen) Save(e *column.Encoder) {
-	for _, save := range f {
-		save(e)
+// Save copies the state, counters and timers of some nodes. A partition comes with its members.
+func (g *Graph) Save(nodes []*operators.Node) Saved {
+	saved := make(Saved, len(nodes))
+	for i, node := range nodes {
+		saved[i] = g.vertices[node].save()
 	}
+	return saved
 }
 
-// Freeze is Save in two parts: it writes what may change, and returns the rest.
-func (g *Graph) Freeze(e *column.Encoder, nodes []*operators.Node) (frozen Frozen) {
-	var places []int32
+func (v *vertex) save() SavedNode {
+	saved := SavedNode{ID: v.node.ID, Pieces: v.state.Save()}
+	saved.Counters = v.counters
+	saved.Unended = v.unended
+	var draws column.Encoder
+	v.env.Save(&draws)
+	saved.Draws = draws.Bytes()
+	if len(v.alarms) == 0 {
+		return saved
+	}
+	var place int32
+	for part := range v.Partitions() {
+		if int(part) < len(v.alarms) && v.alarms[part].set {
+			saved.Timers = append(saved.Timers, SavedTimer{Partition: place, At: v.alarms[part].at})
+		}
+		place++
+	}
+	return saved
+}
+
+// Load gives the nodes of one definition, which have just been added, the state that has their ids.
+// A node without declared state may come or go, and only its counters are affected.
+func (g *Graph) Load(nodes []*operators.Node, saved Saved) error {
+	unclaimed := make(map[string]SavedNode, len(saved))
+	for _, node := range saved {
+		unclaimed[node.ID] = node
+	}
 	for _, node := range nodes {
-		v := g.vertices[node]
-		e.UsePartitions(nil)
-		if v.partition != nil {
-			e.UsePartitions(places)
+		stored, found := unclaimed[node.ID]
+		if !found && !g.vertices[node].state.IsEmpty() {
+			return fmt.Errorf("the stored state %w: it lacks %q", state.ErrMisfit, node.ID)
 		}
-		e.Text(node.Name)
-		e.Section(func() { v.save(e, &frozen) })
-		if len(v.members) > 0 {
-			places = placesOf(v.keys())
-		}
-	}
-	e.UsePartitions(nil)
-	return frozen
-}
-
-func placesOf(keys *column.Keys) []int32 {
-	places, next := make([]int32, keys.Cap()), int32(0)
-	for slot := range keys.In(0) {
-		places[slot] = next
-		next++
-	}
-	return places
-}
-
-func (v *vertex) save(e *column.Encoder, frozen *Frozen) {
-	e.Int(v.counters.In)
-	e.Int(v.counters.Out)
-	e.Int(v.counters.Rejected)
-	e.Text(v.counters.Warning)
-	e.Bool(v.unended)
-	v.env.Save(e)
-	if f, ok := v.operator.(freezer); ok {
-		*frozen = append(*frozen, f.Freeze())
-	} else {
-		v.operator.Save(e)
-	}
-	if len(v.alarms) > 0 {
-		for part := range v.Partitions() {
-			if int(part) < len(v.alarms) && v.alarms[part].set {
-				e.Bool(true)
-				e.Part(part)
-				e.Word(v.alarms[part].at)
-			}
+		delete(unclaimed, node.ID)
+		err := g.LoadNode(node, stored)
+		if err != nil {
+			return err
 		}
 	}
-	e.Bool(false)
-}
-
-// Load reads what Save wrote into nodes that have just been added.
-func (g *Graph) Load(d *column.Decoder, nodes []*operators.Node) error {
-	return cmp.Or(g.Thaw(column.NewDecoder(d.Section()), d, nodes), d.Err())
-}
-
-// Thaw is Load for the two parts of Freeze.
-func (g *Graph) Thaw(d, frozen *column.Decoder, nodes []*operators.Node) error {
-	for _, node := range nodes {
-		name, state := d.Text(), d.Section()
-		if d.Err() == nil && name != node.Name {
-			return fmt.Errorf("the state of a %s was found where a %s is planned: %w", name, node.Name, column.ErrDamaged)
-		}
-		if err := g.vertices[node].load(column.NewDecoder(state), frozen); err != nil {
-			return fmt.Errorf("loading the state of a %s: %w", node.Name, err)
+	for _, node := range saved {
+		if _, left := unclaimed[node.ID]; left && len(node.Pieces) > 0 {
+			return fmt.Errorf("the stored state of %q %w: the query has no such step", node.ID, state.ErrMisfit)
 		}
 	}
-	return d.Err()
+	return nil
 }
 
-func (v *vertex) load(d, frozen *column.Decoder) (err error) {
+// Blank returns a piece without rows for all that a node's operator has declared.
+func (g *Graph) Blank(node *operators.Node) []*state.Piece { return g.vertices[node].state.Blank() }
+
+// LoadNode gives state to one node that has just been added. A partition is loaded before its members.
+func (g *Graph) LoadNode(node *operators.Node, saved SavedNode) error {
+	err := g.vertices[node].load(saved)
+	if err != nil {
+		return fmt.Errorf("%s: %w", node.ID, err)
+	}
+	return nil
+}
+
+func (v *vertex) load(saved SavedNode) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("%w: %v", column.ErrDamaged, cause)
 		}
 	}()
-	if v.partition != nil {
-		d.UsePartitions(v.partition.keys().Len())
-	}
-	v.counters = Counters{In: d.Int(), Out: d.Int(), Rejected: d.Int(), Warning: d.Text()}
-	if d.Bool() {
+	v.counters = saved.Counters
+	if saved.Unended {
 		v.arrive(0)
 	}
-	v.env.Load(d)
-	if _, ok := v.operator.(freezer); ok {
-		v.operator.Load(frozen)
-	} else {
-		v.operator.Load(d)
+	if len(saved.Draws) > 0 {
+		draws := column.NewDecoder(saved.Draws)
+		v.env.Load(draws)
+		if draws.Err() != nil {
+			return draws.Err()
+		}
 	}
-	for d.Bool() {
-		v.Wake(d.Part(), d.Word())
+	err = v.state.Load(saved.Pieces)
+	if err != nil {
+		return err
 	}
 	if len(v.members) > 0 {
 		for part := range v.keys().In(0) {
 			v.bear(part)
 		}
 	}
-	if d.Err() == nil && d.More() {
-		return column.ErrDamaged
+	return v.loadTimers(saved.Timers)
+}
+
+func (v *vertex) loadTimers(timers []SavedTimer) error {
+	partitions := 1
+	if v.partition != nil {
+		partitions = v.partition.keys().Len()
 	}
-	return cmp.Or(d.Err(), frozen.Err())
+	for _, timer := range timers {
+		if timer.Partition < 0 || int(timer.Partition) >= partitions {
+			return column.ErrDamaged
+		}
+		v.Wake(timer.Partition, timer.At)
+	}
+	return nil
+}
+
+// loadInOrder gives nodes the state that Save returned for the same list, which may span definitions.
+func (g *Graph) loadInOrder(nodes []*operators.Node, saved Saved) error {
+	for i, node := range nodes {
+		err := g.LoadNode(node, saved[i])
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // shrink saves an operator, with its members if it is a partition, and loads it into a new one.
@@ -157,14 +151,12 @@ func (v *vertex) shrink() {
 	for _, member := range v.members {
 		nodes = append(nodes, member.node)
 	}
-	var e column.Encoder
-	g.Save(&e, nodes)
-	if err := g.renew(nodes, column.NewDecoder(e.Bytes())); err != nil {
+	if err := g.renew(nodes, g.Save(nodes)); err != nil {
 		g.outside.Panicked(v.node, err)
 	}
 }
 
-func (g *Graph) renew(nodes []*operators.Node, state *column.Decoder) error {
+func (g *Graph) renew(nodes []*operators.Node, saved Saved) error {
 	for _, node := range nodes {
 		v := g.vertices[node]
 		v.alarms, v.born = nil, nil
@@ -179,7 +171,7 @@ func (g *Graph) renew(nodes []*operators.Node, state *column.Decoder) error {
 			g.timers.Push(t)
 		}
 	}
-	return g.Load(state, nodes)
+	return g.loadInOrder(nodes, saved)
 }
 
 // Clear gives a node a new, empty operator.
@@ -202,11 +194,11 @@ func (g *Graph) Borrow(from *Graph, nodes []*operators.Node) {
 }
 
 // Copy adds nodes with state that another graph saved, to be read. Their timers never fire.
-func (g *Graph) Copy(nodes []*operators.Node, state *column.Decoder) error {
+func (g *Graph) Copy(nodes []*operators.Node, saved Saved) error {
 	if err := g.Add(nodes, 0); err != nil {
 		return err
 	}
-	err := g.Load(state, nodes)
+	err := g.loadInOrder(nodes, saved)
 	for _, node := range nodes {
 		g.vertices[node].alarms, g.vertices[node].ender = nil, nil
 	}

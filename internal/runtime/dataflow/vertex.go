@@ -8,6 +8,7 @@ import (
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
+	"github.com/freshet-sql/freshet/internal/data/state"
 	"github.com/freshet-sql/freshet/operators"
 )
 
@@ -23,6 +24,7 @@ type vertex struct {
 
 	operator operators.Operator
 	ender    operators.BatchEnder // the operator, if it is one
+	state    *state.Set           // that the operator has declared
 	env      scalar.Env
 	counters Counters
 	alarms   []alarm // by partition slot
@@ -48,11 +50,19 @@ type edge struct {
 	port int
 }
 
-func (v *vertex) instantiate() (err error) {
-	if v.operator, err = v.graph.Instantiate(v.node, v); err == nil {
-		v.ender, _ = v.operator.(operators.BatchEnder)
+// instantiate gives the vertex a new operator with empty state.
+func (v *vertex) instantiate() error {
+	v.state = state.NewSet(func(yield func(int32) bool) { v.Partitions()(yield) })
+	operator, err := v.graph.Instantiate(v.node, v)
+	if err != nil {
+		return err
 	}
-	return err
+	v.operator = operator
+	v.ender, _ = operator.(operators.BatchEnder)
+	if old, ok := operator.(undeclared); ok && v.state.IsEmpty() {
+		state.DeclareOpaque(v.state.Single(), "undeclared", undeclaredState{old, v})
+	}
+	return v.state.Err()
 }
 
 func (e edge) deliver(b *column.Batch) {
@@ -193,11 +203,13 @@ func (v *vertex) Env() *scalar.Env {
 	return &v.env
 }
 
+func (v *vertex) State() *state.Set { return v.state }
+
 func (v *vertex) Peer(node *operators.Node) operators.Operator { return v.graph.Operator(node) }
 
 func (v *vertex) Partitions() iter.Seq[int32] {
 	if v.partition == nil {
-		return func(yield func(int32) bool) { yield(0) }
+		return state.OnlySlotZero
 	}
 	return v.partition.keys().In(0)
 }
@@ -220,6 +232,8 @@ func (v *vertex) ForgetPartition(part int32) {
 	for _, member := range v.members {
 		if forgetter, ok := member.operator.(operators.Forgetter); ok {
 			member.guard(func() { forgetter.Forget(part) })
+		} else {
+			member.state.ByPartition().Clear(part)
 		}
 		if int(part) < len(member.alarms) {
 			member.alarms[part] = alarm{}

@@ -9,15 +9,13 @@ import (
 
 // Capture is a checkpoint that needs nothing more of the engine, so it can be finished beside later entries.
 type Capture struct {
-	state      *column.Encoder
-	finish     func(*column.Encoder)
+	state *frozen
 	deliveries []func(context.Context) error
 }
 
 // Capture does the part of Save for which the engine has to stand still.
-func (e *Engine) Capture(state *column.Encoder) *Capture {
-	frozen := e.freeze(state)
-	return &Capture{state: state, finish: frozen.Save, deliveries: e.deliveries()}
+func (e *Engine) Capture() *Capture {
+	return &Capture{state: e.freeze(), deliveries: e.deliveries()}
 }
 
 // Finish waits until the observers have delivered their rows, and returns the whole state.
@@ -27,8 +25,9 @@ func (c *Capture) Finish(ctx context.Context) ([]byte, error) {
 			return nil, err
 		}
 	}
-	c.finish(c.state)
-	return c.state.Bytes(), nil
+	var out column.Encoder
+	c.state.Save(&out)
+	return out.Bytes(), nil
 }
 
 // SnapshotOf returns the @snapshot of a definition, without its State. Every is 0 if it has none.

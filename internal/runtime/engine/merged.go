@@ -21,13 +21,16 @@ func (e *Engine) leaveToShards(d *catalog.Definition) error {
 	}
 	if d.Placement.Local {
 		for _, in := range d.Inputs {
-			in.Node.New = func(operators.Context) (operators.Operator, error) { return discard{}, nil }
+			in.Node.Spec = discard{}
 		}
 	}
 	return nil
 }
 
-type discard struct{ operators.Stateless }
+// discard is an operator, and its own description, that does nothing with its rows.
+type discard struct{}
+
+func (d discard) New(operators.Context) (operators.Operator, error) { return d, nil }
 
 func (discard) Push(int, *column.Batch) {}
 

@@ -49,10 +49,9 @@ func (e *Engine) StartOnce(q *sql.StreamQuery, params []column.Value, maxBytes i
 		result, err := o.run(context.Background(), seed)
 		return func(context.Context) (Result, error) { return result, err }, nil
 	}
-	var state column.Encoder
-	e.graph.Save(&state, used)
+	saved := e.graph.Save(used)
 	return func(ctx context.Context) (Result, error) {
-		if err := o.graph.Copy(used, column.NewDecoder(state.Bytes())); err != nil {
+		if err := o.graph.Copy(used, saved); err != nil {
 			return Result{}, err
 		}
 		return o.run(ctx, seed)

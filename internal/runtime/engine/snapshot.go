@@ -37,7 +37,7 @@ func (e *Engine) saveSnapshot(d *catalog.Definition) []byte {
 	out.Int(stateVersion)
 	out.Text(signature(d))
 	out.Int(e.graph.LastID())
-	e.graph.Save(&out, d.Nodes)
+	e.graph.Save(d.Nodes).Encode(&out)
 	return out.Bytes()
 }
 
@@ -52,14 +52,15 @@ func (e *Engine) loadSnapshot(d *catalog.Definition, s *Snapshot) error {
 }
 
 func (e *Engine) loadNodes(in *column.Decoder, wanted string, nodes []*operators.Node) error {
-	if err := checkVersion("state", in.Int(), stateVersion); err != nil {
+	format := in.Int()
+	if err := checkStateVersion(format); err != nil {
 		return err
 	}
 	if in.Text() != wanted {
 		return errors.New("it was written by another query, or over other columns")
 	}
 	lastID := in.Int()
-	if err := e.graph.Load(in, nodes); err != nil {
+	if err := e.loadState(nodes, format, in.Rest()); err != nil {
 		return err
 	}
 	e.graph.ResumeAfter(max(lastID, e.graph.LastID())) // new rows come after those that it holds

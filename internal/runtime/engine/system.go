@@ -83,9 +83,7 @@ func (e *Engine) Operators() []OperatorStatus {
 	for _, d := range e.catalog.Definitions() {
 		for _, node := range d.Nodes {
 			status := OperatorStatus{Node: node, Counters: e.graph.Counters(node), HasTimer: e.graph.HasTimer(node)}
-			if reporter, ok := e.graph.Operator(node).(operators.Reporter); ok {
-				status.Status = reporter.Report()
-			}
+			status.Status = e.graph.Status(node)
 			list = append(list, status)
 		}
 	}

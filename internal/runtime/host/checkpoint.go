@@ -110,13 +110,10 @@ func (j *journal) capture() (index uint64, captured *engine.Capture) {
 	h := j.host
 	h.mu.Lock()
 	unchanged := j.applied == j.saved.Load()
-	rows := j.unsaved
 	h.mu.Unlock()
 	if unchanged {
 		return 0, nil
 	}
-	var state column.Encoder
-	state.Grow(likelySize(j.size.Load(), rows))
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	select {
@@ -124,14 +121,6 @@ func (j *journal) capture() (index uint64, captured *engine.Capture) {
 	default:
 	}
 	j.unsaved = 0
-	return j.applied, h.engine.Capture(&state)
+	return j.applied, h.engine.Capture()
 }
 
-// likelySize guesses the bytes of a checkpoint from those of the last and the rows since.
-// Making room for them beforehand halves the pause.
-func likelySize(last, rows int64) int {
-	const bytesPerRow = 64
-	heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(heap)
-	return int(last + min(rows*bytesPerRow, int64(heap[0].Value.Uint64()/2)))
-}

@@ -28,10 +28,6 @@ func BenchmarkCheckpointPause(b *testing.B) {
 		}
 	}
 	for b.Loop() {
-		b.StopTimer()
-		var state column.Encoder
-		state.Grow(likelySize(0, keys))
-		b.StartTimer()
-		h.engine.Capture(&state)
+		h.engine.Capture()
 	}
 }

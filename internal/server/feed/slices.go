@@ -8,6 +8,7 @@ import (
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
+	"github.com/freshet-sql/freshet/internal/data/state"
 	"github.com/freshet-sql/freshet/operators"
 )
 
@@ -53,7 +54,6 @@ func (f *Feed) instantiate(node *operators.Node, ctx operators.Context) (operato
 // spreader deals the slices of a query to copies of its operator, each on a goroutine,
 // and gives the engine what they emit slice by slice. A job over files is never saved.
 type spreader struct {
-	operators.Stateless
 	ctx     operators.Context
 	sliceOf func(b *column.Batch, row int) int64
 	workers []*worker
@@ -145,6 +145,9 @@ type worker struct {
 	inputs  *batches
 	outputs batches
 }
+
+// State is a set of the worker's own, which is never saved.
+func (w *worker) State() *state.Set { return state.NewSet(state.OnlySlotZero) }
 
 func (w *worker) run(operator operators.Operator) {
 	for {

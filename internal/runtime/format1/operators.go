@@ -1,0 +1,75 @@
+package format1
+
+import (
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/state"
+	"github.com/freshet-sql/freshet/operators"
+	"github.com/freshet-sql/freshet/operators/extension"
+	"github.com/freshet-sql/freshet/operators/partition"
+	"github.com/freshet-sql/freshet/operators/rate"
+	"github.com/freshet-sql/freshet/operators/stream"
+	"github.com/freshet-sql/freshet/operators/trigger"
+)
+
+// readOperator reads the bytes of an operator. One that is not listed had none.
+func readOperator(r *reader, spec operators.Spec) {
+	if r.has("undeclared") {
+		r.definition.graph.Operator(r.node).(interface{ Load(*column.Decoder) }).Load(r.Decoder)
+		return
+	}
+	switch spec := spec.(type) {
+	case stream.Spec:
+		readStream(r)
+	case trigger.Definition:
+		r.table("defined at").set(0, "value", r.Word())
+	case partition.Spec:
+		readPartition(r)
+	case rate.Definition:
+		readRate(r, spec)
+	case extension.Spec:
+		// Its processors read their own bytes, which have no length, just as they do today.
+		r.definition.graph.Operator(r.node).(state.Opaque).Load(r.Decoder)
+	}
+}
+
+func readStream(r *reader) {
+	dropped, batches := readRetained(r.definition.retained)
+	r.table("dropped").set(0, "value", dropped)
+	r.table("retained").Batches = batches
+}
+
+// readRetained reads how many rows a stream has dropped, and those that it has.
+func readRetained(in *column.Decoder) (dropped int64, batches []*column.Batch) {
+	dropped = in.Int()
+	for count := in.Count(); len(batches) < count && in.Err() == nil; {
+		b := in.Batch()
+		var meta column.Meta
+		for range b.Len() {
+			meta.Stamp += in.Int()
+			meta.ID += in.Int()
+			b.Meta = append(b.Meta, meta)
+		}
+		batches = append(batches, b)
+	}
+	return dropped, batches
+}
+
+func readPartition(r *reader) {
+	keys := r.table("keys")
+	r.eachKey(keys, func(int32) {})
+	r.idle(keys, r.table("keys/idle"))
+	r.definition.partitions = keys.Len()
+}
+
+func readRate(r *reader, spec rate.Definition) {
+	if spec.Mode == rate.First {
+		keys, seen := r.table("muted groups"), r.table("muted groups/rows seen")
+		r.eachKey(keys, func(group int32) { seen.set(group, "value", r.Int()) })
+		r.idle(keys, r.table("muted groups/idle"))
+		return
+	}
+	r.eachPartition(func(part int32) {
+		r.table("progress").set(part, "value", r.Int())
+		r.rowList(r.table("rows"), r.table("held"), part)
+	})
+}
