@@ -38,7 +38,7 @@ func (b *builder) defineStream(s *sql.DefineStream) error {
 
 // newStream returns a stream whose node is not in a plan yet.
 func newStream(name string, schema column.Schema, retention stream.Retention) *catalog.Relation {
-	node := &operators.Node{Name: "stream", Detail: name, Schema: schema, Spec: stream.Spec{Schema: schema, Retention: retention}}
+	node := &operators.Node{ID: "stream", Name: "stream", Detail: name, Schema: schema, Spec: stream.Spec{Schema: schema, Retention: retention}}
 	return &catalog.Relation{Name: name, Kind: catalog.Stream, Schema: schema, Node: node}
 }
 

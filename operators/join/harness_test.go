@@ -163,7 +163,7 @@ func (b *bench) flush() {
 func (b *bench) save() []byte {
 	var e column.Encoder
 	e.UsePartitions(b.slots())
-	b.op.Save(&e)
+	b.op.(interface{ Save(*column.Encoder) }).Save(&e)
 	return e.Bytes()
 }
 
@@ -171,7 +171,7 @@ func (b *bench) load(state []byte) error {
 	d := column.NewDecoder(state)
 	d.UsePartitions(int(b.parts))
 	b.renew()
-	b.op.Load(d)
+	b.op.(interface{ Load(*column.Decoder) }).Load(d)
 	return d.Err()
 }
 

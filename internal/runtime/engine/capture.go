@@ -9,7 +9,7 @@ import (
 
 // Capture is a checkpoint that needs nothing more of the engine, so it can be finished beside later entries.
 type Capture struct {
-	state *frozen
+	state      *frozen
 	deliveries []func(context.Context) error
 }
 

@@ -4,12 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime/metrics"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -123,4 +121,3 @@ func (j *journal) capture() (index uint64, captured *engine.Capture) {
 	j.unsaved = 0
 	return j.applied, h.engine.Capture()
 }
-
