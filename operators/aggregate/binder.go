@@ -18,6 +18,8 @@ type Binder struct {
 	CountNulls bool
 	// PerRow allows calls whose result depends on the row that asks.
 	PerRow bool
+	// Describe writes a bound argument for Call.Meaning. It is nil where no state is stored.
+	Describe func(*scalar.Expr) string
 
 	Calls   []*Call
 	written map[string][]boundCall // by outline
@@ -85,12 +87,17 @@ func (b *Binder) BindResults(call *sql.Call, n int) ([]int, error) {
 		}
 	}
 	var places []int
-	for _, fn := range results {
+	for i, fn := range results {
 		c, err := b.bind(call, fn)
 		if err != nil {
 			return nil, err
 		}
-		places, b.Calls = append(places, len(b.Calls)), append(b.Calls, c)
+		c.Meaning = sql.Fold(c.Name)
+		if b.Describe != nil {
+			c.Meaning = c.describe(i, b.Describe)
+		}
+		places = append(places, len(b.Calls))
+		b.Calls = append(b.Calls, c)
 	}
 	if b.written == nil {
 		b.written = map[string][]boundCall{}

@@ -1,6 +1,10 @@
 package aggregate
 
 import (
+	"fmt"
+	"strconv"
+	"strings"
+
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/sql"
@@ -10,6 +14,8 @@ import (
 type Call struct {
 	Name string
 	Type column.Type
+	// Meaning names the call's state, as in "sum(qty)". It is the same however the call is spelled.
+	Meaning string
 	// Args are what it reads of each row: its arguments, its order by, its filter.
 	// A planner may replace one by an equal expression over other columns.
 	Args []*scalar.Expr
@@ -26,6 +32,38 @@ type Call struct {
 	descending bool // within group (order by ... desc)
 	orderBy    []column.SortKey
 	setting    column.Value // a constant argument, such as k
+}
+
+// Pos returns where the call is first written.
+func (c *Call) Pos() sql.Pos { return c.pos }
+
+// describe works out the Meaning. result tells the results of a user's aggregate apart.
+func (c *Call) describe(result int, text func(*scalar.Expr) string) string {
+	var parts []string
+	for _, arg := range c.Args[:c.values] {
+		parts = append(parts, text(arg))
+	}
+	if c.setting != (column.Value{}) {
+		parts = append(parts, c.setting.String())
+	}
+	inside := strings.Join(parts, ", ")
+	if c.distinct {
+		inside = "distinct " + inside
+	}
+	for _, key := range c.orderBy {
+		inside += fmt.Sprintf(" order by %s (desc %t, nulls first %t)", text(c.Args[key.Column]), key.Desc, key.NullsFirst)
+	}
+	meaning := sql.Fold(c.Name) + "(" + inside + ")"
+	if c.descending {
+		meaning += " desc"
+	}
+	if c.filtered {
+		meaning += " filter " + text(c.Args[len(c.Args)-1])
+	}
+	if result > 0 {
+		meaning += " result " + strconv.Itoa(result+1)
+	}
+	return meaning
 }
 
 // KeepsRows reports whether the call's state grows with rows that never leave.
