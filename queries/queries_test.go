@@ -18,8 +18,9 @@ func TestQueryFiles(t *testing.T) {
 	runInEveryMode(t, files)
 }
 
-func TestManual(t *testing.T) {
-	var pages []string
+func TestManual(t *testing.T) { runInEveryMode(t, manualPages(t)) }
+
+func manualPages(t *testing.T) (pages []string) {
 	for _, pattern := range []string{"../README.md", "../docs/*.md", "../docs/*/*.md"} {
 		found, err := filepath.Glob(pattern)
 		if err != nil {
@@ -27,7 +28,7 @@ func TestManual(t *testing.T) {
 		}
 		pages = append(pages, found...)
 	}
-	runInEveryMode(t, pages)
+	return pages
 }
 
 func runInEveryMode(t *testing.T, paths []string) {

@@ -28,18 +28,9 @@ const (
 // Modes lists them all.
 var Modes = []Mode{Plain, Cuts, Restore}
 
-// newHost returns an empty engine with a manual clock.
-func (m Mode) newHost(seed uint64) *host.Host {
-	options := engine.Options{ManualClock: true, RestoreAlways: m == Restore}
-	if m == Cuts {
-		options.CutSeed = max(seed, 1)
-	}
-	return host.New(options)
-}
-
 // RunLocal runs the file in an engine of its own. The seed decides where Cuts cuts.
 func (f *File) RunLocal(ctx context.Context, mode Mode, seed uint64) error {
-	target := NewLocal(ctx, mode.newHost(seed))
+	target := NewEmpty(ctx, mode, seed)
 	defer target.Close()
 	err := f.Run(target)
 	if err != nil && mode != Plain {
@@ -50,7 +41,7 @@ func (f *File) RunLocal(ctx context.Context, mode Mode, seed uint64) error {
 
 // UpdateLocal runs the file in an engine of its own, and returns its text with the results that it gave.
 func (f *File) UpdateLocal(ctx context.Context) (text string, changed bool, err error) {
-	target := NewLocal(ctx, Plain.newHost(0))
+	target := NewEmpty(ctx, Plain, 0)
 	defer target.Close()
 	text, err = f.Update(target)
 	return text, text != f.source.Text, err
@@ -71,6 +62,15 @@ type Local struct {
 // NewLocal returns a client of a host, and takes the host over.
 func NewLocal(ctx context.Context, host *host.Host) *Local {
 	return &Local{ctx, host, session.New(host, session.Options{})}
+}
+
+// NewEmpty returns a client of a new engine with a manual clock. The seed decides where Cuts cuts.
+func NewEmpty(ctx context.Context, mode Mode, seed uint64) *Local {
+	options := engine.Options{ManualClock: true, RestoreAlways: mode == Restore}
+	if mode == Cuts {
+		options.CutSeed = max(seed, 1)
+	}
+	return NewLocal(ctx, host.New(options))
 }
 
 // Close also closes the host.

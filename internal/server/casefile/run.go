@@ -13,6 +13,14 @@ type Target interface {
 	Exec(step Step) (Table, error)
 }
 
+// Query runs one statement that is in no file.
+func Query(target Target, text string) (Table, error) {
+	for parsed := range sql.Statements(&sql.Source{Text: text}) {
+		return target.Exec(Step{Parsed: parsed, Text: text})
+	}
+	return Table{}, sql.Errorf(sql.Pos{}, sql.SyntaxError, "there is no statement in %q", text)
+}
+
 // Run executes the file and reports each statement that did not do what
 // the file expects. It stops at an unexpected error, which would only cause more.
 func (f *File) Run(target Target) error {

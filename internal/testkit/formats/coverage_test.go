@@ -8,8 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/freshet-sql/freshet/internal/runtime/engine"
-	"github.com/freshet-sql/freshet/internal/runtime/host"
 	"github.com/freshet-sql/freshet/internal/server/casefile"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -37,16 +35,12 @@ func covering(t *testing.T) (texts []string) {
 }
 
 func newEngine(t *testing.T) *casefile.Local {
-	return casefile.NewLocal(t.Context(), host.New(engine.Options{ManualClock: true}))
+	return casefile.NewEmpty(t.Context(), casefile.Plain, 0)
 }
 
 // ask runs one statement, and returns its first column.
 func ask(target casefile.Target, text string) (values []string, err error) {
-	statements, err := sql.Parse(&sql.Source{Text: text})
-	if err != nil {
-		return nil, err
-	}
-	table, err := target.Exec(casefile.Step{Parsed: sql.Parsed{Statement: statements[0]}})
+	table, err := casefile.Query(target, text)
 	for _, row := range table.Rows {
 		values = append(values, row[0].Text)
 	}

@@ -24,8 +24,8 @@ func (s Sample) RecordAfter(target casefile.Target, statements string) error {
 	if err != nil {
 		return err
 	}
-	relations, err := target.Exec(casefile.Step{Text: `select table_name from information_schema.tables
-		where table_schema = 'public' and table_name not in ('Trades', 'Quotes') and table_name not like '!%' order by 1`})
+	relations, err := casefile.Query(target, `select table_name from information_schema.tables
+		where table_schema = 'public' and table_name not in ('Trades', 'Quotes') and table_name not like '!%' order by 1`)
 	if err != nil {
 		return err
 	}

@@ -1,18 +1,13 @@
 package sql
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 )
 
-// TestReferenceCases parses the query files in the folder that FRESHET_CASES names.
-func TestReferenceCases(t *testing.T) {
-	root := os.Getenv("FRESHET_CASES")
-	if root == "" {
-		root = "../../shared/cases"
-	}
+func TestReferenceCasesParse(t *testing.T) {
+	const root = "../queries/reference"
 	var files []string
 	for _, pattern := range []string{"*.sql", "*/*.sql", "*/*/*.sql"} {
 		found, err := filepath.Glob(filepath.Join(root, pattern))
@@ -22,7 +17,7 @@ func TestReferenceCases(t *testing.T) {
 		files = append(files, found...)
 	}
 	if len(files) == 0 {
-		t.Skipf("no query files in %s; set FRESHET_CASES", root)
+		t.Fatalf("no query files in %s", root)
 	}
 	for _, file := range files {
 		src := &Source{Name: file, Text: readFile(t, file)}
