@@ -152,9 +152,10 @@ func (p *parser) defineAggregation(a *DefineAggregation) *DefineAggregation {
 	return a
 }
 
+var timeUnitNames = []string{Seconds: "sec", Minutes: "min", Hours: "hour", Days: "day", Months: "month", Years: "year"}
+
 func (p *parser) timeUnit() TimeUnit {
-	names := []string{Seconds: "sec", Minutes: "min", Hours: "hour", Days: "day", Months: "month", Years: "year"}
-	unit := slices.IndexFunc(names, func(name string) bool { return durationUnits[name] == durationUnits[p.keyword()] })
+	unit := slices.IndexFunc(timeUnitNames, func(name string) bool { return durationUnits[name] == durationUnits[p.keyword()] })
 	if unit < 0 {
 		panic(p.expected("sec, min, hour, day, month or year"))
 	}

@@ -16,7 +16,7 @@ var rewrite = flag.Bool("rewrite", false, "write the results into testdata; revi
 var resultLine = regexp.MustCompile(`(?m)^--> .*\n`)
 
 // goldenFiles returns the files of testdata, without their results.
-func goldenFiles(t *testing.T) []*Source {
+func goldenFiles(t testing.TB) []*Source {
 	files, err := filepath.Glob("testdata/*.sql")
 	if err != nil || len(files) == 0 {
 		t.Fatalf("no test files: %v", err)
@@ -28,7 +28,7 @@ func goldenFiles(t *testing.T) []*Source {
 	return sources
 }
 
-func readFile(t *testing.T, file string) string {
+func readFile(t testing.TB, file string) string {
 	text, err := os.ReadFile(file)
 	if err != nil {
 		t.Fatal(err)

@@ -73,7 +73,7 @@ func (l *lexer) skipSpace() bool {
 			l.at += length
 		case c >= utf8.RuneSelf:
 			r, size := utf8.DecodeRuneInString(rest)
-			if !unicode.IsSpace(r) && r != byteOrderMark {
+			if !isSpace(r) {
 				return true
 			}
 			l.at += size
@@ -85,6 +85,8 @@ func (l *lexer) skipSpace() bool {
 }
 
 const byteOrderMark = '\uFEFF'
+
+func isSpace(r rune) bool { return unicode.IsSpace(r) || r == byteOrderMark }
 
 // scan returns the kind and length of the token that starts s. Here and below,
 // a negative length means that the end is missing.

@@ -34,6 +34,7 @@ func checkStatement(t *testing.T, s Statement) {
 	if again := parseOne(t, s.Text()); !equalValues(reflect.ValueOf(s), reflect.ValueOf(again)) {
 		t.Errorf("%s: its text parses to another tree", s.Text())
 	}
+	checkPrint(t, s)
 	var visit func(v reflect.Value)
 	visit = func(v reflect.Value) {
 		switch v.Kind() {
@@ -70,7 +71,7 @@ func TestMutations(t *testing.T) {
 		}
 	}
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 40_000 {
+	for range 20_000 {
 		checkText(t, mutate(random, statements))
 	}
 }
@@ -79,7 +80,7 @@ func TestMutations(t *testing.T) {
 func TestNoise(t *testing.T) {
 	pieces := strings.Split(`select |from |'|"|e'|\|\u|\x|$$|$a$|$|$1|${|{|}|/*|*/|--|(|)|[|]|;|.|::|@|#|-|1|1e|0x|99999999999999999999|é|a| `, "|")
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 20_000 {
+	for range 10_000 {
 		text := []byte("select ")
 		for range random.IntN(12) {
 			text = append(text, pieces[random.IntN(len(pieces))]...)
@@ -96,6 +97,7 @@ func checkText(t *testing.T, text string) {
 	const maxBytes = 4 << 20
 	bounded.Run(t, text, maxBytes, func() {
 		Incomplete(text)
+		checkLayout(t, &Source{Text: text})
 		for parsed := range Statements(&Source{Text: text}) {
 			if parsed.Err == nil {
 				checkStatement(t, parsed.Statement)

@@ -35,6 +35,9 @@ func (p *parser) streamQuery(annotations Annotations) *StreamQuery {
 	if p.kind() != endToken && !p.atAny(";", ")", "end") {
 		panic(p.strayClause(q))
 	}
+	if q.Input == nil && q.Output == nil && annotations == nil {
+		panic(p.expected("insert into, update or delete").WithHint("if one of those words is a column here, put it in double quotes"))
+	}
 	return q
 }
 
