@@ -119,6 +119,13 @@ func unsupported(pos Pos, what string) *Error {
 	return Errorf(pos, FeatureNotSupported, "%s is not supported", what)
 }
 
+// needsLevel refuses the syntax that comes next in a text of an earlier level.
+func (p *parser) needsLevel(level Level, feature string) {
+	if err := Require(p.pos(), level, feature); err != nil {
+		panic(err)
+	}
+}
+
 // expect moves past these words, which must come next.
 func (p *parser) expect(words ...string) {
 	for i, word := range words {

@@ -245,6 +245,7 @@ func (p *parser) fetchFirst() (count Expr, withTies bool) {
 // lockingClause parses for update and its like. It leaves no node: each statement takes effect
 // at once, so no transaction could hold the locks.
 func (p *parser) lockingClause() {
+	p.needsLevel(Level2, "a locking clause")
 	p.expect("for")
 	switch p.choose("update", "share", "no", "key") {
 	case "no":

@@ -59,7 +59,7 @@ func (p *parser) operatorRank() int {
 	case word == "is", word == "isnull", word == "notnull":
 		return isRank
 	case p.atAny(membershipWords...), word == "not" && p.then(membershipWords...), p.at("overlaps", "("),
-		word == "escape" && (p.isString(p.peek(1)) || p.peek(1).kind == paramToken || p.then("(")):
+		word == "escape" && (p.isString(p.peek(1)) || p.peek(1).kind == paramToken || p.then("(") && p.pos().Level() >= Level2):
 		return membershipRank
 	case p.at("operator", "("):
 		return otherRank
