@@ -18,10 +18,10 @@ from check import Failed, Output, check
 from engines import DUCKDB, FLINK, DuckDB, Engine, Flink, Freshet, generate, note
 from report import comparison, costs, scaling
 from results import AGREES, TINY_ROWS, Cost, Result, Run
-from workloads import CORE, STRESS, WORKLOADS
+from workloads import CORE, GROUPS, WORKLOADS, expand
 
 LONG_JOB_S = 20  # a job slower than this is not repeated
-GROUPS = {"core": list(CORE), "stress": list(STRESS)}
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "freshet-bench")
 
 
 def run_once(engine: Engine, workload: str, data: Path, work: Path, timeout: float) -> Cost:
@@ -142,7 +142,6 @@ def machine() -> str:
 
 
 def arguments() -> argparse.Namespace:
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "freshet-bench")
     p = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
     p.add_argument("--engines", nargs="+", choices=["duckdb", "flink", "freshet"], default=["duckdb", "freshet"],
                    help="the others are checked against the first")
@@ -156,11 +155,11 @@ def arguments() -> argparse.Namespace:
     p.add_argument("--timeout", type=float, default=600, help="seconds allowed for one run")
     p.add_argument("--flink-parallelism", nargs="+", type=int, default=[1, 2], help="each is run and shown")
     p.add_argument("--flink-heap", default="6g", help="the JVM's -Xmx")
-    p.add_argument("--cache", type=Path, default=cache, help="for peers, data and outputs")
+    p.add_argument("--cache", type=Path, default=CACHE, help="for peers, data and outputs")
     p.add_argument("--json", metavar="FILE", type=Path, help="keep the results here, after each workload")
     p.add_argument("--prepare", action="store_true", help="only install the engines and make the data")
     args = p.parse_args()
-    args.workloads = list(dict.fromkeys(w for name in args.workloads for w in GROUPS.get(name, [name])))
+    args.workloads = expand(args.workloads)
     if args.rows <= TINY_ROWS or args.repeat < 1:
         p.error(f"--rows must be above {TINY_ROWS} and --repeat at least 1")
     if "flink" in args.engines and not set(args.workloads) <= set(CORE):

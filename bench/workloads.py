@@ -50,3 +50,9 @@ STRESS = {
 }
 
 WORKLOADS = CORE | STRESS
+GROUPS = {"core": list(CORE), "stress": list(STRESS)}
+
+
+def expand(names: list[str]) -> list[str]:
+    """Replace each group by its workloads, and name none twice."""
+    return list(dict.fromkeys(workload for name in names for workload in GROUPS.get(name, [name])))
