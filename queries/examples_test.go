@@ -3,6 +3,7 @@ package queries_test
 import (
 	"errors"
 	"flag"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -43,6 +44,15 @@ func TestEachExampleInItsOwnProcess(t *testing.T) {
 	}
 }
 
+// functionUses puts an example into SQL, a streaming select list and a streaming query's clauses. It fits some of them.
+const functionUses = `
+	define stream t (sym string, price double, qty long);
+	insert into t values ('A', 10, 1), ('B', 20, 3);
+	select %[1]s;
+	select %[1]s from t;
+	from t#window.length(2) select %[1]s as v;
+	from t %[1]s select v;`
+
 // The tables of functions in the manual are written from freshet.functions.
 func TestEachFunctionInItsOwnProcess(t *testing.T) {
 	target := casefile.NewEmpty(t.Context(), casefile.Plain, 0)
@@ -54,7 +64,7 @@ func TestEachFunctionInItsOwnProcess(t *testing.T) {
 	for _, row := range examples.Rows {
 		t.Run(row[0].Text, func(t *testing.T) {
 			t.Parallel()
-			runInNewProcess(t, "select "+row[1].Text+" from (values ('A', 10.5::double, 1)) as t(sym, price, qty);")
+			runInNewProcess(t, fmt.Sprintf(functionUses, row[1].Text))
 		})
 	}
 }
