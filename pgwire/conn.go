@@ -13,11 +13,12 @@ import (
 	"github.com/freshet-sql/freshet/sql"
 )
 
-// conn is the connection of one client.
+// conn is the connection of one client. Only its own goroutine uses it, except that
+// a cancel request reads key and interrupts the session.
 type conn struct {
 	*transport
 	server  *Server
-	session *session.Session
+	session *session.Session // nil until the client has logged in
 	key     pgproto3.BackendKeyData
 	hangUp  context.CancelCauseFunc
 
@@ -37,10 +38,11 @@ func (c *conn) serve(ctx context.Context) {
 	defer c.hangUp(nil)
 	// A deadline can fail only on a closed socket, where reads and writes fail too.
 	_ = socket.SetDeadline(time.Now().Add(c.server.config.LoginTimeout))
-	defer context.AfterFunc(ctx, func() {
+	stopWaking := context.AfterFunc(ctx, func() { // wakes a read or write that is blocked
 		_ = socket.SetReadDeadline(time.Now())
-		_ = socket.SetWriteDeadline(time.Now().Add(farewellTimeout))
-	})()
+		_ = socket.SetWriteDeadline(time.Now().Add(closeTimeout))
+	})
+	defer stopWaking()
 
 	err := c.run(ctx)
 	if ctx.Err() != nil {
@@ -52,9 +54,9 @@ func (c *conn) serve(ctx context.Context) {
 	if ctx.Err() == nil {
 		c.server.config.Log.Warn("closed a connection", "client", socket.RemoteAddr(), "reason", err)
 	}
-	_ = socket.SetWriteDeadline(time.Now().Add(farewellTimeout))
+	_ = socket.SetWriteDeadline(time.Now().Add(closeTimeout))
 	c.send(response("FATAL", err, c.query))
-	if c.flush() == nil {
+	if err := c.flush(); err == nil {
 		c.linger()
 	}
 }
@@ -64,7 +66,8 @@ func (c *conn) run(ctx context.Context) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			c.server.config.Log.Error("a connection panicked", "cause", cause, "stack", string(debug.Stack()))
-			c.out, err = nil, errorf(sql.InternalError, "internal error: %v", cause)
+			c.out = nil // it may end in half a message
+			err = errorf(sql.InternalError, "internal error: %v", cause)
 		}
 	}()
 	if err := c.logIn(); err != nil {
@@ -78,15 +81,20 @@ func (c *conn) run(ctx context.Context) (err error) {
 	c.maxMessage = c.server.config.MaxMessageBytes
 	c.send(&pgproto3.AuthenticationOk{})
 	c.send(&c.key)
-	err = c.ready()
+	if err := c.ready(); err != nil {
+		return err
+	}
 	_ = c.socket.SetDeadline(time.Time{})
-	for err == nil && ctx.Err() == nil {
-		var message pgproto3.FrontendMessage
-		if message, err = c.receive(); err == nil {
-			err = c.handle(ctx, message)
+	for ctx.Err() == nil {
+		message, err := c.receive()
+		if err != nil {
+			return err
+		}
+		if err := c.handle(ctx, message); err != nil {
+			return err
 		}
 	}
-	return err
+	return context.Cause(ctx)
 }
 
 // handle answers one message. It returns only errors that end the connection.
@@ -105,30 +113,37 @@ func (c *conn) handle(ctx context.Context, message pgproto3.FrontendMessage) err
 	if c.skipping {
 		return nil
 	}
-	var err error
-	extended := false
 	switch m := message.(type) {
 	case *pgproto3.Query:
-		err = c.simpleQuery(ctx, m.String)
+		return c.endSimple(c.simpleQuery(ctx, m.String))
 	case *pgproto3.FunctionCall:
-		err = errorf(sql.FeatureNotSupported, "function calls outside a query are not supported")
-	default:
-		extended, err = true, c.extendedQuery(ctx, message)
+		return c.endSimple(errorf(sql.FeatureNotSupported, "function calls outside a query are not supported"))
+	}
+	return c.endExtended(c.extendedQuery(ctx, message))
+}
+
+// endSimple reports the error, if any, of a message that is a whole exchange, and ends that.
+func (c *conn) endSimple(err error) error {
+	if isFatal(err) {
+		return err
 	}
 	if err != nil {
-		if isFatal(err) {
-			return err
-		}
 		c.send(response("ERROR", err, c.query))
-		c.skipping = extended
 	}
-	switch {
-	case !extended:
-		return c.ready()
-	case err != nil:
-		return c.flush()
+	return c.ready()
+}
+
+// endExtended reports the error, if any, of a message whose exchange goes on until Sync.
+func (c *conn) endExtended(err error) error {
+	if err == nil {
+		return c.flushIfFull()
 	}
-	return c.flushIfFull()
+	if isFatal(err) {
+		return err
+	}
+	c.send(response("ERROR", err, c.query))
+	c.skipping = true
+	return c.flush()
 }
 
 // ready ends an exchange.

@@ -2,6 +2,7 @@ package pgwire
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -52,7 +53,7 @@ func (c *conn) copyTextOut(ctx context.Context, result *session.Result) error {
 	return err
 }
 
-// copyIn reads the client's data here, and decodes it beside. The rows go in once all have been read.
+// copyIn reads the client's data here, and decodes it on another goroutine. The rows go in once all have been read.
 func (c *conn) copyIn(ctx context.Context, result *session.Result) error {
 	overall, columns := copyFormats(result)
 	c.send(&pgproto3.CopyInResponse{OverallFormat: overall, ColumnFormatCodes: columns})
@@ -75,10 +76,8 @@ func (c *conn) copyIn(ctx context.Context, result *session.Result) error {
 	}()
 	err := c.receiveCopy(ctx, writer)
 	writer.CloseWithError(err)
-	if decodeErr := <-decoded; err == nil {
-		err = decodeErr
-	}
-	if err != nil {
+	decodeErr := <-decoded
+	if err := cmp.Or(err, decodeErr); err != nil {
 		return err
 	}
 	return result.Copy.Commit(ctx)

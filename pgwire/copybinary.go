@@ -31,12 +31,15 @@ const maxFieldBytes = format.MaxRecordBytes
 // copyBinaryOut puts the header into the message of the first row, or of the trailer, as drivers expect.
 func (c *conn) copyBinaryOut(ctx context.Context, result *session.Result) error {
 	const bodyOffset = 5
-	header, write := binaryHeader, c.rowWriter('d', rowFormat{binary: slices.Repeat([]bool{true}, len(result.Schema))})
+	header := binaryHeader // until it has been sent
+	write := c.rowWriter('d', rowFormat{binary: slices.Repeat([]bool{true}, len(result.Schema))})
 	_, err := c.streamRows(ctx, result, session.AllRows, func(b *column.Batch, row int) {
 		start := len(c.out)
-		if write(b, row); header != "" {
-			c.out, header = slices.Insert(c.out, start+bodyOffset, []byte(header)...), ""
-			c.end(start + 1)
+		write(b, row)
+		if header != "" {
+			c.out = slices.Insert(c.out, start+bodyOffset, []byte(header)...)
+			c.end(start + 1) // corrects the length, which follows the kind
+			header = ""
 		}
 	})
 	if err == nil {
@@ -72,7 +75,8 @@ func decodeBinary(data io.Reader, result *session.Result) error {
 		if err != nil {
 			return within(fmt.Sprintf("copy, row %d", row), err)
 		}
-		if bytes += size; b.Len() == column.BatchRows || bytes > maxFieldBytes {
+		bytes += size
+		if b.Len() == column.BatchRows || bytes > maxFieldBytes {
 			if err := result.Copy.Add(b); err != nil {
 				return err
 			}

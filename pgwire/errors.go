@@ -42,7 +42,8 @@ func response(severity string, err error, query string) *pgproto3.ErrorResponse 
 	case source.Text == query:
 		r.Position = int32(e.Pos.Character())
 	case query != "" && strings.HasSuffix(source.Text, query): // the last piece of a statement that came in several
-		r.InternalQuery, r.InternalPosition = source.Text, int32(e.Pos.Character())
+		r.InternalQuery = source.Text
+		r.InternalPosition = int32(e.Pos.Character())
 	}
 	return r
 }

@@ -46,10 +46,11 @@ func (c *conn) parse(m *pgproto3.Parse) error {
 	c.query = m.Query
 	declared := make([]column.Type, len(m.ParameterOIDs))
 	for i, oid := range m.ParameterOIDs {
-		var ok bool
-		if declared[i], ok = pgvalue.TypeOf(oid); !ok {
+		t, ok := pgvalue.TypeOf(oid)
+		if !ok {
 			return errorf(sql.FeatureNotSupported, "parameter $%d has a type that is not supported (OID %d)", i+1, oid)
 		}
+		declared[i] = t
 	}
 	p, err := c.session.Prepare(m.Name, m.Query, declared)
 	if err != nil {
@@ -78,7 +79,8 @@ func (c *conn) bind(m *pgproto3.Bind) error {
 	}
 	var binary []bool
 	if p.Schema != nil {
-		if binary, err = readFormats(m.ResultFormatCodes, len(p.Schema)); err != nil {
+		binary, err = readFormats(m.ResultFormatCodes, len(p.Schema))
+		if err != nil {
 			return err
 		}
 	}

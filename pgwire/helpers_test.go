@@ -67,7 +67,8 @@ func (s *testServer) tryConnect(parts ...string) (*client, error) {
 	}
 	c := &client{t: s.t, ctx: s.t.Context()}
 	config.OnNotice = func(_ *pgconn.PgConn, n *pgconn.Notice) { c.notices = append(c.notices, n.Message+" "+n.Hint) }
-	if c.Conn, err = pgx.ConnectConfig(c.ctx, config); err == nil {
+	c.Conn, err = pgx.ConnectConfig(c.ctx, config)
+	if err == nil {
 		s.t.Cleanup(func() { c.Close(context.Background()) })
 	}
 	return c, err
@@ -200,7 +201,8 @@ func (c *rawClient) exchange(messages ...pgproto3.FrontendMessage) string {
 		if word == "ReadyForQuery" {
 			return strings.Join(words, " ")
 		}
-		if words = append(words, word); word == "closed" {
+		words = append(words, word)
+		if word == "closed" {
 			return strings.Join(words, " ")
 		}
 	}

@@ -40,8 +40,10 @@ func (c *conn) logIn() (err error) {
 		return err
 	}
 	options := config.Session
-	options.User, options.Database = parameters["user"], cmp.Or(parameters["database"], parameters["user"])
-	options.Settings, options.Notify = startupSettings(parameters), c.sendNotice
+	options.User = parameters["user"]
+	options.Database = cmp.Or(parameters["database"], options.User)
+	options.Settings = startupSettings(parameters)
+	options.Notify = c.sendNotice
 	if options.User == "" {
 		return errorf(sql.InvalidAuthorization, "the startup message names no user")
 	}
@@ -75,7 +77,7 @@ func (c *conn) startUp() (map[string]string, error) {
 		switch code := order.Uint32(packet); {
 		case code == cancelRequestCode:
 			var request pgproto3.CancelRequest
-			if request.Decode(packet) == nil {
+			if err := request.Decode(packet); err == nil {
 				c.server.cancel(&request)
 			}
 			return nil, errHungUp
@@ -135,7 +137,7 @@ func (c *conn) negotiate(packet []byte) (map[string]string, error) {
 		return !strings.HasPrefix(name, extensionPrefix)
 	})
 	if isNewer || len(extensions) > 0 {
-		start := c.begin('v')
+		start := c.begin('v') // NegotiateProtocolVersion, which pgproto3 lacks
 		c.out = order.AppendUint32(c.out, pgproto3.ProtocolVersionNumber)
 		c.out = order.AppendUint32(c.out, uint32(len(extensions)))
 		for _, name := range extensions {

@@ -58,7 +58,8 @@ func TestPsqlInterruptsASubscription(t *testing.T) {
 	must(t, cmd.Start())
 	var said strings.Builder
 	for lines := bufio.NewScanner(stderr); lines.Scan(); {
-		if said.WriteString(lines.Text()); strings.Contains(lines.Text(), "copy (subscribe S) to stdout") {
+		said.WriteString(lines.Text())
+		if strings.Contains(lines.Text(), "copy (subscribe S) to stdout") {
 			must(t, cmd.Process.Signal(os.Interrupt))
 		}
 	}

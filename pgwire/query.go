@@ -96,7 +96,7 @@ func (c *conn) rowWriter(kind byte, format rowFormat) rowWriter {
 
 // rowFormat is how a client takes the columns of a result.
 type rowFormat struct {
-	binary    []bool // it may be short
+	binary    []bool // by column; those past its end are text
 	oidArrays bool
 }
 
@@ -106,7 +106,8 @@ func (f rowFormat) of(col int, zone calendar.Zone) pgvalue.Format {
 
 // streamRows writes up to limit rows, and returns what is left of the limit.
 func (c *conn) streamRows(ctx context.Context, result *session.Result, limit int, write rowWriter) (int, error) {
-	defer c.watch(func() { c.hangUp(errHungUp) })()
+	stopWatching := c.watch(func() { c.hangUp(errHungUp) })
+	defer stopWatching()
 	for limit > 0 {
 		if result.Live {
 			if err := c.flush(); err != nil {

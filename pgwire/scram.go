@@ -24,7 +24,8 @@ func (c *conn) authenticate(user string, a account) error {
 	}
 	offered, conversation := []string{mechanism}, server.NewConversation()
 	if binding, ok := c.channelBinding(); ok {
-		offered, conversation = []string{boundMechanism, mechanism}, server.NewConversationWithChannelBinding(binding)
+		offered = []string{boundMechanism, mechanism}
+		conversation = server.NewConversationWithChannelBinding(binding)
 	}
 	denied := errorf(sql.InvalidPassword, "password authentication failed for user %q", user)
 

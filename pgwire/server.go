@@ -39,8 +39,8 @@ const (
 	// maxPendingLogins bounds the connections that have not logged in. They are counted
 	// apart, so that a full server still takes cancel requests.
 	maxPendingLogins = 1000
-	// farewellTimeout is how long a connection that is being closed may take to read why.
-	farewellTimeout = 2 * time.Second
+	// closeTimeout is how long a connection that is being closed may take to read why.
+	closeTimeout = 2 * time.Second
 	// acceptPause follows a failure to accept, which is mostly a lack of file descriptors.
 	acceptPause = 100 * time.Millisecond
 )
@@ -144,15 +144,23 @@ func (s *Server) admit(c *conn) error {
 		return errorf(sql.TooManyConnections, "too many connections: the limit is %d", s.config.MaxConnections).
 			WithHint("close some, or start the server with a higher --max-connections")
 	}
-	for s.lastID = s.lastID%math.MaxInt32 + 1; s.admitted[s.lastID] != nil; {
-		s.lastID = s.lastID%math.MaxInt32 + 1
-	}
+	id := s.nextProcessID()
 	var secret [4]byte
 	rand.Read(secret[:])
-	c.session.ProcessID = s.lastID
-	c.key = pgproto3.BackendKeyData{ProcessID: s.lastID, SecretKey: binary.BigEndian.Uint32(secret[:])}
-	s.admitted[s.lastID] = c
+	c.session.ProcessID = id
+	c.key = pgproto3.BackendKeyData{ProcessID: id, SecretKey: binary.BigEndian.Uint32(secret[:])}
+	s.admitted[id] = c
 	return nil
+}
+
+// nextProcessID returns a positive number that no connection has. The caller holds mu.
+func (s *Server) nextProcessID() uint32 {
+	for {
+		s.lastID = s.lastID%math.MaxInt32 + 1
+		if s.admitted[s.lastID] == nil {
+			return s.lastID
+		}
+	}
 }
 
 func (s *Server) release(c *conn) {

@@ -36,8 +36,8 @@ type transport struct {
 	backend    *pgproto3.Backend
 	maxMessage int
 
-	out      []byte
-	writeErr error
+	out      []byte // messages that have not been sent
+	writeErr error  // once it is set, nothing more is sent
 }
 
 func newTransport(socket net.Conn) *transport {
@@ -92,11 +92,12 @@ func (t *transport) receive() (message pgproto3.FrontendMessage, err error) {
 
 // send queues a message. A failure shows at the next flush.
 func (t *transport) send(message pgproto3.BackendMessage) {
-	if out, err := message.Encode(t.out); err != nil {
+	out, err := message.Encode(t.out)
+	if err != nil {
 		t.writeErr = fatal{err}
-	} else {
-		t.out = out
+		return
 	}
+	t.out = out
 }
 
 // begin starts a message whose body the caller appends to out, and returns what end needs.
@@ -114,7 +115,7 @@ func (t *transport) flush() error {
 		}
 	}
 	t.out = t.out[:0]
-	if cap(t.out) > 4*bufferBytes {
+	if cap(t.out) > 4*bufferBytes { // one large row must not cost memory for good
 		t.out = nil
 	}
 	return t.writeErr
@@ -141,7 +142,7 @@ func (t *transport) watch(hungUp func()) (stop func()) {
 		}
 	})
 	return func() {
-		if !timer.Stop() {
+		if stoppedInTime := timer.Stop(); !stoppedInTime {
 			_ = t.socket.SetReadDeadline(time.Now()) // it fails only on a closed socket, where the read ends too
 			<-done
 			_ = t.socket.SetReadDeadline(time.Time{})
@@ -152,7 +153,11 @@ func (t *transport) watch(hungUp func()) (stop func()) {
 // linger reads on for a moment after the last message. Closing with unread input
 // would reset the connection, and the client might never see that message.
 func (t *transport) linger() {
-	if half, ok := t.socket.(interface{ CloseWrite() error }); ok && half.CloseWrite() == nil {
+	half, ok := t.socket.(interface{ CloseWrite() error })
+	if !ok {
+		return
+	}
+	if err := half.CloseWrite(); err == nil {
 		_ = t.socket.SetReadDeadline(time.Now().Add(hangUpDelay))
 		_, _ = io.Copy(io.Discard, t.in)
 	}

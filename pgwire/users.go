@@ -44,7 +44,8 @@ func NewUsers() *Users { return &Users{named: map[string]account{}, secret: rand
 // password or its verifier. Empty lines and those that start with # are skipped.
 func (u *Users) Read(file, text string) error {
 	for i, line := range strings.Split(text, "\n") {
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+		line = strings.TrimSpace(line)
+		if line == "" || line[0] == '#' {
 			continue
 		}
 		if err := u.addLine(line); err != nil {

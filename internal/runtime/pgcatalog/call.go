@@ -30,17 +30,19 @@ func (f Function) bindWith(b *scalar.Binder, call *sql.Call, bind func(place int
 	}
 	args := make([]*scalar.Expr, len(call.Args))
 	for i, arg := range call.Args {
-		var err error
-		if args[i], err = bind(i, arg); err == nil && f.Params[i] != column.Unknown {
-			args[i], err = b.Assign(args[i], f.Params[i])
+		bound, err := bind(i, arg)
+		if err == nil && f.Params[i] != column.Unknown {
+			bound, err = b.Assign(bound, f.Params[i])
 		}
 		if err != nil {
 			return nil, err
 		}
+		args[i] = bound
 	}
 	return f.apply(call.Name.Text, args...)
 }
 
+// apply returns a call of f. If it can be made now, that is its result.
 func (f Function) apply(name string, args ...*scalar.Expr) (*scalar.Expr, error) {
 	values, isConstant := make([]column.Value, len(args)), !f.Volatile
 	for i := 0; i < len(args) && isConstant; i++ {

@@ -183,7 +183,8 @@ func prettySize(_ *View, args []column.Value) column.Value {
 	const step, most = 1024, 10 * 1024
 	amount, units := args[0].Float(), []string{"bytes", "kB", "MB", "GB", "TB", "PB"}
 	for len(units) > 1 && max(amount, -amount) >= most {
-		amount, units = amount/step, units[1:]
+		amount /= step
+		units = units[1:]
 	}
 	return text(fmt.Sprintf("%.0f %s", amount, units[0]))
 }

@@ -64,6 +64,7 @@ type class struct {
 	isPrimary bool
 }
 
+// objects is everything that has an oid, as one statement sees it. No two have the same oid.
 type objects struct {
 	classes     []*class
 	classByOID  map[int64]*class
@@ -119,7 +120,9 @@ func (o *objects) add(c *class) {
 	if c.oid == 0 {
 		c.oid = o.freeOID(key)
 	}
-	o.classes, o.classByOID[c.oid], o.classByName[key] = append(o.classes, c), c, c
+	o.classes = append(o.classes, c)
+	o.classByOID[c.oid] = c
+	o.classByName[key] = c
 }
 
 func (o *objects) addIndex(table *class, columns []int, isPrimary bool) {

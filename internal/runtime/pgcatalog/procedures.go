@@ -24,9 +24,11 @@ func (v *View) procedures() []*procedure {
 	for _, f := range planner.Functions(v.catalog) {
 		p := &procedure{Function: f, space: pgCatalog, oid: o.freeOID(f.Group + ":" + f.Name)}
 		if f.Group == "user" {
-			p.space, p.user = public, v.catalog.Function(f.Name)
+			p.space = public
+			p.user = v.catalog.Function(f.Name)
 		}
-		o.procedures, o.procedureByOID[p.oid] = append(o.procedures, p), p
+		o.procedures = append(o.procedures, p)
+		o.procedureByOID[p.oid] = p
 	}
 	return o.procedures
 }

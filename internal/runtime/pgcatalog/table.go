@@ -12,14 +12,15 @@ import (
 // addRow takes the values of the columns that are marked with *, in order.
 type addRow func(values ...column.Value)
 
+// table is one of pg_catalog or information_schema. Most of its columns have the same value in every row.
 type table struct {
 	space  *namespace
 	name   string
 	oid    int64 // PostgreSQL's, or 0 where it has no fixed one
 	schema column.Schema
-	kinds  []string       // by column: a key of columnKinds
-	usual  []column.Value // by column: the value in every row, unless it is given
-	given  []int
+	kinds  []string            // by column: a key of columnKinds
+	usual  []column.Value      // by column: the value in every row, unless it is given
+	given  []int               // the columns whose values fill supplies
 	fill   func(*View, addRow) // nil if the table is always empty
 }
 
@@ -49,7 +50,8 @@ func newTable(space *namespace, name string, id int64, columns string, fill func
 			value.Null = true
 		} else if hasValue {
 			var err error
-			if value, err = column.Parse(value.Type, written); err != nil {
+			value, err = column.Parse(value.Type, written)
+			if err != nil {
 				panic(err)
 			}
 		}
@@ -57,7 +59,8 @@ func newTable(space *namespace, name string, id int64, columns string, fill func
 			t.given = append(t.given, i)
 		}
 		t.schema = append(t.schema, column.Field{Name: name, Type: value.Type})
-		t.kinds, t.usual = append(t.kinds, kind), append(t.usual, value)
+		t.kinds = append(t.kinds, kind)
+		t.usual = append(t.usual, value)
 	}
 	return t
 }

@@ -89,7 +89,8 @@ func fillColumns(v *View, add addRow) {
 	for c := range v.relations() {
 		for i, field := range c.schema {
 			t, scale, digits := typeOf(field.Type), integer(0), integer(choose(field.Type == column.Date, 0, microseconds))
-			scale.Null, digits.Null = !field.Type.IsInteger(), !field.Type.IsTemporal() && field.Type != column.Interval
+			scale.Null = !field.Type.IsInteger()
+			digits.Null = !field.Type.IsTemporal() && field.Type != column.Interval
 			add(database, text(c.space.name), text(c.name), text(field.Name),
 				integer(i+1), column.StringOrNull(c.defaultOf(i)), yesOrNo(!c.isNotNull(i)),
 				text(choose(field.Type.IsArray(), "ARRAY", t.sqlName)), integerOrNull(precisionBits[field.Type]),

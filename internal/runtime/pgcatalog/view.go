@@ -32,8 +32,8 @@ type View struct {
 	client    Client
 	statement sql.Statement
 
-	objects *objects
-	read    []*table
+	objects *objects // nil until they are asked for
+	read    []*table // those that the statement has named so far
 	// completed has the columns that the statement matches with the start of a name in lower case.
 	completed     []string
 	takesOIDArray bool

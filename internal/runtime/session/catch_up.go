@@ -11,8 +11,8 @@ import (
 	"github.com/freshet-sql/freshet/sql"
 )
 
-// catchUp has a statement see what was acknowledged before it, on any node of a cluster.
-// If that cannot be had, it goes ahead, and with a warning if it reads rows outside the log.
+// catchUp waits until this node has every write that the cluster acknowledged before the statement.
+// If it cannot, the statement runs anyway, and with a warning if it reads this node's rows.
 func (s *Session) catchUp(ctx context.Context, statement sql.Statement) {
 	if s.readsNothing(statement) {
 		return
@@ -22,6 +22,7 @@ func (s *Session) catchUp(ctx context.Context, statement sql.Statement) {
 	}
 }
 
+// readsRows reports whether a statement reads rows here, and not at its place in the log.
 func readsRows(statement sql.Statement) bool {
 	switch statement.(type) {
 	case *sql.Insert, *sql.CreateTableAs:
@@ -45,7 +46,8 @@ func (s *Session) readsNothing(statement sql.Statement) bool {
 	return false
 }
 
-// onlyDescribesCluster spares the wait for an election to those who ask what is wrong.
+// onlyDescribesCluster reports whether a query only asks about nodes and shards. That must
+// be answered during an election too.
 func (s *Session) onlyDescribesCluster(query *sql.Select) bool {
 	describes := func(name string) bool { return name == engine.NodesTable || name == engine.ShardsTable }
 	core, ok := query.Body.(*sql.SelectCore)

@@ -49,8 +49,8 @@ func (s *Session) Check(ctx context.Context, statement sql.Statement) error {
 	return locate(err, statement)
 }
 
-// CheckAll returns the first error of statements that have yet to get their input. One that only
-// reads or writes may name a stream that is missing, since those of partition by come with their rows.
+// CheckAll returns the first error of statements that have yet to get their input. A read or a write
+// may name a missing stream, since insert ... partition by creates its streams when their rows come.
 func (s *Session) CheckAll(ctx context.Context, statements []sql.Statement) error {
 	for _, statement := range statements {
 		if err := s.Check(ctx, statement); err != nil && (Defines(statement) || MissingRelation(err) == nil) {

@@ -24,8 +24,8 @@ type Copy struct {
 	session   *Session
 	statement *sql.Copy
 	result    *Result
-	batches   []*column.Batch
-	bytes     int
+	batches   []*column.Batch // the rows added so far
+	bytes     int             // their size
 }
 
 // copiedQuery returns the query whose columns a copy has.
@@ -96,7 +96,8 @@ func (c *Copy) readOption(option sql.CopyOption) (err error) {
 	case "escape":
 		o.Escape, ok = oneByte(option.Value)
 	case "null":
-		o.Null, ok = &option.Value, !strings.ContainsAny(option.Value, "\r\n")
+		o.Null = &option.Value
+		ok = !strings.ContainsAny(option.Value, "\r\n")
 	case "force_quote":
 		o.ForceQuote, err = c.markColumns(option)
 	case "force_null":
@@ -150,7 +151,8 @@ var spareBatches = sync.Pool{New: func() any { return new(column.Batch) }}
 // Add keeps a copy of some rows until Commit.
 func (c *Copy) Add(b *column.Batch) error {
 	limit := c.session.options.MaxQueryBytes
-	if c.bytes += b.Bytes(); c.bytes > limit {
+	c.bytes += b.Bytes()
+	if c.bytes > limit {
 		return errorf(sql.OutOfMemory, "the rows of one copy are over the memory limit of %d bytes", limit).
 			WithHint("a copy is all or nothing, so its rows are held until it ends; send them in several")
 	}
@@ -209,7 +211,7 @@ func concat(schema column.Schema, batches []*column.Batch) *column.Batch {
 	for i := range all.Cols {
 		all.Cols[i].Resize(rows)
 	}
-	all.Reset()
+	all.Reset() // keeps the room
 	for _, b := range batches {
 		all.AppendAll(b)
 	}

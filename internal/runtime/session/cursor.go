@@ -18,8 +18,8 @@ type Cursor struct {
 	Binary []bool // by column: whether the client wants it in binary
 
 	params []column.Value
-	result *Result
-	held   bool // it outlives the transaction
+	result *Result // nil until it starts
+	held   bool    // it outlives the transaction
 }
 
 // Bind makes a cursor that has not started. The one without a name is replaced.
@@ -84,11 +84,13 @@ func (s *Session) declare(ctx context.Context, statement *sql.Declare, params []
 	if err != nil {
 		return nil, err
 	}
-	if cursor.result, err = s.Exec(ctx, statement.Query, params...); err != nil {
+	cursor.result, err = s.Exec(ctx, statement.Query, params...)
+	if err != nil {
 		s.CloseCursor(name)
 		return nil, err
 	}
-	cursor.Schema, cursor.result.Binary = cursor.result.Schema, statement.Binary
+	cursor.Schema = cursor.result.Schema
+	cursor.result.Binary = statement.Binary
 	cursor.held = statement.Hold || s.transaction == nil
 	return done("declare cursor"), nil
 }
@@ -124,7 +126,8 @@ func (s *Session) fetch(ctx context.Context, statement *sql.Fetch) (*Result, err
 	}
 	result := &Result{Schema: source.Schema, Binary: source.Binary, command: command{"FETCH", true}, rows: rows}
 	if statement.Move {
-		result.Schema, result.command.name = nil, "MOVE"
+		result.Schema = nil
+		result.command.name = "MOVE"
 		if err := result.drain(ctx); err != nil {
 			return nil, err
 		}

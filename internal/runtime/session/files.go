@@ -36,12 +36,16 @@ func (f Files) resolve(path *sql.Literal) (string, error) {
 	if !filepath.IsAbs(target) {
 		target = filepath.Join(root, target)
 	}
-	if target, err = followLinks(target); err == nil {
-		if inside, err := filepath.Rel(root, target); err == nil && filepath.IsLocal(inside) {
-			return target, nil
-		}
+	target, err = followLinks(target)
+	if err != nil || !isUnder(root, target) {
+		return "", sql.Errorf(path.Pos, sql.InsufficientPrivilege, "%q is not under the directory that --files names", path.Text)
 	}
-	return "", sql.Errorf(path.Pos, sql.InsufficientPrivilege, "%q is not under the directory that --files names", path.Text)
+	return target, nil
+}
+
+func isUnder(root, path string) bool {
+	inside, err := filepath.Rel(root, path)
+	return err == nil && filepath.IsLocal(inside)
 }
 
 // followLinks returns an absolute path without links, as far as it exists.

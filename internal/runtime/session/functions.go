@@ -27,13 +27,17 @@ func (s *Session) bindFunction(b *scalar.Binder, e sql.Expr) (*scalar.Expr, erro
 	f := pgcatalog.Function{Result: column.String, Volatile: true}
 	switch name {
 	case "current_setting":
-		f.Call, f.Params, f.Optional = s.currentSetting, []column.Type{column.String, column.Bool}, 1
+		f.Call = s.currentSetting
+		f.Params = []column.Type{column.String, column.Bool}
+		f.Optional = 1
 	case "set_config":
-		f.Call, f.Params = s.setConfig, []column.Type{column.String, column.String, column.Bool}
+		f.Call = s.setConfig
+		f.Params = []column.Type{column.String, column.String, column.Bool}
 	case "pg_backend_pid":
 		return scalar.Constant(column.IntValue(int32(s.ProcessID))), nil
 	case "pg_sleep":
-		f.Call, f.Params = s.sleep, []column.Type{column.Double}
+		f.Call = s.sleep
+		f.Params = []column.Type{column.Double}
 	default:
 		return nil, nil
 	}

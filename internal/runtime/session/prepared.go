@@ -43,32 +43,42 @@ func (s *Session) Prepare(name, text string, params []column.Type) (*Prepared, e
 	if len(statements) > 1 {
 		return nil, sql.Errorf(statements[1].Position(), sql.SyntaxError, "cannot insert multiple commands into a prepared statement")
 	}
-	s.plannedOIDArrays = false
-	p, inferred := &Prepared{Text: text}, &scalar.Params{Types: slices.Clone(params)}
+	p := &Prepared{Text: text, Params: slices.Clone(params)}
 	if len(statements) == 1 {
 		p.Statement = statements[0]
-		if !s.readsNothing(p.Statement) {
-			_ = s.host.Sync(context.Background()) // running it warns of a failure
-		}
-		if p.Schema, err = s.describe(p.Statement, inferred); err != nil {
-			return nil, err
-		}
 	}
-	p.Params, p.OIDArrays = inferred.Types, s.plannedOIDArrays
-	if settleAsText(p.Params) && p.Statement != nil {
-		if p.Schema, err = s.describe(p.Statement, inferred); err != nil {
-			return nil, err
-		}
+	if err := s.inferTypes(p); err != nil {
+		return nil, err
 	}
 	s.prepared[name] = p
 	return p, nil
+}
+
+// inferTypes completes the types of p's parameters, and finds the columns of its result.
+func (s *Session) inferTypes(p *Prepared) (err error) {
+	if p.Statement != nil && !s.readsNothing(p.Statement) {
+		_ = s.host.Sync(context.Background()) // running it warns of a failure
+	}
+	s.plannedOIDArrays = false
+	inferred := &scalar.Params{Types: p.Params}
+	p.Schema, err = s.describe(p.Statement, inferred)
+	if err != nil {
+		return err
+	}
+	p.Params = inferred.Types
+	p.OIDArrays = s.plannedOIDArrays
+	if changed := settleAsText(p.Params); changed {
+		p.Schema, err = s.describe(p.Statement, inferred)
+	}
+	return err
 }
 
 // settleAsText makes strings of the parameters that nothing gave a type, and reports whether there were any.
 func settleAsText(params []column.Type) (changed bool) {
 	for i, t := range params {
 		if t == column.Unknown {
-			params[i], changed = column.String, true
+			params[i] = column.String
+			changed = true
 		}
 	}
 	return changed

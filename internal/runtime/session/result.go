@@ -145,18 +145,19 @@ type batchRows struct {
 	release func()
 
 	current *column.Batch
-	taken   int
+	taken   int // rows of current that have been handed out
 	view    column.Batch
 }
 
 func (r *batchRows) next(ctx context.Context, limit int) (*column.Batch, error) {
 	for r.current == nil || r.taken == r.current.Len() {
-		var err error
-		r.taken = 0
-		if r.current, err = r.produce(ctx); r.current == nil || err != nil {
-			r.current = nil
+		r.current = nil
+		b, err := r.produce(ctx)
+		if b == nil || err != nil {
 			return nil, err
 		}
+		r.current = b
+		r.taken = 0
 	}
 	from := r.taken
 	r.taken += min(limit, column.BatchRows, r.current.Len()-from)
@@ -173,7 +174,8 @@ func (r *batchRows) close() {
 func listResult(command command, schema column.Schema, batches ...*column.Batch) *Result {
 	produce := func(context.Context) (b *column.Batch, _ error) {
 		if len(batches) > 0 {
-			b, batches = batches[0], batches[1:]
+			b = batches[0]
+			batches = batches[1:]
 		}
 		return b, nil
 	}

@@ -14,18 +14,20 @@ import (
 
 // resumption is what a session knows of query files that its engine may have run before.
 type resumption struct {
-	defined map[sql.Statement]bool // the statements of the files' definitions: whether the engine has each
+	// defined has each definition of the files, and whether the engine has it unchanged.
+	defined map[sql.Statement]bool
+	// marks has each other statement, and the position that the engine stores once it has run.
 	marks   map[sql.Statement]*engine.Position
-	current sql.Statement
+	current sql.Statement // the one that is running
 }
 
-// Resume has Run and Check take the statements of query files as those of an engine with
-// stored state. They skip the definitions that the engine has, and the writes that it has
-// taken at any earlier start. It changes nothing, and returns how the files differ from the engine.
+// Resume compares the statements of query files with an engine's stored state, and returns how they
+// differ. It changes nothing in the engine. From then on Run and Check skip the definitions that
+// the engine has, and the writes that it took at any earlier start.
 func (s *Session) Resume(ctx context.Context, statements []sql.Statement) ([]engine.Edit, error) {
 	draft := NewDraft(nil)
 	for _, statement := range statements {
-		// Others may name what only rows or clients bring about.
+		// A read or a write may name something that only rows or clients create.
 		if err := draft.Check(ctx, statement); err != nil && Defines(statement) {
 			return nil, err
 		}
@@ -51,8 +53,8 @@ func (s *Session) Resume(ctx context.Context, statements []sql.Statement) ([]eng
 	return edits, nil
 }
 
-// Reconcile is Resume for a start. It drops what the files have changed or removed, has run run their
-// statements, and then defines again what clients had built on that. Unless mayDrop, it refuses with
+// Reconcile is Resume for a start. It drops what the files have changed or removed, calls run to
+// execute their statements, and then defines again what clients had built on that. Unless mayDrop, it refuses with
 // a StateLoss rather than drop any state.
 func (s *Session) Reconcile(ctx context.Context, statements []sql.Statement, mayDrop bool, run func() error) error {
 	edits, err := s.Resume(ctx, statements)
@@ -126,7 +128,7 @@ func (s *Session) skips(statement sql.Statement) bool {
 	return r.defined[statement] || mark != nil && s.host.Position(mark.Owner, mark.Name) != ""
 }
 
-// label has the engine note, with the entry itself, that the current statement has run.
+// label adds the current statement's position to its entry, so that both are stored or neither is.
 func (r *resumption) label(entry *engine.Entry) {
 	if r != nil {
 		_, defines := r.defined[r.current]

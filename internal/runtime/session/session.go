@@ -59,9 +59,9 @@ type Session struct {
 	transaction      *transaction // nil outside one
 	prepared         map[string]*Prepared
 	cursors          map[string]*Cursor
-	plannedOIDArrays bool   // since Prepare began, a parameter was cast to oid[]
-	unfinished       string // the pieces so far of a statement that was cut at semicolons
-	resumption       *resumption
+	plannedOIDArrays bool        // since Prepare began, a parameter was cast to oid[]
+	unfinished       string      // the pieces so far of a statement that was cut at semicolons
+	resumption       *resumption // nil unless Resume was called
 
 	running context.Context // of the latest statement
 	cancel  atomic.Pointer[context.CancelCauseFunc]
@@ -69,7 +69,8 @@ type Session struct {
 
 // New returns a session, which must be closed.
 func New(host host.Service, options Options) *Session {
-	options.User, options.Database = cmp.Or(options.User, defaultName), cmp.Or(options.Database, defaultName)
+	options.User = cmp.Or(options.User, defaultName)
+	options.Database = cmp.Or(options.Database, defaultName)
 	options.MaxQueryBytes = cmp.Or(options.MaxQueryBytes, DefaultMaxQueryBytes)
 	options.MaxBacklogBytes = cmp.Or(options.MaxBacklogBytes, DefaultMaxBacklogBytes)
 	return &Session{
@@ -91,7 +92,10 @@ func (s *Session) Interruptible(ctx context.Context) (_ context.Context, done fu
 		ctx, stop = context.WithTimeoutCause(ctx, s.settings.timeout, errTimedOut)
 	}
 	s.running = ctx
-	return ctx, func() { stop(); cancel(nil) }
+	return ctx, func() {
+		stop()
+		cancel(nil)
+	}
 }
 
 // Cancel interrupts the statement that is running, if there is one.

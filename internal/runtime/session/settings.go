@@ -114,6 +114,7 @@ type settings struct {
 	told            map[string]string // what the client has last heard
 	changed         bool              // since then
 
+	// These always follow from the values in force.
 	timeout time.Duration
 	zone    calendar.Zone
 }
@@ -266,20 +267,23 @@ func (s *Session) setValue(statement *sql.Set) error {
 		return sql.Errorf(name.Pos, sql.ProgramLimitExceeded,
 			"a connection can have %d settings of %d bytes each", maxSettings, maxSettingBytes)
 	case known.fixed:
-		if current, _ := s.settings.get(name.Text); !strings.HasPrefix(sql.Fold(current), strings.ReplaceAll(sql.Fold(value), "-", "")) {
+		current, _ := s.settings.get(name.Text)
+		// UTF-8 is UTF8, and ISO is "ISO, MDY".
+		if isSame := strings.HasPrefix(sql.Fold(current), strings.ReplaceAll(sql.Fold(value), "-", "")); !isSame {
 			s.notify(sql.Errorf(name.Pos, "", "%s stays %s", known.Name, current))
 		}
 		return nil
 	case known.normalize != nil:
 		var ok bool
-		if value, ok = known.normalize(value); !ok {
+		value, ok = known.normalize(value)
+		if !ok {
 			return sql.Errorf(name.Pos, sql.InvalidParameterValue, "invalid value for parameter %q: %q", known.Name, statement.Value)
 		}
 	case !isKnown:
-		// Tools set much that means nothing here, so only a likely slip is worth a word.
-		slip := sql.Errorf(name.Pos, "", "%s has no effect", name.Text).Suggest(name.Text, []string{statementTimeout, timeZone})
-		if slip.Hint != "" {
-			s.notify(slip)
+		// Tools set much that means nothing here, so only a likely typo gets a notice.
+		typo := sql.Errorf(name.Pos, "", "%s has no effect", name.Text).Suggest(name.Text, []string{statementTimeout, timeZone})
+		if typo.Hint != "" {
+			s.notify(typo)
 		}
 	}
 	if name.Text == timeZone && value != "UTC" {

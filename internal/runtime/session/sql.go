@@ -84,7 +84,8 @@ func (s *Session) input(p *sqlPlan) (sqlplan.Input, error) {
 		if view.Catalog.Relation(r.Name) != p.catalog.Relation(r.Name) {
 			return sqlplan.Input{}, errorf(sql.ObjectInUse, "%s was defined anew while the statement was planned", r.Name)
 		}
-		in.Snapshots, snapshots = append(in.Snapshots, snapshots[0]), snapshots[1:]
+		in.Snapshots = append(in.Snapshots, snapshots[0])
+		snapshots = snapshots[1:]
 	}
 	for _, notice := range view.Notices {
 		s.notify(notice)
@@ -118,7 +119,7 @@ func (s *Session) runSQL(ctx context.Context, statement sql.Statement, params []
 	return &Result{Schema: plan.Schema, command: selectCommand, rows: &batchRows{produce: rows.Next, release: rows.Close}}, nil
 }
 
-// insert computes the rows beside the engine, which then takes them as one batch.
+// insert computes the rows without holding the engine up, and then submits them as one batch.
 func (s *Session) insert(ctx context.Context, plan *sqlPlan) (*Result, error) {
 	in, err := s.input(plan)
 	if err != nil {

@@ -57,13 +57,15 @@ func (s *Session) subscribe(statement *sql.Subscribe, params []column.Value) (*R
 		ready:   column.NewBatch(stream.Schema),
 	}
 	if condition != nil {
-		if sub.condition, err = scalar.Compile(condition); err != nil {
+		sub.condition, err = scalar.Compile(condition)
+		if err != nil {
 			return nil, err
 		}
 	}
 	dropped := func() { sub.backlog.end(errorf(sql.UndefinedTable, "stream %s was dropped", stream.Name)) }
 	observer := engine.Observer{Rows: sub.backlog.add, Dropped: dropped, Failed: sub.backlog.end}
-	if sub.stop, err = s.host.Observe(stream.Name, observer); err != nil {
+	sub.stop, err = s.host.Observe(stream.Name, observer)
+	if err != nil {
 		return nil, err
 	}
 	return &Result{Schema: stream.Schema, Live: true, command: selectCommand, rows: sub}, nil
@@ -91,7 +93,8 @@ func (q *backlog) add(b *column.Batch) {
 	q.bytes += b.Bytes() + b.Len()*metaBytes
 	switch {
 	case q.bytes > q.limit:
-		q.rows, q.ended = &column.Batch{}, ErrTooSlow
+		q.rows = &column.Batch{}
+		q.ended = ErrTooSlow
 	case !slices.EqualFunc(q.rows.Cols, b.Cols, func(a, b column.Vector) bool { return a.Type == b.Type }):
 		q.ended = errorf(sql.ObjectInUse, "the stream was defined anew while the subscription was planned")
 	default:
@@ -120,7 +123,9 @@ func (q *backlog) signal() {
 func (q *backlog) swap(empty *column.Batch) (rows *column.Batch, ended error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	rows, q.rows, q.bytes = q.rows, empty, 0
+	rows = q.rows
+	q.rows = empty
+	q.bytes = 0
 	return rows, q.ended
 }
 
@@ -131,11 +136,13 @@ type subscription struct {
 	condition *scalar.Program
 	env       scalar.Env
 
-	ready, spare *column.Batch
-	taken        int // rows of ready
-	ended        error
-	view         column.Batch
-	passing      []int32
+	ready *column.Batch // rows that meet the condition
+	taken int           // how many of them have been handed out
+	spare *column.Batch // changes places with the backlog's rows
+	ended error         // is returned once the ready rows are used up
+
+	view    column.Batch // scratch
+	passing []int32      // scratch
 }
 
 func (s *subscription) next(ctx context.Context, limit int) (*column.Batch, error) {
