@@ -139,7 +139,7 @@ func (c callSite) aggregate() (*scalar.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	binder := aggregate.Binder{Rows: c.binder(), PerRow: true}
+	binder := aggregate.Binder{Rows: c.binder(), PerRow: true, Describe: c.plan.Describe}
 	place, err := binder.Bind(c.Call)
 	if err != nil {
 		return nil, err

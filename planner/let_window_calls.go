@@ -64,7 +64,8 @@ func (c callSite) startTime() (*scalar.Expr, error) {
 
 // firstTime returns the time of the first row in a sliding window.
 func (c callSite) firstTime() (*scalar.Expr, error) {
-	binder := aggregate.Binder{Rows: &scalar.Binder{Column: func(*sql.Column) (*scalar.Expr, error) { return c.plan.RowTime(), nil }}}
+	rowTime := func(*sql.Column) (*scalar.Expr, error) { return c.plan.RowTime(), nil }
+	binder := aggregate.Binder{Rows: &scalar.Binder{Column: rowTime}, Describe: c.plan.Describe}
 	if _, err := binder.Bind(c.callOf("first", &sql.Column{Pos: c.Pos})); err != nil {
 		return nil, err
 	}

@@ -13,7 +13,7 @@ import (
 
 // windowCondition binds the text of an expression window. An error in it points at the text.
 func (b *builder) windowCondition(r rows, text *sql.Literal) (*window.Condition, error) {
-	aggregates := &aggregate.Binder{Rows: b.binder(r), CountNulls: true}
+	aggregates := &aggregate.Binder{Rows: b.binder(r), CountNulls: true, Describe: func(e *scalar.Expr) string { return e.Describe(r.schema()) }}
 	var test *scalar.Expr
 	parsed, err := sql.ParseExpression(&sql.Source{Text: text.Text})
 	if err == nil {

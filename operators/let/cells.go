@@ -1,8 +1,6 @@
 package let
 
-import (
-	"github.com/freshet-sql/freshet/internal/data/column"
-)
+import "github.com/freshet-sql/freshet/internal/data/column"
 
 // cells is the state of a function that keeps one value for each window, at first null.
 type cells struct {

@@ -30,7 +30,7 @@ type cutter struct {
 	windows []window
 	since   []int64 // by window, if it remembers
 	free    []int32
-	states  []state
+	states  []windowState
 }
 
 type interval struct{ from, to int64 }
@@ -60,8 +60,8 @@ type deadline struct {
 	group int32
 }
 
-// state is what a function keeps for each window.
-type state interface {
+// windowState is what a function keeps for each window.
+type windowState interface {
 	reset(window int32)
 	save(e *column.Encoder, window int32)
 	load(d *column.Decoder, window int32)
@@ -71,7 +71,7 @@ type state interface {
 func newCutter(ctx operators.Context, p *Plan, g *Grouping) *cutter {
 	types := make([]column.Type, len(g.by))
 	for i, col := range g.by {
-		types[i] = p.types[col]
+		types[i] = p.columns[col].Type
 	}
 	return &cutter{Grouping: g, ctx: ctx, micros: p.micros(),
 		keys: column.NewKeys(types), key: view{columns: g.by}, keyColumns: column.Sequence(len(g.by)),

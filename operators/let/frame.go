@@ -21,9 +21,9 @@ type frame struct {
 }
 
 func (p *Plan) newFrame() *frame {
-	f := &frame{cols: make([]column.Vector, len(p.types)), windows: make([][]int32, len(p.groupings))}
-	for i, t := range p.types {
-		f.cols[i].Type = t
+	f := &frame{cols: make([]column.Vector, len(p.columns)), windows: make([][]int32, len(p.groupings))}
+	for i, field := range p.columns {
+		f.cols[i].Type = field.Type
 	}
 	return f
 }
@@ -74,6 +74,14 @@ func (v *view) of(f *frame, from, to int) *column.Batch {
 }
 
 func (v *view) all(f *frame) *column.Batch { return v.of(f, 0, len(f.meta)) }
+
+// computeOp evaluates an expression, whose columns are numbered by their place in the node's reads.
+type computeOp struct{ expr *scalar.Expr }
+
+func (op computeOp) start(o *operator, n *node) (step, error) {
+	program, err := scalar.Compile(op.expr)
+	return &compute{ctx: o.ctx, program: program, args: view{columns: n.reads}, out: n.writes[0]}, err
+}
 
 // compute evaluates an expression.
 type compute struct {

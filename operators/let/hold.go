@@ -66,7 +66,7 @@ func (o *operator) newHold(level int) *hold {
 	s := &o.levels[level]
 	schema := make(column.Schema, len(s.carries))
 	for i, col := range s.carries {
-		schema[i].Type = o.types[col]
+		schema[i].Type = o.columns[col].Type
 	}
 	h := &hold{carried: view{columns: s.carries}, micros: slices.Index(s.carries, o.micros()), store: column.NewStore(schema),
 		windows: make([][]int32, len(o.cutters)), failures: map[int32]string{}}

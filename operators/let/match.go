@@ -3,6 +3,7 @@ package let
 import (
 	"regexp/syntax"
 	"slices"
+	"strconv"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
@@ -13,17 +14,28 @@ const maxTransitions = 1 << 14
 
 // Match returns whether the labels of the window's rows so far end in a match of a regular expression.
 func (p *Plan) Match(g *Grouping, label *scalar.Expr, pattern string) (*scalar.Expr, error) {
+	if _, err := compilePattern(pattern); err != nil {
+		return nil, err
+	}
+	return p.addFollower(g, matchOp{pattern}, column.Bool, "match_pattern", label, strconv.Quote(pattern)), nil
+}
+
+func compilePattern(pattern string) (*syntax.Prog, error) {
 	parsed, err := syntax.Parse(pattern, syntax.Perl)
 	if err != nil {
 		return nil, err
 	}
-	program, err := syntax.Compile(parsed.Simplify())
+	return syntax.Compile(parsed.Simplify())
+}
+
+type matchOp struct{ pattern string }
+
+func (op matchOp) start(o *operator, n *node) (step, error) {
+	program, err := compilePattern(op.pattern)
 	if err != nil {
 		return nil, err
 	}
-	return p.follow(g, label, column.Bool, func() follower {
-		return &matcher{cells: newCells(column.String), program: program, known: map[transition]outcome{}}
-	}), nil
+	return o.follow(n, &matcher{cells: newCells(column.String), program: program, known: map[transition]outcome{}}), nil
 }
 
 // matcher runs the automaton of a pattern one label at a time, so it keeps no labels.

@@ -42,14 +42,14 @@ func (p *Plan) New(ctx operators.Context) (operators.Operator, error) {
 	for _, g := range p.groupings {
 		o.cutters = append(o.cutters, newCutter(ctx, p, g))
 	}
-	for col := range p.types {
+	for col := range p.columns {
 		if p.allPure([]int{col}) {
 			o.earlyColumns.columns = append(o.earlyColumns.columns, col)
 		}
 	}
 	for _, n := range p.ancestors(p.nodes...) {
 		var err error
-		if o.started[n], err = n.start(o); err != nil {
+		if o.started[n], err = n.op.start(o, n); err != nil {
 			return nil, err
 		}
 	}
@@ -74,8 +74,8 @@ func (o *operator) stepsOf(s stage) steps {
 }
 
 // keep makes a function's state part of each window of a grouping.
-func (o *operator) keep(g *Grouping, s state) {
-	o.cutters[g.index].states = append(o.cutters[g.index].states, s)
+func (o *operator) keep(n *node, s windowState) {
+	o.cutters[n.grouping].states = append(o.cutters[n.grouping].states, s)
 }
 
 // note starts an event.

@@ -17,6 +17,7 @@ import (
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
+	"github.com/freshet-sql/freshet/sql"
 )
 
 // MaxWaiting is how many rows a query holds back, unless it sets a limit of its own.
@@ -37,7 +38,7 @@ type Plan struct {
 	Owner string
 
 	input     column.Schema
-	types     []column.Type // by column
+	columns   column.Schema // the input's, the time, and what the nodes add; named by their meaning
 	producers []*node       // by column; nil for the input and the time
 	nodes     []*node
 	computed  []*scalar.Expr // by column, for those that are expressions
@@ -51,15 +52,23 @@ type Plan struct {
 
 // node is a step in the plan.
 type node struct {
-	owner         string
+	op            operation
+	owner         string // the let column that it was made for
+	grouping      int    // whose windows it works on, unless it only computes an expression
+	meaning       string // names its state within the grouping; empty if it has none
 	reads, writes []int
 	after         []*node
 	pure          bool      // it has no state, and reads only columns that have none
 	waits         *Grouping // whose window must have closed before it runs
 	opener        *node     // the start of the loop that has to run row by row up to here
 	fixed         bool      // it runs as early as it can
-	start         func(*operator) (step, error)
 	level         int
+}
+
+// operation is what a node does, as plain data.
+type operation interface {
+	// start returns the running form of node n. The nodes that n needs have been started.
+	start(o *operator, n *node) (step, error)
 }
 
 // step adds cells to its columns for the rows [from, to) of a frame.
@@ -70,9 +79,10 @@ type step interface {
 // NewPlan returns a plan without columns, which takes all rows and goes by the clock.
 func NewPlan(input column.Schema) *Plan {
 	p := &Plan{Time: byClock, From: math.MinInt64, To: math.MaxInt64, Waiting: MaxWaiting, input: input}
-	for _, t := range append(input.Types(), column.Timestamp) {
-		p.newColumn(t, nil)
+	for _, field := range input {
+		p.newColumn(sql.Fold(field.Name), field.Type, nil)
 	}
+	p.newColumn("row time", column.Timestamp, nil)
 	return p
 }
 
@@ -87,26 +97,29 @@ func (p *Plan) RowTime() *scalar.Expr {
 	return p.read(p.Time)
 }
 
-func (p *Plan) read(col int) *scalar.Expr { return scalar.Column(col, p.types[col]) }
+func (p *Plan) read(col int) *scalar.Expr { return scalar.Column(col, p.columns[col].Type) }
 
-func (p *Plan) newColumn(t column.Type, producer *node) int {
-	p.types, p.producers, p.computed = append(p.types, t), append(p.producers, producer), append(p.computed, nil)
+func (p *Plan) newColumn(meaning string, t column.Type, producer *node) int {
+	col := len(p.columns)
+	p.columns = append(p.columns, column.Field{Name: shorten(meaning), Type: t})
+	p.producers = append(p.producers, producer)
+	p.computed = append(p.computed, nil)
 	if producer != nil {
-		producer.writes = append(producer.writes, len(p.types)-1)
+		producer.writes = append(producer.writes, col)
 	}
-	return len(p.types) - 1
+	return col
 }
 
 func (p *Plan) add(n *node) *node {
-	n.owner, p.nodes = p.Owner, append(p.nodes, n)
+	n.owner = p.Owner
+	p.nodes = append(p.nodes, n)
 	return n
 }
 
-// addColumn adds a node that writes one column, whose number start is given.
-func (p *Plan) addColumn(n *node, t column.Type, start func(o *operator, out int) (step, error)) *scalar.Expr {
-	out := p.newColumn(t, p.add(n))
-	n.start = func(o *operator) (step, error) { return start(o, out) }
-	return p.read(out)
+// addResult adds a column that a node writes, as the result of a call over a grouping's windows.
+func (p *Plan) addResult(n *node, call string, t column.Type) *scalar.Expr {
+	meaning := call + " over (" + p.groupings[n.grouping].meaning + ")"
+	return p.read(p.newColumn(meaning, t, n))
 }
 
 // Compute has an expression evaluated once for each row, and returns its column.
@@ -121,12 +134,10 @@ func (p *Plan) columnOf(e *scalar.Expr) int {
 	}
 	reads := e.Columns()
 	compact := e.Remap(func(col int) int { return slices.Index(reads, col) })
-	p.addColumn(&node{reads: reads, pure: p.allPure(reads)}, e.Type, func(o *operator, out int) (step, error) {
-		program, err := scalar.Compile(compact)
-		return &compute{ctx: o.ctx, program: program, args: view{columns: reads}, out: out}, err
-	})
-	p.computed[len(p.computed)-1] = e
-	return len(p.computed) - 1
+	n := p.add(&node{op: computeOp{compact}, reads: reads, pure: p.allPure(reads)})
+	col := p.newColumn(p.Describe(e), e.Type, n)
+	p.computed[col] = e
+	return col
 }
 
 func (p *Plan) columnsOf(all []*scalar.Expr) []int {

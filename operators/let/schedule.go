@@ -19,6 +19,7 @@ type stage struct {
 // Finish sets the columns that come out, and puts the steps in order.
 func (p *Plan) Finish(outputs []*scalar.Expr) error {
 	p.outputs = p.columnsOf(outputs)
+	p.nameGroupings()
 	var nodes []*node
 	for _, n := range p.ancestors(p.nodes...) {
 		if n.pure {

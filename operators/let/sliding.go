@@ -10,29 +10,33 @@ import (
 	"github.com/freshet-sql/freshet/sql"
 )
 
-// slider is the aggregates of a sliding window that share one buffer: all of them, unless one reads another.
-type slider struct {
-	node  *node
-	calls []*aggregate.Call
-	args  []int
-}
+// slideOp is the aggregates of a sliding window that share one buffer: all of them, unless one reads another.
+// Its node reads the mark, and then the arguments of each call. It writes a column for each call.
+type slideOp struct{ calls []*aggregate.Call }
 
 func (p *Plan) slide(g *Grouping, call *aggregate.Call, args []int) *scalar.Expr {
+	n := p.sliderFor(g, args)
+	op := n.op.(*slideOp)
+	op.calls = append(op.calls, call)
+	n.reads = append(n.reads, args...)
+	return p.addResult(n, call.Meaning, call.Type)
+}
+
+// sliderFor returns the first node of a sliding window that the given columns do not come from.
+func (p *Plan) sliderFor(g *Grouping, args []int) *node {
 	sources := p.sources(args...)
-	at := slices.IndexFunc(g.sliders, func(s *slider) bool { return !slices.Contains(sources, s.node) })
-	if at < 0 {
-		s, by := &slider{}, g.position
-		if g.Kind == sql.LastDuration {
-			by = p.micros()
+	for _, n := range g.sliders {
+		if !slices.Contains(sources, n) {
+			return n
 		}
-		s.node = p.add(&node{reads: []int{by}, after: []*node{g.cut}, start: func(o *operator) (step, error) {
-			return o.newSliding(g, s, by), nil
-		}})
-		at, g.sliders = len(g.sliders), append(g.sliders, s)
 	}
-	s := g.sliders[at]
-	s.calls, s.args, s.node.reads = append(s.calls, call), append(s.args, args...), append(s.node.reads, args...)
-	return p.read(p.newColumn(call.Type, s.node))
+	mark := g.position
+	if g.Kind == sql.LastDuration {
+		mark = p.micros()
+	}
+	n := p.addOver(g, &node{op: &slideOp{}, meaning: "sliding", reads: []int{mark}})
+	g.sliders = append(g.sliders, n)
+	return n
 }
 
 // sliding keeps the rows whose mark, a time or a position, is less than size behind their group's newest.
@@ -61,20 +65,21 @@ type marked struct {
 	handle int32
 }
 
-func (o *operator) newSliding(g *Grouping, def *slider, mark int) *sliding {
+func (def *slideOp) start(o *operator, n *node) (step, error) {
+	g, mark := o.groupings[n.grouping], n.reads[0]
 	removal := aggregate.OldestFirst
 	if g.Kind == sql.LastDuration && o.Time != byClock {
 		removal = aggregate.AnyOrder
 	}
-	s := &sliding{grouping: g.index, size: g.Size, args: view{columns: append(slices.Clone(def.args), mark)}, outs: def.node.writes,
+	s := &sliding{grouping: g.index, size: g.Size, args: view{columns: append(slices.Clone(n.reads[1:]), mark)}, outs: n.writes,
 		set: aggregate.NewSet(def.calls, removal, o.ctx.Env()), results: make([]column.Vector, len(def.calls))}
 	var schema column.Schema
 	for _, col := range s.args.columns {
-		schema = append(schema, column.Field{Type: o.types[col]})
+		schema = append(schema, column.Field{Type: o.columns[col].Type})
 	}
 	s.store, s.moves = column.NewStore(schema), *column.NewBatch(schema)
-	o.keep(g, s)
-	return s
+	o.keep(n, s)
+	return s, nil
 }
 
 func (s *sliding) run(f *frame, from, to int) {

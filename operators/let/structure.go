@@ -20,6 +20,8 @@ const (
 	ByKey
 )
 
+var orderNames = [...]string{ByPosition: "list", ByInsertion: "hash", ByKey: "tree"}
+
 // Update is a change of a data structure. Put also adds to a set.
 type Update uint8
 
@@ -33,6 +35,10 @@ const (
 	PopFront
 	Clear
 )
+
+var updateNames = [...]string{
+	Put: "put", Remove: "remove", PushBack: "push_back", PushFront: "push_front", PopBack: "pop_back", PopFront: "pop_front", Clear: "clear",
+}
 
 // Read is a question to a data structure.
 type Read uint8
@@ -51,15 +57,18 @@ const (
 	Ceiling
 )
 
+var readNames = [...]string{
+	Size: "size", Empty: "empty", Contains: "contains", Get: "get", Front: "front", Back: "back",
+	Elements: "elements", Keys: "keys", Floor: "floor_key", Ceiling: "ceiling_key",
+}
+
 // Structure is a data structure for each group. Its updates and reads run in the order in which they are planned.
 type Structure struct {
 	Order Order
 	// Key is the type of elements or keys, and Value that of a map's values, or else Unknown.
 	Key, Value column.Type
 
-	grouping     *Grouping
-	opener, last *node
-	readBefore   bool
+	opener, last *node // the first and the latest of its steps
 }
 
 // isMap reports whether it has a value for each key.
@@ -75,13 +84,22 @@ func (s *Structure) Element() column.Type {
 
 // Declare adds a data structure.
 func (p *Plan) Declare(g *Grouping, s *Structure) {
-	s.grouping = g
-	s.opener = p.add(&node{after: []*node{g.cut}, fixed: true, start: func(o *operator) (step, error) {
-		c := &contents{Structure: s}
-		o.keep(g, c)
-		return c, nil
-	}})
+	op := &structureOp{order: s.Order, key: s.Key, value: s.Value}
+	s.opener = p.addOver(g, &node{op: op, meaning: orderNames[s.Order], fixed: true})
 	s.last = s.opener
+}
+
+// structureOp turns a data structure to the group of each row. It runs row by row, ahead of the updates and reads.
+type structureOp struct {
+	order      Order
+	key, value column.Type
+	readBefore bool // some read asks for it as it was before the row's updates
+}
+
+func (op *structureOp) start(o *operator, n *node) (step, error) {
+	c := &contents{Structure: &Structure{Order: op.order, Key: op.key, Value: op.value}, grouping: n.grouping, readBefore: op.readBefore}
+	o.keep(n, c)
+	return c, nil
 }
 
 // Delayed reports whether the updates of a structure wait for a window.
@@ -89,16 +107,27 @@ func (p *Plan) Delayed(s *Structure) bool { return anyWaits(p.ancestors(s.last))
 
 // Update changes a structure in the rows that meet a condition.
 func (p *Plan) Update(s *Structure, update Update, condition *scalar.Expr, args ...*scalar.Expr) {
-	met, columns := p.columnOf(condition), p.columnsOf(args)
-	s.last = p.add(&node{reads: append([]int{met}, columns...), after: []*node{s.last}, opener: s.opener, start: func(o *operator) (step, error) {
-		c := o.started[s.opener].(*contents)
-		return stepFunc(func(f *frame, row, _ int) {
-			e := argumentsAt(f, columns, row)
-			if f.cols[met].Value(row).True() && !e.key.Null && !e.value.Null && !c.update(change{update, e}) {
-				f.fail(row, fmt.Sprintf("%s already has %d elements, which is the limit", s.opener.owner, MaxElements))
-			}
-		}), nil
-	}})
+	met := p.columnOf(condition)
+	columns := p.columnsOf(args)
+	s.opener.meaning = shorten(s.opener.meaning + " " + p.describeCall(updateNames[update], columns))
+	s.last = p.add(&node{op: updateOp{update}, grouping: s.opener.grouping,
+		reads: append([]int{met}, columns...), after: []*node{s.last}, opener: s.opener})
+}
+
+// updateOp changes a data structure. Its node reads the condition and then the arguments.
+type updateOp struct{ update Update }
+
+func (op updateOp) start(o *operator, n *node) (step, error) {
+	c, met, args := o.started[n.opener].(*contents), n.reads[0], n.reads[1:]
+	return stepFunc(func(f *frame, row, _ int) {
+		e := argumentsAt(f, args, row)
+		if !f.cols[met].Value(row).True() || e.key.Null || e.value.Null {
+			return
+		}
+		if fitted := c.update(change{op.update, e}); !fitted {
+			f.fail(row, fmt.Sprintf("%s already has %d elements, which is the limit", n.opener.owner, MaxElements))
+		}
+	}), nil
 }
 
 func argumentsAt(f *frame, columns []int, row int) (e entry) {
@@ -124,25 +153,40 @@ const (
 // Read returns the answer of a structure, which is of type t.
 func (p *Plan) Read(s *Structure, when Moment, read Read, t column.Type, args ...*scalar.Expr) *scalar.Expr {
 	columns := p.columnsOf(args)
-	n := &node{reads: columns, after: []*node{s.last}, opener: s.opener}
-	if s.readBefore = s.readBefore || when == Before; when == SoFar {
+	n := p.add(&node{op: readOp{read, when}, grouping: s.opener.grouping, reads: columns, after: []*node{s.last}, opener: s.opener})
+	call := p.describeCall(readNames[read], columns) + " of " + s.opener.meaning
+	switch when {
+	case Before:
+		s.opener.op.(*structureOp).readBefore = true
+		call += " before"
+	case SoFar:
 		s.last = n
 	}
-	return p.addColumn(n, t, func(o *operator, out int) (step, error) {
-		c := o.started[s.opener].(*contents)
-		copies := &c.now
-		if when == Before {
-			copies = &c.before
-		}
-		return stepFunc(func(f *frame, row, _ int) {
-			f.cols[out].Append(c.answer(c.of(copies, c.window), read, argumentsAt(f, columns, row)))
-		}), nil
-	})
+	return p.addResult(n, call, t)
+}
+
+// readOp asks a data structure a question.
+type readOp struct {
+	read Read
+	when Moment
+}
+
+func (op readOp) start(o *operator, n *node) (step, error) {
+	c, out := o.started[n.opener].(*contents), n.writes[0]
+	copies := &c.now
+	if op.when == Before {
+		copies = &c.before
+	}
+	return stepFunc(func(f *frame, row, _ int) {
+		f.cols[out].Append(c.answer(c.of(copies, c.window), op.read, argumentsAt(f, n.reads, row)))
+	}), nil
 }
 
 // contents is a running Structure. If before() reads it, a second copy gets each row's changes one row later.
 type contents struct {
 	*Structure
+	grouping    int
+	readBefore  bool
 	now, before []container // by window
 	window      int32       // of the current row
 	journal     []change    // what the current row has changed
@@ -154,7 +198,7 @@ type contents struct {
 
 func (c *contents) run(f *frame, row, _ int) {
 	c.catchUp()
-	c.window = f.windows[c.grouping.index][row]
+	c.window = f.windows[c.grouping][row]
 }
 
 func (c *contents) catchUp() {

@@ -17,27 +17,39 @@ const cronSearchYears = 200
 var cronParser = cron.MustNewParser(cron.Second | cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow |
 	cron.YearOptional | cron.Extended).WithMaxSearchYears(cronSearchYears)
 
+// Cron is a checked schedule, in the notation of the cron library.
+type Cron string
+
 // ParseCron reads a schedule in the form of Quartz, which Siddhi uses: second,
 // minute, hour, day, month, weekday and perhaps year. Its times are in UTC.
-func ParseCron(text *sql.Literal) (Schedule, error) {
+func ParseCron(text *sql.Literal) (Cron, error) {
 	fail := func(cause string) error {
 		return sql.Errorf(text.Pos, sql.InvalidParameterValue, "%q is not a cron schedule: %s", text.Text, cause).
 			WithHint("write second, minute, hour, day, month and weekday, as in '0 30 9 ? * MON-FRI'")
 	}
 	fields := strings.Fields(strings.ToUpper(text.Text))
 	if len(fields) != 6 && len(fields) != 7 {
-		return nil, fail("it needs 6 or 7 fields, and has " + strconv.Itoa(len(fields)))
+		return "", fail("it needs 6 or 7 fields, and has " + strconv.Itoa(len(fields)))
 	}
 	var ok bool
 	if fields[5], ok = unixWeekdays(fields[5]); !ok {
-		return nil, fail("weekdays run from 1, Sunday, to 7")
+		return "", fail("weekdays run from 1, Sunday, to 7")
 	}
 	if len(fields) == 7 && fields[6] == "*" {
 		fields = fields[:6]
 	}
-	schedule, err := cronParser.Parse("TZ=UTC " + strings.Join(fields, " "))
+	checked := Cron("TZ=UTC " + strings.Join(fields, " "))
+	if _, err := checked.Schedule(); err != nil {
+		return "", fail(err.Error())
+	}
+	return checked, nil
+}
+
+// Schedule returns the times that c stands for.
+func (c Cron) Schedule() (Schedule, error) {
+	schedule, err := cronParser.Parse(string(c))
 	if err != nil {
-		return nil, fail(err.Error())
+		return nil, err
 	}
 	return func(after int64) int64 {
 		next := schedule.Next(time.UnixMicro(after).UTC())

@@ -35,8 +35,10 @@ func TestCronReadsQuartz(t *testing.T) {
 		"0 0 12 * * ? tuesday": "error",
 	} {
 		got := "error"
-		if schedule, err := ParseCron(&sql.Literal{Text: text}); err == nil {
-			if got = "never"; schedule(wednesday) != Never {
+		if checked, err := ParseCron(&sql.Literal{Text: text}); err == nil {
+			schedule, _ := checked.Schedule()
+			got = "never"
+			if schedule(wednesday) != Never {
 				got = time.UnixMicro(schedule(wednesday)).UTC().Format(time.DateTime)
 			}
 		}

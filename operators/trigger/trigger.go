@@ -24,28 +24,34 @@ func Schema() column.Schema { return column.Schema{{Name: "triggered_time", Type
 // Definition says when a trigger fires. With neither field, it does once, when it is defined.
 type Definition struct {
 	Every int64 // microseconds, counted from the definition
-	Cron  Schedule
+	Cron  Cron
 }
 
 // New returns the operator, which has no input.
 func (d Definition) New(ctx operators.Context) (operators.Operator, error) {
 	t := &trigger{Definition: d, ctx: ctx, out: column.NewBatch(Schema())}
 	state.DeclareValue(ctx.State().Single(), "defined at", &t.defined)
-	return t, nil
+	if d.Cron == "" {
+		return t, nil
+	}
+	var err error
+	t.schedule, err = d.Cron.Schedule()
+	return t, err
 }
 
 type trigger struct {
 	Definition
-	ctx     operators.Context
-	defined int64
-	out     *column.Batch
+	ctx      operators.Context
+	schedule Schedule // of Cron, or nil
+	defined  int64    // the clock when it was defined
+	out      *column.Batch
 }
 
 func (t *trigger) Push(int, *column.Batch) {}
 
 func (t *trigger) Start(part int32) {
 	t.defined = t.ctx.Now()
-	if t.Every == 0 && t.Cron == nil {
+	if t.Every == 0 && t.schedule == nil {
 		t.ctx.Wake(part, t.defined)
 	}
 	t.wakeForNext(part)
@@ -63,8 +69,8 @@ func (t *trigger) wakeForNext(part int32) {
 	next := Never
 	if t.Every > 0 {
 		next = operators.NextTick(t.defined, t.Every, t.ctx.Now())
-	} else if t.Cron != nil {
-		next = t.Cron(t.ctx.Now())
+	} else if t.schedule != nil {
+		next = t.schedule(t.ctx.Now())
 	}
 	if next != Never {
 		t.ctx.Wake(part, next)

@@ -17,9 +17,15 @@ func defineBatch(a *arguments) rule {
 		}
 	}
 	a.batched("the end of their batch", false)
-	return func(w *Window) (policy, error) {
-		return &chunks{lengthBatch: lengthBatch{batches{plain: plain{w}}, limit}}, nil
-	}
+	return chunksRule{limit}
+}
+
+type chunksRule struct {
+	limit int
+}
+
+func (r chunksRule) newPolicy(w *Window) (policy, error) {
+	return &chunks{lengthBatch: lengthBatch{batches{plain: plain{w}}, r.limit}}, nil
 }
 
 func (c *chunks) arrive(handle int32) {

@@ -14,16 +14,23 @@ type cron struct {
 }
 
 func defineCron(a *arguments) rule {
-	var schedule trigger.Schedule
+	var schedule trigger.Cron
 	if text := a.text("schedule"); text != nil {
 		var err error
 		schedule, err = trigger.ParseCron(text)
 		a.note(err)
 	}
 	a.batched(waitsForClock, false)
-	return func(w *Window) (policy, error) {
-		return &cron{batches: batches{plain: plain{w}}, schedule: schedule}, nil
-	}
+	return cronRule{schedule}
+}
+
+type cronRule struct {
+	schedule trigger.Cron
+}
+
+func (r cronRule) newPolicy(w *Window) (policy, error) {
+	schedule, err := r.schedule.Schedule()
+	return &cron{batches: batches{plain: plain{w}}, schedule: schedule}, err
 }
 
 func (c *cron) arrive(handle int32) {

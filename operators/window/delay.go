@@ -11,7 +11,15 @@ type delay struct {
 func defineDelay(a *arguments) rule {
 	span := a.duration("duration")
 	a.def.waitsFor = waitsForClock
-	return func(w *Window) (policy, error) { return &delay{plain{w}, span}, nil }
+	return delayRule{span}
+}
+
+type delayRule struct {
+	span int64
+}
+
+func (r delayRule) newPolicy(w *Window) (policy, error) {
+	return &delay{plain{w}, r.span}, nil
 }
 
 func (d *delay) arrive(handle int32) {

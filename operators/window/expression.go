@@ -97,10 +97,16 @@ type expression struct {
 
 func defineExpression(a *arguments) rule {
 	condition := a.condition()
-	return func(w *Window) (policy, error) {
-		judge, err := newJudge(w, condition, aggregate.OldestFirst)
-		return &expression{plain{w}, judge}, err
-	}
+	return expressionRule{condition}
+}
+
+type expressionRule struct {
+	condition *Condition
+}
+
+func (r expressionRule) newPolicy(w *Window) (policy, error) {
+	judge, err := newJudge(w, r.condition, aggregate.OldestFirst)
+	return &expression{plain{w}, judge}, err
 }
 
 func (x *expression) arrive(handle int32) {

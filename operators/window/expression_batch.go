@@ -15,10 +15,17 @@ type expressionBatch struct {
 func defineExpressionBatch(a *arguments) rule {
 	condition, include, streaming := a.condition(), a.flag("include"), a.flag("streaming")
 	a.batched(waitsForRows, streaming)
-	return func(w *Window) (policy, error) {
-		judge, err := newJudge(w, condition, aggregate.Never)
-		return &expressionBatch{batches{plain: plain{w}, streaming: streaming}, judge, include}, err
-	}
+	return expressionBatchRule{condition, include, streaming}
+}
+
+type expressionBatchRule struct {
+	condition          *Condition
+	include, streaming bool
+}
+
+func (r expressionBatchRule) newPolicy(w *Window) (policy, error) {
+	judge, err := newJudge(w, r.condition, aggregate.Never)
+	return &expressionBatch{batches{plain: plain{w}, streaming: r.streaming}, judge, r.include}, err
 }
 
 func (x *expressionBatch) arrive(handle int32) {

@@ -10,7 +10,16 @@ type externalTime struct {
 func defineExternalTime(a *arguments) rule {
 	times := a.timeColumn()
 	span := a.periodIn(times)
-	return func(w *Window) (policy, error) { return &externalTime{plain{w}, times, span}, nil }
+	return externalTimeRule{times, span}
+}
+
+type externalTimeRule struct {
+	times timeColumn
+	span  int64
+}
+
+func (r externalTimeRule) newPolicy(w *Window) (policy, error) {
+	return &externalTime{plain{w}, r.times, r.span}, nil
 }
 
 func (x *externalTime) arrive(handle int32) {

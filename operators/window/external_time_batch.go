@@ -8,6 +8,11 @@ import (
 // externalTimeBatch cuts batches at even boundaries of the time that rows carry.
 type externalTimeBatch struct {
 	batches
+	externalTimeBatchRule
+	spans []span // by partition
+}
+
+type externalTimeBatchRule struct {
 	times  timeColumn
 	period int64 // in the units of times, like start
 	// The boundaries start at the first row's cell in startColumn, or if that is negative at start.
@@ -15,8 +20,6 @@ type externalTimeBatch struct {
 	start       int64
 	timeout     int64 // of the clock, or 0
 	restamp     bool
-
-	spans []span // by partition
 }
 
 // span is the stretch of time whose rows a partition is gathering.
@@ -28,7 +31,7 @@ type span struct {
 }
 
 func defineExternalTimeBatch(a *arguments) rule {
-	x := externalTimeBatch{times: a.timeColumn()}
+	x := externalTimeBatchRule{times: a.timeColumn()}
 	x.period, x.startColumn = a.periodIn(x.times), x.times.col
 	if a.nextIsColumn() {
 		x.startColumn = a.timeColumn().col
@@ -40,11 +43,11 @@ func defineExternalTimeBatch(a *arguments) rule {
 	}
 	x.restamp = a.flag("restamp")
 	a.batched("a later row", false)
-	return func(w *Window) (policy, error) {
-		own := x
-		own.Window = w
-		return &own, nil
-	}
+	return x
+}
+
+func (r externalTimeBatchRule) newPolicy(w *Window) (policy, error) {
+	return &externalTimeBatch{batches: batches{plain: plain{w}}, externalTimeBatchRule: r}, nil
 }
 
 func (x *externalTimeBatch) arrive(handle int32) {

@@ -55,9 +55,16 @@ type frequent struct {
 func defineFrequent(a *arguments) rule {
 	a.def.Reorders = true
 	limit, key := a.size(), a.keyColumns()
-	return func(w *Window) (policy, error) {
-		return &frequent{tallies{plain: plain{w}, keys: w.index(key)}, limit}, nil
-	}
+	return frequentRule{limit, key}
+}
+
+type frequentRule struct {
+	limit int
+	key   []int
+}
+
+func (r frequentRule) newPolicy(w *Window) (policy, error) {
+	return &frequent{tallies{plain: plain{w}, keys: w.index(r.key)}, r.limit}, nil
 }
 
 func (f *frequent) arrive(handle int32) {
@@ -102,9 +109,17 @@ func defineLossyFrequent(a *arguments) rule {
 		a.require(slack > 0 && slack <= 1, "the error must be above 0 and at most 1")
 	}
 	key, width := a.keyColumns(), int64(min(math.Ceil(1/slack), 1<<62))
-	return func(w *Window) (policy, error) {
-		return &lossyFrequent{tallies: tallies{plain: plain{w}, keys: w.index(key)}, share: support - slack, width: width}, nil
-	}
+	return lossyFrequentRule{key, support - slack, width}
+}
+
+type lossyFrequentRule struct {
+	key   []int
+	share float64
+	width int64
+}
+
+func (r lossyFrequentRule) newPolicy(w *Window) (policy, error) {
+	return &lossyFrequent{tallies: tallies{plain: plain{w}, keys: w.index(r.key)}, share: r.share, width: r.width}, nil
 }
 
 func (l *lossyFrequent) arrive(handle int32) {

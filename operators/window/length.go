@@ -11,15 +11,15 @@ type length struct {
 	view, kept               column.Batch // scratch
 }
 
-func defineLength(a *arguments) rule { return lengthRule(a.size()) }
+func defineLength(a *arguments) rule { return lengthRule{a.size()} }
 
-func lengthRule(limit int) rule {
-	return func(w *Window) (policy, error) {
-		if limit == 0 {
-			return &empty{plain{w}}, nil
-		}
-		return &length{plain: plain{w}, limit: limit}, nil
+type lengthRule struct{ limit int }
+
+func (r lengthRule) newPolicy(w *Window) (policy, error) {
+	if r.limit == 0 {
+		return &empty{plain{w}}, nil
 	}
+	return &length{plain: plain{w}, limit: r.limit}, nil
 }
 
 func (l *length) arrive(handle int32) {

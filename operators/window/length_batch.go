@@ -9,12 +9,19 @@ type lengthBatch struct {
 func defineLengthBatch(a *arguments) rule {
 	limit, streaming := a.size(), a.flag("streaming")
 	if limit == 0 {
-		return lengthRule(0)
+		return lengthRule{0}
 	}
 	a.batched(waitsForRows, streaming)
-	return func(w *Window) (policy, error) {
-		return &lengthBatch{batches{plain: plain{w}, streaming: streaming}, limit}, nil
-	}
+	return lengthBatchRule{limit, streaming}
+}
+
+type lengthBatchRule struct {
+	limit     int
+	streaming bool
+}
+
+func (r lengthBatchRule) newPolicy(w *Window) (policy, error) {
+	return &lengthBatch{batches{plain: plain{w}, streaming: r.streaming}, r.limit}, nil
 }
 
 func (l *lengthBatch) arrive(handle int32) {

@@ -63,7 +63,7 @@ func Define(call Call) (Definition, error) {
 		if sql.FoldCall(entry.name) != sql.FoldCall(name.Text) {
 			continue
 		}
-		def := Definition{Schema: call.Schema, Emits: row.AllRows | row.Resets, TimeColumn: -1}
+		def := Definition{Name: entry.name, Schema: call.Schema, Emits: row.AllRows | row.Resets, TimeColumn: -1}
 		args := arguments{Call: call, def: &def, name: entry.name, params: entry.params}
 		def.rule = entry.define(&args)
 		return def, args.finish()

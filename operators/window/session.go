@@ -25,9 +25,16 @@ func defineSession(a *arguments) rule {
 	if a.more() {
 		latency = a.duration("latency")
 	}
-	return func(w *Window) (policy, error) {
-		return &sessions{plain: plain{w}, gap: gap, latency: latency, latest: column.NewIndex(w.store, key)}, nil
-	}
+	return sessionRule{gap, latency, key}
+}
+
+type sessionRule struct {
+	gap, latency int64
+	key          []int
+}
+
+func (r sessionRule) newPolicy(w *Window) (policy, error) {
+	return &sessions{plain: plain{w}, gap: r.gap, latency: r.latency, latest: column.NewIndex(w.store, r.key)}, nil
 }
 
 func (s *sessions) arrive(handle int32) {

@@ -31,11 +31,18 @@ func defineSort(a *arguments) rule {
 		}
 		keys = append(keys, key)
 	}
-	return func(w *Window) (policy, error) {
-		s := &sorted{plain: plain{w}, limit: limit, keys: keys}
-		s.heap.Less = s.sortsAfter
-		return s, nil
-	}
+	return sortRule{limit, keys}
+}
+
+type sortRule struct {
+	limit int
+	keys  []column.SortKey
+}
+
+func (r sortRule) newPolicy(w *Window) (policy, error) {
+	s := &sorted{plain: plain{w}, limit: r.limit, keys: r.keys}
+	s.heap.Less = s.sortsAfter
+	return s, nil
 }
 
 // sortsAfter puts nulls last in both directions, as order by does.

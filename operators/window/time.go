@@ -9,16 +9,21 @@ type timed struct {
 	limit int
 }
 
-func defineTime(a *arguments) rule { return timedRule(a.duration("duration"), maxSize) }
+func defineTime(a *arguments) rule { return timedRule{a.duration("duration"), maxSize} }
 
 func defineTimeLength(a *arguments) rule {
 	span, limit := a.duration("duration"), a.size()
 	a.require(limit > 0, "the size must be above zero")
-	return timedRule(span, limit)
+	return timedRule{span, limit}
 }
 
-func timedRule(span int64, limit int) rule {
-	return func(w *Window) (policy, error) { return &timed{plain{w}, span, limit}, nil }
+type timedRule struct {
+	span  int64
+	limit int
+}
+
+func (r timedRule) newPolicy(w *Window) (policy, error) {
+	return &timed{plain{w}, r.span, r.limit}, nil
 }
 
 func (t *timed) arrive(handle int32) {

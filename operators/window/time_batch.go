@@ -22,17 +22,22 @@ type grid struct {
 }
 
 func defineTimeBatch(a *arguments) rule {
-	t := timeBatch{period: a.period("duration")}
+	t := timeBatchRule{period: a.period("duration")}
 	if t.aligned = a.more() && !a.nextIsFlag(); t.aligned {
 		t.start = a.start(1)
 	}
 	t.streaming = a.flag("streaming")
 	a.batched(waitsForClock, t.streaming)
-	return func(w *Window) (policy, error) {
-		own := t
-		own.Window = w
-		return &own, nil
-	}
+	return t
+}
+
+type timeBatchRule struct {
+	period, start      int64
+	aligned, streaming bool
+}
+
+func (r timeBatchRule) newPolicy(w *Window) (policy, error) {
+	return &timeBatch{batches: batches{plain: plain{w}, streaming: r.streaming}, period: r.period, start: r.start, aligned: r.aligned}, nil
 }
 
 func (t *timeBatch) isEmpty() bool { return t.size() == 0 && t.openSize() == 0 }

@@ -22,18 +22,22 @@ type unique struct {
 	replace func(earlier int32)
 }
 
-func uniqueRule(inner rule, key []int, keeps keeping) rule {
-	return func(w *Window) (policy, error) {
-		p, err := inner(w)
-		u := &unique{policy: p, w: w, keeps: keeps}
-		if batched, ok := p.(interface{ batching() *batches }); ok && !batched.batching().streaming {
-			b := batched.batching()
-			u.keys, u.replace = b.openKeys.On(w.store, key, func(*column.Index) {}), b.withdraw
-		} else {
-			u.keys, u.replace = w.index(key), w.expire
-		}
-		return u, err
+type uniqueRule struct {
+	inner rule
+	key   []int
+	keeps keeping
+}
+
+func (r uniqueRule) newPolicy(w *Window) (policy, error) {
+	p, err := r.inner.newPolicy(w)
+	u := &unique{policy: p, w: w, keeps: r.keeps}
+	if batched, ok := p.(interface{ batching() *batches }); ok && !batched.batching().streaming {
+		b := batched.batching()
+		u.keys, u.replace = b.openKeys.On(w.store, r.key, func(*column.Index) {}), b.withdraw
+	} else {
+		u.keys, u.replace = w.index(r.key), w.expire
 	}
+	return u, err
 }
 
 // uniqueIn defines a window whose arguments are a key and then those of another.
@@ -41,14 +45,14 @@ func uniqueIn(define func(*arguments) rule, keeps keeping) func(*arguments) rule
 	return func(a *arguments) rule {
 		a.def.Reorders = keeps == keepLatest
 		key := a.column("key")
-		return uniqueRule(define(a), []int{key}, keeps)
+		return uniqueRule{define(a), []int{key}, keeps}
 	}
 }
 
 func uniqueForEver(keeps keeping) func(*arguments) rule {
 	return func(a *arguments) rule {
 		a.def.Reorders, a.def.Unbounded = true, "it keeps a row of every key; unique:time lets them go"
-		return uniqueRule(lengthRule(maxSize), a.keyColumns(), keeps)
+		return uniqueRule{lengthRule{maxSize}, a.keyColumns(), keeps}
 	}
 }
 

@@ -19,6 +19,7 @@ import (
 
 // Definition is a window with its arguments checked. [Define] makes one.
 type Definition struct {
+	Name   string // as the registry spells it
 	Schema column.Schema
 	// Emits are the kinds of row handed on, at first all three.
 	Emits row.Kinds
@@ -39,8 +40,11 @@ type Definition struct {
 	rule     rule
 }
 
-// rule makes the policy of one window.
-type rule func(*Window) (policy, error)
+// rule is the checked arguments of one kind of window, as plain data.
+type rule interface {
+	// newPolicy makes the policy of a new window.
+	newPolicy(*Window) (policy, error)
+}
 
 // policy decides what a window holds. Its methods concern one partition, Window.part.
 type policy interface {
@@ -93,7 +97,7 @@ func (d Definition) Open(ctx operators.Context) (*Window, error) {
 	w := &Window{def: d, ctx: ctx, store: column.NewStore(d.Schema),
 		stored: column.Sequence(len(d.Schema)), steps: steps{out: column.NewBatch(d.Schema)}}
 	var err error
-	w.policy, err = d.rule(w)
+	w.policy, err = d.rule.newPolicy(w)
 	if _, ok := w.sliding(); ok && d.Retracted != nil {
 		w.store, w.stored = column.NewStore(d.Schema.Pick(d.Retracted)), d.Retracted
 	}

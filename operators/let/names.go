@@ -1,0 +1,76 @@
+package let
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"strings"
+
+	"github.com/freshet-sql/freshet/internal/data/scalar"
+	"github.com/freshet-sql/freshet/internal/data/state"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// State is stored under names that say what it means, so that it is found again after the query has
+// been edited. A name spells out calls and input columns. It holds no alias and no size of a window.
+
+// maxMeaning bounds the bytes of a name. Without a bound, columns that each read
+// the one before twice would have names that double in length.
+const maxMeaning = 200
+
+// Describe writes an expression over the plan's columns, with each column as what it means.
+func (p *Plan) Describe(e *scalar.Expr) string { return e.Describe(p.columns) }
+
+// describeCall writes a call whose arguments are columns, followed by any constants.
+func (p *Plan) describeCall(name string, columns []int, constants ...string) string {
+	args := append(p.meaningsOf(columns), constants...)
+	return name + "(" + strings.Join(args, ", ") + ")"
+}
+
+func (p *Plan) meaningsOf(columns []int) []string {
+	meanings := make([]string, len(columns))
+	for i, col := range columns {
+		meanings[i] = p.columns[col].Name
+	}
+	return meanings
+}
+
+// shorten replaces the end of a long name by a digest of the whole.
+func shorten(meaning string) string {
+	if len(meaning) <= maxMeaning {
+		return meaning
+	}
+	digest := sha256.Sum256([]byte(meaning))
+	return strings.ToValidUTF8(meaning[:maxMeaning/2], "") + "..." + hex.EncodeToString(digest[:8])
+}
+
+var kindNames = map[sql.OverKind]string{
+	sql.NoWindow:      "all rows",
+	sql.EveryDuration: "every duration",
+	sql.EveryRows:     "every n rows",
+	sql.UntilTrue:     "until",
+	sql.GapDuration:   "gap",
+	sql.LastRows:      "last n rows",
+	sql.LastDuration:  "last duration",
+}
+
+func (p *Plan) describeGrouping(g *Grouping) string {
+	if len(g.by) == 0 {
+		return kindNames[g.Kind]
+	}
+	return shorten("by " + strings.Join(p.meaningsOf(g.by), ", ") + " " + kindNames[g.Kind])
+}
+
+// nameGroupings gives each grouping its id. Those that mean the same are
+// numbered from the shortest window up, so the order of the columns does not matter.
+func (p *Plan) nameGroupings() {
+	shortestFirst := slices.SortedStableFunc(slices.Values(p.groupings), func(a, b *Grouping) int {
+		return cmp.Or(cmp.Compare(a.Size, b.Size), cmp.Compare(a.Aligned, b.Aligned),
+			cmp.Compare(a.Timeout, b.Timeout), cmp.Compare(a.condition, b.condition))
+	})
+	var names state.Names
+	for _, g := range shortestFirst {
+		g.id = names.Unique(g.meaning)
+	}
+}

@@ -1,0 +1,132 @@
+package let
+
+import (
+	"github.com/freshet-sql/freshet/internal/data/calendar"
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/scalar"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// property is something that is known of a row's window without any state of its own.
+type property string
+
+const (
+	windowLength property = "window_length()"
+	startTime    property = "window_start_time()"
+	endTime      property = "window_end_time()"
+	elapsed      property = "window_elapsed()"
+	sinceLast    property = "since_last_window()"
+)
+
+// Length returns the number of rows in the whole window.
+func (p *Plan) Length(g *Grouping) *scalar.Expr {
+	return p.addProperty(g, windowLength, column.Long, true)
+}
+
+// Start returns where an interval of time begins, or else the time of the window's first row.
+func (p *Plan) Start(g *Grouping, whole bool) *scalar.Expr {
+	return p.addProperty(g, startTime, p.RowTime().Type, whole)
+}
+
+// End returns where an interval of time ends, or else the time of the window's last row.
+func (p *Plan) End(g *Grouping, whole bool) *scalar.Expr {
+	return p.addProperty(g, endTime, p.RowTime().Type, whole)
+}
+
+// Elapsed returns the milliseconds since the first row of the window.
+func (p *Plan) Elapsed(g *Grouping) *scalar.Expr {
+	return p.addProperty(g, elapsed, column.Double, false)
+}
+
+// SinceLast returns the milliseconds since the last row of the group's previous window, or else since its first row.
+func (p *Plan) SinceLast(g *Grouping) *scalar.Expr {
+	g.remembers = true
+	return p.addProperty(g, sinceLast, column.Double, false)
+}
+
+// addProperty adds the column of a property. With whole, it waits for the window to close.
+func (p *Plan) addProperty(g *Grouping, which property, t column.Type, whole bool) *scalar.Expr {
+	n := p.addOver(g, &node{op: which, reads: []int{p.micros()}})
+	if whole {
+		n.waits = g
+	}
+	return p.addResult(n, string(which), t)
+}
+
+func (which property) start(o *operator, n *node) (step, error) {
+	c, out := o.cutters[n.grouping], n.writes[0]
+	cell := which.reader(c, n.waits != nil, o.RowTime().Type.Tick())
+	return stepFunc(func(f *frame, from, to int) {
+		windows, times := f.windows[c.index], f.cols[c.micros].Words
+		for row := from; row < to; row++ {
+			f.cols[out].AppendWord(cell(windows[row], times[row]))
+		}
+	}), nil
+}
+
+// cellReader gives the cell of a row that is in a window and has the time t, in microseconds.
+type cellReader func(window int32, t int64) int64
+
+// reader returns how to read the property. Times come out in units of tick microseconds.
+func (which property) reader(c *cutter, whole bool, tick int64) cellReader {
+	switch which {
+	case windowLength:
+		return func(window int32, _ int64) int64 { return c.windows[window].rows }
+	case startTime:
+		return inTicks(c.startOf, tick)
+	case endTime:
+		return inTicks(func(window int32, t int64) int64 { return c.endOf(window, t, whole) }, tick)
+	case elapsed:
+		return func(window int32, t int64) int64 { return milliseconds(t - c.windows[window].first) }
+	}
+	return func(window int32, t int64) int64 { return milliseconds(t - c.since[window]) }
+}
+
+func inTicks(micros cellReader, tick int64) cellReader {
+	if tick == 1 {
+		return micros // saves a division for each row
+	}
+	return func(window int32, t int64) int64 { return micros(window, t) / tick }
+}
+
+func milliseconds(micros int64) int64 {
+	return column.FloatWord(float64(micros) / float64(calendar.Millisecond))
+}
+
+func (c *cutter) startOf(window int32, t int64) int64 {
+	switch c.Kind {
+	case sql.EveryDuration:
+		return c.interval(t).from
+	case sql.LastDuration:
+		return t - c.Size
+	}
+	return c.windows[window].first
+}
+
+func (c *cutter) endOf(window int32, t int64, whole bool) int64 {
+	switch {
+	case c.Kind == sql.EveryDuration:
+		return c.interval(t).to
+	case whole:
+		return c.windows[window].last
+	}
+	return t
+}
+
+// Wait makes rows wait for their window, as a window function does.
+func (p *Plan) Wait(g *Grouping, value *scalar.Expr) *scalar.Expr {
+	in := p.columnsOf([]*scalar.Expr{value})
+	n := p.addOver(g, &node{op: copyOp{}, reads: in, waits: g})
+	return p.addResult(n, p.describeCall("wait", in), value.Type)
+}
+
+// copyOp copies a column.
+type copyOp struct{}
+
+func (copyOp) start(_ *operator, n *node) (step, error) {
+	in, out := n.reads[0], n.writes[0]
+	return stepFunc(func(f *frame, from, to int) {
+		cells := f.cols[in].Slice(from, to)
+		f.cols[out].AppendAll(&cells)
+	}), nil
+}
