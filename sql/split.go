@@ -67,10 +67,10 @@ func (s *splitter) annotations() (isApp bool) {
 		first := len(s.tokens) == 0
 		s.take()
 		isApp = first && s.sees("app")
-		s.takeWord()
+		s.takeName()
 		if s.sees(":") {
 			s.take()
-			s.takeWord()
+			s.takeName()
 		} else {
 			isApp = false
 		}
@@ -100,7 +100,7 @@ func (s *splitter) rest() {
 // missing, it stops before the first statement that cannot be inside.
 func (s *splitter) partition() {
 	s.take()
-	s.takeWord()
+	s.takeName()
 	s.takeParentheses()
 	if !s.sees("begin") && !s.sees("(") {
 		return
@@ -133,8 +133,8 @@ func (s *splitter) partition() {
 	}
 }
 
-func (s *splitter) takeWord() {
-	if s.ahead.kind == wordToken {
+func (s *splitter) takeName() {
+	if s.ahead.kind == wordToken || s.ahead.kind == backquotedToken {
 		s.take()
 	}
 }
