@@ -3,7 +3,6 @@ package aggregate
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
@@ -37,7 +36,11 @@ func (b *Binder) Is(call *sql.Call) bool {
 		return user.Aggregate
 	}
 	fn := lookup(call)
-	return fn != nil && (len(call.Args) <= len(fn.params) || !scalar.IsFunction(call.Name.Text))
+	if fn == nil {
+		return false
+	}
+	givesWay := len(call.Args) > len(fn.params) || fn.since != 0
+	return !givesWay || !scalar.IsFunction(call.Name.Text)
 }
 
 // Contains reports whether an expression calls an aggregate without over, outside subqueries.
@@ -71,39 +74,54 @@ func (b *Binder) Bind(call *sql.Call) (int, error) {
 
 // BindResults is Bind for a call that is given n names, as in extremes(x) as (low, high).
 func (b *Binder) BindResults(call *sql.Call, n int) ([]int, error) {
-	results := []*function{lookup(call)}
-	if user := b.user(call); user != nil {
-		results = userFunctions(user)
+	fn := lookup(call)
+	results := 1
+	user := b.user(call)
+	if user != nil {
+		fn = userFunction(user)
+		results = len(user.Results)
 	}
-	if len(results) != n {
-		return nil, sql.Errorf(call.Pos, sql.DatatypeMismatch, "the number of results of %s is %d, not %d",
-			call.Name.Text, len(results), n).
+	if results != n {
+		return nil, sql.Errorf(call.Pos, sql.DatatypeMismatch, "the number of results of %s is %d, not %d", call.Name.Text, results, n).
 			WithHint("select it on its own, with a name for each result: %s(...) as (a, b)", call.Name.Text)
 	}
-	key := outline(call)
-	for _, earlier := range b.written[key] {
-		if sql.Equal(earlier.call, call) && !b.Calls[earlier.places[0]].volatile() {
-			return earlier.places, nil
-		}
+	if places := b.boundBefore(call); places != nil {
+		return places, nil
 	}
+
 	var places []int
-	for i, fn := range results {
-		c, err := b.bind(call, fn)
+	for result := range results {
+		c := &Call{Name: fn.name(), Result: result, pos: call.Pos, inSQL: b.Rows.Dialect == scalar.SQL}
+		if user != nil {
+			c.body = userBody(user, call.Pos, result)
+		}
+		err := b.bind(c, fn, call)
 		if err != nil {
 			return nil, err
-		}
-		c.Meaning = sql.Fold(c.Name)
-		if b.Describe != nil {
-			c.Meaning = c.describe(i, b.Describe)
 		}
 		places = append(places, len(b.Calls))
 		b.Calls = append(b.Calls, c)
 	}
+	b.remember(call, places)
+	return places, nil
+}
+
+// boundBefore returns the places of an equal call, unless each mention must draw its own random numbers.
+func (b *Binder) boundBefore(call *sql.Call) []int {
+	for _, earlier := range b.written[outline(call)] {
+		if sql.Equal(earlier.call, call) && !b.Calls[earlier.places[0]].volatile() {
+			return earlier.places
+		}
+	}
+	return nil
+}
+
+func (b *Binder) remember(call *sql.Call, places []int) {
 	if b.written == nil {
 		b.written = map[string][]boundCall{}
 	}
+	key := outline(call)
 	b.written[key] = append(b.written[key], boundCall{call, places})
-	return places, nil
 }
 
 // outline is the same for equal calls, and seldom for others.
@@ -123,20 +141,54 @@ func outline(call *sql.Call) string {
 
 func (c *Call) volatile() bool { return slices.ContainsFunc(c.Args, (*scalar.Expr).Volatile) }
 
-func (b *Binder) bind(call *sql.Call, fn *function) (*Call, error) {
-	c := &Call{Name: fn.name(), fn: fn, pos: call.Pos, inSQL: b.Rows.Dialect == scalar.SQL, distinct: call.Distinct || fn.distinct}
-	args, err := c.writtenArguments(call)
+// bind completes c from the way in which it is written.
+func (b *Binder) bind(c *Call, fn *function, call *sql.Call) error {
+	err := sql.Require(call.Pos, fn.since, c.Name)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	for i, arg := range args {
-		if err := b.bindArgument(c, fn.params[i], arg); err != nil {
-			return nil, err
+	err = b.bindArguments(c, fn, call)
+	if err != nil {
+		return err
+	}
+	c.Type = fn.result(c)
+	c.PerRow = c.PerRow || fn.perRow
+	c.distinct = call.Distinct || fn.distinct
+	if c.PerRow && (!b.PerRow || c.distinct || len(call.OrderBy) > 0) {
+		return sql.Errorf(call.Pos, sql.GroupingError, "%s gives each row a value of its own, which has no meaning here", c.Name).
+			WithHint("use it without distinct or order by in a cross section, a let column or a sliding window")
+	}
+	err = b.bindOrderBy(c, fn, call)
+	if err != nil {
+		return err
+	}
+	err = b.bindFilter(c, call)
+	if err != nil {
+		return err
+	}
+	c.Meaning = sql.Fold(c.Name)
+	if b.Describe != nil {
+		c.Meaning = c.describe(b.Describe)
+	}
+	return nil
+}
+
+func (b *Binder) bindArguments(c *Call, fn *function, call *sql.Call) error {
+	args, err := fn.writtenArguments(call)
+	if err != nil {
+		return err
+	}
+	c.descending = call.WithinGroup && call.OrderBy[0].Desc
+	for i, written := range args {
+		err := b.bindArgument(c, fn, fn.params[i], written)
+		if err != nil {
+			return err
 		}
 	}
 	if fn.check != nil {
-		if err := fn.check(c, b.Rows); err != nil {
-			return nil, err
+		err := fn.check(c, b.Rows)
+		if err != nil {
+			return err
 		}
 	}
 	c.values = len(c.Args)
@@ -144,104 +196,99 @@ func (b *Binder) bind(call *sql.Call, fn *function) (*Call, error) {
 	if fn.countsNulls && b.CountNulls && !call.Distinct {
 		c.strict = 0
 	}
-	c.Type, c.PerRow = fn.result(c), c.PerRow || fn.perRow
-	if c.PerRow && (!b.PerRow || c.distinct || len(call.OrderBy) > 0) {
-		return nil, sql.Errorf(call.Pos, sql.GroupingError, "%s gives each row a value of its own, which has no meaning here", c.Name).
-			WithHint("use it without distinct or order by in a cross section, a let column or a sliding window")
-	}
-	return c, b.bindClauses(c, call)
+	return nil
 }
 
-// writtenArguments returns the arguments in the order of the function's parameters.
-func (c *Call) writtenArguments(call *sql.Call) ([]sql.Expr, error) {
-	fn, args := c.fn, call.Args
+// writtenArguments returns the arguments of a call in the order of the function's parameters.
+func (f *function) writtenArguments(call *sql.Call) ([]sql.Expr, error) {
+	args := call.Args
 	if call.WithinGroup {
-		if !fn.sorts || len(call.OrderBy) != 1 {
-			return nil, c.misuse(call.Pos, "%s does not take this within group", c.Name)
+		if !f.sorts || len(call.OrderBy) != 1 {
+			return nil, f.misuse(call.Pos, "%s does not take this within group", f.name())
 		}
-		args, c.descending = append([]sql.Expr{call.OrderBy[0].Expr}, args...), call.OrderBy[0].Desc
+		args = append([]sql.Expr{call.OrderBy[0].Expr}, args...)
 	}
-	if len(args) > len(fn.params) || len(args) < len(fn.params)-fn.optional || call.Distinct && len(args) == 0 {
-		return nil, c.misuse(call.Pos, "wrong number of arguments for %s: %d", call.Name.Text, len(args))
+	if len(args) > len(f.params) || len(args) < len(f.params)-f.optional || call.Distinct && len(args) == 0 {
+		return nil, f.misuse(call.Pos, "wrong number of arguments for %s: %d", call.Name.Text, len(args))
 	}
-	if fn.needsWithinGroup && !call.WithinGroup {
-		return nil, c.misuse(call.Pos, "%s needs within group", c.Name)
+	if f.needsWithinGroup && !call.WithinGroup {
+		return nil, f.misuse(call.Pos, "%s needs within group", f.name())
 	}
 	return args, nil
 }
 
-func (c *Call) misuse(pos sql.Pos, format string, args ...any) error {
-	return sql.Errorf(pos, sql.UndefinedFunction, format, args...).WithHint("write %s", c.fn.signature)
+func (f *function) misuse(pos sql.Pos, format string, args ...any) error {
+	return sql.Errorf(pos, sql.UndefinedFunction, format, args...).WithHint("write %s", f.signature)
 }
 
-func (b *Binder) bindArgument(c *Call, p param, written sql.Expr) error {
+// bindArgument adds an argument to the call's Args, or makes it its setting.
+func (b *Binder) bindArgument(c *Call, fn *function, p param, written sql.Expr) error {
 	arg, err := b.Rows.Bind(written)
+	if err == nil && p.converts(written, arg.Type) {
+		arg, err = b.Rows.Assign(arg, p.natural)
+	}
 	if err != nil {
 		return err
 	}
-	_, quoted := written.(*sql.Literal)
-	_, parameter := written.(*sql.Param)
-	if p.accepts == nil || arg.Type == column.Unknown || (parameter || quoted && arg.Type == column.String) && !p.accepts(arg.Type) {
-		if arg, err = b.Rows.Assign(arg, p.natural); err != nil {
-			return err
-		}
-	}
 	if p.accepts != nil && !p.accepts(arg.Type) {
-		return c.misuse(written.Position(), "%s needs %s, not %s of type %s", c.Name, p.what, sql.Format(written), arg.Type)
+		return fn.misuse(written.Position(), "%s needs %s, not %s of type %s", c.Name, p.what, sql.Format(written), arg.Type)
 	}
 	if p.valid == nil {
 		c.Args = append(c.Args, arg)
 		return nil
 	}
-	var known bool
-	if c.setting, known = arg.AsConstant(); known && p.valid(c.setting) {
-		return nil
+
+	setting, isConstant := arg.AsConstant()
+	awaitsParameters := b.Rows.Params != nil && b.Rows.Params.Values == nil // the statement is only being described
+	switch {
+	case isConstant && p.valid(setting):
+		c.setting = setting
+	case !isConstant && awaitsParameters && len(arg.Columns()) == 0:
+		c.setting = column.NullOf(arg.Type)
+	default:
+		return sql.Errorf(written.Position(), sql.InvalidParameterValue, "%s needs %s", c.Name, p.what).WithHint("write %s", fn.signature)
 	}
-	if params := b.Rows.Params; !known && params != nil && params.Values == nil && len(arg.Columns()) == 0 {
-		c.setting = column.NullOf(arg.Type) // the statement is only being described
-		return nil
-	}
-	return sql.Errorf(written.Position(), sql.InvalidParameterValue, "%s needs %s", c.Name, p.what).WithHint("write %s", c.fn.signature)
+	return nil
 }
 
-func (b *Binder) bindClauses(c *Call, call *sql.Call) error {
+// converts reports whether an argument is given the parameter's natural type.
+func (p param) converts(written sql.Expr, t column.Type) bool {
+	if p.accepts == nil || t == column.Unknown {
+		return true
+	}
+	_, isLiteral := written.(*sql.Literal)
+	_, isParameter := written.(*sql.Param)
+	return (isParameter || isLiteral && t == column.String) && !p.accepts(t)
+}
+
+// bindOrderBy checks the order by of any call, and keeps it if the order matters to the function.
+func (b *Binder) bindOrderBy(c *Call, fn *function, call *sql.Call) error {
+	if call.WithinGroup {
+		return nil // it is the first argument
+	}
 	for _, item := range call.OrderBy {
-		if call.WithinGroup {
-			break
-		}
 		key, err := b.Rows.Bind(item.Expr)
 		if err != nil {
 			return err
 		}
-		if c.fn.ordered {
+		if fn.ordered {
 			nullsFirst := item.Nulls == sql.NullsFirst || item.Nulls != sql.NullsLast && item.Desc && c.inSQL
 			c.orderBy = append(c.orderBy, column.SortKey{Column: len(c.Args), Desc: item.Desc, NullsFirst: nullsFirst})
 			c.Args = append(c.Args, key)
 		}
 	}
+	return nil
+}
+
+func (b *Binder) bindFilter(c *Call, call *sql.Call) error {
 	if call.Filter == nil {
 		return nil
 	}
 	filter, err := b.Rows.Condition(call.Filter)
-	c.Args, c.filtered = append(c.Args, filter), true
-	return err
-}
-
-// userFunctions returns a function for each result of a user's aggregate.
-func userFunctions(user *scalar.UserFunction) []*function {
-	var params []param
-	var arrays []*scalar.Expr
-	for i, field := range user.Params {
-		params = append(params, param{natural: field.Type})
-		arrays = append(arrays, scalar.Column(i, column.ArrayOf(field.Type)))
+	if err != nil {
+		return err
 	}
-	var results []*function
-	for i, field := range user.Results {
-		results = append(results, &function{
-			signature: user.Name + "(" + strings.Join(user.Params.Names(), ", ") + ")",
-			params:    params, result: gives(field.Type), ordered: true, keepsRows: true,
-			state: func(j job) state { return j.listed(listUser(user.Call(j.pos, i, arrays...), len(arrays), j.env)) },
-		})
-	}
-	return results
+	c.Args = append(c.Args, filter)
+	c.filtered = true
+	return nil
 }

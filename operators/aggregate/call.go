@@ -1,16 +1,19 @@
 package aggregate
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
+	"github.com/freshet-sql/freshet/internal/data/state"
 	"github.com/freshet-sql/freshet/sql"
 )
 
-// Call is a checked call of an aggregate, with one result.
+// Call is a checked call of an aggregate, with one result. It is plain data: its function is found by Name.
 type Call struct {
 	Name string
 	Type column.Type
@@ -21,8 +24,10 @@ type Call struct {
 	Args []*scalar.Expr
 	// PerRow is set if the result depends on the row that asks, as that of rank does.
 	PerRow bool
+	// Result says which result of a user's aggregate it is, from 0.
+	Result int
 
-	fn         *function
+	body       *scalar.Expr // of a user's aggregate, over an array for each argument
 	pos        sql.Pos
 	inSQL      bool
 	values     int // how many of Args are arguments
@@ -37,8 +42,29 @@ type Call struct {
 // Pos returns where the call is first written.
 func (c *Call) Pos() sql.Pos { return c.pos }
 
-// describe works out the Meaning. result tells the results of a user's aggregate apart.
-func (c *Call) describe(result int, text func(*scalar.Expr) string) string {
+func (c *Call) function() *function {
+	if c.body != nil {
+		return &userAggregate
+	}
+	return byName[sql.FoldCall(c.Name)]
+}
+
+// IDs names the state of each call within a Set. Calls with one Meaning are numbered as they are written.
+func IDs(calls []*Call) []string {
+	written := column.Sequence(len(calls))
+	slices.SortStableFunc(written, func(i, j int) int {
+		return cmp.Or(cmp.Compare(calls[i].pos.Offset, calls[j].pos.Offset), cmp.Compare(calls[i].Result, calls[j].Result))
+	})
+	var names state.Names
+	ids := make([]string, len(calls))
+	for _, i := range written {
+		ids[i] = names.Unique(calls[i].Meaning)
+	}
+	return ids
+}
+
+// describe works out the Meaning.
+func (c *Call) describe(text func(*scalar.Expr) string) string {
 	var parts []string
 	for _, arg := range c.Args[:c.values] {
 		parts = append(parts, text(arg))
@@ -60,40 +86,45 @@ func (c *Call) describe(result int, text func(*scalar.Expr) string) string {
 	if c.filtered {
 		meaning += " filter " + text(c.Args[len(c.Args)-1])
 	}
-	if result > 0 {
-		meaning += " result " + strconv.Itoa(result+1)
+	if c.Result > 0 {
+		meaning += " result " + strconv.Itoa(c.Result+1)
 	}
 	return meaning
 }
 
 // KeepsRows reports whether the call's state grows with rows that never leave.
-func (c *Call) KeepsRows() bool { return c.fn.keepsRows || c.distinct || len(c.orderBy) > 0 }
+func (c *Call) KeepsRows() bool { return c.function().keepsRows || c.distinct || len(c.orderBy) > 0 }
 
 func (c *Call) argumentSchema() column.Schema {
 	schema := make(column.Schema, len(c.Args))
 	for i, arg := range c.Args {
-		schema[i].Type = arg.Type
+		schema[i] = column.Field{Name: "argument " + strconv.Itoa(i+1), Type: arg.Type}
 	}
 	return schema
 }
 
-// newState returns the function's own state if it has one for the job, and otherwise a replay.
-func (c *Call) newState(removal Removal, env *scalar.Env) state {
-	if c.fn.forever {
+// IsLasting reports whether the call still has a value once its rows have left, as max_forever does.
+func (c *Call) IsLasting() bool { return c.function().lasting }
+
+// newAccumulator returns the function's own accumulator if that can do the job, and otherwise a replay.
+func (c *Call) newAccumulator(removal Removal, env *scalar.Env) accumulator {
+	fn := c.function()
+	if fn.lasting {
 		removal = Never
 	}
-	if len(c.orderBy) > 0 || removal != Never && (c.fn.addOnly || c.distinct && c.fn.ordered) {
-		return newReplay(c, removal, c.ownState(Never, env))
+	cannotRemove := fn.addOnly || c.distinct && fn.ordered
+	if len(c.orderBy) > 0 || removal != Never && cannotRemove {
+		return newReplay(c, removal, c.ownAccumulator(Never, env))
 	}
-	return c.ownState(removal, env)
+	return c.ownAccumulator(removal, env)
 }
 
-func (c *Call) ownState(removal Removal, env *scalar.Env) state {
+func (c *Call) ownAccumulator(removal Removal, env *scalar.Env) accumulator {
 	if !c.distinct {
-		return c.fn.state(job{c, removal, env})
+		return c.function().accumulate(job{c, removal, env})
 	}
 	if removal != Never {
 		removal = AnyOrder // a value leaves with the last of its rows
 	}
-	return newDistinct(c, c.fn.state(job{c, removal, env}))
+	return newDistinct(c, c.function().accumulate(job{c, removal, env}))
 }

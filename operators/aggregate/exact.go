@@ -3,35 +3,32 @@ package aggregate
 import (
 	"math"
 	"slices"
+	"unsafe"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
 // exactSum adds and subtracts doubles without rounding, so a term that has been
 // taken out leaves no trace. Two doubles hold nearly every real sum. When they
-// cannot, hi is NaN and wide holds it.
+// cannot, hi is NaN and wide holds it. Otherwise wide is only spare memory.
 type exactSum struct {
-	hi, lo float64
-	wide   *wideSum
+	hi   float64  `state:"high"`
+	lo   float64  `state:"low"`
+	wide *wideSum `state:"wide"`
 }
 
-// wideSum holds any sum as Shewchuk's expansions: parts that do not overlap, smallest first.
+// wideSum holds any sum.
 type wideSum struct {
-	parts, huge         []float64 // huge is scaled down, so that it cannot overflow
-	nans, highs, depths int64     // how many NaN, +Inf and -Inf
+	parts expansion
+	huge  expansion // the terms from hugeFrom up, divided by hugeScale so that they cannot overflow
+
+	nans, plusInfinities, minusInfinities int64 // how many such terms there are
 }
 
 const (
 	hugeFrom  = 0x1p950
 	hugeScale = 0x1p128
 )
-
-// twoSum returns a+b and its rounding error.
-func twoSum(a, b float64) (sum, lost float64) {
-	sum = a + b
-	c := sum - a
-	return sum, (a - (sum - c)) + (b - c)
-}
 
 // update adds x if sign is 1, and takes it out if sign is -1.
 func (s *exactSum) update(x float64, sign int64) {
@@ -47,61 +44,32 @@ func (s *exactSum) update(x float64, sign int64) {
 func (s *exactSum) isWide() bool { return math.IsNaN(s.hi) }
 
 func (s *exactSum) updateWide(x float64, sign int64) {
-	if s.wide == nil {
-		s.wide = new(wideSum)
-	}
-	w := s.wide
 	if !s.isWide() {
-		w.parts = w.parts[:0]
-		w.update(s.lo, 1)
-		w.update(s.hi, 1)
+		s.widen()
 	}
-	w.update(x, sign)
-	s.hi, s.lo = math.NaN(), 0
-	if sum, exact := total(w.parts); exact && len(w.huge) == 0 && w.nans|w.highs|w.depths == 0 {
+	s.wide.update(x, sign)
+
+	sum, fitsTwoDoubles := s.wide.parts.total()
+	if fitsTwoDoubles && s.wide.isOrdinary() {
 		s.hi, s.lo = sum.hi, sum.lo
 	}
 }
 
-func (w *wideSum) update(x float64, sign int64) {
-	switch {
-	case math.IsNaN(x):
-		w.nans += sign
-	case math.IsInf(x, 1):
-		w.highs += sign
-	case math.IsInf(x, -1):
-		w.depths += sign
-	case math.Abs(x) >= hugeFrom:
-		w.huge = expand(w.huge, x*float64(sign)/hugeScale)
-	default:
-		w.parts = expand(w.parts, float64(x*float64(sign)))
+func (s *exactSum) widen() {
+	if s.wide == nil {
+		s.wide = new(wideSum)
 	}
+	s.wide.parts = s.wide.parts[:0]
+	s.wide.update(s.lo, 1)
+	s.wide.update(s.hi, 1)
+	s.hi, s.lo = math.NaN(), 0
 }
 
-func expand(parts []float64, x float64) []float64 {
-	kept := parts[:0]
-	for _, part := range parts {
-		var lost float64
-		if x, lost = twoSum(x, part); lost != 0 {
-			kept = append(kept, lost)
-		}
+// dropSpare keeps spare memory out of the stored state.
+func (s *exactSum) dropSpare() {
+	if !s.isWide() {
+		s.wide = nil
 	}
-	if x != 0 {
-		kept = append(kept, x)
-	}
-	return kept
-}
-
-// total sums an expansion, and reports whether two doubles hold all of it.
-func total(parts []float64) (sum wide, exact bool) {
-	exact = true
-	for _, part := range parts {
-		var carry, lost float64
-		sum.hi, carry = twoSum(sum.hi, part)
-		sum.lo, lost = twoSum(sum.lo, carry)
-		exact = exact && lost == 0
-	}
-	return normal(sum.hi, sum.lo), exact
 }
 
 func (s *exactSum) float() float64 {
@@ -111,76 +79,94 @@ func (s *exactSum) float() float64 {
 	return s.hi + s.lo
 }
 
-func (s *exactSum) value() wide {
+func (s *exactSum) value() doubleDouble {
 	if s.isWide() {
 		return s.wide.value()
 	}
-	return normal(s.hi, s.lo)
+	return normalized(s.hi, s.lo)
 }
 
-func (w *wideSum) value() wide {
+// addTo returns e plus the sum, which has no huge or special term.
+func (s *exactSum) addTo(e expansion) expansion {
+	if s.isWide() {
+		return e.plusProduct(s.wide.parts, 1)
+	}
+	return e.plus(s.lo).plus(s.hi)
+}
+
+func (w *wideSum) update(x float64, sign int64) {
 	switch {
-	case w.nans > 0 || w.highs > 0 && w.depths > 0:
-		return wide{hi: math.NaN()}
-	case w.highs > 0:
-		return wide{hi: math.Inf(1)}
-	case w.depths > 0:
-		return wide{hi: math.Inf(-1)}
+	case math.IsNaN(x):
+		w.nans += sign
+	case math.IsInf(x, 1):
+		w.plusInfinities += sign
+	case math.IsInf(x, -1):
+		w.minusInfinities += sign
+	case math.Abs(x) >= hugeFrom:
+		w.huge = w.huge.plus(x * float64(sign) / hugeScale)
+	default:
+		w.parts = w.parts.plus(float64(x * float64(sign)))
 	}
-	if len(w.huge) == 0 {
-		return nearest(w.parts)
+}
+
+// isOrdinary reports whether parts is all of the sum.
+func (w *wideSum) isOrdinary() bool {
+	return len(w.huge) == 0 && w.nans == 0 && w.plusInfinities == 0 && w.minusInfinities == 0
+}
+
+func (w *wideSum) value() doubleDouble {
+	switch {
+	case w.nans > 0 || w.plusInfinities > 0 && w.minusInfinities > 0:
+		return doubleDouble{hi: math.NaN()}
+	case w.plusInfinities > 0:
+		return doubleDouble{hi: math.Inf(1)}
+	case w.minusInfinities > 0:
+		return doubleDouble{hi: math.Inf(-1)}
+	case len(w.huge) == 0:
+		return w.parts.nearest()
 	}
-	if huge := nearest(w.huge).hi * hugeScale; math.IsInf(huge, 0) {
-		return wide{hi: huge}
+	if huge := w.huge.nearest().hi * hugeScale; math.IsInf(huge, 0) {
+		return doubleDouble{hi: huge}
 	}
 	all := slices.Clone(w.parts)
 	for _, part := range w.huge {
-		all = expand(all, part*hugeScale)
+		all = all.plus(part * hugeScale)
 	}
-	return nearest(all)
+	return all.nearest()
 }
 
-// nearest sums an expansion so that hi is the double nearest to it.
-func nearest(parts []float64) (sum wide) {
-	for len(parts) > 0 && sum.lo == 0 {
-		sum, parts = normal(sum.hi, parts[len(parts)-1]), parts[:len(parts)-1]
-	}
-	rest, _ := total(parts)
-	// If lo is just half a step, the rest decides the tie.
-	if next := sum.hi + 2*sum.lo; rest.hi != 0 && (rest.hi < 0) == (sum.lo < 0) && next-sum.hi == 2*sum.lo {
-		sum = wide{next, -sum.lo}
-	}
-	sum.lo += rest.hi
-	return sum
+func (w *wideSum) Bytes() int {
+	return int(unsafe.Sizeof(*w)) + column.SliceBytes(w.parts) + column.SliceBytes(w.huge)
 }
 
-func (s *exactSum) save(e *column.Encoder) {
-	e.Float(s.hi)
-	e.Float(s.lo)
-	if !s.isWide() {
-		return
-	}
-	for _, parts := range [][]float64{s.wide.parts, s.wide.huge} {
-		e.Count(len(parts))
+// Pack writes each expansion as a count and its parts, and then the three counts.
+func (w *wideSum) Pack() string {
+	var out column.Encoder
+	for _, parts := range []expansion{w.parts, w.huge} {
+		out.Count(len(parts))
 		for _, part := range parts {
-			e.Float(part)
+			out.Float(part)
 		}
 	}
-	e.Int(s.wide.nans)
-	e.Int(s.wide.highs)
-	e.Int(s.wide.depths)
+	out.Int(w.nans)
+	out.Int(w.plusInfinities)
+	out.Int(w.minusInfinities)
+	return string(out.Bytes())
 }
 
-func (s *exactSum) load(d *column.Decoder) {
-	*s = exactSum{hi: d.Float(), lo: d.Float()}
-	if !s.isWide() {
-		return
+// Unpack reads what Pack wrote. No bytes are a sum of zero.
+func (w *wideSum) Unpack(packed string) error {
+	if packed == "" {
+		return nil
 	}
-	s.wide = new(wideSum)
-	for _, parts := range []*[]float64{&s.wide.parts, &s.wide.huge} {
-		for range d.Count() {
-			*parts = append(*parts, d.Float())
+	in := column.NewDecoder([]byte(packed))
+	for _, parts := range []*expansion{&w.parts, &w.huge} {
+		for range in.Count() {
+			*parts = append(*parts, in.Float())
 		}
 	}
-	s.wide.nans, s.wide.highs, s.wide.depths = d.Int(), d.Int(), d.Int()
+	w.nans = in.Int()
+	w.plusInfinities = in.Int()
+	w.minusInfinities = in.Int()
+	return in.Err()
 }

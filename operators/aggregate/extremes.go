@@ -1,38 +1,37 @@
 package aggregate
 
 import (
-	"math"
-
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/state"
 )
 
-// ranking maps the words of a type to numbers whose order is that of the values,
-// or its reverse, so that one loop finds the least and the greatest of any of them.
-type ranking struct {
-	typ      column.Type
-	floating int64 // all ones but the sign, for a floating type
-	flip     int64 // all ones, to reverse the order
-}
-
-func newRanking(t column.Type, reversed bool) ranking {
-	return ranking{t, math.MaxInt64 * column.BoolWord(t.IsFloating()), -column.BoolWord(reversed)}
-}
-
-const infinityWord = 0x7FF << 52
-
-func (r ranking) rank(word int64) int64 {
-	if word&r.floating > infinityWord {
-		word = infinityWord | 1<<51 // one NaN, after every number
+// newExtreme is the accumulator for the first argument of the row whose argument key is
+// the greatest or least. Of equal rows the earliest wins.
+func newExtreme(c *Call, removal Removal, key int, greatest bool) accumulator {
+	keyType := c.Args[key].Type
+	order := newRanking(keyType, !greatest)
+	isOneWord := key == 0 && !keyType.InTexts()
+	switch {
+	case isOneWord && removal == Never:
+		return &extremes{ranking: order}
+	case isOneWord && removal == OldestFirst:
+		return &queues{ranking: order}
+	case isOneWord && removal == AnyOrder:
+		return &heaps{ranking: order}
+	case removal == Never:
+		return &picks{typ: c.Type, keyType: keyType, key: key, replaces: func(key, kept column.Value) bool {
+			if greatest {
+				return column.Compare(key, kept) > 0
+			}
+			return column.Compare(key, kept) < 0
+		}}
 	}
-	return word ^ word>>63&r.floating ^ r.flip
+	rows := newSorted(c, removal, key, greatest)
+	rows.finish = func(t *tree) (column.Value, error) { return rows.valueAt(t, 0), nil }
+	return rows
 }
 
-func (r ranking) word(rank int64) int64 {
-	rank ^= r.flip
-	return rank ^ rank>>63&r.floating
-}
-
-// extremes is min or max of words that never leave: the greatest rank.
+// extremes is min or max of words that never leave. Each slot has its greatest rank.
 type extremes struct {
 	bySlot[maybeWord]
 	addOnly
@@ -52,48 +51,58 @@ func (x *extremes) add(slot int32, in *input, row int) {
 	x.of[slot].raise(x.rank(in.Cols[0].Words[row]))
 }
 
-func (x *extremes) best(slot int32) maybeWord {
-	return maybeWord{x.word(x.of[slot].word), x.of[slot].has}
-}
-
-func (x *extremes) result(slot int32) (column.Value, error) { return x.best(slot).value(x.typ), nil }
-func (x *extremes) save(e *column.Encoder, slot int32)      { x.best(slot).save(e) }
-
-func (x *extremes) load(d *column.Decoder, slot int32) {
-	x.of[slot].load(d)
-	x.of[slot].word = x.rank(x.of[slot].word)
-}
-
 func (x *extremes) addAll(in *input, slots []int32) {
-	words, order, of, skip := in.Cols[0].Words[:len(slots)], x.ranking, x.of, in.skip
+	words := in.Cols[0].Words[:len(slots)]
+	order := x.ranking
+	best := x.of
+	skip := in.skip
 	for row, slot := range slots {
 		if !skip.has(row) {
-			of[slot].raise(order.rank(words[row]))
+			best[slot].raise(order.rank(words[row]))
 		}
 	}
 }
 
-// queues is min, max or first of words that leave oldest first. A queue holds the
-// ranks that can still become the result, which is at its front.
+func (x *extremes) result(slot int32) (column.Value, error) {
+	if !x.of[slot].has {
+		return null, nil
+	}
+	return x.valueOf(x.of[slot].word), nil
+}
+
+func (x *extremes) declare(scope state.Scope) { x.declareValues(scope, "extreme", x) }
+
+func (x *extremes) AppendItems(dst []column.Value, slot int32) []column.Value {
+	if best := x.of.At(slot); best.has {
+		dst = append(dst, x.valueOf(best.word))
+	}
+	return dst
+}
+
+func (x *extremes) AddItem(slot int32, value column.Value) { x.of.At(slot).raise(x.rank(value.Word)) }
+
+// queues is min, max or first of words that leave oldest first. A slot's queue holds the ranks
+// that can still become the result, which is at its front. For min and max they never rise.
 type queues struct {
 	bySlot[column.Ring[int64]]
 	ranking
 	keepAll bool // for first
-	held    int
 }
 
 func (q *queues) change(slot int32, word int64, leaves bool) {
-	queue, rank := &q.of[slot], q.rank(word)
-	q.held -= queue.Len()
-	if !leaves {
-		for !q.keepAll && queue.Len() > 0 && queue.Back() < rank {
-			queue.PopBack()
+	queue := &q.of[slot]
+	rank := q.rank(word)
+	if leaves {
+		if queue.Len() > 0 && queue.Front() == rank {
+			queue.PopFront()
 		}
-		queue.PushBack(rank)
-	} else if queue.Len() > 0 && queue.Front() == rank {
-		queue.PopFront()
+		return
 	}
-	q.held += queue.Len()
+	// An older, lesser rank leaves before this one, so it can never be the result.
+	for !q.keepAll && queue.Len() > 0 && queue.Back() < rank {
+		queue.PopBack()
+	}
+	queue.PushBack(rank)
 }
 
 func (q *queues) add(slot int32, in *input, row int)    { q.change(slot, in.Cols[0].Words[row], false) }
@@ -103,7 +112,7 @@ func (q *queues) result(slot int32) (column.Value, error) {
 	if q.of[slot].Len() == 0 {
 		return null, nil
 	}
-	return column.Value{Type: q.typ, Word: q.word(q.of[slot].Front())}, nil
+	return q.valueOf(q.of[slot].Front()), nil
 }
 
 func (q *queues) run(in *input, slots, wanted []int32, out *column.Vector) {
@@ -111,10 +120,11 @@ func (q *queues) run(in *input, slots, wanted []int32, out *column.Vector) {
 		if !in.skips(row) {
 			q.change(slot, in.Cols[0].Words[row], in.leaves(row))
 		}
-		if len(wanted) == 0 || int(wanted[0]) != row {
+		if !isNext(wanted, row) {
 			continue
 		}
-		if wanted = wanted[1:]; q.of[slot].Len() == 0 {
+		wanted = wanted[1:]
+		if q.of[slot].Len() == 0 {
 			out.AppendNull()
 		} else {
 			out.AppendWord(q.word(q.of[slot].Front()))
@@ -122,46 +132,25 @@ func (q *queues) run(in *input, slots, wanted []int32, out *column.Vector) {
 	}
 }
 
-func (q *queues) reset(slot int32) {
-	q.held -= q.of[slot].Len()
-	q.of[slot].Clear()
-}
+// reset keeps the queue's memory for the slot's next rows.
+func (q *queues) reset(slot int32) { q.of[slot].Clear() }
 
-func (q *queues) save(e *column.Encoder, slot int32) {
-	queue := &q.of[slot]
-	e.Count(queue.Len())
+func (q *queues) declare(scope state.Scope) { q.declareValues(scope, "candidates", q) }
+
+func (q *queues) AppendItems(dst []column.Value, slot int32) []column.Value {
+	queue := q.of.At(slot)
 	for i := range queue.Len() {
-		e.Word(q.word(*queue.At(i)))
+		dst = append(dst, q.valueOf(*queue.At(i)))
 	}
+	return dst
 }
 
-func (q *queues) load(d *column.Decoder, slot int32) {
-	for range d.Count() {
-		q.change(slot, d.Word(), false)
-	}
-}
+func (q *queues) AddItem(slot int32, value column.Value) { q.of.At(slot).PushBack(q.rank(value.Word)) }
 
-func (q *queues) bytes() int { return q.bySlot.bytes() + 8*q.held }
-
-// newExtreme is the state for the first argument of the row whose argument key is
-// the greatest or least. Of equal rows the earliest wins.
-func newExtreme(c *Call, removal Removal, key int, greatest bool) state {
-	t := c.Args[key].Type
-	words := key == 0 && !t.InTexts()
-	switch {
-	case words && removal == Never:
-		return &extremes{ranking: newRanking(t, !greatest)}
-	case words && removal == OldestFirst:
-		return &queues{ranking: newRanking(t, !greatest)}
-	case words && removal == AnyOrder:
-		return &heaps{ranking: newRanking(t, !greatest)}
-	case removal == Never:
-		return &picks{typ: c.Type, keyType: t, key: key, replaces: func(key, kept column.Value) bool {
-			order := column.Compare(key, kept)
-			return greatest && order > 0 || !greatest && order < 0
-		}}
+func (q *queues) Bytes() int {
+	total := q.bySlot.Bytes()
+	for slot := range q.of {
+		total += column.SliceBytes(q.of[slot].Room())
 	}
-	rows := newSorted(c, removal, key, greatest)
-	rows.finish = func(t *tree) (column.Value, error) { return rows.valueAt(t, 0), nil }
-	return rows
+	return total
 }

@@ -2,6 +2,7 @@ package aggregate
 
 import (
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/state"
 )
 
 // votes counts the true values, and the others.
@@ -10,7 +11,10 @@ type votes struct {
 	decide func(tally) column.Value
 }
 
-type tally struct{ yes, no int64 }
+type tally struct {
+	yes int64 `state:"true"`
+	no  int64 `state:"not true"`
+}
 
 func (t *tally) change(v column.Value, sign int64) {
 	if v.True() {
@@ -20,15 +24,18 @@ func (t *tally) change(v column.Value, sign int64) {
 	}
 }
 
+// ifAny returns the answer, or null if nothing was counted.
+func (t tally) ifAny(answer bool) column.Value {
+	if t == (tally{}) {
+		return null
+	}
+	return column.BoolValue(answer)
+}
+
+func (v *votes) declare(scope state.Scope)               { v.of.Declare(scope, "votes") }
 func (v *votes) add(slot int32, in *input, row int)      { v.of[slot].change(in.Cols[0].Value(row), 1) }
 func (v *votes) remove(slot int32, in *input, row int)   { v.of[slot].change(in.Cols[0].Value(row), -1) }
 func (v *votes) result(slot int32) (column.Value, error) { return v.decide(v.of[slot]), nil }
-func (v *votes) load(d *column.Decoder, slot int32)      { v.of[slot] = tally{d.Int(), d.Int()} }
-
-func (v *votes) save(e *column.Encoder, slot int32) {
-	e.Int(v.of[slot].yes)
-	e.Int(v.of[slot].no)
-}
 
 // folds combines words with an operation that cannot be undone.
 type folds struct {
@@ -39,20 +46,15 @@ type folds struct {
 }
 
 type maybeWord struct {
-	word int64
-	has  bool
+	word int64 `state:"word"`
+	has  bool  `state:"has"`
 }
 
 func (m maybeWord) value(t column.Type) column.Value {
 	return column.Value{Type: t, Word: m.word, Null: !m.has}
 }
 
-func (m maybeWord) save(e *column.Encoder) { e.Value(m.value(column.Long)) }
-
-func (m *maybeWord) load(d *column.Decoder) {
-	v := d.Value(column.Long)
-	*m = maybeWord{v.Word, !v.Null}
-}
+func (f *folds) declare(scope state.Scope) { f.of.Declare(scope, "fold") }
 
 func (f *folds) add(slot int32, in *input, row int) {
 	word := in.Cols[0].Words[row]
@@ -66,5 +68,3 @@ func (f *folds) add(slot int32, in *input, row int) {
 }
 
 func (f *folds) result(slot int32) (column.Value, error) { return f.of[slot].value(f.typ), nil }
-func (f *folds) save(e *column.Encoder, slot int32)      { f.of[slot].save(e) }
-func (f *folds) load(d *column.Decoder, slot int32)      { f.of[slot].load(d) }

@@ -17,27 +17,30 @@ type function struct {
 	// example gives exampleResult over the rows that docs/aggregates.md shows.
 	example, exampleResult string
 
+	since sql.Level // of the language that added it, if that is not the first
+
 	params   []param
 	optional int // how many of the last parameters may be left out
 	nullable int // how many of the last arguments may be null in a row that counts
 	check    func(*Call, *scalar.Binder) error
 	result   func(*Call) column.Type
-	state    func(job) state
+	// accumulate makes what a call keeps for its slots.
+	accumulate func(job) accumulator
 
 	ordered          bool // the order of the rows matters
-	addOnly          bool // its state cannot remove a row
-	forever          bool // it ignores removals and restarts
+	addOnly          bool // its accumulator cannot remove a row
+	lasting          bool // it ignores removals and restarts
 	distinct         bool // it implies distinct
 	countsNulls      bool // it heeds Binder.CountNulls
-	perRow           bool
-	keepsRows        bool
+	perRow           bool // its result depends on the row that asks
+	keepsRows        bool // its state grows with its rows
 	sorts            bool // within group may give its first argument
 	needsWithinGroup bool
 }
 
 func (f *function) name() string { return f.signature[:strings.IndexByte(f.signature, '(')] }
 
-// job is what a state is made for.
+// job is what an accumulator is made for.
 type job struct {
 	*Call
 	removal Removal
@@ -138,8 +141,12 @@ func lookup(call *sql.Call) *function {
 	return byName[sql.FoldCall(name)]
 }
 
-// IsFunction reports whether the library has an aggregate of that name.
-func IsFunction(name string) bool { return byName[sql.FoldCall(name)] != nil }
+// IsFunction reports whether the library reserves a name. An aggregate that came
+// after the first release does not: it gives way to a program's own function.
+func IsFunction(name string) bool {
+	fn := byName[sql.FoldCall(name)]
+	return fn != nil && fn.since == 0
+}
 
 // Functions lists the aggregates in order of name. Their examples are SQL over the
 // rows that docs/aggregates.md shows.

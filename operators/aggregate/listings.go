@@ -22,6 +22,7 @@ func pickedArray(values *column.Vector, rows []int32) column.Value {
 
 func listArray(rows *column.Batch) (column.Value, error) { return arrayOf(&rows.Cols[0]), nil }
 
+// uniqueArray keeps the first of equal values. New keys get the slots 0, 1 and so on.
 func uniqueArray(values *column.Vector) column.Value {
 	seen := column.NewSharedKeys([]column.Type{values.Type})
 	var firsts []int32
@@ -81,7 +82,9 @@ func listJSONObject(rows *column.Batch) (column.Value, error) {
 		if i > 0 {
 			text = append(text, ',')
 		}
-		text = rows.Cols[1].Value(last[name]).AppendJSON(append(column.AppendJSONString(text, name), ':'))
+		text = column.AppendJSONString(text, name)
+		text = append(text, ':')
+		text = rows.Cols[1].Value(last[name]).AppendJSON(text)
 	}
 	return column.Value{Type: column.Object, Text: string(append(text, '}'))}, nil
 }
@@ -90,7 +93,8 @@ func listDrawdown(rows *column.Batch) (column.Value, error) {
 	peak, worst := math.Inf(-1), 0.0
 	for row := range rows.Len() {
 		x := rows.Cols[0].Value(row).Float()
-		if peak = max(peak, x); peak > 0 || math.IsNaN(peak) {
+		peak = max(peak, x)
+		if peak > 0 || math.IsNaN(peak) {
 			worst = max(worst, (peak-x)/peak)
 		}
 	}
@@ -107,7 +111,9 @@ func listRandom(k int, env *scalar.Env) listing {
 		random := rand.NewPCG(env.Seed^uint64(rows.Meta[0].ID), hash.Sum64())
 		var drawn []int32
 		for row := range values.Len() {
-			if random.Uint64()%uint64(values.Len()-row) < uint64(k-len(drawn)) {
+			// Selection sampling: each row's chance is the draws to go over the rows to go.
+			ticket := random.Uint64() % uint64(values.Len()-row)
+			if ticket < uint64(k-len(drawn)) {
 				drawn = append(drawn, int32(row))
 			}
 		}
@@ -127,11 +133,13 @@ func listMonotonic(direction int) listing {
 		var starts []int32                   // by length - 1: the start that is easiest to precede
 		for row := int32(values.Len()) - 1; row >= 0; row-- {
 			n := sort.Search(len(starts), func(i int) bool { return !follows(starts[i], row) })
-			*column.At(&starts, n), longest[row] = row, n+1
+			*column.At(&starts, n) = row
+			longest[row] = n + 1
 		}
 		var chosen []int32
 		for row := range int32(values.Len()) {
-			if longest[row] == len(starts)-len(chosen) && (len(chosen) == 0 || follows(row, chosen[len(chosen)-1])) {
+			isLongEnough := longest[row] == len(starts)-len(chosen)
+			if isLongEnough && (len(chosen) == 0 || follows(row, chosen[len(chosen)-1])) {
 				chosen = append(chosen, row)
 			}
 		}
@@ -139,30 +147,10 @@ func listMonotonic(direction int) listing {
 	}
 }
 
-// listUser hands the rows to a user's aggregate, as an array for each argument.
-func listUser(body *scalar.Expr, arguments int, env *scalar.Env) listing {
-	program, err := scalar.Compile(body)
-	return func(rows *column.Batch) (column.Value, error) {
-		if err != nil {
-			return null, err
-		}
-		arrays := column.Batch{Cols: make([]column.Vector, arguments), Meta: rows.Meta[:1]}
-		for i := range arrays.Cols {
-			array := arrayOf(&rows.Cols[i])
-			arrays.Cols[i] = column.Vector{Type: array.Type, Texts: []string{array.Text}}
-		}
-		result := program.Eval(&arrays, env)
-		if failures := program.Failures(); len(failures) > 0 {
-			return null, failures[0].Err
-		}
-		return result.Value(0), nil
-	}
-}
-
 // listing is a function of all the rows of a slot, of which there is at least one.
 type listing func(rows *column.Batch) (column.Value, error)
 
-// newListed is the state for a listing.
+// newListed is the accumulator for a listing.
 func newListed(c *Call, removal Removal, of listing) *held {
 	h := newHeld(c, removal)
 	rows := column.NewBatch(c.argumentSchema())
@@ -170,9 +158,9 @@ func newListed(c *Call, removal Removal, of listing) *held {
 	h.finish = func(t *tree) (column.Value, error) {
 		handles = handles[:0]
 		rows.Reset()
-		t.Scan(func(e entry) bool {
-			handles = append(handles, e.row)
-			rows.Meta = append(rows.Meta, column.Meta{ID: h.store.ID(e.row)})
+		t.Scan(func(it item) bool {
+			handles = append(handles, it.row)
+			rows.Meta = append(rows.Meta, column.Meta{ID: h.store.ID(it.row)})
 			return true
 		})
 		h.store.Gather(rows.Cols, handles)
@@ -181,9 +169,9 @@ func newListed(c *Call, removal Removal, of listing) *held {
 	return h
 }
 
-// newReplay holds rows, and for each result puts them through a state from which none
+// newReplay holds rows, and for each result puts them through an accumulator from which none
 // is removed. That gives every function removal and an order by.
-func newReplay(c *Call, removal Removal, inner state) state {
+func newReplay(c *Call, removal Removal, inner accumulator) accumulator {
 	inner.grow(1)
 	var order []int32
 	var in input

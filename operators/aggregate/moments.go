@@ -2,9 +2,9 @@ package aggregate
 
 import (
 	"math"
-	"unsafe"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/state"
 )
 
 // term is a product of powers of a row's first and second argument, a and b.
@@ -21,7 +21,7 @@ const (
 	termCount
 )
 
-func (t term) of(a, b wide) wide {
+func (t term) of(a, b doubleDouble) doubleDouble {
 	switch t {
 	case termA:
 		return a
@@ -39,7 +39,7 @@ func (t term) of(a, b wide) wide {
 	return a.times(a).times(a.times(a))
 }
 
-// The sums that each family of statistics needs.
+// The sums that each family of statistics needs. They are stored in this order.
 var (
 	spreadTerms = []term{termA, termAA}
 	shapeTerms  = []term{termA, termAA, termAAA, termAAAA}
@@ -50,27 +50,38 @@ var (
 // moments keeps exact sums of terms, from which a statistic is worked out on demand.
 type moments struct {
 	terms     []term
-	paired    bool
-	statistic func(*sample) (float64, bool)
+	paired    bool // rows have a second argument
+	statistic statistic
 
-	counts  []int64
-	sums    []exactSum // for each slot and term, one of the high halves and one of the low
-	current sample     // scratch
+	counts state.Values[int64]
+	// sums has two for each slot and term: that of the term's high halves, and that of its low halves.
+	sums    state.Values[exactSum]
+	current sample // scratch
 }
 
-// sample is the sums of one slot that has rows.
-type sample struct {
-	n   float64
-	sum [termCount]wide
+func (m *moments) sumsPerSlot() int { return 2 * len(m.terms) }
+
+func (m *moments) declare(scope state.Scope) {
+	m.counts.Declare(scope, "count")
+	declareExactSums(&m.sums, scope.Times(m.sumsPerSlot()), "power sums")
+}
+
+func declareExactSums(sums *state.Values[exactSum], scope state.Scope, name string) {
+	sums.Declare(scope, name)
+	scope.BeforeSave(func() {
+		for i := range *sums {
+			(*sums)[i].dropSpare()
+		}
+	})
 }
 
 func (m *moments) grow(slots int) {
-	column.At(&m.counts, slots-1)
-	column.At(&m.sums, 2*len(m.terms)*slots-1)
+	m.counts.At(int32(slots - 1))
+	m.sums.At(int32(slots*m.sumsPerSlot() - 1))
 }
 
 func (m *moments) sumsOf(slot int32) []exactSum {
-	width := 2 * len(m.terms)
+	width := m.sumsPerSlot()
 	return m.sums[int(slot)*width:][:width]
 }
 
@@ -78,7 +89,8 @@ func (m *moments) add(slot int32, in *input, row int)    { m.change(slot, in, ro
 func (m *moments) remove(slot int32, in *input, row int) { m.change(slot, in, row, -1) }
 
 func (m *moments) change(slot int32, in *input, row int, sign int64) {
-	a, b := wide{hi: in.float(0, row)}, wide{}
+	a := doubleDouble{hi: in.float(0, row)}
+	var b doubleDouble
 	if m.paired {
 		b.hi = in.float(1, row)
 	}
@@ -93,6 +105,7 @@ func (m *moments) change(slot int32, in *input, row int, sign int64) {
 	}
 }
 
+// sample returns the sums of a slot, until the next call.
 func (m *moments) sample(slot int32) *sample {
 	m.current.n = float64(m.counts[slot])
 	sums := m.sumsOf(slot)
@@ -109,8 +122,8 @@ func (m *moments) result(slot int32) (column.Value, error) {
 	return maybeDouble(m.statistic(m.sample(slot))), nil
 }
 
-func maybeDouble(x float64, ok bool) column.Value {
-	if !ok {
+func maybeDouble(x float64, defined bool) column.Value {
+	if !defined {
 		return null
 	}
 	return column.DoubleValue(x)
@@ -122,8 +135,9 @@ func (m *moments) probe(slot int32, in *input, row int) (column.Value, error) {
 		return null, nil
 	}
 	s := m.sample(slot)
-	distance := wide{hi: in.float(0, row)}.minus(s.mean(termA)).hi
-	return maybeDouble(ratio(distance, math.Sqrt(s.aa()/(s.n-1)))), nil
+	distance := doubleDouble{hi: in.float(0, row)}.minus(s.mean(termA)).hi
+	deviation := math.Sqrt(s.aa() / (s.n - 1))
+	return maybeDouble(ratio(distance, deviation)), nil
 }
 
 func (m *moments) reset(slot int32) {
@@ -131,84 +145,4 @@ func (m *moments) reset(slot int32) {
 	clear(m.sumsOf(slot))
 }
 
-func (m *moments) save(e *column.Encoder, slot int32) {
-	e.Int(m.counts[slot])
-	for _, sum := range m.sumsOf(slot) {
-		sum.save(e)
-	}
-}
-
-func (m *moments) load(d *column.Decoder, slot int32) {
-	m.counts[slot] = d.Int()
-	sums := m.sumsOf(slot)
-	for i := range sums {
-		sums[i].load(d)
-	}
-}
-
-func (m *moments) bytes() int { return 8*len(m.counts) + len(m.sums)*int(unsafe.Sizeof(exactSum{})) }
-
-func (s *sample) mean(t term) wide { return s.sum[t].over(s.n) }
-
-// noise is the share of a sum of products below which a difference is only rounding.
-const noise = 0x1p-100
-
-// centred returns the sum of the products of the distances of x and y from their means.
-func (s *sample) centred(xy, x, y term) float64 {
-	sum := s.sum[xy].minus(s.mean(x).times(s.sum[y])).hi
-	if math.Abs(sum) <= noise*math.Abs(s.sum[xy].hi) {
-		return 0
-	}
-	return sum
-}
-
-func (s *sample) aa() float64 { return max(s.centred(termAA, termA, termA), 0) }
-func (s *sample) bb() float64 { return max(s.centred(termBB, termB, termB), 0) }
-func (s *sample) ab() float64 { return s.centred(termAB, termA, termB) }
-
-func ratio(a, b float64) (float64, bool) { return a / b, b != 0 }
-
-func root(x float64, ok bool) (float64, bool) { return math.Sqrt(x), ok }
-
-func (s *sample) varPop() (float64, bool)     { return s.aa() / s.n, true }
-func (s *sample) varSamp() (float64, bool)    { return ratio(s.aa(), s.n-1) }
-func (s *sample) stddevPop() (float64, bool)  { return root(s.varPop()) }
-func (s *sample) stddevSamp() (float64, bool) { return root(s.varSamp()) }
-func (s *sample) covarPop() (float64, bool)   { return s.ab() / s.n, true }
-func (s *sample) covarSamp() (float64, bool)  { return ratio(s.ab(), s.n-1) }
-func (s *sample) slope() (float64, bool)      { return ratio(s.ab(), s.bb()) }
-
-func (s *sample) weightedMean() (float64, bool) { return ratio(s.sum[termAB].hi, s.sum[termB].hi) }
-
-func (s *sample) corr() (float64, bool) {
-	r, ok := ratio(s.ab(), math.Sqrt(s.aa())*math.Sqrt(s.bb()))
-	return max(-1, min(r, 1)), ok
-}
-
-func (s *sample) intercept() (float64, bool) {
-	slope, ok := s.slope()
-	return s.mean(termA).minus(s.mean(termB).scaled(slope)).hi, ok
-}
-
-func (s *sample) r2() (float64, bool) {
-	if s.aa() == 0 {
-		return 1, s.bb() != 0
-	}
-	r, ok := s.corr()
-	return r * r, ok
-}
-
-func (s *sample) skew() (float64, bool) {
-	n, mean := s.n, s.mean(termA)
-	cubes := s.sum[termAAA].minus(mean.times(s.sum[termAA].scaled(3).minus(mean.times(s.sum[termA]).scaled(2)))).hi
-	deviation, _ := s.stddevSamp()
-	return n / ((n - 1) * (n - 2)) * cubes / (deviation * deviation * deviation), n > 2 && deviation != 0
-}
-
-func (s *sample) kurtosis() (float64, bool) {
-	n, mean := s.n, s.mean(termA)
-	inner := s.sum[termAA].scaled(6).minus(mean.times(s.sum[termA]).scaled(3))
-	fourths := s.sum[termAAAA].minus(mean.times(s.sum[termAAA].scaled(4).minus(mean.times(inner)))).hi
-	variance, _ := s.varSamp()
-	return (n*(n+1)/(n-1)*fourths/(variance*variance) - 3*(n-1)*(n-1)) / ((n - 2) * (n - 3)), n > 3 && variance != 0
-}
+func (m *moments) Bytes() int { return column.SliceBytes(m.counts) + column.SliceBytes(m.sums) }

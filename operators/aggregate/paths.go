@@ -13,7 +13,7 @@ type paths struct {
 	from, to column.Value
 }
 
-func newPaths(c *Call, removal Removal) state {
+func newPaths(c *Call, removal Removal) accumulator {
 	p := new(paths)
 	p.from, _ = c.Args[3].AsConstant()
 	p.to, _ = c.Args[4].AsConstant()
@@ -53,7 +53,8 @@ func shortestPath(pos sql.Pos, edges *column.Batch, from, to column.Value) (colu
 		distance float64
 	}
 	queue := column.Heap[visit]{Less: func(a, b visit) bool { return a.distance < b.distance }}
-	for queue.Push(visit{node: ends[0]}); queue.Len() > 0; {
+	queue.Push(visit{node: ends[0]})
+	for queue.Len() > 0 {
 		at := queue.Pop()
 		if at.node == ends[1] {
 			return column.DoubleValue(at.distance), nil
@@ -61,7 +62,7 @@ func shortestPath(pos sql.Pos, edges *column.Batch, from, to column.Value) (colu
 		for _, edge := range leaving[at.node] {
 			queue.Push(visit{targets[edge], at.distance + edges.Cols[2].Value(edge).Float()})
 		}
-		leaving[at.node] = nil
+		leaving[at.node] = nil // a later visit cannot be shorter
 	}
 	return null, nil
 }

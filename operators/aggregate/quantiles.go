@@ -7,9 +7,10 @@ import (
 	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
-// newTop is the state for the k greatest or least values.
-func newTop(c *Call, removal Removal, greatest bool) state {
-	h, k := newSorted(c, removal, 0, greatest), int(c.setting.Word)
+// newTop is the accumulator for the k greatest or least values.
+func newTop(c *Call, removal Removal, greatest bool) accumulator {
+	h := newSorted(c, removal, 0, greatest)
+	k := int(c.setting.Word)
 	if removal == Never {
 		h.limit = max(k, 1)
 	}
@@ -23,9 +24,9 @@ func newTop(c *Call, removal Removal, greatest bool) state {
 	return h
 }
 
-// newQuantile is the state for the value at a share, or at each of an array of shares, of
+// newQuantile is the accumulator for the value at a share, or at each of an array of shares, of
 // the way through the sorted values. A share is a part of whole.
-func newQuantile(c *Call, removal Removal, shares column.Value, whole float64, discrete bool) state {
+func newQuantile(c *Call, removal Removal, shares column.Value, whole float64, discrete bool) accumulator {
 	h := newSorted(c, removal, 0, c.descending)
 	at := func(t *tree, share column.Value) column.Value {
 		switch {
@@ -54,6 +55,7 @@ func newQuantile(c *Call, removal Removal, shares column.Value, whole float64, d
 	return h
 }
 
+// between interpolates linearly from a to b. An infinite end stays as it is.
 func between(a, b column.Value, fraction float64) column.Value {
 	if a.Type == column.Interval {
 		from, to := calendar.UnpackSpan(a.Text), calendar.UnpackSpan(b.Text)
@@ -74,12 +76,13 @@ type ranks struct {
 }
 
 func (r ranks) probe(slot int32, in *input, row int) (column.Value, error) {
-	key, t := in.Cols[0].Value(row), r.of[slot]
+	key := in.Cols[0].Value(row)
+	t := r.of[slot]
 	switch {
 	case key.Null || t == nil || t.Len() == 0:
 		return null, nil
 	case r.ties:
-		return column.LongValue(int64(r.before(t, key, true) - r.before(t, key, false))), nil
+		return column.LongValue(int64(r.countBelow(t, key, true) - r.countBelow(t, key, false))), nil
 	}
-	return column.LongValue(int64(r.before(t, key, false)) + 1), nil
+	return column.LongValue(int64(r.countBelow(t, key, false)) + 1), nil
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
+	"github.com/freshet-sql/freshet/internal/data/state"
 )
 
 // Removal says how rows leave a slot, other than all at once.
@@ -35,17 +36,21 @@ const (
 // Its methods take args, a batch whose first columns are the values of
 // [Arguments], and append results to out, which has a vector for each call.
 type Set struct {
-	members  []member
-	slots    int
+	calls    []*Call
+	members  []member // by call
+	slots    int      // how many every member has room for
 	failures []scalar.Failure
 }
 
+// member is one call of a Set.
 type member struct {
-	call  *Call
-	first int // its first column in args
-	state state
-	in    input
-	skip  []bool // scratch
+	accumulator
+	call    *Call
+	first   int // its first column in args
+	lasting bool
+
+	in   input  // scratch
+	skip []bool // scratch
 }
 
 // Arguments lists the expressions that a Set of these calls reads for each row.
@@ -68,13 +73,33 @@ func Schema(calls []*Call) column.Schema {
 
 // NewSet returns empty state for the calls. User aggregates run in env.
 func NewSet(calls []*Call, removal Removal, env *scalar.Env) *Set {
-	s := &Set{members: make([]member, len(calls))}
+	s := &Set{calls: calls, members: make([]member, len(calls))}
 	first := 0
 	for i, call := range calls {
-		s.members[i] = member{call: call, first: first, state: call.newState(removal, env)}
+		s.members[i] = member{accumulator: call.newAccumulator(removal, env), call: call, first: first, lasting: call.IsLasting()}
 		first += len(call.Args)
 	}
 	return s
+}
+
+// Declare makes state of a new Set, whose slots are those of the scope. Each call has pieces
+// of its own, under its name in [IDs]. Clearing a slot of the scope is the same as Reset.
+func (s *Set) Declare(scope state.Scope) {
+	for i, id := range IDs(s.calls) {
+		s.members[i].declare(scope.Under(id))
+	}
+}
+
+// DeclareLasting is Declare for a user that keeps the rows, and adds them again after a load.
+// Only the lasting calls are stored. The others are just measured, and only Reset empties them.
+func (s *Set) DeclareLasting(scope state.Scope) {
+	for i, id := range IDs(s.calls) {
+		if m := &s.members[i]; m.lasting {
+			m.declare(scope.Under(id))
+		} else {
+			scope.Derived(m.accumulator)
+		}
+	}
 }
 
 func (s *Set) reach(slot int32) {
@@ -86,7 +111,7 @@ func (s *Set) reach(slot int32) {
 func (s *Set) grow(slots int) {
 	s.slots = slots
 	for i := range s.members {
-		s.members[i].state.grow(slots)
+		s.members[i].grow(slots)
 	}
 }
 
@@ -98,14 +123,14 @@ func (s *Set) Add(args *column.Batch, slots []int32) {
 	s.reach(slices.Max(slots))
 	for i := range s.members {
 		m := &s.members[i]
-		in := m.whole(args, len(slots))
-		if fast, ok := m.state.(batchAdder); ok {
+		in := m.viewWithSkips(args, len(slots))
+		if fast, ok := m.accumulator.(batchAdder); ok {
 			fast.addAll(in, slots)
 			continue
 		}
 		for row, slot := range slots {
 			if !in.skips(row) {
-				m.state.add(slot, in, row)
+				m.add(slot, in, row)
 			}
 		}
 	}
@@ -115,8 +140,10 @@ func (s *Set) Add(args *column.Batch, slots []int32) {
 func (s *Set) AddRow(slot int32, args *column.Batch, row int) {
 	s.reach(slot)
 	for i := range s.members {
-		if m := &s.members[i]; m.counts(m.view(args), row) {
-			m.state.add(slot, &m.in, row)
+		m := &s.members[i]
+		in := m.view(args)
+		if m.counts(in, row) {
+			m.add(slot, in, row)
 		}
 	}
 }
@@ -125,8 +152,10 @@ func (s *Set) AddRow(slot int32, args *column.Batch, row int) {
 func (s *Set) RemoveRow(slot int32, args *column.Batch, row int) {
 	s.reach(slot)
 	for i := range s.members {
-		if m := &s.members[i]; !m.call.fn.forever && m.counts(m.view(args), row) {
-			m.state.remove(slot, &m.in, row)
+		m := &s.members[i]
+		in := m.view(args)
+		if !m.lasting && m.counts(in, row) {
+			m.remove(slot, in, row)
 		}
 	}
 }
@@ -142,23 +171,24 @@ func (s *Set) Run(args *column.Batch, slots, wanted []int32, out []column.Vector
 	s.reach(slices.Max(slots))
 	for i := range s.members {
 		m := &s.members[i]
-		in := m.whole(args, len(slots))
-		if fast, ok := m.state.(runner); ok {
+		in := m.viewWithSkips(args, len(slots))
+		if fast, ok := m.accumulator.(runner); ok {
 			fast.run(in, slots, wanted, &out[i])
 			continue
 		}
-		next := 0
+		rest := wanted
 		for row, slot := range slots {
 			switch {
 			case in.skips(row):
 			case !in.leaves(row):
-				m.state.add(slot, in, row)
-			case !m.call.fn.forever:
-				m.state.remove(slot, in, row)
+				m.add(slot, in, row)
+			case !m.lasting:
+				m.remove(slot, in, row)
 			}
-			if next < len(wanted) && int(wanted[next]) == row {
-				s.appendFor(m, slot, row, &out[i])
-				next++
+			if isNext(rest, row) {
+				rest = rest[1:]
+				value, err := m.resultFor(slot, row)
+				s.append(&out[i], value, err)
 			}
 		}
 	}
@@ -175,7 +205,7 @@ func (s *Set) Results(slots []int32, out []column.Vector) {
 	}
 	for i := range s.members {
 		for _, slot := range slots {
-			value, err := s.members[i].state.result(slot)
+			value, err := s.members[i].result(slot)
 			s.append(&out[i], value, err)
 		}
 	}
@@ -195,25 +225,20 @@ func (s *Set) ResultsFor(args *column.Batch, slots []int32, out []column.Vector)
 		var value column.Value
 		var err error
 		for row, slot := range slots {
-			if m.call.PerRow {
-				value, err = m.state.(prober).probe(slot, &m.in, row)
-			} else if row == 0 || slot != slots[row-1] {
-				value, err = m.state.result(slot)
+			if m.call.PerRow || row == 0 || slot != slots[row-1] {
+				value, err = m.resultFor(slot, row)
 			}
 			s.append(&out[i], value, err)
 		}
 	}
 }
 
-func (s *Set) appendFor(m *member, slot int32, row int, out *column.Vector) {
-	var value column.Value
-	var err error
+// resultFor returns the result of a slot as a row of the member's input sees it.
+func (m *member) resultFor(slot int32, row int) (column.Value, error) {
 	if m.call.PerRow {
-		value, err = m.state.(prober).probe(slot, &m.in, row)
-	} else {
-		value, err = m.state.result(slot)
+		return m.accumulator.(prober).probe(slot, &m.in, row)
 	}
-	s.append(out, value, err)
+	return m.result(slot)
 }
 
 func (s *Set) append(out *column.Vector, value column.Value, err error) {
@@ -232,7 +257,7 @@ func (s *Set) Failures() []scalar.Failure { return s.failures }
 func (s *Set) Reset(slot int32) {
 	s.reach(slot)
 	for i := range s.members {
-		s.members[i].state.reset(slot)
+		s.members[i].reset(slot)
 	}
 }
 
@@ -240,80 +265,46 @@ func (s *Set) Reset(slot int32) {
 func (s *Set) Restart(slot int32) {
 	s.reach(slot)
 	for i := range s.members {
-		if m := &s.members[i]; !m.call.fn.forever {
-			m.state.reset(slot)
+		if m := &s.members[i]; !m.lasting {
+			m.reset(slot)
 		}
 	}
 }
 
 // Lasting reports whether a slot still has a value once its rows have left.
 func Lasting(calls []*Call) bool {
-	return slices.ContainsFunc(calls, func(c *Call) bool { return c.fn.forever })
-}
-
-// Save writes the state of a slot.
-func (s *Set) Save(e *column.Encoder, slot int32) {
-	s.reach(slot)
-	for i := range s.members {
-		s.members[i].state.save(e, slot)
-	}
-}
-
-// Load reads what Save wrote into an empty slot of a Set with the same calls and Removal.
-func (s *Set) Load(d *column.Decoder, slot int32) {
-	s.reach(slot)
-	for i := range s.members {
-		s.members[i].state.load(d, slot)
-	}
-}
-
-// SaveLasting writes only what outlasts a slot's rows, for a user that adds those again after LoadLasting.
-func (s *Set) SaveLasting(e *column.Encoder, slot int32) {
-	s.reach(slot)
-	for i := range s.members {
-		if m := &s.members[i]; m.call.fn.forever {
-			m.state.save(e, slot)
-		}
-	}
-}
-
-// LoadLasting reads what SaveLasting wrote.
-func (s *Set) LoadLasting(d *column.Decoder, slot int32) {
-	s.reach(slot)
-	for i := range s.members {
-		if m := &s.members[i]; m.call.fn.forever {
-			m.state.load(d, slot)
-		}
-	}
+	return slices.ContainsFunc(calls, (*Call).IsLasting)
 }
 
 // Bytes estimates the memory of all slots.
 func (s *Set) Bytes() int {
 	total := 0
 	for i := range s.members {
-		total += s.members[i].state.bytes()
+		total += s.members[i].Bytes()
 	}
 	return total
 }
 
 // view points the member's input at its columns of args.
 func (m *member) view(args *column.Batch) *input {
-	m.in.Cols, m.in.Meta = args.Cols[m.first:m.first+len(m.call.Args)], args.Meta
+	m.in.Cols = args.Cols[m.first : m.first+len(m.call.Args)]
+	m.in.Meta = args.Meta
 	return &m.in
 }
 
-// whole is view, and also works out which rows are skipped.
-func (m *member) whole(args *column.Batch, rows int) *input {
+// viewWithSkips is view, and also works out which rows do not count.
+// If one argument's nulls are all that decides it, they serve as they are.
+func (m *member) viewWithSkips(args *column.Batch, rows int) *input {
 	in := m.view(args)
 	in.skip = nil
-	masks := int(column.BoolWord(m.call.filtered))
+	withNulls := 0
 	for i := range in.Cols[:m.call.strict] {
 		if in.Cols[i].MayHaveNulls() {
 			in.skip = in.Cols[i].Nulls
-			masks++
+			withNulls++
 		}
 	}
-	if masks > 1 || m.call.filtered {
+	if withNulls > 1 || m.call.filtered {
 		m.skip = m.skip[:0]
 		for row := range rows {
 			m.skip = append(m.skip, !m.counts(in, row))

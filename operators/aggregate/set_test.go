@@ -4,11 +4,13 @@ import (
 	"math"
 	"math/big"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"testing"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
+	"github.com/freshet-sql/freshet/internal/data/state"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -26,7 +28,10 @@ func bind(t *testing.T, text string) bound {
 	var written sql.Expr
 	if err == nil {
 		written = statements[0].(*sql.Select).Body.(*sql.SelectCore).Items[0].Expr
-	} else if written, err = sql.ParseExpression(&sql.Source{Text: text}); err != nil {
+	} else {
+		written, err = sql.ParseExpression(&sql.Source{Text: text})
+	}
+	if err != nil {
 		t.Fatal(sql.Report(err))
 	}
 	calls := &Binder{PerRow: true, Rows: &scalar.Binder{Dialect: scalar.SQL, Column: func(c *sql.Column) (*scalar.Expr, error) {
@@ -121,7 +126,7 @@ func TestHistoryLeavesNoTrace(t *testing.T) {
 		"top_k(sym, 3)", "rank(sym)", "k_random_rows(qty, 2)",
 		"first(qty order by sym desc)", "count(distinct sym) filter (where qty > 1)", "shortest_path(qty, 5 - qty, 1, qty, 2)"}
 	for _, f := range library {
-		if !f.forever {
+		if !f.lasting {
 			calls = append(calls, f.example)
 		}
 	}
@@ -136,7 +141,7 @@ func checkHistory(t *testing.T, text string, removal Removal, random *rand.Rand)
 	const slots, rows = 3, 200
 	b := bind(t, text)
 	args := evaluate(t, randomTrades(random, rows), Arguments(b.calls)...)
-	set := NewSet(b.calls, removal, new(scalar.Env))
+	set, declared := declaredSet(b.calls, removal, slots)
 	var held [slots][]int32
 	for next := int32(0); next < rows; {
 		slot, row, kind := random.Int32N(slots), next, column.Current
@@ -145,7 +150,8 @@ func checkHistory(t *testing.T, text string, removal Removal, random *rand.Rand)
 			row, kind = held[slot][at], column.Expired
 			held[slot] = slices.Delete(held[slot], at, at+1)
 		} else {
-			held[slot], next = append(held[slot], row), next+1
+			held[slot] = append(held[slot], row)
+			next++
 		}
 		one, out := new(column.Batch).View(args, int(row), int(row)+1), column.NewBatch(Schema(b.calls))
 		one.Meta = []column.Meta{{ID: int64(row), Kind: kind}}
@@ -158,25 +164,67 @@ func checkHistory(t *testing.T, text string, removal Removal, random *rand.Rand)
 		case 0:
 			set.Reset(slot)
 			held[slot] = nil
+		case 3:
+			declared.ByPartition().Clear(slot)
+			held[slot] = nil
 		case 1, 2:
-			set = reloaded(t, set, NewSet(b.calls, removal, new(scalar.Env)), slots)
+			saved := declared.Save()
+			set, declared = declaredSet(b.calls, removal, slots)
+			load(t, declared, saved)
 		}
 	}
 }
 
-func reloaded(t *testing.T, from, to *Set, slots int32) *Set {
-	var e column.Encoder
-	for slot := range slots {
-		from.Save(&e, slot)
+// declaredSet returns an empty Set whose slots are so many partitions, and its state.
+func declaredSet(calls []*Call, removal Removal, slots int32) (*Set, *state.Set) {
+	declared := state.NewSet(func(yield func(int32) bool) {
+		for slot := range slots {
+			if !yield(slot) {
+				return
+			}
+		}
+	})
+	set := NewSet(calls, removal, new(scalar.Env))
+	set.Declare(declared.ByPartition())
+	return set, declared
+}
+
+func load(t *testing.T, into *state.Set, pieces []*state.Piece) {
+	t.Helper()
+	if into.Err() != nil {
+		t.Fatal(into.Err())
 	}
-	d := column.NewDecoder(e.Bytes())
-	for slot := range slots {
-		to.Load(d, slot)
+	err := into.Load(pieces)
+	if err != nil {
+		t.Fatal(err)
 	}
-	if d.Err() != nil || d.More() {
-		t.Fatalf("the state did not load whole: %v", d.Err())
+}
+
+func TestCallsArePlainData(t *testing.T) {
+	for _, f := range library {
+		first := bind(t, f.example).calls
+		second := bind(t, f.example).calls
+		if !reflect.DeepEqual(first, second) {
+			t.Errorf("%s is not equal to itself", f.example)
+		}
 	}
-	return to
+}
+
+func TestStateFollowsItsCall(t *testing.T) {
+	calls := bind(t, "sum(price) + sum(price * 2) + median(qty)").calls
+	set, declared := declaredSet(calls, Never, 1)
+	set.Add(evaluate(t, exampleRows(), Arguments(calls)...), make([]int32, 4))
+
+	reversed := []*Call{calls[2], calls[1], calls[0]}
+	set, fresh := declaredSet(reversed, Never, 1)
+	load(t, fresh, declared.Save())
+	out := column.NewBatch(Schema(reversed))
+	set.Result(0, out.Cols)
+	for i, want := range []float64{2.5, 240, 120} {
+		if got := out.Cols[i].Value(0).Float(); got != want {
+			t.Errorf("result %d is %v, not %v", i, got, want)
+		}
+	}
 }
 
 func TestSumsAreExact(t *testing.T) {
@@ -207,7 +255,8 @@ func TestSumsAreExact(t *testing.T) {
 
 func TestSpreadSurvivesALargeMean(t *testing.T) {
 	for text, want := range map[string]float64{"var_pop(price + 1e9)": 350, "corr(price - 1e9, qty + 1e9)": 0.8366600265340755,
-		"kurtosis(price + 1e5)": 1.5, "stddev(price * 0 + 0.1)": 0} {
+		"kurtosis(price + 1e5)": 1.5, "kurtosis(price / 1024 + 1e12)": 1.5, "skew(price - 4e15)": 1.190340128278995,
+		"stddev(price * 0 + 0.1)": 0} {
 		rows := exampleRows()
 		b := bind(t, text)
 		got := b.afresh(evaluate(t, rows, Arguments(b.calls)...), []int32{0, 1, 2, 3}, 0).Cols[0].Value(0)

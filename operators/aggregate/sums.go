@@ -6,16 +6,30 @@ import (
 
 	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/state"
 	"github.com/freshet-sql/freshet/sql"
 )
+
+// newSums is the accumulator for sum, or for avg if mean is set.
+func newSums(c *Call, mean bool) accumulator {
+	switch t := c.Args[0].Type; {
+	case t == column.Interval:
+		return &spanSums{mean: mean}
+	case t.IsFloating():
+		return &floatSums{mean: mean}
+	case c.inSQL && !mean:
+		return &checkedSums{pos: c.pos}
+	}
+	return &wrappingSums{intSums{mean: mean}}
+}
 
 // counter counts rows.
 type counter struct{ bySlot[int64] }
 
+func (c *counter) declare(scope state.Scope) { c.of.Declare(scope, "count") }
+
 func (c *counter) add(slot int32, _ *input, _ int)    { c.of[slot]++ }
 func (c *counter) remove(slot int32, _ *input, _ int) { c.of[slot]-- }
-func (c *counter) save(e *column.Encoder, slot int32) { e.Int(c.of[slot]) }
-func (c *counter) load(d *column.Decoder, slot int32) { c.of[slot] = d.Int() }
 
 func (c *counter) result(slot int32) (column.Value, error) { return column.LongValue(c.of[slot]), nil }
 
@@ -30,9 +44,9 @@ func (c *counter) run(in *input, slots, wanted []int32, out *column.Vector) {
 		if !in.skips(row) {
 			c.of[slot] += in.sign(row)
 		}
-		if len(wanted) > 0 && int(wanted[0]) == row {
-			out.AppendWord(c.of[slot])
+		if isNext(wanted, row) {
 			wanted = wanted[1:]
+			out.AppendWord(c.of[slot])
 		}
 	}
 }
@@ -45,7 +59,7 @@ type floatSums struct {
 
 type floatSum struct {
 	exactSum
-	n int64
+	n int64 `state:"count"`
 }
 
 func (s *floatSum) change(x float64, sign int64) {
@@ -60,6 +74,15 @@ func (s *floatSum) outcome(mean bool) float64 {
 	return s.float()
 }
 
+func (f *floatSums) declare(scope state.Scope) {
+	f.of.Declare(scope, "exact sum")
+	scope.BeforeSave(func() {
+		for slot := range f.of {
+			f.of[slot].dropSpare()
+		}
+	})
+}
+
 func (f *floatSums) add(slot int32, in *input, row int)    { f.of[slot].change(in.float(0, row), 1) }
 func (f *floatSums) remove(slot int32, in *input, row int) { f.of[slot].change(in.float(0, row), -1) }
 
@@ -70,16 +93,21 @@ func (f *floatSums) result(slot int32) (column.Value, error) {
 	return column.DoubleValue(f.of[slot].outcome(f.mean)), nil
 }
 
+// addAll and run spell out the usual case of change, which the compiler would not inline.
 func (f *floatSums) addAll(in *input, slots []int32) {
-	values, of, skip := in.Cols[0].Floats()[:len(slots)], f.of, in.skip
+	values := in.Cols[0].Floats()[:len(slots)]
+	sums := f.of
+	skip := in.skip
 	for row, slot := range slots {
 		if skip.has(row) {
 			continue
 		}
-		s := &of[slot] // What follows is change, which the compiler would not inline.
+		s := &sums[slot]
 		hi, carry := twoSum(s.hi, values[row])
-		if lo, lost := twoSum(s.lo, carry); lost == 0 {
-			s.hi, s.lo, s.n = hi, lo, s.n+1
+		lo, lost := twoSum(s.lo, carry)
+		if lost == 0 {
+			s.hi, s.lo = hi, lo
+			s.n++
 		} else {
 			s.change(values[row], 1)
 		}
@@ -87,22 +115,27 @@ func (f *floatSums) addAll(in *input, slots []int32) {
 }
 
 func (f *floatSums) run(in *input, slots, wanted []int32, out *column.Vector) {
-	values, of, skip := in.Cols[0].Floats()[:len(slots)], f.of, in.skip
+	values := in.Cols[0].Floats()[:len(slots)]
+	sums := f.of
+	skip := in.skip
 	for row, slot := range slots {
-		s := &of[slot]
+		s := &sums[slot]
 		if !skip.has(row) {
-			sign := in.sign(row) // as in addAll
-			hi, carry := twoSum(s.hi, column.WordFloat(column.FloatWord(values[row])^sign&math.MinInt64))
-			if lo, lost := twoSum(s.lo, carry); lost == 0 {
-				s.hi, s.lo, s.n = hi, lo, s.n+sign
+			sign := in.sign(row)
+			hi, carry := twoSum(s.hi, withSign(values[row], sign))
+			lo, lost := twoSum(s.lo, carry)
+			if lost == 0 {
+				s.hi, s.lo = hi, lo
+				s.n += sign
 			} else {
 				s.change(values[row], sign)
 			}
 		}
-		if len(wanted) == 0 || int(wanted[0]) != row {
+		if !isNext(wanted, row) {
 			continue
 		}
-		if wanted = wanted[1:]; s.n == 0 {
+		wanted = wanted[1:]
+		if s.n == 0 {
 			out.AppendNull()
 		} else {
 			out.AppendFloat(s.outcome(f.mean))
@@ -110,14 +143,9 @@ func (f *floatSums) run(in *input, slots, wanted []int32, out *column.Vector) {
 	}
 }
 
-func (f *floatSums) save(e *column.Encoder, slot int32) {
-	e.Int(f.of[slot].n)
-	f.of[slot].save(e)
-}
-
-func (f *floatSums) load(d *column.Decoder, slot int32) {
-	f.of[slot].n = d.Int()
-	f.of[slot].load(d)
+// withSign returns x times a sign of 1 or -1, by flipping one bit.
+func withSign(x float64, sign int64) float64 {
+	return column.WordFloat(column.FloatWord(x) ^ (sign & math.MinInt64))
 }
 
 // intSums is sum and avg of whole numbers. A sum wraps at 64 bits, as streaming arithmetic does.
@@ -128,22 +156,26 @@ type intSums struct {
 
 // intSum has 128 bits, so that a mean is right where the sum would overflow.
 type intSum struct {
-	hi, n int64
-	lo    uint64
+	hi int64  `state:"high"`
+	n  int64  `state:"count"`
+	lo uint64 `state:"low"`
 }
 
 func (s *intSum) change(x, sign int64) {
+	s.n += sign
 	var carry uint64
-	if s.n += sign; sign > 0 {
+	if sign > 0 {
 		s.lo, carry = bits.Add64(s.lo, uint64(x), 0)
 	} else {
 		s.lo, carry = bits.Sub64(s.lo, uint64(x), 0)
 	}
-	s.hi += sign * (x>>63 + int64(carry))
+	s.hi += sign * (x>>63 + int64(carry)) // x>>63 is the high half of x as 128 bits
 }
 
+// fits reports whether the sum is within 64 bits.
 func (s *intSum) fits() bool { return s.hi == int64(s.lo)>>63 }
 
+// outcome returns the sum, or the bits of the mean.
 func (s *intSum) outcome(mean bool) int64 {
 	switch {
 	case !mean:
@@ -154,7 +186,10 @@ func (s *intSum) outcome(mean bool) int64 {
 	return column.FloatWord((float64(s.hi)*0x1p64 + float64(s.lo)) / float64(s.n))
 }
 
+func (f *intSums) declare(scope state.Scope) { f.of.Declare(scope, "integer sum") }
+
 func (f *intSums) add(slot int32, in *input, row int) { f.of[slot].change(in.Cols[0].Words[row], 1) }
+
 func (f *intSums) remove(slot int32, in *input, row int) {
 	f.of[slot].change(in.Cols[0].Words[row], -1)
 }
@@ -171,22 +206,14 @@ func (f *intSums) result(slot int32) (column.Value, error) {
 }
 
 func (f *intSums) addAll(in *input, slots []int32) {
-	values, of, skip := in.Cols[0].Words[:len(slots)], f.of, in.skip
+	values := in.Cols[0].Words[:len(slots)]
+	sums := f.of
+	skip := in.skip
 	for row, slot := range slots {
 		if !skip.has(row) {
-			of[slot].change(values[row], 1)
+			sums[slot].change(values[row], 1)
 		}
 	}
-}
-
-func (f *intSums) save(e *column.Encoder, slot int32) {
-	e.Int(f.of[slot].n)
-	e.Int(f.of[slot].hi)
-	e.Word(int64(f.of[slot].lo))
-}
-
-func (f *intSums) load(d *column.Decoder, slot int32) {
-	f.of[slot] = intSum{n: d.Int(), hi: d.Int(), lo: uint64(d.Word())}
 }
 
 // wrappingSums is intSums where no result can fail.
@@ -199,10 +226,11 @@ func (f *wrappingSums) run(in *input, slots, wanted []int32, out *column.Vector)
 		if !in.skips(row) {
 			s.change(values[row], in.sign(row))
 		}
-		if len(wanted) == 0 || int(wanted[0]) != row {
+		if !isNext(wanted, row) {
 			continue
 		}
-		if wanted = wanted[1:]; s.n == 0 {
+		wanted = wanted[1:]
+		if s.n == 0 {
 			out.AppendNull()
 		} else {
 			out.AppendWord(s.outcome(f.mean))
@@ -231,17 +259,24 @@ type spanSums struct {
 }
 
 type spanSum struct {
-	calendar.Span
-	n int64
+	months int64 `state:"months"`
+	days   int64 `state:"days"`
+	micros int64 `state:"microseconds"`
+	n      int64 `state:"count"`
 }
 
-func (s *spanSum) change(text string, sign int64) {
-	x := calendar.UnpackSpan(text)
-	s.Span = s.Add(calendar.Span{Months: sign * x.Months, Days: sign * x.Days, Micros: sign * x.Micros})
+func (s *spanSum) change(packed string, sign int64) {
+	span := calendar.UnpackSpan(packed)
+	s.months += sign * span.Months
+	s.days += sign * span.Days
+	s.micros += sign * span.Micros
 	s.n += sign
 }
 
+func (f *spanSums) declare(scope state.Scope) { f.of.Declare(scope, "interval sum") }
+
 func (f *spanSums) add(slot int32, in *input, row int) { f.of[slot].change(in.Cols[0].Texts[row], 1) }
+
 func (f *spanSums) remove(slot int32, in *input, row int) {
 	f.of[slot].change(in.Cols[0].Texts[row], -1)
 }
@@ -251,31 +286,9 @@ func (f *spanSums) result(slot int32) (column.Value, error) {
 	if s.n == 0 {
 		return null, nil
 	}
+	span := calendar.Span{Months: s.months, Days: s.days, Micros: s.micros}
 	if f.mean {
-		s.Span = s.Times(1 / float64(s.n))
+		span = span.Times(1 / float64(s.n))
 	}
-	return column.Value{Type: column.Interval, Text: s.Pack()}, nil
-}
-
-func (f *spanSums) save(e *column.Encoder, slot int32) {
-	s := f.of[slot]
-	for _, part := range []int64{s.Months, s.Days, s.Micros, s.n} {
-		e.Int(part)
-	}
-}
-
-func (f *spanSums) load(d *column.Decoder, slot int32) {
-	f.of[slot] = spanSum{calendar.Span{Months: d.Int(), Days: d.Int(), Micros: d.Int()}, d.Int()}
-}
-
-func newSums(c *Call, mean bool) state {
-	switch t := c.Args[0].Type; {
-	case t == column.Interval:
-		return &spanSums{mean: mean}
-	case t.IsFloating():
-		return &floatSums{mean: mean}
-	case c.inSQL && !mean:
-		return &checkedSums{pos: c.pos}
-	}
-	return &wrappingSums{intSums{mean: mean}}
+	return column.Value{Type: column.Interval, Text: span.Pack()}, nil
 }
