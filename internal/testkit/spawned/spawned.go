@@ -21,16 +21,23 @@ const Listening = "listening on "
 func Build(dir string) (binary string, err error) {
 	binary = filepath.Join(dir, "freshet")
 	args := []string{"build", "-o", binary}
-	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+	if hasRaceDetector() {
 		args = append(args, "-race")
 	}
-	if said, err := exec.Command("go", append(args, "github.com/freshet-sql/freshet/cmd/freshet")...).CombinedOutput(); err != nil {
+	args = append(args, "github.com/freshet-sql/freshet/cmd/freshet")
+	if said, err := exec.Command("go", args...).CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%w: %s", err, said)
 	}
 	return binary, nil
 }
 
-// Process is a server that has been started.
+func hasRaceDetector() bool {
+	info, ok := debug.ReadBuildInfo()
+	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
+
+// Process is a server that has been started. One goroutine follows its stderr, and alone writes the
+// private fields: address and listens before Ready is closed, and said before Ended is.
 type Process struct {
 	Cmd   *exec.Cmd
 	Ready chan struct{} // closed once it has said that it is, or has ended
@@ -45,10 +52,10 @@ type Process struct {
 // follow, if given, sees each line there, and reports whether to keep it.
 func Start(cmd *exec.Cmd, words string, follow func(line string) bool) (*Process, error) {
 	stderr, err := cmd.StderrPipe()
-	if err == nil {
-		err = cmd.Start()
-	}
 	if err != nil {
+		return nil, err
+	}
+	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
 	p := &Process{Cmd: cmd, Ready: make(chan struct{}), Ended: make(chan struct{})}
@@ -60,13 +67,15 @@ func (p *Process) watch(stderr io.Reader, words string, follow func(string) bool
 	ready := sync.OnceFunc(func() { close(p.Ready) })
 	defer ready()
 	defer close(p.Ended)
-	for lines := bufio.NewReader(stderr); ; {
+	lines := bufio.NewReader(stderr)
+	for {
 		line, err := lines.ReadString('\n')
 		if follow == nil || follow(line) {
 			p.said.WriteString(line)
 		}
 		if _, rest, found := strings.Cut(line, words); found && !p.listens {
-			p.address, p.listens = strings.TrimSpace(rest), true
+			p.address = strings.TrimSpace(rest)
+			p.listens = true
 			ready()
 		}
 		if err != nil {
@@ -78,13 +87,14 @@ func (p *Process) watch(stderr io.Reader, words string, follow func(string) bool
 
 // Await waits until the server is ready, and returns the rest of the line that said so.
 func (p *Process) Await() (address string, err error) {
-	if <-p.Ready; !p.listens {
+	<-p.Ready
+	if !p.listens {
 		return "", fmt.Errorf("the server has ended:\n%s", p.Said())
 	}
 	return p.address, nil
 }
 
-// URL is Await for the connection string of a Freshet server.
+// URL waits until a Freshet server is ready, and returns its connection string.
 func (p *Process) URL() (string, error) {
 	address, err := p.Await()
 	return "postgres://test@" + address + "?sslmode=disable", err
@@ -96,7 +106,17 @@ func (p *Process) Said() string {
 	return p.said.String()
 }
 
-// End is Said after a signal.
+// HasEnded does not wait.
+func (p *Process) HasEnded() bool {
+	select {
+	case <-p.Ended:
+		return true
+	default:
+		return false
+	}
+}
+
+// End sends a signal, and then does what Said does.
 func (p *Process) End(signal os.Signal) string {
 	_ = p.Cmd.Process.Signal(signal) // it may have ended already
 	return p.Said()

@@ -58,7 +58,7 @@ func TestCluster(t *testing.T) {
 	c.audit()
 
 	for _, n := range c.nodes {
-		n.server.Load().End(os.Kill)
+		c.stop(n, os.Kill)
 	}
 	c.startAll(*newBinary)
 	c.audit()
@@ -66,6 +66,7 @@ func TestCluster(t *testing.T) {
 
 type node struct {
 	name, dir    string
+	running      bool // as far as the test has started and stopped it
 	server       atomic.Pointer[spawned.Process]
 	acknowledged atomic.Int64 // writes through it
 }
@@ -115,7 +116,17 @@ func (c *cluster) start(n *node, binary string) {
 	for _, peer := range c.nodes {
 		names = append(names, peer.name)
 	}
+	n.running = true
 	n.server.Store(serve(c.t, binary, c.file, "--cluster", strings.Join(names, ","), "--node", n.name, "--data", n.dir, "--shards", "2"))
+}
+
+// stop also fails the test if the node has met anything that it could not read.
+func (c *cluster) stop(n *node, signal os.Signal) {
+	n.running = false
+	said := n.server.Load().End(signal)
+	if strings.Contains(said, "level=ERROR") || strings.Contains(said, "cannot be used") {
+		c.t.Fatalf("%s has logged an error", n.name)
+	}
 }
 
 func (c *cluster) startAll(binary string) {
@@ -128,7 +139,7 @@ func (c *cluster) startAll(binary string) {
 // replace stops a node and starts a program on its directory. Meanwhile the others trim the log that it would need.
 func (c *cluster) replace(n *node, stop os.Signal, binary string) {
 	c.t.Logf("%s gets the signal %q, and starts as %s", n.name, stop, binary)
-	n.server.Load().End(stop)
+	c.stop(n, stop)
 	for range 2 {
 		for _, other := range c.nodes {
 			if other != n {
@@ -179,15 +190,17 @@ func (c *cluster) await(n *node, text, want string) {
 
 // eventually tries until there is no error. A node that ends by itself fails the test at once.
 func (c *cluster) eventually(n *node, try func() error) {
-	giveUp := time.After(patience)
+	deadline := time.Now().Add(patience)
 	for err := try(); err != nil; err = try() {
-		select {
-		case <-n.server.Load().Ended:
-			c.t.Fatalf("%s has ended", n.name)
-		case <-giveUp:
-			c.t.Fatalf("%s: %v", n.name, err)
-		case <-time.After(200 * time.Millisecond):
+		for _, other := range c.nodes {
+			if other.running && other.server.Load().HasEnded() {
+				c.t.Fatalf("%s has ended", other.name)
+			}
 		}
+		if time.Now().After(deadline) {
+			c.t.Fatalf("%s: %v", n.name, err)
+		}
+		time.Sleep(200 * time.Millisecond)
 	}
 }
 
