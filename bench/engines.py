@@ -43,7 +43,8 @@ def generate(cache: Path, rows: int, seed: int, flags: tuple[str, ...]) -> Path:
     """Return the directory of some data, which is made anew if the generator has changed."""
     flags = (f"-rows={rows}", f"-seed={seed}", *flags)
     data = cache / "data" / "".join(flags).replace("=", "").lstrip("-")
-    stamp, source = data / "made-by", (HERE / "gen" / "main.go").read_bytes()
+    stamp = data / "made-by"
+    source = (HERE / "gen" / "main.go").read_bytes()
     if not stamp.exists() or stamp.read_bytes() != source:
         note(f"generating {data.name}")
         shutil.rmtree(data, ignore_errors=True)
@@ -67,7 +68,8 @@ class Engine(ABC):
 
     def script(self, workload: str, work: Path, **paths: Path) -> Path:
         """Write the engine's SQL for a workload. Its tables.sql comes first, unless the query opens its own input."""
-        folder, job = HERE / self.name, WORKLOADS[workload]
+        folder = HERE / self.name
+        job = WORKLOADS[workload]
         tables, own = folder / "tables.sql", folder / f"{workload}.sql"
         text = (own if own.exists() else folder / f"{job.query}.sql").read_text()
         if tables.exists() and "${trades}" not in text:
@@ -100,7 +102,9 @@ class Flink(Engine):
     writes_header = False
 
     def __init__(self, cache: Path, parallelism: int, heap: str) -> None:
-        self.config, self.parallelism, self.heap = f"p{parallelism}", parallelism, heap
+        self.config = f"p{parallelism}"
+        self.parallelism = parallelism
+        self.heap = heap
         jars = install(cache, FLINK, "lib/python3.11/site-packages/pyflink/lib", "python=3.11") / "*"
         classes, source = cache / "flink-runner", HERE / "flink" / "RunSql.java"
         subprocess.run([need("javac"), "-proc:none", "-cp", jars, "-d", classes, source], check=True)

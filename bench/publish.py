@@ -21,7 +21,9 @@ def main(names: list[str]) -> int:
     failures = 0
     for name in names or PARTS:
         command = [sys.executable, str(HERE / "run.py"), "--json", str(HERE / "results" / f"{name}.json")]
-        failures += subprocess.run([*command, *PARTS[name].split()], check=False).returncode != 0
+        done = subprocess.run([*command, *PARTS[name].split()], check=False)
+        if done.returncode != 0:
+            failures += 1
     report.main()
     return int(failures > 0)
 

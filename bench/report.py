@@ -87,12 +87,15 @@ def scaling(run: Run) -> str:
         factor = ratio(a, b)
         return "-" if factor is None else f"{factor - 1:+.0%}"
 
-    against, checked = f"Against {run.rows / 1e7:g} million", [r for r in run.of("freshet") if r.check == AGREES]
-    return table(["Workload", "M rows/CPU s", against, "M rows/s", against, "Peak MiB", against], (
-        [r.workload, millions(r.per_cpu_s), change(r.per_cpu_s, s.per_cpu_s), millions(r.per_s),
-         change(r.per_s, s.per_s), f"{r.cost.rss_mib:.0f}", change(r.cost.rss_mib, s.cost.rss_mib)]
-        for r in checked for s in [replace(r, rows=r.rows // 10, cost=r.tenth)]
-    ))
+    def row(whole: Result) -> list[str]:
+        tenth = replace(whole, rows=whole.rows // 10, cost=whole.tenth)
+        return [whole.workload, millions(whole.per_cpu_s), change(whole.per_cpu_s, tenth.per_cpu_s),
+                millions(whole.per_s), change(whole.per_s, tenth.per_s),
+                f"{whole.cost.rss_mib:.0f}", change(whole.cost.rss_mib, tenth.cost.rss_mib)]
+
+    against = f"Against {run.rows / 1e7:g} million"
+    header = ["Workload", "M rows/CPU s", against, "M rows/s", against, "Peak MiB", against]
+    return table(header, (row(result) for result in run.of("freshet") if result.check == AGREES))
 
 
 def conditions(run: Run) -> str:
@@ -107,7 +110,8 @@ def chart(run: Run) -> str:
     left, top, span, bar, step = 80, 56, 480, 14, 40
     found = pairs(run, "duckdb")
     scale = span / max(best.per_cpu_s or 1 for _, *both in found for best in both)
-    width, height, title = left + span + 140, top + step * len(found), "Million input rows per CPU second"
+    width, height = left + span + 140, top + step * len(found)
+    title = "Million input rows per CPU second"
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}"'
         ' role="img" font-family="sans-serif" font-size="12" fill="#1f2328">',

@@ -107,7 +107,8 @@ def benchmark(engines: list[Engine], workload: str, scratch: Path, args: argpars
     """Run a workload on each engine. They take turns, so that a slow spell of the machine falls on all."""
     tiny, data = (prepare(engines, workload, rows, args) for rows in (TINY_ROWS, args.rows))
     tenth = prepare(engines, workload, args.rows // 10, args) if args.scaling else None
-    rows, load = len(WORKLOADS[workload].inputs) * (args.rows - TINY_ROWS), round(os.getloadavg()[0], 2)
+    rows = len(WORKLOADS[workload].inputs) * (args.rows - TINY_ROWS)
+    load = round(os.getloadavg()[0], 2)
     entrants = [Entrant(e, Result(workload, e.name, e.config, rows, load), scratch / str(i))
                 for i, e in enumerate(engines)]
     for entrant in entrants * args.repeat:

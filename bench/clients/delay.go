@@ -3,7 +3,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -55,7 +54,8 @@ func measureDelays(s *served.Server) (delays, error) {
 		took[row] = arrived[row].Sub(sent[row])
 	}
 	slices.Sort(took)
-	return delays{(liveRows - 1) / sent[liveRows-1].Sub(sent[0]).Seconds(), took[liveRows/2], took[liveRows*99/100]}, nil
+	sending := sent[liveRows-1].Sub(sent[0])
+	return delays{rate: (liveRows - 1) / sending.Seconds(), p50: took[liveRows/2], p99: took[liveRows*99/100]}, nil
 }
 
 // open returns a bare connection on which messages have been sent, and the first answer has come.
@@ -68,7 +68,10 @@ func open(s *served.Server, messages ...pgproto3.FrontendMessage) (*pgconn.Hijac
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(bare.Conn.SetDeadline(time.Now().Add(patience)), send(bare.Frontend, messages...)); err != nil {
+	if err := bare.Conn.SetDeadline(time.Now().Add(patience)); err != nil {
+		return nil, err
+	}
+	if err := send(bare.Frontend, messages...); err != nil {
 		return nil, err
 	}
 	_, err = await[pgproto3.BackendMessage](bare.Frontend)
@@ -83,16 +86,20 @@ func send(to *pgproto3.Frontend, messages ...pgproto3.FrontendMessage) error {
 }
 
 // await returns the next message of a kind.
-func await[M pgproto3.BackendMessage](from *pgproto3.Frontend) (wanted M, err error) {
-	for found := false; !found && err == nil; {
-		var message pgproto3.BackendMessage
-		message, err = from.Receive()
-		if refusal, ok := message.(*pgproto3.ErrorResponse); ok {
-			err = pgconn.ErrorResponseToPgError(refusal)
+func await[M pgproto3.BackendMessage](from *pgproto3.Frontend) (M, error) {
+	var none M
+	for {
+		message, err := from.Receive()
+		if err != nil {
+			return none, err
 		}
-		wanted, found = message.(M)
+		if refusal, ok := message.(*pgproto3.ErrorResponse); ok {
+			return none, pgconn.ErrorResponseToPgError(refusal)
+		}
+		if wanted, ok := message.(M); ok {
+			return wanted, nil
+		}
 	}
-	return wanted, err
 }
 
 // sendRows keeps its pace without waiting for answers, so that a stall counts against every row that it holds up.
@@ -116,11 +123,13 @@ func sleepUntil(due time.Time) {
 	}
 }
 
-func receiveAnswers(from *pgproto3.Frontend) (err error) {
-	for row := 0; row < liveRows && err == nil; row++ {
-		_, err = await[*pgproto3.CommandComplete](from)
+func receiveAnswers(from *pgproto3.Frontend) error {
+	for range liveRows {
+		if _, err := await[*pgproto3.CommandComplete](from); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
 func receiveRows(from *pgproto3.Frontend, arrived []time.Time) error {

@@ -42,9 +42,9 @@ func newTrades() (*trades, error) {
 	t := &trades{served.Trades(rows, func(row int) int { return row * 7919 % symbols }), map[string]totals{}}
 	for line := range strings.Lines(string(bytes.Join(t.copies, nil))) {
 		fields := strings.Split(strings.TrimSpace(line), ",")
-		price, err1 := strconv.ParseFloat(fields[2], 64)
-		size, err2 := strconv.ParseFloat(fields[3], 64)
-		if err := cmp.Or(err1, err2); err != nil {
+		price, priceErr := strconv.ParseFloat(fields[2], 64)
+		size, sizeErr := strconv.ParseFloat(fields[3], 64)
+		if err := cmp.Or(priceErr, sizeErr); err != nil {
 			return nil, err
 		}
 		sum := t.totals[fields[1]]
@@ -66,13 +66,18 @@ func (t *trades) measure(s *served.Server) (c costs, err error) {
 	}
 	defer conn.Close(context.Background())
 	c.version, _, _ = strings.Cut(conn.ParameterStatus("server_version"), " ")
-	if err := cmp.Or(s.CopyAll(t.copies), s.Exec("vacuum analyze trades")); err != nil {
+	if err := s.CopyAll(t.copies); err != nil {
 		return c, err
 	}
-	if c.grouping, err = t.measureGrouping(s, conn); err != nil {
+	if err := s.Exec("vacuum analyze trades"); err != nil {
 		return c, err
 	}
-	if c.copying, err = costOf(s, func() error { return s.CopyAll(t.copies) }); err != nil {
+	c.grouping, err = t.measureGrouping(s, conn)
+	if err != nil {
+		return c, err
+	}
+	c.copying, err = costOf(s, func() error { return s.CopyAll(t.copies) })
+	if err != nil {
 		return c, err
 	}
 	if err := t.check(query(conn, groupBy), 1+served.Runs()); err != nil {
@@ -125,7 +130,8 @@ func numbered(row int) [][]byte {
 }
 
 func measureInserts(s *served.Server, conn *pgconn.PgConn) (cost, error) {
-	ctx, sent := context.Background(), 0
+	ctx := context.Background()
+	sent := 0
 	if _, err := conn.Prepare(ctx, "insert", insert, nil); err != nil {
 		return cost{}, err
 	}

@@ -6,7 +6,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -66,26 +65,28 @@ func main() {
 }
 
 func (s setup) measure(dir string, copies [][]byte) error {
-	var copying, alone, together float64
+	var copySeconds float64
 	used, err := s.with(dir+"copy", func(servers []*served.Server) (err error) {
-		copying, err = served.Median(func() error { return copyAtOnce(servers, copies) })
+		copySeconds, err = served.Median(func() error { return copyAtOnce(servers, copies) })
 		return err
 	})
+	if err != nil {
+		return err
+	}
 	inserts := ""
-	if err == nil && s.inserts {
-		_, err = s.with(dir+"insert", func(servers []*served.Server) (err error) {
-			if alone, err = served.Median(func() error { return servers[0].InsertAll(1) }); err == nil {
-				together, err = served.Median(func() error { return servers[0].InsertAll(16) })
-			}
+	if s.inserts {
+		_, err := s.with(dir+"insert", func(servers []*served.Server) error {
+			alone, together, err := servers[0].InsertRates()
+			inserts = fmt.Sprintf("%.0f and %.0f", alone, together)
 			return err
 		})
-		inserts = fmt.Sprintf("%.0f and %.0f", served.Inserts/alone, served.Inserts/together)
+		if err != nil {
+			return err
+		}
 	}
-	if err == nil {
-		perRow := float64(used.Microseconds()) / float64(*rows*served.Runs())
-		fmt.Printf("| %s | %.2f | %.2f | %s |\n", s.name, float64(*rows)/copying/1e6, perRow, inserts)
-	}
-	return err
+	perRow := float64(used.Microseconds()) / float64(*rows*served.Runs())
+	fmt.Printf("| %s | %.2f | %.2f | %s |\n", s.name, float64(*rows)/copySeconds/1e6, perRow, inserts)
+	return nil
 }
 
 // with does work on new servers, and returns the processor time that they have used.
@@ -106,13 +107,14 @@ func (s setup) with(dir string, work func([]*served.Server) error) (used time.Du
 	return used, err
 }
 
+// start returns the servers also with an error, and nil for each that has not started.
 func (s setup) start(dir string) ([]*served.Server, error) {
 	addresses, err := freeAddresses(max(s.nodes, 1))
 	if err != nil {
 		return nil, err
 	}
 	servers := make([]*served.Server, len(addresses))
-	return servers, atOnce(len(servers), func(i int) (err error) {
+	err = atOnce(len(servers), func(i int) (err error) {
 		flags := strings.Fields(s.flags)
 		if s.nodes > 0 {
 			flags = append(flags, "--data", filepath.Join(dir, fmt.Sprint(i)))
@@ -123,6 +125,7 @@ func (s setup) start(dir string) ([]*served.Server, error) {
 		servers[i], err = served.StartFreshet(flags...)
 		return err
 	})
+	return servers, err
 }
 
 func freeAddresses(n int) (addresses []string, err error) {
@@ -146,7 +149,10 @@ func copyAtOnce(servers []*served.Server, copies [][]byte) error {
 		}
 		return client.CopyAll(copies[i*len(copies)/copiers : (i+1)*len(copies)/copiers])
 	})
-	return cmp.Or(err, atOnce(len(servers), func(i int) error { return servers[i].Exec("select 1") }))
+	if err != nil {
+		return err
+	}
+	return atOnce(len(servers), func(i int) error { return servers[i].Exec("select 1") })
 }
 
 func atOnce(n int, do func(i int) error) error {

@@ -42,7 +42,10 @@ var (
 
 func main() {
 	flag.Parse()
-	if err := errors.Join(compare(5000, 600_000), compare(2_000_000, 86_400_000)); err != nil {
+	if err := compare(5000, 600_000); err != nil {
+		log.Fatal(err)
+	}
+	if err := compare(2_000_000, 86_400_000); err != nil {
 		log.Fatal(err)
 	}
 }
@@ -53,22 +56,29 @@ func compare(symbols, window int) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	err = errors.Join(writeTrades(filepath.Join(dir, "trades.csv"), symbols),
-		os.WriteFile(filepath.Join(dir, "serial.sql"), fmt.Appendf(nil, freshetQuery, "", window), 0o600),
-		os.WriteFile(filepath.Join(dir, "parallel.sql"),
-			fmt.Appendf(nil, freshetQuery, fmt.Sprintf("@parallel(%d ms)", window), window), 0o600))
-	if err != nil {
+	if err := writeTrades(filepath.Join(dir, "trades.csv"), symbols); err != nil {
 		return err
 	}
 	fmt.Printf("%d rows, %d symbols, windows of %v\n", *rows, symbols, time.Duration(window)*time.Millisecond)
-	err = errors.Join(
-		measure(dir, "duckdb", *duckdb, "-c", fmt.Sprintf(duckdbQuery, window)),
-		measure(dir, "serial", *freshet, "run", "serial.sql", "--in", "Trades=trades.csv", "--out", "Out=serial.csv"),
-		measure(dir, "parallel", *freshet, "run", "parallel.sql", "--in", "Trades=trades.csv", "--out", "Out=parallel.csv"))
-	if err != nil {
+	if err := measure(dir, "duckdb", *duckdb, "-c", fmt.Sprintf(duckdbQuery, window)); err != nil {
+		return err
+	}
+	if err := measureFreshet(dir, "serial", "", window); err != nil {
+		return err
+	}
+	if err := measureFreshet(dir, "parallel", fmt.Sprintf("@parallel(%d ms)", window), window); err != nil {
 		return err
 	}
 	return checkOutputs(dir)
+}
+
+// measureFreshet leaves the output in a CSV file of the given name.
+func measureFreshet(dir, name, annotation string, window int) error {
+	query := fmt.Appendf(nil, freshetQuery, annotation, window)
+	if err := os.WriteFile(filepath.Join(dir, name+".sql"), query, 0o600); err != nil {
+		return err
+	}
+	return measure(dir, name, *freshet, "run", name+".sql", "--in", "Trades=trades.csv", "--out", "Out="+name+".csv")
 }
 
 // writeTrades gives each symbol one row first, so that all of them occur.
@@ -77,7 +87,9 @@ func writeTrades(path string, symbols int) error {
 	if err != nil {
 		return err
 	}
-	w, r := bufio.NewWriter(file), rand.New(rand.NewPCG(1, 1))
+	defer file.Close()
+	w := bufio.NewWriter(file)
+	r := rand.New(rand.NewPCG(1, 1))
 	fmt.Fprintln(w, "ts,sym,price,volume")
 	for ts := range *rows {
 		symbol := ts
@@ -86,7 +98,7 @@ func writeTrades(path string, symbols int) error {
 		}
 		fmt.Fprintf(w, "%d,S%x,%d.%02d,%d\n", ts, symbol, 10+r.IntN(490), r.IntN(100), 1+r.IntN(1000))
 	}
-	return errors.Join(w.Flush(), file.Close())
+	return w.Flush()
 }
 
 func run(dir, program string, args ...string) ([]byte, *os.ProcessState, error) {
@@ -107,7 +119,8 @@ func measure(dir, name, program string, args ...string) error {
 		if err != nil {
 			return err
 		}
-		wall, cpu = min(wall, time.Since(began)), min(cpu, state.UserTime()+state.SystemTime())
+		wall = min(wall, time.Since(began))
+		cpu = min(cpu, state.UserTime()+state.SystemTime())
 	}
 	fmt.Printf("  %-9s %5.2f s wall, %5.2f s CPU, %5.2f million rows per CPU second\n",
 		name, wall.Seconds(), cpu.Seconds(), float64(*rows)/cpu.Seconds()/1e6)
@@ -117,8 +130,8 @@ func measure(dir, name, program string, args ...string) error {
 func checkOutputs(dir string) error {
 	serial, serialErr := os.ReadFile(filepath.Join(dir, "serial.csv"))
 	parallel, parallelErr := os.ReadFile(filepath.Join(dir, "parallel.csv"))
-	differing, _, err := run(dir, *duckdb, "-csv", "-noheader", "-c", duckdbCheck)
-	switch err = errors.Join(serialErr, parallelErr, err); {
+	differing, _, checkErr := run(dir, *duckdb, "-csv", "-noheader", "-c", duckdbCheck)
+	switch err := errors.Join(serialErr, parallelErr, checkErr); {
 	case err != nil:
 		return err
 	case !bytes.Equal(serial, parallel):

@@ -9,7 +9,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -31,7 +30,11 @@ const perKey = "from trades select sym, sum(size) as volume, count() as n group 
 func main() {
 	served.Main(func(dir string) error {
 		fmt.Println("| Measure | Result |\n|---|---|")
-		return errors.Join(compareWrites(dir), measureState(dir, *keys), measureState(dir, 10**keys))
+		// A missed target does not keep the other figures from being measured.
+		writes := compareWrites(dir)
+		small := measureState(dir, *keys)
+		large := measureState(dir, 10**keys)
+		return errors.Join(writes, small, large)
 	})
 }
 
@@ -41,35 +44,53 @@ func report(measure, format string, args ...any) {
 
 func compareWrites(dir string) error {
 	copies := served.Trades(*rows, func(row int) int { return row * 7919 % 5000 })
-	var rates []float64
-	for _, peer := range []struct {
-		name, schema string
-		start        func() (*served.Server, error)
-	}{
-		{"in memory", served.Stream, func() (*served.Server, error) { return served.StartFreshet() }},
-		{"with `--data`", served.Stream, func() (*served.Server, error) { return served.StartFreshet("--data", filepath.Join(dir, "copy")) }},
-		{"PostgreSQL", "create table trades " + served.Columns, func() (*served.Server, error) { return served.StartPostgres(dir) }},
-	} {
-		s, err := peer.start()
-		if err != nil {
-			return err
-		}
-		defined := s.Exec(peer.schema)
-		copying, err1 := served.Median(func() error { return s.CopyAll(copies) })
-		alone, err2 := served.Median(func() error { return s.InsertAll(1) })
-		together, err3 := served.Median(func() error { return s.InsertAll(16) })
-		if s.Stop(syscall.SIGINT); cmp.Or(defined, err1, err2, err3) != nil {
-			return cmp.Or(defined, err1, err2, err3)
-		}
-		rates = append(rates, float64(*rows)/copying)
-		report("`copy`, "+peer.name, "%.2f million rows/s", float64(*rows)/copying/1e6)
-		report("Inserts of one row from 1 and 16 clients, "+peer.name, "%.0f and %.0f a second", served.Inserts/alone, served.Inserts/together)
+	inMemory, err := measureWrites("in memory", served.Stream, copies, func() (*served.Server, error) {
+		return served.StartFreshet()
+	})
+	if err != nil {
+		return err
 	}
-	report("`copy` with `--data`, against memory and PostgreSQL", "%.2f and %.1f times", rates[1]/rates[0], rates[1]/rates[2])
-	if rates[1] < rates[0]/2 || rates[1] <= rates[2] {
+	durable, err := measureWrites("with `--data`", served.Stream, copies, func() (*served.Server, error) {
+		return served.StartFreshet("--data", filepath.Join(dir, "copy"))
+	})
+	if err != nil {
+		return err
+	}
+	postgres, err := measureWrites("PostgreSQL", "create table trades "+served.Columns, copies, func() (*served.Server, error) {
+		return served.StartPostgres(dir)
+	})
+	if err != nil {
+		return err
+	}
+	report("`copy` with `--data`, against memory and PostgreSQL", "%.2f and %.1f times", durable/inMemory, durable/postgres)
+	if durable < inMemory/2 || durable <= postgres {
 		return errors.New("missed: a durable copy is to keep half the rate in memory, and to beat PostgreSQL")
 	}
 	return nil
+}
+
+// measureWrites reports the rates of a new server, and returns the rows a second of its copy.
+func measureWrites(name, schema string, copies [][]byte, start func() (*served.Server, error)) (float64, error) {
+	s, err := start()
+	if err != nil {
+		return 0, err
+	}
+	defer s.Stop(syscall.SIGINT)
+	if err := s.Exec(schema); err != nil {
+		return 0, err
+	}
+	copySeconds, err := served.Median(func() error { return s.CopyAll(copies) })
+	if err != nil {
+		return 0, err
+	}
+	alone, together, err := s.InsertRates()
+	if err != nil {
+		return 0, err
+	}
+	copyRate := float64(*rows) / copySeconds
+	report("`copy`, "+name, "%.2f million rows/s", copyRate/1e6)
+	report("Inserts of one row from 1 and 16 clients, "+name, "%.0f and %.0f a second", alone, together)
+	return copyRate, nil
 }
 
 func measureState(dir string, count int) error {
@@ -80,44 +101,61 @@ func measureState(dir string, count int) error {
 		return err
 	}
 	defer func() { s.Stop(syscall.SIGKILL) }()
-	if err := cmp.Or(s.Exec(served.Stream+perKey), s.CopyAll(copies)); err != nil {
+	if err := s.Exec(served.Stream + perKey); err != nil {
+		return err
+	}
+	if err := s.CopyAll(copies); err != nil {
 		return err
 	}
 	var pause time.Duration
 	for range served.Runs() {
 		longest, err := longestInsertDuringCheckpoint(s)
-		if pause = max(pause, longest); err != nil {
+		if err != nil {
 			return err
 		}
+		pause = max(pause, longest)
 	}
 	report(fmt.Sprintf("Longest insert during a checkpoint, %d keys", count), "%d ms", pause.Milliseconds())
 	restart := func(signal syscall.Signal) (time.Duration, error) {
 		s.Stop(signal)
 		began := time.Now()
 		next, err := served.StartFreshet(flags...)
-		s = cmp.Or(next, s)
-		return time.Since(began), err
+		if err != nil {
+			return 0, err
+		}
+		s = next
+		return time.Since(began), nil
 	}
 	clean, err := restart(syscall.SIGINT)
-	if err = cmp.Or(err, s.CopyAll(copies[:min(len(copies), 1_000_000/served.RowsPerCopy)])); err != nil {
+	if err != nil {
+		return err
+	}
+	toReplay := copies[:min(len(copies), 1_000_000/served.RowsPerCopy)]
+	if err := s.CopyAll(toReplay); err != nil {
 		return err
 	}
 	killed, err := restart(syscall.SIGKILL)
+	if err != nil {
+		return err
+	}
 	report(fmt.Sprintf("Restart after a clean stop, and after a kill, %d keys", count),
 		"%.2f s and %.2f s", clean.Seconds(), killed.Seconds())
 	if count == *keys && pause >= 100*time.Millisecond {
-		return errors.Join(err, errors.New("missed: a checkpoint is to pause ingestion for under 100 ms"))
+		return errors.New("missed: a checkpoint is to pause ingestion for under 100 ms")
 	}
-	return err
+	return nil
 }
 
 // longestInsertDuringCheckpoint has one client insert row after row while another asks for a checkpoint.
 func longestInsertDuringCheckpoint(s *served.Server) (longest time.Duration, err error) {
 	conn, err := s.Connect()
-	if err = cmp.Or(err, s.Exec(served.OneRow)); err != nil {
+	if err != nil {
 		return 0, err
 	}
 	defer conn.Close(context.Background())
+	if err := s.Exec(served.OneRow); err != nil { // so that there is something to checkpoint
+		return 0, err
+	}
 	written := make(chan error, 1)
 	go func() { written <- conn.Exec(context.Background(), "checkpoint").Close() }()
 	for err == nil && len(written) == 0 {
@@ -125,5 +163,6 @@ func longestInsertDuringCheckpoint(s *served.Server) (longest time.Duration, err
 		err = s.Exec(served.OneRow)
 		longest = max(longest, time.Since(began))
 	}
-	return longest, cmp.Or(err, <-written)
+	checkpointErr := <-written
+	return longest, errors.Join(err, checkpointErr)
 }

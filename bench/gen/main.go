@@ -83,14 +83,18 @@ func appendCents(b []byte, c int64) []byte {
 // market draws trades and quotes.
 type market struct {
 	rng
-	names             []string
-	cents, cumulative []int64
+	// These are by symbol, in order of rank.
+	names      []string
+	cents      []int64 // the latest price
+	cumulative []int64 // the sum of the weights up to and with the symbol
 }
 
 // newMarket gives the symbol of rank k the weight 1/k, unless they are uniform.
 func newMarket() *market {
-	m, total := &market{rng: rng(*seed)}, int64(0)
-	for taken := map[string]bool{}; len(m.names) < *symbols; {
+	m := &market{rng: rng(*seed)}
+	var total int64
+	taken := map[string]bool{}
+	for len(m.names) < *symbols {
 		name := make([]byte, 3+m.below(3))
 		for i := range name {
 			name[i] = byte('A' + m.below(26))
@@ -121,9 +125,10 @@ func (m *market) pick() int {
 
 // trade moves the price of a symbol, and returns the symbol and a volume.
 func (m *market) trade() (symbol int, volume int64) {
-	s := m.pick()
-	m.cents[s] = max(100, m.cents[s]+m.below(11)-5)
-	return s, 1 + m.below(1000)
+	symbol = m.pick()
+	m.cents[symbol] = max(100, m.cents[symbol]+m.below(11)-5)
+	volume = 1 + m.below(1000)
+	return symbol, volume
 }
 
 // appendQuote quotes the symbol that has just traded half of the time.
@@ -131,18 +136,22 @@ func (m *market) appendQuote(line []byte, ts int64, s int) []byte {
 	if m.below(2) == 0 {
 		s = m.pick()
 	}
-	line = appendCents(append(appendKey(line, ts, m.names[s]), ','), m.cents[s]-1-m.below(3))
-	return append(appendCents(append(line, ','), m.cents[s]+1+m.below(3)), '\n')
+	bid := m.cents[s] - 1 - m.below(3)
+	ask := m.cents[s] + 1 + m.below(3)
+	line = appendCents(append(appendKey(line, ts, m.names[s]), ','), bid)
+	line = appendCents(append(line, ','), ask)
+	return append(line, '\n')
 }
 
 func (m *market) writeCSV() {
 	trades := create(*out, "trades.csv", "ts,sym,price,volume\n")
 	quotes := create(*out, "quotes.csv", "ts,sym,bid,ask\n")
 	disordered := create(*out, "disordered.csv", "ts,sym,price,volume\n")
-	due := make([][]byte, *delay+1) // lines that wait for their turn
+	due := make([][]byte, *delay+1) // a ring of the lines of disordered.csv that wait, by the row at which they arrive
 	var line []byte
 	for i := range *rows + *delay {
-		if ts := startMs + i / *perMs; i < *rows {
+		if i < *rows {
+			ts := startMs + i / *perMs
 			s, volume := m.trade()
 			line = appendCents(append(appendKey(line[:0], ts, m.names[s]), ','), m.cents[s])
 			line = append(strconv.AppendInt(append(line, ','), volume, 10), '\n')

@@ -5,7 +5,6 @@ package served
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -32,7 +31,6 @@ var (
 // The load, and the stream that takes it.
 const (
 	RowsPerCopy = 100_000
-	Inserts     = 4000
 	Stream      = "define stream trades (ts long, sym string, price double, size int);"
 )
 
@@ -52,7 +50,8 @@ func run(measure func(dir string) error) error {
 	}
 	defer os.RemoveAll(dir)
 	if *binary == "" {
-		if *binary, err = spawned.Build(dir); err != nil {
+		*binary, err = spawned.Build(dir)
+		if err != nil {
 			return err
 		}
 	}
@@ -71,7 +70,8 @@ type Server struct {
 
 // StartFreshet returns when the server takes clients.
 func StartFreshet(flags ...string) (*Server, error) {
-	p, err := spawned.Start(exec.Command(*binary, append([]string{"serve", "--listen", "127.0.0.1:0"}, flags...)...), spawned.Listening, nil)
+	args := append([]string{"serve", "--listen", "127.0.0.1:0"}, flags...)
+	p, err := spawned.Start(exec.Command(*binary, args...), spawned.Listening, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -83,12 +83,14 @@ func StartFreshet(flags ...string) (*Server, error) {
 }
 
 // open makes the connection of a server that is ready.
-func open(p *spawned.Process, url string) (_ *Server, err error) {
+func open(p *spawned.Process, url string) (*Server, error) {
 	s := &Server{process: p, url: url}
-	if s.conn, err = s.Connect(); err != nil {
+	conn, err := s.Connect()
+	if err != nil {
 		s.Stop(syscall.SIGINT)
 		return nil, err
 	}
+	s.conn = conn
 	return s, nil
 }
 
@@ -120,8 +122,11 @@ func Trades(count int, key func(row int) int) (copies [][]byte) {
 func (s *Server) CopyAll(copies [][]byte) error {
 	for _, text := range copies {
 		tag, err := s.conn.CopyFrom(context.Background(), bytes.NewReader(text), "copy trades from stdin (format csv)")
-		if err != nil || tag.RowsAffected() != int64(bytes.Count(text, []byte("\n"))) {
-			return cmp.Or(err, fmt.Errorf("a copy took only %d rows", tag.RowsAffected()))
+		if err != nil {
+			return err
+		}
+		if tag.RowsAffected() != int64(bytes.Count(text, []byte("\n"))) {
+			return fmt.Errorf("a copy took only %d rows", tag.RowsAffected())
 		}
 	}
 	return nil
@@ -130,8 +135,10 @@ func (s *Server) CopyAll(copies [][]byte) error {
 // OneRow is the smallest write.
 const OneRow = "insert into trades values (1, 'K1', 1.5, 1)"
 
-// InsertAll has clients share Inserts statements.
-func (s *Server) InsertAll(clients int) error {
+// inserts is how many statements the clients of insertAll share.
+const inserts = 4000
+
+func (s *Server) insertAll(clients int) error {
 	failures := make([]error, clients)
 	var all sync.WaitGroup
 	for i := range clients {
@@ -141,13 +148,26 @@ func (s *Server) InsertAll(clients int) error {
 		}
 		all.Go(func() {
 			defer conn.Close(context.Background())
-			for n := 0; n < Inserts/clients && failures[i] == nil; n++ {
+			for n := 0; n < inserts/clients && failures[i] == nil; n++ {
 				failures[i] = conn.Exec(context.Background(), OneRow).Close()
 			}
 		})
 	}
 	all.Wait()
 	return errors.Join(failures...)
+}
+
+// InsertRates returns the inserts a second of one client, and of 16.
+func (s *Server) InsertRates() (alone, together float64, err error) {
+	aloneSeconds, err := Median(func() error { return s.insertAll(1) })
+	if err != nil {
+		return 0, 0, err
+	}
+	togetherSeconds, err := Median(func() error { return s.insertAll(16) })
+	if err != nil {
+		return 0, 0, err
+	}
+	return inserts / aloneSeconds, inserts / togetherSeconds, nil
 }
 
 // Median returns the median seconds of a job.

@@ -144,7 +144,7 @@ func decodeJSON(text string) any {
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.UseNumber()
 	var value any
-	if decoder.Decode(&value) != nil {
+	if err := decoder.Decode(&value); err != nil {
 		return text
 	}
 	return normalizeNumbers(value)

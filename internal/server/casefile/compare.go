@@ -35,10 +35,11 @@ func parseRow(line string, schema column.Schema) wantedRow {
 	}
 	values := make([]column.Value, len(schema))
 	for i, cell := range row.cells {
-		var ok bool
-		if values[i], ok = parseCell(cell, schema[i].Type); !ok {
+		value, ok := parseCell(cell, schema[i].Type)
+		if !ok {
 			return row
 		}
+		values[i] = value
 	}
 	row.values = values
 	return row
@@ -58,7 +59,8 @@ type diffLine struct {
 func diff(want expectation, got Table) string {
 	names := splitCells(want.lines[0])
 	lines := []diffLine{{' ', names}}
-	if !slices.EqualFunc(names, got.Schema, func(name string, f column.Field) bool { return strings.EqualFold(unquote(name), f.Name) }) {
+	sameName := func(name string, f column.Field) bool { return strings.EqualFold(unquote(name), f.Name) }
+	if !slices.EqualFunc(names, got.Schema, sameName) {
 		lines = []diffLine{{'-', names}, {'+', header(got.Schema)}}
 	}
 	var wanted []wantedRow
@@ -78,6 +80,8 @@ func diff(want expectation, got Table) string {
 
 func isChange(line diffLine) bool { return line.sign != ' ' }
 
+// diffInOrder passes over the rows that match from the start. Of the rest, it keeps the longest
+// subsequence that both sides share, and marks all others.
 func diffInOrder(want []wantedRow, got [][]column.Value) []diffLine {
 	var lines []diffLine
 	for len(want) > 0 && len(got) > 0 && want[0].matches(got[0]) {
@@ -89,7 +93,8 @@ func diffInOrder(want []wantedRow, got [][]column.Value) []diffLine {
 		switch {
 		case i < len(want) && j < len(got) && want[i].matches(got[j]):
 			lines = append(lines, diffLine{' ', want[i].cells})
-			i, j = i+1, j+1
+			i++
+			j++
 		case j == len(got) || i < len(want) && shared(i+1, j) >= shared(i, j+1):
 			lines = append(lines, diffLine{'-', want[i].cells})
 			i++
@@ -135,6 +140,7 @@ func diffAnyOrder(want []wantedRow, got [][]column.Value) []diffLine {
 			lines = append(lines, diffLine{'-', w.cells})
 			continue
 		}
+		// Take the partner out by moving the few rows before it, not the many after.
 		copy(got[1:], got[:partner])
 		got = got[1:]
 	}
@@ -155,9 +161,11 @@ func renderDiff(lines []diffLine) string {
 		}
 		nearby := lines[max(i-diffContext, 0):min(i+diffContext+1, len(lines))]
 		if i == 0 || slices.ContainsFunc(nearby, isChange) {
-			shown, skipping = append(shown, line), false
+			shown = append(shown, line)
+			skipping = false
 		} else if !skipping {
-			shown, skipping = append(shown, diffLine{' ', []string{"..."}}), true
+			shown = append(shown, diffLine{' ', []string{"..."}})
+			skipping = true
 		}
 	}
 	rows := make([][]string, len(shown))

@@ -47,21 +47,22 @@ func Parse(source *sql.Source) (*File, error) {
 	for parsed := range sql.Statements(source) {
 		f.steps = append(f.steps, Step{Parsed: parsed, Text: source.Text[parsed.Start:parsed.End]})
 	}
-	next := len(source.Text)
+	next := len(source.Text) // where the following statement starts
 	for i := len(f.steps) - 1; i >= 0; i-- {
 		step := &f.steps[i]
-		var err error
-		if step.want, err = f.readExpectation(step.End, next); err != nil {
+		want, err := f.readExpectation(step.End, next)
+		if err != nil {
 			return nil, err
 		}
+		step.want = want
 		next = step.Start
 	}
 	stray, err := f.readExpectation(0, next)
-	if err == nil && stray.mark != "" {
-		err = sql.Errorf(f.at(stray.start), sql.SyntaxError, "an expected result must follow a statement")
-	}
 	if err != nil {
 		return nil, err
+	}
+	if stray.mark != "" {
+		return nil, sql.Errorf(f.at(stray.start), sql.SyntaxError, "an expected result must follow a statement")
 	}
 	return f, nil
 }
@@ -81,7 +82,8 @@ func (f *File) readExpectation(from, to int) (expectation, error) {
 		case mark != markOrdered && mark != markAnyOrder && mark != markError:
 			continue
 		case want.mark == "":
-			want.mark, want.start = mark, start
+			want.mark = mark
+			want.start = start
 		case want.mark != mark:
 			return want, sql.Errorf(f.at(start), sql.SyntaxError, "a statement cannot have both %s and %s lines", want.mark, mark)
 		}

@@ -41,7 +41,7 @@ func (f *File) Run(target Target) error {
 // Expectations that hold stay as they are written. An unexpected error is never written down: it is returned.
 func (f *File) Update(target Target) (string, error) {
 	var text strings.Builder
-	copied := 0
+	copied := 0 // how much of the source is in text
 	for _, step := range f.steps {
 		got, err := target.Exec(step)
 		fault := f.check(step, got, err)
@@ -55,7 +55,8 @@ func (f *File) Update(target Target) (string, error) {
 			text.WriteString(f.source.Text[copied:at] + "\n" + describe(markOrdered, got, nil))
 			copied = at
 		case fault != "":
-			before, outcome := f.source.Text[copied:want.start], describe(want.mark, got, err)
+			before := f.source.Text[copied:want.start]
+			outcome := describe(want.mark, got, err)
 			if outcome == "" {
 				before = strings.TrimRight(before, " \t\r\n")
 			}
@@ -108,7 +109,8 @@ func asSQLError(err error) *sql.Error {
 
 // check returns what is wrong with the outcome of a step, or "".
 func (f *File) check(step Step, got Table, err error) string {
-	place, want := f.at(step.Start), step.want
+	place := f.at(step.Start)
+	want := step.want
 	switch {
 	case isUnexpected(step, err):
 		if asSQLError(err).Pos.Source == f.source {

@@ -32,7 +32,8 @@ func Start(t testing.TB, script string, options engine.Options) *Run {
 	return r
 }
 
-// StartShaken is Start with batches cut at random, and for every other seed a restore after each entry.
+// StartShaken starts an engine that cuts its batches at random. With an odd seed it also
+// saves and restores its state after each entry. Neither may change a result.
 func StartShaken(t testing.TB, script string, seed uint64) *Run {
 	t.Helper()
 	return Start(t, script, engine.Options{CutSeed: seed, RestoreAlways: seed%2 == 1})
@@ -84,7 +85,8 @@ func (r *Run) Rows(relation string) []string {
 // Expect fails the test unless Out has just these rows.
 func (r *Run) Expect(want []string) {
 	r.t.Helper()
-	got, same := r.Rows("Out"), 0
+	got := r.Rows("Out")
+	same := 0 // rows before the first difference
 	for same < min(len(got), len(want)) && got[same] == want[same] {
 		same++
 	}
@@ -111,9 +113,9 @@ func (r *Run) StateBytes() (total int) {
 type Market struct {
 	*Run
 	random *rand.Rand
-	names  []string
-	batch  *column.Batch
-	now    int64
+	names  []string      // the keys
+	batch  *column.Batch // reused for each insert
+	now    int64         // the time of the latest trade
 	arena  column.Arena
 }
 

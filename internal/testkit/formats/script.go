@@ -108,7 +108,9 @@ func (g callGroup) Select() string { return g.list("%[2]s as %[1]s") }
 func (g callGroup) Over(clause string) string { return g.list("%[1]s = %[2]s over " + clause) }
 
 // Prefix gives the calls as let columns over the rows so far.
-func (g callGroup) Prefix(clause string) string { return g.list("%[1]s = prefix(%[2]s) over " + clause) }
+func (g callGroup) Prefix(clause string) string {
+	return g.list("%[1]s = prefix(%[2]s) over " + clause)
+}
 
 // Columns gives the names of those columns.
 func (g callGroup) Columns() string { return g.list("%[1]s") }

@@ -18,7 +18,7 @@ import (
 	"github.com/freshet-sql/freshet/internal/testkit/spawned"
 )
 
-// server is a process of freshet serve.
+// server is a process of freshet serve, with a sample of its memory for each garbage collection so far.
 type server struct {
 	*spawned.Process
 	data, url string
@@ -51,21 +51,22 @@ func startServer(t *testing.T, checkpointEvery time.Duration) *server {
 	s.Process, err = spawned.Start(cmd, spawned.Listening, func(line string) bool {
 		match := collection.FindStringSubmatch(line)
 		if match != nil {
-			s.note(match[1], cmd.Process.Pid)
+			s.takeSample(match[1], cmd.Process.Pid)
 		}
 		return match == nil
 	})
-	if err == nil {
-		t.Cleanup(func() { t.Log(s.End(os.Kill)) })
-		s.url, err = s.URL()
+	if err != nil {
+		t.Fatal(err)
 	}
+	t.Cleanup(func() { t.Log(s.End(os.Kill)) })
+	s.url, err = s.URL()
 	if err != nil {
 		t.Fatal(err)
 	}
 	return s
 }
 
-func (s *server) note(live string, pid int) {
+func (s *server) takeSample(live string, pid int) {
 	var now sample
 	now.live, _ = strconv.Atoi(live)
 	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
@@ -96,7 +97,8 @@ func (s *server) stop(t *testing.T) {
 	if found, _ := filepath.Glob(filepath.Join(s.data, "*checkpoint*")); len(found) == 0 {
 		t.Error("the server has written no checkpoint")
 	}
-	if s.End(os.Interrupt); !s.Cmd.ProcessState.Success() {
+	s.End(os.Interrupt)
+	if !s.Cmd.ProcessState.Success() {
 		t.Errorf("the server ended with %v", s.Cmd.ProcessState)
 	}
 	busy := s.Cmd.ProcessState.UserTime() + s.Cmd.ProcessState.SystemTime()

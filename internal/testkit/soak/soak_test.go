@@ -52,7 +52,9 @@ func TestSoak(t *testing.T) {
 		}
 		start(&subscribers, "subscriber of "+stream, func() error { return follow(ctx, conn, batches*batchRows, carries) })
 	}
-	trades, quotes, admin := server.connect(t), server.connect(t), server.connect(t)
+	trades := server.connect(t)
+	quotes := server.connect(t)
+	admin := server.connect(t)
 	start(&writers, "writer of trades",
 		func() error { return paced(ctx, batches, func(i int) error { return copyTrades(ctx, trades, i) }) })
 	start(&writers, "writer of quotes",
@@ -131,10 +133,12 @@ func visit(ctx context.Context, server *server, i int) error {
 
 // follow reads a subscription until it has had each trade that the stream carries, once.
 func follow(ctx context.Context, conn *pgx.Conn, trades int, carries func(seq int) bool) error {
-	ahead := map[int]bool{}
-	for next := 0; ; {
-		for ; next < trades && (ahead[next] || !carries(next)); next++ {
+	next := 0               // the first trade that is still awaited
+	ahead := map[int]bool{} // those after it that have come
+	for {
+		for next < trades && (ahead[next] || !carries(next)) {
 			delete(ahead, next)
+			next++
 		}
 		if next == trades {
 			return nil
