@@ -10,6 +10,7 @@ package freshet
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"math/rand/v2"
 	"sync"
@@ -40,6 +41,9 @@ type Options struct {
 	// DropChanged lets Open drop the state of definitions that Queries has changed
 	// or no longer has. Otherwise it fails and names them.
 	DropChanged bool
+	// SkipBroken lets Open go on without stored definitions that cannot be planned or loaded, such as one whose
+	// extension is no longer registered. Their state is kept for a later Open. Otherwise it fails and names one.
+	SkipBroken bool
 }
 
 // Engine is a set of streams, tables and running queries.
@@ -57,7 +61,7 @@ func Open(options Options) (*Engine, error) {
 		e.logger = slog.Default()
 	}
 	log, stopLog := host.LogTo(e.logger)
-	settings := engine.Options{ManualClock: options.ManualClock, Log: log}
+	settings := engine.Options{ManualClock: options.ManualClock, Log: log, SkipsBroken: options.SkipBroken}
 	if !options.ManualClock {
 		settings.Seed = rand.Uint64()
 	}
@@ -65,7 +69,8 @@ func Open(options Options) (*Engine, error) {
 	e.host.KeepSnapshots(store.Snapshots{})
 	release, err := e.recover(options.DataDir)
 	closed, cancel := context.WithCancelCause(context.Background())
-	e.closed, e.close = closed, sync.OnceValue(func() error {
+	e.closed = closed
+	e.close = sync.OnceValue(func() error {
 		cancel(host.ErrClosed)
 		e.host.Close()
 		stopLog()
@@ -75,7 +80,8 @@ func Open(options Options) (*Engine, error) {
 		err = e.start(options)
 	}
 	if err != nil {
-		return nil, errors.Join(public(err), e.Close())
+		closing := e.Close()
+		return nil, errors.Join(public(err), closing)
 	}
 	return e, nil
 }
@@ -90,10 +96,14 @@ func (e *Engine) recover(dir string) (release func() error, err error) {
 	if err != nil {
 		return release, err
 	}
-	return data.Close, e.host.Recover(context.Background(), host.Durability{
+	err = e.host.Recover(context.Background(), host.Durability{
 		Log: data, CheckpointEvery: host.DefaultCheckpointEvery, CheckpointRows: host.DefaultCheckpointRows,
 		Warn: func(err error) { e.logger.Warn(err.Error()) },
 	})
+	if broken, ok := errors.AsType[*engine.BrokenError](err); ok {
+		err = fmt.Errorf("%w; Options.SkipBroken opens the directory without %s, and keeps its stored state", err, broken.Name)
+	}
+	return data.Close, err
 }
 
 func (e *Engine) start(options Options) error {
@@ -101,7 +111,8 @@ func (e *Engine) start(options Options) error {
 	if err != nil {
 		return err
 	}
-	ctx, s := context.Background(), e.newSession()
+	ctx := context.Background()
+	s := e.newSession()
 	defer s.Close()
 	return s.Reconcile(ctx, statements, options.DropChanged, func() error { return runAll(ctx, s, statements) })
 }
@@ -175,7 +186,8 @@ func parameters(types []column.Type, args []any) ([]column.Value, error) {
 	values := make([]column.Value, len(args))
 	for i, arg := range args {
 		var err error
-		if values[i], err = scalar.FromGo(arg, types[i]); err != nil {
+		values[i], err = scalar.FromGo(arg, types[i])
+		if err != nil {
 			return nil, sql.Errorf(sql.Pos{}, sql.DatatypeMismatch, "$%d is of type %s: %v", i+1, types[i], err)
 		}
 	}

@@ -34,11 +34,20 @@ func (f *dataFlags) register(flags *pflag.FlagSet) {
 	flags.Int64Var(&f.CheckpointRows, "checkpoint-rows", host.DefaultCheckpointRows, "`rows` between checkpoints; 0 is never")
 	flags.Var(newByteSize(&f.KeepLogBytes, 0), "keep-log", "how much of the log to keep for freshet replay")
 	flags.BoolVar(&f.dropChanged, "drop-changed", false, "drop the state of what the query files have changed or removed")
+	flags.BoolVar(&f.SkipBroken, "skip-broken", false, "start without stored definitions that cannot be planned or loaded; their state is kept")
+}
+
+// explainBroken names the flag that gets around a stored definition that cannot be made again.
+func explainBroken(err error) error {
+	if broken, ok := errors.AsType[*engine.BrokenError](err); ok {
+		return fmt.Errorf("%w\nhint: with --skip-broken the server starts without %s, and keeps its stored state", err, broken.Name)
+	}
+	return err
 }
 
 func (f *dataFlags) check(flags *pflag.FlagSet, inputs []string) error {
 	if f.Dir == "" {
-		for _, name := range []string{"data", "checkpoint-every", "checkpoint-rows", "keep-log", "drop-changed"} {
+		for _, name := range []string{"data", "checkpoint-every", "checkpoint-rows", "keep-log", "drop-changed", "skip-broken"} {
 			if flags.Changed(name) {
 				return fmt.Errorf("--%s needs a directory after --data", name)
 			}
@@ -84,18 +93,18 @@ func printEdits(out io.Writer, edits []engine.Edit) error {
 		} else if edit.Drops() || edit.Stored == nil {
 			outcome = "has no state"
 		}
-		fmt.Fprintf(table, "  %s\t%s\t%s\n", edit, edit.Fate, outcome)
+		fmt.Fprintf(table, "  %s\t%s\t%s\n", edit, edit.Status, outcome)
 	}
 	return table.Flush()
 }
 
 // loadStored returns a host with a copy of the state in a data directory, which a server may be using.
-func loadStored(ctx context.Context, dir string, warnings io.Writer) (*host.Host, *store.Store, error) {
+func loadStored(ctx context.Context, dir string, options engine.Options, warnings io.Writer) (*host.Host, *store.Store, error) {
 	if _, err := os.Stat(dir); err != nil {
 		return nil, nil, fmt.Errorf("cannot read the data directory: %w", err)
 	}
 	data := store.New(store.Dir(dir), store.Options{Warn: printWarning(warnings)})
-	loaded, err := host.Load(func(replica host.Replica) error { return data.Load(ctx, replica) })
+	loaded, err := host.Load(options, func(replica host.Replica) error { return data.Load(ctx, replica) })
 	return loaded, data, err
 }
 
@@ -106,15 +115,21 @@ func forecast(cmd *cobra.Command, dir string, paths []string) error {
 	if err != nil {
 		return err
 	}
-	host, _, err := loadStored(ctx, dir, cmd.ErrOrStderr())
+	host, _, err := loadStored(ctx, dir, engine.Options{}, cmd.ErrOrStderr())
 	if err != nil {
-		return err
+		return explainBroken(err)
 	}
 	defer host.Close()
 	s := session.New(host, session.Options{})
 	defer s.Close()
 	edits, err := s.Resume(ctx, statements)
-	if err := errors.Join(err, printEdits(cmd.OutOrStdout(), edits), host.DropEdited(edits)); err != nil {
+	if err != nil {
+		return err
+	}
+	if err := printEdits(cmd.OutOrStdout(), edits); err != nil {
+		return err
+	}
+	if err := host.DropEdited(edits); err != nil {
 		return err
 	}
 	for _, statement := range statements {

@@ -52,12 +52,14 @@ says how far back the log goes.`,
 }
 
 func (f *replayFlags) run(cmd *cobra.Command, dir string, paths []string) (err error) {
-	ctx, stderr, began := cmd.Context(), cmd.ErrOrStderr(), time.Now()
+	ctx := cmd.Context()
+	stderr := cmd.ErrOrStderr()
+	began := time.Now()
 	own, err := session.ParseFiles(paths...)
 	if err != nil {
 		return err
 	}
-	stored, data, err := loadStored(ctx, dir, stderr)
+	stored, data, err := loadStored(ctx, dir, engine.Options{SkipsBroken: true}, stderr)
 	if err != nil {
 		return err
 	}
@@ -83,7 +85,10 @@ func (f *replayFlags) run(cmd *cobra.Command, dir string, paths []string) (err e
 		return err
 	}
 	fmt.Fprintf(stderr, "replayed %d rows in %s\n", player.Rows(), time.Since(began).Round(time.Millisecond))
-	return cmp.Or(j.WriteTables(), host.Fault())
+	if err := j.WriteTables(); err != nil {
+		return err
+	}
+	return host.Fault()
 }
 
 func (f *replayFlags) play(j *job, host *host.Host, feedLog func() error) error {
@@ -111,7 +116,8 @@ func (f *replayFlags) play(j *job, host *host.Host, feedLog func() error) error 
 func startOfLog(ctx context.Context, data *store.Store, dir string, warnings io.Writer) (start int64, err error) {
 	err = data.Records(ctx, func(index uint64, record []byte) error {
 		entry, err := host.DecodeRecord(record)
-		if start = entry.Clock; err == nil && index > 1 {
+		start = entry.Clock
+		if err == nil && index > 1 {
 			fmt.Fprintf(warnings, "warning: the log begins at %s, and the input before that is gone; \"freshet serve --keep-log\" keeps more\n",
 				time.UnixMicro(start).UTC().Format(time.DateTime+" MST"))
 		}

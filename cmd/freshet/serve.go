@@ -131,7 +131,7 @@ func (f *serveFlags) serverConfig(cmd *cobra.Command) serve.Config {
 // explain adds to the error of a server the flags that would mend it.
 func (f *serveFlags) explain(err error) error {
 	if _, listening := errors.AsType[serve.ListenError](err); !listening {
-		return err
+		return explainBroken(err)
 	}
 	if errors.Is(err, pgwire.ErrUnprotected) {
 		return usageError{fmt.Errorf("refusing to listen on %s: %w; set %s, or give --users or --allow-no-password",

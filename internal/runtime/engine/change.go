@@ -40,7 +40,8 @@ func (e *Engine) change(statement sql.Statement, params []column.Value) (Result,
 	}
 	count := len(changes.Delete) + len(changes.Update)
 	if changes.Insert != nil {
-		count, changes.Insert = count+changes.Insert.Len(), e.graph.Stamp(changes.Insert)
+		count += changes.Insert.Len()
+		changes.Insert = e.graph.Stamp(changes.Insert)
 	}
 	if err := target.Apply(changes); err != nil {
 		return Result{}, err

@@ -11,38 +11,59 @@ import (
 )
 
 func (e *Engine) define(entry Entry) (Result, error) {
-	definitions, err := planner.Define(e.catalog, entry.Statement, entry.Names)
-	if err == nil {
-		err = e.install(definitions)
-	}
+	definitions, err := e.plan(entry)
 	if err != nil {
+		return Result{}, e.unplannable(entry, err)
+	}
+	if err := e.install(definitions); err != nil {
 		return Result{}, err
 	}
-	fresh := definitions
-	if own := len(definitions) - 1; entry.Snapshot != nil && entry.Snapshot.State != "" {
+	empty := definitions // those that start without state
+	if entry.Snapshot != nil && entry.Snapshot.State != "" {
+		own := len(definitions) - 1
 		if err := e.loadSnapshot(definitions[own], entry.Snapshot); err != nil {
 			e.remove(definitions)
 			return Result{}, err
 		}
-		fresh = definitions[:own]
+		empty = definitions[:own]
 	}
 	e.introduce(definitions, entry)
-	for _, d := range fresh {
-		e.notices = append(e.notices, d.Warnings...)
-		var history []dataflow.History
-		for _, in := range d.Inputs {
-			if in.Relation.AtStart || d.Backfill && in.Relation.IsStream() {
-				history = append(history, dataflow.History{Node: in.Node, Batches: e.snapshot(in.Relation, e.Now())})
-				e.notices = appendDropped(e.notices, in.Relation, e.dropped(in.Relation))
-			}
+	for _, d := range empty {
+		if err := e.start(d); err != nil {
+			return Result{}, err
 		}
-		if history == nil && !d.Backfill {
-			e.graph.Start(d.Nodes)
-			continue
-		}
-		err = e.graph.CatchUp(context.Background(), d.Nodes, history)
 	}
-	return Result{}, err
+	return Result{}, nil
+}
+
+// plan returns the definitions that an entry makes, under names that none that is set aside has.
+func (e *Engine) plan(entry Entry) ([]*catalog.Definition, error) {
+	definitions, err := planner.Define(e.catalog, entry.Statement, entry.Names)
+	if err != nil || len(definitions) == 0 || len(e.setAside) == 0 {
+		return definitions, err
+	}
+	names, err := e.freeNames(definitions, entry.Statement)
+	if err != nil {
+		return nil, err
+	}
+	return planner.Define(e.catalog, entry.Statement, names)
+}
+
+// start starts a new definition, after the retained rows that it is to see first.
+func (e *Engine) start(d *catalog.Definition) error {
+	e.notices = append(e.notices, d.Warnings...)
+	var history []dataflow.History
+	for _, in := range d.Inputs {
+		if in.Relation.AtStart || d.Backfill && in.Relation.IsStream() {
+			history = append(history, dataflow.History{Node: in.Node, Batches: e.snapshot(in.Relation, e.Now())})
+			e.notices = appendDropped(e.notices, in.Relation, e.dropped(in.Relation))
+		}
+	}
+	if history == nil && !d.Backfill {
+		e.graph.Start(d.Nodes)
+		return nil
+	}
+	return e.graph.CatchUp(context.Background(), d.Nodes, history)
 }
 
 // install adds definitions to the graph and the catalog, all or none. They have yet to be started or loaded.
@@ -61,6 +82,7 @@ func (e *Engine) install(definitions []*catalog.Definition) error {
 		}
 	}
 	e.catalog = e.catalog.With(definitions...)
+	e.redefined = e.entries
 	return nil
 }
 
@@ -83,4 +105,11 @@ func (e *Engine) uninstall(definitions []*catalog.Definition) {
 	for _, d := range slices.Backward(definitions) {
 		e.graph.Remove(d.Nodes)
 	}
+}
+
+// withdraw undoes install.
+func (e *Engine) withdraw(definitions []*catalog.Definition) {
+	e.uninstall(definitions)
+	e.catalog = e.catalog.Without(definitions)
+	e.redefined = e.entries
 }

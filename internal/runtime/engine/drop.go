@@ -10,7 +10,12 @@ import (
 
 func (e *Engine) drop(s *sql.Drop) error {
 	var doomed []*catalog.Definition
+	var setAside []string
 	for _, name := range s.Names {
+		if e.isSetAside(catalog.NameOf(name)) {
+			setAside = append(setAside, catalog.NameOf(name))
+			continue
+		}
 		d, err := e.droppable(s, name)
 		if err != nil {
 			return err
@@ -29,18 +34,18 @@ func (e *Engine) drop(s *sql.Drop) error {
 		e.notices = append(e.notices, sql.Errorf(sql.Pos{}, sql.Warning, "drop cascades to %s", describe(dependents)))
 	}
 	e.remove(append(doomed, dependents...))
+	e.dropSetAside(setAside)
 	return nil
 }
 
 // remove drops definitions that nothing else uses.
 func (e *Engine) remove(doomed []*catalog.Definition) {
-	e.uninstall(doomed)
-	e.catalog = e.catalog.Without(doomed)
+	e.withdraw(doomed)
 	for _, d := range doomed {
 		delete(e.facts, d)
 		for _, r := range d.Relations {
 			e.dismissObservers(sql.Fold(r.Name))
-			e.forgetPositions(r)
+			e.forgetPositions(r.Name)
 		}
 	}
 }

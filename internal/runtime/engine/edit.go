@@ -8,28 +8,30 @@ import (
 	"github.com/freshet-sql/freshet/sql"
 )
 
-// Fate is what edited query files mean for a definition.
-type Fate string
+// EditStatus is what edited query files mean for a definition.
+type EditStatus string
 
-// The fates. After the first three the definition starts without state, or not at all.
+// The statuses. After the first three the definition starts without state, or not at all.
 const (
-	Unchanged Fate = "unchanged"
-	OfClient  Fate = "made by a client"
-	Added     Fate = "new"
-	Changed   Fate = "changed"
-	Removed   Fate = "removed"
-	Dependent Fate = "uses one that is changed or removed"
+	Unchanged EditStatus = "unchanged"
+	OfClient  EditStatus = "made by a client"
+	Added     EditStatus = "new"
+	Changed   EditStatus = "changed"
+	Removed   EditStatus = "removed"
+	Dependent EditStatus = "uses one that is changed or removed"
 )
 
 // Edit pairs a definition of the engine with one of the query files. Either may be nil.
 type Edit struct {
 	Stored, Wanted *catalog.Definition
-	Fate           Fate
+	Status         EditStatus
 	fromFile       bool
 }
 
 // Drops reports whether the stored definition has to go.
-func (e Edit) Drops() bool { return e.Fate == Changed || e.Fate == Removed || e.Fate == Dependent }
+func (e Edit) Drops() bool {
+	return e.Status == Changed || e.Status == Removed || e.Status == Dependent
+}
 
 // LosesState reports whether anything is lost with it that the files cannot bring back.
 func (e Edit) LosesState() bool { return e.Drops() && (len(e.Stored.Nodes) > 0 || !e.fromFile) }
@@ -45,51 +47,72 @@ func (e *Engine) Compare(wanted *catalog.Catalog) []Edit {
 	edits, unmatched := e.match(wanted)
 	var doomed []*catalog.Definition
 	for i := range edits {
-		if edit := &edits[i]; edit.Fate == Removed {
-			doomed = append(doomed, edit.Stored)
-			if at := slices.IndexFunc(unmatched, func(d *catalog.Definition) bool { return replaces(d, edit.Stored) }); at >= 0 {
-				edit.Fate, edit.Wanted, unmatched = Changed, unmatched[at], slices.Delete(unmatched, at, at+1)
-			}
+		edit := &edits[i]
+		if edit.Status != Removed {
+			continue
+		}
+		doomed = append(doomed, edit.Stored)
+		if at := slices.IndexFunc(unmatched, func(d *catalog.Definition) bool { return replaces(d, edit.Stored) }); at >= 0 {
+			edit.Status = Changed
+			edit.Wanted = unmatched[at]
+			unmatched = slices.Delete(unmatched, at, at+1)
 		}
 	}
 	dependents := e.catalog.Dependents(doomed...)
 	for i := range edits {
 		if slices.Contains(dependents, edits[i].Stored) {
-			edits[i].Fate = Dependent
+			edits[i].Status = Dependent
 		}
 	}
 	for _, d := range unmatched {
-		edits = append(edits, Edit{Wanted: d, Fate: Added})
+		edits = append(edits, Edit{Wanted: d, Status: e.statusOfUnmatched(d)})
 	}
 	return edits
 }
 
+// statusOfUnmatched keeps a definition that is set aside from being made a second time.
+func (e *Engine) statusOfUnmatched(wanted *catalog.Definition) EditStatus {
+	for _, stored := range e.setAside {
+		statement, err := sql.ParseOne(stored.text, stored.level)
+		if err == nil && sql.Canonical(statement) == canonical(wanted) {
+			return Unchanged
+		}
+	}
+	return Added
+}
+
 // match pairs equal definitions, and returns the wanted ones that are left over.
 func (e *Engine) match(wanted *catalog.Catalog) (edits []Edit, unmatched []*catalog.Definition) {
-	byText, matched := map[string][]*catalog.Definition{}, map[*catalog.Definition]bool{}
+	byText := map[string][]*catalog.Definition{}
 	for _, d := range wanted.Definitions() {
 		text := canonical(d)
 		byText[text] = append(byText[text], d)
 	}
+	matched := map[*catalog.Definition]bool{}
 	for _, d := range e.catalog.Definitions() {
-		edit, text := Edit{Stored: d, Fate: OfClient, fromFile: e.facts[d].fromFile}, canonical(d)
+		edit := Edit{Stored: d, Status: OfClient, fromFile: e.facts[d].fromFile}
+		text := canonical(d)
 		if equal := byText[text]; len(equal) > 0 {
-			edit.Fate, edit.Wanted, byText[text], matched[equal[0]] = Unchanged, equal[0], equal[1:], true
+			edit.Status = Unchanged
+			edit.Wanted = equal[0]
+			matched[edit.Wanted] = true
+			byText[text] = equal[1:]
 		} else if edit.fromFile {
-			edit.Fate = Removed
+			edit.Status = Removed
 		}
 		if d.Text != "" {
 			edits = append(edits, edit)
 		}
 	}
-	return edits, slices.DeleteFunc(slices.Clone(wanted.Definitions()), func(d *catalog.Definition) bool { return matched[d] })
+	unmatched = slices.DeleteFunc(slices.Clone(wanted.Definitions()), func(d *catalog.Definition) bool { return matched[d] })
+	return edits, unmatched
 }
 
 func canonical(d *catalog.Definition) string {
 	if d.Statement != nil {
 		return sql.Canonical(d.Statement)
 	}
-	if statement, err := parseStored(d.Text); err == nil {
+	if statement, err := sql.ParseOne(d.Text, d.Level()); err == nil {
 		return sql.Canonical(statement)
 	}
 	return d.Name // it is built in

@@ -5,14 +5,12 @@ import (
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/runtime/versions"
 	"github.com/freshet-sql/freshet/sql"
 )
 
-// entryVersion is the format of an encoded entry: the version, the clock, and then
-// for each part that the entry has, its tag and its fields.
-const entryVersion = 1
-
-// The tags are stored, so new ones go at the end.
+// An encoded entry is its format, the clock, and then for each part that it has a tag
+// and the fields. The tags are stored, so new ones go at the end.
 const (
 	endTag = iota
 	statementTag
@@ -24,17 +22,20 @@ const (
 	nameTag
 	turnTag
 	mergedTag
+	// These are new in format 2.
+	levelTag // of the statement that follows, if it is not level 1
+	plannedTag
+	upgradeTag
 )
 
-// Encode writes the entry in the stored format. A statement is stored as its text.
+// Encode writes the entry in the first format that can hold it. A statement is stored as its text.
 func (entry Entry) Encode(out *column.Encoder) error {
-	out.Int(entryVersion)
+	out.Int(int64(entry.format()))
 	out.Word(entry.Clock)
 	if entry.Statement != nil {
 		if entry.Statement.Text() == "" {
 			return errors.New("a statement without a text cannot be logged")
 		}
-		out.Int(statementTag)
 		entry.encodeStatement(out)
 	}
 	if entry.Rows != nil {
@@ -66,6 +67,7 @@ func (entry Entry) Encode(out *column.Encoder) error {
 		out.Text(id.name)
 	}
 	entry.encodeSharding(out)
+	entry.encodeFormat2(out)
 	out.Int(endTag)
 	return nil
 }
@@ -77,7 +79,7 @@ func (entry Entry) encodeSharding(out *column.Encoder) {
 	}
 	for _, turn := range entry.Turns {
 		out.Int(turnTag)
-		out.Text(turn.Lane)
+		out.Text(turn.Counter)
 		out.Int(turn.From)
 		out.Int(turn.To)
 		out.Text(turn.Note)
@@ -89,18 +91,37 @@ func (entry Entry) encodeSharding(out *column.Encoder) {
 	}
 }
 
+func (entry Entry) encodeFormat2(out *column.Encoder) {
+	if p := entry.planned; p != nil {
+		out.Int(plannedTag)
+		out.Int(p.after)
+		out.Text(p.name)
+		out.Count(len(p.queryNames))
+		for _, name := range p.queryNames {
+			out.Text(name)
+		}
+	}
+	if u := entry.Upgrade; u != nil {
+		out.Int(upgradeTag)
+		out.Int(int64(u.To))
+		out.Int(int64(u.Step))
+		out.Text(u.State)
+	}
+}
+
 // DecodeEntry reads what Encode wrote.
 func DecodeEntry(in *column.Decoder) (Entry, error) {
-	if err := checkVersion("entry", in.Int(), entryVersion); err != nil {
+	if err := versions.Entry.Check(versions.Format(in.Int())); err != nil {
 		return Entry{}, err
 	}
 	entry := Entry{Clock: in.Word()}
+	level := sql.Level1
 	for {
 		switch in.Int() {
 		case endTag:
 			return entry, in.Err()
 		case statementTag:
-			entry.decodeStatement(in)
+			entry.decodeStatement(in, level)
 		case rowsTag:
 			entry.Rows = decodeRows(in)
 		case positionTag:
@@ -114,9 +135,15 @@ func DecodeEntry(in *column.Decoder) (Entry, error) {
 		case nameTag:
 			entry.Names = append(entry.Names, in.Text())
 		case turnTag:
-			entry.Turns = append(entry.Turns, Turn{Lane: in.Text(), From: in.Int(), To: in.Int(), Note: in.Text()})
+			entry.Turns = append(entry.Turns, Turn{Counter: in.Text(), From: in.Int(), To: in.Int(), Note: in.Text()})
 		case mergedTag:
 			entry.Merged = append(entry.Merged, Part{Target: in.Text(), Batch: in.Batch()})
+		case levelTag:
+			level = readLevel(in)
+		case plannedTag:
+			entry.planned = decodePlanned(in)
+		case upgradeTag:
+			entry.Upgrade = decodeUpgrade(in)
 		default:
 			in.Fail(column.ErrDamaged)
 		}
@@ -124,6 +151,11 @@ func DecodeEntry(in *column.Decoder) (Entry, error) {
 }
 
 func (entry Entry) encodeStatement(out *column.Encoder) {
+	if level := entry.Statement.Position().Level(); level != sql.Level1 {
+		out.Int(levelTag)
+		out.Int(int64(level))
+	}
+	out.Int(statementTag)
 	out.Text(entry.Statement.Text())
 	out.Bool(entry.FromFile)
 	out.Count(len(entry.Params))
@@ -133,26 +165,32 @@ func (entry Entry) encodeStatement(out *column.Encoder) {
 	}
 }
 
-func (entry *Entry) decodeStatement(in *column.Decoder) {
-	var err error
-	if entry.Statement, err = parseStored(in.Text()); err != nil {
+func (entry *Entry) decodeStatement(in *column.Decoder, level sql.Level) {
+	statement, err := sql.ParseOne(in.Text(), level)
+	if err != nil {
 		in.Fail(err)
 	}
+	entry.Statement = statement
 	entry.FromFile = in.Bool()
 	for range in.Count() {
 		entry.Params = append(entry.Params, in.Value(column.Type(in.Int())))
 	}
 }
 
-func parseStored(text string) (sql.Statement, error) {
-	statements, err := sql.Parse(&sql.Source{Text: text})
-	if err != nil {
-		return nil, err
+func decodePlanned(in *column.Decoder) *planned {
+	p := &planned{after: in.Int(), name: in.Text()}
+	for range in.Count() {
+		p.queryNames = append(p.queryNames, in.Text())
 	}
-	if len(statements) != 1 {
-		return nil, column.ErrDamaged
+	return p
+}
+
+func decodeUpgrade(in *column.Decoder) *Upgrade {
+	u := &Upgrade{To: versions.Format(in.Int()), Step: UpgradeStep(in.Int()), State: in.Text()}
+	if u.To < versions.Format2 || u.To > versions.Current {
+		in.Fail(column.ErrDamaged)
 	}
-	return statements[0], nil
+	return u
 }
 
 func (r *Rows) encode(out *column.Encoder) {

@@ -51,6 +51,9 @@ type Options struct {
 	Cluster func(table string, rows *column.Batch)
 	// Merges says that other engines hold the sharded streams, and run the queries that are local to them.
 	Merges bool
+	// SkipsBroken has a stored definition that cannot be planned or loaded set aside, where it would
+	// otherwise be a BrokenError. It then does not run, but stays in every checkpoint with its state.
+	SkipsBroken bool
 
 	// CutSeed, if not 0, has batches cut at random, and RestoreAlways has all state saved and
 	// loaded into a new engine after every entry. Tests use them: neither may change a result.
@@ -93,8 +96,10 @@ type Engine struct {
 	json      []byte            // scratch
 
 	entries   int64 // how many have been applied
+	redefined int64 // the last of them that may have changed the catalog
 	hasOrigin bool
 	facts     map[*catalog.Definition]facts
+	setAside  []storedDefinition
 	positions map[positionKey]string
 	watched   map[string]int64 // by the folded name of each stream, the entry that defined it
 }
@@ -114,11 +119,15 @@ func New(options Options) *Engine {
 }
 
 func (e *Engine) reset(now int64) {
-	e.catalog, e.graph = catalog.New(), dataflow.New(live{e}, now)
-	if e.graph.Cuts = e.cuts; e.options.Instantiate != nil {
+	e.catalog = catalog.New()
+	e.graph = dataflow.New(live{e}, now)
+	e.graph.Cuts = e.cuts
+	if e.options.Instantiate != nil {
 		e.graph.Instantiate = e.options.Instantiate
 	}
-	e.facts, e.positions = map[*catalog.Definition]facts{}, map[positionKey]string{}
+	e.facts = map[*catalog.Definition]facts{}
+	e.positions = map[positionKey]string{}
+	e.setAside = nil
 	if err := e.install(systemDefinitions()); err != nil {
 		panic(err) // they have no expression that could fail to compile
 	}
@@ -170,6 +179,8 @@ func (e *Engine) Apply(entry Entry) (result Result, err error) {
 		e.retire(entry.retired)
 	case entry.Merged != nil:
 		e.merge(entry.Merged)
+	case entry.Upgrade != nil:
+		e.upgrade(entry.Upgrade)
 	}
 	e.take(entry.Turns, err == nil)
 	if err == nil && entry.Position != nil {
@@ -181,7 +192,8 @@ func (e *Engine) Apply(entry Entry) (result Result, err error) {
 		e.graph.Settle()
 	}
 	e.graph.Advance(e.Now())
-	result.Notices, e.notices = append(result.Notices, e.notices...), nil
+	result.Notices = append(result.Notices, e.notices...)
+	e.notices = nil
 	if e.options.RestoreAlways {
 		var state column.Encoder
 		e.Save(&state)
@@ -195,7 +207,9 @@ func (e *Engine) begin(o *Origin) {
 	if o == nil || e.hasOrigin {
 		return
 	}
-	e.hasOrigin, e.options.Seed, e.options.ManualClock = true, o.Seed, o.ManualClock
+	e.hasOrigin = true
+	e.options.Seed = o.Seed
+	e.options.ManualClock = o.ManualClock
 	e.reset(o.Start)
 }
 

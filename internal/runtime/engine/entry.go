@@ -35,11 +35,14 @@ type Entry struct {
 
 	// Origin counts only in the first entry that has one.
 	Origin *Origin
+	// Upgrade moves the log to a later format.
+	Upgrade *Upgrade
 
+	planned *planned
 	retired []definitionID // to be dropped, with all that uses them
 }
 
-// NeedsLeader reports whether the entry is a connector's or a bare move of the clock.
+// NeedsLeader reports whether the entry is a connector's, an upgrade or a bare move of the clock.
 // Of several processes that share a log, only the leader may submit those.
 func (entry Entry) NeedsLeader() bool {
 	if entry.Position != nil {

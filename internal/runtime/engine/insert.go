@@ -18,7 +18,8 @@ func (e *Engine) insert(rows *Rows) (result Result, err error) {
 	e.sources = e.sources[:0]
 	var target *catalog.Relation
 	for _, part := range rows.Parts {
-		if target, err = e.targetOf(part); err != nil {
+		target, err = e.targetOf(part)
+		if err != nil {
 			return Result{}, err
 		}
 		e.sources = append(e.sources, dataflow.Source{Node: target.Node, Rows: part.Batch})

@@ -48,11 +48,13 @@ type Watched struct {
 func (e *Engine) watch(definitions []*catalog.Definition) {
 	for _, d := range definitions {
 		for _, r := range d.Relations {
-			key, born := sql.Fold(r.Name), e.facts[d].born
+			key := sql.Fold(r.Name)
+			born := e.facts[d].born
 			if _, seen := e.watched[key]; seen || !r.IsStream() && r.Kind != catalog.Table {
 				continue
 			}
-			if e.watched[key] = born; e.options.Watch == nil {
+			e.watched[key] = born
+			if e.options.Watch == nil {
 				continue
 			}
 			if observer := e.options.Watch(Watched{r, born, e.carried(r), e.facts[d].fromFile}); observer != nil {
@@ -66,7 +68,8 @@ func (e *Engine) watch(definitions []*catalog.Definition) {
 func (e *Engine) rewatch() {
 	for _, key := range slices.Sorted(maps.Keys(e.watched)) {
 		if r := e.catalog.Relation(key); r == nil || e.facts[r.Definition].born != e.watched[key] {
-			if e.dismissObservers(key); r != nil && r.Node != nil {
+			e.dismissObservers(key)
+			if r != nil && r.Node != nil {
 				e.tap(r)
 			}
 		}
@@ -110,7 +113,8 @@ func (e *Engine) carried(r *catalog.Relation) int64 {
 func (e *Engine) deliveries() (waits []func(context.Context) error) {
 	for _, r := range e.catalog.Relations() {
 		for _, o := range e.observers[sql.Fold(r.Name)] {
-			if last := e.carried(r); o.Delivered != nil {
+			if o.Delivered != nil {
+				last := e.carried(r)
 				waits = append(waits, func(ctx context.Context) error { return o.Delivered(ctx, last) })
 			}
 		}

@@ -42,7 +42,8 @@ func (e *Engine) StartOnce(q *sql.StreamQuery, params []column.Value, maxBytes i
 		o.history = append(o.history, dataflow.History{Node: in.Node, Batches: e.snapshot(in.Relation, e.Now())})
 		o.result.Notices = appendDropped(o.result.Notices, in.Relation, e.dropped(in.Relation))
 	}
-	used, seed := peers(plan.Definition), e.options.Seed+uint64(e.graph.LastID())
+	used := peers(plan.Definition)
+	seed := e.options.Seed + uint64(e.graph.LastID())
 	if len(o.history) == 0 {
 		// A lookup is quick, and a copy of what it looks in would not be.
 		o.graph.Borrow(e.graph, used)
@@ -80,7 +81,7 @@ func runOnce(ctx context.Context, graph *dataflow.Graph, plan *planner.OneOff, h
 	if plan.Start != nil {
 		history = append(history, dataflow.History{Node: plan.Start, Batches: []*column.Batch{{Meta: []column.Meta{{Stamp: graph.Now()}}}}})
 	}
-	if graph.CatchUp(ctx, plan.Definition.Nodes, history) == nil {
+	if err := graph.CatchUp(ctx, plan.Definition.Nodes, history); err == nil {
 		graph.Settle()
 		graph.Flush(plan.Definition.Nodes...)
 		graph.Settle()
@@ -88,7 +89,8 @@ func runOnce(ctx context.Context, graph *dataflow.Graph, plan *planner.OneOff, h
 }
 
 func (o *once) collect(b *column.Batch) {
-	if o.bytes += b.Bytes(); o.maxBytes > 0 && o.bytes > o.maxBytes {
+	o.bytes += b.Bytes()
+	if o.maxBytes > 0 && o.bytes > o.maxBytes {
 		o.cancel(sql.Errorf(sql.Pos{}, sql.OutOfMemory, "the result needs more than the %d MiB that a query may use", o.maxBytes>>20).
 			WithHint("select fewer rows or columns, or insert them into a stream"))
 		return

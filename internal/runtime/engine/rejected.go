@@ -33,7 +33,8 @@ func (l live) Rejected(node *operators.Node, r operators.Rejection, divert dataf
 		schema = r.Schema
 	}
 	rejection := Rejection{queryOf(node), from, r.Reason, r.Detail}
-	if l.tally(&rejection, 1+r.Others); !l.unlisted {
+	l.tally(&rejection, 1+r.Others)
+	if !l.unlisted {
 		l.json = column.AppendJSONRow(l.json[:0], schema, r.Row)
 		l.appendRejected(divert(catalog.Rejected, rejectedSchema), rejection)
 	}

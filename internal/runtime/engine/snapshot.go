@@ -7,6 +7,7 @@ import (
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/runtime/versions"
 	"github.com/freshet-sql/freshet/operators"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -34,7 +35,7 @@ func signature(d *catalog.Definition) string {
 
 func (e *Engine) saveSnapshot(d *catalog.Definition) []byte {
 	var out column.Encoder
-	out.Int(stateVersion)
+	out.Int(int64(versions.State.Latest()))
 	out.Text(signature(d))
 	out.Int(e.graph.LastID())
 	e.graph.Save(d.Nodes).Encode(&out)
@@ -52,8 +53,8 @@ func (e *Engine) loadSnapshot(d *catalog.Definition, s *Snapshot) error {
 }
 
 func (e *Engine) loadNodes(in *column.Decoder, wanted string, nodes []*operators.Node) error {
-	format := in.Int()
-	if err := checkStateVersion(format); err != nil {
+	format := versions.Format(in.Int())
+	if err := versions.State.Check(format); err != nil {
 		return err
 	}
 	if in.Text() != wanted {

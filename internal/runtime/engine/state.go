@@ -2,21 +2,15 @@ package engine
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/dataflow"
 	"github.com/freshet-sql/freshet/internal/runtime/format1"
-	"github.com/freshet-sql/freshet/operators"
-	"github.com/freshet-sql/freshet/planner"
+	"github.com/freshet-sql/freshet/internal/runtime/versions"
 	"github.com/freshet-sql/freshet/sql"
 )
-
-// stateVersion is the format of what Save writes, the state of every operator included.
-const stateVersion = 2
 
 // facts are what the engine knows of a definition beside its text and its nodes.
 type facts struct {
@@ -37,27 +31,6 @@ func (e *Engine) introduce(definitions []*catalog.Definition, entry Entry) {
 	e.watch(definitions)
 }
 
-type positionKey struct{ owner, name string }
-
-func (e *Engine) setPosition(p Position) {
-	key := positionKey{sql.Fold(p.Owner), p.Name}
-	if p.Value == "" {
-		delete(e.positions, key)
-	} else if p.Owner == "" || e.catalog.Relation(p.Owner) != nil {
-		e.positions[key] = p.Value
-	}
-	for _, o := range e.observers[key.owner] {
-		if o.Positioned != nil {
-			o.Positioned(p)
-		}
-	}
-}
-
-func (e *Engine) forgetPositions(r *catalog.Relation) {
-	owner := sql.Fold(r.Name)
-	maps.DeleteFunc(e.positions, func(key positionKey, _ string) bool { return key.owner == owner })
-}
-
 // Save writes all that the engine is: the version, the clock and the seed, the positions,
 // and each definition with the state of its nodes.
 func (e *Engine) Save(out *column.Encoder) { e.freeze().Save(out) }
@@ -71,21 +44,27 @@ type frozen struct {
 // storedDefinition is a definition as a checkpoint has it.
 type storedDefinition struct {
 	name, text string
+	level      sql.Level
 	queryNames []string
 	facts      facts
 
 	// Its state is in nodes when it comes from a running engine. When it has been read, the state
 	// is in encoded, in the given format, and can be written again without being understood.
 	nodes   dataflow.Saved
-	format  int64
+	format  versions.Format // or noState
 	encoded []byte
+
+	broken *BrokenError // why it is set aside, if it is
 }
+
+// noState is the format of a definition that has been set aside before any checkpoint had its state.
+const noState versions.Format = 0
 
 // freeze is the part of Save for which the engine has to stand still.
 func (e *Engine) freeze() *frozen {
 	f := &frozen{}
 	out := &f.head
-	out.Int(stateVersion)
+	out.Int(int64(versions.State.Latest()))
 	out.Word(e.Now())
 	out.Word(int64(e.options.Seed))
 	out.Bool(e.options.ManualClock)
@@ -95,9 +74,14 @@ func (e *Engine) freeze() *frozen {
 	e.savePositions(out)
 	for _, d := range e.catalog.Definitions() {
 		f.definitions = append(f.definitions, storedDefinition{
-			name: d.Name, text: d.Text, queryNames: d.QueryNames(), facts: e.facts[d],
-			nodes: e.graph.Save(d.Nodes), format: stateVersion,
+			name: d.Name, text: d.Text, level: d.Level(), queryNames: d.QueryNames(), facts: e.facts[d],
+			nodes: e.graph.Save(d.Nodes), format: versions.State.Latest(),
 		})
+	}
+	if len(e.setAside) > 0 {
+		// Each definition must again come after all that it uses.
+		f.definitions = append(f.definitions, e.setAside...)
+		slices.SortStableFunc(f.definitions, func(a, b storedDefinition) int { return cmp.Compare(a.facts.born, b.facts.born) })
 	}
 	return f
 }
@@ -125,9 +109,10 @@ func (d storedDefinition) save(out *column.Encoder) {
 		out.Text(name)
 	}
 	d.facts.save(out)
-	out.Int(d.format)
+	out.Int(int64(d.level))
+	out.Int(int64(d.format))
 	out.Section(func() {
-		if d.encoded != nil {
+		if d.encoded != nil || d.format == noState {
 			out.Append(d.encoded)
 		} else {
 			d.nodes.Encode(out)
@@ -136,31 +121,30 @@ func (d storedDefinition) save(out *column.Encoder) {
 }
 
 // readDefinition reads a definition of a checkpoint in some format. rest is what follows all the definitions.
-func readDefinition(in, rest *column.Decoder, format int64) storedDefinition {
+func readDefinition(in, rest *column.Decoder, format versions.Format) storedDefinition {
 	d := storedDefinition{name: in.Text(), text: in.Text(), queryNames: make([]string, in.Count())}
 	for i := range d.queryNames {
 		d.queryNames[i] = in.Text()
 	}
 	d.facts = loadFacts(in)
-	if format == 1 {
-		d.format, d.encoded = 1, format1.Join(in.Section(), rest)
+	if format == versions.Format1 {
+		d.level = sql.Level1
+		d.format = versions.Format1
+		d.encoded = format1.Join(in.Section(), rest)
 		return d
 	}
-	d.format, d.encoded = in.Int(), in.Section()
+	d.level = readLevel(in)
+	d.format = versions.Format(in.Int())
+	d.encoded = in.Section()
 	return d
 }
 
-// loadState gives the nodes of a definition, which have just been installed, their state in some format.
-func (e *Engine) loadState(nodes []*operators.Node, format int64, encoded []byte) error {
-	if format == 1 {
-		return format1.Load(e.graph, nodes, encoded)
+func readLevel(in *column.Decoder) sql.Level {
+	level := sql.Level(in.Int())
+	if level < sql.Level1 || level > sql.Current {
+		in.Fail(column.ErrDamaged)
 	}
-	in := column.NewDecoder(encoded)
-	saved := dataflow.DecodeSaved(in)
-	if in.Err() != nil || in.More() {
-		return column.ErrDamaged
-	}
-	return e.graph.Load(nodes, saved)
+	return level
 }
 
 func (f facts) save(out *column.Encoder) {
@@ -172,87 +156,4 @@ func (f facts) save(out *column.Encoder) {
 
 func loadFacts(in *column.Decoder) facts {
 	return facts{born: in.Int(), fromFile: in.Bool(), snapshot: Snapshot{Dir: in.Text(), Every: in.Int()}}
-}
-
-func (e *Engine) savePositions(out *column.Encoder) {
-	out.Count(len(e.positions))
-	for _, key := range slices.SortedFunc(maps.Keys(e.positions), func(a, b positionKey) int {
-		return cmp.Or(cmp.Compare(a.owner, b.owner), cmp.Compare(a.name, b.name))
-	}) {
-		out.Text(key.owner)
-		out.Text(key.name)
-		out.Text(e.positions[key])
-	}
-}
-
-// Restore replaces all definitions and state by what Save wrote. The observers of the streams
-// that are still there stay. After an error the engine must be restored again before it is used.
-func (e *Engine) Restore(in *column.Decoder) error {
-	format := in.Int()
-	if err := checkStateVersion(format); err != nil {
-		return err
-	}
-	now, shown := in.Word(), e.shown()
-	e.options.Seed, e.options.ManualClock, e.hasOrigin, e.entries = uint64(in.Word()), in.Bool(), in.Bool(), in.Int()
-	e.reset(now)
-	e.graph.ResumeAfter(in.Int())
-	for range in.Count() {
-		key := positionKey{in.Text(), in.Text()}
-		e.positions[key] = in.Text()
-	}
-	for definitions := column.NewDecoder(in.Section()); definitions.More(); {
-		stored := readDefinition(definitions, in, format)
-		if err := cmp.Or(definitions.Err(), in.Err()); err != nil {
-			return err
-		}
-		if err := e.restoreDefinition(stored); err != nil {
-			return fmt.Errorf("restoring %s: %w", stored.name, err)
-		}
-	}
-	if in.Err() == nil {
-		e.rewatch()
-		e.reportSkipped(shown)
-	}
-	return in.Err()
-}
-
-func checkVersion(what string, found, known int64) error {
-	if found != known {
-		return fmt.Errorf("the %s has format %d, and this version of Freshet reads only format %d", what, found, known)
-	}
-	return nil
-}
-
-func checkStateVersion(found int64) error {
-	if found == 1 {
-		return nil
-	}
-	return checkVersion("state", found, stateVersion)
-}
-
-func (e *Engine) restoreDefinition(stored storedDefinition) error {
-	d, err := e.redefine(stored.name, stored.text, stored.queryNames)
-	if err != nil {
-		return err
-	}
-	e.facts[d] = stored.facts
-	return e.loadState(d.Nodes, stored.format, stored.encoded)
-}
-
-func (e *Engine) redefine(name, text string, names []string) (*catalog.Definition, error) {
-	if builtIn := e.catalog.Relation(name); text == "" && builtIn != nil {
-		return builtIn.Definition, nil
-	}
-	statement, err := parseStored(text)
-	if err != nil {
-		return nil, err
-	}
-	definitions, err := planner.Define(e.catalog, statement, names)
-	if err != nil {
-		return nil, err
-	}
-	if len(definitions) != 1 {
-		return nil, column.ErrDamaged
-	}
-	return definitions[0], e.install(definitions)
 }

@@ -64,8 +64,10 @@ func systemDefinitions() []*catalog.Definition {
 }
 
 func (e *Engine) systemRows(r *catalog.Relation) *column.Batch {
-	rows, tables := column.NewBatch(r.Schema), systemTables()
-	tables[slices.IndexFunc(tables, func(t systemTable) bool { return t.name == r.Name })].fill(e, rows)
+	tables := systemTables()
+	table := tables[slices.IndexFunc(tables, func(t systemTable) bool { return t.name == r.Name })]
+	rows := column.NewBatch(r.Schema)
+	table.fill(e, rows)
 	return rows
 }
 
@@ -93,8 +95,10 @@ func (e *Engine) Operators() []OperatorStatus {
 // FillOperators appends the rows of OperatorsTable.
 func FillOperators(rows *column.Batch, statuses []OperatorStatus) {
 	for _, s := range statuses {
-		k, since := column.DoubleValue(float64(s.K)/float64(calendar.Millisecond)), column.TimestampValue(s.WaitingSince)
-		k.Null, since.Null = !s.HasK, s.Waiting == 0
+		k := column.DoubleValue(float64(s.K) / float64(calendar.Millisecond))
+		k.Null = !s.HasK
+		since := column.TimestampValue(s.WaitingSince)
+		since.Null = s.Waiting == 0
 		if s.Waiting == 0 {
 			s.WaitingFor = ""
 		}

@@ -10,28 +10,36 @@ import (
 // ErrOutOfTurn is the error of an entry that another has come before.
 var ErrOutOfTurn = sql.Errorf(sql.Pos{}, sql.ObjectInUse, "another entry has taken this turn")
 
-// Turn makes an entry a compare-and-swap, so that it counts once however many
-// processes submit it, and however often. A lane is a counter in the engine's state.
+// Turn makes an entry a compare-and-swap on a named counter in the engine's state,
+// so that it counts once however many processes submit it, and however often.
 type Turn struct {
-	Lane string
-	// The entry is applied only if the lane stands at From. Whether it then succeeds or not, the lane moves to To.
+	Counter string
+	// The entry is applied only if the counter stands at From. Whether it then succeeds or not, the counter moves to To.
 	From, To int64
-	// Note stays with the lane until its next turn, if the entry succeeds.
+	// Note stays with the counter until its next turn, if the entry succeeds.
 	Note string
 }
 
-func laneKey(lane string) positionKey { return positionKey{name: "lane " + lane} }
+// counterKey says where among the positions a counter is stored. The prefix is part of format 1.
+func counterKey(name string) positionKey { return positionKey{name: "lane " + name} }
 
-// Lane returns where a lane stands, and the note of its last turn.
-func (e *Engine) Lane(name string) (at int64, note string) {
-	digits, note, _ := strings.Cut(e.positions[laneKey(name)], " ")
-	at, _ = strconv.ParseInt(digits, 10, 64) // a new lane stands at 0
+// Counter returns where a counter stands, and the note of its last turn.
+func (e *Engine) Counter(name string) (at int64, note string) {
+	digits, note, exists := strings.Cut(e.positions[counterKey(name)], " ")
+	if !exists {
+		return 0, ""
+	}
+	at, _ = strconv.ParseInt(digits, 10, 64) // setCounter wrote them
 	return at, note
+}
+
+func (e *Engine) setCounter(name string, at int64, note string) {
+	e.positions[counterKey(name)] = strconv.FormatInt(at, 10) + " " + note
 }
 
 func (e *Engine) isDue(turns []Turn) bool {
 	for _, turn := range turns {
-		if at, _ := e.Lane(turn.Lane); at != turn.From {
+		if at, _ := e.Counter(turn.Counter); at != turn.From {
 			return false
 		}
 	}
@@ -43,6 +51,6 @@ func (e *Engine) take(turns []Turn, succeeded bool) {
 		if !succeeded {
 			turn.Note = ""
 		}
-		e.positions[laneKey(turn.Lane)] = strconv.FormatInt(turn.To, 10) + " " + turn.Note
+		e.setCounter(turn.Counter, turn.To, turn.Note)
 	}
 }

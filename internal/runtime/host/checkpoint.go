@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/versions"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -19,11 +20,12 @@ const lastDelivery = 5 * time.Second
 // checkpointer is the part of a journal that writes checkpoints, one at a time, beside ingestion.
 type checkpointer struct {
 	turn     chan struct{} // holds a token while one is written
-	due      chan struct{}
+	due      chan struct{} // holds a token once one has been asked for
 	saved    atomic.Uint64 // the index of the latest
-	size     atomic.Int64  // in bytes, of the latest
 	stopLoop context.CancelFunc
 	loop     sync.WaitGroup
+
+	noteWithheld sync.Once
 }
 
 func newCheckpointer() checkpointer {
@@ -75,12 +77,19 @@ func (j *journal) checkpointIfLeading(ctx context.Context) {
 	if !j.Log.Leads() {
 		return
 	}
-	if err := j.checkpoint(ctx); err != nil && !errors.Is(err, context.Canceled) && j.Warn != nil {
-		j.Warn(fmt.Errorf("no checkpoint was written, so the log is kept: %w", err))
+	err := j.checkpoint(ctx)
+	switch {
+	case errors.Is(err, ErrCheckpointWithheld):
+		j.noteWithheld.Do(func() { j.warn(err) })
+	case err != nil && !errors.Is(err, context.Canceled):
+		j.warn(fmt.Errorf("no checkpoint was written, so the log is kept: %w", err))
 	}
 }
 
 func (j *journal) checkpoint(ctx context.Context) error {
+	if j.shared != nil && j.host.Format() < versions.State.Latest() {
+		return ErrCheckpointWithheld
+	}
 	select {
 	case j.turn <- struct{}{}:
 		defer func() { <-j.turn }()
@@ -95,7 +104,6 @@ func (j *journal) checkpoint(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	j.size.Store(int64(len(state)))
 	if err := j.Log.Checkpoint(index, state); err != nil {
 		return err
 	}
@@ -107,13 +115,10 @@ func (j *journal) checkpoint(ctx context.Context) error {
 func (j *journal) capture() (index uint64, captured *engine.Capture) {
 	h := j.host
 	h.mu.Lock()
-	unchanged := j.applied == j.saved.Load()
-	h.mu.Unlock()
-	if unchanged {
+	defer h.mu.Unlock()
+	if j.applied == j.saved.Load() {
 		return 0, nil
 	}
-	h.mu.Lock()
-	defer h.mu.Unlock()
 	select {
 	case <-j.due:
 	default:

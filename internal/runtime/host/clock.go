@@ -52,7 +52,7 @@ func (h *Host) tick() {
 	h.mu.Lock()
 	h.alarmAt = 0
 	h.mu.Unlock()
-	if h.journal == nil || h.journal.Log.Leads() {
+	if h.Leads() {
 		if _, err := h.Submit(engine.Entry{}); err == nil {
 			return
 		}

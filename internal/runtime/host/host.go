@@ -14,6 +14,7 @@ import (
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/versions"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -26,6 +27,7 @@ type Host struct {
 	catalog  atomic.Pointer[catalog.Catalog]
 	clock    atomic.Int64 // of the engine after its last entry
 	clockEnd atomic.Int64 // the time past which the real clock does not go
+	format   atomic.Int64 // of the log, as the engine knows it
 	journal  *journal     // nil without a log
 	logTo    func(engine.Message)
 
@@ -42,6 +44,7 @@ type Host struct {
 func New(options engine.Options) *Host {
 	h := &Host{logTo: options.Log}
 	h.clockEnd.Store(math.MaxInt64)
+	h.format.Store(int64(versions.Format1))
 	options.Log = h.log
 	h.engine = engine.New(options)
 	h.publish()
@@ -108,6 +111,9 @@ func (h *Host) contain(err *error) {
 func (h *Host) publish() {
 	h.catalog.Store(h.engine.Catalog())
 	h.clock.Store(h.engine.Now())
+	if h.journal != nil {
+		h.format.Store(int64(h.engine.Format()))
+	}
 	h.snapshots.follow(h.engine)
 	if due, ok := h.engine.NextTimer(); ok && due != h.alarmAt {
 		h.setAlarm(due, time.Until(time.UnixMicro(due)))
@@ -116,10 +122,21 @@ func (h *Host) publish() {
 
 // Seed returns that of random() and UUID().
 func (h *Host) Seed() uint64 {
+	origin, _ := h.origin()
+	return origin.Seed
+}
+
+func (h *Host) origin() (origin engine.Origin, isSet bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	origin, _ := h.engine.Origin()
-	return origin.Seed
+	return h.engine.Origin()
+}
+
+func (h *Host) vouch(entry engine.Entry) (_ engine.Entry, err error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	defer h.contain(&err)
+	return h.engine.Vouch(entry), nil
 }
 
 // Position returns the value of the latest Position with this owner and name, or "".
@@ -192,11 +209,11 @@ func (h *Host) Fault() error {
 	return h.engine.Fault()
 }
 
-// Lane returns where a lane stands, and the note of its last turn.
-func (h *Host) Lane(name string) (at int64, note string) {
+// Counter returns where a counter stands, and the note of its last turn.
+func (h *Host) Counter(name string) (at int64, note string) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return h.engine.Lane(name)
+	return h.engine.Counter(name)
 }
 
 // Compare holds the definitions against those that query files give.
@@ -221,4 +238,11 @@ func (h *Host) Dropping(edits []engine.Edit) (entry engine.Entry, needed bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return h.engine.Dropping(edits)
+}
+
+// SetAside returns what is wrong with each definition that the engine keeps but does not run.
+func (h *Host) SetAside() []*engine.BrokenError {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.engine.SetAside()
 }

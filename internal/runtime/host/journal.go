@@ -4,32 +4,33 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"sync"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/versions"
 	"github.com/freshet-sql/freshet/sql"
 )
 
 // maxPooledRecord keeps the buffer of one huge entry from being held for small ones.
 const maxPooledRecord = 64 << 20
 
-var errOvertaken = sql.Errorf(sql.Pos{}, sql.ConnectionFailure,
-	"the engine fell behind its log, so the statement may or may not have taken effect")
-
-// journal joins a host to its log. A record is the writer's id, a ticket and an entry.
-// The first two lead the one goroutine that applies records back to whoever waits.
+// journal joins a host to its log. Any goroutine submits entries, and the one in Log.Follow
+// applies them. A record is the writer's id, a ticket and an entry: the first two lead that
+// goroutine back to whoever waits. Whoever takes a submission out of waiting answers it.
 type journal struct {
 	Durability
 	host    *Host
-	writer  int64
-	buffers sync.Pool
+	shared  SharedLog     // the Log, if it is one
+	writer  int64         // tells the records of this process from others
+	fresh   engine.Origin // of an engine before its first entry
+	buffers sync.Pool     // of submissions
 	stop    context.CancelFunc
 	ready   chan struct{} // closed once the log has been replayed
 	ended   chan struct{} // closed once Follow has returned
 	busy    sync.WaitGroup
-	fresh   engine.Origin // of an engine before its first entry
 	checkpointer
 
 	mu      sync.Mutex
@@ -38,35 +39,46 @@ type journal struct {
 	refusal error // of all further entries
 
 	// These are under the host's lock.
-	applied uint64
-	unsaved int64 // rows and other entries since the last checkpoint began
+	applied uint64 // the index of the last record
+	unsaved int64  // rows and other entries since the last checkpoint began
+	pause   *pause // nil but in the midst of an upgrade; only Follow's goroutine changes it
 }
 
+// submission is an entry of this process on its way through the log.
 type submission struct {
 	entry  engine.Entry
 	record column.Encoder
 	result engine.Result
 	err    error
-	done   chan struct{}
+	done   chan struct{} // gets a token when it is applied, and is closed if it is abandoned
+}
+
+func newJournal(h *Host, durability Durability) *journal {
+	j := &journal{
+		Durability: durability, host: h, writer: rand.Int64(), checkpointer: newCheckpointer(),
+		ready: make(chan struct{}), ended: make(chan struct{}), waiting: map[int64]*submission{},
+	}
+	j.shared, _ = durability.Log.(SharedLog)
+	j.fresh, _ = h.engine.Origin()
+	j.buffers.New = func() any { return &submission{done: make(chan struct{}, 1)} }
+	return j
 }
 
 // Recover brings a new host to the state that a log holds, and has it write to that log from then
 // on. It comes before the host is shared. The seed and the start time are those of the log, if it
 // has any. If ctx ends first it gives up.
 func (h *Host) Recover(ctx context.Context, durability Durability) error {
-	fresh, _ := h.engine.Origin()
 	following, stop := context.WithCancel(context.Background())
-	j := &journal{
-		Durability: durability, host: h, writer: rand.Int64(), stop: stop, fresh: fresh,
-		ready: make(chan struct{}), ended: make(chan struct{}), waiting: map[int64]*submission{},
-		checkpointer: newCheckpointer(),
-	}
-	j.buffers.New = func() any { return &submission{done: make(chan struct{}, 1)} }
-	h.journal, h.replaying = j, true
+	j := newJournal(h, durability)
+	j.stop = stop
+	h.journal = j
+	h.replaying = true
 	go j.follow(following)
-	giveUp := context.AfterFunc(ctx, stop)
+
+	stayOn := context.AfterFunc(ctx, stop)
 	err := j.begin()
-	if giveUp(); err != nil {
+	stayOn()
+	if err != nil {
 		stop()
 		<-j.ended
 		h.Close()
@@ -77,55 +89,65 @@ func (h *Host) Recover(ctx context.Context, durability Durability) error {
 }
 
 // Load returns a host without a log or timers, with the state that load gives to a replica.
-func Load(load func(Replica) error) (*Host, error) {
-	h := New(engine.Options{ManualClock: true})
+func Load(options engine.Options, load func(Replica) error) (*Host, error) {
+	options.ManualClock = true
+	h := New(options)
 	h.replaying = true
-	fresh, _ := h.engine.Origin()
-	return h, load(&journal{host: h, writer: rand.Int64(), fresh: fresh})
+	err := load(newJournal(h, Durability{}))
+	return h, err
 }
 
-// begin waits for the replay, and gives a log that has no origin that of this host.
+// begin waits for the replay. It gives a new log the origin of this host, and migrates an old one.
 func (j *journal) begin() error {
 	select {
 	case <-j.ready:
 	case <-j.ended:
 		return j.host.Err()
 	}
-	if hasOrigin, _ := j.origin(); !hasOrigin {
-		if _, err := j.submit(engine.Entry{Origin: &j.fresh}); err != nil {
+	if _, isSet := j.host.origin(); !isSet {
+		if _, err := j.commit(engine.Entry{Origin: &j.fresh, Upgrade: &engine.Upgrade{To: versions.Current}}); err != nil {
 			return err
 		}
 	}
-	if _, manual := j.origin(); manual != j.fresh.ManualClock {
-		kinds := map[bool]string{false: "real", true: "manual"}
-		return sql.Errorf(sql.Pos{}, sql.ObjectNotInPrerequisiteState, "the stored state was made with the %s clock", kinds[manual]).
-			WithHint("start with --clock %s", kinds[manual])
+	if origin, _ := j.host.origin(); origin.ManualClock != j.fresh.ManualClock {
+		kind := "real"
+		if origin.ManualClock {
+			kind = "manual"
+		}
+		return sql.Errorf(sql.Pos{}, sql.ObjectNotInPrerequisiteState, "the stored state was made with the %s clock", kind).
+			WithHint("start with --clock %s", kind)
+	}
+	if err := j.migrate(); err != nil { // a full disk must not keep the server from starting
+		j.warn(fmt.Errorf("the data will be migrated to format %d by the first write that succeeds: %w", versions.Current, err))
 	}
 	return nil
 }
 
-func (j *journal) origin() (has, manualClock bool) {
-	j.host.mu.Lock()
-	defer j.host.mu.Unlock()
-	origin, has := j.host.engine.Origin()
-	return has, origin.ManualClock
+func (j *journal) warn(err error) {
+	if j.Warn != nil {
+		j.Warn(err)
+	}
 }
 
 func (j *journal) follow(ctx context.Context) {
 	defer close(j.ended)
-	err := cmp.Or[error](j.Log.Follow(ctx, j), ErrClosed)
+	err := j.Log.Follow(ctx, j)
+	if err == nil {
+		err = ErrClosed
+	}
 	j.mu.Lock()
 	j.refusal = err
 	j.mu.Unlock()
 	j.abandon(err)
 }
 
-// abandon answers all who wait for records that will not be applied here.
+// abandon answers all who wait for records that will not be applied here, or not soon.
 func (j *journal) abandon(err error) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	for _, s := range j.waiting {
-		s.entry, s.result, s.err = engine.Entry{}, engine.Result{}, err
+		s.result = engine.Result{}
+		s.err = err
 		close(s.done)
 	}
 	clear(j.waiting)
@@ -152,9 +174,27 @@ func (h *Host) Err() error {
 	return h.journal.refusal
 }
 
+// submit commits an entry in a form that all readers of the log understand.
 func (j *journal) submit(entry engine.Entry) (engine.Result, error) {
+	if err := j.migrate(); err != nil {
+		return engine.Result{}, err
+	}
+	format := j.host.Format()
+	entry, err := entry.Within(format)
+	if err == nil && entry.Statement != nil && format >= versions.Format2 {
+		entry, err = j.host.vouch(entry)
+	}
+	if err != nil {
+		return engine.Result{}, err
+	}
+	return j.commit(entry)
+}
+
+// commit appends an entry to the log, and waits until it has been applied.
+func (j *journal) commit(entry engine.Entry) (engine.Result, error) {
 	// Even under the manual clock an entry says when it was, for whoever reads the log from there on.
-	if entry.Clock = max(entry.Clock, j.host.clock.Load()); !j.fresh.ManualClock {
+	entry.Clock = max(entry.Clock, j.host.Now())
+	if !j.fresh.ManualClock {
 		entry.Clock = max(entry.Clock, j.host.wallClock())
 	}
 	s := j.buffers.Get().(*submission)
@@ -164,23 +204,42 @@ func (j *journal) submit(entry engine.Entry) (engine.Result, error) {
 		return engine.Result{}, err
 	}
 	defer j.busy.Done()
-	s.record.Reset()
-	s.record.Grow(entry.Rows.LikelySize())
-	s.record.Word(j.writer)
-	s.record.Word(ticket)
-	if err = entry.Encode(&s.record); err == nil {
-		err = j.append(entry, s.record.Bytes())
-	}
-	if err != nil && j.claim(ticket) != nil {
-		return engine.Result{}, err
+
+	failure := j.append(ticket, entry, &s.record)
+	if failure != nil {
+		// If it is no longer there to be claimed, it has an answer after all.
+		if unanswered := j.claim(ticket); unanswered != nil {
+			return engine.Result{}, failure
+		}
 	}
 	_, applied := <-s.done
-	result, outcome := s.result, s.err
-	if applied && err == nil && cap(s.record.Bytes()) <= maxPooledRecord {
-		s.entry, s.result = engine.Entry{}, engine.Result{}
+	result, err := s.result, s.err
+	if applied && failure == nil {
+		j.recycle(s)
+	}
+	return result, err
+}
+
+func (j *journal) append(ticket int64, entry engine.Entry, record *column.Encoder) error {
+	record.Reset()
+	record.Grow(entry.Rows.LikelySize())
+	record.Word(j.writer)
+	record.Word(ticket)
+	if err := entry.Encode(record); err != nil {
+		return err
+	}
+	if j.shared != nil && entry.NeedsLeader() {
+		return j.shared.AppendLeading(record.Bytes())
+	}
+	return j.Log.Append(record.Bytes())
+}
+
+func (j *journal) recycle(s *submission) {
+	if cap(s.record.Bytes()) <= maxPooledRecord {
+		s.entry = engine.Entry{}
+		s.result = engine.Result{}
 		j.buffers.Put(s)
 	}
-	return result, outcome
 }
 
 func (j *journal) enlist(s *submission) (ticket int64, err error) {
@@ -195,7 +254,7 @@ func (j *journal) enlist(s *submission) (ticket int64, err error) {
 	return j.tickets, nil
 }
 
-// claim takes a submission off the list. Whoever gets it answers it.
+// claim takes a submission out of waiting. It returns nil if another has done so.
 func (j *journal) claim(ticket int64) *submission {
 	j.mu.Lock()
 	defer j.mu.Unlock()
@@ -204,81 +263,15 @@ func (j *journal) claim(ticket int64) *submission {
 	return s
 }
 
-// DecodeRecord returns the entry in a record of a log.
-func DecodeRecord(record []byte) (engine.Entry, error) {
-	in := column.NewDecoder(record)
-	in.Word()
-	in.Word()
-	return engine.DecodeEntry(in)
-}
-
-// Apply implements Replica. The entries of this host need no decoding.
-func (j *journal) Apply(index uint64, record []byte) error {
-	if in := column.NewDecoder(record); in.Word() == j.writer {
-		if s := j.claim(in.Word()); s != nil {
-			s.result, s.err = j.apply(index, s.entry)
-			s.done <- struct{}{}
-			return nil
-		}
-	}
-	entry, err := DecodeRecord(record)
-	if err == nil {
-		_, _ = j.apply(index, entry) // if it fails, it also failed for whoever submitted it
-	}
-	return err
-}
-
-func (j *journal) apply(index uint64, entry engine.Entry) (engine.Result, error) {
-	h := j.host
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	j.applied = index
-	if j.unsaved += max(entry.Rows.Count(), 1); j.CheckpointRows > 0 && j.unsaved >= j.CheckpointRows {
-		j.requestCheckpoint()
-	}
-	return h.apply(entry)
-}
-
-// Restore implements Replica.
-func (j *journal) Restore(index uint64, state []byte) error {
-	j.abandon(errOvertaken)
-	if len(state) == 0 {
-		var empty column.Encoder
-		engine.New(engine.Options{ManualClock: j.fresh.ManualClock, Start: j.fresh.Start, Seed: j.fresh.Seed}).Save(&empty)
-		state = empty.Bytes()
-	}
-	h := j.host
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if err := h.engine.Restore(column.NewDecoder(state)); err != nil {
-		return err
-	}
-	j.applied, j.unsaved = index, 0
-	j.saved.Store(index)
-	j.size.Store(int64(len(state)))
-	h.publish()
-	return nil
-}
-
-// CaughtUp implements Replica.
-func (j *journal) CaughtUp() {
-	h := j.host
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if h.replaying {
-		h.replaying = false
-		h.publish()
-		close(j.ready)
-	}
-}
-
 func (j *journal) close() {
 	j.mu.Lock()
-	open := j.refusal == nil
-	j.refusal = cmp.Or[error](j.refusal, ErrClosed)
+	wasOpen := j.refusal == nil
+	if wasOpen {
+		j.refusal = ErrClosed
+	}
 	j.mu.Unlock()
 	j.stopCheckpoints()
-	if open {
+	if wasOpen {
 		j.busy.Wait()
 		ctx, cancel := context.WithTimeoutCause(context.Background(), lastDelivery, errors.New("a sink has not delivered its rows"))
 		defer cancel()

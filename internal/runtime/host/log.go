@@ -2,7 +2,11 @@ package host
 
 import (
 	"context"
+	"errors"
 	"time"
+
+	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/versions"
 )
 
 // Log is a durable sequence of records, each with a higher index than the one before, and
@@ -25,13 +29,20 @@ type Log interface {
 
 // Replica is what a log keeps up to date. Its methods are called one at a time, and borrow their bytes.
 type Replica interface {
-	// Restore replaces all state by that of a checkpoint. If it fails, another may be tried.
+	// Restore replaces all state by that of a checkpoint. If it fails, MayFallBack says whether to try another.
 	// The empty state is that before the first record.
 	Restore(index uint64, state []byte) error
-	// Apply takes the next record. It fails only if it cannot read it, which ends Follow.
+	// Apply takes the next record. It fails only if it cannot do what the writer did, which ends Follow.
 	Apply(index uint64, record []byte) error
 	// CaughtUp says that every record that was there when Follow began has been applied.
 	CaughtUp()
+}
+
+// MayFallBack reports whether an older checkpoint and the log may stand in for one that could not be
+// restored. They may not if it is from a newer version, or has a definition that a replay would drop.
+func MayFallBack(err error) bool {
+	broken, isBroken := errors.AsType[*engine.BrokenError](err)
+	return !versions.IsNewer(err) && (!isBroken || !broken.Unplanned)
 }
 
 // How often checkpoints are written unless the user says otherwise.

@@ -6,6 +6,7 @@ import (
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/versions"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -22,6 +23,7 @@ type Service interface {
 	Position(owner, name string) string
 	Compare(wanted *catalog.Catalog) []engine.Edit
 	DropEdited([]engine.Edit) error
+	Format() versions.Format
 	IsDurable() bool
 	Checkpoint(context.Context) error
 	StopClock()
@@ -40,12 +42,10 @@ type SharedLog interface {
 // Sync waits until the host has applied what other processes have had acknowledged.
 // After an error it still works, but what it shows may be out of date.
 func (h *Host) Sync(ctx context.Context) error {
-	if h.journal != nil {
-		if shared, ok := h.journal.Log.(SharedLog); ok {
-			return shared.Sync(ctx)
-		}
+	if h.journal == nil || h.journal.shared == nil {
+		return nil
 	}
-	return nil
+	return h.journal.shared.Sync(ctx)
 }
 
 // Leads reports whether this host is the one that moves the clock and stores checkpoints.
@@ -53,10 +53,3 @@ func (h *Host) Leads() bool { return h.journal == nil || h.journal.Log.Leads() }
 
 // Now returns the clock of the engine after its last entry.
 func (h *Host) Now() int64 { return h.clock.Load() }
-
-func (j *journal) append(entry engine.Entry, record []byte) error {
-	if shared, ok := j.Log.(SharedLog); ok && entry.NeedsLeader() {
-		return shared.AppendLeading(record)
-	}
-	return j.Log.Append(record)
-}

@@ -3,6 +3,7 @@ package host
 import (
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/versions"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -58,7 +59,8 @@ func (h *Host) writeSnapshots() (warnings []*sql.Error) {
 	for _, q := range h.snapshots.queries {
 		before := q.period
 		q.period = h.engine.SnapshotPeriod(q.definition)
-		if q.period == before || h.replaying {
+		// The nodes of a cluster share the files, so none is written that an older one could not read.
+		if q.period == before || h.replaying || h.Format() < versions.Snapshot.Latest() {
 			continue
 		}
 		name := q.definition.Name

@@ -2,8 +2,10 @@ package session
 
 import (
 	"context"
+	"errors"
 
 	"github.com/freshet-sql/freshet/internal/data/scalar"
+	"github.com/freshet-sql/freshet/internal/runtime/host"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -11,7 +13,10 @@ func (s *Session) checkpoint(ctx context.Context) (*Result, error) {
 	if !s.host.IsDurable() {
 		s.notify(errorf("", "there is nothing to write: the engine keeps its state in memory only"))
 	}
-	if err := s.host.Checkpoint(ctx); err != nil {
+	err := s.host.Checkpoint(ctx)
+	if errors.Is(err, host.ErrCheckpointWithheld) {
+		s.notify(host.ErrCheckpointWithheld)
+	} else if err != nil {
 		return nil, err
 	}
 	return done("checkpoint"), nil

@@ -37,7 +37,7 @@ func (s *Session) Resume(ctx context.Context, statements []sql.Statement) ([]eng
 	r := &resumption{defined: map[sql.Statement]bool{}, marks: map[sql.Statement]*engine.Position{}}
 	for _, edit := range edits {
 		if edit.Wanted != nil {
-			r.defined[edit.Wanted.Statement] = edit.Fate == engine.Unchanged
+			r.defined[edit.Wanted.Statement] = edit.Status == engine.Unchanged
 		}
 	}
 	seen := map[[sha256.Size]byte]int{}
@@ -69,7 +69,7 @@ func (s *Session) Reconcile(ctx context.Context, statements []sql.Statement, may
 		return err
 	}
 	for _, edit := range lost {
-		s.notify(errorf(sql.Warning, "dropped the state of %s (%s)", edit, edit.Fate))
+		s.notify(errorf(sql.Warning, "dropped the state of %s (%s)", edit, edit.Status))
 	}
 	if err := run(); err != nil {
 		return err
@@ -77,7 +77,7 @@ func (s *Session) Reconcile(ctx context.Context, statements []sql.Statement, may
 	client := New(s.host, Options{Notify: s.options.Notify, Files: Files{Root: s.options.Files.Root}})
 	defer client.Close()
 	for _, edit := range lost {
-		if edit.Fate != engine.Dependent || edit.Wanted != nil {
+		if edit.Status != engine.Dependent || edit.Wanted != nil {
 			continue
 		}
 		if err := client.Run(ctx, edit.Stored.Statement, nil); err != nil {
@@ -94,7 +94,7 @@ func (lost StateLoss) Error() string {
 	var text strings.Builder
 	text.WriteString("the queries differ from the stored ones, and these would lose their state:")
 	for _, edit := range lost {
-		fmt.Fprintf(&text, "\n  %s (%s)", edit, edit.Fate)
+		fmt.Fprintf(&text, "\n  %s (%s)", edit, edit.Status)
 	}
 	return text.String()
 }

@@ -18,19 +18,21 @@ const (
 	maxGathered = 64 << 10
 )
 
-// appender is the part of a store that takes records.
+// appender is the part of a store that takes records. Each request in its queue gets one answer.
 type appender struct {
-	wake chan struct{}
+	wake chan struct{} // holds a token once the queue has grown
 
 	mu      sync.Mutex
 	queue   []*request
-	refusal error
+	refusal error // of all further records
 
 	// These belong to the goroutine that writes.
 	last    uint64   // the index of the last durable record
 	segment *segment // nil until a record needs one
+	marker  string   // the name of the file that marks the newest segment, if there is one
 }
 
+// request is a record that waits to be written.
 type request struct {
 	frame
 	done chan error
@@ -41,14 +43,10 @@ func (s *Store) Append(record []byte) error {
 	if len(record) == 0 {
 		return errors.New("an empty record cannot be logged")
 	}
-	r := &request{frame{payload: record, sum: checksum(record)}, make(chan error, 1)}
-	s.mu.Lock()
-	if s.refusal != nil {
-		defer s.mu.Unlock()
-		return s.refusal
+	r := &request{frame: frame{payload: record, sum: checksum(record)}, done: make(chan error, 1)}
+	if err := s.enqueue(r); err != nil {
+		return err
 	}
-	s.queue = append(s.queue, r)
-	s.mu.Unlock()
 	select {
 	case s.wake <- struct{}{}:
 	default:
@@ -56,10 +54,21 @@ func (s *Store) Append(record []byte) error {
 	return <-r.done
 }
 
-func (a *appender) takeQueue() (group []*request) {
+func (a *appender) enqueue(r *request) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	group, a.queue = a.queue, nil
+	if a.refusal != nil {
+		return a.refusal
+	}
+	a.queue = append(a.queue, r)
+	return nil
+}
+
+func (a *appender) takeQueue() []*request {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	group := a.queue
+	a.queue = nil
 	return group
 }
 
@@ -78,9 +87,10 @@ func answer(group []*request, err error) {
 }
 
 // write commits all that has come while the last sync ran, again and again.
-func (s *Store) write(ctx context.Context, durable chan<- []*request) (broken error) {
+// It ends with an error only if a failed commit could not be undone.
+func (s *Store) write(ctx context.Context, durable chan<- []*request) (err error) {
 	defer func() {
-		s.refuse(cmp.Or[error](broken, host.ErrClosed))
+		s.refuse(cmp.Or[error](err, host.ErrClosed))
 		s.closeSegment()
 	}()
 	for {
@@ -89,32 +99,34 @@ func (s *Store) write(ctx context.Context, durable chan<- []*request) (broken er
 			return nil
 		case <-s.wake:
 		}
-		group := s.takeQueue()
-		if len(group) == 0 {
-			continue
+		if err := s.writeGroup(s.takeQueue(), durable); err != nil {
+			return err
 		}
-		err := s.commit(group)
-		if err == nil {
-			durable <- group
-		} else if broken = s.undo(); broken == nil {
-			err = diskError("the write was refused and has changed nothing", err)
-		} else {
-			broken = diskError("the log has failed, so the last writes may or may not be in it", errors.Join(err, broken))
-			answer(group, broken)
-			return broken
-		}
-		answer(group, err)
 	}
 }
 
-func (s *Store) commit(group []*request) (err error) {
-	if roll := s.roll.Swap(false); roll || s.segment != nil && s.segment.size >= s.options.SegmentBytes {
-		s.closeSegment()
+func (s *Store) writeGroup(group []*request, durable chan<- []*request) error {
+	if len(group) == 0 {
+		return nil
 	}
-	if s.segment == nil {
-		if s.segment, err = s.newSegment(s.last + 1); err != nil {
-			return err
-		}
+	failure := s.commit(group)
+	if failure == nil {
+		durable <- group
+		answer(group, nil)
+		return nil
+	}
+	if err := s.undo(); err != nil {
+		broken := diskError("the log has failed, so the last writes may or may not be in it", errors.Join(failure, err))
+		answer(group, broken)
+		return broken
+	}
+	answer(group, diskError("the write was refused and has changed nothing", failure))
+	return nil
+}
+
+func (s *Store) commit(group []*request) error {
+	if err := s.prepareSegment(); err != nil {
+		return err
 	}
 	for i, r := range group {
 		r.index = s.last + 1 + uint64(i)
@@ -123,10 +135,21 @@ func (s *Store) commit(group []*request) (err error) {
 		return err
 	}
 	s.last += uint64(len(group))
-	if s.segment.seal(s.last) != nil {
+	if err := s.segment.seal(s.last); err != nil {
 		s.closeSegment() // the records are safe, but none may follow half a seal
 	}
 	return nil
+}
+
+// prepareSegment begins a new segment if there is none, if it is full, or if a checkpoint has asked for one.
+func (s *Store) prepareSegment() (err error) {
+	roll := s.roll.Swap(false)
+	if s.segment != nil && !roll && s.segment.size < s.options.SegmentBytes {
+		return nil
+	}
+	s.closeSegment()
+	s.segment, err = s.newSegment(s.last + 1)
+	return err
 }
 
 // undo takes back a failed commit. The segment is not used again, since after
@@ -136,15 +159,17 @@ func (s *Store) undo() error {
 		return nil
 	}
 	defer s.closeSegment()
-	return cmp.Or(s.segment.file.Truncate(s.segment.committed), s.segment.file.Sync())
+	return cutOff(s.segment.file, s.segment.committed)
 }
 
 func (a *appender) closeSegment() {
-	if a.segment != nil {
-		// Only the last seal is not yet synced, and no record depends on it.
-		_, _ = a.segment.file.Sync(), a.segment.file.Close()
-		a.segment = nil
+	if a.segment == nil {
+		return
 	}
+	// Only the last seal is not yet synced, and no record depends on it.
+	_ = a.segment.file.Sync()
+	_ = a.segment.file.Close()
+	a.segment = nil
 }
 
 func diskError(what string, cause error) error {

@@ -76,7 +76,24 @@ func (d Dir) Sync() error {
 	if err != nil {
 		return err
 	}
-	return cmp.Or(dir.Sync(), dir.Close())
+	return closeAfter(dir, dir.Sync())
+}
+
+// Publish makes or replaces a file, so that a crash leaves the old one or the new one.
+func (d Dir) Publish(name string, data []byte) error { return publish(d, name, data) }
+
+// closeAfter closes a file, and returns the error of the work on it or else that of closing.
+func closeAfter(file io.Closer, work error) error {
+	closing := file.Close()
+	return cmp.Or(work, closing)
+}
+
+// cutOff shortens a file for good.
+func cutOff(file File, size int64) error {
+	if err := file.Truncate(size); err != nil {
+		return err
+	}
+	return file.Sync()
 }
 
 // syncEvery is how much of a large file is written, or given back, between syncs. On
@@ -90,7 +107,8 @@ func writeFile(disk Disk, name string, pieces ...[]byte) error {
 	if err != nil {
 		return err
 	}
-	if err = cmp.Or(writePieces(file, pieces), file.Close()); err != nil {
+	err = closeAfter(file, writePieces(file, pieces))
+	if err != nil {
 		_ = disk.Remove(name) // or else the next attempt does
 	}
 	return err
@@ -101,7 +119,9 @@ func writePieces(file File, pieces [][]byte) error {
 	for _, piece := range pieces {
 		for len(piece) > 0 {
 			n, err := file.WriteAt(piece[:min(len(piece), syncEvery)], size)
-			if piece, size = piece[n:], size+int64(n); err == nil && len(piece) > 0 {
+			piece = piece[n:]
+			size += int64(n)
+			if err == nil && len(piece) > 0 {
 				err = file.Sync()
 			}
 			if err != nil {
@@ -126,9 +146,12 @@ func unpublish(disk Disk, name string, size int64) error {
 		return err
 	}
 	for size -= syncEvery; size > 0 && err == nil; size -= syncEvery {
-		err = cmp.Or(file.Truncate(size), file.Sync())
+		err = cutOff(file, size) // if it fails, the rest goes at once
 	}
-	return cmp.Or(file.Close(), disk.Remove(leaving))
+	if err := file.Close(); err != nil {
+		return err
+	}
+	return disk.Remove(leaving)
 }
 
 // publish makes a file that appears whole or not at all.

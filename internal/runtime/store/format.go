@@ -8,26 +8,23 @@ import (
 	"fmt"
 	"hash/crc32"
 	"runtime/debug"
+	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/freshet-sql/freshet/internal/runtime/versions"
 )
 
-// formatVersion is that of the frames. The header keeps its layout in every version.
-const formatVersion = "1"
-
-// The kinds of file, which are also their extensions.
 const (
-	logKind        = "log"
-	checkpointKind = "checkpoint"
-	snapshotKind   = "snapshot"
-)
+	saltSize = 8
+	sumSize  = 4
 
-const unfinishedSuffix = ".tmp"
-
-const (
-	saltSize  = 8
-	sumSize   = 4
-	frameSize = saltSize + 8 + 8 + 2*sumSize
+	// The offsets in the head of a frame, and its size.
+	indexAt      = saltSize
+	lengthAt     = indexAt + 8
+	payloadSumAt = lengthAt + 8
+	headSumAt    = payloadSumAt + sumSize
+	headSize     = headSumAt + sumSize
 )
 
 var (
@@ -53,10 +50,12 @@ var programVersion = sync.OnceValue(func() string {
 type salt [saltSize]byte
 
 // newHeader returns the beginning of a file that a version of Freshet writes.
-func newHeader(kind, version string) ([]byte, salt) {
+// It keeps its layout in every format, so that any version can tell a newer file from a damaged one.
+func newHeader(kind versions.Kind, version string) ([]byte, salt) {
 	var s salt
 	_, _ = rand.Read(s[:]) // it never fails
-	header := append(fmt.Appendf(nil, "freshet %s %s %s\n", kind, formatVersion, version), s[:]...)
+	header := fmt.Appendf(nil, "freshet %s %d %s\n", kind, kind.Latest(), version)
+	header = append(header, s[:]...)
 	return order.AppendUint32(header, checksum(header)), s
 }
 
@@ -64,18 +63,22 @@ func newHeader(kind, version string) ([]byte, salt) {
 type frame struct {
 	index   uint64
 	payload []byte
-	sum     uint32
+	sum     uint32 // of the payload
 }
+
+func (f frame) isSeal() bool { return len(f.payload) == 0 }
 
 // appendHead adds all of the frame but its payload.
 func (f frame) appendHead(to []byte, s salt) []byte {
 	start := len(to)
-	to = order.AppendUint64(append(to, s[:]...), f.index)
-	to = order.AppendUint32(order.AppendUint64(to, uint64(len(f.payload))), f.sum)
+	to = append(to, s[:]...)
+	to = order.AppendUint64(to, f.index)
+	to = order.AppendUint64(to, uint64(len(f.payload)))
+	to = order.AppendUint32(to, f.sum)
 	return order.AppendUint32(to, checksum(to[start:]))
 }
 
-// reader goes through the frames of a file.
+// reader goes through the frames of a file. All before at is the header and whole frames.
 type reader struct {
 	data    []byte
 	at      int
@@ -83,51 +86,68 @@ type reader struct {
 	version string // of the Freshet that wrote it
 }
 
-func newReader(data []byte, kind string) (*reader, error) {
+func newReader(data []byte, kind versions.Kind) (*reader, error) {
 	line, _, _ := bytes.Cut(data, []byte("\n"))
-	sumAt := len(line) + 1 + saltSize
-	if len(data) < sumAt+sumSize || checksum(data[:sumAt]) != order.Uint32(data[sumAt:]) {
+	saltAt := len(line) + 1
+	sumAt := saltAt + saltSize
+	version, err := parseHeaderLine(string(line), kind)
+	if !hasSum(data, sumAt) {
 		return nil, errors.New("its header is damaged")
 	}
-	words := strings.SplitN(string(line), " ", 4)
-	if len(words) < 4 || words[1] != kind {
-		return nil, fmt.Errorf("it is not a %s", kind)
+	if versions.IsNewer(err) {
+		return nil, fmt.Errorf("it is from Freshet %s: %w", version, err)
 	}
-	if words[2] != formatVersion {
-		return nil, fmt.Errorf("it has format %s, from Freshet %s, and this version reads only format %s",
-			words[2], words[3], formatVersion)
+	if err != nil {
+		return nil, err
 	}
-	return &reader{data: data, at: sumAt + sumSize, salt: salt(data[len(line)+1:]), version: words[3]}, nil
+	return &reader{data: data, at: sumAt + sumSize, salt: salt(data[saltAt:]), version: version}, nil
 }
+
+func parseHeaderLine(line string, kind versions.Kind) (version string, err error) {
+	rest, isKind := strings.CutPrefix(line, "freshet "+string(kind)+" ")
+	digits, version, _ := strings.Cut(rest, " ")
+	format, err := strconv.ParseInt(digits, 10, 64)
+	if !isKind || err != nil {
+		return "", fmt.Errorf("it is not a %s", kind)
+	}
+	return version, kind.Check(versions.Format(format))
+}
+
+// hasSum reports whether the bytes before an offset are followed by their checksum.
+func hasSum(data []byte, at int) bool {
+	return len(data) >= at+sumSize && checksum(data[:at]) == order.Uint32(data[at:])
+}
+
+func (r *reader) atEnd() bool { return r.at == len(r.data) }
 
 // next returns the next frame, unless the file ends or what follows is not whole.
 func (r *reader) next() (f frame, ok bool) {
 	rest := r.data[r.at:]
-	if len(rest) < frameSize || salt(rest) != r.salt || checksum(rest[:frameSize-sumSize]) != order.Uint32(rest[frameSize-sumSize:]) {
+	if !hasSum(rest, headSumAt) || salt(rest) != r.salt {
 		return f, false
 	}
-	length := order.Uint64(rest[saltSize+8:])
-	if length > uint64(len(rest)-frameSize) {
+	length := order.Uint64(rest[lengthAt:])
+	if length > uint64(len(rest)-headSize) {
 		return f, false
 	}
-	f = frame{order.Uint64(rest[saltSize:]), rest[frameSize:][:length], order.Uint32(rest[saltSize+16:])}
+	f = frame{index: order.Uint64(rest[indexAt:]), payload: rest[headSize:][:length], sum: order.Uint32(rest[payloadSumAt:])}
 	if checksum(f.payload) != f.sum {
 		return f, false
 	}
-	r.at += frameSize + len(f.payload)
+	r.at += headSize + len(f.payload)
 	return f, true
 }
 
 // sealFollows reports whether what could not be read had been synced, and so is no torn write.
 func (r reader) sealFollows() bool {
-	for r.at < len(r.data) {
+	for !r.atEnd() {
 		skip := bytes.Index(r.data[r.at+1:], r.salt[:])
 		if skip < 0 {
 			break
 		}
 		r.at += 1 + skip
 		probe := r
-		if f, ok := probe.next(); ok && len(f.payload) == 0 {
+		if f, ok := probe.next(); ok && f.isSeal() {
 			return true
 		}
 	}
@@ -135,13 +155,14 @@ func (r reader) sealFollows() bool {
 }
 
 // wholeFile returns the pieces of a file of one frame.
-func wholeFile(kind, version string, index uint64, payload []byte) [][]byte {
+func wholeFile(kind versions.Kind, version string, index uint64, payload []byte) [][]byte {
 	header, s := newHeader(kind, version)
-	return [][]byte{frame{index, payload, checksum(payload)}.appendHead(header, s), payload}
+	only := frame{index: index, payload: payload, sum: checksum(payload)}
+	return [][]byte{only.appendHead(header, s), payload}
 }
 
 // readWhole returns the payload of what wholeFile made.
-func readWhole(disk Disk, name, kind string, index uint64) ([]byte, error) {
+func readWhole(disk Disk, name string, kind versions.Kind, index uint64) ([]byte, error) {
 	data, err := disk.Read(name)
 	if err != nil {
 		return nil, err
@@ -151,7 +172,7 @@ func readWhole(disk Disk, name, kind string, index uint64) ([]byte, error) {
 		return nil, err
 	}
 	f, ok := r.next()
-	if !ok || f.index != index || r.at != len(data) {
+	if !ok || f.index != index || !r.atEnd() {
 		return nil, errors.New("it is damaged")
 	}
 	return f.payload, nil

@@ -1,21 +1,21 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/freshet-sql/freshet/internal/runtime/host"
+	"github.com/freshet-sql/freshet/internal/runtime/versions"
 )
 
-// scan is one pass over the files of a store.
+// scan is one pass over the files of a store. All records before next have been applied.
 type scan struct {
 	*Store
 	listing
 	apply func(index uint64, record []byte) error
-	next  uint64 // the index of the next record to apply
+	next  uint64
 
 	end    *reader // where the last segment could be read no further
 	sealed bool    // its last frame was a seal
@@ -27,14 +27,12 @@ func (s *Store) recover(ctx context.Context, replica host.Replica) error {
 	if err != nil {
 		return err
 	}
-	for _, name := range files.unfinished {
+	for _, name := range files.leftovers {
 		if err := s.disk.Remove(name); err != nil {
 			return err
 		}
 	}
-	// A killed process leaves what it had not synced in the system's cache. That is about
-	// to be applied and shown, so from now on it must not be lost.
-	if err := cmp.Or(s.syncLast(files.segments), s.disk.Sync()); err != nil {
+	if err := s.syncFound(files); err != nil {
 		return err
 	}
 	c := &scan{Store: s, listing: files}
@@ -42,23 +40,28 @@ func (s *Store) recover(ctx context.Context, replica host.Replica) error {
 		return err
 	}
 	s.last = c.next - 1
+	s.marker = files.marker.name
 	return c.mend()
 }
 
-func (s *Store) syncLast(segments []file) error {
-	if len(segments) == 0 {
-		return nil
+// syncFound makes durable what a killed process has left in the system's cache.
+// That is about to be applied and shown, so from now on it must not be lost.
+func (s *Store) syncFound(files listing) error {
+	if n := len(files.segments); n > 0 {
+		last, err := s.disk.Open(files.segments[n-1].name)
+		if err != nil {
+			return err
+		}
+		if err := closeAfter(last, last.Sync()); err != nil {
+			return err
+		}
 	}
-	file, err := s.disk.Open(segments[len(segments)-1].name)
-	if err != nil {
-		return err
-	}
-	return cmp.Or(file.Sync(), file.Close())
+	return s.disk.Sync()
 }
 
 // mend cuts a torn tail off, and seals the records before it.
-func (c *scan) mend() error {
-	if c.end == nil || c.sealed && c.end.at == len(c.end.data) {
+func (c *scan) mend() (err error) {
+	if c.end == nil || c.sealed && c.end.atEnd() {
 		return nil
 	}
 	name := c.segments[len(c.segments)-1].name
@@ -66,15 +69,19 @@ func (c *scan) mend() error {
 	if err != nil {
 		return err
 	}
-	if torn := len(c.end.data) - c.end.at; torn > 0 {
-		c.warn("%s ended in %d bytes of an unfinished write, which have been cut off", c.disk.Path(name), torn)
-		err = cmp.Or(file.Truncate(int64(c.end.at)), file.Sync())
+	defer func() { err = closeAfter(file, err) }()
+	whole := int64(c.end.at)
+	if !c.end.atEnd() {
+		c.warn("%s ended in %d bytes of an unfinished write, which have been cut off", c.disk.Path(name), len(c.end.data)-c.end.at)
+		if err := cutOff(file, whole); err != nil {
+			return err
+		}
 	}
-	if err == nil && !c.sealed {
-		// A full disk must not keep the server from starting.
-		_ = (&segment{file: file, salt: c.end.salt, size: int64(c.end.at)}).seal(c.last)
+	if !c.sealed {
+		last := segment{file: file, salt: c.end.salt, size: whole}
+		_ = last.seal(c.last) // a full disk must not keep the server from starting
 	}
-	return cmp.Or(err, file.Close())
+	return nil
 }
 
 // Load brings a replica to the state that the store holds, and writes nothing.
@@ -84,7 +91,8 @@ func (s *Store) Load(ctx context.Context, replica host.Replica) error {
 	if err != nil {
 		return err
 	}
-	return (&scan{Store: s, listing: files}).load(ctx, replica)
+	c := &scan{Store: s, listing: files}
+	return c.load(ctx, replica)
 }
 
 // Records lends each record that the log still has to a function.
@@ -93,10 +101,14 @@ func (s *Store) Records(ctx context.Context, each func(index uint64, record []by
 	if err != nil || len(files.segments) == 0 {
 		return err
 	}
-	return (&scan{Store: s, listing: files, apply: each, next: files.segments[0].index}).replay(ctx)
+	c := &scan{Store: s, listing: files, apply: each, next: files.segments[0].index}
+	return c.replay(ctx)
 }
 
 func (c *scan) load(ctx context.Context, replica host.Replica) error {
+	if err := c.checkNewestSegment(); err != nil {
+		return err
+	}
 	failures, err := c.restore(replica)
 	if err == nil {
 		c.apply = replica.Apply
@@ -111,27 +123,49 @@ func (c *scan) load(ctx context.Context, replica host.Replica) error {
 	for _, failure := range failures {
 		c.warn("%v; the state was rebuilt from older files, and nothing is lost", failure)
 	}
+	if n := len(c.checkpoints); n > 0 && len(c.segments) == 0 {
+		c.warn("there is no log beside %s, so whatever came after that checkpoint is lost", c.disk.Path(c.checkpoints[n-1].name))
+	}
 	return nil
+}
+
+// checkNewestSegment refuses a log that ends before its marker.
+func (c *scan) checkNewestSegment() error {
+	marker := c.listing.marker
+	if n := len(c.segments); marker.name == "" || n > 0 && c.segments[n-1].index >= marker.index {
+		return nil
+	}
+	return fmt.Errorf("%s is missing: it had the log from entry %d on\nhint: put it back; to start without its rows, remove %s",
+		c.disk.Path(nameOf(marker.index, logSuffix)), marker.index, c.disk.Path(marker.name))
 }
 
 // restore loads the newest checkpoint that can be loaded, and returns what was wrong with the others.
 func (c *scan) restore(replica host.Replica) (failures []error, err error) {
 	for _, f := range slices.Backward(c.checkpoints) {
-		state, err := readWhole(c.disk, f.name, checkpointKind, f.index)
-		if err == nil {
-			err = replica.Restore(f.index, state)
-		}
-		if err == nil {
+		err := c.restoreFrom(f, replica)
+		switch {
+		case err == nil:
 			c.latest.Store(f.index)
 			c.next = f.index + 1
 			return failures, nil
+		case !host.MayFallBack(err):
+			return failures, c.unusable(f, err)
 		}
 		failures = append(failures, c.unusable(f, err))
 	}
-	if c.next = 1; len(failures) > 0 {
+	c.next = 1
+	if len(failures) > 0 {
 		err = replica.Restore(0, nil)
 	}
 	return failures, err
+}
+
+func (c *scan) restoreFrom(checkpoint file, replica host.Replica) error {
+	state, err := readWhole(c.disk, checkpoint.name, versions.Checkpoint, checkpoint.index)
+	if err != nil {
+		return err
+	}
+	return replica.Restore(checkpoint.index, state)
 }
 
 func (c *scan) unusable(f file, cause error) error {
@@ -139,12 +173,12 @@ func (c *scan) unusable(f file, cause error) error {
 }
 
 func (c *scan) replay(ctx context.Context) error {
-	first := max(c.segmentOf(c.next), 0)
-	for i, f := range c.segments[first:] {
+	needed := c.segments[c.segmentOf(c.next):]
+	for i, f := range needed {
 		if f.index > c.next {
 			gap := fmt.Errorf("entries %d to %d are missing before %s", c.next, f.index-1, c.disk.Path(f.name))
 			if i > 0 {
-				gap = fmt.Errorf("%w: %s is damaged, or a file after it is gone", gap, c.disk.Path(c.segments[first+i-1].name))
+				gap = fmt.Errorf("%w: %s is damaged, or a file after it is gone", gap, c.disk.Path(needed[i-1].name))
 			}
 			return gap
 		}
@@ -160,29 +194,33 @@ func (c *scan) replaySegment(ctx context.Context, f file) error {
 	if err != nil {
 		return err
 	}
-	r, err := newReader(data, logKind)
+	r, err := newReader(data, versions.Log)
 	if err != nil {
 		return c.unusable(f, err)
 	}
-	c.end, c.sealed = r, true
-	for index, began := f.index, c.next; ctx.Err() == nil; {
+	c.end = r
+	c.sealed = true
+	firstNeeded := c.next
+	for expected := f.index; ctx.Err() == nil; {
 		record, ok := r.next()
 		if !ok && r.sealFollows() {
-			return c.unusable(f, fmt.Errorf("it is damaged at byte %d, near entry %d", r.at, index))
+			return c.unusable(f, fmt.Errorf("it is damaged at byte %d, near entry %d", r.at, expected))
 		}
 		if !ok {
 			return nil
 		}
-		if c.sealed = len(record.payload) == 0; c.sealed {
+		c.sealed = record.isSeal()
+		if c.sealed {
 			continue
 		}
-		if record.index != index {
-			return c.unusable(f, fmt.Errorf("it has entry %d where %d belongs", record.index, index))
+		if record.index != expected {
+			return c.unusable(f, fmt.Errorf("it has entry %d where %d belongs", record.index, expected))
 		}
-		if index++; record.index < c.next {
+		expected++
+		if record.index < firstNeeded {
 			continue
 		}
-		if c.next == began && r.version != c.options.Version {
+		if record.index == firstNeeded && r.version != c.options.Version {
 			c.warn("%s was written by Freshet %s and is replayed by %s, which may compute other rows from it",
 				c.disk.Path(f.name), r.version, c.options.Version)
 		}

@@ -5,9 +5,14 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+
+	"github.com/freshet-sql/freshet/internal/runtime/versions"
 )
 
-const oldSuffix = ".old"
+const (
+	snapshotSuffix = "." + string(versions.Snapshot)
+	oldSuffix      = ".old"
+)
 
 // Snapshots keeps the snapshots of single queries in directories. It is a host.SnapshotFiles.
 type Snapshots struct{}
@@ -18,13 +23,16 @@ func (Snapshots) Read(dir, name string) (state []byte, skipped, err error) {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return nil, nil, fmt.Errorf("the directory %s does not exist", dir)
 	}
-	for _, file := range []string{name + "." + snapshotKind, name + oldSuffix} {
-		state, err := readWhole(Dir(dir), file, snapshotKind, 0)
+	for _, file := range []string{name + snapshotSuffix, name + oldSuffix} {
+		state, err := readWhole(Dir(dir), file, versions.Snapshot, 0)
 		if err == nil {
 			return state, skipped, nil
 		}
 		if !errors.Is(err, fs.ErrNotExist) {
 			skipped = errors.Join(skipped, fmt.Errorf("cannot use %s: %w", Dir(dir).Path(file), err))
+		}
+		if versions.IsNewer(err) {
+			break
 		}
 	}
 	return nil, nil, skipped
@@ -32,8 +40,9 @@ func (Snapshots) Read(dir, name string) (state []byte, skipped, err error) {
 
 // Write makes name.tmp and renames it to name.snapshot, which first becomes name.old.
 func (Snapshots) Write(dir, name string, state []byte) error {
-	disk, current := Dir(dir), name+"."+snapshotKind
-	if err := writeFile(disk, name+unfinishedSuffix, wholeFile(snapshotKind, programVersion(), 0, state)...); err != nil {
+	disk := Dir(dir)
+	current := name + snapshotSuffix
+	if err := writeFile(disk, name+unfinishedSuffix, wholeFile(versions.Snapshot, programVersion(), 0, state)...); err != nil {
 		return err
 	}
 	if err := disk.Rename(current, name+oldSuffix); err != nil && !errors.Is(err, fs.ErrNotExist) {

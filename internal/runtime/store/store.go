@@ -5,9 +5,10 @@
 // or reported with the file's name. A write that does not fit on the disk leaves no trace.
 //
 //	00000000000000000041.log         the records from index 41 on
+//	00000000000000000041.newest      empty; says that the file above exists
 //	00000000000000000040.checkpoint  the state after record 40
 //
-// Every file is a header and frames. Numbers are little-endian and sums are CRC-32C.
+// The others are each a header and frames. Numbers are little-endian and sums are CRC-32C.
 //
 //	header: "freshet <kind> <format> <version>\n"  salt:8  sum:4
 //	frame:  salt:8  index:8  length:8  sum of payload:4  sum of all that:4  payload
@@ -22,18 +23,16 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 	"sync"
 	"sync/atomic"
 
 	"github.com/gofrs/flock"
 
 	"github.com/freshet-sql/freshet/internal/runtime/host"
+	"github.com/freshet-sql/freshet/internal/runtime/versions"
 )
 
 const (
@@ -70,9 +69,11 @@ func Open(dir string, options Options) (*Store, error) {
 		return nil, fmt.Errorf("cannot make the data directory: %w", err)
 	}
 	lock := flock.New(Dir(dir).Path(lockName))
-	if locked, err := lock.TryLock(); err != nil {
+	locked, err := lock.TryLock()
+	if err != nil {
 		return nil, fmt.Errorf("cannot lock the data directory: %w", err)
-	} else if !locked {
+	}
+	if !locked {
 		return nil, fmt.Errorf("the data directory %s is in use by another process, which has locked %s", dir, lock.Path())
 	}
 	s := New(Dir(dir), options)
@@ -133,20 +134,32 @@ func (s *Store) Follow(ctx context.Context, replica host.Replica) error {
 		writeErr = s.write(ctx, durable)
 	})
 	for group := range durable {
-		for i := 0; i < len(group) && applyErr == nil; i++ {
-			if applyErr = replica.Apply(group[i].index, group[i].payload); applyErr != nil {
-				stop()
-			}
+		if applyErr == nil {
+			applyErr = applyGroup(replica, group)
+		}
+		if applyErr != nil {
+			stop() // the loop goes on, so that the writer never waits for it
 		}
 	}
 	writer.Wait()
 	return cmp.Or(applyErr, writeErr)
 }
 
-// Checkpoint implements host.Log. The one before it stays, with the log since then, in case it is damaged.
+func applyGroup(replica host.Replica, group []*request) error {
+	for _, r := range group {
+		if err := replica.Apply(r.index, r.payload); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Checkpoint implements host.Log. The one before it stays, with the log since then, in case
+// it is damaged. So the files of an older format outlast the first checkpoint of a newer one.
 func (s *Store) Checkpoint(index uint64, state []byte) error {
 	s.roll.Store(true)
-	if err := publish(s.disk, nameOf(index, checkpointKind), wholeFile(checkpointKind, s.options.Version, index, state)...); err != nil {
+	pieces := wholeFile(versions.Checkpoint, s.options.Version, index, state)
+	if err := publish(s.disk, nameOf(index, checkpointSuffix), pieces...); err != nil {
 		return diskError("cannot write a checkpoint", err)
 	}
 	if previous := s.latest.Swap(index); previous != index {
@@ -163,21 +176,9 @@ func (s *Store) trim(previous, latest uint64) error {
 	if err != nil {
 		return err
 	}
-	var doomed []file
-	for _, f := range files.checkpoints {
-		if f.index != previous && f.index != latest {
-			doomed = append(doomed, f)
-		}
-	}
-	spare := files.segments[:max(files.segmentOf(previous+1), 0)]
-	var kept int64
-	for _, f := range files.segments[len(spare):] {
-		kept += f.size
-	}
-	for ; len(spare) > 0 && kept < s.options.KeepBytes; spare = spare[:len(spare)-1] {
-		kept += spare[len(spare)-1].size
-	}
-	for _, f := range append(doomed, spare...) {
+	obsolete := slices.DeleteFunc(files.checkpoints, func(f file) bool { return f.index == previous || f.index == latest })
+	obsolete = append(obsolete, s.spareSegments(files, previous)...)
+	for _, f := range obsolete {
 		// Each on its own, so that a power loss leaves no gap among the segments.
 		if err := unpublish(s.disk, f.name, f.size); err != nil {
 			return err
@@ -186,46 +187,16 @@ func (s *Store) trim(previous, latest uint64) error {
 	return nil
 }
 
-// file is a segment, with the index of its first record, or a checkpoint, with that of its last.
-type file struct {
-	name  string
-	index uint64
-	size  int64
-}
-
-func nameOf(index uint64, kind string) string { return fmt.Sprintf("%020d.%s", index, kind) }
-
-// listing is the files of a store, oldest first.
-type listing struct {
-	segments, checkpoints []file
-	unfinished            []string
-}
-
-func list(disk Disk) (files listing, err error) {
-	sizes, err := disk.List()
-	for _, name := range slices.Sorted(maps.Keys(sizes)) {
-		digits, kind, _ := strings.Cut(name, ".")
-		index, _ := strconv.ParseUint(digits, 10, 64)
-		if name != nameOf(index, kind) {
-			continue
-		}
-		switch kind {
-		case logKind:
-			files.segments = append(files.segments, file{name, index, sizes[name]})
-		case checkpointKind:
-			files.checkpoints = append(files.checkpoints, file{name, index, sizes[name]})
-		case logKind + unfinishedSuffix, checkpointKind + unfinishedSuffix:
-			files.unfinished = append(files.unfinished, name)
-		}
+// spareSegments returns those that neither a checkpoint nor KeepBytes needs.
+func (s *Store) spareSegments(files listing, checkpoint uint64) []file {
+	firstKept := files.segmentOf(checkpoint + 1)
+	var keptBytes int64
+	for _, f := range files.segments[firstKept:] {
+		keptBytes += f.size
 	}
-	return files, err
-}
-
-// segmentOf returns the place of the last segment that begins at or before a record, or -1.
-func (l listing) segmentOf(index uint64) int {
-	i := len(l.segments) - 1
-	for i >= 0 && l.segments[i].index > index {
-		i--
+	for firstKept > 0 && keptBytes < s.options.KeepBytes {
+		firstKept--
+		keptBytes += files.segments[firstKept].size
 	}
-	return i
+	return files.segments[:firstKept]
 }

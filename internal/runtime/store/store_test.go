@@ -40,9 +40,10 @@ func (s *server) warned(text string) bool {
 	return strings.Contains(strings.Join(s.warnings, "\n"), text)
 }
 
-func start(t *testing.T, disk store.Disk, options store.Options, watch func(engine.Watched) *engine.Observer) (*server, error) {
+func start(t testing.TB, disk store.Disk, options store.Options, watch func(engine.Watched) *engine.Observer) (*server, error) {
 	s := &server{Host: host.New(engine.Options{ManualClock: true, Seed: rand.Uint64(), Watch: watch})}
-	options.SegmentBytes, options.Warn = 700, s.warn
+	options.SegmentBytes = 700
+	options.Warn = s.warn
 	err := s.Recover(t.Context(), host.Durability{Log: store.New(disk, options)})
 	if err == nil && s.Catalog().Relation("S") == nil {
 		err = s.exec("define stream S (n long)")
@@ -60,7 +61,7 @@ func mustStart(t *testing.T, disk store.Disk) *server {
 	return s
 }
 
-func check(t *testing.T, err error) {
+func check(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -85,7 +86,7 @@ func (s *server) add(n int64) error {
 }
 
 // numbers returns those of the stream, having checked that the query and the position agree with them.
-func (s *server) numbers(t *testing.T) []int64 {
+func (s *server) numbers(t testing.TB) []int64 {
 	t.Helper()
 	view, err := s.View("S", "Sums")
 	check(t, err)
@@ -96,10 +97,12 @@ func (s *server) numbers(t *testing.T) []int64 {
 		}
 	}
 	var sums []int64
-	total, last := int64(0), ""
+	var total int64
+	var last string
 	for _, n := range got[0] {
 		total += n
-		sums, last = append(sums, total), fmt.Sprint(n)
+		sums = append(sums, total)
+		last = fmt.Sprint(n)
 	}
 	if position := s.Position("s", "last"); !slices.Equal(got[1], sums) || position != last {
 		t.Fatalf("the numbers %v have the sums %v and the position %q", got[0], got[1], position)
@@ -150,9 +153,12 @@ func (l *ledger) audit(t *testing.T, numbers []int64) {
 func TestCrashesAndFailingDisksLoseNothing(t *testing.T) {
 	for seed := range uint64(60) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			random, disk, l := rand.New(rand.NewPCG(seed, 0)), newSimDisk(seed), &ledger{there: map[int64]bool{}}
+			random := rand.New(rand.NewPCG(seed, 0))
+			disk := newSimDisk(seed)
+			l := &ledger{there: map[int64]bool{}}
 			for range 12 {
-				disk.powerLeft, disk.capacity = random.IntN(150), 0
+				disk.powerLeft = random.IntN(150)
+				disk.capacity = 0
 				troubled := random.IntN(4)
 				switch troubled {
 				case 0:
@@ -167,7 +173,8 @@ func TestCrashesAndFailingDisksLoseNothing(t *testing.T) {
 				} else if disk.powerLeft != 0 && troubled > 1 {
 					t.Fatal(err)
 				}
-				if s.kill(disk); random.IntN(3) == 0 {
+				s.kill(disk)
+				if random.IntN(3) == 0 {
 					disk = disk.afterKill()
 				} else {
 					disk = disk.afterPowerLoss()
@@ -194,12 +201,13 @@ func work(s *server, l *ledger) {
 }
 
 // filled returns the disk of a killed server that took 1 to 30, with checkpoints after 10 and 20.
-func filled(t *testing.T, options store.Options) (*simDisk, []int64) {
+func filled(t testing.TB, options store.Options) (*simDisk, []int64) {
 	disk := newSimDisk(0)
 	s, err := start(t, disk, options, nil)
 	check(t, err)
 	for n := int64(1); n <= 30; n++ {
-		if check(t, s.add(n)); n == 10 || n == 20 {
+		check(t, s.add(n))
+		if n == 10 || n == 20 {
 			check(t, s.Checkpoint(t.Context()))
 		}
 	}
@@ -251,8 +259,9 @@ func TestWhatCannotBeRebuiltIsRefused(t *testing.T) {
 		"missing before " + segments[last]: func(files map[string]*simFile) { delete(files, segments[last-1]) },
 		"the log ends before": func(files map[string]*simFile) {
 			files[checkpoints[1]].data = nil
-			maps.DeleteFunc(files, func(name string, _ *simFile) bool { return strings.HasSuffix(name, ".log") })
+			maps.DeleteFunc(files, func(name string, _ *simFile) bool { return !strings.HasSuffix(name, ".checkpoint") })
 		},
+		segments[last] + " is missing": func(files map[string]*simFile) { delete(files, segments[last]) },
 	} {
 		disk := healthy.clone()
 		harm(disk.files)
@@ -318,13 +327,15 @@ func TestWritersShareASync(t *testing.T) {
 		disk.beforeSync = func() { time.Sleep(time.Millisecond) }
 		s := mustStart(t, disk)
 		defer s.Close()
-		before, l := disk.syncs, &ledger{there: map[int64]bool{}}
+		before := disk.syncs
+		l := &ledger{there: map[int64]bool{}}
 		var writers sync.WaitGroup
 		for range 100 {
 			writers.Go(func() { l.write(s, 1) })
 		}
 		writers.Wait()
-		if l.audit(t, s.numbers(t)); disk.syncs-before > 4 {
+		l.audit(t, s.numbers(t))
+		if disk.syncs-before > 4 {
 			t.Errorf("100 writers took %d syncs", disk.syncs-before)
 		}
 	})
@@ -374,7 +385,8 @@ func TestCheckpointsByTimeAndRowsAndTimersAfterARestart(t *testing.T) {
 		}
 		expect := func(checkpoints int) {
 			t.Helper()
-			if synctest.Wait(); len(namesOf(disk, ".checkpoint")) != checkpoints {
+			synctest.Wait()
+			if len(namesOf(disk, ".checkpoint")) != checkpoints {
 				t.Fatalf("want %d checkpoints, got %v", checkpoints, namesOf(disk, ".checkpoint"))
 			}
 		}
@@ -394,7 +406,8 @@ func TestCheckpointsByTimeAndRowsAndTimersAfterARestart(t *testing.T) {
 		defer s.Close()
 		time.Sleep(61 * time.Minute)
 		view, err := s.View("Hourly")
-		if check(t, err); len(view.Rows[0]) != 1 || !slices.Equal(view.Rows[0][0].Cols[0].Words, []int64{10}) {
+		check(t, err)
+		if len(view.Rows[0]) != 1 || !slices.Equal(view.Rows[0][0].Cols[0].Words, []int64{10}) {
 			t.Errorf("the window gave %v", view.Rows[0])
 		}
 	})

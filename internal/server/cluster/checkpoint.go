@@ -102,6 +102,9 @@ func (l *Log) restore(ctx context.Context, replica host.Replica) (restored bool,
 	if err = l.restoreFrom(ctx, latest[0], replica); err == nil || ctx.Err() != nil || errors.Is(err, errTrimmed) {
 		return err == nil, ctx.Err()
 	}
+	if !host.MayFallBack(err) {
+		return false, err
+	}
 	if latest[0].basis == 0 {
 		l.warn(fmt.Errorf("the only checkpoint cannot be used, so the whole log is read: %w", err))
 		l.rewind(0, ledger{})

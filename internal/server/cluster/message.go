@@ -7,10 +7,8 @@ import (
 	"hash/crc32"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/runtime/versions"
 )
-
-// formatVersion is that of messages and checkpoints, and of what nodes tell each other.
-const formatVersion = 1
 
 // kind says what a message is. The numbers are stored.
 type kind int64
@@ -53,7 +51,7 @@ type message struct {
 
 func (m *message) encode() []byte {
 	var out column.Encoder
-	out.Int(formatVersion)
+	out.Int(int64(versions.Message.Latest()))
 	out.Int(int64(m.kind))
 	out.Text(m.node)
 	out.Word(m.process)
@@ -74,9 +72,8 @@ func decodeMessage(place uint64, data []byte) (*message, error) {
 		return nil, damage{fmt.Errorf("message %d does not match its checksum", place)}
 	}
 	in := column.NewDecoder(data[:end])
-	if format := in.Int(); format != formatVersion {
-		return nil, damage{fmt.Errorf("message %d has format %d, and this version of Freshet reads only format %d", place,
-			format, formatVersion)}
+	if err := versions.Message.Check(versions.Format(in.Int())); err != nil {
+		return nil, damage{fmt.Errorf("message %d: %w", place, err)}
 	}
 	m := &message{
 		kind: kind(in.Int()), node: in.Text(), process: in.Word(), seen: uint64(in.Int()), digest: uint32(in.Int()),
@@ -97,6 +94,8 @@ func decodeMessage(place uint64, data []byte) (*message, error) {
 
 // damage is an error that trying again does not cure.
 type damage struct{ error }
+
+func (d damage) Unwrap() error { return d.error }
 
 func isDamage(err error) bool {
 	_, is := errors.AsType[damage](err)

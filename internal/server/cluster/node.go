@@ -56,6 +56,7 @@ type Node struct {
 	js         jetstream.JetStream
 	disconnect func()
 	founded    string
+	joined     time.Time // since when it has listened to the others
 	main       *Log
 
 	ctx     context.Context // ends at Leave
@@ -88,6 +89,7 @@ func Join(ctx context.Context, config Config) (*Node, error) {
 		n.Close()
 		return nil, cmp.Or(context.Cause(ctx), err)
 	}
+	n.joined = time.Now()
 	n.main = n.newLog(shard.Main)
 	return n, nil
 }
@@ -166,6 +168,7 @@ func (n *Node) Run(set *shard.Set) error {
 	if _, err := n.conn.Subscribe(n.callSubject(n.config.Node), func(m *nats.Msg) { go n.answer(m) }); err != nil {
 		return err
 	}
+	n.running.Go(n.upgrade)
 	n.running.Go(func() {
 		for beat := time.Tick(reportEvery); n.ctx.Err() == nil; {
 			n.tell()

@@ -9,6 +9,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
+	"github.com/freshet-sql/freshet/internal/runtime/versions"
 	"github.com/freshet-sql/freshet/internal/server/shard"
 )
 
@@ -16,7 +17,8 @@ const reportEvery = 500 * time.Millisecond
 
 // report is what a node tells all others.
 type report struct {
-	Format        int
+	Format        versions.Format // of the report itself
+	Reads         versions.Format // the latest that the node can read; the first release leaves it out
 	Node, Address string
 	Logs          map[int]logState // by shard
 }
@@ -26,6 +28,7 @@ type logState struct {
 	Epoch            int64
 	Applied, Lag     uint64 // in messages
 	Copies, Unmerged int64
+	Format           versions.Format // that the node has seen the log reach
 }
 
 // peer is a node that has been heard, this one included.
@@ -61,11 +64,14 @@ func (n *Node) logs() map[int]*Log {
 }
 
 func (n *Node) tell() {
-	r := report{Format: formatVersion, Node: n.config.Node, Logs: map[int]logState{}}
+	r := report{Format: versions.Message.Latest(), Reads: versions.Current, Node: n.config.Node, Logs: map[int]logState{}}
 	for i, log := range n.logs() {
 		state := log.state()
 		if i != shard.Main {
 			state.Unmerged, state.Ready = n.set.Unmerged(i)
+		}
+		if h := n.set.HostOf(i); h != nil {
+			state.Format = h.Format()
 		}
 		r.Logs[i] = state
 	}
@@ -80,7 +86,8 @@ func (n *Node) tell() {
 
 func (n *Node) hear(m *nats.Msg) {
 	var r report
-	if json.Unmarshal(m.Data, &r) == nil && r.Format == formatVersion && r.Node != n.config.Node {
+	err := json.Unmarshal(m.Data, &r)
+	if err == nil && versions.Message.Check(r.Format) == nil && r.Node != n.config.Node {
 		n.note(r)
 	}
 }

@@ -43,7 +43,8 @@ func (c *completion) add(ctx context.Context, statement sql.Statement) error {
 
 // adoptFor adds what a statement mentions. A stream that it writes is its own, even if the server has one of that name.
 func (c *completion) adoptFor(ctx context.Context, statement sql.Statement) error {
-	needed, written := map[*catalog.Definition]bool{}, targetsOf(statement)
+	needed := map[*catalog.Definition]bool{}
+	written := targetsOf(statement)
 	for _, name := range sql.Mentions(statement) {
 		if r := c.stored.Relation(name); r != nil && (!r.IsStream() || !slices.Contains(written, name)) {
 			c.need(r.Definition, needed)
@@ -55,11 +56,12 @@ func (c *completion) adoptFor(ctx context.Context, statement sql.Statement) erro
 		if !needed[d] {
 			continue
 		}
-		parsed, err := sql.Parse(&sql.Source{Name: "the server's " + string(d.Kind) + " " + d.Name, Text: d.Text})
+		parsed, err := sql.Parse(&sql.Source{Name: "the server's " + string(d.Kind) + " " + d.Name, Text: d.Text, Level: d.Level()})
 		if err == nil {
 			err = c.add(ctx, parsed[0])
 		}
-		if c.adopted[d] = true; err != nil {
+		c.adopted[d] = true
+		if err != nil {
 			return err
 		}
 	}

@@ -40,7 +40,8 @@ func (p *Player) Play(_ uint64, record []byte) error {
 	}
 	entry := engine.Entry{Clock: logged.Clock}
 	if mark := logged.Position; mark == nil || p.host.Position(mark.Owner, mark.Name) == "" {
-		if entry.Rows = known(logged.Rows, p.host.Catalog()); isInput(logged.Statement) {
+		entry.Rows = known(logged.Rows, p.host.Catalog())
+		if isInput(logged.Statement) {
 			entry.Statement, entry.Params = logged.Statement, logged.Params
 		}
 	}
@@ -85,8 +86,10 @@ func known(rows *engine.Rows, c *catalog.Catalog) *engine.Rows {
 	places := make([]int, len(rows.Parts)) // of each part among those kept, or -1
 	var order []uint8
 	for i, part := range rows.Parts {
-		if places[i] = -1; c.Relation(part.Target) != nil {
-			places[i], parts = len(parts), append(parts, part)
+		places[i] = -1
+		if c.Relation(part.Target) != nil {
+			places[i] = len(parts)
+			parts = append(parts, part)
 		}
 		if rows.Order == nil && len(rows.Stamps) > 0 {
 			order = append(order, slices.Repeat([]uint8{uint8(i)}, part.Batch.Len())...)
@@ -100,7 +103,8 @@ func known(rows *engine.Rows, c *catalog.Catalog) *engine.Rows {
 		if places[part] < 0 {
 			continue
 		}
-		if kept.Order = append(kept.Order, uint8(places[part])); rows.Stamps != nil {
+		kept.Order = append(kept.Order, uint8(places[part]))
+		if rows.Stamps != nil {
 			kept.Stamps = append(kept.Stamps, rows.Stamps[row])
 		}
 	}

@@ -123,26 +123,36 @@ func (e *engines) untilEnded() context.Context {
 
 // open brings the main engine and the shards to their stored state.
 func (e *engines) open(ctx context.Context) error {
-	marks := layout{Format: layoutFormat, Shards: e.cluster.Shards, Node: e.cluster.Node}
+	var marks layout
 	if e.data.Dir != "" {
-		if err := marks.adopt(e.data.Dir); err != nil {
+		var err error
+		marks, err = layoutOf(e.data.Dir, e.cluster.Shards, e.cluster.Node)
+		if err != nil {
 			return err
 		}
 	}
-	if !e.isCluster() && e.cluster.Shards == 0 {
-		return e.openSingle(ctx)
+	switch {
+	case e.isCluster():
+		return e.join(ctx, marks)
+	case e.cluster.Shards > 0:
+		return e.openSharded(ctx, marks)
 	}
+	return e.openSingle(ctx)
+}
+
+func (e *engines) openSharded(ctx context.Context, marks layout) error {
 	if err := e.openStores(marks); err != nil {
 		return err
-	}
-	if e.isCluster() {
-		return e.join(ctx, marks)
 	}
 	e.makeSet(nil)
 	if err := e.recoverMain(ctx, e.logOf(shard.Main)); err != nil {
 		return err
 	}
-	return e.runShards(ctx)
+	if err := e.runShards(ctx); err != nil || !marks.Unfinished {
+		return err
+	}
+	marks.Unfinished = false
+	return marks.write(e.data.Dir)
 }
 
 // openSingle opens a server of one engine, whose files are in the data directory itself.

@@ -7,19 +7,23 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/freshet-sql/freshet/internal/runtime/store"
+	"github.com/freshet-sql/freshet/internal/runtime/versions"
+	"github.com/freshet-sql/freshet/internal/server/shard"
 )
 
-const (
-	layoutName   = "layout.json"
-	layoutFormat = 1
-)
+const layoutName = "layout.json"
 
-// layout marks a data directory that has a folder for each engine, so that no start with other flags misreads it.
+// layout marks a data directory that has a folder for each engine, so that no start with other
+// flags misreads it. A directory of one engine has the layout without shards or a node, and no file.
 type layout struct {
-	Format  int    `json:"format"`
-	Shards  int    `json:"shards"`
-	Node    string `json:"node,omitempty"`
-	Founded string `json:"founded,omitempty"` // when its cluster was
+	Format  versions.Format `json:"format"`
+	Shards  int             `json:"shards"`
+	Node    string          `json:"node,omitempty"`
+	Founded string          `json:"founded,omitempty"` // when its cluster was
+	// Unfinished says that the first start has not come to its end, so a folder may still be empty.
+	Unfinished bool `json:"unfinished,omitempty"`
 }
 
 func (l layout) String() string {
@@ -33,36 +37,69 @@ func (l layout) String() string {
 	return fmt.Sprintf("%s, and with --shards %d", text, l.Shards)
 }
 
-// adopt checks that a directory is new or has this layout, and takes over what else it says.
-func (l *layout) adopt(dir string) error {
-	stored := layout{Format: layoutFormat}
-	text, err := os.ReadFile(filepath.Join(dir, layoutName))
-	if errors.Is(err, fs.ErrNotExist) {
-		if logs, _ := fs.Glob(os.DirFS(dir), "*.log"); logs == nil {
-			return nil
-		}
-	} else if err != nil {
-		return err
-	} else if json.Unmarshal(text, &stored) != nil || stored.Format != layoutFormat {
-		return fmt.Errorf("%s is damaged, or from a later version of Freshet", filepath.Join(dir, layoutName))
+// layoutOf returns the layout of a directory, which must be new or have been made with the same flags.
+func layoutOf(dir string, shards int, node string) (layout, error) {
+	stored, isNew, err := readLayout(dir)
+	if err != nil {
+		return layout{}, err
+	}
+	if isNew {
+		return layout{Format: versions.Layout.Latest(), Shards: shards, Node: node, Unfinished: node == ""}, nil
 	}
 	if stored.Node != "" && stored.Founded == "" { // it never joined, perhaps for the wrong number of shards
-		stored.Shards = l.Shards
+		stored.Shards = shards
 	}
-	if l.Founded = stored.Founded; *l != stored {
-		return fmt.Errorf("the data directory %s was made %s, and that cannot change", dir, stored)
+	if stored.Shards != shards || stored.Node != node {
+		return layout{}, fmt.Errorf("the data directory %s was made %s, and that cannot change", dir, stored)
+	}
+	return stored, stored.checkFolders(dir)
+}
+
+func readLayout(dir string) (stored layout, isNew bool, err error) {
+	path := filepath.Join(dir, layoutName)
+	text, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		if unused, err := store.IsEmpty(filepath.Join(dir, shard.Name(shard.Main))); err == nil && !unused {
+			return stored, false, fmt.Errorf("%s is missing, which says how many shards the folders beside it are for", path)
+		}
+		isNew, err = store.IsEmpty(dir)
+		return stored, isNew, err
+	}
+	if err != nil {
+		return stored, false, err
+	}
+	// A newer layout may have fields of other types, so its format counts even if the rest cannot be read.
+	unreadable := json.Unmarshal(text, &stored)
+	if err := versions.Layout.Check(stored.Format); versions.IsNewer(err) {
+		return stored, false, fmt.Errorf("cannot use %s: %w", path, err)
+	} else if err != nil || unreadable != nil {
+		return stored, false, fmt.Errorf("%s is damaged", path)
+	}
+	return stored, false, nil
+}
+
+// checkFolders refuses a directory that has lost an engine. Those of a cluster's node hold only copies.
+func (l layout) checkFolders(dir string) error {
+	if l.Shards == 0 || l.Node != "" || l.Unfinished {
+		return nil
+	}
+	for i := shard.Main; i < l.Shards; i++ {
+		folder := filepath.Join(dir, shard.Name(i))
+		empty, err := store.IsEmpty(folder)
+		if err != nil {
+			return err
+		}
+		if empty {
+			return fmt.Errorf("%s is missing or empty, and the server cannot start without its rows", folder)
+		}
 	}
 	return nil
 }
 
 func (l layout) write(dir string) error {
-	path := filepath.Join(dir, layoutName)
-	file, err := os.Create(path + ".tmp")
+	text, err := json.Marshal(l)
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(json.NewEncoder(file).Encode(l), file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
+	return store.Dir(dir).Publish(layoutName, append(text, '\n'))
 }

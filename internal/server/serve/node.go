@@ -11,6 +11,9 @@ import (
 
 // join makes the server a node of its cluster, and brings the main engine to the cluster's state.
 func (e *engines) join(ctx context.Context, marks layout) error {
+	if err := e.openStores(marks); err != nil {
+		return err
+	}
 	var keeping sync.Mutex
 	config := e.cluster
 	config.Dir = e.data.Dir

@@ -54,6 +54,7 @@ type Data struct {
 	CheckpointEvery time.Duration
 	CheckpointRows  int64
 	KeepLogBytes    int
+	SkipBroken      bool // as engine.Options.SkipsBroken
 }
 
 // Job is a server's query files, and the files that they read and write.
@@ -125,7 +126,7 @@ func (s *Server) Close() {
 func (s *Server) Run(ctx context.Context, job Job) (err error) {
 	log, stopLog := host.LogTo(s.log)
 	defer stopLog()
-	options := engine.Options{ManualClock: s.config.ManualClock, Seed: rand.Uint64(), Log: log}
+	options := engine.Options{ManualClock: s.config.ManualClock, Seed: rand.Uint64(), Log: log, SkipsBroken: s.config.Data.SkipBroken}
 	s.engines = newEngines(ctx, s.config, options)
 	s.engines.main = s.connectors.NewHost(s.engines.mainOptions(), job.NewHost)
 	s.engines.main.KeepSnapshots(store.Snapshots{})

@@ -8,31 +8,36 @@ import (
 	"github.com/freshet-sql/freshet/internal/runtime/host"
 )
 
-const filesLane = "files"
+const filesCounter = "files"
 
 // Exclusively calls run until no other process has done the same meanwhile. Once one
 // has, the entries of the service fail, so run must be able to go on from any of them.
 func (s *Set) Exclusively(ctx context.Context, run func(host.Service) error) error {
 	for ctx.Err() == nil {
 		x := &exclusive{Set: s}
-		x.at, _ = s.Lane(filesLane)
-		if err := run(x); !x.overtaken {
+		x.at, _ = s.Counter(filesCounter)
+		err := run(x)
+		if !x.overtaken {
 			return err
 		}
 	}
 	return context.Cause(ctx)
 }
 
+// exclusive is a Set whose entries each take the next turn of filesCounter.
 type exclusive struct {
 	*Set
-	at        int64
+	at        int64 // where the counter stands unless another process has moved it
 	overtaken bool
 }
 
 func (x *exclusive) Submit(entry engine.Entry) (engine.Result, error) {
-	entry.Turns = []engine.Turn{{Lane: filesLane, From: x.at, To: x.at + 1}}
+	entry.Turns = []engine.Turn{{Counter: filesCounter, From: x.at, To: x.at + 1}}
 	result, err := x.Set.Submit(entry)
-	if x.overtaken = x.overtaken || errors.Is(err, engine.ErrOutOfTurn); !x.overtaken {
+	if errors.Is(err, engine.ErrOutOfTurn) {
+		x.overtaken = true
+	}
+	if !x.overtaken {
 		x.at++
 	}
 	return result, err
@@ -43,9 +48,11 @@ func (x *exclusive) DropEdited(edits []engine.Edit) error { return dropEdited(x.
 // DropEdited is that of a Host, for all shards.
 func (s *Set) DropEdited(edits []engine.Edit) error { return dropEdited(s.Host, s, edits) }
 
-func dropEdited(main *host.Host, through host.Service, edits []engine.Edit) (err error) {
-	if entry, needed := main.Dropping(edits); needed {
-		_, err = through.Submit(entry)
+func dropEdited(main *host.Host, through host.Service, edits []engine.Edit) error {
+	entry, needed := main.Dropping(edits)
+	if !needed {
+		return nil
 	}
+	_, err := through.Submit(entry)
 	return err
 }

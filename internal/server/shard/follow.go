@@ -22,7 +22,10 @@ func (s *Set) Observe(stream string, observer engine.Observer) (stop func(), err
 		cancel()
 		return nil, err
 	}
-	stop = func() { f.end(ctx, func() {}); forget() }
+	stop = func() {
+		f.end(ctx, nil)
+		forget()
+	}
 	starts, err := s.askAll(ctx, request{op: pollOp, names: []string{stream}, number: latest})
 	if err != nil {
 		stop()
@@ -39,10 +42,11 @@ type follower struct {
 	engine.Observer
 	set    *Set
 	stream *catalog.Relation
-	mu     sync.Mutex
+	mu     sync.Mutex // held while the observer is called
 	cancel context.CancelFunc
 }
 
+// end stops following. Only its first call tells the observer.
 func (f *follower) end(ctx context.Context, tell func()) {
 	f.mu.Lock()
 	defer f.mu.Unlock()

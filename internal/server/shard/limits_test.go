@@ -34,7 +34,8 @@ func TestInsertsPastTheLimitWaitTheirTurn(t *testing.T) {
 		for range 40 {
 			clients.Go(func() { expect(t, set, "insert into S values (1)", "") })
 		}
-		if synctest.Wait(); gate.waiting.Load() != 32 {
+		synctest.Wait()
+		if gate.waiting.Load() != 32 {
 			t.Errorf("%d inserts are under way", gate.waiting.Load())
 		}
 		close(gate.open)

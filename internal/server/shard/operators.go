@@ -21,7 +21,8 @@ func keyOf(d *catalog.Definition) string { return string(d.Kind) + " " + d.Name 
 
 // eachStatus pairs the statuses of a host with their definitions, and the numbers of their nodes in those.
 func eachStatus(host *host.Host, visit func(*catalog.Definition, int, *engine.OperatorStatus)) []engine.OperatorStatus {
-	list, next := host.Operators(), 0
+	list := host.Operators()
+	next := 0
 	for _, d := range host.Catalog().Definitions() {
 		for i, node := range d.Nodes {
 			if next < len(list) && list[next].Node == node { // unless the catalog has just changed
@@ -82,7 +83,8 @@ func (s *Set) Operators() []engine.OperatorStatus {
 	answers, err := s.askAll(ctx, request{op: operatorsOp})
 	shards := make([]statuses, len(answers))
 	for i, a := range answers {
-		err = cmp.Or(err, json.Unmarshal([]byte(a.text), &shards[i]))
+		unreadable := json.Unmarshal([]byte(a.text), &shards[i])
+		err = cmp.Or(err, unreadable)
 	}
 	return eachStatus(s.Host, func(d *catalog.Definition, node int, total *engine.OperatorStatus) {
 		if !s.runsOnShards(d, node) {
@@ -101,10 +103,15 @@ func (s *Set) Operators() []engine.OperatorStatus {
 }
 
 func add(total *engine.OperatorStatus, s engine.OperatorStatus) {
-	total.In, total.Out, total.Rejected = total.In+s.In, total.Out+s.Out, total.Rejected+s.Rejected
-	total.Rows, total.Bytes, total.K = total.Rows+s.Rows, total.Bytes+s.Bytes, max(total.K, s.K)
-	total.HasK, total.HasTimer, total.Warning = total.HasK || s.HasK, total.HasTimer || s.HasTimer,
-		cmp.Or(total.Warning, s.Warning)
+	total.In += s.In
+	total.Out += s.Out
+	total.Rejected += s.Rejected
+	total.Rows += s.Rows
+	total.Bytes += s.Bytes
+	total.K = max(total.K, s.K)
+	total.HasK = total.HasK || s.HasK
+	total.HasTimer = total.HasTimer || s.HasTimer
+	total.Warning = cmp.Or(total.Warning, s.Warning)
 	if s.Waiting > 0 && (total.Waiting == 0 || s.WaitingSince < total.WaitingSince) {
 		total.WaitingSince, total.WaitingFor = s.WaitingSince, s.WaitingFor
 	}

@@ -24,24 +24,25 @@ const (
 )
 
 // outbox holds the rows of a shard until the main engine has them. Every replica keeps one, and any
-// may send: the main engine has a lane for each exported stream, which stands at the ordinal of its last row.
+// may send: the main engine has a counter for each exported stream, which stands at the ordinal of its last row.
 type outbox struct {
 	main    *host.Host
 	index   int
-	filled  chan struct{}
+	filled  chan struct{} // holds a token once the queue has grown
 	sending chan struct{} // holds a token while rows are sent
 
 	mu     sync.Mutex
 	queue  []exported
 	pushed int64 // how many have ever been queued
-	bytes  int
+	bytes  int   // of the queue
 }
 
+// exported is a batch of an exported stream.
 type exported struct {
-	lane, stream string
-	first        int64 // the ordinal of the first row
-	rows         *column.Batch
-	serial       int64
+	counter, stream string
+	first           int64 // the ordinal of the first row
+	rows            *column.Batch
+	serial          int64 // its number among all that were queued
 }
 
 func (e exported) last() int64 { return e.first + int64(e.rows.Len()) - 1 }
@@ -55,12 +56,12 @@ func (o *outbox) watch(w engine.Watched) *engine.Observer {
 	if !exports {
 		return nil
 	}
-	lane := fmt.Sprint("merge ", o.index, " ", w.Born)
-	merged, _ := o.main.Lane(lane) // which spares a replay the copying
+	counter := fmt.Sprint("merge ", o.index, " ", w.Born)
+	merged, _ := o.main.Counter(counter) // which spares a replay the copying
 	return &engine.Observer{
 		Numbered: func(first int64, rows *column.Batch) {
 			if first+int64(rows.Len())-1 > merged && rows.Len() > 0 {
-				o.push(exported{lane: lane, stream: stream, first: first, rows: (&column.Batch{Cols: rows.Cols}).Clone()})
+				o.push(exported{counter: counter, stream: stream, first: first, rows: (&column.Batch{Cols: rows.Cols}).Clone()})
 			}
 		},
 		Delivered: func(ctx context.Context, _ int64) error { return o.drain(ctx) },
@@ -72,7 +73,8 @@ func (o *outbox) push(e exported) {
 	defer o.mu.Unlock()
 	o.pushed++
 	e.serial = o.pushed
-	o.queue, o.bytes = append(o.queue, e), o.bytes+e.rows.Bytes()
+	o.queue = append(o.queue, e)
+	o.bytes += e.rows.Bytes()
 	signal(o.filled)
 }
 
@@ -86,29 +88,38 @@ func (o *outbox) rows() (n int64) {
 }
 
 // trim lets go of the first batches, as far as the main engine has them. It returns the rest,
-// and where their lanes stand.
-func (o *outbox) trim() (rest []exported, lanes map[string]int64) {
+// and where their counters stand.
+func (o *outbox) trim() (rest []exported, counters map[string]int64) {
 	o.mu.Lock()
-	rest, lanes = o.queue, map[string]int64{}
+	rest = o.queue
 	o.mu.Unlock()
-	var merged int64
+
+	// The main engine is asked without the lock, which a shard's engine takes under its own.
+	counters = map[string]int64{}
 	for _, e := range rest {
-		if _, known := lanes[e.lane]; !known {
-			lanes[e.lane], _ = o.main.Lane(e.lane)
+		if _, known := counters[e.counter]; !known {
+			counters[e.counter], _ = o.main.Counter(e.counter)
 		}
 	}
-	for ; len(rest) > 0 && rest[0].last() <= lanes[rest[0].lane]; rest = rest[1:] {
-		merged = rest[0].serial
+	var lastMerged int64
+	for len(rest) > 0 && rest[0].last() <= counters[rest[0].counter] {
+		lastMerged = rest[0].serial
+		rest = rest[1:]
 	}
+	o.dropThrough(lastMerged)
+	return rest, counters
+}
+
+func (o *outbox) dropThrough(serial int64) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	for ; len(o.queue) > 0 && o.queue[0].serial <= merged; o.queue = o.queue[1:] {
+	for len(o.queue) > 0 && o.queue[0].serial <= serial {
 		o.bytes -= o.queue[0].rows.Bytes()
+		o.queue = o.queue[1:]
 	}
 	if len(o.queue) == 0 {
 		o.queue = nil
 	}
-	return rest, lanes
 }
 
 func (o *outbox) makeRoom(ctx context.Context) error {
@@ -134,15 +145,16 @@ func (o *outbox) drain(ctx context.Context) error {
 	}
 	var refused []engine.Turn
 	for ctx.Err() == nil {
-		rest, lanes := o.trim()
+		rest, counters := o.trim()
 		if len(rest) == 0 || rest[0].serial > upTo {
 			return nil
 		}
-		entry := mergeEntry(rest, lanes)
+		entry := mergeEntry(rest, counters)
 		if slices.Equal(entry.Turns, refused) {
 			return fmt.Errorf("the main engine lacks rows of %s that the shard has sent and let go of", rest[0].stream)
 		}
-		if _, err := o.main.Submit(entry); errors.Is(err, engine.ErrOutOfTurn) {
+		_, err := o.main.Submit(entry)
+		if errors.Is(err, engine.ErrOutOfTurn) {
 			refused = entry.Turns
 		} else if err != nil {
 			return err
@@ -151,28 +163,32 @@ func (o *outbox) drain(ctx context.Context) error {
 	return context.Cause(ctx)
 }
 
-// mergeEntry takes the first batches in their order, less the rows that the lanes have passed.
-func mergeEntry(queue []exported, lanes map[string]int64) (entry engine.Entry) {
-	size, previous := 0, ""
+// mergeEntry takes the first batches in their order, less the rows that the counters have passed.
+func mergeEntry(queue []exported, counters map[string]int64) (entry engine.Entry) {
+	var size int
+	var previous string // the counter of the last part
 	for _, e := range queue {
 		if size >= mergeBytes {
 			break
 		}
-		from := int(max(lanes[e.lane]-e.first+1, 0))
+		from := int(max(counters[e.counter]-e.first+1, 0))
 		if from >= e.rows.Len() {
 			continue
 		}
-		at := slices.IndexFunc(entry.Turns, func(t engine.Turn) bool { return t.Lane == e.lane })
+		at := slices.IndexFunc(entry.Turns, func(t engine.Turn) bool { return t.Counter == e.counter })
 		if at < 0 {
-			at, entry.Turns = len(entry.Turns), append(entry.Turns, engine.Turn{Lane: e.lane, From: e.first + int64(from) - 1})
+			at = len(entry.Turns)
+			entry.Turns = append(entry.Turns, engine.Turn{Counter: e.counter, From: e.first + int64(from) - 1})
 		}
 		rows := new(column.Batch).View(e.rows, from, e.rows.Len())
-		if e.lane == previous {
+		if e.counter == previous {
 			entry.Merged[len(entry.Merged)-1].Batch.AppendAll(rows)
 		} else {
 			entry.Merged = append(entry.Merged, engine.Part{Target: e.stream, Batch: rows.Clone()})
 		}
-		entry.Turns[at].To, size, previous = e.last(), size+rows.Bytes(), e.lane
+		entry.Turns[at].To = e.last()
+		size += rows.Bytes()
+		previous = e.counter
 	}
 	return entry
 }

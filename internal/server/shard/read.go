@@ -19,10 +19,10 @@ func (s *Set) Sync(ctx context.Context) error {
 	}
 	if s.config.Network != nil {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, patience, errNotHere)
+		ctx, cancel = context.WithTimeoutCause(ctx, retryTime, errNotHere)
 		defer cancel()
 	}
-	if _, err := s.settle(ctx); err != nil {
+	if _, err := s.alignShards(ctx); err != nil {
 		return err
 	}
 	if err := s.drain(ctx); err != nil {
@@ -50,9 +50,10 @@ func (s *Set) View(names ...string) (*engine.View, error) {
 		}
 	}
 	var answers []answer
-	var err error
 	if sharded != nil {
-		if answers, err = s.askAll(context.Background(), request{op: viewOp, names: sharded}); err != nil {
+		var err error
+		answers, err = s.askAll(context.Background(), request{op: viewOp, names: sharded})
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -65,10 +66,13 @@ func (s *Set) View(names ...string) (*engine.View, error) {
 		view.Notices = append(view.Notices, a.notices...)
 	}
 	for _, name := range names {
-		var rows []*column.Batch
-		if i := slices.Index(sharded, name); i < 0 {
-			rows = s.withShards(main.Catalog.Relation(name), main.Rows[slices.Index(plain, name)])
-		} else if rows, err = gather(answers, i, main.Catalog.Relation(name)); err != nil {
+		r := main.Catalog.Relation(name)
+		if i := slices.Index(plain, name); i >= 0 {
+			view.Rows = append(view.Rows, s.withShards(r, main.Rows[i]))
+			continue
+		}
+		rows, err := gather(answers, slices.Index(sharded, name), r)
+		if err != nil {
 			return nil, err
 		}
 		view.Rows = append(view.Rows, rows)
@@ -78,6 +82,7 @@ func (s *Set) View(names ...string) (*engine.View, error) {
 
 var errRedefined = sql.Errorf(sql.Pos{}, sql.ObjectInUse, "a stream was defined anew while its shards were read")
 
+// gather returns the rows of the ith relation of each answer.
 func gather(answers []answer, i int, r *catalog.Relation) ([]*column.Batch, error) {
 	if r == nil {
 		return nil, errRedefined
@@ -124,7 +129,8 @@ func (s *Set) Once(ctx context.Context, query *sql.StreamQuery, values []column.
 		return result, err
 	}
 	for _, a := range answers {
-		result.Count, result.Notices = result.Count+a.number, append(result.Notices, a.notices...)
+		result.Count += a.number
+		result.Notices = append(result.Notices, a.notices...)
 	}
 	result.Schema = plan.Schema
 	result.Batches, err = gatherRows(answers, 0, plan.Schema)

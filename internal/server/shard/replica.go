@@ -12,9 +12,9 @@ import (
 )
 
 const (
-	tendEvery = 250 * time.Millisecond
-	pollTime  = time.Second // after which a poll is answered without rows
-	latest    = -1          // in a poll, asks only for the ordinal of the latest row
+	maintainEvery = 250 * time.Millisecond
+	pollTime      = time.Second // after which a poll is answered without rows
+	latest        = -1          // in a poll, asks only for the ordinal of the latest row
 )
 
 // replica is a shard that runs in this process.
@@ -25,9 +25,10 @@ type replica struct {
 	outbox *outbox
 }
 
-// tend has the owner merge the shard's rows, and finish a step whose author may have died.
-func (r *replica) tend(ctx context.Context) {
-	for tick := time.Tick(tendEvery); ; {
+// maintain has the owner merge the shard's rows, and finish a broadcast whose author may have died.
+func (r *replica) maintain(ctx context.Context) {
+	tick := time.Tick(maintainEvery)
+	for {
 		var err error
 		select {
 		case <-ctx.Done():
@@ -36,14 +37,15 @@ func (r *replica) tend(ctx context.Context) {
 			return
 		case <-r.outbox.filled:
 		case <-tick:
-			if r.outbox.trim(); r.Leads() {
-				err = r.settle(ctx, 0)
+			r.outbox.trim()
+			if r.Leads() {
+				err = r.followMain(ctx, 0)
 			}
 		}
 		if err == nil && r.Leads() {
 			err = r.outbox.drain(ctx)
 		}
-		if err != nil && !isPassing(err) && ctx.Err() == nil {
+		if err != nil && !isTransient(err) && ctx.Err() == nil {
 			r.warn(err)
 		}
 	}
@@ -59,8 +61,8 @@ func (r *replica) serve(ctx context.Context, q request) (answer, error) {
 	switch q.op {
 	case insertOp:
 		return r.insert(ctx, q.entry)
-	case settleOp:
-		return answer{}, r.settle(ctx, q.number)
+	case followOp:
+		return answer{}, r.followMain(ctx, q.number)
 	case drainOp:
 		if err := r.Sync(ctx); err != nil {
 			return answer{}, err
@@ -71,10 +73,7 @@ func (r *replica) serve(ctx context.Context, q request) (answer, error) {
 	case pollOp:
 		return r.poll(ctx, q.names[0], q.number)
 	case onceOp:
-		notices := r.catchUp(ctx)
-		result, err := r.Once(ctx, q.entry.Statement.(*sql.StreamQuery), q.entry.Params, int(q.number))
-		return answer{number: result.Count, rows: [][]*column.Batch{result.Batches},
-			notices: append(notices, result.Notices...)}, err
+		return r.once(ctx, q.entry, int(q.number))
 	case operatorsOp:
 		return r.describe()
 	}
@@ -87,10 +86,20 @@ func (r *replica) insert(ctx context.Context, entry engine.Entry) (answer, error
 	}
 	result, err := r.Submit(entry)
 	if errors.Is(err, engine.ErrOutOfTurn) {
-		at, note := r.Lane(entry.Turns[0].Lane)
+		at, note := r.Counter(entry.Turns[0].Counter)
 		return answer{outOfTurn: true, number: at, text: note}, nil
 	}
 	return answer{notices: result.Notices}, err
+}
+
+func (r *replica) once(ctx context.Context, entry engine.Entry, maxBytes int) (answer, error) {
+	query, ok := entry.Statement.(*sql.StreamQuery)
+	if !ok {
+		return answer{}, errUnknownRequest
+	}
+	notices := r.catchUp(ctx)
+	result, err := r.Once(ctx, query, entry.Params, maxBytes)
+	return answer{number: result.Count, rows: [][]*column.Batch{result.Batches}, notices: append(notices, result.Notices...)}, err
 }
 
 // catchUp comes before a read, which goes ahead even if the shard may be behind.
@@ -121,14 +130,17 @@ func (r *replica) poll(ctx context.Context, stream string, after int64) (answer,
 		return answer{}, err
 	}
 	defer stop()
-	for timeout := time.After(pollTime); ; {
+	timeout := time.After(pollTime)
+	for {
 		view, err := r.View(stream)
 		if err != nil {
 			return answer{}, err
 		}
-		if carried := view.Carried[0]; after == latest {
+		carried := view.Carried[0]
+		if after == latest {
 			return answer{number: carried, rows: [][]*column.Batch{nil}}, nil
-		} else if carried > after {
+		}
+		if carried > after {
 			rows, err := lastRows(view.Rows[0], int(carried-after), stream)
 			return answer{number: carried, now: view.Now, rows: [][]*column.Batch{rows}}, err
 		}

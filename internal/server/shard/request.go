@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// patience is how long a request is tried again. It outlasts an election and the move of a shard.
-	patience   = 20 * time.Second
+	// retryTime is how long a request is tried again. It outlasts an election and the move of a shard.
+	retryTime  = 20 * time.Second
 	retryPause = 100 * time.Millisecond
 )
 
@@ -22,7 +22,7 @@ type op int64
 
 const (
 	insertOp     op = iota // submit entry
-	settleOp               // take the main engine's steps up to number
+	followOp               // follow the main engine's broadcasts up to number
 	drainOp                // send the main engine all rows so far
 	viewOp                 // read the streams in names
 	pollOp                 // wait for the rows of a stream after the ordinal in number
@@ -31,6 +31,7 @@ const (
 	checkpointOp           // write a checkpoint
 )
 
+// request is what one process asks of a shard. Its op says which fields count.
 type request struct {
 	op     op
 	entry  engine.Entry
@@ -39,7 +40,7 @@ type request struct {
 }
 
 type answer struct {
-	number    int64 // of rows, or an ordinal, or where a lane stands
+	number    int64 // of rows, or an ordinal, or where a counter stands
 	text      string
 	outOfTurn bool
 	now       int64
@@ -49,15 +50,16 @@ type answer struct {
 
 var errNotHere = sql.Errorf(sql.Pos{}, sql.ConnectionFailure, "the shard is moving, or has no leader")
 
-// isPassing reports whether another attempt may succeed.
-func isPassing(err error) bool {
+// isTransient reports whether another attempt may succeed.
+func isTransient(err error) bool {
 	e, ok := errors.AsType[*sql.Error](err)
 	return ok && (e.Code == sql.ConnectionFailure || e.Code == sql.AdminShutdown)
 }
 
 // ask has a shard answer a request, here if it can. Every request may be repeated.
 func (s *Set) ask(ctx context.Context, index int, q request) (answer, error) {
-	for deadline := time.Now().Add(patience); ; {
+	deadline := time.Now().Add(retryTime)
+	for {
 		a, err := s.serve(ctx, index, q)
 		if s.config.Network == nil {
 			return a, err
@@ -65,7 +67,7 @@ func (s *Set) ask(ctx context.Context, index int, q request) (answer, error) {
 		if errors.Is(err, errNotHere) {
 			a, err = s.call(ctx, index, q)
 		}
-		if !isPassing(err) || time.Now().After(deadline) || s.Err() != nil || !s.config.Network.HasQuorum() {
+		if !isTransient(err) || time.Now().After(deadline) || s.Err() != nil || !s.config.Network.HasQuorum() {
 			return a, err
 		}
 		select {
@@ -78,12 +80,12 @@ func (s *Set) ask(ctx context.Context, index int, q request) (answer, error) {
 
 func (s *Set) call(ctx context.Context, index int, q request) (answer, error) {
 	var out column.Encoder
-	if err := q.encode(&out, index); err != nil {
+	if err := s.encodeRequest(&out, index, q); err != nil {
 		return answer{}, err
 	}
 	if q.op != onceOp && q.op != checkpointOp { // an answer can be lost, and these alone may take long
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, patience)
+		ctx, cancel = context.WithTimeout(ctx, retryTime)
 		defer cancel()
 	}
 	data, err := s.config.Network.Call(ctx, index, out.Bytes())
@@ -94,7 +96,8 @@ func (s *Set) call(ctx context.Context, index int, q request) (answer, error) {
 	if in.Bool() {
 		return answer{}, decodeError(in)
 	}
-	return decodeAnswer(in), in.Err()
+	a := decodeAnswer(in)
+	return a, in.Err()
 }
 
 // Serve answers the request of another process.
@@ -108,7 +111,8 @@ func (s *Set) Serve(ctx context.Context, data []byte) []byte {
 		err = errNotHere
 	}
 	var out column.Encoder
-	if out.Bool(err != nil); err != nil {
+	out.Bool(err != nil)
+	if err != nil {
 		encodeError(&out, err)
 	} else {
 		a.encode(&out)
@@ -118,8 +122,8 @@ func (s *Set) Serve(ctx context.Context, data []byte) []byte {
 
 func (s *Set) serve(ctx context.Context, index int, q request) (answer, error) {
 	if q.op == checkpointOp {
-		if host := s.hostOf(index); host != nil && host.Leads() {
-			return answer{}, checkpoint(ctx, host)
+		if h := s.HostOf(index); h != nil && h.Leads() {
+			return checkpoint(ctx, h)
 		}
 	} else if r := s.replicas[index].Load(); r != nil {
 		return r.serve(ctx, q)
@@ -128,13 +132,16 @@ func (s *Set) serve(ctx context.Context, index int, q request) (answer, error) {
 }
 
 // checkpoint first has the leader apply what other nodes have acknowledged.
-func checkpoint(ctx context.Context, leader *host.Host) error {
+func checkpoint(ctx context.Context, leader *host.Host) (answer, error) {
 	if err := leader.Sync(ctx); err != nil {
-		return err
+		return answer{}, err
 	}
 	err := leader.Checkpoint(ctx)
-	if err != nil && !leader.Leads() {
-		return errNotHere
+	switch {
+	case errors.Is(err, host.ErrCheckpointWithheld): // an older node would fail its client's statement for an error
+		return answer{notices: []*sql.Error{host.ErrCheckpointWithheld}}, nil
+	case err != nil && !leader.Leads():
+		return answer{}, errNotHere
 	}
-	return err
+	return answer{}, err
 }

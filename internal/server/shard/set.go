@@ -13,6 +13,7 @@ import (
 	"cmp"
 	"context"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -59,20 +60,20 @@ type Config struct {
 // Set is a host.Service. What it does not do itself concerns only the main engine.
 type Set struct {
 	*host.Host
-	config   Config
-	replicas []atomic.Pointer[replica] // by shard; nil where it does not run here
-	lanes    []chan *lane              // by shard
+	config    Config
+	replicas  []atomic.Pointer[replica] // by shard; nil where it does not run here
+	inserters []chan *inserter          // by shard, those that are free
 
-	stepping sync.Mutex
-	done     atomic.Int64                    // a step that all shards have taken
-	settled  atomic.Pointer[catalog.Catalog] // a catalog of the main engine that all shards have followed
+	broadcasting sync.Mutex                      // held during a broadcast of this process
+	followed     atomic.Int64                    // a broadcast that all shards have followed
+	aligned      atomic.Pointer[catalog.Catalog] // a catalog of the main engine that all shards have followed
 }
 
 // New returns a set in which no shard runs yet. If there are to be any, main has the option Merges.
 func New(main *host.Host, config Config) *Set {
 	s := &Set{Host: main, config: config, replicas: make([]atomic.Pointer[replica], config.Shards)}
 	for range config.Shards {
-		s.lanes = append(s.lanes, newLanes(config.Node))
+		s.inserters = append(s.inserters, newInserters(config.Node))
 	}
 	return s
 }
@@ -82,11 +83,14 @@ func New(main *host.Host, config Config) *Set {
 func (s *Set) Run(ctx context.Context, index int, log host.Log, ready func()) error {
 	r := &replica{set: s, index: index}
 	r.outbox = newOutbox(s.Host, index)
-	options, durability := s.config.Options, s.config.Durability
-	options.Seed, options.Watch = rand.Uint64(), r.outbox.watch
+	options := s.config.Options
+	options.Seed = rand.Uint64()
+	options.Watch = r.outbox.watch
 	options.Retains = func(stream string) bool { return stream != catalog.Rejected }
 	r.Host = host.New(options)
-	if durability.Log = log; log != nil {
+	if log != nil {
+		durability := s.config.Durability
+		durability.Log = log
 		if err := r.Recover(ctx, durability); err != nil {
 			return err
 		}
@@ -95,7 +99,7 @@ func (s *Set) Run(ctx context.Context, index int, log host.Log, ready func()) er
 	s.replicas[index].Store(r)
 	defer s.replicas[index].Store(nil)
 	ready()
-	r.tend(ctx)
+	r.maintain(ctx)
 	return r.Err()
 }
 
@@ -110,7 +114,7 @@ func (s *Set) Unmerged(index int) (rows int64, runs bool) {
 
 // Tick moves the clock of an engine that this process leads.
 func (s *Set) Tick(index int) {
-	if host := s.hostOf(index); host != nil {
+	if host := s.HostOf(index); host != nil {
 		_, _ = host.Submit(engine.Entry{}) // the next leader ticks instead
 	}
 }
@@ -129,7 +133,8 @@ func (s *Set) StopClock() {
 	s.Host.StopClock()
 }
 
-func (s *Set) hostOf(index int) *host.Host {
+// HostOf returns the main engine or a shard, or nil if that does not run here.
+func (s *Set) HostOf(index int) *host.Host {
 	if index == Main {
 		return s.Host
 	}
@@ -153,19 +158,27 @@ func (s *Set) each(do func(index int) error) error {
 // askAll sends one request to every shard.
 func (s *Set) askAll(ctx context.Context, q request) ([]answer, error) {
 	answers := make([]answer, s.config.Shards)
-	return answers, s.each(func(i int) (err error) {
+	err := s.each(func(i int) (err error) {
 		answers[i], err = s.ask(ctx, i, q)
 		return err
 	})
+	return answers, err
 }
 
 // Checkpoint has the leader of each engine write one.
 func (s *Set) Checkpoint(ctx context.Context) error {
-	_, err := s.askAll(ctx, request{op: checkpointOp})
-	if err == nil {
-		_, err = s.ask(ctx, Main, request{op: checkpointOp})
+	answers, err := s.askAll(ctx, request{op: checkpointOp})
+	if err != nil {
+		return err
 	}
-	return err
+	ofMain, err := s.ask(ctx, Main, request{op: checkpointOp})
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(append(answers, ofMain), func(a answer) bool { return len(a.notices) > 0 }) {
+		return host.ErrCheckpointWithheld
+	}
+	return nil
 }
 
 // FillLocal appends the rows of engine.ShardsTable, for a set without a network.

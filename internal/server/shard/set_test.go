@@ -26,16 +26,19 @@ type unreliable struct {
 func (u *unreliable) Call(ctx context.Context, _ int, request []byte) ([]byte, error) {
 	u.mu.Lock()
 	u.old = append(u.old, request)
-	fate, ghost := u.random.IntN(12), u.old[u.random.IntN(len(u.old))]
+	const requestLost, answerLost = 0, 1
+	outcome := u.random.IntN(12)
+	repeated := u.old[u.random.IntN(len(u.old))]
 	u.mu.Unlock()
-	u.other.Serve(ctx, ghost)
-	if fate == 0 {
+	u.other.Serve(ctx, repeated)
+	if outcome == requestLost {
 		return nil, errNotHere
 	}
-	if answer := u.other.Serve(ctx, request); fate != 1 {
-		return answer, nil
+	answer := u.other.Serve(ctx, request)
+	if outcome == answerLost {
+		return nil, errNotHere
 	}
-	return nil, errNotHere
+	return answer, nil
 }
 
 func (*unreliable) HasQuorum() bool { return true }
@@ -92,7 +95,7 @@ func TestLostAndRepeatedRequestsCountOnce(t *testing.T) {
 	expect(t, set, "select count(*) from S; select count(distinct k) from S; select max(n) from Total", "1600 1600 1600")
 }
 
-func TestAnotherFinishesAStep(t *testing.T) {
+func TestAnotherFinishesABroadcast(t *testing.T) {
 	set := remoteSet(t, 2)
 	expect(t, set, counted, "")
 	rows := column.NewBatch(set.Catalog().Relation("S").Schema)
@@ -104,8 +107,8 @@ func TestAnotherFinishesAStep(t *testing.T) {
 		t.Fatal(err)
 	}
 	// Its author has died as soon as the main engine had it.
-	at, _ := set.Lane(stepLane)
-	turn := engine.Turn{Lane: stepLane, From: at, To: at + 1, Note: string(note.Bytes())}
+	at, _ := set.Counter(broadcastCounter)
+	turn := engine.Turn{Counter: broadcastCounter, From: at, To: at + 1, Note: string(note.Bytes())}
 	if _, err := set.Host.Submit(engine.Entry{Turns: []engine.Turn{turn}}); err != nil {
 		t.Fatal(err)
 	}

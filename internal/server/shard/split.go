@@ -14,11 +14,12 @@ func split(rows *column.Batch, key, shards int) []*column.Batch {
 	for row := range rows.Len() {
 		i := 0
 		if key != catalog.NoKey && !rows.Cols[key].IsNull(row) {
-			i = int(hash(&rows.Cols[key], row) >> 32 * uint64(shards) >> 32)
+			i = shardOf(hash(&rows.Cols[key], row), shards)
 		}
 		picked[i] = append(picked[i], int32(row))
 	}
-	pieces, plain := make([]*column.Batch, shards), &column.Batch{Cols: rows.Cols}
+	pieces := make([]*column.Batch, shards)
+	plain := &column.Batch{Cols: rows.Cols}
 	for i := range pieces {
 		pieces[i] = &column.Batch{}
 		pieces[i].ResetLike(plain)
@@ -26,6 +27,9 @@ func split(rows *column.Batch, key, shards int) []*column.Batch {
 	}
 	return pieces
 }
+
+// shardOf scales the high half of a hash to the number of shards.
+func shardOf(hash uint64, shards int) int { return int((hash >> 32) * uint64(shards) >> 32) }
 
 // hash is FNV-1a for a text, and then the finalizer of SplitMix64. Stored state depends on it, so it never changes.
 func hash(keys *column.Vector, row int) (h uint64) {

@@ -5,13 +5,12 @@ import (
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/versions"
 	"github.com/freshet-sql/freshet/sql"
 )
 
-const wireVersion = 1
-
-func (q request) encode(out *column.Encoder, index int) error {
-	out.Int(wireVersion)
+func (s *Set) encodeRequest(out *column.Encoder, index int, q request) error {
+	out.Int(int64(versions.Message.Latest()))
 	out.Int(int64(index))
 	out.Int(int64(q.op))
 	out.Int(q.number)
@@ -19,13 +18,25 @@ func (q request) encode(out *column.Encoder, index int) error {
 	for _, name := range q.names {
 		out.Text(name)
 	}
-	return q.entry.Encode(out)
+	return s.encodeEntry(out, q.entry)
+}
+
+// encodeEntry writes an entry for a shard, so that any process that runs it can read it.
+func (s *Set) encodeEntry(out *column.Encoder, entry engine.Entry) error {
+	entry, err := entry.Within(s.Format())
+	if err != nil {
+		return err
+	}
+	return entry.Encode(out)
 }
 
 func (s *Set) decodeRequest(in *column.Decoder) (index int, q request, err error) {
-	version, index := in.Int(), int(in.Int())
+	if err := versions.Message.Check(versions.Format(in.Int())); err != nil {
+		return 0, q, err
+	}
+	index = int(in.Int())
 	q = request{op: op(in.Int()), number: in.Int()}
-	if version != wireVersion || index >= s.config.Shards || index < 0 && (index != Main || q.op != checkpointOp) {
+	if index >= s.config.Shards || index < 0 && (index != Main || q.op != checkpointOp) {
 		return 0, q, errUnknownRequest
 	}
 	for range in.Count() {

@@ -46,6 +46,9 @@ func (s *Set) Submit(entry engine.Entry) (engine.Result, error) {
 
 // define takes all that may change the catalog or the clock. Rows from before it are merged before it.
 func (s *Set) define(ctx context.Context, entry engine.Entry) (engine.Result, error) {
+	if err := s.checkNoneSetAside(entry); err != nil {
+		return engine.Result{}, err
+	}
 	action, err := s.truncation(entry.Statement)
 	if err == nil {
 		err = s.drain(ctx)
@@ -54,7 +57,7 @@ func (s *Set) define(ctx context.Context, entry engine.Entry) (engine.Result, er
 		return engine.Result{}, err
 	}
 	before := len(s.Catalog().Definitions())
-	result, err := s.step(ctx, entry, action)
+	result, err := s.broadcast(ctx, entry, action)
 	if all := s.Catalog().Definitions(); err == nil && len(all) > before {
 		result.Notices = append(result.Notices, disorderOf(all[len(all)-1])...)
 	}
@@ -84,13 +87,13 @@ func (s *Set) truncation(statement sql.Statement) (*engine.Entry, error) {
 	if names == nil {
 		return nil, nil
 	}
-	own, err := parse("truncate " + strings.Join(names, ", "))
+	own, err := sql.ParseOne("truncate "+strings.Join(names, ", "), sql.Current)
 	return &engine.Entry{Statement: own}, err
 }
 
 // flush goes from upstream to downstream: the shards, what they release, and then the main engine.
 func (s *Set) flush(ctx context.Context, statement *sql.Flush, entry engine.Entry) (engine.Result, error) {
-	_, err := s.step(ctx, engine.Entry{}, &engine.Entry{Statement: statement})
+	_, err := s.broadcast(ctx, engine.Entry{}, &engine.Entry{Statement: statement})
 	if err == nil {
 		err = s.drain(ctx)
 	}
@@ -126,7 +129,8 @@ func fits(schema column.Schema, rows *column.Batch) bool {
 }
 
 func (s *Set) insert(ctx context.Context, entry engine.Entry) (engine.Result, error) {
-	c, parts := s.Catalog(), entry.Rows.Parts
+	c := s.Catalog()
+	parts := entry.Rows.Parts
 	if !slices.ContainsFunc(parts, func(p engine.Part) bool { return isSharded(c.Relation(p.Target), p.Batch) }) {
 		return s.Host.Submit(entry)
 	}
@@ -135,14 +139,14 @@ func (s *Set) insert(ctx context.Context, entry engine.Entry) (engine.Result, er
 	}
 	count := int64(parts[0].Batch.Len())
 	if entry.Position != nil || entry.Turns != nil || entry.Rows.Unreadable != nil {
-		// A source's rows must never be parted from its position, so they travel in a step.
+		// A source's rows must never be parted from its position, so they travel in a broadcast.
 		entry.Rows = &engine.Rows{Unreadable: entry.Rows.Unreadable}
-		result, err := s.step(ctx, entry, &engine.Entry{Rows: &engine.Rows{Parts: parts}})
+		result, err := s.broadcast(ctx, entry, &engine.Entry{Rows: &engine.Rows{Parts: parts}})
 		result.Count = count
 		return result, err
 	}
-	if s.settled.Load() != c {
-		if _, err := s.settle(ctx); err != nil {
+	if s.aligned.Load() != c {
+		if _, err := s.alignShards(ctx); err != nil {
 			return engine.Result{}, err
 		}
 	}
@@ -152,7 +156,8 @@ func (s *Set) insert(ctx context.Context, entry engine.Entry) (engine.Result, er
 
 // spread sends each shard its rows.
 func (s *Set) spread(ctx context.Context, target *catalog.Relation, rows *column.Batch) ([]*sql.Error, error) {
-	pieces, notices := split(rows, target.Shard.Key, s.config.Shards), make([][]*sql.Error, s.config.Shards)
+	pieces := split(rows, target.Shard.Key, s.config.Shards)
+	notices := make([][]*sql.Error, s.config.Shards)
 	err := s.each(func(i int) (err error) {
 		if pieces[i].Len() > 0 {
 			notices[i], err = s.send(ctx, i,
@@ -160,24 +165,24 @@ func (s *Set) spread(ctx context.Context, target *catalog.Relation, rows *column
 		}
 		return err
 	})
-	if e, ok := errors.AsType[*sql.Error](err); ok && (isPassing(e) || e.Code == sql.DiskFull || e.Code == sql.IOError) {
+	if e, ok := errors.AsType[*sql.Error](err); ok && (isTransient(e) || e.Code == sql.DiskFull || e.Code == sql.IOError) {
 		err = sql.Errorf(sql.Pos{}, e.Code, "each shard may or may not have taken its rows: %s", e.Message).WithHint("%s", e.Hint)
 	}
 	return slices.Concat(notices...), err
 }
 
-// lane is one of this process's lanes in a shard. It has one insert under way at a time.
-type lane struct {
-	name string
-	at   int64 // where it is thought to stand
+// inserter is one of this process's counters in a shard. It has one insert under way at a time.
+type inserter struct {
+	counter string
+	at      int64 // where the counter is thought to stand
 }
 
-func newLanes(node string) chan *lane {
-	lanes := make(chan *lane, maxInserts)
+func newInserters(node string) chan *inserter {
+	free := make(chan *inserter, maxInserts)
 	for i := range maxInserts {
-		lanes <- &lane{name: fmt.Sprint("insert ", node, " ", i)}
+		free <- &inserter{counter: fmt.Sprint("insert ", node, " ", i)}
 	}
-	return lanes
+	return free
 }
 
 // send has a shard take rows once, even if the replica that got them dies without an answer.
@@ -186,19 +191,21 @@ func (s *Set) send(ctx context.Context, index int, entry engine.Entry) ([]*sql.E
 		a, err := s.ask(ctx, index, request{op: insertOp, entry: entry})
 		return a.notices, err
 	}
-	l, token := <-s.lanes[index], rand.Text()
-	defer func() { s.lanes[index] <- l }()
+	in := <-s.inserters[index]
+	defer func() { s.inserters[index] <- in }()
+	token := rand.Text()
 	for {
-		entry.Turns = []engine.Turn{{Lane: l.name, From: l.at, To: l.at + 1, Note: token}}
+		entry.Turns = []engine.Turn{{Counter: in.counter, From: in.at, To: in.at + 1, Note: token}}
 		a, err := s.ask(ctx, index, request{op: insertOp, entry: entry})
 		if err != nil {
 			return nil, err
 		}
 		if !a.outOfTurn {
-			l.at++
+			in.at++
 			return a.notices, nil
 		}
-		if l.at = a.number; a.text == token {
+		in.at = a.number
+		if a.text == token { // an earlier attempt has taken the turn, and its answer was lost
 			return nil, nil
 		}
 	}

@@ -19,6 +19,7 @@ import (
 // jobs has state in the main engine and on the shards, from which every row that was written can be told.
 const jobs = `
 define stream Plain (n long);
+define table Notes (n long);
 @shard(by = account) define stream Keyed (n long, account long);
 from Plain select count() as seen, sum(n) as total insert into PlainTotals;
 from Plain#window.length(3) select n insert expired events into Expired;
@@ -33,6 +34,9 @@ var agreements = []string{
 	"select (select sum(total) from (select max(total) as total from KeyedTotals group by account) as latest) = (select sum(n) from Keyed)",
 	"select (select max(seen) from Merged) = (select count(*) from Keyed)",
 }
+
+// newFeature is a write whose text the release cannot parse, so that it would stop at it in the log.
+const newFeature = "update Notes set n = (select max(n) from Notes for update)"
 
 const (
 	patience = 2 * time.Minute
@@ -51,9 +55,14 @@ func TestCluster(t *testing.T) {
 
 	c.replace(a, syscall.SIGTERM, *newBinary)
 	c.replace(b, os.Kill, *newBinary)
+	c.refusesNewFeature(a)
 	// The release has to read all that the new nodes have written, also when it must fetch their checkpoint.
 	c.replace(last, os.Kill, *oldBinary)
 	c.replace(last, syscall.SIGTERM, *newBinary)
+	for _, n := range c.nodes {
+		c.await(n, newFeature, "")
+	}
+	c.settle()
 	stopWriters()
 	c.audit()
 
@@ -159,6 +168,14 @@ func (c *cluster) settle() {
 		c.awaitWrites(n)
 		c.await(n, "checkpoint", "")
 	}
+}
+
+// refusesNewFeature checks that a new node still takes definitions, but nothing that the release lacks.
+func (c *cluster) refusesNewFeature(n *node) {
+	if _, err := n.ask(c.t.Context(), newFeature); err == nil || !strings.Contains(err.Error(), "until every node") {
+		c.t.Errorf("a new feature beside an old node gives %v", err)
+	}
+	c.await(n, "from Keyed[n > 0] insert into Positive; flush; select 1", "1")
 }
 
 func (c *cluster) awaitCopies() {

@@ -1,0 +1,95 @@
+package engine
+
+import (
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/runtime/versions"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// Upgrade is the part of an entry that moves a log to a later format.
+//
+// A log of one process takes one step, Switch. The replicas of a shared log may have
+// drifted apart while they ran different versions, so they take two: all stop at a Pause,
+// and go on from the state in the Resume that follows it. Those two are the host's work.
+type Upgrade struct {
+	To    versions.Format
+	Step  UpgradeStep
+	State string // of a Resume: what Save wrote on the leader at the Pause
+}
+
+// UpgradeStep says what an Upgrade does. The numbers are stored.
+type UpgradeStep int64
+
+// The steps.
+const (
+	Switch UpgradeStep = iota
+	Pause
+	Resume
+)
+
+// formatCounter is the counter that stands at the format of the log, once that is beyond the first.
+const formatCounter = "format"
+
+// Format returns the latest format that all readers of the engine's log are known to read.
+func (e *Engine) Format() versions.Format {
+	at, _ := e.Counter(formatCounter)
+	return max(versions.Format(at), versions.Format1)
+}
+
+func (e *Engine) upgrade(u *Upgrade) {
+	if u.Step == Switch && u.To > e.Format() {
+		e.setCounter(formatCounter, int64(u.To), "")
+	}
+}
+
+// format returns the first format that can hold the entry, which is the one that Encode writes.
+// Whatever is added to Entry needs a line here.
+func (entry Entry) format() versions.Format {
+	format := versions.Format1
+	if entry.Statement != nil {
+		format = max(versions.Holding(entry.Statement.Position().Level()), firstFormatOf(entry.Statement))
+	}
+	if entry.Snapshot != nil && entry.Snapshot.State != "" {
+		ofState := column.NewDecoder([]byte(entry.Snapshot.State)).Int()
+		format = max(format, min(versions.Format(ofState), versions.Current)) // loading refuses a later one
+	}
+	if entry.planned != nil {
+		format = max(format, versions.Format2)
+	}
+	if entry.Upgrade != nil {
+		format = max(format, entry.Upgrade.To)
+	}
+	return format
+}
+
+// firstFormatOf returns the first format whose readers know a kind of statement.
+func firstFormatOf(statement sql.Statement) versions.Format {
+	switch statement.(type) {
+	case *sql.App, *sql.DefineStream, *sql.DefineTable, *sql.DefineWindow, *sql.DefineTrigger, *sql.DefineFunction,
+		*sql.DefineAggregation, *sql.Partition, *sql.StreamQuery, *sql.Insert, *sql.Update, *sql.Delete,
+		*sql.Drop, *sql.Truncate, *sql.Flush, *sql.AdvanceClock:
+		return versions.Format1
+	}
+	return versions.Format2
+}
+
+// Within returns the entry as the readers of some format understand it: its statement
+// is read again at their level of the language. It refuses what they would not understand.
+func (entry Entry) Within(format versions.Format) (Entry, error) {
+	if format >= versions.Current {
+		return entry, nil
+	}
+	var pos sql.Pos
+	if s := entry.Statement; s != nil && s.Position().Level() > format.Level() {
+		pos = s.Position()
+		older, err := sql.ParseOne(s.Text(), format.Level())
+		if err != nil {
+			return Entry{}, err
+		}
+		entry.Statement = older
+	}
+	if entry.format() > format {
+		return Entry{}, sql.NotYet(pos, "this statement")
+	}
+	return entry, nil
+}

@@ -1,0 +1,111 @@
+package host
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+var errOvertaken = sql.Errorf(sql.Pos{}, sql.ConnectionFailure,
+	"the engine fell behind its log, so the statement may or may not have taken effect")
+
+// DecodeRecord returns the entry in a record of a log.
+func DecodeRecord(record []byte) (engine.Entry, error) {
+	in := column.NewDecoder(record)
+	in.Word() // the writer
+	in.Word() // its ticket
+	return engine.DecodeEntry(in)
+}
+
+// Apply implements Replica. The entries of this host need no decoding.
+func (j *journal) Apply(index uint64, record []byte) error {
+	if j.pause != nil {
+		return j.hold(index, record)
+	}
+	if s := j.claimOwn(record); s != nil {
+		s.result, s.err = j.apply(index, s.entry)
+		s.done <- struct{}{}
+		return nil
+	}
+	entry, err := DecodeRecord(record)
+	if err != nil {
+		return err
+	}
+	_, err = j.apply(index, entry)
+	if _, broken := errors.AsType[*engine.BrokenError](err); broken {
+		return err
+	}
+	return nil // any other failure was also that of whoever submitted it
+}
+
+// claimOwn returns the submission that waits for a record, if there is one.
+func (j *journal) claimOwn(record []byte) *submission {
+	in := column.NewDecoder(record)
+	writer := in.Word()
+	ticket := in.Word()
+	if writer != j.writer {
+		return nil
+	}
+	return j.claim(ticket)
+}
+
+func (j *journal) apply(index uint64, entry engine.Entry) (engine.Result, error) {
+	h := j.host
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	j.applied = index
+	j.unsaved += max(entry.Rows.Count(), 1)
+	if j.CheckpointRows > 0 && j.unsaved >= j.CheckpointRows {
+		j.requestCheckpoint()
+	}
+	if u := entry.Upgrade; u != nil && u.Step == engine.Pause && u.To > h.engine.Format() {
+		j.beginPause()
+	}
+	return h.apply(entry)
+}
+
+// Restore implements Replica.
+func (j *journal) Restore(index uint64, state []byte) error {
+	j.abandon(errOvertaken)
+	if len(state) == 0 {
+		state = j.emptyState()
+	}
+	h := j.host
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	j.endPause()
+	if err := h.engine.Restore(column.NewDecoder(state)); err != nil {
+		return err
+	}
+	j.applied = index
+	j.unsaved = 0
+	j.saved.Store(index)
+	h.publish()
+	return nil
+}
+
+// emptyState returns that of an engine before its first entry.
+func (j *journal) emptyState() []byte {
+	var state column.Encoder
+	empty := engine.New(engine.Options{ManualClock: j.fresh.ManualClock, Start: j.fresh.Start, Seed: j.fresh.Seed})
+	empty.Save(&state)
+	return state.Bytes()
+}
+
+// CaughtUp implements Replica.
+func (j *journal) CaughtUp() {
+	h := j.host
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.replaying {
+		h.replaying = false
+		for _, broken := range h.engine.SetAside() {
+			j.warn(fmt.Errorf("%s is set aside, with its state, and does not run: %w", broken.Name, broken))
+		}
+		h.publish()
+		close(j.ready)
+	}
+}
