@@ -1,7 +1,9 @@
 package calendar
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"strconv"
 	"strings"
 	"unicode"
@@ -21,15 +23,23 @@ const (
 // ErrDateOrder is the error for a date that is another day in another order.
 var ErrDateOrder = errors.New("the order of day, month and year is not known")
 
+// ErrAbbreviation is wrapped by the error for a time that ends in one that its zone does not have.
+var ErrAbbreviation = errors.New("an abbreviation, which does not tell its zone")
+
 var (
 	errDateTime  = errors.New("write it as 2024-03-31 or 2024-03-31 09:30:00.250+01:00")
 	errTimeOfDay = errors.New("write it as 09:30 or 09:30:00.250")
 )
 
-// ParseDateTime reads a date with an optional time and offset, as ISO 8601 has it or
+// ParseDateTime reads a date with an optional time and zone, as ISO 8601 has it or
 // as people write it: "Mar 4, 2024 9:30 PM", 04.03.2024, 20240304T093000. The order
 // counts only where neither a month's name nor a leading year of four digits shows it.
 func ParseDateTime(text string, order DateOrder) (DateTime, error) {
+	return ParseDateTimeIn(text, order, Zone{})
+}
+
+// ParseDateTimeIn is ParseDateTime for a text that may end in an abbreviation of a zone, such as EST.
+func ParseDateTimeIn(text string, order DateOrder, zone Zone) (DateTime, error) {
 	if parsed, ok := ParseISO(text); ok {
 		return parsed, nil
 	}
@@ -52,12 +62,18 @@ func ParseDateTime(text string, order DateOrder) (DateTime, error) {
 	if err != nil || clock == "" {
 		return DateTime{Wall: midnight}, err
 	}
-	parsed, ok := parseClock(clock)
+	timeOfDay, written, ok := parseClock(clock)
 	if !ok {
 		return DateTime{}, errDateTime
 	}
-	parsed.Wall += midnight
-	return parsed, nil
+	parsed, ok := withZone(midnight+timeOfDay, written, zone)
+	switch {
+	case ok:
+		return parsed, nil
+	case isAbbreviation(written):
+		return DateTime{}, fmt.Errorf("%s is %w", written, ErrAbbreviation)
+	}
+	return DateTime{}, errDateTime
 }
 
 // ParseTimeOfDay reads a time such as 09:30:00.25 or 9:30 PM, or takes it from an ISO
@@ -66,19 +82,46 @@ func ParseTimeOfDay(text string) (int64, error) {
 	if parsed, ok := ParseISO(text); ok {
 		return SinceMidnight(parsed.Wall), nil
 	}
-	parsed, ok := parseClock(text)
-	if !ok {
+	timeOfDay, zone, ok := parseClock(text)
+	if _, isOffset := ParseOffset(zone); !ok || zone != "" && !isOffset {
 		return 0, errTimeOfDay
 	}
-	return parsed.Wall, nil
+	return timeOfDay, nil
 }
 
-// parseClock reads a time of day with an optional offset.
-func parseClock(text string) (DateTime, bool) {
+// parseClock reads a time of day, and returns the text after it, which may be its zone.
+func parseClock(text string) (timeOfDay int64, zone string, ok bool) {
 	s := scanner{rest: twentyFourHours(text)}
-	wall := s.timeOfDay()
-	offset, hasOffset := s.offset()
-	return DateTime{wall, offset, hasOffset}, s.done()
+	timeOfDay = s.timeOfDay()
+	return timeOfDay, strings.TrimPrefix(s.rest, " "), !s.bad
+}
+
+// withZone joins a wall time and the zone that was written after it: none, an offset, a name,
+// or an abbreviation of the home zone. After an offset, a name or an abbreviation adds nothing.
+func withZone(wall int64, written string, home Zone) (DateTime, bool) {
+	if written == "" {
+		return DateTime{Wall: wall}, true
+	}
+	if name, inBrackets := strings.CutSuffix(written, "]"); inBrackets { // +01:00[Europe/Berlin]
+		offset, name, _ := strings.Cut(name, "[")
+		written = cmp.Or(offset, name)
+	}
+	if offset, abbreviation, _ := strings.Cut(written, " "); isAbbreviation(abbreviation) && strings.IndexAny(offset, "+-") == 0 {
+		written = offset
+	}
+	if offset, ok := ParseOffset(written); ok {
+		return DateTime{wall, offset, true}, true
+	}
+	if !strings.Contains(written, "/") {
+		offset, ok := home.offsetCalled(written, wall)
+		return DateTime{wall, offset, true}, ok
+	}
+	zone, err := ParseZone(written)
+	return DateTime{wall, wall - zone.Instant(wall), true}, err == nil
+}
+
+func isAbbreviation(text string) bool {
+	return len(text) >= 3 && len(text) <= 5 && strings.TrimFunc(text, unicode.IsUpper) == ""
 }
 
 // cutClock splits text before its time of day.
@@ -101,7 +144,7 @@ func cutClock(text string) (date, clock string) {
 // the clock without a year that stood after it.
 func dateParts(date, clock string) ([]string, string) {
 	parts := strings.FieldsFunc(date, func(r rune) bool { return strings.ContainsRune("/-., ", r) })
-	if len(parts) > 0 && nameIndex(weekdays, parts[0]) > 0 {
+	if len(parts) > 0 && nameIndex(dayNames, parts[0]) > 0 {
 		parts = parts[1:]
 	}
 	if space := strings.LastIndexByte(clock, ' '); len(parts) == 2 && space > 0 { // Mon Mar 4 09:30:00 2024
@@ -118,9 +161,9 @@ func arrange(parts [3]string, order DateOrder) (int64, error) {
 	switch {
 	case len(parts[0]) == len("2006") && allDigits(parts[0]):
 		order = YearFirst
-	case nameIndex(months, parts[0]) > 0:
+	case nameIndex(monthNames, parts[0]) > 0:
 		order = MonthFirst
-	case nameIndex(months, parts[1]) > 0 && order != YearFirst:
+	case nameIndex(monthNames, parts[1]) > 0 && order != YearFirst:
 		order = DayFirst
 	}
 	var found bool
@@ -160,7 +203,7 @@ func midnightOfParts(yearText, monthText, dayText string) (int64, bool) {
 	case len(yearText) == len("06"):
 		year = fullYear(year)
 	}
-	month := int64(nameIndex(months, monthText))
+	month := int64(nameIndex(monthNames, monthText))
 	if month == 0 {
 		month = number(monthText, 2)
 	}
@@ -188,18 +231,15 @@ func number(text string, most int) int64 {
 	return n
 }
 
-func allDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
+func allDigits(text string) bool { return text != "" && strings.Trim(text, decimalDigits) == "" }
 
-var (
-	months   = strings.Fields("january february march april may june july august september october november december")
-	weekdays = strings.Fields("monday tuesday wednesday thursday friday saturday sunday")
-)
+const decimalDigits = "0123456789"
 
-// nameIndex returns the place, from 1, of the name that word abbreviates, or 0.
+// nameIndex returns the place of the name that word abbreviates, or 0.
 func nameIndex(names []string, word string) int {
 	for i, name := range names {
 		if len(word) >= 3 && len(word) <= len(name) && strings.EqualFold(word, name[:len(word)]) {
-			return i + 1
+			return i
 		}
 	}
 	return 0
@@ -209,6 +249,9 @@ func nameIndex(names []string, word string) int {
 func twentyFourHours(clock string) string {
 	at := strings.IndexAny(clock, "AaPp")
 	if at < 0 || !strings.EqualFold(clock[at+1:min(at+2, len(clock))], "m") {
+		return clock
+	}
+	if strings.Contains(clock[at:], "/") && isLetter(clock[at+2]) { // America/Lima
 		return clock
 	}
 	hours, rest, _ := strings.Cut(strings.TrimSpace(clock[:at]), ":")

@@ -50,6 +50,22 @@ func TestADateNeedsItsOrderOnlyIfThatMatters(t *testing.T) {
 	}
 }
 
+func TestATimeMayEndInItsZone(t *testing.T) {
+	home := mustZone(t, "America/New_York")
+	for text, want := range map[string]string{
+		"2024-03-25 09:30:00 Asia/Tokyo": "2024-03-25 00:30", "2024-03-25 12:30 America/Lima": "2024-03-25 17:30",
+		"3/25/2024 12:30 AM America/Lima": "2024-03-25 05:30", "2024-03-25T09:30+01:00[Europe/Berlin]": "2024-03-25 08:30",
+		"2024-11-03 01:30 EDT": "2024-11-03 05:30", "2024-11-03 01:30 EST": "2024-11-03 06:30", "2024-07-01 09:00 EST": "2024-07-01 14:00",
+		"Mon Mar 25 09:30:00 EDT 2024": "2024-03-25 13:30", "2024-03-25 09:30:00 +0100 CET": "2024-03-25 08:30",
+		"2024-03-25 09:30 CET": "", "2024-03-25 09:30 Mars/Olympus": "", "2024-03-25 09:30 +01 x": "",
+	} {
+		got, err := ParseDateTimeIn(text, UnknownOrder, home)
+		if (err != nil) != (want == "") || err == nil && got.In(home) != at(t, want) {
+			t.Errorf("%s is read as %s, %v", text, show(got.In(home)), err)
+		}
+	}
+}
+
 // The results are those of PostgreSQL 15, for the texts that it takes.
 var spanTexts = map[string]string{
 	"1 hour 30 min": "01:30:00", "90": "00:01:30", "1.5 months": "1 mon 15 days", "@ 2 days 03:00 ago": "-2 days -03:00:00",

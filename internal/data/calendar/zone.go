@@ -103,21 +103,37 @@ func (z Zone) Abbreviation(instant int64) string {
 	return name
 }
 
+// offsetCalled returns the offset that the zone calls by an abbreviation, in the year around a wall time.
+func (z Zone) offsetCalled(abbreviation string, wall int64) (int64, bool) {
+	for _, days := range [...]int64{1, -1, 122, -122, 183} {
+		if near := wall + days*Day; strings.EqualFold(z.Abbreviation(near), abbreviation) {
+			return z.Offset(near), true
+		}
+	}
+	return 0, false
+}
+
 // Wall returns what the zone's clocks show at an instant.
 func (z Zone) Wall(instant int64) int64 { return instant + z.Offset(instant) }
 
 // Instant returns when the zone's clocks show a wall time. If they show it twice,
 // that is the second time. If they skip it, it is when they would have shown it.
 func (z Zone) Instant(wall int64) int64 {
+	instant, _ := z.Resolve(wall)
+	return instant
+}
+
+// Resolve is Instant, and also reports whether the clocks show the wall time twice.
+func (z Zone) Resolve(wall int64) (instant int64, repeated bool) {
 	if z.rules == nil {
-		return wall - z.offset
+		return wall - z.offset, false
 	}
 	// No offset is as much as a day, and no zone changes it twice in two days.
-	withLaterOffset := wall - z.Offset(wall+Day)
-	if z.Wall(withLaterOffset) == wall {
-		return withLaterOffset
+	withEarlierOffset, withLaterOffset := wall-z.Offset(wall-Day), wall-z.Offset(wall+Day)
+	if withEarlierOffset == withLaterOffset || z.Wall(withLaterOffset) != wall {
+		return withEarlierOffset, false
 	}
-	return wall - z.Offset(wall-Day)
+	return withLaterOffset, z.Wall(withEarlierOffset) == wall
 }
 
 // lastChange returns when the offset that holds at an instant began. There must have been an earlier one.

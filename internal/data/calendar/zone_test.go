@@ -9,9 +9,10 @@ func TestWallTimesConvertAsInPostgreSQL(t *testing.T) {
 	from, to := at(t, "2011-01-01"), at(t, "2012-02-01")
 	for _, name := range testZones {
 		zone := mustZone(t, name)
-		lastShown := map[int64]int64{}
+		lastShown, timesShown := map[int64]int64{}, map[int64]int{}
 		for instant := from - Day; instant < to+Day; instant += step {
 			lastShown[zone.Wall(instant)] = instant
+			timesShown[zone.Wall(instant)]++
 		}
 		var want int64
 		for wall := from; wall < to; wall += step {
@@ -19,7 +20,7 @@ func TestWallTimesConvertAsInPostgreSQL(t *testing.T) {
 			if instant, shown := lastShown[wall]; shown {
 				want = instant
 			}
-			if got := zone.Instant(wall); got != want {
+			if got, repeated := zone.Resolve(wall); got != want || repeated != (timesShown[wall] == 2) {
 				t.Fatalf("%s in %s is %s, want %s", AppendWall(nil, wall, ' '), name, show(got), show(want))
 			}
 		}

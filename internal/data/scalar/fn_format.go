@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
@@ -54,29 +53,6 @@ func formatFunctions() []*function {
 			"str:fillTemplate('{{1}} at {{2}}', 'A', 5)", "A at 5",
 			builder(of(column.String, anyType), fillNumbered).repeated()),
 	}
-}
-
-func hasOffset(item layoutItem) bool { return item.part == offsetPart }
-
-func formatIn(t timestamp, l javaLayout, zone calendar.Zone) (string, error) {
-	if t.wall(zone) != t && slices.ContainsFunc(l, hasOffset) {
-		fixed := time.FixedZone(zone.Abbreviation(int64(t)), int(zone.Offset(int64(t))/calendar.Second))
-		l = slices.Clone(l)
-		for i, item := range l {
-			if hasOffset(item) {
-				l[i].text = t.utc().In(fixed).Format(map[string]string{"Z": "Z07:00", "+0000": "-0700", "UTC": "MST"}[item.text])
-			}
-		}
-	}
-	return layout(l).format(t.wall(zone))
-}
-
-func parseIn(text string, l javaLayout, zone calendar.Zone) (timestamp, error) {
-	t, err := layout(l).parse(text)
-	if slices.ContainsFunc(l, hasOffset) {
-		return t, err
-	}
-	return t.fromWall(zone), err
 }
 
 func fixed(x float64, digits int64) string {

@@ -108,3 +108,5 @@ func (p picture) layWhole(digits string) (text string, fits bool) {
 	}
 	return string(places[first:]), true
 }
+
+const decimalDigits = "0123456789"
