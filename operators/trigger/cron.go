@@ -31,10 +31,14 @@ func ParseCron(text *sql.Literal) (Cron, error) {
 	if len(fields) != 6 && len(fields) != 7 {
 		return "", fail("it needs 6 or 7 fields, and has " + strconv.Itoa(len(fields)))
 	}
-	var ok bool
-	if fields[5], ok = unixWeekdays(fields[5]); !ok {
+	for i := range fields {
+		fields[i] = cronFields[i].boundSteps(fields[i])
+	}
+	weekdays, ok := unixWeekdays(fields[5])
+	if !ok {
 		return "", fail("weekdays run from 1, Sunday, to 7")
 	}
+	fields[5] = weekdays
 	if len(fields) == 7 && fields[6] == "*" {
 		fields = fields[:6]
 	}
