@@ -15,10 +15,10 @@ const bytesPrefix = `\x`
 func bytesFunctions() []*function {
 	return []*function{
 		def("decode(s, format)", `The bytes that s gives in 'base64' or 'hex', as a text of \x and hexadecimal digits.`,
-			"decode('AWf/', 'base64')", `\x0167ff`, try2(decodeBytes)),
+			"decode('AWf/', 'base64')", `\x0167ff`, try2(decodeBytes)).since(sql.Level2),
 		def("encode(bytes, format)", "The bytes of decode, or of any other text, in 'base64' or 'hex'.",
-			"encode(decode('AWf/', 'base64'), 'hex')", "0167ff", try2(encodeBytes)),
-		def("get_byte(bytes, n)", "Byte number n, counted from 0.", "get_byte(decode('AWf/', 'base64'), 2)", "255", try2(byteAt)),
+			"encode(decode('AWf/', 'base64'), 'hex')", "0167ff", try2(encodeBytes)).since(sql.Level2),
+		def("get_byte(bytes, n)", "Byte number n, counted from 0.", "get_byte(decode('AWf/', 'base64'), 2)", "255", try2(byteAt)).since(sql.Level2),
 	}
 }
 

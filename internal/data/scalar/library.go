@@ -32,6 +32,7 @@ type function struct {
 	overloads    []*overload
 	rewrite      rewrite // takes the calls with fewest to most arguments
 	fewest, most int
+	level        sql.Level // of the language that first had it; 0 for the first
 }
 
 const many = math.MaxInt
@@ -51,6 +52,11 @@ func operator(name string, overloads ...*overload) *function {
 
 func (f *function) also(aliases ...string) *function {
 	f.Aliases = aliases
+	return f
+}
+
+func (f *function) since(level sql.Level) *function {
+	f.level = level
 	return f
 }
 
@@ -167,6 +173,7 @@ func groups() []group {
 		{"Intervals", intervalFunctions},
 		{"Times as text, for Siddhi apps", siddhiTimeFunctions},
 		{"Hashes, encodings and addresses", encodingFunctions},
+		{"Bytes", bytesFunctions},
 		{"Distributions", statisticsFunctions},
 		{"Arrays of numbers", vectorFunctions},
 		{"Finance", financeFunctions},

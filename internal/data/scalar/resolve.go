@@ -28,6 +28,8 @@ func (b *Binder) builtin(pos sql.Pos, name string, args ...*Expr) (*Expr, error)
 	switch {
 	case f == nil:
 		return nil, unknownFunction(pos, name)
+	case pos.Level() < f.level:
+		return nil, sql.NotYet(pos, "the function "+f.Name)
 	case f.rewrite != nil && len(args) >= f.fewest && len(args) <= f.most:
 		return f.rewrite(b, pos, args)
 	}
