@@ -26,6 +26,7 @@ type Extension struct {
 
 	MinArgs, MaxArgs int
 	// Plan reads the arguments of one call, and returns the function that makes its processors.
+	// It may be run several times for one call, and must then do the same each time.
 	Plan func(Call) func(Stream) Processor
 }
 
@@ -101,6 +102,10 @@ type Holder interface {
 
 // Slack is a Processor that waits for late rows, as freshet.operators shows in its column k.
 type Slack interface{ Slack() time.Duration }
+
+// Sized is a Processor that tells how much memory it keeps, apart from its rows. That is then
+// part of state_bytes in freshet.operators.
+type Sized interface{ Bytes() int }
 
 // Reason says why a row was rejected.
 type Reason string

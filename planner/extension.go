@@ -35,11 +35,12 @@ func (b *builder) streamFunction(r rows, step sql.Step) (rows, error) {
 	for i := range r.fields {
 		c.values = append(c.values, r.column(i))
 	}
-	processors := x.Plan(c)
+	spec := extension.Plan(x, c)
 	if c.err != nil {
 		return rows{}, c.err
 	}
-	spec := extension.Spec{Visible: len(r.fields), Stream: r.stream, Make: processors}
+	spec.Visible = len(r.fields)
+	spec.Stream = r.stream
 	r = b.project(r, c.values, c.fields)
 	spec.Schema = r.schema()
 	return b.add(&operators.Node{Name: x.Name, Detail: formatAll(step.Args), Spec: spec}, r), nil

@@ -116,7 +116,7 @@ func (p *patternPlan) element(s *sql.PatternStage) (e pattern.Element, err error
 	if alias.Text != "" && slices.ContainsFunc(p.stages, func(other *sql.PatternStage) bool { return alias.Is(other.Input.Alias.Text) }) {
 		return e, sql.Errorf(alias.Pos, sql.DuplicateAlias, "the pattern has two stages called %q", alias.Text)
 	}
-	e = pattern.Element{Stage: len(p.spec.Stages), Min: 1, Max: 1, Absent: s.Absent, For: -1}
+	e = pattern.Element{Alias: alias.Text, Stage: len(p.spec.Stages), Min: 1, Max: 1, Absent: s.Absent, For: -1}
 	if count := s.Count; count != nil {
 		e.Min, e.Max = min(count.Min, pattern.MaxCount-1), min(count.Max, pattern.MaxCount)
 		if count.Max == sql.Unbounded {

@@ -13,41 +13,41 @@ import (
 	"github.com/freshet-sql/freshet/operators"
 )
 
-// Spec describes one call of a stream function.
-type Spec struct {
-	Schema  column.Schema // of the rows in and out, with computed arguments and added columns
-	Visible int           // how many of those columns the rows came with
-	Stream  string
-	Make    func(extensions.Stream) extensions.Processor
-}
-
 // New returns the operator.
 func (s Spec) New(ctx operators.Context) (operators.Operator, error) {
-	o := &operator{Spec: s, ctx: ctx, store: column.NewStore(s.Schema), out: column.NewBatch(s.Schema), input: column.NoRow}
+	newProcessor, err := s.replan()
+	if err != nil {
+		return nil, err
+	}
+	o := &operator{Spec: s, ctx: ctx, newProcessor: newProcessor,
+		store: column.NewStore(s.Schema), out: column.NewBatch(s.Schema), input: column.NoRow}
 	state.DeclareOpaque(ctx.State().Single(), "processors", o)
 	return o, nil
 }
 
+// operator has a processor for each partition. Between calls, every row of the store is held by one of them.
 type operator struct {
 	Spec
-	ctx        operators.Context
-	store      *column.Store
-	processors []extensions.Processor // by partition
+	ctx          operators.Context
+	newProcessor func(extensions.Stream) extensions.Processor
+	store        *column.Store
+	processors   []extensions.Processor // by partition
 
 	input   int32       // the row that is being processed, if any
 	cause   column.Meta // of that row, or of the timer or flush
-	emitted []int32
+	emitted []int32     // the rows of out, whose cells are not gathered yet
 	out     *column.Batch
 }
 
 func (o *operator) Start(part int32) {
 	o.cause = o.ctx.Origin(part)
-	*column.At(&o.processors, part) = o.Make(stream{o})
+	*column.At(&o.processors, part) = o.newProcessor(stream{o})
 }
 
 func (o *operator) Push(_ int, b *column.Batch) {
 	for row, handle := range o.store.AddAll(b) {
-		o.input, o.cause = handle, b.Meta[row]
+		o.input = handle
+		o.cause = b.Meta[row]
 		if o.cause.Kind == column.Reset {
 			stream{o}.Emit(extensions.Row(handle))
 		} else {
@@ -105,7 +105,8 @@ func (o *operator) Report() operators.Status {
 	status := operators.Status{Rows: o.store.Len(), WaitingFor: o.Stream}
 	for _, p := range o.processors {
 		if slack, ok := p.(extensions.Slack); ok {
-			status.HasK, status.K = true, max(status.K, slack.Slack().Microseconds())
+			status.HasK = true
+			status.K = max(status.K, slack.Slack().Microseconds())
 		}
 		if holder, ok := p.(extensions.Holder); ok {
 			for row := range holder.Held {
@@ -119,9 +120,18 @@ func (o *operator) Report() operators.Status {
 	return status
 }
 
-// Bytes counts the rows. What a processor keeps beside them cannot be seen.
-func (o *operator) Bytes() int { return o.store.Bytes() }
+// Bytes counts the rows, and what the processors say that they keep beside them.
+func (o *operator) Bytes() int {
+	total := o.store.Bytes() + column.SliceBytes(o.processors)
+	for _, p := range o.processors {
+		if sized, ok := p.(extensions.Sized); ok {
+			total += sized.Bytes()
+		}
+	}
+	return total
+}
 
+// Save has the processors write their own bytes, one after another.
 func (o *operator) Save(e *column.Encoder) {
 	for part := range o.ctx.Partitions() {
 		o.processors[part].Save(writer{e, o.store})

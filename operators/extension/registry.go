@@ -24,11 +24,24 @@ func Register(x extensions.Extension) error {
 	}
 	registryLock.Lock()
 	defer registryLock.Unlock()
-	if slices.ContainsFunc(registry, func(other extensions.Extension) bool { return sql.FoldCall(other.Name) == sql.FoldCall(x.Name) }) {
+	if indexOf(registry, x.Name) >= 0 {
 		return fmt.Errorf("there is already a stream function %q", x.Name)
 	}
 	registry = append(slices.Clip(registry), x)
 	return nil
+}
+
+// Find returns the stream function of a name, however that is spelled.
+func Find(name string) (extensions.Extension, bool) {
+	all := All()
+	if i := indexOf(all, name); i >= 0 {
+		return all[i], true
+	}
+	return extensions.Extension{}, false
+}
+
+func indexOf(all []extensions.Extension, name string) int {
+	return slices.IndexFunc(all, func(x extensions.Extension) bool { return sql.FoldCall(x.Name) == sql.FoldCall(name) })
 }
 
 // All lists the stream functions.

@@ -48,7 +48,8 @@ func (s stream) Describe(row extensions.Row) string {
 
 func (s stream) Emit(row extensions.Row) {
 	o, handle := s.o, int32(row)
-	if len(o.emitted) >= column.BatchRows && (handle != o.input || o.cause.Step == 0) {
+	mayContinueStep := handle == o.input && o.cause.Step != 0 // A step goes out in one batch.
+	if len(o.emitted) >= column.BatchRows && !mayContinueStep {
 		o.sendEmitted()
 	}
 	if handle == o.input {
@@ -56,7 +57,8 @@ func (s stream) Emit(row extensions.Row) {
 	} else {
 		o.out.Meta = append(o.out.Meta, column.Meta{})
 		meta := &o.out.Meta[len(o.out.Meta)-1]
-		meta.Part, meta.Cause = o.cause.Part, o.cause.Cause
+		meta.Part = o.cause.Part
+		meta.Cause = o.cause.Cause
 	}
 	o.emitted = append(o.emitted, handle)
 	o.store.Release(handle)

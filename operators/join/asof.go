@@ -26,15 +26,17 @@ func (a Asof) New(ctx operators.Context) (operators.Operator, error) {
 	j.init(j, ctx, a.Spec, a.Sorted, [2][]int{})
 	switch {
 	case a.Sorted:
-		j.pacing, j.lead = Right, 0
+		j.watermarkPort = Right
+		j.watermarkReach = 0
 		if !a.Partitioned && a.TTL == 0 && a.Purge == 0 {
 			return &mergedAsof{asof: j}, nil
 		}
 	case a.Delay == Never:
-		j.lead = Never
+		j.watermarkReach = Never
 	default:
-		j.pacing, j.lead = Left, a.ticks(a.Delay)
-		j.sides[Left].expireAfter(max(plus(a.Delay, a.Delay), leastAsofTimeout))
+		j.watermarkPort = Left
+		j.watermarkReach = a.ticks(a.Delay)
+		j.sides[Left].timeOutAfter(max(plus(a.Delay, a.Delay), leastAsofTimeout))
 	}
 	return j, nil
 }
@@ -47,9 +49,11 @@ func (a Asof) byArrival() Lookup {
 	return Lookup{Spec: a.Spec}
 }
 
+// asof keeps, for each key, the right rows from the match of its next left row on.
+// Its keyReach is 0: the first right row that is after a left row settles the match.
 type asof struct {
 	ordered
-	tolerance int64
+	tolerance int64 // in the unit of the time columns, or Never
 }
 
 func (a *asof) match(left int32, cause *column.Meta) {
@@ -69,7 +73,8 @@ func (a *asof) find(slot int32, time int64) int32 {
 	if kept.first != kept.last {
 		a.trim(slot, time)
 	}
-	if at := a.sides[Right].rows[kept.first].time; at > time || a.tolerance != Never && plus(at, a.tolerance) < time {
+	at := a.sides[Right].rows[kept.first].time
+	if at > time || a.tolerance != Never && plus(at, a.tolerance) < time {
 		return column.NoRow
 	}
 	return kept.first

@@ -80,7 +80,7 @@ func TestStateDoesNotGrowWithRows(t *testing.T) {
 			for range batches {
 				b.feed(m.next())
 			}
-			return b.status().Bytes
+			return b.state.Bytes()
 		}
 		if early, late := sizeAfter(2), sizeAfter(18); late > 2*early {
 			t.Errorf("%s grew from %d to %d bytes", name, early, late)
@@ -127,7 +127,7 @@ func measure(b *testing.B, def definition, m *market, batches int) {
 			run.feed(in)
 			spent += time.Since(start)
 		}
-		bytes = run.status().Bytes
+		bytes = run.state.Bytes()
 	}
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(float64(spent.Nanoseconds())/float64(b.N*batches*marketRows), "ns/row")

@@ -2,6 +2,7 @@ package join
 
 import (
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/state"
 	"github.com/freshet-sql/freshet/operators"
 )
 
@@ -19,39 +20,44 @@ func (e Equi) New(ctx operators.Context) (operators.Operator, error) {
 	j := &equi{garbageSize: e.GarbageSize, maxDelay: e.ticks(e.MaxDelay), listsRows: e.Partitioned || e.Purge > 0 || e.TTL > 0}
 	j.init(j, ctx, e.Spec, [2][]int{Left: e.Sides[Left].whole(), Right: e.Sides[Right].whole()})
 	j.instants.sides = &j.sides
+	ctx.State().Single().Derived(state.SizedBy(j.indexBytes))
 	return j, nil
 }
 
+// equi keeps at most one row for each key and time: the first to come, or a later one of the same
+// side. A row of the other side is paired with it and is not kept. It finds rows through
+// instants, and does not use the chains of the base.
 type equi struct {
 	join
 	garbageSize, maxDelay int64
 
 	instants instants
-	parts    []equiPart
+	parts    []equiPartition
 
 	// The rows of each key are listed only where the clock or a purge can drop them.
 	listsRows bool
-	byKey     column.Lists
+	byKey     column.Lists // of row ids, by slot
 }
 
-type equiPart struct {
-	kept   int
-	joined []ref
-	byTime timeline
+type equiPartition struct {
+	kept   int      // how many rows
+	joined []rowRef // those that have been paired
+	byTime timeline // all of them, if there is a maxDelay
 }
 
 // PushInterleaved takes rows of both sides.
 func (e *equi) PushInterleaved(ports []*column.Batch, order []uint8) {
 	e.admitAll(ports)
-	e.cover(0)
+	e.grow(0)
 	for len(order) > 0 {
-		if e.sides[Left].sound && e.sides[Right].sound && !e.hasIndexes() && e.maxDelay != Never {
-			if order = order[e.takeInOrder(order):]; len(order) == 0 {
-				break
-			}
+		if e.sides[Left].noNulls && e.sides[Right].noNulls && !e.hasIndexes() && e.maxDelay != Never {
+			taken := e.takeInOrder(order)
+			order = order[taken:]
 		}
-		e.take(int(order[0]))
-		order = order[1:]
+		if len(order) > 0 {
+			e.take(int(order[0]))
+			order = order[1:]
+		}
 	}
 	e.finish()
 }
@@ -63,20 +69,26 @@ func (e *equi) takeInOrder(order []uint8) int {
 	for i, port := range order {
 		s := &e.sides[port&1]
 		handle, slot, time := s.handles[s.taken], s.slots[s.taken], s.times[s.taken]
-		key, row, seq := &keys[slot], &s.rows[handle], e.seq+1
+		key, row, arrival := &keys[slot], &s.rows[handle], e.arrivals+1
 		if time > key.newest && part.byTime.takesNext(time) {
-			key.newest, key.latest = time, occupantOf(int(port), handle)
-			row.time, row.seq, row.slot, row.part, row.waits = time, seq, slot, 0, true
-			part.byTime.addNext(ref{time, seq, handle, port})
+			key.newest = time
+			key.latest = rowIDOf(int(port), handle)
+			row.time = time
+			row.arrival = arrival
+			row.slot = slot
+			row.part = 0
+			row.waits = true
+			part.byTime.addNext(rowRef{time, arrival, handle, port})
 			part.kept++
-		} else if other := e.instants.latest(slot, time); other != nil && key.latest.port() != int(port) {
-			e.meet(part, int(port), handle, key.latest, &s.batch.Meta[s.taken])
+		} else if e.instants.latest(slot, time) != nil && key.latest.port() != int(port) {
+			e.pairWithKept(part, int(port), handle, key.latest, &s.batch.Meta[s.taken])
 		} else {
 			return i
 		}
-		e.seq = seq
-		if s.taken++; int64(part.kept) > e.garbageSize {
-			e.collect(part, time)
+		e.arrivals = arrival
+		s.taken++
+		if int64(part.kept) > e.garbageSize {
+			e.collectGarbage(part, time)
 		}
 	}
 	return len(order)
@@ -86,29 +98,30 @@ func (e *equi) arrive(port int, handle int32, cause *column.Meta) {
 	port &= 1
 	row := &e.sides[port].rows[handle]
 	if int(row.slot) >= len(e.instants.keys) || int(cause.Part) >= len(e.parts) {
-		e.cover(cause.Part)
+		e.grow(cause.Part)
 	}
 	e.touch(row.slot)
-	part, there := &e.parts[cause.Part], nobody
+	part, there := &e.parts[cause.Part], noRowID
 	if row.time <= e.instants.keys[row.slot].newest {
 		there = e.instants.find(row)
 	}
-	if there != nobody && there.port() != port {
-		e.meet(part, port, handle, there, cause)
+	if there != noRowID && there.port() != port {
+		e.pairWithKept(part, port, handle, there, cause)
 	} else {
-		if there != nobody {
+		if there != noRowID {
 			e.discard(port, there.handle(), "a row with the same key and time replaced it")
 		}
-		row.waits, row.part = true, cause.Part
-		e.occupy(part, occupantOf(port, handle), row)
+		row.waits = true
+		row.part = cause.Part
+		e.occupy(part, rowIDOf(port, handle), row)
 	}
 	if int64(part.kept) > e.garbageSize {
-		e.collect(part, row.time)
+		e.collectGarbage(part, row.time)
 	}
 }
 
-// meet pairs an arriving row, which is not kept, with one of the other side.
-func (e *equi) meet(part *equiPart, port int, handle int32, there occupant, cause *column.Meta) {
+// pairWithKept pairs an arriving row, which is not kept, with one of the other side.
+func (e *equi) pairWithKept(part *equiPartition, port int, handle int32, there rowID, cause *column.Meta) {
 	e.pair(port, handle, there.handle(), cause)
 	e.sides[port&1].release(handle)
 	if other := e.instants.row(there); other.waits {
@@ -117,8 +130,8 @@ func (e *equi) meet(part *equiPart, port int, handle int32, there occupant, caus
 	}
 }
 
-// cover makes room for the state of every key, and of a partition.
-func (e *equi) cover(part int32) {
+// grow makes room for the state of every key, and of a partition.
+func (e *equi) grow(part int32) {
 	column.At(&e.parts, part)
 	for len(e.instants.keys) < e.keys.Cap() {
 		e.instants.keys = append(e.instants.keys, newKeyInstants)
@@ -128,71 +141,75 @@ func (e *equi) cover(part int32) {
 func (e *equi) keep(port int, handle int32) {
 	row := &e.sides[port].rows[handle]
 	row.part = e.keys.Part(row.slot)
-	e.cover(row.part)
-	part, who := &e.parts[row.part], occupantOf(port, handle)
-	if e.occupy(part, who, row); !row.waits {
-		e.noteJoined(part, who, row)
+	e.grow(row.part)
+	part, id := &e.parts[row.part], rowIDOf(port, handle)
+	e.occupy(part, id, row)
+	if !row.waits {
+		e.noteJoined(part, id, row)
 	}
 }
 
-func (e *equi) occupy(part *equiPart, who occupant, row *held) {
+// occupy keeps a row at its instant, where there is none.
+func (e *equi) occupy(part *equiPartition, id rowID, row *rowState) {
 	if key := &e.instants.keys[row.slot]; row.time >= key.newest {
-		key.newest, key.latest = row.time, who
+		key.newest = row.time
+		key.latest = id
 	}
 	if e.hasIndexes() {
-		e.index(who, row)
+		e.index(id, row)
 	}
-	if part.kept++; e.maxDelay != Never {
-		part.byTime.add(who.ref(row), &e.join)
+	part.kept++
+	if e.maxDelay != Never {
+		part.byTime.add(id.ref(row), &e.join)
 	}
 }
 
 // hasIndexes reports whether rows are listed in any of the ways that most joins have no need of.
 func (e *equi) hasIndexes() bool { return e.listsRows || e.instants.heads != nil }
 
-func (e *equi) index(who occupant, row *held) {
+func (e *equi) index(id rowID, row *rowState) {
 	if e.instants.heads != nil {
-		e.instants.hash(who, row)
+		e.instants.hash(id, row)
 	}
 	if e.listsRows {
-		e.byKey.PushBack(row.slot, int32(who))
+		e.byKey.PushBack(row.slot, int32(id))
 	}
-	if s := &e.sides[who.port()]; s.queued {
-		e.enqueue(s, who.handle())
+	if s := &e.sides[id.port()]; s.queued {
+		e.enqueue(s, id.handle())
 	}
 }
 
-func (e *equi) unindex(who occupant, row *held) {
+func (e *equi) unindex(id rowID, row *rowState) {
 	if e.instants.heads != nil {
-		e.instants.unhash(who, row)
+		e.instants.unhash(id, row)
 	}
 	if e.listsRows {
-		e.byKey.Remove(row.slot, int32(who))
+		e.byKey.Remove(row.slot, int32(id))
 	}
-	e.sides[who.port()].arrivals.Remove(row.part, who.handle())
+	e.sides[id.port()].queue.Remove(row.part, id.handle())
 }
 
-func (e *equi) noteJoined(part *equiPart, who occupant, row *held) {
+func (e *equi) noteJoined(part *equiPartition, id rowID, row *rowState) {
 	if len(part.joined) == cap(part.joined) {
 		part.joined = e.compact(part.joined, 0)
 	}
-	part.joined = append(part.joined, who.ref(row))
+	part.joined = append(part.joined, id.ref(row))
 }
 
 func (e *equi) drop(port int, handle int32) {
-	e.dropAll(&e.parts[e.sides[port].rows[handle].part], []ref{e.refTo(port, handle)})
+	e.dropAll(&e.parts[e.sides[port].rows[handle].part], []rowRef{e.refTo(port, handle)})
 }
 
 // dropAll takes rows of a partition, and returns by port how many of them were still there.
-func (e *equi) dropAll(part *equiPart, rows []ref) (dropped [2]int64) {
+func (e *equi) dropAll(part *equiPartition, rows []rowRef) (dropped [2]int64) {
 	for _, r := range rows {
 		s := &e.sides[r.port&1]
 		row := &s.rows[r.handle]
-		if row.seq != r.seq {
+		if row.arrival != r.arrival {
 			continue
 		}
 		if e.hasIndexes() {
-			e.unindex(occupantOf(int(r.port), r.handle), row)
+			e.unindex(rowIDOf(int(r.port), r.handle), row)
 		}
 		s.release(r.handle)
 		dropped[r.port&1]++
@@ -201,19 +218,24 @@ func (e *equi) dropAll(part *equiPart, rows []ref) (dropped [2]int64) {
 	return dropped
 }
 
-func (e *equi) collect(part *equiPart, now int64) {
+// collectGarbage drops the rows that have been paired, and rejects those that are more than
+// maxDelay before an event time.
+func (e *equi) collectGarbage(part *equiPartition, now int64) {
 	const why = "no match came within max_delayed_time"
 	if len(part.joined) > 0 {
 		e.dropAll(part, part.joined)
 		part.joined = part.joined[:0]
 	}
-	if e.refs = part.byTime.popBefore(e.refs[:0], now, e.maxDelay, &e.join); len(e.refs) == 0 {
+	e.refs = part.byTime.popBefore(e.refs[:0], now, e.maxDelay, &e.join)
+	if len(e.refs) == 0 {
 		return
 	}
 	if e.ctx.ListsRejected() {
 		e.discardAll(e.refs, why)
 		return
 	}
+
+	// Rejections are only counted, so each side needs just one.
 	first := int(e.refs[0].port)
 	dropped := e.dropAll(part, e.refs)
 	for _, port := range [...]int{first, 1 - first} {
@@ -223,15 +245,15 @@ func (e *equi) collect(part *equiPart, now int64) {
 	}
 }
 
-func (e *equi) appendRows(dst []ref, slot int32) []ref {
-	for who := e.byKey.First(slot); who != column.NoRow; who = e.byKey.Next(who) {
-		dst = append(dst, e.refTo(occupant(who).port(), occupant(who).handle()))
+func (e *equi) appendRows(dst []rowRef, slot int32) []rowRef {
+	for id := e.byKey.First(slot); id != column.NoRow; id = e.byKey.Next(id) {
+		dst = append(dst, e.refTo(rowID(id).port(), rowID(id).handle()))
 	}
 	return dst
 }
 
 func (e *equi) deleteKey(slot int32) {
-	e.cover(0)
+	e.grow(0)
 	e.instants.keys[slot] = newKeyInstants
 	e.join.deleteKey(slot)
 }
@@ -239,12 +261,13 @@ func (e *equi) deleteKey(slot int32) {
 // Forget drops a partition.
 func (e *equi) Forget(part int32) {
 	e.join.Forget(part)
-	*column.At(&e.parts, part) = equiPart{}
+	*column.At(&e.parts, part) = equiPartition{}
 }
 
-// Report counts the index of instants too.
-func (e *equi) Report() operators.Status {
-	status := e.join.Report()
-	status.Bytes += 4*len(e.instants.heads) + 16*len(e.instants.keys) + e.byKey.Bytes() + refBytes*status.Rows
-	return status
+func (e *equi) indexBytes() int {
+	total := column.SliceBytes(e.instants.heads) + column.SliceBytes(e.instants.keys) + e.byKey.Bytes() + column.SliceBytes(e.parts)
+	for i := range e.parts {
+		total += column.SliceBytes(e.parts[i].joined) + e.parts[i].byTime.bytes()
+	}
+	return total
 }

@@ -5,15 +5,16 @@ import (
 	"github.com/freshet-sql/freshet/operators"
 )
 
-// A partition with anything queued always has a timer that is not after the first
-// due time. So only the first item of a queue asks for one, and Timer for the next.
+// A partition has three queues on the clock: the rows of each side, and the keys. While any of
+// them has an item, the partition has a timer that is not after the first due time. So only the
+// first item of a queue asks for one, and Timer asks for the next.
 
 func (j *join) enqueue(s *side, handle int32) {
 	part := j.keys.Part(s.rows[handle].slot)
-	if s.patience > 0 && s.arrivals.First(part) == column.NoRow {
-		j.ctx.Wake(part, plus(j.now, s.patience))
+	if s.timeout > 0 && s.queue.First(part) == column.NoRow {
+		j.ctx.Wake(part, plus(j.now, s.timeout))
 	}
-	s.arrivals.Add(part, handle, j.now)
+	s.queue.Add(part, handle, j.now)
 }
 
 // touch notes that a key got a row.
@@ -34,68 +35,75 @@ func (j *join) restartIdle(slot int32) {
 // due returns the first item of a partition, and when it will have waited for a
 // period. That is Never if there is no item or the period is 0.
 func due(q *column.Queues, part int32, period int64) (item int32, at int64) {
-	if item = q.First(part); item == column.NoRow || period == 0 {
+	item = q.First(part)
+	if item == column.NoRow || period == 0 {
 		return item, Never
 	}
 	return item, plus(q.Since(item), period)
 }
 
-// Timer handles the rows and keys that are due, in the order of their times.
+// Timer expires what is due.
 func (j *join) Timer(part int32) {
 	j.now = j.ctx.Now()
+	next := j.expireDue(part)
+	if next != Never {
+		j.ctx.Wake(part, next)
+	}
+	j.finish()
+	operators.ShrinkIfSparse(j.ctx, &j.keys.Keys)
+}
+
+// expireDue takes the rows and keys that are due in the order of their times, and returns the next
+// such time. At one time, rows go in the order of their arrival, and before keys.
+func (j *join) expireDue(part int32) int64 {
 	left, right := &j.sides[Left], &j.sides[Right]
 	for {
-		leftRow, leftAt := due(&left.arrivals, part, left.patience)
-		rightRow, rightAt := due(&right.arrivals, part, right.patience)
-		slot, idleAt := due(&j.idleKeys, part, j.idlePeriod)
+		leftRow, leftAt := due(&left.queue, part, left.timeout)
+		rightRow, rightAt := due(&right.queue, part, right.timeout)
+		slot, idleAt := due(&j.idleKeys.Queues, part, j.idlePeriod)
 		switch next := min(leftAt, rightAt, idleAt); {
 		case next > j.now:
-			if next != Never {
-				j.ctx.Wake(part, next)
-			}
-			j.finish()
-			operators.ShrinkIfSparse(j.ctx, j.keys)
-			return
-		case next == rightAt && (next < leftAt || right.rows[rightRow].seq < left.rows[leftRow].seq):
-			j.engine.overdue(Right, rightRow)
+			return next
+		case next == rightAt && (next < leftAt || right.rows[rightRow].arrival < left.rows[leftRow].arrival):
+			j.engine.timeOut(Right, rightRow)
 		case next == leftAt:
-			j.engine.overdue(Left, leftRow)
+			j.engine.timeOut(Left, leftRow)
 		default:
 			j.idleKeys.Remove(part, slot)
-			j.engine.idle(slot)
+			j.engine.expireKey(slot)
 		}
 	}
 }
 
-func (j *join) overdue(port int, handle int32) {
+func (j *join) timeOut(port int, handle int32) {
 	j.discard(port, handle, "no match came within the ttl")
 }
 
-func (j *join) idle(slot int32) {
-	j.discardAll(j.engine.appendRows(j.refs[:0], slot), "its key was purged")
+func (j *join) expireKey(slot int32) {
+	j.refs = j.engine.appendRows(j.refs[:0], slot)
+	j.discardAll(j.refs, "its key was purged")
 	j.engine.deleteKey(slot)
 }
 
 // Forget drops a partition, and rejects the rows that still wait in it.
 func (j *join) Forget(part int32) {
-	rows := j.refs[:0]
+	j.refs = j.refs[:0]
 	for slot := range j.keys.In(part) {
-		rows = j.engine.appendRows(rows, slot)
+		j.refs = j.engine.appendRows(j.refs, slot)
 	}
-	j.discardAll(rows, "its partition was purged")
+	j.discardAll(j.refs, "its partition was purged")
 	for slot := range j.keys.In(part) {
 		j.engine.deleteKey(slot)
 	}
 	j.finish()
 }
 
-// discardAll takes rows listed in the scratch space, and hands that back.
-func (j *join) discardAll(rows []ref, why string) {
+// discardAll discards rows in the order of their arrival.
+func (j *join) discardAll(rows []rowRef, why string) {
 	sortByArrival(rows)
 	for _, r := range rows {
 		j.discard(int(r.port), r.handle, why)
 	}
-	j.refs = rows
 }
 
 func (j *join) deleteKey(slot int32) {
@@ -104,15 +112,15 @@ func (j *join) deleteKey(slot int32) {
 	j.keys.Delete(slot)
 }
 
-// sweep deletes the keys that have no state, which no result can tell from new ones.
-func (j *join) sweep() {
-	if j.remembers {
+// deleteEmptyKeys deletes the keys that have no state, which no result can tell from new ones.
+func (j *join) deleteEmptyKeys() {
+	if j.keepsEmptyKeys {
 		return
 	}
 	hasRows := make([]bool, j.keys.Cap())
 	for port := range j.sides {
 		for _, row := range j.sides[port].rows {
-			if row.seq != 0 {
+			if row.arrival != released {
 				hasRows[row.slot] = true
 			}
 		}

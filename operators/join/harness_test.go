@@ -10,6 +10,7 @@ import (
 	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
+	"github.com/freshet-sql/freshet/internal/data/state"
 	"github.com/freshet-sql/freshet/operators"
 	"github.com/freshet-sql/freshet/operators/aggregate"
 	"github.com/freshet-sql/freshet/sql"
@@ -64,6 +65,7 @@ type bench struct {
 	t      testing.TB
 	def    definition
 	op     operators.Operator
+	state  *state.Set
 	parts  int32
 	now    int64
 	timers map[int32]int64
@@ -86,15 +88,18 @@ func newBench(t testing.TB, def definition, parts int32) *bench {
 }
 
 func (b *bench) renew() {
-	var err error
-	if b.op, err = b.def.New(b); err != nil {
-		b.t.Fatal(err)
+	b.state = state.NewSet(b.Partitions())
+	op, err := b.def.New(b)
+	if err != nil || b.state.Err() != nil {
+		b.t.Fatal(err, b.state.Err())
 	}
+	b.op = op
 }
 
-func (b *bench) Now() int64       { return b.now }
-func (b *bench) Env() *scalar.Env { return &b.env }
-func (b *bench) Shrink()          {}
+func (b *bench) Now() int64        { return b.now }
+func (b *bench) Env() *scalar.Env  { return &b.env }
+func (b *bench) State() *state.Set { return b.state }
+func (b *bench) Shrink()           {}
 
 func (b *bench) Warn(message string) { b.warnings = append(b.warnings, message) }
 
@@ -116,7 +121,8 @@ func (b *bench) Wake(part int32, at int64) {
 }
 
 func (b *bench) Emit(batch *column.Batch) {
-	if b.rows += batch.Len(); b.count {
+	b.rows += batch.Len()
+	if b.count {
 		return
 	}
 	for row, meta := range batch.Meta {
@@ -160,19 +166,22 @@ func (b *bench) flush() {
 	}
 }
 
-func (b *bench) save() []byte {
-	var e column.Encoder
-	e.UsePartitions(b.slots())
-	b.op.(interface{ Save(*column.Encoder) }).Save(&e)
-	return e.Bytes()
+// reload saves the state, and loads it into a new operator.
+func (b *bench) reload() {
+	pieces := b.state.Save()
+	b.renew()
+	err := b.state.Load(pieces)
+	if err != nil {
+		b.t.Fatal(err)
+	}
 }
 
-func (b *bench) load(state []byte) error {
-	d := column.NewDecoder(state)
-	d.UsePartitions(int(b.parts))
-	b.renew()
-	b.op.(interface{ Load(*column.Decoder) }).Load(d)
-	return d.Err()
+// savedRows returns how many rows all pieces of the state have together.
+func (b *bench) savedRows() (rows int) {
+	for _, piece := range b.state.Save() {
+		rows += piece.Len()
+	}
+	return rows
 }
 
 func (b *bench) status() operators.Status { return b.op.(operators.Reporter).Report() }

@@ -78,7 +78,8 @@ var randomJoins = map[string]func(*testing.T, *rand.Rand) (definition, Spec){
 // randomWindow returns a window join that waits as long as it takes.
 func randomWindow(t *testing.T, r *rand.Rand) Window {
 	w := Window{Spec: testSpec(Left, Right), MaxDelay: Never, Sliding: chance(r, 2), PerPair: chance(r, 3)}
-	if w.SincePrevious = chance(r, 3); w.SincePrevious {
+	w.SincePrevious = chance(r, 3)
+	if w.SincePrevious {
 		w.ClosedRight = chance(r, 2)
 	} else {
 		w.Low = int64(r.IntN(16)-10) * ms / 2
@@ -140,7 +141,8 @@ func playRandomly(t *testing.T, r *rand.Rand, b *bench, models []*model) {
 		events := make([]event, 1+r.IntN(6))
 		for i := range events {
 			port := r.IntN(2)
-			id, times[port] = id+1, times[port]+oneOf[int64](r, 0, 0, 1, 1, 2)
+			id++
+			times[port] += oneOf[int64](r, 0, 0, 1, 1, 2)
 			events[i] = event{port: port, part: r.Int32N(b.parts), id: id*37%1009 + 1, nullTime: chance(r, 30),
 				time: times[port] - oneOf[int64](r, 0, 0, 0, 0, 0, 1, 4), key: oneOf(r, "A", "A", "A", "B", "B", "a long key", "")}
 			models[events[i].part].push(events[i])
@@ -167,9 +169,7 @@ func playRandomly(t *testing.T, r *rand.Rand, b *bench, models []*model) {
 			t.Fatalf("%+v: %d rows wait, want %d", b.def, got, waiting)
 		}
 		if chance(r, 5) {
-			if err := b.load(b.save()); err != nil {
-				t.Fatal(err)
-			}
+			b.reload()
 		}
 	}
 }
@@ -233,21 +233,21 @@ func TestMergedBatchesGiveWhatSingleRowsGive(t *testing.T) {
 			events, lean := make([]event, 1+r.IntN(20)), oneOf(r, 0, 0.3, 0.5, 0.7, 1)
 			for i := range events {
 				port := int(column.BoolWord(r.Float64() < lean))
-				id, times[port] = id+1, times[port]+r.Int64N(3)
+				id++
+				times[port] += r.Int64N(3)
 				events[i] = event{port: port, id: id, time: times[port] - column.BoolWord(chance(r, 50)),
 					key: oneOf(r, "A", "B", "C", "D"), nullTime: chance(r, 100)}
 			}
 			flush := chance(r, 20)
 			for _, b := range []*bench{merged, single} {
-				if b.push(events...); flush {
+				b.push(events...)
+				if flush {
 					b.flush()
 				}
 			}
 			sameRows(t, seed, def, "rows", merged.out[0], single.out[0])
 			if chance(r, 5) {
-				if err := merged.load(merged.save()); err != nil {
-					t.Fatal(err)
-				}
+				merged.reload()
 			}
 		}
 		sameRows(t, seed, def, "rejections", merged.rejected, single.rejected)
@@ -279,17 +279,15 @@ func TestKeysThatNeverRepeatAreFreed(t *testing.T) {
 	for limit, change := range limits {
 		for name, def := range plainJoins(t, change) {
 			b := newBench(t, def, 1)
-			empty := len(b.save())
 			for i := range int64(100) {
 				b.push(event{port: int(i % 2), id: i, time: i, key: fmt.Sprint(i)})
 			}
 			b.flush()
-			if err := b.load(b.save()); err != nil {
-				t.Fatal(err)
-			}
+			b.reload()
 			b.advance(calendar.Minute)
-			if rows, size := b.status().Rows, len(b.save()); rows != 0 || size != empty {
-				t.Errorf("%s with %s keeps %d rows and %d bytes, want none and %d", name, limit, rows, size, empty)
+			const partitionTimes = 2 // the newest time of each side
+			if rows, saved := b.status().Rows, b.savedRows(); rows != 0 || saved > partitionTimes {
+				t.Errorf("%s with %s keeps %d rows and saves %d", name, limit, rows, saved)
 			}
 		}
 	}
@@ -336,14 +334,16 @@ func TestAWildTimeIsNamedOnce(t *testing.T) {
 	}
 }
 
-func TestTruncatedStateIsAnError(t *testing.T) {
+func TestStateThatLacksAPieceIsAnError(t *testing.T) {
 	for name, def := range plainJoins(t, func(s *Spec) { s.TTL, s.Purge = calendar.Hour, calendar.Hour }) {
 		b := newBench(t, def, 1)
 		b.push(event{port: Left, id: 1, time: 5, key: "A"}, event{port: Right, id: 2, time: 3, key: "B"})
-		state := b.save()
-		for size := range state {
-			if b.load(state[:size]) == nil {
-				t.Errorf("%s loaded %d of %d bytes", name, size, len(state))
+		pieces := b.state.Save()
+		for i, piece := range pieces {
+			b.renew()
+			err := b.state.Load(slices.Delete(slices.Clone(pieces), i, i+1))
+			if err == nil {
+				t.Errorf("%s loaded without %q", name, piece.ID)
 			}
 		}
 	}
@@ -363,17 +363,16 @@ func TestEquiShortCutsGiveWhatTheCommonPathGives(t *testing.T) {
 		for disorder := oneOf(r, 30, 300, 3000); id < 600; {
 			events := make([]event, 1+r.IntN(40))
 			for i := range events {
-				id, time = id+1, time+r.Int64N(2)
+				id++
+				time += r.Int64N(2)
 				events[i] = event{port: r.IntN(2), id: id, time: time - 3*column.BoolWord(chance(r, disorder)),
 					key: oneOf(r, "A", "B", "C"), nullTime: chance(r, 500)}
 			}
 			restore := chance(r, 8)
 			for _, b := range []*bench{quick, counting, common} {
-				if b.push(events...); !restore {
-					continue
-				}
-				if err := b.load(b.save()); err != nil {
-					t.Fatal(err)
+				b.push(events...)
+				if restore {
+					b.reload()
 				}
 			}
 		}

@@ -23,18 +23,18 @@ func (j *join) retain(port int, handle int32, match Match) {
 	kept := j.keyed[s.rows[handle].slot].rows[port].first
 	switch {
 	case kept == column.NoRow || match == MatchAll:
+		j.keep(port, handle)
 	case match == MatchFirst || s.Time != NoTime && s.rows[handle].time < s.rows[kept].time:
 		s.release(handle)
-		return
 	default:
 		j.drop(port, kept)
+		j.keep(port, handle)
 	}
-	j.keep(port, handle)
 }
 
-// meet pairs an arriving row with each row that the other side keeps for its key,
+// probe pairs an arriving row with each row that the other side keeps for its key,
 // or else with nulls if its side is outer. It reports whether there was a match.
-func (j *join) meet(port int, handle int32, cause *column.Meta) bool {
+func (j *join) probe(port int, handle int32, cause *column.Meta) bool {
 	others := j.sides[1-port].rows
 	first := j.keyed[j.sides[port].rows[handle].slot].rows[1-port].first
 	for other := first; other != column.NoRow; other = others[other].next {
@@ -62,6 +62,7 @@ func (l Lookup) New(ctx operators.Context) (operators.Operator, error) {
 	return j, nil
 }
 
+// lookup keeps only right rows.
 type lookup struct {
 	join
 	match Match
@@ -73,7 +74,7 @@ func (l *lookup) arrive(port int, handle int32, cause *column.Meta) {
 		l.retain(Right, handle, l.match)
 		return
 	}
-	l.meet(Left, handle, cause)
+	l.probe(Left, handle, cause)
 	l.sides[Left].release(handle)
 }
 
@@ -90,6 +91,7 @@ func (s Semi) New(ctx operators.Context) (operators.Operator, error) {
 	return j, nil
 }
 
+// semi keeps for each key either one right row, or the left rows that wait for one.
 type semi struct {
 	join
 	match Match
@@ -98,18 +100,22 @@ type semi struct {
 func (s *semi) arrive(port int, handle int32, cause *column.Meta) {
 	row := &s.sides[port].rows[handle]
 	s.touch(row.slot)
-	switch {
-	case port == Right:
-		for waiting := &s.keyed[row.slot].rows[Left]; !waiting.empty(); s.drop(Left, waiting.first) {
+	if port == Right {
+		waiting := &s.keyed[row.slot].rows[Left]
+		for !waiting.empty() {
 			s.pair(Left, waiting.first, handle, cause)
+			s.drop(Left, waiting.first)
 		}
 		s.retain(Right, handle, s.match)
-	case s.meet(Left, handle, cause):
-		s.sides[Left].release(handle)
-	default:
-		row.waits = true
-		s.keep(Left, handle)
+		return
 	}
+	matched := s.probe(Left, handle, cause)
+	if matched {
+		s.sides[Left].release(handle)
+		return
+	}
+	row.waits = true
+	s.keep(Left, handle)
 }
 
 // Snapshot keeps the rows of both sides, and emits each with those of the other.
@@ -134,6 +140,6 @@ type snapshot struct {
 
 func (s *snapshot) arrive(port int, handle int32, cause *column.Meta) {
 	s.touch(s.sides[port].rows[handle].slot)
-	s.meet(port, handle, cause)
+	s.probe(port, handle, cause)
 	s.retain(port, handle, s.match[port])
 }

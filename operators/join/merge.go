@@ -12,21 +12,27 @@ import (
 // All other rows take the common path, on the same state.
 type mergedAsof struct {
 	*asof
-	none, rest column.Batch
-	matches    []int32 // scratch
+	none    column.Batch // always empty
+	rest    column.Batch // scratch
+	matches []int32      // scratch
 }
 
 // Push takes rows of one side.
 func (m *mergedAsof) Push(port int, b *column.Batch) {
 	ports := [2]*column.Batch{&m.none, &m.none}
-	if ports[port] = b; !m.merge(ports[Left], ports[Right]) {
+	ports[port] = b
+	if m.inOrder(port, b) {
+		m.merge(ports[Left], ports[Right])
+	} else {
 		m.asof.Push(port, b)
 	}
 }
 
 // PushInterleaved takes rows of both sides.
 func (m *mergedAsof) PushInterleaved(ports []*column.Batch, order []uint8) {
-	if !m.merge(ports[Left], ports[Right]) {
+	if m.inOrder(Left, ports[Left]) && m.inOrder(Right, ports[Right]) {
+		m.merge(ports[Left], ports[Right])
+	} else {
 		m.asof.PushInterleaved(ports, order)
 	}
 }
@@ -38,27 +44,28 @@ func (m *mergedAsof) inOrder(port int, b *column.Batch) bool {
 	}
 	s := &m.sides[port]
 	times := b.Cols[s.Time].Words
-	return s.isSound(b) && times[0] >= m.part(0).newest[port] && slices.IsSorted(times)
+	return s.hasNoNulls(b) && times[0] >= m.partition(0).newest[port] && slices.IsSorted(times)
 }
 
-// merge takes both batches and reports true, if they are in order.
-func (m *mergedAsof) merge(left, right *column.Batch) bool {
-	if !m.inOrder(Left, left) || !m.inOrder(Right, right) {
-		return false
-	}
-	part, rights := m.part(0), &m.sides[Right]
-	horizon := part.newest[Right]
-	if rights.taken = 0; right.Len() > 0 {
+// merge takes two batches that are in order.
+func (m *mergedAsof) merge(left, right *column.Batch) {
+	part, rights := m.partition(0), &m.sides[Right]
+	watermark := part.newest[Right]
+	rights.taken = 0
+	if right.Len() > 0 {
 		m.admit(Right, right)
-		horizon = rights.times[right.Len()-1]
+		watermark = rights.times[right.Len()-1]
 	}
+
+	// Left rows of earlier batches come out first.
 	for part.waiting > 0 && rights.taken < right.Len() {
 		m.take(Right)
 	}
 
+	// Those of this batch that are before the last right row need not wait.
 	ready := 0
 	if left.Len() > 0 {
-		ready, _ = slices.BinarySearch(left.Cols[m.sides[Left].Time].Words, horizon)
+		ready, _ = slices.BinarySearch(left.Cols[m.sides[Left].Time].Words, watermark)
 	}
 	if ready > 0 {
 		m.emitReady(m.rest.View(left, 0, ready), right)
@@ -75,7 +82,6 @@ func (m *mergedAsof) merge(left, right *column.Batch) bool {
 		m.take(Right)
 	}
 	m.finish()
-	return true
 }
 
 // emitReady puts out left rows that some right row is after, when none waits before them.
@@ -94,7 +100,7 @@ func (m *mergedAsof) emitReady(left, right *column.Batch) {
 
 // matchAll takes right rows up to the time of each left row, and finds its match.
 func (m *mergedAsof) matchAll(left, right *column.Batch, matches []int32, metas []column.Meta) {
-	part, s := m.part(0), &m.sides[Right]
+	part, s := m.partition(0), &m.sides[Right]
 	times, slots := left.Cols[m.sides[Left].Time].Words, m.keys.Find(left, m.sides[Left].Key)
 	next, seen := s.taken, part.newest[Right]
 	for row, time := range times {
@@ -107,13 +113,16 @@ func (m *mergedAsof) matchAll(left, right *column.Batch, matches []int32, metas 
 			releaser = next
 		}
 		meta := &metas[row]
-		if meta.Step = 0; releaser >= 0 {
+		meta.Step = 0
+		if releaser >= 0 {
 			meta.Cause = max(meta.Cause, right.Meta[releaser].Cause)
 		}
 		matches[row] = m.find(slots[row], time)
 	}
-	if part.newest[Left] = times[len(times)-1]; next > s.taken {
-		s.taken, part.newest[Right] = next, s.times[next-1]
+	part.newest[Left] = times[len(times)-1]
+	if next > s.taken {
+		s.taken = next
+		part.newest[Right] = s.times[next-1]
 	}
 }
 
@@ -123,7 +132,7 @@ func (m *mergedAsof) supersede(slot, handle int32, time int64) {
 	for old := kept.first; old != column.NoRow; old = s.rows[old].next {
 		s.release(old)
 	}
-	m.seq++
-	s.rows[handle] = held{time: time, seq: m.seq, slot: slot, next: column.NoRow}
+	m.arrivals++
+	s.rows[handle] = rowState{time: time, arrival: m.arrivals, slot: slot, next: column.NoRow}
 	*kept = chain{handle, handle}
 }

@@ -2,75 +2,111 @@ package join
 
 import (
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/state"
 	"github.com/freshet-sql/freshet/operators"
 )
 
 // matcher is what tells an asof join from a window join.
 type matcher interface {
 	engine
-	// match emits a left row that is ready. Those of one key come in time order.
+	// match pairs a left row that is ready. Those of one key come in time order.
 	match(left int32, cause *column.Meta)
 	// trim drops right rows of a key that no left row at or after a time can need.
 	trim(slot int32, from int64)
 }
 
-// ordered holds left rows back until their matches are known. It relies on each
-// side being in time order within a key, and rejects the rows that are not.
+// ordered holds each left row back until all the right rows that it could match have come.
+//
+// It relies on each side being in time order within a key, and rejects the rows that are not. So
+// the chains of a key are in time order, the left chain has just the rows that still wait, and a
+// right row proves that no earlier one of its key will follow.
+//
+// A left row at time t is ready, and goes to matcher.match, at the first of these:
+//
+//  1. A right row of its key is after t+keyReach. Its matches are then complete.
+//  2. A row of any key on the watermark side is after t+watermarkReach. Its key may have gone quiet.
+//  3. It has waited for the left side's timeout on the clock.
+//  4. The right side is flushed, or its key is purged.
 type ordered struct {
 	join
 	matcher matcher
 	sorted  bool // the order holds across keys too
 
-	// A left row at t is ready when a right row of its key is after t+reach, when a
-	// row of any key on the pacing side is after t+lead, or when it has used up the
-	// left side's patience. Either length may be Never.
-	reach, lead int64
-	pacing      int
-	// purges is set if the waiting rows of an idle key go out, instead of keeping it alive.
-	purges bool
+	keyReach       int64 // or Never
+	watermarkReach int64 // or Never
+	watermarkPort  int
+	// purgesWaiting is set if the waiting rows of an idle key go out, instead of keeping it alive.
+	purgesWaiting bool
 
-	parts []orderedPart
-	late  [2]lateRun // by port
-	ready []ref      // scratch
+	partitions []orderedPartition
+	late       [2]lateRun // by port
+	ready      []rowRef   // scratch
 }
 
-type orderedPart struct {
-	newest  [2]int64 // by port
-	waiting int
-	byTime  timeline // of the waiting rows, if there is a lead
+type orderedPartition struct {
+	newest  [2]int64 // by port: the greatest time of any key
+	waiting int      // how many left rows
+	byTime  timeline // those rows, if there is a watermarkReach
 }
 
-func (o *ordered) init(m matcher, ctx operators.Context, spec Spec, sorted bool, stored [2][]int) {
-	o.join.init(m, ctx, spec, stored)
-	o.matcher, o.sorted, o.outer[Left] = m, sorted, true
-	o.sides[Left].queued, o.sides[Left].patience = false, 0
-	o.remembers, o.purges = !sorted, !sorted && spec.Purge > 0
+var newOrderedPartition = orderedPartition{newest: [2]int64{minTime, minTime}}
+
+func (o *ordered) init(m matcher, ctx operators.Context, spec Spec, sorted bool, extra [2][]int) {
+	o.join.init(m, ctx, spec, extra)
+	o.matcher = m
+	o.sorted = sorted
+	o.outer[Left] = true
+	o.sides[Left].timeOutAfter(0) // The ttl is for right rows: every left row comes out.
+	o.keepsEmptyKeys = !sorted
+	o.purgesWaiting = !sorted && spec.Purge > 0
 	if spec.Purge == 0 {
 		// A ttl bounds memory, so the newest times of a key go with its rows.
 		o.idlePeriod = spec.TTL
 	}
+	o.declareNewestTimes()
 }
 
-func (o *ordered) part(part int32) *orderedPart {
-	for int(part) >= len(o.parts) {
-		o.parts = append(o.parts, orderedPart{newest: [2]int64{dawn, dawn}})
+func (o *ordered) declareNewestTimes() {
+	byPartition := o.ctx.State().ByPartition()
+	for port, name := range sideNames {
+		declareTime(byPartition.Under(name), "newest time", func(part int32) *int64 { return &o.partition(part).newest[port] })
+		declareTime(o.keys.Scope().Under(name), "newest time", func(slot int32) *int64 {
+			o.growKeyed()
+			return &o.keyed[slot].newest[port]
+		})
 	}
-	return &o.parts[part]
+	byPartition.Derived(state.SizedBy(o.partitionBytes))
+}
+
+func (o *ordered) partitionBytes() int {
+	total := column.SliceBytes(o.partitions)
+	for i := range o.partitions {
+		total += o.partitions[i].byTime.bytes()
+	}
+	return total
+}
+
+func (o *ordered) partition(part int32) *orderedPartition {
+	for int(part) >= len(o.partitions) {
+		o.partitions = append(o.partitions, newOrderedPartition)
+	}
+	return &o.partitions[part]
 }
 
 func (o *ordered) arrive(port int, handle int32, cause *column.Meta) {
 	port &= 1
 	row := &o.sides[port].rows[handle]
-	key, part := &o.keyed[row.slot], o.part(cause.Part)
+	key, part := &o.keyed[row.slot], o.partition(cause.Part)
 	switch {
 	case o.sorted && row.time < part.newest[port]:
-		o.refuseLate(port, handle, part.newest[port], "it is older than an earlier row of its stream")
+		o.rejectLate(port, handle, part.newest[port], "it is older than an earlier row of its stream")
 		return
 	case row.time < key.newest[port]:
-		o.refuseLate(port, handle, key.newest[port], "it is older than an earlier row of its stream and key")
+		o.rejectLate(port, handle, key.newest[port], "it is older than an earlier row of its stream and key")
 		return
 	}
-	key.newest[port], part.newest[port] = row.time, max(part.newest[port], row.time)
+	key.newest[port] = row.time
+	part.newest[port] = max(part.newest[port], row.time)
 	o.touch(row.slot)
 	if port == Left {
 		row.waits = true
@@ -91,22 +127,24 @@ type lateRun struct {
 	warned bool
 }
 
-// refuseLate rejects the row being taken. Many that are behind one time suggest that it was a wild one.
-func (o *ordered) refuseLate(port int, handle int32, behind int64, detail string) {
-	o.refuse(port, handle, operators.Late, detail)
+// rejectLate rejects the row being taken. Many that are behind one time suggest that it was a wild one.
+func (o *ordered) rejectLate(port int, handle int32, behind int64, detail string) {
+	o.rejectArriving(port, handle, operators.Late, detail)
 	run, s := &o.late[port], &o.sides[port]
 	if run.behind != behind {
-		run.behind, run.rows = behind, 0
+		run.behind = behind
+		run.rows = 0
 	}
-	if run.rows++; run.rows >= operators.LateRun && !run.warned {
+	run.rows++
+	if run.rows >= operators.LateRun && !run.warned {
 		run.warned = true
 		operators.WarnOfLateRun(o.ctx, s.Schema[s.Time], behind)
 	}
 }
 
-// unkeyed lets a left row wait for its turn where the output is sorted. It can
-// have a key like any other, since no right row with that key is kept.
-func (o *ordered) unkeyed(port int, handle int32, cause *column.Meta) bool {
+// arriveWithNullKey emits a left row without a match. Where the output is sorted the row waits for
+// its turn. It can have a slot like any other, since no right row with that key is kept.
+func (o *ordered) arriveWithNullKey(port int, handle int32, cause *column.Meta) bool {
 	switch s := &o.sides[port]; {
 	case port == Right:
 		return false
@@ -121,7 +159,7 @@ func (o *ordered) unkeyed(port int, handle int32, cause *column.Meta) bool {
 }
 
 // earliestLeft returns a time that no left row of the key still to be matched is before.
-func (o *ordered) earliestLeft(key *keyState, part *orderedPart) int64 {
+func (o *ordered) earliestLeft(key *keyState, part *orderedPartition) int64 {
 	switch {
 	case !key.rows[Left].empty():
 		return o.sides[Left].rows[key.rows[Left].first].time
@@ -132,64 +170,72 @@ func (o *ordered) earliestLeft(key *keyState, part *orderedPart) int64 {
 }
 
 func (o *ordered) keep(port int, handle int32) {
-	if port == Left {
-		o.wait(handle, o.part(o.keys.Part(o.sides[Left].rows[handle].slot)))
-	} else {
+	if port == Right {
 		o.join.keep(Right, handle)
+		return
 	}
+	part := o.keys.Part(o.sides[Left].rows[handle].slot)
+	o.wait(handle, o.partition(part))
 }
 
-func (o *ordered) wait(left int32, part *orderedPart) {
+// wait keeps a left row until it is ready.
+func (o *ordered) wait(left int32, part *orderedPartition) {
 	o.join.keep(Left, left)
 	part.waiting++
-	if o.lead != Never {
+	if o.watermarkReach != Never {
 		part.byTime.add(o.refTo(Left, left), &o.join)
 	}
 }
 
-// releaseReady emits the left rows that the newest times have made ready.
-func (o *ordered) releaseReady(key *keyState, part *orderedPart, cause *column.Meta) {
-	if o.lead == Never {
-		for waiting := &key.rows[Left]; !waiting.empty() && plus(o.sides[Left].rows[waiting.first].time, o.reach) < key.newest[Right]; {
-			o.release(waiting.first, part, cause)
+// isComplete reports whether a right row of its key has passed a left row, which may be NoRow.
+func (o *ordered) isComplete(left int32, key *keyState) bool {
+	return left != column.NoRow && plus(o.sides[Left].rows[left].time, o.keyReach) < key.newest[Right]
+}
+
+// releaseReady emits the left rows that a row of a key has made ready, by rules 1 and 2.
+func (o *ordered) releaseReady(key *keyState, part *orderedPartition, cause *column.Meta) {
+	if o.watermarkReach == Never {
+		for o.isComplete(key.rows[Left].first, key) {
+			o.release(key.rows[Left].first, part, cause)
 		}
 		return
 	}
-	ready := part.byTime.popBefore(o.ready[:0], part.newest[o.pacing&1], o.lead, &o.join)
-	if !o.sorted {
-		rows := o.sides[Left].rows
-		for left := key.rows[Left].first; left != column.NoRow &&
-			plus(rows[left].time, o.reach) < key.newest[Right]; left = rows[left].next {
+	ready := part.byTime.popBefore(o.ready[:0], part.newest[o.watermarkPort&1], o.watermarkReach, &o.join)
+	if !o.sorted { // In a sorted join, rule 2 finds all that rule 1 would.
+		for left := key.rows[Left].first; o.isComplete(left, key); left = o.sides[Left].rows[left].next {
 			ready = append(ready, o.refTo(Left, left))
 		}
 		sortByArrival(ready)
 	}
 	for _, r := range ready {
-		if o.live(r) { // A row may be ready for both reasons.
+		if o.isLive(r) { // A row that is ready by both rules is listed twice.
 			o.release(r.handle, part, cause)
 		}
 	}
 	o.ready = ready
 }
 
-// release emits the first waiting row of its key.
-func (o *ordered) release(left int32, part *orderedPart, cause *column.Meta) {
+// release emits a left row, which is the first that waits for its key.
+func (o *ordered) release(left int32, part *orderedPartition, cause *column.Meta) {
 	o.matcher.match(left, cause)
 	o.drop(Left, left)
 	part.waiting--
-	if slot := o.sides[Left].rows[left].slot; o.idlePeriod > 0 && !o.idleKeys.Has(slot) {
+
+	// A key that outlived its idle period because of this row is watched again.
+	slot := o.sides[Left].rows[left].slot
+	if o.idlePeriod > 0 && !o.idleKeys.Has(slot) {
 		o.restartIdle(slot)
 	}
 }
 
-// releaseEarly emits a row that no input has made ready.
+// releaseEarly emits a left row by rule 3 or 4, with the right rows that have come so far.
 func (o *ordered) releaseEarly(left int32) {
 	part := o.keys.Part(o.sides[Left].rows[left].slot)
 	cause := o.ctx.Origin(part)
-	o.release(left, o.part(part), &cause)
+	o.release(left, o.partition(part), &cause)
 }
 
-func (o *ordered) overdue(port int, handle int32) {
+func (o *ordered) timeOut(port int, handle int32) {
 	if port == Left {
 		o.releaseEarly(handle)
 	} else {
@@ -197,17 +243,17 @@ func (o *ordered) overdue(port int, handle int32) {
 	}
 }
 
-func (o *ordered) idle(slot int32) {
+func (o *ordered) expireKey(slot int32) {
 	waiting := &o.keyed[slot].rows[Left]
-	for o.purges && !waiting.empty() {
+	for o.purgesWaiting && !waiting.empty() {
 		o.releaseEarly(waiting.first)
 	}
 	if waiting.empty() {
-		o.join.idle(slot)
+		o.join.expireKey(slot)
 	}
 }
 
-// Flush of the right side emits every waiting row with the right rows seen so far.
+// Flush of the right side emits every waiting row.
 func (o *ordered) Flush(port int) {
 	if port != Right {
 		return
@@ -224,32 +270,5 @@ func (o *ordered) Flush(port int) {
 // Forget drops a partition.
 func (o *ordered) Forget(part int32) {
 	o.join.Forget(part)
-	*o.part(part) = orderedPart{newest: [2]int64{dawn, dawn}}
-}
-
-// Save writes the newest times beside the keys and rows.
-func (o *ordered) Save(e *column.Encoder) { o.save(e, func(int32) {}) }
-
-// Load reads what Save wrote.
-func (o *ordered) Load(d *column.Decoder) { o.load(d, func(int32) {}) }
-
-func (o *ordered) save(e *column.Encoder, saveKey func(slot int32)) {
-	saveTimes := func(newest [2]int64) {
-		e.Word(newest[Left])
-		e.Word(newest[Right])
-	}
-	operators.SavePartitions(o.ctx, e, func(part int32) { saveTimes(o.part(part).newest) })
-	o.join.save(e, func(slot int32) {
-		saveTimes(o.keyed[slot].newest)
-		saveKey(slot)
-	})
-}
-
-func (o *ordered) load(d *column.Decoder, loadKey func(slot int32)) {
-	loadTimes := func(newest *[2]int64) { newest[Left], newest[Right] = d.Word(), d.Word() }
-	operators.LoadPartitions(d, func(part int32) { loadTimes(&o.part(part).newest) })
-	o.join.load(d, func(slot int32) {
-		loadTimes(&o.keyed[slot].newest)
-		loadKey(slot)
-	})
+	*o.partition(part) = newOrderedPartition
 }

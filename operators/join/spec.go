@@ -1,13 +1,19 @@
-// Package join has the six join engines: asof, window, equi, lookup, left semi
-// and snapshot.
+// Package join has the six join engines: asof, window, equi, lookup, left semi and snapshot.
 //
-// They share one frame. It turns keys into slots, copies each row into its side's
-// store, forgets rows and keys by the clock, and saves them. An engine adds the
-// rule for one arriving row, works on handles, and names the pairs that go out,
-// whose cells are then gathered column by column. No engine searches: times only
-// move forward within a key, so each row is looked at a constant number of times.
+// All six are built on one base, the type join. It turns keys into slots, copies each row into
+// the store of its side, expires rows and keys by the clock, and declares the state. An engine
+// adds the rule for one arriving row. It works on handles and names the pairs that go out, whose
+// cells are then gathered column by column.
 //
-// Rows that become ready at the same step leave in the order in which they came.
+//	join            the base
+//	  lookup, semi, snapshot   pair a row at once with what the other side keeps (latest.go)
+//	  equi                     pairs rows with the same key and time
+//	  ordered                  holds each left row until all its matches have come
+//	    asof                   matches it with the last right row that is not after it
+//	    window                 matches it with a range of right rows, and aggregates them
+//
+// No engine searches: times only move forward within a key, so each row is looked at a constant
+// number of times. Rows that become ready at the same moment leave in the order in which they came.
 //
 // This package is part of the engine. Programs use the root package, freshet.
 package join
@@ -26,14 +32,17 @@ const (
 	Left
 )
 
+// sideNames begin the ids of each side's state.
+var sideNames = [2]string{Right: "right", Left: "left"}
+
 // NoTime is the Side.Time of a side without a time column.
 const NoTime = -1
 
 // Never is a duration that does not pass.
 const Never int64 = math.MaxInt64
 
-// dawn is before every time.
-const dawn int64 = math.MinInt64
+// minTime is not after any time. It stands for "no row yet".
+const minTime int64 = math.MinInt64
 
 // Side describes one input. Its lists hold numbers of columns.
 type Side struct {
@@ -98,5 +107,5 @@ func plus(t, d int64) int64 {
 	case d > 0:
 		return math.MaxInt64
 	}
-	return dawn
+	return minTime
 }

@@ -1,102 +1,129 @@
 package join
 
-import "github.com/freshet-sql/freshet/internal/data/column"
+import (
+	"cmp"
+	"slices"
 
-// Save writes the keys, and then the rows in the order in which they came, each
-// with its key's place in that list. Load rebuilds every index by keeping them anew.
-func (j *join) Save(e *column.Encoder) { j.save(e, func(int32) {}) }
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/state"
+)
 
-// Load reads what Save wrote.
-func (j *join) Load(d *column.Decoder) { j.load(d, func(int32) {}) }
+// What a join stores is its keys and, for each side, a list of the kept rows. Chains, queues and
+// the engines' indexes are not stored: loading keeps every row again, in the order of arrival.
 
-func (j *join) save(e *column.Encoder, saveKey func(slot int32)) {
-	j.sweep()
-	places := make([]int64, j.keys.Cap())
-	var saved int64
-	j.keys.Save(e, func(slot int32) {
-		places[slot] = saved
-		saved++
-		saveKey(slot)
-	})
-
-	rows := j.appendSide(j.appendSide(nil, Right), Left)
-	sortByArrival(rows)
-	e.Count(len(rows))
-	for _, r := range rows {
-		s := &j.sides[r.port]
-		e.Bool(r.port == Left)
-		s.store.Save(e, r.handle)
-		e.Int(places[s.rows[r.handle].slot])
-		e.Word(r.time)
-		e.Bool(s.rows[r.handle].waits)
-		if s.queued {
-			e.Word(s.arrivals.Since(r.handle))
-		}
-	}
-
-	var idle []int32
-	for part := range j.ctx.Partitions() {
-		idle = j.idleKeys.AppendTo(idle, part)
-	}
-	e.Count(len(idle))
-	for _, slot := range idle {
-		e.Int(places[slot])
-		e.Word(j.idleKeys.Since(slot))
-	}
+// keptRow is a row as it is stored.
+type keptRow struct {
+	handle int32 `state:"row"`
+	slot   int32 `state:"key"`
+	time   int64 `state:"time"`
+	order  int64 `state:"order"` // among the kept rows of both sides, from 1
+	since  int64 `state:"since"` // the clock when it was kept
+	waits  bool  `state:"waits"`
 }
 
-// appendSide lists the rows that a side keeps, in no order.
-func (j *join) appendSide(dst []ref, port int) []ref {
-	for handle, r := range j.sides[port].rows {
-		if r.seq != 0 {
-			dst = append(dst, j.refTo(port, int32(handle)))
-		}
-	}
+// keptRows carries the list of one side to or from its piece. It is empty at all other times.
+type keptRows []keptRow
+
+func (k *keptRows) Bytes() int  { return 0 }
+func (k *keptRows) Clear(int32) { *k = nil }
+
+func (k *keptRows) AppendItems(dst []keptRow, _ int32) []keptRow {
+	dst = append(dst, *k...)
+	*k = nil
 	return dst
 }
 
-func (j *join) load(d *column.Decoder, loadKey func(slot int32)) {
-	var slots []int32
-	j.keys.Load(d, func(slot int32) {
-		j.coverKeys()
-		slots = append(slots, slot)
-		loadKey(slot)
+func (k *keptRows) AddItem(_ int32, row keptRow) { *k = append(*k, row) }
+
+func (j *join) declare(spec Spec) {
+	byPartition, single := j.ctx.State().ByPartition(), j.ctx.State().Single()
+	j.keys = state.NewKeys(byPartition, "keys", spec.keyTypes())
+	j.idleKeys.Declare(byPartition, "idle keys", j.keys.Scope())
+
+	var kept [2]keptRows
+	for port := range j.sides {
+		s, scope := &j.sides[port], single.Under(sideNames[port])
+		s.store = state.NewRows(scope, "rows", s.storedSchema)
+		state.DeclareCollection(scope, "kept", &kept[port],
+			state.RefersTo("row", s.store.Scope()), state.RefersTo("key", j.keys.Scope()))
+	}
+	single.BeforeSave(func() {
+		j.deleteEmptyKeys()
+		kept = j.listKept()
 	})
-	readSlot := func() int32 {
-		if place := d.Int(); place >= 0 && place < int64(len(slots)) {
-			return slots[place]
-		}
-		d.Fail(column.ErrDamaged)
-		return column.NoSlot
-	}
+	single.AfterLoad(func() {
+		j.keepAgain(kept)
+		kept = [2]keptRows{}
+	})
+	single.Derived(state.SizedBy(j.indexBytes))
+}
 
-	for range d.Count() {
-		port := Right
-		if d.Bool() {
-			port = Left
-		}
-		s := &j.sides[port]
-		handle := s.store.Load(d)
-		j.seq++
-		row := held{seq: j.seq, slot: readSlot(), time: d.Word(), waits: d.Bool()}
+func (j *join) listKept() [2]keptRows {
+	refs := j.appendSide(nil, Right)
+	refs = j.appendSide(refs, Left)
+	sortByArrival(refs)
+	var kept [2]keptRows
+	for i, r := range refs {
+		s := &j.sides[r.port]
+		row := &s.rows[r.handle]
+		since := s.store.Stamp(r.handle)
 		if s.queued {
-			j.now = d.Word()
+			since = s.queue.Since(r.handle)
 		}
-		if handle == column.NoRow {
-			d.Fail(column.ErrDamaged)
-		}
-		if d.Err() != nil {
-			return
-		}
-		*column.At(&s.rows, handle) = row
-		j.engine.keep(port, handle)
+		kept[r.port] = append(kept[r.port],
+			keptRow{handle: r.handle, slot: row.slot, time: row.time, order: int64(i + 1), since: since, waits: row.waits})
 	}
+	return kept
+}
 
-	for range d.Count() {
-		slot, since := readSlot(), d.Word()
-		if d.Err() != nil {
-			return
-		}
-		j.idleKeys.Add(j.keys.Part(slot), slot, since)
+func (j *join) keepAgain(kept [2]keptRows) {
+	type sidedRow struct {
+		keptRow
+		port int
 	}
+	var all []sidedRow
+	for port, rows := range kept {
+		for _, row := range rows {
+			all = append(all, sidedRow{row, port})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b sidedRow) int { return cmp.Compare(a.order, b.order) })
+
+	j.growKeyed()
+	for _, r := range all {
+		row := column.At(&j.sides[r.port].rows, r.handle)
+		if row.arrival != released {
+			panic("a row is kept twice") // which the engine reports as damage
+		}
+		j.arrivals++
+		j.now = r.since
+		*row = rowState{time: r.time, arrival: j.arrivals, slot: r.slot, waits: r.waits}
+		j.engine.keep(r.port, r.handle)
+	}
+}
+
+func (j *join) indexBytes() int {
+	total := column.SliceBytes(j.keyed)
+	for port := range j.sides {
+		total += column.SliceBytes(j.sides[port].rows) + j.sides[port].queue.Bytes()
+	}
+	return total
+}
+
+// timeField stores one time for each slot, wherever the operator has it. minTime is left out.
+type timeField func(slot int32) *int64
+
+func declareTime(owner state.Scope, name string, field timeField) {
+	state.DeclareCollection(owner, name, field)
+}
+
+func (f timeField) Bytes() int                     { return 0 }
+func (f timeField) AddItem(slot int32, time int64) { *f(slot) = time }
+func (f timeField) Clear(slot int32)               { *f(slot) = minTime }
+
+func (f timeField) AppendItems(dst []int64, slot int32) []int64 {
+	if *f(slot) == minTime {
+		return dst
+	}
+	return append(dst, *f(slot))
 }

@@ -7,40 +7,43 @@ import (
 	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
-// ref names a row even after its handle has gone to another.
-type ref struct {
-	time, seq int64
-	handle    int32
-	port      uint8
+// rowRef names a row. Its arrival tells whether the handle has since gone to another.
+type rowRef struct {
+	time, arrival int64
+	handle        int32
+	port          uint8
 }
 
-const refBytes = 24
-
-func sortByArrival(refs []ref) {
+func sortByArrival(refs []rowRef) {
 	for i := 1; i < len(refs); i++ {
-		if refs[i].seq < refs[i-1].seq { // They mostly are in order.
-			slices.SortFunc(refs, func(a, b ref) int { return cmp.Compare(a.seq, b.seq) })
+		if refs[i].arrival < refs[i-1].arrival { // They mostly are in order.
+			slices.SortFunc(refs, func(a, b rowRef) int { return cmp.Compare(a.arrival, b.arrival) })
 			return
 		}
 	}
 }
 
-// timeline gives up the rows that are older than some time. Rows that come in order cost
-// no more than a queue. A row that goes some other way stays listed until it is passed or
+// timeline finds the rows that are older than some time. Rows that come in order cost
+// no more than a queue. A row that is released for another reason stays listed until it is passed or
 // its room is needed.
 type timeline struct {
-	run        []ref // in order of time, from head on
+	run        []rowRef // in order of time, from head on
 	head       int
-	stragglers column.Heap[ref]
+	stragglers column.Heap[rowRef] // the rows that came out of order
 }
 
-func (t *timeline) add(r ref, j *join) {
+func (t *timeline) bytes() int {
+	return column.SliceBytes(t.run) + column.SliceBytes(t.stragglers.Items)
+}
+
+func (t *timeline) add(r rowRef, j *join) {
 	if n := len(t.run); n > t.head && r.time < t.run[n-1].time {
 		t.addStraggler(r, j)
 		return
 	}
 	if len(t.run) == cap(t.run) {
-		t.run, t.head = j.compact(t.run, t.head), 0
+		t.run = j.compact(t.run, t.head)
+		t.head = 0
 	}
 	t.run = append(t.run, r)
 }
@@ -52,16 +55,17 @@ func (t *timeline) takesNext(time int64) bool {
 }
 
 // addNext is add without a call.
-func (t *timeline) addNext(r ref) {
+func (t *timeline) addNext(r rowRef) {
 	t.run = t.run[:len(t.run)+1]
 	t.run[len(t.run)-1] = r
 }
 
-func (t *timeline) addStraggler(r ref, j *join) {
+func (t *timeline) addStraggler(r rowRef, j *join) {
 	h := &t.stragglers
 	if h.Len() == cap(h.Items) {
 		live := j.compact(h.Items, 0)
-		h.Items, h.Less = live[:0], func(a, b ref) bool { return a.time < b.time }
+		h.Items = live[:0]
+		h.Less = func(a, b rowRef) bool { return a.time < b.time }
 		for _, r := range live {
 			h.Push(r)
 		}
@@ -70,23 +74,23 @@ func (t *timeline) addStraggler(r ref, j *join) {
 }
 
 // compact keeps the live rows of refs[from:], with room for as many again.
-func (j *join) compact(refs []ref, from int) []ref {
+func (j *join) compact(refs []rowRef, from int) []rowRef {
 	live := j.appendLive(refs[:0], refs[from:])
 	return slices.Grow(live, len(live)+1)
 }
 
-func (j *join) appendLive(dst, refs []ref) []ref {
-	kept, rows := len(dst), [2][]held{j.sides[0].rows, j.sides[1].rows}
+func (j *join) appendLive(dst, refs []rowRef) []rowRef {
+	kept, rows := len(dst), [2][]rowState{j.sides[0].rows, j.sides[1].rows}
 	column.Extend(&dst, len(refs))
 	for _, r := range refs {
 		dst[kept] = r
-		kept += int(column.BoolWord(rows[r.port&1][r.handle].seq == r.seq)) // a branch would often miss
+		kept += int(column.BoolWord(rows[r.port&1][r.handle].arrival == r.arrival)) // a branch would often miss
 	}
 	return dst[:kept]
 }
 
 // popBefore appends to dst the live rows that are more than age older than now.
-func (t *timeline) popBefore(dst []ref, now, age int64, j *join) []ref {
+func (t *timeline) popBefore(dst []rowRef, now, age int64, j *join) []rowRef {
 	if age == Never {
 		return dst
 	}
@@ -95,10 +99,12 @@ func (t *timeline) popBefore(dst []ref, now, age int64, j *join) []ref {
 		end++
 	}
 	if end > t.head {
-		dst, t.head = j.appendLive(dst, t.run[t.head:end]), end
+		dst = j.appendLive(dst, t.run[t.head:end])
+		t.head = end
 	}
 	for t.stragglers.Len() > 0 && t.stragglers.Items[0].time < bound {
-		if r := t.stragglers.Pop(); j.live(r) {
+		r := t.stragglers.Pop()
+		if j.isLive(r) {
 			dst = append(dst, r)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
+	"github.com/freshet-sql/freshet/internal/data/state"
 	"github.com/freshet-sql/freshet/operators"
 	"github.com/freshet-sql/freshet/operators/aggregate"
 )
@@ -40,74 +41,121 @@ type Window struct {
 
 // New returns the operator.
 func (w Window) New(ctx operators.Context) (operators.Operator, error) {
-	j := &window{since: w.SincePrevious, perPair: w.PerPair || !w.Sliding, timed: w.Sides[Left].Time != NoTime}
-	j.init(j, ctx, w.Spec, w.Sorted, [2][]int{Right: w.Arguments})
-	j.outLimit = math.MaxInt // A window goes out in one piece.
-	j.setBounds(w)
-	j.setTimeout(w)
-	j.remembers = j.timed && (j.since || !w.Sorted)
-	if j.sweeps = !j.since && !j.remembers; j.sweeps {
-		j.sides[Left].queued, j.sides[Right].queued = true, true
+	j := &window{
+		sincePrevious: w.SincePrevious,
+		timed:         w.Sides[Left].Time != NoTime,
+		pairsEach:     w.PerPair || !w.Sliding,
 	}
+	j.init(j, ctx, w.Spec, w.Sorted, [2][]int{Right: w.Arguments})
+	j.outLimit = math.MaxInt // A window goes out in one piece, so only match may emit.
+	j.setBounds(w)
+	j.setReach(w)
+	j.setTimeout(w)
+	j.keepsEmptyKeys = j.timed && (j.sincePrevious || !w.Sorted)
+	j.expiresAcrossKeys = !j.sincePrevious && (w.Sorted || !j.timed)
+	if j.expiresAcrossKeys {
+		j.sides[Left].queued = true
+		j.sides[Right].queued = true
+	}
+	declareTime(j.keys.Scope(), "emitted until", func(slot int32) *int64 { return &j.keyWindow(slot).emittedUntil })
+	ctx.State().Single().Derived(state.SizedBy(func() int { return column.SliceBytes(j.keyWindows) }))
+
 	if w.Sliding {
-		j.sliding = newSliding(ctx, w, j.sides[Right].store)
-		j.summary = j.sliding
+		j.sliding = newSliding(ctx, w, &j.sides[Right])
+		j.aggregator = j.sliding
 		return j, nil
 	}
 	var err error
-	j.summary, err = newRecomputed(ctx, w)
+	j.aggregator, err = newRecomputed(ctx, w)
 	return j, err
 }
 
+// window is the window join. The work is split three ways: ordered decides when a left row is
+// ready, this type decides which right rows are in its window, and an aggregator sums them up.
+//
+// Within a key both sides are in time order, so windows only move forward. The right chain of the
+// key is therefore a queue: trim drops the rows before a window's start from its front, and the
+// window is then the rows from the front up to the window's end.
+//
+// Take "between -2 and 0" with sum(v), and one key:
+//
+//	arrives        right chain   what happens
+//	right 1, v=10  1
+//	right 3, v=20  1 3
+//	left 4         1 3           It waits, since a right row at 4 may still come.
+//	right 5, v=40  3 5           5 is past its window [2, 4]. Row 1 is dropped, and 20 comes out.
+//	left 6         3 5           It waits.
+//	right 7, v=80  5 7           7 is past [4, 6]. Row 3 is dropped, and 40 comes out.
+//
+// With "since previous" a window has no start of its own. Its rows are dropped when it comes out,
+// so the next begins where it ended.
+//
+// The aggregates are not stored. After loading, the next window of each key adds its rows again.
 type window struct {
 	ordered
-	since, timed bool
-	low, high    int64 // the ends of a window from its row's time, both included
-	immediate    bool  // left rows never wait
-	sweeps       bool  // right rows come in time order across keys, so they can leave in it
+	sincePrevious bool
+	timed         bool  // the sides have time columns; otherwise a row's time is the clock
+	low, high     int64 // the ends of a window from its row's time, both included
+	immediate     bool  // left rows never wait
+	// expiresAcrossKeys is set if rows come in time order whatever their keys. Then any row can
+	// expire the right rows of all keys, and a key without left rows does not grow.
+	expiresAcrossKeys bool
 
 	keyWindows []keyWindow // by slot
 
-	summary summary
-	sliding *sliding // the summary, if it is of that kind
-	perPair bool     // the summary gets every pair, and not one row for each window
-	ends    []int32  // of each window in out
+	aggregator aggregator
+	sliding    *sliding // the aggregator, if it is of that kind
+	pairsEach  bool     // out gets a row for each right row of a window, and not just one
+	ends       []int32  // for each window in out, the row after its last
 }
 
+// keyWindow is where the windows of one key have got to.
 type keyWindow struct {
-	opens   int64 // with since previous: the end of what has been emitted
-	entered int32 // the last right row in the sliding summary, or NoRow
+	// emittedUntil is just past the end of the last window that came out, with since previous.
+	emittedUntil int64
+	// lastAdded is a row of the right chain, or NoRow. The key's sliding aggregates hold exactly
+	// the rows from the front of the chain up to it.
+	lastAdded int32
 }
 
-var newKeyWindow = keyWindow{opens: dawn, entered: column.NoRow}
+var newKeyWindow = keyWindow{emittedUntil: minTime, lastAdded: column.NoRow}
 
 func (w *window) setBounds(spec Window) {
 	switch {
-	case !w.since:
-		w.low, w.high = -spec.ticks(-spec.Low), spec.ticks(spec.High)
+	case !w.sincePrevious:
+		w.low = -spec.ticks(-spec.Low) // rounded up, as the end is rounded down
+		w.high = spec.ticks(spec.High)
 	case w.timed && !spec.ClosedRight:
 		w.high = -1
 	}
-	w.reach, w.lead, w.pacing = w.high, Never, Right
+}
+
+// setReach says which right rows make a left row ready.
+func (w *window) setReach(spec Window) {
+	w.keyReach = w.high
+	w.watermarkPort = Right
+	w.watermarkReach = Never
 	switch {
 	case !w.timed:
-		w.reach = Never
+		w.keyReach = Never // only the clock does
 	case spec.Sorted:
-		w.lead = w.high
+		w.watermarkReach = w.high
 	case spec.MaxDelay != Never:
-		w.lead = spec.ticks(plus(spec.High, spec.MaxDelay))
+		w.watermarkReach = spec.ticks(plus(spec.High, spec.MaxDelay))
 	}
 }
 
+// setTimeout says how long on the clock a left row waits at most.
 func (w *window) setTimeout(spec Window) {
-	patience := max(spec.High, 0)
+	if w.timed && !spec.Timeout {
+		return
+	}
+	timeout := max(spec.High, 0)
 	if spec.Timeout {
-		patience = plus(patience, spec.MaxDelay)
+		timeout = plus(timeout, spec.MaxDelay)
 	}
-	if spec.Timeout || !w.timed {
-		w.immediate = patience == 0
-		w.sides[Left].expireAfter(patience)
-	}
+	w.immediate = timeout == 0
+	w.sides[Left].timeOutAfter(timeout)
 }
 
 func (w *window) keyWindow(slot int32) *keyWindow {
@@ -119,39 +167,40 @@ func (w *window) keyWindow(slot int32) *keyWindow {
 
 func (w *window) arrive(port int, handle int32, cause *column.Meta) {
 	row := &w.sides[port].rows[handle]
-	if port == Right && w.since && row.time < w.keyWindow(row.slot).opens {
-		w.refuse(Right, handle, operators.Late, "its window has already been emitted")
+	if port == Right && w.sincePrevious && row.time < w.keyWindow(row.slot).emittedUntil {
+		w.rejectArriving(Right, handle, operators.Late, "its window has already been emitted")
 		return
 	}
 	w.ordered.arrive(port, handle, cause)
-	if w.immediate && port == Left && row.seq != 0 {
-		w.release(handle, w.part(cause.Part), cause)
+	if w.immediate && port == Left && row.arrival != released {
+		w.release(handle, w.partition(cause.Part), cause)
 	}
-	if w.sweeps {
-		w.sweepRight(cause.Part)
+	if w.expiresAcrossKeys {
+		w.expireRightRows(cause.Part)
 	}
 }
 
-// sweepRight drops the right rows of all keys that no window can cover any more.
-func (w *window) sweepRight(part int32) {
+// expireRightRows drops the right rows of all keys that no window can cover any more.
+func (w *window) expireRightRows(part int32) {
 	left, right := &w.sides[Left], &w.sides[Right]
-	from := w.now
-	if first := left.arrivals.First(part); first != column.NoRow {
-		from = left.rows[first].time
+	earliestLeft := w.now
+	if waiting := left.queue.First(part); waiting != column.NoRow {
+		earliestLeft = left.rows[waiting].time
 	} else if w.timed {
-		from = w.part(part).newest[Left]
+		earliestLeft = w.partition(part).newest[Left]
 	}
-	for start := plus(from, w.low); ; {
-		first := right.arrivals.First(part)
-		if first == column.NoRow || right.rows[first].time >= start {
+	start := plus(earliestLeft, w.low)
+	for {
+		oldest := right.queue.First(part)
+		if oldest == column.NoRow || right.rows[oldest].time >= start {
 			return
 		}
-		w.drop(Right, first)
+		w.drop(Right, oldest)
 	}
 }
 
 func (w *window) trim(slot int32, from int64) {
-	if !w.since {
+	if !w.sincePrevious {
 		w.dropBefore(slot, plus(from, w.low))
 	}
 }
@@ -163,25 +212,29 @@ func (w *window) dropBefore(slot int32, start int64) {
 	}
 }
 
+// drop also takes a right row out of the sliding aggregates. It is the front of its chain, so they
+// hold it if they hold any.
 func (w *window) drop(port int, handle int32) {
 	if port == Right {
 		slot := w.sides[Right].rows[handle].slot
-		if key := w.keyWindow(slot); key.entered != column.NoRow {
-			w.sliding.note(leave, slot, handle)
-			if key.entered == handle {
-				key.entered = column.NoRow
-			}
+		key := w.keyWindow(slot)
+		if key.lastAdded != column.NoRow {
+			w.sliding.record(removeRow, slot, handle)
+		}
+		if key.lastAdded == handle {
+			key.lastAdded = column.NoRow
 		}
 	}
 	w.join.drop(port, handle)
 }
 
+// match adds the window of a left row to out. A null key, whose slot is NoSlot, has an empty one.
 func (w *window) match(left int32, cause *column.Meta) {
 	if len(w.out.Meta) >= column.BatchRows {
 		w.emit()
 	}
 	slot, time := w.sides[Left].rows[left].slot, w.sides[Left].rows[left].time
-	end, first := plus(time, w.high), column.NoRow
+	first, end := column.NoRow, plus(time, w.high)
 	if slot != column.NoSlot {
 		w.trim(slot, time)
 		first = w.keyed[slot].rows[Right].first
@@ -189,50 +242,59 @@ func (w *window) match(left int32, cause *column.Meta) {
 	if w.sliding != nil {
 		w.slide(slot, first, end)
 	}
+	w.pairWindow(left, first, end, cause)
+	if w.sincePrevious && slot != column.NoSlot {
+		w.closeWindow(slot, end)
+	}
+}
 
+// slide adds the rows up to a window's end that the aggregates lack, and asks for their result.
+func (w *window) slide(slot, first int32, end int64) {
+	if slot == column.NoSlot {
+		w.sliding.record(takeResult, slot, column.NoRow)
+		return
+	}
+	rows, key, next := w.sides[Right].rows, w.keyWindow(slot), first
+	if key.lastAdded != column.NoRow {
+		next = rows[key.lastAdded].next
+	}
+	for ; next != column.NoRow && rows[next].time <= end; next = rows[next].next {
+		w.sliding.record(addRow, slot, next)
+		key.lastAdded = next
+	}
+	w.sliding.record(takeResult, slot, column.NoRow)
+	if w.sincePrevious {
+		w.sliding.record(reset, slot, column.NoRow)
+		key.lastAdded = column.NoRow
+	}
+}
+
+// pairWindow gives a window its rows in out: one for each right row if that is needed, and at least one.
+func (w *window) pairWindow(left, first int32, end int64, cause *column.Meta) {
 	rows, before := w.sides[Right].rows, len(w.out.Meta)
-	for right := first; w.perPair && right != column.NoRow && rows[right].time <= end; right = rows[right].next {
-		w.pair(Left, left, right, cause)
+	if w.pairsEach {
+		for right := first; right != column.NoRow && rows[right].time <= end; right = rows[right].next {
+			w.pair(Left, left, right, cause)
+		}
 	}
 	if len(w.out.Meta) == before {
 		w.pair(Left, left, column.NoRow, cause)
 	}
 	w.ends = append(w.ends, int32(len(w.out.Meta)))
-
-	if w.since && slot != column.NoSlot {
-		w.dropBefore(slot, plus(end, 1))
-		if w.timed {
-			w.keyWindow(slot).opens = plus(end, 1)
-		}
-	}
 }
 
-// slide enters the rows up to a window's end into the summary, and asks for its result.
-func (w *window) slide(slot, first int32, end int64) {
-	rows := w.sides[Right].rows
-	if slot == column.NoSlot {
-		w.sliding.note(report, slot, column.NoRow)
-		return
-	}
-	key, next := w.keyWindow(slot), first
-	if key.entered != column.NoRow {
-		next = rows[key.entered].next
-	}
-	for ; next != column.NoRow && rows[next].time <= end; next = rows[next].next {
-		w.sliding.note(enter, slot, next)
-		key.entered = next
-	}
-	w.sliding.note(report, slot, column.NoRow)
-	if w.since {
-		w.sliding.note(restart, slot, column.NoRow)
-		key.entered = column.NoRow
+// closeWindow makes the next window of a key begin after the end of this one.
+func (w *window) closeWindow(slot int32, end int64) {
+	w.dropBefore(slot, plus(end, 1))
+	if w.timed {
+		w.keyWindow(slot).emittedUntil = plus(end, 1)
 	}
 }
 
 func (w *window) emit() {
 	rights := w.pairs[Right]
 	w.gather()
-	w.summary.emit(w.out, rights, w.ends)
+	w.aggregator.emit(w.out, rights, w.ends)
 	w.out.Reset()
 	w.ends = w.ends[:0]
 }
@@ -240,24 +302,4 @@ func (w *window) emit() {
 func (w *window) deleteKey(slot int32) {
 	*w.keyWindow(slot) = newKeyWindow
 	w.join.deleteKey(slot)
-}
-
-// Save leaves the aggregates out: the next window of each key enters its rows again.
-func (w *window) Save(e *column.Encoder) {
-	w.save(e, func(slot int32) { e.Word(w.keyWindow(slot).opens) })
-}
-
-// Load reads what Save wrote.
-func (w *window) Load(d *column.Decoder) {
-	w.load(d, func(slot int32) { w.keyWindow(slot).opens = d.Word() })
-}
-
-// Report counts the aggregates too.
-func (w *window) Report() operators.Status {
-	status := w.join.Report()
-	status.Bytes += 16 * len(w.keyWindows)
-	if w.sliding != nil {
-		status.Bytes += w.sliding.set.Bytes()
-	}
-	return status
 }

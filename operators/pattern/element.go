@@ -5,62 +5,49 @@ import (
 	"github.com/freshet-sql/freshet/operators"
 )
 
-// element is an Element with the attempts that wait for it.
+// element is an Element with the attempts that wait at it.
+//
+// Those are in a list for each partition, in the order in which they came. With Keys there is
+// instead a list for each value that attempts wait for, so a row costs the same however many wait
+// for other values. A key exists only while its list has an attempt.
 type element struct {
 	*Element
-	offset, firsts, lasts int // its cells in an attempt
+	filter
+	offset, firsts, lasts int // where its cells begin in an attempt, and how many rows they hold
 
-	waiting column.Lists // by partition, or with Keys by the slot of their values
-	timed   column.Lists // by partition, for an absence with a duration
+	waiting column.Lists // by partition, or by the slot in keys
+	timed   column.Lists // by partition, for an absence with a duration: the same attempts, the first due first
 
-	keys       *column.Keys
-	keyColumns []int
-	key        column.Batch // scratch
+	keys       *column.Keys // nil without Keys
+	keyColumns []int        // of the offered row
 
-	own, rest *operators.Evaluator
-	fits      *column.Vector // own, for each offered row
-	pairs     column.Batch   // scratch: the row beside each attempt's values
-	repeated  []int32
+	// The rest is scratch space.
+	key     column.Batch
+	fitsOwn *column.Vector // by row of the batch that is being offered
+	picked  []int32
 }
 
-func (e *element) init(s *Spec, ctx operators.Context, i int) (err error) {
-	e.Element = &s.Elements[i]
-	schema := s.Ports[e.Port].Schema
+func (s *Spec) newElement(ctx operators.Context, spec *Element) (element, error) {
+	f, err := s.newFilter(ctx, spec)
+	e := element{Element: spec, filter: f}
 	var types []column.Type
 	for _, key := range e.Keys {
-		types, e.keyColumns = append(types, key.With.Type), append(e.keyColumns, key.Column)
+		types = append(types, key.With.Type)
+		e.keyColumns = append(e.keyColumns, key.Column)
 		e.key.Cols = append(e.key.Cols, column.Vector{Type: key.With.Type})
 	}
 	if types != nil {
 		e.keys = column.NewKeys(types)
 	}
-	if e.Own != nil {
-		if e.own, err = operators.NewEvaluator(ctx, e.Own); err != nil {
-			return err
-		}
-		e.own.Port = e.Port
-	}
-	if e.Rest == nil {
-		return nil
-	}
-	e.pairs = *column.NewBatch(schema)
-	for _, ref := range e.RestRefs {
-		e.pairs.Cols = append(e.pairs.Cols, column.Vector{Type: ref.Type})
-	}
-	if e.rest, err = operators.NewEvaluator(ctx, e.Rest); err == nil {
-		e.rest.Port = e.Port
-	}
-	return err
+	return e, err
 }
-
-func (e *element) isTimed() bool { return e.Absent && e.For >= 0 }
 
 // wait puts an attempt at the back of an element's list.
 func (m *matcher) wait(a int32, e *element) {
-	at := &m.list[a]
+	at := &m.attempts[a]
 	list := at.part
 	if e.keys != nil {
-		list = m.keyOf(a, e)
+		list = m.awaitedKey(a, e)
 	}
 	e.waiting.PushBack(list, a)
 	*m.cell(a, e, listCell) = list
@@ -71,9 +58,12 @@ func (m *matcher) wait(a int32, e *element) {
 	}
 }
 
-func (m *matcher) keyOf(a int32, e *element) int32 {
+var firstColumns = column.Sequence(MaxKeys)
+
+// awaitedKey returns the slot of the values that a row must have for an attempt to take it.
+func (m *matcher) awaitedKey(a int32, e *element) int32 {
 	e.key.Reset()
-	e.key.Meta = append(e.key.Meta, column.Meta{Part: m.list[a].part})
+	e.key.Meta = append(e.key.Meta, column.Meta{Part: m.attempts[a].part})
 	for i, key := range e.Keys {
 		if handle := m.handleOf(a, key.With); handle == column.NoRow {
 			e.key.Cols[i].AppendNull()
@@ -83,11 +73,6 @@ func (m *matcher) keyOf(a int32, e *element) int32 {
 	}
 	return e.keys.Slot(&e.key, firstColumns[:len(e.Keys)], 0)
 }
-
-// MaxKeys is how many equalities of an element can be Keys.
-const MaxKeys = 8
-
-var firstColumns = column.Sequence(MaxKeys)
 
 // leave takes an attempt out of an element's list, if it is in it.
 func (m *matcher) leave(a int32, e *element) {
@@ -100,88 +85,29 @@ func (m *matcher) leave(a int32, e *element) {
 		e.keys.Delete(*list)
 	}
 	if e.isTimed() {
-		e.timed.Remove(m.list[a].part, a)
+		e.timed.Remove(m.attempts[a].part, a)
 	}
 	*list = column.NoSlot
-	m.list[a].waits--
+	m.attempts[a].waits--
 }
 
-// offer is an attempt that could take the offered row at an element.
-type offer struct {
-	attempt int32
-	element *element
-}
-
-// findOffers adds the attempts for which the offered row fits an element, in their order.
-func (m *matcher) findOffers(e *element) {
-	if e.Port != m.port || e.own != nil && (e.fits.Words[m.row] == 0 || e.fits.IsNull(m.row)) {
-		return
-	}
-	rows, list := m.inputs[m.port].rows, m.cause.Part
-	if e.keys != nil {
-		for _, col := range e.keyColumns {
-			if rows.Cols[col].IsNull(m.row) {
-				return
-			}
-		}
-		if list = e.keys.FindRow(rows, e.keyColumns, m.row); list == column.NoSlot {
-			return
-		}
-	}
-	start := len(m.offers)
-	for a := e.waiting.First(list); a != column.NoRow; a = e.waiting.Next(a) {
-		if m.list[a].seen != m.serial && m.compares(a, e, rows) {
-			m.offers = append(m.offers, offer{a, e})
-		}
-	}
-	if e.rest != nil && len(m.offers) > start {
-		m.offers = m.offers[:start+m.testRest(e, rows, m.offers[start:])]
+// leaveBefore has an attempt stop waiting at the stages before one, where a count may still be collecting.
+func (m *matcher) leaveBefore(a int32, stage int) {
+	for i := 0; i < len(m.elements) && m.elements[i].Stage < stage; i++ {
+		m.leave(a, &m.elements[i])
 	}
 }
 
-func (m *matcher) compares(a int32, e *element, rows *column.Batch) bool {
-	for i := range e.Compared {
-		c := &e.Compared[i]
-		outcome, col := Unordered, &rows.Cols[c.Column]
-		store, handle := m.storeOf(c.With), m.handleOf(a, c.With)
-		switch {
-		case handle == column.NoRow || col.IsNull(m.row) || store.IsNull(handle, c.With.Column):
-		case col.Type.IsFloating():
-			outcome = compare(column.WordFloat(col.Words[m.row]), column.WordFloat(store.Word(handle, c.With.Column)))
-		case col.Type.InTexts():
-			outcome = compare(col.Texts[m.row], store.Value(handle, c.With.Column).Text)
-		default:
-			outcome = compare(col.Words[m.row], store.Word(handle, c.With.Column))
-		}
-		if c.Accept&outcome == 0 {
-			return false
-		}
+// appendWaiting appends the attempts of a partition that wait at an element, each list in its order.
+func (e *element) appendWaiting(dst []int32, part int32) []int32 {
+	switch {
+	case e.isTimed():
+		return e.timed.AppendTo(dst, part)
+	case e.keys == nil:
+		return e.waiting.AppendTo(dst, part)
 	}
-	return true
-}
-
-func compare[T int64 | float64 | string](a, b T) Outcomes {
-	outcome := Outcomes(column.BoolWord(a < b))*Less | Outcomes(column.BoolWord(a == b))*Equal | Outcomes(column.BoolWord(a > b))*Greater
-	return outcome | Outcomes(column.BoolWord(outcome == 0))*Unordered
-}
-
-// testRest moves the offers that meet the rest of the filter to the front, and counts them.
-func (m *matcher) testRest(e *element, rows *column.Batch, offers []offer) int {
-	e.pairs.Reset()
-	e.repeated = e.repeated[:0]
-	for range offers {
-		e.repeated = append(e.repeated, int32(m.row))
+	for slot := range e.keys.In(part) {
+		dst = e.waiting.AppendTo(dst, slot)
 	}
-	e.pairs.Gather(rows, e.repeated)
-	for i, ref := range e.RestRefs {
-		for j, o := range offers {
-			e.repeated[j] = m.handleOf(o.attempt, ref)
-		}
-		gather(&e.pairs.Cols[len(rows.Cols)+i], m.storeOf(ref), ref, e.repeated)
-	}
-	passing := e.rest.Passing(&e.pairs)
-	for i, j := range passing {
-		offers[i] = offers[j]
-	}
-	return len(passing)
+	return dst
 }

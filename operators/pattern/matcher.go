@@ -1,61 +1,79 @@
 package pattern
 
 import (
-	"github.com/freshet-sql/freshet/internal/data/calendar"
+	"strings"
+
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/state"
 	"github.com/freshet-sql/freshet/operators"
 )
 
+// matcher is the operator for any pattern or sequence. Between two rows all of this holds:
+//
+//   - Every attempt waits at one element or more. It waits at several if its stage has two, or if
+//     a count that has its minimum goes on collecting while the next stage waits for its row.
+//   - An attempt's listCell names the list that it is in, and its waits counts those.
+//   - A stored row is in the cells of some attempt, and its users counts those cells.
+//   - A partition with an attempt at an absence with a duration has a timer that is not after its end.
+type matcher struct {
+	*Spec
+	ctx      operators.Context
+	inputs   []input // by port
+	elements []element
+	attemptTable
+	leading int // how many stages are under an every that begins the pattern
+
+	// The row that is being offered. For a timer only cause is set.
+	cause  column.Meta
+	port   int
+	row    int
+	handle int32  // where it is stored, or NoRow until an attempt keeps it
+	serial uint64 // counts the offered rows
+
+	matches [][]int32     // by output column, the handle of each match's row
+	out     *column.Batch // has only the Meta of the matches, until send
+
+	// The rest is scratch space.
+	offers  []offer
+	claims  []offer // of a sequence: who waited where before the row
+	nextRow []int   // by port
+}
+
 // input is a port's rows: those that attempts hold, and those being offered.
 type input struct {
-	store *column.Store
+	store *state.Rows
 	users []int32 // by handle, how many cells hold it
 	rows  *column.Batch
 	held  column.Batch // the Held columns of rows
 }
 
-// matcher is the operator.
-type matcher struct {
-	*Spec
-	ctx      operators.Context
-	inputs   []input
-	elements []element
-	leading  int32 // how many stages are under an every that begins the pattern
-	attempts
+func (in *input) retain(handle int32) {
+	if handle != column.NoRow {
+		in.users[handle]++
+	}
+}
 
-	// The row that is being offered, or the timer.
-	cause  column.Meta
-	port   int
-	row    int
-	handle int32 // once an attempt has taken the row
-	serial uint64
-
-	offers  []offer
-	claims  []offer // of a sequence: who waited where before the row
-	next    []int
-	matches [][]int32 // by output column, the handle of each match's row
-	out     *column.Batch
+func (in *input) release(handle int32) {
+	if handle == column.NoRow {
+		return
+	}
+	in.users[handle]--
+	if in.users[handle] == 0 {
+		in.store.Release(handle)
+	}
 }
 
 func (s *Spec) newMatcher(ctx operators.Context) (operators.Operator, error) {
-	m := &matcher{Spec: s, ctx: ctx, matches: make([][]int32, len(s.Output)), out: s.newOutput()}
-	for _, p := range s.Ports {
-		m.inputs = append(m.inputs, input{store: column.NewStore(p.Schema.Pick(p.Held))})
-	}
-	m.elements = make([]element, len(s.Elements))
+	m := &matcher{Spec: s, ctx: ctx, leading: s.leadingEvery(), matches: make([][]int32, len(s.Output)), out: s.newOutput()}
 	for i := range s.Elements {
-		if err := m.elements[i].init(s, ctx, i); err != nil {
+		e, err := s.newElement(ctx, &s.Elements[i])
+		if err != nil {
 			return nil, err
 		}
+		m.elements = append(m.elements, e)
 	}
 	m.layOut()
-	for i, stage := range s.Stages {
-		for _, first := range stage.Restarts {
-			if first == 0 {
-				m.leading = max(m.leading, int32(i+1))
-			}
-		}
-	}
+	m.declare()
 	return m, nil
 }
 
@@ -73,25 +91,26 @@ func (m *matcher) Push(port int, b *column.Batch) {
 }
 
 func (m *matcher) PushInterleaved(ports []*column.Batch, order []uint8) {
+	m.nextRow = m.nextRow[:0]
 	for port, b := range ports {
 		m.prepare(port, b)
+		m.nextRow = append(m.nextRow, 0)
 	}
-	m.next = m.next[:0]
-	clear(column.Extend(&m.next, len(ports)))
 	for _, port := range order {
-		m.offer(int(port), m.next[port])
-		m.next[port]++
+		m.offer(int(port), m.nextRow[port])
+		m.nextRow[port]++
 	}
 	m.send()
 }
 
+// prepare does for a whole batch what does not depend on any attempt.
 func (m *matcher) prepare(port int, b *column.Batch) {
 	in := &m.inputs[port]
 	in.rows = b
 	in.held.Pick(b, m.Ports[port].Held)
 	for i := range m.elements {
 		if e := &m.elements[i]; e.Port == port && e.own != nil && len(b.Meta) > 0 {
-			e.fits = e.own.Test(b)
+			e.fitsOwn = e.own.Test(b)
 		}
 	}
 }
@@ -101,13 +120,16 @@ func (m *matcher) offer(port, row int) {
 	if m.cause.Kind != column.Current {
 		return
 	}
-	m.port, m.row, m.handle = port, row, column.NoRow
+	m.port = port
+	m.row = row
+	m.handle = column.NoRow
 	m.expire(m.cause.Part, m.cause.Stamp)
 	if m.Sequence {
 		m.offerToSequence()
 	} else {
 		m.offerToPattern()
 	}
+	m.inputs[port].release(m.handle)
 	if len(m.out.Meta) >= column.BatchRows {
 		m.send()
 	}
@@ -119,11 +141,12 @@ func (m *matcher) match(a int32) {
 		m.matches[i] = append(m.matches[i], m.handleOf(a, ref))
 	}
 	meta := m.cause
-	meta.Stamp, meta.Step = m.ctx.Now(), 0
+	meta.Stamp = m.ctx.Now()
+	meta.Step = 0
 	m.out.Meta = append(m.out.Meta, meta)
 }
 
-// send hands the matches on. Only then can the places of released rows be reused.
+// send hands the matches on. Only then can the handles of released rows be reused.
 func (m *matcher) send() {
 	for i, ref := range m.Output {
 		gather(&m.out.Cols[i], m.storeOf(ref), ref, m.matches[i])
@@ -131,27 +154,61 @@ func (m *matcher) send() {
 	}
 	m.ctx.Emit(m.out)
 	m.out.Reset()
+	m.recycle()
+}
+
+func (m *matcher) recycle() {
 	for i := range m.inputs {
 		m.inputs[i].store.Recycle()
 	}
 }
 
-// gather appends a ref's value in each of some rows.
-func gather(dst *column.Vector, store *column.Store, ref Ref, handles []int32) {
-	if ref.Column >= 0 {
-		store.GatherColumn(dst, ref.Column, handles)
-		return
-	}
-	for _, handle := range handles {
-		switch {
-		case ref.Column == AbsentColumn:
-			dst.AppendWord(column.BoolWord(handle == column.NoRow))
-		case handle == column.NoRow:
-			dst.AppendNull()
-		default:
-			dst.AppendWord(calendar.Millis(store.Stamp(handle)))
-		}
-	}
+func (m *matcher) storeOf(ref Ref) *column.Store {
+	return &m.inputs[m.Elements[ref.Element].Port].store.Store
 }
 
-func (m *matcher) storeOf(ref Ref) *column.Store { return m.inputs[m.Elements[ref.Element].Port].store }
+// Forget ends the attempts of a partition.
+func (m *matcher) Forget(part int32) {
+	for i := range m.elements {
+		for _, a := range m.elements[i].appendWaiting(nil, part) {
+			m.end(a)
+		}
+	}
+	m.recycle()
+}
+
+// Report counts each attempt that has a row as waiting, and names what the oldest waits for.
+func (m *matcher) Report() operators.Status {
+	var status operators.Status
+	for _, in := range m.inputs {
+		status.Rows += in.store.Len()
+	}
+	oldestStage := 0
+	for a, at := range m.attempts {
+		if !at.alive || !at.hasRow {
+			continue
+		}
+		if status.Waiting == 0 || at.since < status.WaitingSince {
+			status.WaitingSince = at.since
+			oldestStage = 0
+		}
+		if at.since == status.WaitingSince {
+			oldestStage = max(oldestStage, m.furthestStage(int32(a)))
+		}
+		status.Waiting++
+	}
+	status.WaitingFor = m.describeStage(oldestStage)
+	return status
+}
+
+func (m *matcher) describeStage(stage int) string {
+	var wanted []string
+	for _, i := range m.Stages[stage].Elements {
+		if e := m.Elements[i]; e.Absent {
+			wanted = append(wanted, "no "+m.Ports[e.Port].Stream)
+		} else {
+			wanted = append(wanted, m.Ports[e.Port].Stream)
+		}
+	}
+	return strings.Join(wanted, ", ")
+}

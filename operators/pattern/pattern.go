@@ -1,21 +1,40 @@
 // Package pattern matches Siddhi's patterns and sequences.
 //
-// An attempt is a partial match that waits at a stage. A row is offered to the stages from
-// last to first, and in a stage to the attempts in the order they got there. An attempt is a
-// fixed number of cells, which hold only the rows that the query refers to. Where a stage's
-// filter has an equality with an earlier row, the attempts wait in a list for each value, so a
-// row costs the same however many others wait. The commonest kind of sequence needs no attempts
-// at all, and is matched a stage at a time over whole batches.
+// A pattern is a list of stages, and a stage has one element or two. An element is a stream with a
+// filter, and perhaps a count or a "not". An attempt is a partial match: the rows that it has taken
+// so far, and the elements at which it waits for more. One without rows begins at the first stage.
+//
+// Each row is offered to the stages from last to first, so that an attempt which moves on cannot
+// meet the same row again. An attempt that completes the last stage is a match, and ends. For
+//
+//	every a=Orders -> b=Payments[id == a.id]
+//
+// it goes like this:
+//
+//	row         waiting at a   waiting at b   what happens
+//	            {}
+//	order 1     {}             {a=1}          The attempt moves on, and "every" starts another.
+//	order 2     {}             {a=1} {a=2}
+//	payment 2   {}             {a=1}          {a=2} takes it and matches. {a=1} lets it pass.
+//
+// A sequence differs in that an attempt may not let a row pass.
+//
+// The type matcher does all this. rules.go has how attempts move, sequence.go what a sequence adds,
+// offers.go which attempts a row fits, and attempts.go how one lies in memory. The commonest kind
+// of sequence needs no attempts at all, and has a faster operator, consecutive.
 //
 // This package is part of the engine. Programs use the root package, freshet.
 package pattern
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
+	"github.com/freshet-sql/freshet/internal/data/state"
 	"github.com/freshet-sql/freshet/operators"
+	"github.com/freshet-sql/freshet/sql"
 )
 
 // Spec describes a pattern or a sequence. Its rows have a column for each of Output.
@@ -32,19 +51,22 @@ type Spec struct {
 type Port struct {
 	Stream string
 	Schema column.Schema
-	Held   []int // the columns that an attempt keeps of a row
+	// Held lists the columns that an attempt keeps of a row. They are in the order of their first
+	// use, in the filters and then in the output, which is also how the first release stored them.
+	Held []int
 }
 
 // Stage is one element, or two that are joined by and or or.
 type Stage struct {
 	Elements []int
-	Either   bool
+	Either   bool // or
 	// Restarts has the first stage of each every that ends with this stage.
 	Restarts []int
 }
 
 // Element is a stream with its filter.
 type Element struct {
+	Alias       string // or ""
 	Stage, Port int
 	Min, Max    int // rows; both are 1 without a count
 	Absent      bool
@@ -84,6 +106,14 @@ func (o Outcomes) Mirrored() Outcomes {
 	return o
 }
 
+// MaxCount stands for no upper limit on an element's rows.
+const MaxCount = 1<<31 - 1
+
+// MaxKeys is how many equalities of an element can be Keys.
+const MaxKeys = 8
+
+func (e *Element) isTimed() bool { return e.Absent && e.For >= 0 }
+
 // Ref is a value in an attempt. It is null while the attempt lacks the row.
 type Ref struct {
 	Element  int
@@ -101,10 +131,38 @@ const (
 
 // New returns the operator.
 func (s *Spec) New(ctx operators.Context) (operators.Operator, error) {
-	if s.isRun() {
-		return s.newRun(ctx)
+	if s.IsConsecutive() {
+		return s.newConsecutive(ctx)
 	}
 	return s.newMatcher(ctx)
+}
+
+// ElementNames returns the name under which each element's state is stored: its alias, or else its stream.
+func (s *Spec) ElementNames() []string {
+	var distinct state.Names
+	names := make([]string, len(s.Elements))
+	for i, e := range s.Elements {
+		name := sql.Fold(cmp.Or(e.Alias, s.Ports[e.Port].Stream))
+		if e.Absent {
+			name = "not " + name
+		}
+		names[i] = distinct.Unique(name)
+	}
+	return names
+}
+
+// RowsID returns the id under which the rows of a port are stored.
+func (p Port) RowsID() string { return "rows of " + sql.Fold(p.Stream) }
+
+// leadingEvery returns how many stages are under an every that begins the pattern.
+func (s *Spec) leadingEvery() int {
+	stages := 0
+	for i, stage := range s.Stages {
+		if slices.Contains(stage.Restarts, 0) {
+			stages = i + 1
+		}
+	}
+	return stages
 }
 
 // refs lists every value that is read of an attempt.

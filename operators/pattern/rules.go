@@ -1,19 +1,66 @@
 package pattern
 
-import (
-	"cmp"
-	"slices"
+import "github.com/freshet-sql/freshet/internal/data/column"
 
-	"github.com/freshet-sql/freshet/internal/data/column"
-)
+// An attempt goes round this loop, once for each stage:
+//
+//	enter            It waits at each element of the stage.
+//	take             It keeps a row that fits one. For an absence, a timer stands in for this.
+//	completeElement  The element has its minimum of rows. The stage may need its other element too.
+//	completeStage    Each every that ends here starts a new attempt, and this one enters the next stage.
+//
+// It ends when it matches, when a row breaks an absence, or when within runs out.
+
+// offerToPattern lets every attempt that the row fits take it. The others go on waiting.
+func (m *matcher) offerToPattern() {
+	m.serial++
+	for stage := len(m.Stages) - 1; stage >= 0; stage-- {
+		m.offers = m.offers[:0]
+		m.addStageOffers(stage)
+		for _, o := range m.offers {
+			if m.isOpen(o.attempt) {
+				m.accept(o)
+			}
+		}
+	}
+}
+
+// isOpen reports whether an attempt can still take the offered row. Since it was listed it may have
+// taken the row elsewhere, or have ended and left its slot to a new attempt.
+func (m *matcher) isOpen(a int32) bool {
+	return m.attempts[a].alive && m.attempts[a].lastRow != m.serial
+}
+
+func (m *matcher) accept(o offer) {
+	a, e := o.attempt, o.element
+	m.attempts[a].lastRow = m.serial
+	switch {
+	case m.isOverdue(a, m.cause.Stamp):
+		m.timeOut(a)
+	case e.Absent:
+		m.breakAbsence(a, e)
+	default:
+		m.take(a, e)
+	}
+}
 
 // begin starts an attempt without rows at the first stage.
-func (m *matcher) begin(part int32) { m.settle(m.create(part), 0) }
+func (m *matcher) begin(part int32) {
+	a := m.create(part)
+	m.enter(a, 0)
+	m.endIfIdle(a)
+}
 
-// settle sends an attempt on to a stage, and ends it if it then waits nowhere.
-func (m *matcher) settle(a int32, stage int) {
+// restart starts the next attempt of an every, at its first stage and with the rows from before that.
+func (m *matcher) restart(from int32, stage int) {
+	a := m.copyBefore(from, stage)
 	m.enter(a, stage)
-	if m.list[a].waits == 0 {
+	m.endIfIdle(a)
+}
+
+// endIfIdle ends an attempt that waits nowhere: it has matched, or a sequence has no room for it.
+func (m *matcher) endIfIdle(a int32) {
+	if m.attempts[a].waits == 0 {
 		m.end(a)
 	}
 }
@@ -25,12 +72,12 @@ func (m *matcher) enter(a int32, stage int) {
 		m.leaveBefore(a, stage)
 		return
 	}
-	if m.Sequence && m.isClaimed(m.list[a].part, stage) {
+	at := &m.attempts[a]
+	if m.Sequence && m.isClaimed(at.part, stage) {
 		return
 	}
 	m.arrivals++
-	at := &m.list[a]
-	at.stage, at.arrival = int32(stage), m.arrivals
+	at.arrival = m.arrivals
 	elements := m.Stages[stage].Elements
 	for _, i := range elements {
 		if m.elements[i].isTimed() {
@@ -38,87 +85,15 @@ func (m *matcher) enter(a int32, stage int) {
 		}
 		m.wait(a, &m.elements[i])
 	}
-	if m.elements[elements[0]].Min == 0 {
-		m.complete(a, stage)
-	}
-}
-
-// complete starts the attempts that every asks for, and sends this one on.
-func (m *matcher) complete(a int32, stage int) {
-	if !m.Sequence {
-		for _, first := range m.Stages[stage].Restarts {
-			if m.tookRowSince(a, first) {
-				m.settle(m.copyBefore(a, first), first)
-			} else {
-				m.list[a].owes = int32(first + 1) // starting one now would go on for ever
-			}
-		}
-	}
-	m.enter(a, stage+1)
-}
-
-func (m *matcher) tookRowSince(a int32, stage int) bool {
-	for i := m.Stages[stage].Elements[0]; i < len(m.elements); i++ {
-		if *m.cell(a, &m.elements[i], countCell) > 0 {
-			return true
-		}
-	}
-	return false
-}
-
-func (m *matcher) leaveBefore(a int32, stage int) {
-	for i := 0; i < len(m.elements) && m.elements[i].Stage < stage; i++ {
-		m.leave(a, &m.elements[i])
-	}
-}
-
-// stageOffers lists who can take the offered row at a stage, in the order they got there.
-func (m *matcher) stageOffers(stage int) []offer {
-	start, elements := len(m.offers), m.Stages[stage].Elements
-	for _, i := range elements {
-		m.findOffers(&m.elements[i])
-	}
-	if len(elements) > 1 {
-		slices.SortStableFunc(m.offers[start:], func(x, y offer) int {
-			return cmp.Compare(m.list[x.attempt].arrival, m.list[y.attempt].arrival)
-		})
-	}
-	return m.offers[start:]
-}
-
-func (m *matcher) offerToPattern() {
-	m.serial++
-	for stage := len(m.Stages) - 1; stage >= 0; stage-- {
-		m.offers = m.offers[:0]
-		for _, o := range m.stageOffers(stage) {
-			m.accept(o)
-		}
-	}
-	m.endOffer()
-}
-
-// accept lets an attempt take the offered row, unless it has already.
-func (m *matcher) accept(o offer) {
-	a, e := o.attempt, o.element
-	at := &m.list[a]
-	if at.seen == m.serial || at.stage < 0 {
-		return
-	}
-	at.seen = m.serial
-	switch {
-	case m.isOverdue(a, m.cause.Stamp):
-		m.timeOut(a)
-	case e.Absent:
-		m.breakAbsence(a, e)
-	default:
-		m.take(a, e)
+	if isOptional := m.elements[elements[0]].Min == 0; isOptional {
+		m.completeStage(a, stage)
 	}
 }
 
 func (m *matcher) take(a int32, e *element) {
-	if first := int(m.list[a].owes) - 1; first >= 0 {
-		m.list[a].owes = 0
-		m.settle(m.copyBefore(a, first), first)
+	if stage := m.attempts[a].owedRestart; stage != noStage {
+		m.attempts[a].owedRestart = noStage
+		m.restart(a, int(stage))
 	}
 	m.leaveBefore(a, e.Stage)
 	count := m.capture(a, e)
@@ -127,37 +102,63 @@ func (m *matcher) take(a int32, e *element) {
 	}
 	switch {
 	case count == e.Min:
-		m.fulfil(a, e)
+		m.completeElement(a, e)
 	case count > e.Min && m.Sequence:
-		m.enter(a, e.Stage+1) // it claims the next stage anew after each row
+		m.enter(a, e.Stage+1) // It claims the next stage anew after each row.
 	}
-	if m.list[a].waits == 0 {
-		m.end(a)
-	}
+	m.endIfIdle(a)
 }
 
-// fulfil completes the stage of an element that is done, unless it needs its other element too.
-func (m *matcher) fulfil(a int32, e *element) {
-	stage := &m.Stages[e.Stage]
-	for _, i := range stage.Elements {
-		other := &m.elements[i]
-		if other == e {
-			continue
+// otherElement returns the other side of an element's and or or, or nil.
+func (m *matcher) otherElement(e *element) *element {
+	for _, i := range m.Stages[e.Stage].Elements {
+		if other := &m.elements[i]; other != e {
+			return other
 		}
-		if !stage.Either && *m.cell(a, other, countCell) == 0 && (!other.Absent || other.isTimed()) {
+	}
+	return nil
+}
+
+func (m *matcher) completeElement(a int32, e *element) {
+	if other := m.otherElement(e); other != nil {
+		// An absence without a duration is satisfied by not having been broken.
+		otherIsDone := m.count(a, other) > 0 || other.Absent && !other.isTimed()
+		if !otherIsDone && !m.Stages[e.Stage].Either {
 			return
 		}
 		m.leave(a, other)
 	}
-	m.complete(a, e.Stage)
+	m.completeStage(a, e.Stage)
+}
+
+func (m *matcher) completeStage(a int32, stage int) {
+	if !m.Sequence { // whose every is replenish
+		for _, first := range m.Stages[stage].Restarts {
+			if m.tookRowSince(a, first) {
+				m.restart(a, first)
+			} else {
+				// All those stages are optional, so a new attempt would get here too, and so on for ever.
+				m.attempts[a].owedRestart = int32(first)
+			}
+		}
+	}
+	m.enter(a, stage+1)
+}
+
+func (m *matcher) tookRowSince(a int32, stage int) bool {
+	for i := m.Stages[stage].Elements[0]; i < len(m.elements); i++ {
+		if m.count(a, &m.elements[i]) > 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // breakAbsence handles a row that was not to come.
 func (m *matcher) breakAbsence(a int32, e *element) {
-	stage, part := &m.Stages[e.Stage], m.list[a].part
+	part := m.attempts[a].part
 	m.leave(a, e)
-	if stage.Either && slices.ContainsFunc(stage.Elements,
-		func(i int) bool { return *m.cell(a, &m.elements[i], listCell) != column.NoSlot }) {
+	if m.Stages[e.Stage].Either && m.waitsAt(a, m.otherElement(e)) {
 		return
 	}
 	m.end(a)
@@ -172,19 +173,7 @@ func (m *matcher) Timer(part int32) {
 	now := m.cause.Stamp
 	m.expire(part, now)
 	for i := len(m.elements) - 1; i >= 0; i-- {
-		e := &m.elements[i]
-		for a := e.timed.First(part); a != column.NoRow; a = e.timed.First(part) {
-			if due := m.list[a].reached + e.For; due > now {
-				m.ctx.Wake(part, due)
-				break
-			}
-			m.leaveBefore(a, e.Stage)
-			m.leave(a, e)
-			*m.cell(a, e, countCell) = 1
-			if m.fulfil(a, e); m.list[a].waits == 0 {
-				m.end(a)
-			}
-		}
+		m.completeAbsences(&m.elements[i], part, now)
 	}
 	if m.Sequence {
 		m.replenish(part)
@@ -192,21 +181,39 @@ func (m *matcher) Timer(part int32) {
 	m.send()
 }
 
-func (m *matcher) isOverdue(a int32, now int64) bool {
-	return m.Within >= 0 && m.list[a].hasRow && now-m.list[a].since > m.Within
+func (m *matcher) completeAbsences(e *element, part int32, now int64) {
+	for e.timed.Len(part) > 0 {
+		a := e.timed.First(part)
+		if due := m.attempts[a].reached + e.For; due > now {
+			m.ctx.Wake(part, due)
+			return
+		}
+		m.leaveBefore(a, e.Stage)
+		m.leave(a, e)
+		*m.cell(a, e, countCell) = 1
+		m.completeElement(a, e)
+		m.endIfIdle(a)
+	}
 }
 
-// expire ends the attempts that within has run out for.
+func (m *matcher) isOverdue(a int32, now int64) bool {
+	return m.Within >= 0 && m.attempts[a].hasRow && now-m.attempts[a].since > m.Within
+}
+
+// expire ends the attempts that within has run out for. It needs no timer, since it comes before
+// anything that could complete one.
 func (m *matcher) expire(part int32, now int64) {
-	for a := m.started.First(part); a != column.NoRow && m.isOverdue(a, now); a = m.started.First(part) {
+	for a := m.byAge.First(part); a != column.NoRow && m.isOverdue(a, now); a = m.byAge.First(part) {
 		m.timeOut(a)
 	}
 }
 
+// timeOut ends an attempt. One that had not completed the leading every has started no successor yet.
 func (m *matcher) timeOut(a int32) {
-	at := m.list[a]
+	part := m.attempts[a].part
+	needsSuccessor := !m.Sequence && m.furthestStage(a) < m.leading
 	m.end(a)
-	if at.stage < m.leading && !m.Sequence {
-		m.begin(at.part)
+	if needsSuccessor {
+		m.begin(part)
 	}
 }

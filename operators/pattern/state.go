@@ -1,161 +1,196 @@
 package pattern
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
-	"github.com/freshet-sql/freshet/operators"
+	"github.com/freshet-sql/freshet/internal/data/state"
 )
 
-// waitingAt appends the attempts of a partition that wait at an element, each list in its order.
-func (e *element) waitingAt(dst []int32, part int32) []int32 {
-	switch {
-	case e.isTimed():
-		return e.timed.AppendTo(dst, part)
-	case e.keys == nil:
-		return e.waiting.AppendTo(dst, part)
+// The cells of an attempt are laid out by the positions of the elements, so they are not stored as
+// they are. Each element has pieces under its own name: who waits at it, and what each attempt has taken.
+
+func (m *matcher) declare() {
+	byPartition := m.ctx.State().ByPartition()
+	for _, p := range m.Ports {
+		m.inputs = append(m.inputs, input{store: state.NewRows(byPartition, p.RowsID(), p.Schema.Pick(p.Held))})
 	}
-	for slot := range e.keys.In(part) {
-		dst = e.waiting.AppendTo(dst, slot)
+	m.pool = state.NewPool(byPartition, "attempts")
+	m.attempts.Declare(m.pool.Scope(), "times")
+	state.DeclareValue(byPartition, "arrivals", &m.arrivals)
+
+	l := &loader{matcher: m, waiting: make([][]listed, len(m.elements))}
+	toAttempt := state.RefersTo("value", m.pool.Scope())
+	state.DeclareCollection(byPartition, "attempts by age", items[int32]{m.byAge.AppendTo, collect(&l.aged)}, toAttempt)
+	for i, name := range m.ElementNames() {
+		e := &m.elements[i]
+		waiting := items[int32]{e.appendWaiting, collect(&l.waiting[i])}
+		state.DeclareCollection(byPartition.Under(name), "waiting", waiting, toAttempt)
+		l.declareTaken(m.pool.Scope().Under(name), e)
+	}
+	byPartition.AfterLoad(l.finish)
+	byPartition.Derived(state.SizedBy(m.indexBytes))
+}
+
+// items is a state.Collection that is a view of what the operator holds in some other shape.
+// The operator measures and frees that itself.
+type items[T any] struct {
+	list func(dst []T, slot int32) []T
+	add  func(slot int32, item T)
+}
+
+func (c items[T]) AppendItems(dst []T, slot int32) []T { return c.list(dst, slot) }
+func (c items[T]) AddItem(slot int32, item T)          { c.add(slot, item) }
+func (c items[T]) Bytes() int                          { return 0 }
+func (c items[T]) Clear(int32)                         {}
+
+// progress is how far an attempt has got at an element.
+type progress struct {
+	count       int32 `state:"count"`
+	owesRestart bool  `state:"owes restart"` // of the every that begins with this element
+}
+
+// takenRow is a row cell of an attempt.
+type takenRow struct {
+	handle   int32 `state:"row"`
+	index    int   `state:"index"`
+	fromLast bool  `state:"from last"`
+}
+
+// listed is an attempt in a list of a partition.
+type listed struct{ part, attempt int32 }
+
+func collect(into *[]listed) func(part, a int32) {
+	return func(part, a int32) { *into = append(*into, listed{part, a}) }
+}
+
+// loader holds the lists until every attempt has its rows, which say in what list of an element it belongs.
+type loader struct {
+	*matcher
+	waiting [][]listed // by element
+	aged    []listed
+}
+
+func (l *loader) declareTaken(scope state.Scope, e *element) {
+	beginsStage := e == &l.elements[l.Stages[e.Stage].Elements[0]]
+	state.DeclareCollection(scope, "progress", items[progress]{
+		list: func(dst []progress, a int32) []progress {
+			p := progress{count: l.count(a, e), owesRestart: beginsStage && int(l.attempts[a].owedRestart) == e.Stage}
+			if p == (progress{}) {
+				return dst
+			}
+			return append(dst, p)
+		},
+		add: func(a int32, p progress) {
+			l.makeCells()
+			*l.cell(a, e, countCell) = p.count
+			if p.owesRestart {
+				l.attempts[a].owedRestart = int32(e.Stage)
+			}
+		},
+	})
+	state.DeclareCollection(scope, "rows", items[takenRow]{
+		list: func(dst []takenRow, a int32) []takenRow { return l.appendTaken(dst, a, e) },
+		add:  func(a int32, row takenRow) { l.addTaken(a, e, row) },
+	}, state.RefersTo("row", l.inputs[e.Port].store.Scope()))
+}
+
+func (m *matcher) appendTaken(dst []takenRow, a int32, e *element) []takenRow {
+	for place, handle := range m.rowsOf(a, e) {
+		switch {
+		case handle == column.NoRow:
+		case place < e.firsts:
+			dst = append(dst, takenRow{handle: handle, index: place})
+		default:
+			dst = append(dst, takenRow{handle: handle, index: place - e.firsts, fromLast: true})
+		}
 	}
 	return dst
 }
 
-// attemptsOf appends each attempt of a partition once.
-func (m *matcher) attemptsOf(dst []int32, part int32) []int32 {
-	m.serial++
-	start := len(dst)
-	for i := range m.elements {
-		dst = m.elements[i].waitingAt(dst, part)
+// addTaken leaves out a row that the query does not refer to any more.
+func (l *loader) addTaken(a int32, e *element, row takenRow) {
+	l.makeCells()
+	cells := l.rowsOf(a, e)[:e.firsts]
+	if row.fromLast {
+		cells = l.rowsOf(a, e)[e.firsts:]
 	}
-	distinct := slices.DeleteFunc(dst[start:], func(a int32) bool {
-		listed := m.list[a].seen == m.serial
-		m.list[a].seen = m.serial
-		return listed
-	})
-	return dst[:start+len(distinct)]
-}
-
-func (m *matcher) Forget(part int32) {
-	for _, a := range m.attemptsOf(nil, part) {
-		m.end(a)
-	}
-	for i := range m.inputs {
-		m.inputs[i].store.Recycle()
+	if row.index < len(cells) {
+		cells[row.index] = row.handle
+		*column.At(&l.inputs[e.Port].users, row.handle)++
 	}
 }
 
-// Save writes for each partition its attempts, and then their order in each list.
-func (m *matcher) Save(e *column.Encoder) {
-	places := make([]int32, len(m.list))
-	var list []int32
-	saveOrder := func(attempts []int32) {
-		list = attempts
-		e.Count(len(attempts))
-		for _, a := range attempts {
-			e.Int(int64(places[a]))
-		}
-	}
-	e.Int(int64(m.arrivals))
-	for part := range m.ctx.Partitions() {
-		list = m.attemptsOf(list[:0], part)
-		e.Count(len(list))
-		for place, a := range list {
-			places[a] = int32(place)
-			m.saveAttempt(e, a)
-		}
-		for i := range m.elements {
-			saveOrder(m.elements[i].waitingAt(list[:0], part))
-		}
-		saveOrder(m.started.AppendTo(list[:0], part))
+// makeCells gives the loaded attempts what create gives a new one.
+func (l *loader) makeCells() {
+	for a := len(l.cells) / len(l.blank); a < l.pool.Cap(); a++ {
+		l.cells = append(l.cells, l.blank...)
+		at := l.attempts.At(int32(a))
+		at.alive = true
+		at.owedRestart = noStage
 	}
 }
 
-func (m *matcher) saveAttempt(e *column.Encoder, a int32) {
-	at := m.list[a]
-	for _, n := range [...]int64{int64(at.stage), int64(at.owes), at.since, at.reached, int64(at.arrival)} {
-		e.Int(n)
-	}
-	e.Bool(at.hasRow)
-	for i := range m.elements {
-		el := &m.elements[i]
-		e.Int(int64(*m.cell(a, el, countCell)))
-		for _, handle := range m.rowsOf(a, el) {
-			m.inputs[el.Port].store.Save(e, handle)
+func (l *loader) finish() {
+	l.makeCells()
+	for i, list := range l.waiting {
+		for _, w := range list {
+			if l.waitsAt(w.attempt, &l.elements[i]) {
+				panic("an attempt waits twice at one element") // which the engine reports as damage
+			}
+			l.attempts[w.attempt].part = w.part
+			l.wait(w.attempt, &l.elements[i])
 		}
+		l.waiting[i] = nil
+	}
+	if l.Within >= 0 {
+		l.listByAge()
+	}
+	l.aged = nil
+	for i := range l.inputs {
+		l.inputs[i].releaseUnused()
 	}
 }
 
-func (m *matcher) Load(d *column.Decoder) {
-	var list []int32
-	loadOrder := func(add func(a int32)) {
-		for range d.Count() {
-			if place := d.Int(); uint64(place) < uint64(len(list)) {
-				add(list[place])
-			} else {
-				d.Fail(column.ErrDamaged)
+// listByAge fills byAge in its stored order. There is none if the pattern had no within then.
+func (l *loader) listByAge() {
+	if len(l.aged) == 0 {
+		for a, at := range l.attempts {
+			if at.hasRow {
+				l.aged = append(l.aged, listed{at.part, int32(a)})
 			}
 		}
+		slices.SortStableFunc(l.aged, func(x, y listed) int {
+			return cmp.Compare(l.attempts[x.attempt].since, l.attempts[y.attempt].since)
+		})
 	}
-	m.arrivals = uint64(d.Int())
-	for part := range m.ctx.Partitions() {
-		list = list[:0]
-		for range d.Count() {
-			list = append(list, m.loadAttempt(d, part))
-		}
-		for i := range m.elements {
-			loadOrder(func(a int32) { m.wait(a, &m.elements[i]) })
-		}
-		loadOrder(func(a int32) { m.started.PushBack(part, a) })
+	for _, w := range l.aged {
+		l.byAge.PushBack(w.part, w.attempt)
 	}
 }
 
-func (m *matcher) loadAttempt(d *column.Decoder, part int32) int32 {
-	a := m.create(part)
-	m.list[a] = attempt{part: part, stage: int32(d.Int()), owes: int32(d.Int()),
-		since: d.Int(), reached: d.Int(), arrival: uint64(d.Int()), hasRow: d.Bool()}
+// releaseUnused frees the rows that have just been loaded and that no cell holds.
+func (in *input) releaseUnused() {
+	for handle := range int32(in.store.Len()) {
+		if *column.At(&in.users, handle) == 0 {
+			in.store.Release(handle)
+		}
+	}
+	in.store.Recycle()
+}
+
+func (m *matcher) indexBytes() int {
+	total := column.SliceBytes(m.cells) + m.byAge.Bytes()
+	for i := range m.inputs {
+		total += column.SliceBytes(m.inputs[i].users)
+	}
 	for i := range m.elements {
 		e := &m.elements[i]
-		in, rows := &m.inputs[e.Port], m.rowsOf(a, e)
-		*m.cell(a, e, countCell) = int32(d.Int())
-		for place := range rows {
-			if rows[place] = in.store.Load(d); rows[place] != column.NoRow {
-				*column.At(&in.users, rows[place]) = 1
-			}
+		total += e.waiting.Bytes() + e.timed.Bytes()
+		if e.keys != nil {
+			total += e.keys.Bytes()
 		}
 	}
-	return a
-}
-
-// Report counts each attempt that has a row as waiting, and names what the oldest waits for.
-func (m *matcher) Report() operators.Status {
-	const attemptBytes = 48
-	status := operators.Status{Bytes: attemptBytes*len(m.list) + 4*len(m.cells) + m.started.Bytes()}
-	for _, in := range m.inputs {
-		status.Rows, status.Bytes = status.Rows+in.store.Len(), status.Bytes+in.store.Bytes()
-	}
-	for i := range m.elements {
-		status.Bytes += m.elements[i].waiting.Bytes()
-	}
-	stage := int32(0)
-	for _, at := range m.list {
-		if at.stage < 0 || !at.hasRow {
-			continue
-		}
-		if status.Waiting == 0 || at.since < status.WaitingSince || at.since == status.WaitingSince && at.stage > stage {
-			status.WaitingSince, stage = at.since, at.stage
-		}
-		status.Waiting++
-	}
-	var wanted []string
-	for _, i := range m.Stages[stage].Elements {
-		if e := m.Elements[i]; e.Absent {
-			wanted = append(wanted, "no "+m.Ports[e.Port].Stream)
-		} else {
-			wanted = append(wanted, m.Ports[e.Port].Stream)
-		}
-	}
-	status.WaitingFor = strings.Join(wanted, ", ")
-	return status
+	return total
 }

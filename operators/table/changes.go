@@ -23,7 +23,8 @@ func (t *Table) Insert(b *column.Batch) error { return t.Apply(Changes{Insert: b
 // Apply makes all the changes, or none if the result would break a constraint.
 // Only the result counts, so an update may swap two keys.
 func (t *Table) Apply(c Changes) error {
-	if broken := t.tryApply(c); broken != nil {
+	broken := t.tryApply(c)
+	if broken != nil {
 		return broken.err
 	}
 	return nil
@@ -69,7 +70,7 @@ func rowsIn(b *column.Batch) int {
 
 // check finds the first new row that breaks a constraint.
 func (t *Table) check(updated, inserted *column.Batch) *violation {
-	var claimed *column.Keys
+	var claimed *column.Keys // the keys of the new rows so far
 	if t.primary != nil && rowsIn(updated)+rowsIn(inserted) > 1 {
 		claimed = column.NewSharedKeys(t.def.Schema.Pick(t.def.PrimaryKey).Types())
 	}
@@ -85,7 +86,8 @@ func (t *Table) check(updated, inserted *column.Batch) *violation {
 				continue
 			}
 			before := claimed.Len()
-			if claimed.Slot(b, t.def.PrimaryKey, row); claimed.Len() == before {
+			claimed.Slot(b, t.def.PrimaryKey, row)
+			if claimed.Len() == before {
 				return t.duplicate(b, row)
 			}
 		}

@@ -5,8 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tidwall/btree"
-
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/operators"
 )
@@ -32,6 +30,37 @@ func (t *Table) Between(dst []int32, col int, low, high column.Value) []int32 {
 	return dst
 }
 
+// fewRows is how many rows of one key are cheaper to sort for a lookup than to keep sorted.
+const fewRows = 8
+
+// Latest appends up to limit of the rows that Equal finds, the last first. If time is a column and
+// not negative, the rows with the greatest value in it come first, and those with none are left out.
+func (t *Table) Latest(dst []int32, columns []int, time int, keys *column.Batch, row, limit int) []int32 {
+	start := len(dst)
+	if len(columns) > 0 {
+		dst = sample{t, fewRows + 1}.Equal(dst, 0, columns, keys, row)
+		if len(dst)-start <= fewRows {
+			found := t.sortLatestFirst(dst[start:], time)
+			return dst[:start+min(len(found), limit)]
+		}
+	}
+	t.sortColumns = append(t.sortColumns[:0], columns...)
+	if time >= 0 {
+		t.sortColumns = append(t.sortColumns, time)
+	}
+	return t.sortedIndex(t.sortColumns).appendLast(dst[:start], keys, len(columns), row, limit)
+}
+
+func (t *Table) sortLatestFirst(handles []int32, time int) []int32 {
+	t.sortByPlace(handles)
+	if time >= 0 {
+		handles = slices.DeleteFunc(handles, func(handle int32) bool { return t.store.IsNull(handle, time) })
+		slices.SortStableFunc(handles, func(a, b int32) int { return cmp.Compare(t.store.Word(a, time), t.store.Word(b, time)) })
+	}
+	slices.Reverse(handles)
+	return handles
+}
+
 // Sample returns the table with lookups that give up to limit of their rows, in any order.
 func (t *Table) Sample(limit int) operators.Holder { return sample{t, limit} }
 
@@ -42,38 +71,23 @@ type sample struct {
 
 func (t sample) Equal(dst []int32, _ int32, columns []int, keys *column.Batch, row int) []int32 {
 	start := len(dst)
-	if len(columns) > 0 {
-		index := t.hashIndex(columns)
-		for handle := index.Find(0, keys, column.Sequence(len(columns)), row); handle != column.NoRow &&
-			len(dst)-start < t.limit; handle = index.Next(handle) {
-			dst = append(dst, handle)
+	if len(columns) == 0 {
+		for place := 0; place < len(t.order) && len(dst)-start < t.limit; place++ {
+			dst = appendLive(dst, t.order[place:place+1])
 		}
 		return dst
 	}
-	for i := 0; i < len(t.order) && len(dst)-start < t.limit; i++ {
-		dst = appendLive(dst, t.order[i:i+1])
+	index := t.hashIndex(columns)
+	handle := index.First(0, keys, row)
+	for handle != column.NoRow && len(dst)-start < t.limit {
+		dst = append(dst, handle)
+		handle = index.Next(handle)
 	}
 	return dst
 }
 
 func (t sample) Between(dst []int32, col int, low, high column.Value) []int32 {
-	index := t.sortedIndex(col)
-	start := len(dst)
-	visit := func(handle int32) bool {
-		cell := t.store.Value(handle, col)
-		if cell.Null || column.Compare(cell, high) > 0 {
-			return false
-		}
-		dst = append(dst, handle)
-		return len(dst)-start < t.limit
-	}
-	if low.Null {
-		index.tree.Scan(visit)
-	} else {
-		index.sought = low
-		index.tree.Ascend(column.NoRow, visit)
-	}
-	return dst
+	return t.sortedIndex([]int{col}).appendBetween(dst, low, high, t.limit)
 }
 
 func (t *Table) sortByPlace(handles []int32) {
@@ -82,50 +96,23 @@ func (t *Table) sortByPlace(handles []int32) {
 	}
 }
 
+// hashIndex returns the index on some columns, which is built when it is first asked for.
 func (t *Table) hashIndex(columns []int) *column.Index {
-	return t.hashed.On(t.store, columns, func(index *column.Index) {
+	return t.hashed.On(&t.store.Store, columns, func(index *column.Index) {
 		for _, handle := range t.Scan(nil) {
 			index.Add(0, handle)
 		}
 	})
 }
 
-// sortedIndex orders handles by one cell, and then by place.
-type sortedIndex struct {
-	col    int
-	tree   *btree.BTreeG[int32]
-	sought column.Value // the cell of NoRow, which sorts before the rows that equal it
-}
-
-func (t *Table) findSorted(col int) *sortedIndex {
+// sortedIndex is like hashIndex.
+func (t *Table) sortedIndex(columns []int) *sortedIndex {
 	for _, index := range t.sorted {
-		if index.col == col {
+		if slices.Equal(index.columns, columns) {
 			return index
 		}
 	}
-	return nil
-}
-
-func (t *Table) sortedIndex(col int) *sortedIndex {
-	if index := t.findSorted(col); index != nil {
-		return index
-	}
-	index := &sortedIndex{col: col}
-	entry := func(handle int32) (cell column.Value, place int32) {
-		if handle == column.NoRow {
-			return index.sought, -1
-		}
-		return t.store.Value(handle, col), t.places[handle]
-	}
-	index.tree = btree.NewBTreeGOptions(func(a, b int32) bool {
-		cellA, placeA := entry(a)
-		cellB, placeB := entry(b)
-		order := column.Compare(cellA, cellB)
-		return order < 0 || order == 0 && placeA < placeB
-	}, btree.Options{NoLocks: true})
-	for _, handle := range t.Scan(nil) {
-		index.tree.Set(handle)
-	}
+	index := newSortedIndex(t, slices.Clone(columns))
 	t.sorted = append(t.sorted, index)
 	return index
 }

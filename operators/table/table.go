@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/state"
 	"github.com/freshet-sql/freshet/operators"
 )
 
@@ -25,7 +26,8 @@ type Definition struct {
 
 // New returns an empty *Table.
 func (d Definition) New(ctx operators.Context) (operators.Operator, error) {
-	t := &Table{def: d, ctx: ctx, store: column.NewStore(d.Schema)}
+	t := &Table{def: d, ctx: ctx}
+	t.declare(ctx.State().Single())
 	if len(d.PrimaryKey) > 0 {
 		t.primary = t.hashIndex(d.PrimaryKey)
 	}
@@ -33,24 +35,27 @@ func (d Definition) New(ctx operators.Context) (operators.Operator, error) {
 }
 
 // Table is the operator of a table. A handle names a row until that row is deleted.
+//
+// Each row of the store has one place in order, and is in every index that has been built.
 type Table struct {
 	def   Definition
 	ctx   operators.Context
-	store *column.Store
+	store *state.Rows
 
 	order  []int32         // handles by place, NoRow where a row was deleted
-	places []int32         // by handle
+	places []int32         // by handle: the inverse of order
 	pages  []*column.Batch // the last snapshot of each BatchRows places, nil if they changed
 
 	primary *column.Index // also among hashed
 	hashed  column.Indexes
 	sorted  []*sortedIndex
 
-	leaving []bool // scratch, by handle
+	leaving     []bool // scratch, by handle
+	sortColumns []int  // scratch
 }
 
 // Store returns the rows, to be read by handle and never changed.
-func (t *Table) Store() *column.Store { return t.store }
+func (t *Table) Store() *column.Store { return &t.store.Store }
 
 // Scan appends the handle of every row to dst, in the order of Snapshot.
 func (t *Table) Scan(dst []int32) []int32 { return appendLive(dst, t.order) }
@@ -78,7 +83,8 @@ func (t *Table) Push(_ int, b *column.Batch) { t.insertEach(t.ctx, b) }
 
 func (t *Table) insertEach(writer operators.Context, b *column.Batch) {
 	for row := range b.Len() {
-		if broken := t.tryInsert(b, row); broken != nil {
+		broken := t.tryInsert(b, row)
+		if broken != nil {
 			writer.Reject(broken.rejection(t.def.Schema, b, row))
 		}
 	}
@@ -91,7 +97,8 @@ func (t *Table) tryInsert(b *column.Batch, row int) *violation {
 	if t.FindKey(b, row) != column.NoRow {
 		return t.duplicate(b, row)
 	}
-	t.enter(t.store.Add(b, row))
+	handle := t.store.Add(b, row)
+	t.enter(handle)
 	return nil
 }
 
@@ -99,7 +106,7 @@ func (t *Table) tryInsert(b *column.Batch, row int) *violation {
 func (t *Table) enter(handle int32) {
 	*column.At(&t.places, handle) = int32(len(t.order))
 	t.order = append(t.order, handle)
-	t.touch(handle)
+	t.invalidatePage(handle)
 	t.hashed.Add(0, handle)
 	for _, index := range t.sorted {
 		index.tree.Set(handle)
@@ -111,7 +118,7 @@ func (t *Table) remove(handle int32) {
 	for _, index := range t.sorted {
 		index.tree.Delete(handle)
 	}
-	t.touch(handle)
+	t.invalidatePage(handle)
 	t.order[t.places[handle]] = column.NoRow
 	t.store.Release(handle)
 }
@@ -119,29 +126,36 @@ func (t *Table) remove(handle int32) {
 // replace overwrites a row, and moves it only in the indexes whose columns change.
 func (t *Table) replace(handle int32, b *column.Batch, row int) {
 	for col := range b.Cols {
-		value := b.Cols[col].Value(row)
-		if value == t.store.Value(handle, col) {
-			continue
+		if value := b.Cols[col].Value(row); value != t.store.Value(handle, col) {
+			t.setCell(handle, col, value)
 		}
-		sorted := t.findSorted(col)
-		if sorted != nil {
-			sorted.tree.Delete(handle)
-		}
-		t.store.Set(handle, col, value)
-		if sorted != nil {
-			sorted.tree.Set(handle)
-		}
-		for _, index := range t.hashed {
-			if slices.Contains(index.Columns, col) {
-				index.Remove(handle)
-				index.Add(0, handle)
-			}
-		}
-		t.touch(handle)
 	}
 }
 
-func (t *Table) touch(handle int32) { *column.At(&t.pages, t.places[handle]/column.BatchRows) = nil }
+func (t *Table) setCell(handle int32, col int, value column.Value) {
+	for _, index := range t.sorted {
+		if slices.Contains(index.columns, col) {
+			index.tree.Delete(handle)
+		}
+	}
+	t.store.Set(handle, col, value)
+	for _, index := range t.sorted {
+		if slices.Contains(index.columns, col) {
+			index.tree.Set(handle)
+		}
+	}
+	for _, index := range t.hashed {
+		if slices.Contains(index.Columns, col) {
+			index.Remove(handle)
+			index.Add(0, handle)
+		}
+	}
+	t.invalidatePage(handle)
+}
+
+func (t *Table) invalidatePage(handle int32) {
+	*column.At(&t.pages, t.places[handle]/column.BatchRows) = nil
+}
 
 // compact closes the gaps once they outnumber the rows. Sorted indexes stay
 // valid, since places keep their order.
@@ -166,7 +180,7 @@ func (t *Table) Snapshot() []*column.Batch {
 		if page == nil {
 			start := i * column.BatchRows
 			handles = appendLive(handles[:0], t.order[start:min(start+column.BatchRows, len(t.order))])
-			page = operators.CopyRows(t.def.Schema, t.store, handles)
+			page = operators.CopyRows(t.def.Schema, t.Store(), handles)
 			t.pages[i] = page
 		}
 		if page.Len() > 0 {
@@ -176,21 +190,5 @@ func (t *Table) Snapshot() []*column.Batch {
 	return batches
 }
 
-// Report gives the size of the table and its indexes.
-func (t *Table) Report() operators.Status {
-	bytes := t.store.Bytes() + 4*(len(t.order)+len(t.places)) + 8*t.store.Len()*len(t.sorted) + t.hashed.Bytes()
-	return operators.Status{Rows: t.store.Len(), Bytes: bytes}
-}
-
-// Save writes the rows in order.
-func (t *Table) Save(e *column.Encoder) {
-	e.Count(t.store.Len())
-	for _, handle := range t.order {
-		if handle != column.NoRow {
-			t.store.Save(e, handle)
-		}
-	}
-}
-
-// Load reads what Save wrote.
-func (t *Table) Load(d *column.Decoder) { t.store.LoadEach(d, t.enter) }
+// Report gives the number of rows.
+func (t *Table) Report() operators.Status { return operators.Status{Rows: t.store.Len()} }

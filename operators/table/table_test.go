@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/state"
+	"github.com/freshet-sql/freshet/operators"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -16,8 +18,64 @@ type record [3]column.Value
 var schema = column.Schema{{Name: "id", Type: column.Long}, {Name: "tag", Type: column.String}, {Name: "score", Type: column.Double}}
 
 func open(primaryKey ...int) *Table {
-	op, _ := Definition{Name: "T", Schema: schema, PrimaryKey: primaryKey}.New(nil)
+	op, _ := Definition{Name: "T", Schema: schema, PrimaryKey: primaryKey}.New(stateOnly{set: state.NewSet(state.OnlySlotZero)})
 	return op.(*Table)
+}
+
+// stateOnly is all the context that a table needs while no query writes to it.
+type stateOnly struct {
+	operators.Context
+	set *state.Set
+}
+
+func (c stateOnly) State() *state.Set { return c.set }
+
+// reloaded returns a new table with the saved state of another.
+func reloaded(t *testing.T, old *Table) *Table {
+	fresh := open(old.def.PrimaryKey...)
+	err := fresh.ctx.State().Load(old.ctx.State().Save())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return fresh
+}
+
+// The table is mostly of three tags, so a lookup goes through the sorted index once it has grown.
+func TestLatestGivesTheLastRowsOfAKey(t *testing.T) {
+	const id, tag = 0, 1
+	for seed := range uint64(20) {
+		r := rand.New(rand.NewPCG(seed, 1))
+		table := open()
+		var rows []record
+		for step := range 150 {
+			var changes Changes
+			changes, rows = randomChanges(r, table, rows)
+			more := randomRecord(r)
+			rows = append(rows, more)
+			err := errors.Join(table.Apply(changes), table.Insert(batchOf(more)))
+			if err != nil {
+				t.Fatal(err)
+			}
+
+			columns, time, limit := [][]int{nil, {tag}}[r.IntN(2)], []int{-1, id}[r.IntN(2)], 1+r.IntN(12)
+			key := column.StringValue(string(rune('a' + r.IntN(3))))
+			want := slices.DeleteFunc(slices.Clone(rows), func(rec record) bool {
+				return columns != nil && rec[tag] != key || time == id && rec[id].Null
+			})
+			if time == id {
+				slices.SortStableFunc(want, func(a, b record) int { return column.Compare(a[id], b[id]) })
+			}
+			slices.Reverse(want)
+			want = want[:min(limit, len(want))]
+
+			keys := column.NewBatch(schema.Pick([]int{tag}))
+			keys.AppendRow(key)
+			got := recordsIn(operators.CopyRows(schema, table.Store(), table.Latest(nil, columns, time, keys, 0, limit)))
+			if !slices.Equal(got, want) {
+				t.Fatalf("seed %d, step %d: got %v, want %v", seed, step, got, want)
+			}
+		}
+	}
 }
 
 func batchOf(records ...record) *column.Batch {
@@ -121,10 +179,7 @@ func TestTableActsLikeAList(t *testing.T) {
 				rows = after
 			}
 			if step%97 == 0 {
-				var saved column.Encoder
-				table.Save(&saved)
-				table = open(key...)
-				table.Load(column.NewDecoder(saved.Bytes()))
+				table = reloaded(t, table)
 			}
 			if got := recordsIn(table.Snapshot()...); !slices.Equal(got, rows) {
 				t.Fatalf("seed %d, step %d: got %v, want %v", seed, step, got, rows)

@@ -26,10 +26,12 @@ func (w Write) New(ctx operators.Context) (operators.Operator, error) {
 	pair := slices.Concat(w.Lookup.Probing, w.Lookup.Held)
 	op := &writer{Write: w, ctx: ctx, pairs: column.NewBatch(pair)}
 	var err error
-	if op.finder, err = w.Lookup.NewFinder(ctx, 0); err != nil {
+	op.finder, err = w.Lookup.NewFinder(ctx, 0)
+	if err != nil {
 		return nil, err
 	}
-	if op.update, err = operators.NewEvaluator(ctx, w.Update...); err != nil {
+	op.update, err = operators.NewEvaluator(ctx, w.Update...)
+	if err != nil {
 		return nil, err
 	}
 	op.update.Schema = pair
@@ -42,8 +44,8 @@ type writer struct {
 	ctx            operators.Context
 	finder         *probe.Finder
 	update, insert *operators.Evaluator
-	pairs          *column.Batch
-	one            column.Batch
+	pairs          *column.Batch // scratch: a row beside each that it found
+	one            column.Batch  // scratch
 }
 
 func (w *writer) Push(_ int, b *column.Batch) {
@@ -51,7 +53,9 @@ func (w *writer) Push(_ int, b *column.Batch) {
 	w.finder.Begin(b)
 	for row := range b.Len() {
 		w.finder.Find(t, row, row+1)
-		if broken := t.tryApply(w.changes(t, b, row)); broken != nil {
+		changes := w.changes(t, b, row)
+		broken := t.tryApply(changes)
+		if broken != nil {
 			w.ctx.Reject(broken.rejection(w.Lookup.Probing, b, row))
 		}
 	}

@@ -72,9 +72,12 @@ func (x *Index) first(key *Batch) int32 {
 	return x.rows.First(slot)
 }
 
+// First is Find for a key that is in the first columns of a row of keys.
+func (x *Index) First(part int32, keys *Batch, row int) int32 { return x.Find(part, keys, x.places, row) }
+
 // AppendEqual appends the rows whose key is in the first columns of a row of keys.
 func (x *Index) AppendEqual(dst []int32, part int32, keys *Batch, row int) []int32 {
-	for handle := x.Find(part, keys, x.places, row); handle != NoRow; handle = x.Next(handle) {
+	for handle := x.First(part, keys, row); handle != NoRow; handle = x.Next(handle) {
 		dst = append(dst, handle)
 	}
 	return dst

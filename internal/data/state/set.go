@@ -81,6 +81,12 @@ func (s *Set) Bytes() int {
 // Sized is anything that can measure its memory.
 type Sized interface{ Bytes() int }
 
+// SizedBy makes a Sized of a function.
+type SizedBy func() int
+
+// Bytes calls the function.
+func (measure SizedBy) Bytes() int { return measure() }
+
 // container is a declaration: the header of its piece, and the data that the operator works on.
 type container struct {
 	Header

@@ -5,9 +5,12 @@ import (
 	"github.com/freshet-sql/freshet/internal/data/state"
 	"github.com/freshet-sql/freshet/operators"
 	"github.com/freshet-sql/freshet/operators/extension"
+	"github.com/freshet-sql/freshet/operators/join"
 	"github.com/freshet-sql/freshet/operators/partition"
+	"github.com/freshet-sql/freshet/operators/pattern"
 	"github.com/freshet-sql/freshet/operators/rate"
 	"github.com/freshet-sql/freshet/operators/stream"
+	tables "github.com/freshet-sql/freshet/operators/table"
 	"github.com/freshet-sql/freshet/operators/trigger"
 )
 
@@ -26,6 +29,22 @@ func readOperator(r *reader, spec operators.Spec) {
 		readPartition(r)
 	case rate.Definition:
 		readRate(r, spec)
+	case tables.Definition:
+		readTable(r)
+	case *pattern.Spec:
+		readPattern(r, spec)
+	case join.Asof:
+		readJoin(r, asofLayout(spec))
+	case join.Window:
+		readJoin(r, windowJoinLayout(spec))
+	case join.Equi:
+		readJoin(r, wholeLayout(spec.Spec, join.Left, join.Right))
+	case join.Semi:
+		readJoin(r, wholeLayout(spec.Spec, join.Left))
+	case join.Lookup:
+		readJoin(r, plainLayout(spec.Spec))
+	case join.Snapshot:
+		readJoin(r, plainLayout(spec.Spec))
 	case extension.Spec:
 		// Its processors read their own bytes, which have no length, just as they do today.
 		r.definition.graph.Operator(r.node).(state.Opaque).Load(r.Decoder)
