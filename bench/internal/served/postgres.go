@@ -3,7 +3,6 @@
 package served
 
 import (
-	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -27,7 +26,10 @@ func StartPostgres(dir string) (server *Server, err error) {
 		return nil, fmt.Errorf("%w; name its bin directory with -postgres", err)
 	}
 	data := filepath.Join(dir, "postgres")
-	if err := errors.Join(os.Mkdir(data, 0o700), os.Chmod(dir, 0o711)); err != nil { // it may run as another user
+	if err := os.Mkdir(data, 0o700); err != nil {
+		return nil, err
+	}
+	if err := os.Chmod(dir, 0o711); err != nil { // it may run as another user
 		return nil, err
 	}
 	p, err := postgres.Launch(bin, data, "shared_buffers=1GB", "max_wal_size=8GB")
