@@ -5,6 +5,7 @@ import (
 	stdsql "database/sql"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"testing"
 	"time"
@@ -29,8 +30,12 @@ func drivers() []driver {
 			[]string{"java", "-Duser.timezone=America/New_York", "-cp", jar, "Jdbc.java"}},
 		{"node-postgres", []string{"node", "-e", "require('pg'); require('pg-copy-streams')"}, []string{"node", "node.mjs"}},
 	}
+	cache, _ := os.UserCacheDir()
+	withADBC := cmp.Or(os.Getenv("FRESHET_TEST_ADBC_PYTHON"), filepath.Join(cache, "freshet-ci/adbc/bin/python"))
+	list = append(list, driver{"ADBC", []string{withADBC, "-c", "import adbc_driver_postgresql, pyarrow"}, []string{withADBC, "drivers.py", "adbc"}})
 	for _, module := range [][2]string{
 		{"psycopg2", ""}, {"psycopg", ""}, {"asyncpg", ""}, {"sqlalchemy", ", psycopg2"}, {"pandas", ", sqlalchemy, psycopg2"},
+		{"pgcli", ""},
 	} {
 		list = append(list, driver{module[0], []string{python, "-c", "import " + module[0] + module[1]},
 			[]string{python, "drivers.py", module[0]}})

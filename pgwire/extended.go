@@ -56,12 +56,9 @@ func (c *conn) parse(m *pgproto3.Parse) error {
 	if err != nil {
 		return err
 	}
-	p.ParamOIDs = make([]uint32, len(p.Params))
-	for i, t := range p.Params {
-		if i < len(declared) && declared[i] != column.Unknown {
+	for i, t := range declared {
+		if t != column.Unknown {
 			p.ParamOIDs[i] = m.ParameterOIDs[i]
-		} else {
-			p.ParamOIDs[i], _ = pgvalue.Format{OIDArrays: p.OIDArrays}.Describe(t)
 		}
 	}
 	c.send(&pgproto3.ParseComplete{})

@@ -44,10 +44,12 @@ func (c *conn) logIn() (err error) {
 	options.Database = cmp.Or(parameters["database"], options.User)
 	options.Settings = startupSettings(parameters)
 	options.Notify = c.sendNotice
+	options.Disconnect = c.hangUp
+	options.Address = c.socket.RemoteAddr().(*net.TCPAddr).AddrPort()
 	if options.User == "" {
 		return errorf(sql.InvalidAuthorization, "the startup message names no user")
 	}
-	if config.Certificate != nil && !c.isEncrypted() && !c.socket.RemoteAddr().(*net.TCPAddr).IP.IsLoopback() {
+	if config.Certificate != nil && !c.isEncrypted() && !options.Address.Addr().Unmap().IsLoopback() {
 		return errorf(sql.InvalidAuthorization, "the server requires TLS").WithHint("connect with sslmode=require")
 	}
 	if config.Users != nil {

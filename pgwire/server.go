@@ -16,7 +16,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"log/slog"
-	"math"
 	"net"
 	"sync"
 	"time"
@@ -74,7 +73,6 @@ type Server struct {
 
 	mu       sync.Mutex
 	admitted map[uint32]*conn // by the process id that the client was told
-	lastID   uint32
 }
 
 // Listen opens the address. Clients wait until Serve is called.
@@ -94,6 +92,7 @@ func Listen(address string, host host.Service, config Config) (*Server, error) {
 	config.MaxMessageBytes = cmp.Or(config.MaxMessageBytes, DefaultMaxMessageBytes)
 	config.LoginTimeout = cmp.Or(config.LoginTimeout, DefaultLoginTimeout)
 	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
+	config.Session.Registry = session.NewRegistry()
 	return &Server{
 		host: host, config: config, listener: listener,
 		pending: make(chan struct{}, maxPendingLogins), admitted: map[uint32]*conn{},
@@ -144,23 +143,12 @@ func (s *Server) admit(c *conn) error {
 		return errorf(sql.TooManyConnections, "too many connections: the limit is %d", s.config.MaxConnections).
 			WithHint("close some, or start the server with a higher --max-connections")
 	}
-	id := s.nextProcessID()
+	id := c.session.ProcessID
 	var secret [4]byte
 	rand.Read(secret[:])
-	c.session.ProcessID = id
 	c.key = pgproto3.BackendKeyData{ProcessID: id, SecretKey: binary.BigEndian.Uint32(secret[:])}
 	s.admitted[id] = c
 	return nil
-}
-
-// nextProcessID returns a positive number that no connection has. The caller holds mu.
-func (s *Server) nextProcessID() uint32 {
-	for {
-		s.lastID = s.lastID%math.MaxInt32 + 1
-		if s.admitted[s.lastID] == nil {
-			return s.lastID
-		}
-	}
 }
 
 func (s *Server) release(c *conn) {

@@ -72,6 +72,21 @@ type Close struct {
 	Cursor Name
 }
 
+// Prepare is prepare name [(types)] as statement.
+type Prepare struct {
+	span
+	Name      Name
+	Types     []TypeName
+	Statement Statement // a *Select, *Insert, *Update or *Delete
+}
+
+// Execute is execute name [(values)].
+type Execute struct {
+	span
+	Name Name
+	Args []Expr
+}
+
 // Deallocate is deallocate name, or deallocate all with an empty name.
 type Deallocate struct {
 	span
@@ -161,7 +176,7 @@ type CreateTableAs struct {
 }
 
 // Needless is a statement that tools send and that has nothing to do here:
-// analyze, vacuum, unlisten, or create index of columns that need not be unique.
+// analyze, vacuum, unlisten, lock table, or create index of columns that need not be unique.
 type Needless struct {
 	span
 	Command string

@@ -168,6 +168,8 @@ func (l pieceList) markNode(v reflect.Value) {
 		l.markRows(node)
 	case DefineFunction:
 		l.attachBracket(node.Name.Pos)
+	case Execute:
+		l.attachBracket(node.Name.Pos)
 	case Partition:
 		l.markPartition(node)
 	}

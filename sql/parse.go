@@ -94,7 +94,7 @@ func ParseExpression(src *Source) (Expr, error) { return parseFragment(src, (*pa
 var statementWords = []string{
 	"select", "insert", "update", "delete", "with", "values", "from", "define", "partition", "create", "drop", "truncate",
 	"set", "reset", "show", "begin", "start", "commit", "rollback", "savepoint", "release", "declare", "fetch", "move", "close",
-	"deallocate", "discard", "copy", "subscribe", "explain", "flush", "checkpoint", "advance",
+	"prepare", "execute", "lock", "deallocate", "discard", "copy", "subscribe", "explain", "flush", "checkpoint", "advance",
 }
 
 // statement parses a statement of either dialect, which may be part of another.

@@ -22,10 +22,18 @@ func Format(e Expr) string {
 	return p.String()
 }
 
+// FormatForPostgres writes a SQL expression without Freshet's own spellings of literals and types.
+func FormatForPostgres(e Expr) string {
+	p := printer{forPostgres: true}
+	p.expr(e)
+	return p.String()
+}
+
 // printer writes a tree in a style, which changes wherever a statement holds one of the other dialect.
 type printer struct {
 	strings.Builder
-	style style
+	style       style
+	forPostgres bool
 }
 
 type style uint8
@@ -35,13 +43,6 @@ const (
 	streamingStyle
 	displayStyle // for people only; it need not parse
 )
-
-func (p *printer) inStyle(inner style, write func()) {
-	outer := p.style
-	p.style = inner
-	write()
-	p.style = outer
-}
 
 func (p *printer) text(parts ...string) {
 	for _, part := range parts {
@@ -133,10 +134,17 @@ var typesOfSeveralWords = map[string]bool{
 	"time with time zone": true, "time without time zone": true,
 }
 
+var postgresTypes = map[string]string{
+	"long": "bigint", "float": "real", "double": "double precision", "string": "text", "symbol": "text", "object": "jsonb",
+}
+
 func (p *printer) typeName(t TypeName) {
 	if p.style == displayStyle {
 		p.text(t.String())
 		return
+	}
+	if other, ok := postgresTypes[t.Name]; ok && p.forPostgres {
+		t.Name = other
 	}
 	zone := "" // comes after the modifiers
 	if typesOfSeveralWords[t.Name] {

@@ -294,16 +294,19 @@ func (p *printer) literal(e *Literal) {
 		p.text(QuoteText(e.Text))
 	case IntLiteral, LongLiteral:
 		p.text(strconv.FormatInt(e.Int, 10))
-		p.textIf(e.Kind == LongLiteral && fitsInt(e.Int), "L")
+		p.textIf(e.Kind == LongLiteral && fitsInt(e.Int) && !p.forPostgres, "L")
 	case FloatLiteral, DoubleLiteral:
 		digits := cmp.Or(e.Text, strconv.FormatFloat(e.Float, 'g', -1, 64))
 		p.text(digits)
 		p.textIf(!strings.ContainsAny(digits, ".eE"), ".0")
-		p.textIf(e.Kind == FloatLiteral, "f")
+		p.textIf(e.Kind == FloatLiteral && !p.forPostgres, "f")
 	case DurationLiteral:
-		if p.style == displayStyle {
-			p.text(cmp.Or(e.Text, strconv.FormatInt(e.Int, 10)+" us"))
-		} else {
+		switch micros := strconv.FormatInt(e.Int, 10) + " us"; {
+		case p.style == displayStyle:
+			p.text(cmp.Or(e.Text, micros))
+		case p.forPostgres:
+			p.text("interval ", QuoteText(micros))
+		default:
 			p.duration(e.Int)
 		}
 	}

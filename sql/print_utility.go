@@ -29,6 +29,14 @@ func (p *printer) utility(s Statement) {
 		p.fetch(s)
 	case *Close:
 		p.nameOrAll("close ", s.Cursor)
+	case *Prepare:
+		p.nameAfter("prepare ", s.Name)
+		printParenthesised(p, " ", s.Types, p.typeName)
+		p.text(" as ")
+		p.statement(s.Statement)
+	case *Execute:
+		p.nameAfter("execute ", s.Name)
+		printParenthesised(p, "", s.Args, p.expr)
 	case *Deallocate:
 		p.nameOrAll("deallocate prepare ", s.Name)
 	case *Discard:

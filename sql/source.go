@@ -79,6 +79,11 @@ type Name struct {
 // Is reports whether the name is s in any letter case.
 func (n Name) Is(s string) bool { return strings.EqualFold(n.Text, s) }
 
+// IsQuoted reports whether the name was written in quotes.
+func (n Name) IsQuoted() bool {
+	return n.Pos.Source != nil && strings.IndexByte("\"`", n.Pos.Source.Text[n.Pos.Offset]) >= 0
+}
+
 // Fold returns the key under which names of streams, tables and columns match.
 func Fold(name string) string { return strings.ToLower(name) }
 

@@ -5,8 +5,8 @@ package sql
 //   - [Select], [Insert], [Update], [Delete];
 //   - [StreamQuery], [Partition], [App], [DefineStream], [DefineTable],
 //     [DefineWindow], [DefineTrigger], [DefineFunction], [DefineAggregation];
-//   - [Set], [Show], [Transaction], [Declare], [Fetch], [Close], [Deallocate],
-//     [Discard], [Copy], [Subscribe], [Explain], [Drop], [Truncate], [Flush],
+//   - [Set], [Show], [Transaction], [Declare], [Fetch], [Close], [Prepare], [Execute],
+//     [Deallocate], [Discard], [Copy], [Subscribe], [Explain], [Drop], [Truncate], [Flush],
 //     [Checkpoint], [AdvanceClock], [CreateTableAs], [Needless].
 type Statement interface {
 	// Position is the first token, which may be an annotation.

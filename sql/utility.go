@@ -3,16 +3,15 @@ package sql
 import "strings"
 
 // foreignStatements are PostgreSQL's, and are refused by name and not as bad syntax.
-var foreignStatements = wordSet(`alter call cluster comment do execute grant listen lock merge notify prepare refresh reindex revoke`)
+var foreignStatements = wordSet(`alter call cluster comment do grant listen merge notify refresh reindex revoke`)
 
 // insteadOf says what serves the purpose of a foreign statement.
 var insteadOf = map[string]string{
-	"alter":   "drop it and define it anew; create table ... as select ... keeps a copy of the rows",
-	"grant":   "a user's rights come from the file that is given to freshet serve --users",
-	"listen":  "follow a stream with subscribe",
-	"notify":  "insert into a stream, which others can follow with subscribe",
-	"merge":   "write insert ... on conflict",
-	"prepare": "a driver can prepare a statement with $1, $2 and so on",
+	"alter":  "drop it and define it anew; create table ... as select ... keeps a copy of the rows",
+	"grant":  "a user's rights come from the file that is given to freshet serve --users",
+	"listen": "follow a stream with subscribe",
+	"notify": "insert into a stream, which others can follow with subscribe",
+	"merge":  "write insert ... on conflict",
 }
 
 func (p *parser) utility() Statement {
@@ -31,6 +30,12 @@ func (p *parser) utility() Statement {
 		return p.fetch(&Fetch{Count: 1, Move: word == "move"})
 	case p.accept("close"):
 		return &Close{Cursor: p.nameOrAll()}
+	case p.accept("prepare"):
+		return p.prepare()
+	case p.accept("execute"):
+		return p.execute()
+	case p.accept("lock"):
+		return p.lockTable()
 	case p.accept("deallocate"):
 		p.accept("prepare")
 		return &Deallocate{Name: p.nameOrAll()}
@@ -61,6 +66,44 @@ func (p *parser) needless(command string) *Needless {
 	if p.kind() != endToken {
 		s.Tables = commaList(p, p.relationName)
 	}
+	return s
+}
+
+func (p *parser) prepare() *Prepare {
+	if p.at("transaction") && p.isString(p.peek(1)) {
+		panic(unsupported(p.pos(), "prepare transaction"))
+	}
+	s := &Prepare{Name: p.name()}
+	if p.at("(") {
+		s.Types = parenthesised(p, p.typeName)
+	}
+	p.expect("as")
+	s.Statement = p.statement()
+	switch s.Statement.(type) {
+	case *Select, *Insert, *Update, *Delete:
+		return s
+	}
+	panic(Errorf(s.Statement.Position(), SyntaxError, "prepare takes a select, insert, update or delete"))
+}
+
+func (p *parser) execute() *Execute {
+	s := &Execute{Name: p.name()}
+	if p.at("(") {
+		s.Args = parenthesised(p, p.sqlExpr)
+	}
+	return s
+}
+
+// lockTable parses the rest of lock [table] names [in ... mode] [nowait].
+func (p *parser) lockTable() *Needless {
+	p.accept("table")
+	s := &Needless{Command: "lock table", Tables: commaList(p, p.tableName)}
+	if p.accept("in") {
+		for more := true; more; more = !p.accept("mode") {
+			p.choose("access", "row", "share", "update", "exclusive")
+		}
+	}
+	p.accept("nowait")
 	return s
 }
 

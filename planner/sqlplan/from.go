@@ -66,8 +66,10 @@ func (p *planner) tableRef(ref *sql.TableRef, outer *scope) (source, error) {
 	outputs := p.newOutputs(relation.Schema)
 	hidden := []int{p.newColumn("row_id()", column.Long), p.newColumn("eventTimestamp()", column.Long)}
 	n := &scan{columnsOf{made: append(idsOf(outputs), hidden...)}, relation, place}
-	from, err := aliased(query{n, outputs}, ref.Alias, ref.Table.Name)
+	shown := len(outputs) - relation.SystemColumns
+	from, err := aliased(query{n, outputs[:shown:shown]}, ref.Alias, ref.Table.Name)
 	from.tables[0].scan = n
+	from.tables[0].system = outputs[shown:]
 	if alias := ref.Alias.Name.Text; alias != "" {
 		for _, o := range outputs {
 			p.columns[o.id].Name = alias + "." + o.name

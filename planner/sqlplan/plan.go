@@ -24,6 +24,8 @@ type Relation struct {
 	Key      []int // the primary key
 	Indexes  [][]int
 	Defaults []sql.Expr // by column; it may be short
+	// SystemColumns is how many columns at the end of Schema can be named but are not part of *.
+	SystemColumns int
 }
 
 // Environment is what the names of a statement mean.

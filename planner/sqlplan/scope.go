@@ -44,7 +44,8 @@ type query struct {
 type namedTable struct {
 	name    sql.Name
 	columns []output
-	scan    *scan // if it is a relation
+	system  []output // can be named, but are not part of * or of the row
+	scan    *scan    // if it is a relation
 	// single is set for a function with one column, whose row is that value and no record.
 	single bool
 	// present is true, or null where an outer join has made the row up. It is nil if none can.
@@ -81,15 +82,19 @@ func (s *scope) inner(from source) *scope { return &scope{source: from, outer: s
 // resolve binds a column's name, or a table's as the record of its row.
 func (p *planner) resolve(s *scope, c *sql.Column, b *scalar.Binder) (*scalar.Expr, error) {
 	for level := s; level != nil; level = level.outer {
-		columns := level.outputs
+		columns, tables := level.outputs, level.tables
 		if c.Qualifier.Text != "" {
 			t := level.table(c.Qualifier)
 			if t == nil {
 				continue
 			}
-			columns = t.columns
+			columns, tables = t.columns, []*namedTable{t}
 		}
-		switch found := named(columns, c.Name); {
+		found := named(columns, c.Name)
+		if len(found) == 0 {
+			found = systemColumns(tables, c.Name)
+		}
+		switch {
 		case len(found) == 1:
 			return p.readOutput(found[0], c.Pos), nil
 		case len(found) > 1:
@@ -114,6 +119,13 @@ func (p *planner) resolve(s *scope, c *sql.Column, b *scalar.Binder) (*scalar.Ex
 		err.Hint = "in SQL, double quotes make a name and single quotes a string"
 	}
 	return nil, err.Suggest(c.Name.Text, known)
+}
+
+func systemColumns(tables []*namedTable, name sql.Name) (found []output) {
+	for _, t := range tables {
+		found = append(found, named(t.system, name)...)
+	}
+	return found
 }
 
 func ambiguous(s *scope, c *sql.Column) error {

@@ -40,8 +40,8 @@ where attrelid = 'public."Listings"'::regclass order by attnum;
 -- An int2vector is shown with spaces and indexed from 0.
 select indexrelid::regclass, indkey, indkey[0] as leading_column, pg_get_indexdef(indexrelid) as definition from pg_index order by 1;
 --| indexrelid         | indkey | leading_column | definition
---| Listings_pkey      | 2 1    | 2              | CREATE UNIQUE INDEX Listings_pkey ON public.Listings USING hash (day, sym)
---| Listings_venue_idx | 3      | 3              | CREATE INDEX Listings_venue_idx ON public.Listings USING hash (venue)
+--| Listings_pkey      | 2 1    | 2              | CREATE UNIQUE INDEX "Listings_pkey" ON public."Listings" USING hash (day, sym)
+--| Listings_venue_idx | 3      | 3              | CREATE INDEX "Listings_venue_idx" ON public."Listings" USING hash (venue)
 
 select constraint_type, column_name
 from information_schema.table_constraints join information_schema.key_column_usage using (constraint_name) order by ordinal_position;

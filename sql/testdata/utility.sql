@@ -50,3 +50,13 @@ checkpoint;
 --> Checkpoint{}
 advance clock by 1 min 500 ms;
 --> AdvanceClock{By:60500000us}
+prepare p (pg_catalog.oid, text[]) as update t set a = $1;
+--> Prepare{Name:p Types:[TypeName{Name:oid}, TypeName{Name:text Array:true}] Statement:Update{Table:t Set:[Assignment{Column:a Value:$1}]}}
+prepare p as flush;
+--> prepare takes a select, insert, update or delete
+--> | prepare p as flush;
+--> |              ^^^^^
+execute p('1', array['a']);
+--> Execute{Name:p Args:['1', Array{Elements:['a']}]}
+lock table only public.t, u in share row exclusive mode nowait;
+--> Needless{Command:lock table Tables:[public.t, u]}

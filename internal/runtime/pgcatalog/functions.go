@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"time"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
@@ -81,15 +82,20 @@ var functions = map[string]viewFunction{
 	"pg_get_functiondef":                 ofProcedure(func(p *procedure) string { return choose(p.user != nil, p.Help, "") }),
 
 	"pg_table_size": size, "pg_relation_size": size, "pg_total_relation_size": size,
+	"pg_indexes_size":  fixed(column.LongValue(0), column.Long).ofName(),
 	"pg_database_size": {params: []column.Type{anything}, result: column.Long, volatile: true, call: databaseSize},
 	"pg_size_pretty":   define(column.String, prettySize, column.Long),
 
 	"has_table_privilege": privilege, "has_column_privilege": privilege, "has_any_column_privilege": privilege,
 	"has_schema_privilege": privilege, "has_database_privilege": privilege, "has_function_privilege": privilege, "pg_has_role": privilege,
 
-	"pg_encoding_to_char": fixed(text("UTF8"), column.Int),
-	"pg_client_encoding":  fixed(text("UTF8")),
-	"pg_is_in_recovery":   fixed(boolean(false)),
+	"parse_ident": {params: []column.Type{column.String, column.Bool}, optional: 1, result: column.ArrayOf(column.String), call: parseIdent},
+	"acldefault":  {params: []column.Type{column.String, column.Long}, result: column.ArrayOf(column.String), call: aclDefault},
+
+	"pg_postmaster_start_time": fixed(timeOrNull(time.Now())),
+	"pg_encoding_to_char":      fixed(text("UTF8"), column.Int),
+	"pg_client_encoding":       fixed(text("UTF8")),
+	"pg_is_in_recovery":        fixed(boolean(false)),
 
 	// These ask about things that Freshet does not have.
 	"col_description":                 fixed(noText, column.Long, anything),
@@ -104,7 +110,6 @@ var functions = map[string]viewFunction{
 	"pg_relation_is_publishable":      fixed(boolean(false), column.Long),
 	"pg_collation_is_visible":         fixed(boolean(true), column.Long),
 	"pg_is_other_temp_schema":         fixed(boolean(false), column.Long),
-	"pg_advisory_unlock_all":          fixed(text("")),
 	"pg_my_temp_schema":               fixed(oid(0)),
 }
 
@@ -155,27 +160,27 @@ func relationSize(v *View, args []column.Value) (column.Value, error) {
 	if c == nil {
 		return column.NullOf(column.Long), nil
 	}
-	bytes, err := v.bytes(c)
-	return column.LongValue(bytes), err
+	size, err := v.size(c)
+	return column.LongValue(size.Bytes), err
 }
 
 func databaseSize(v *View, _ []column.Value) (column.Value, error) {
 	var total int64
 	for c := range v.relations() {
-		bytes, err := v.bytes(c)
+		size, err := v.size(c)
 		if err != nil {
 			return column.Value{}, err
 		}
-		total += bytes
+		total += size.Bytes
 	}
 	return column.LongValue(total), nil
 }
 
-func (v *View) bytes(c *class) (int64, error) {
+func (v *View) size(c *class) (Size, error) {
 	if c.space != public || c.relation == nil {
-		return 0, nil
+		return Size{}, nil
 	}
-	return v.client.Bytes(c.relation.Name)
+	return v.client.Size(c.relation.Name)
 }
 
 // prettySize uses the first unit in which the number is below 10,240.
@@ -190,7 +195,7 @@ func prettySize(_ *View, args []column.Value) column.Value {
 }
 
 // SetFunctions are the catalog's functions that return rows.
-var SetFunctions = map[string]sqlplan.SetFunction{"pggetkeywords": keywords}
+var SetFunctions = map[string]sqlplan.SetFunction{"pggetkeywords": keywords, "pgoptionstotable": optionsToTable}
 
 func keywords(*scalar.Binder, *sql.Call, []*scalar.Expr) (*sqlplan.SetCall, error) {
 	schema := column.Schema{{Name: "word", Type: column.String},

@@ -37,6 +37,8 @@ func (v *View) bindBinary(b *scalar.Binder, e *sql.Binary) (*scalar.Expr, error)
 			return nil, err
 		}
 		return b.Apply(e.Pos, string(e.Op), left, right)
+	case isEquality && (v.isColumn(e.Left, procKind) || v.isColumn(e.Right, procKind)):
+		return v.bindProcedureEquality(b, e)
 	case isEquality && v.isColumn(e.Left, nameKind) != v.isColumn(e.Right, nameKind):
 		return b.Bind(&sql.Binary{Pos: e.Pos, Op: e.Op, Left: lowered(e.Left), Right: lowered(e.Right)})
 	case (e.Op == "~" || e.Op == "!~") && v.isColumn(e.Left, nameKind):
@@ -93,10 +95,15 @@ func bindVectorText(b *scalar.Binder, e *sql.Column) (*scalar.Expr, error) {
 	return b.Apply(e.Pos, "array_to_string", vector, scalar.Constant(column.StringValue(" ")))
 }
 
+// bindSubscript counts the elements of a vector, and the characters of a name, from 0.
 func (v *View) bindSubscript(b *scalar.Binder, e *sql.Subscript) (*scalar.Expr, error) {
-	if e.Slice || !v.isColumn(e.X, vectorKind) {
+	if e.Slice || !v.isColumn(e.X, vectorKind) && !v.isColumn(e.X, nameKind) {
 		return nil, nil
 	}
-	next := &sql.Binary{Pos: e.Pos, Op: sql.Add, Left: e.Index, Right: &sql.Literal{Pos: e.Pos, Kind: sql.IntLiteral, Int: 1}}
+	one := &sql.Literal{Pos: e.Pos, Kind: sql.IntLiteral, Int: 1}
+	next := &sql.Binary{Pos: e.Pos, Op: sql.Add, Left: e.Index, Right: one}
+	if v.isColumn(e.X, nameKind) {
+		return b.Bind(&sql.Call{Pos: e.Pos, Name: sql.Name{Text: "substring"}, Args: []sql.Expr{e.X, next, one}})
+	}
 	return b.Bind(&sql.Call{Pos: e.Pos, Name: sql.Name{Text: "return_value"}, Args: []sql.Expr{e.X, next}})
 }

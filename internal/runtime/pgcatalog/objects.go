@@ -14,15 +14,20 @@ import (
 
 // The oids of what there is only one of. Those from firstFreeOID on come from names.
 const (
-	databaseOID   = 5
-	roleOID       = 10
-	heapOID       = 2
-	hashOID       = 405
-	languageOID   = 12
-	tablespaceOID = 1663
-	procTableOID  = 1255
-	classTableOID = 1259
-	firstFreeOID  = 16384
+	databaseOID       = 5
+	roleOID           = 10
+	heapOID           = 2
+	btreeOID          = 403
+	hashOID           = 405
+	languageOID       = 12
+	tablespaceOID     = 1663
+	procTableOID      = 1255
+	classTableOID     = 1259
+	namespaceTableOID = 2615
+	extensionTableOID = 3079
+	// extensionOID is below firstFreeOID, which tells pg_dump that the extension is built in.
+	extensionOID = 13002
+	firstFreeOID = 16384
 )
 
 type namespace struct {
@@ -81,7 +86,8 @@ func (v *View) all() *objects {
 	}
 	o := &objects{classByOID: map[int64]*class{}, classByName: map[string]*class{}, procedureByOID: map[int64]*procedure{}}
 	for _, t := range allTables() {
-		o.add(&class{oid: t.oid, space: t.space, name: t.name, kind: choose(t.oid == 0, viewClass, tableClass), schema: t.schema})
+		o.add(&class{oid: t.oid, space: t.space, name: t.name, kind: choose(t.oid == 0, viewClass, tableClass),
+			schema: t.schema[:len(t.schema)-t.systemColumns]})
 	}
 	for _, r := range v.catalog.Relations() {
 		o.add(classOf(r))
@@ -176,6 +182,28 @@ func quoted(name string) string {
 	return sql.QuoteName(name)
 }
 
+// exact quotes a name wherever PostgreSQL would, for text that may be run there.
+func exact(name string) string {
+	if name != sql.Fold(name) || postgresReserved[name] {
+		return sql.QuoteName(name)
+	}
+	return quoted(name)
+}
+
+// postgresReserved has the words that PostgreSQL reserves and Freshet does not.
+var postgresReserved = func() map[string]bool {
+	words := map[string]bool{}
+	for word := range strings.FieldsSeq(`analyse analyze array asymmetric authorization binary both cast check collate
+		collation column concurrently constraint create cross current_catalog current_date current_role current_schema
+		current_time current_timestamp current_user default deferrable do false foreign freeze full grant ilike initially
+		inner is isnull lateral leading left like localtime localtimestamp natural notnull null only outer overlaps placing
+		primary references right session_user similar some symmetric table tablesample to trailing true unique user
+		variadic verbose window`) {
+		words[word] = true
+	}
+	return words
+}()
+
 func (c *class) fullName() string { return c.space.name + "." + quoted(c.name) }
 
 func (c *class) shortName() string { return choose(c.space.searched, quoted(c.name), c.fullName()) }
@@ -188,7 +216,7 @@ func (c *class) isNotNull(i int) bool {
 // defaultOf returns the text of a column's default, or "".
 func (c *class) defaultOf(i int) string {
 	if r := c.relation; r != nil && i < len(r.Defaults) && r.Defaults[i] != nil {
-		return sql.Format(r.Defaults[i])
+		return sql.FormatForPostgres(r.Defaults[i])
 	}
 	return ""
 }
@@ -209,12 +237,27 @@ func (c *class) definition() string {
 }
 
 func (c *class) columnList() string {
-	return "(" + strings.Join(mapped(c.schema, func(f column.Field) string { return quoted(f.Name) }), ", ") + ")"
+	return "(" + strings.Join(mapped(c.schema, func(f column.Field) string { return exact(f.Name) }), ", ") + ")"
 }
 
 func (c *class) indexDefinition() string {
 	create := choose(c.isPrimary, "CREATE UNIQUE INDEX ", "CREATE INDEX ")
-	return create + quoted(c.name) + " ON " + c.table.fullName() + " USING hash " + c.columnList()
+	method := choose(c.accessMethod() == btreeOID, "btree", "hash")
+	return create + exact(c.name) + " ON " + c.space.name + "." + exact(c.table.name) + " USING " + method + " " + c.columnList()
+}
+
+// accessMethod returns the value of relam. Every index is a hash table, but PostgreSQL
+// could not restore one with several columns under that name.
+func (c *class) accessMethod() int64 {
+	switch {
+	case c.kind == tableClass:
+		return heapOID
+	case c.kind != indexClass:
+		return 0
+	case len(c.columns) > 1 && !c.isPrimary:
+		return btreeOID
+	}
+	return hashOID
 }
 
 // columnNumbers returns the columns of an index, counted from 1.

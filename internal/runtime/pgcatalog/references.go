@@ -1,6 +1,7 @@
 package pgcatalog
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -87,7 +88,10 @@ func (v *View) bindCast(b *scalar.Binder, cast *sql.Cast) (*scalar.Expr, error) 
 		}
 		return r.toName(v, id)
 	}
-	if isProcedureCast(cast.X) && cast.Type.Name == "oid" {
+	if r := references[cast.Type.Name]; r != nil && cast.Type.Array {
+		return r.bindArray(v, b, cast)
+	}
+	if (isProcedureCast(cast.X) || v.isColumn(cast.X, procKind)) && cast.Type.Name == "oid" {
 		name, err := b.Bind(cast.X)
 		if err != nil {
 			return nil, err
@@ -95,6 +99,33 @@ func (v *View) bindCast(b *scalar.Binder, cast *sql.Cast) (*scalar.Expr, error) 
 		return procedureReference.toOID(v, b, name)
 	}
 	return v.bindCastFrom(b, cast)
+}
+
+// bindArray binds a cast to an array of references, which is always one of names.
+func (r *reference) bindArray(v *View, b *scalar.Binder, cast *sql.Cast) (*scalar.Expr, error) {
+	operand, err := b.Bind(cast.X)
+	if err != nil {
+		return nil, err
+	}
+	list, err := b.Assign(operand, column.ArrayOf(choose(operand.Type.IsArray(), operand.Type.Elem(), column.String)))
+	if err != nil {
+		return nil, err
+	}
+	return Function{Result: column.ArrayOf(column.String), Call: func(args []column.Value) (column.Value, error) {
+		var names []column.Value
+		for element := range args[0].Elements() {
+			name := noText
+			if !element.Null {
+				id, err := r.resolve(v, element.String(), cast.Pos)
+				if err != nil {
+					return column.Value{}, err
+				}
+				name = r.written(v, id)
+			}
+			names = append(names, name)
+		}
+		return column.ArrayValue(column.String, names...), nil
+	}}.apply("names", list)
 }
 
 // bindCastFrom binds a cast of a reference or a vector to an ordinary type.
@@ -142,22 +173,30 @@ func (r *reference) toOID(v *View, b *scalar.Binder, e *scalar.Expr) (*scalar.Ex
 		return b.Assign(e, column.Long)
 	}
 	return Function{Result: column.Long, Call: func(args []column.Value) (column.Value, error) {
-		if id, err := strconv.ParseInt(args[0].Text, 10, 64); err == nil {
-			return oid(id), nil
-		}
-		if id := r.oidOf(v, args[0].Text); id != 0 {
-			return oid(id), nil
-		}
-		return column.Value{}, sql.Errorf(e.Pos, r.missing, "%s %q does not exist", r.what, args[0].Text)
+		id, err := r.resolve(v, args[0].Text, e.Pos)
+		return oid(id), err
 	}}.apply("oid", e)
+}
+
+// resolve returns the oid that a name or a number stands for. "-" is no object.
+func (r *reference) resolve(v *View, written string, pos sql.Pos) (int64, error) {
+	if id, err := strconv.ParseInt(written, 10, 64); err == nil || written == "-" {
+		return id, nil
+	}
+	if id := r.oidOf(v, written); id != 0 {
+		return id, nil
+	}
+	return 0, sql.Errorf(pos, r.missing, "%s %q does not exist", r.what, written)
+}
+
+// written returns the name of an object, or the number if there is no such object.
+func (r *reference) written(v *View, id int64) column.Value {
+	return text(cmp.Or(r.nameOf(v, id), choose(id == 0, "-", strconv.FormatInt(id, 10))))
 }
 
 func (r *reference) toName(v *View, id *scalar.Expr) (*scalar.Expr, error) {
 	return Function{Result: column.String, Call: func(args []column.Value) (column.Value, error) {
-		if name := r.nameOf(v, args[0].Word); name != "" {
-			return text(name), nil
-		}
-		return text(choose(args[0].Word == 0, "-", args[0].String())), nil
+		return r.written(v, args[0].Word), nil
 	}}.apply("name", id)
 }
 
@@ -181,8 +220,39 @@ func isProcedureCast(e sql.Expr) bool {
 var procedureReference = &reference{what: "function", missing: sql.UndefinedFunction, oidOf: func(v *View, written string) int64 {
 	name, _, _ := strings.Cut(strings.TrimPrefix(unquoted(written), public.name+"."), "(")
 	isNamed := func(p *procedure) bool { return sql.FoldCall(p.Name) == sql.FoldCall(name) }
-	return about(first(v.procedures(), isNamed), func(p *procedure) int64 { return p.oid })
+	if p := first(v.procedures(), isNamed); p != nil {
+		return p.oid
+	}
+	// The functions of types are not in pg_proc, but have oids.
+	for _, t := range types {
+		for _, job := range []string{"in", "out", "recv", "send"} {
+			if t.function(job).Text == name {
+				return v.all().freeOID("type:" + name)
+			}
+		}
+	}
+	return 0
 }}
+
+// bindProcedureEquality compares a column that names a function with a name or an oid.
+func (v *View) bindProcedureEquality(b *scalar.Binder, e *sql.Binary) (*scalar.Expr, error) {
+	left, err := b.Bind(e.Left)
+	if err != nil {
+		return nil, err
+	}
+	right, err := b.Bind(e.Right)
+	switch {
+	case err != nil:
+	case left.Type.IsInteger():
+		right, err = procedureReference.toOID(v, b, right)
+	case right.Type.IsInteger():
+		left, err = procedureReference.toOID(v, b, left)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return b.Apply(e.Pos, string(e.Op), left, right)
+}
 
 // bindProcedureName binds a cast to regproc. That is a name unless it is cast to oid, as are the catalog's columns of the type.
 func (v *View) bindProcedureName(b *scalar.Binder, cast *sql.Cast) (*scalar.Expr, error) {

@@ -3,6 +3,7 @@ package pgcatalog
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -14,25 +15,28 @@ type addRow func(values ...column.Value)
 
 // table is one of pg_catalog or information_schema. Most of its columns have the same value in every row.
 type table struct {
-	space  *namespace
-	name   string
-	oid    int64 // PostgreSQL's, or 0 where it has no fixed one
-	schema column.Schema
-	kinds  []string            // by column: a key of columnKinds
-	usual  []column.Value      // by column: the value in every row, unless it is given
-	given  []int               // the columns whose values fill supplies
-	fill   func(*View, addRow) // nil if the table is always empty
+	space         *namespace
+	name          string
+	oid           int64 // PostgreSQL's, or 0 where it has no fixed one
+	schema        column.Schema
+	kinds         []string            // by column: a key of columnKinds
+	usual         []column.Value      // by column: the value in every row, unless it is given
+	given         []int               // the columns whose values fill supplies
+	systemColumns int                 // how many at the end of schema are not listed or part of *
+	fill          func(*View, addRow) // nil if the table is always empty
 }
 
 // The kinds of column that have rules of their own.
 const (
 	nameKind   = "name"   // is matched in any letter case
 	vectorKind = "vector" // is indexed from 0 and shown with spaces
+	procKind   = "proc"   // is the name of a function, or "-", and acts as its oid beside a number
 )
 
 // columnKinds has the value of a column whose definition gives none.
 var columnKinds = map[string]column.Value{
 	"oid": oid(0), "int": integer(0), "bool": boolean(false), "real": {Type: column.Float},
+	"count": column.NullOf(column.Long), procKind: text("-"),
 	"text": noText, nameKind: noText, "time": column.NullOf(column.Timestamp),
 	"oids": column.NullOf(column.ArrayOf(column.Long)), "ints": column.NullOf(column.ArrayOf(column.Int)),
 	"texts": column.NullOf(column.ArrayOf(column.String)), vectorKind: column.ArrayValue(column.Int),
@@ -41,6 +45,10 @@ var columnKinds = map[string]column.Value{
 // newTable reads columns of the form [*]name[:kind][=value]. The kind is text unless it is given.
 func newTable(space *namespace, name string, id int64, columns string, fill func(*View, addRow)) *table {
 	t := &table{space: space, name: name, oid: id, fill: fill}
+	if isView := id == 0; !isView {
+		columns += " tableoid:oid=" + strconv.FormatInt(id, 10)
+		t.systemColumns = 1
+	}
 	for i, definition := range strings.Fields(columns) {
 		definition, isGiven := strings.CutPrefix(definition, "*")
 		definition, written, hasValue := strings.Cut(definition, "=")
@@ -100,7 +108,7 @@ var tables struct {
 
 func allTables() []*table {
 	tables.once.Do(func() {
-		tables.list = slices.Concat(relationTables(), serverTables(), emptyTables(), informationTables())
+		tables.list = slices.Concat(relationTables(), serverTables(), statisticsTables(), emptyTables(), informationTables())
 	})
 	return tables.list
 }

@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/sql"
 )
 
 // relationTables are the tables of pg_catalog that describe what has been defined.
@@ -18,7 +19,7 @@ func relationTables() []*table {
 			*attndims:int attcacheoff:int=-1 atttypmod:int=-1 attbyval:bool attalign=i attstorage=p attcompression= *attnotnull:bool
 			*atthasdef:bool atthasmissing:bool attidentity= attgenerated= attisdropped:bool attislocal:bool=t attinhcount:int
 			attcollation:oid attacl:texts attoptions:texts attfdwoptions:texts attmissingval:texts`, fillAttributes),
-		newTable(pgCatalog, "pg_attrdef", 2604, `oid:oid *adrelid:oid *adnum:int *adbin`, fillDefaults),
+		newTable(pgCatalog, "pg_attrdef", 2604, `*oid:oid *adrelid:oid *adnum:int *adbin`, fillDefaults),
 		newTable(pgCatalog, "pg_index", 2610, `*indexrelid:oid *indrelid:oid *indnatts:int *indnkeyatts:int *indisunique:bool
 			indnullsnotdistinct:bool *indisprimary:bool indisexclusion:bool indimmediate:bool=t indisclustered:bool indisvalid:bool=t
 			indcheckxmin:bool indisready:bool=t indislive:bool=t indisreplident:bool *indkey:vector *indcollation:vector
@@ -28,11 +29,13 @@ func relationTables() []*table {
 			confmatchtype= conislocal:bool=t coninhcount:int connoinherit:bool=t *conkey:ints confkey:ints conpfeqop:oids
 			conppeqop:oids conffeqop:oids confdelsetcols:ints conexclop:oids conbin`, fillConstraints),
 		newTable(pgCatalog, "pg_proc", procTableOID, `*oid:oid *proname:name *pronamespace:oid proowner:oid=10 prolang:oid=12 procost:real=1
-			prorows:real provariadic:oid prosupport=- *prokind prosecdef:bool proleakproof:bool proisstrict:bool proretset:bool
+			prorows:real provariadic:oid prosupport:proc *prokind prosecdef:bool proleakproof:bool proisstrict:bool proretset:bool
 			provolatile=v proparallel=s *pronargs:int pronargdefaults:int *prorettype:oid *proargtypes:vector proallargtypes:oids
 			proargmodes:texts *proargnames:texts proargdefaults protrftypes:oids *prosrc probin prosqlbody proconfig:texts
 			proacl:texts`, fillProcedures),
 		newTable(pgCatalog, "pg_description", 2609, `*objoid:oid *classoid:oid objsubid:int *description`, fillDescriptions),
+		newTable(pgCatalog, "pg_depend", 2608, `*classid:oid *objid:oid objsubid:int refclassid:oid=3079 refobjid:oid=13002
+			refobjsubid:int *deptype`, fillDependencies),
 		newTable(pgCatalog, "pg_tables", 0, `*schemaname:name *tablename:name *tableowner tablespace *hasindexes:bool hasrules:bool
 			hastriggers:bool rowsecurity:bool`, func(v *View, add addRow) {
 			for c := range v.classes(tableClass) {
@@ -75,9 +78,8 @@ func (v *View) primaryKeys() iter.Seq[*class] {
 }
 
 func fillClasses(v *View, add addRow) {
-	methods := map[string]int64{tableClass: heapOID, indexClass: hashOID}
 	for _, c := range v.all().classes {
-		add(oid(c.oid), text(c.name), oid(c.space.oid), oid(methods[c.kind]), boolean(len(c.indexes) > 0), text(c.kind),
+		add(oid(c.oid), text(c.name), oid(c.space.oid), oid(c.accessMethod()), boolean(len(c.indexes) > 0), text(c.kind),
 			integer(len(c.schema)), text(choose(c.kind == tableClass && c.relation != nil, "d", "n")))
 	}
 }
@@ -96,7 +98,8 @@ func fillDefaults(v *View, add addRow) {
 	for c := range v.classes(tableClass) {
 		for i := range c.schema {
 			if written := c.defaultOf(i); written != "" {
-				add(oid(c.oid), integer(i+1), text(written))
+				id := v.all().freeOID(classKey(c.space, c.name) + "." + sql.Fold(c.schema[i].Name))
+				add(oid(id), oid(c.oid), integer(i+1), text(written))
 			}
 		}
 	}
@@ -133,7 +136,25 @@ func fillProcedures(v *View, add addRow) {
 	}
 }
 
+// fillDependencies ties what only Freshet can have to the extension freshet, so that pg_dump leaves it out.
+func fillDependencies(v *View, add addRow) {
+	member, internal := text("e"), text("i")
+	add(oid(namespaceTableOID), oid(system.oid), member)
+	for c := range v.relations() {
+		if c.relation != nil && !c.isWritable() {
+			add(oid(classTableOID), oid(c.oid), member)
+		}
+	}
+	for _, p := range v.procedures() {
+		// pgcli completes no member of an extension, but pg_dump leaves out an aggregate only if it is one.
+		if p.user != nil {
+			add(oid(procTableOID), oid(p.oid), choose(p.user.Aggregate, member, internal))
+		}
+	}
+}
+
 func fillDescriptions(v *View, add addRow) {
+	add(oid(public.oid), oid(namespaceTableOID), text("standard public schema"))
 	for c := range v.classesWhere(func(c *class) bool { return c.relation != nil }) {
 		add(oid(c.oid), oid(classTableOID), text(c.description()))
 	}

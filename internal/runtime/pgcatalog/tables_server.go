@@ -5,14 +5,19 @@ package pgcatalog
 func serverTables() []*table {
 	user := func(v *View, add addRow) { add(text(v.client.User())) }
 	return []*table{
-		newTable(pgCatalog, "pg_namespace", 2615, `*oid:oid *nspname:name nspowner:oid=10 nspacl:texts`, func(_ *View, add addRow) {
+		newTable(pgCatalog, "pg_namespace", namespaceTableOID, `*oid:oid *nspname:name nspowner:oid=10 *nspacl:texts`, func(v *View, add addRow) {
 			for _, space := range namespaces {
-				add(oid(space.oid), text(space.name))
+				rights := v.accessList("UC", "U")
+				rights.Null = space != public // or pg_dump would write grants for a schema that it leaves out
+				add(oid(space.oid), text(space.name), rights)
 			}
 		}),
+		newTable(pgCatalog, "pg_extension", extensionTableOID, `*oid:oid extname=freshet extowner:oid=10 extnamespace:oid=11
+			extrelocatable:bool extversion=1 extconfig:oids extcondition:texts`, func(_ *View, add addRow) { add(oid(extensionOID)) }),
 		newTable(pgCatalog, "pg_type", 1247, `*oid:oid *typname:name typnamespace:oid=11 typowner:oid=10 *typlen:int *typbyval:bool *typtype
-			*typcategory typispreferred:bool typisdefined:bool=t typdelim=, typrelid:oid typsubscript=- *typelem:oid *typarray:oid
-			*typinput *typoutput *typreceive *typsend typmodin=- typmodout=- typanalyze=- typalign=i typstorage=p typnotnull:bool
+			*typcategory typispreferred:bool typisdefined:bool=t typdelim=, typrelid:oid typsubscript:proc *typelem:oid *typarray:oid
+			*typinput:proc *typoutput:proc *typreceive:proc *typsend:proc typmodin:proc typmodout:proc typanalyze:proc
+			typalign=i typstorage=p typnotnull:bool
 			typbasetype:oid typtypmod:int=-1 typndims:int typcollation:oid typdefaultbin typdefault typacl:texts`, fillTypes),
 		newTable(pgCatalog, "pg_database", 1262, `*oid:oid *datname datdba:oid=10 encoding:int=6 datlocprovider=c datistemplate:bool
 			datallowconn:bool=t datconnlimit:int=-1 datfrozenxid:oid datminmxid:oid dattablespace:oid=1663 datcollate=C datctype=C
@@ -27,8 +32,9 @@ func serverTables() []*table {
 				add(text(name), text(value))
 			}
 		}),
-		newTable(pgCatalog, "pg_am", 2601, `*oid:oid *amname amhandler=- *amtype`, func(_ *View, add addRow) {
+		newTable(pgCatalog, "pg_am", 2601, `*oid:oid *amname amhandler:proc *amtype`, func(_ *View, add addRow) {
 			add(oid(heapOID), text("heap"), text("t"))
+			add(oid(btreeOID), text("btree"), text("i"))
 			add(oid(hashOID), text("hash"), text("i"))
 		}),
 		newTable(pgCatalog, "pg_language", 2612, `*oid:oid lanname=internal lanowner:oid=10 lanispl:bool lanpltrusted:bool lanplcallfoid:oid

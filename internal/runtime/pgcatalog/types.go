@@ -2,6 +2,7 @@ package pgcatalog
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
@@ -24,9 +25,14 @@ const (
 	nameSize = 64
 )
 
-// types has those that the protocol carries, their arrays, and record.
+// types has those that the protocol carries, their arrays, and the pseudo-types that tools name.
 var types = func() []*pgType {
-	list := []*pgType{{oid: recordOID, name: "record", sqlName: "record", size: -1}}
+	list := []*pgType{
+		{oid: recordOID, name: "record", sqlName: "record", size: -1},
+		{oid: 2278, name: "void", sqlName: "void", size: 4},
+		{oid: 2279, name: "trigger", sqlName: "trigger", size: 4},
+		{oid: 3838, name: "event_trigger", sqlName: "event_trigger", size: 4},
+	}
 	for _, w := range pgvalue.Types() {
 		t := &pgType{
 			oid: int64(w.OID), array: int64(w.Array), name: w.Name, sqlName: cmp.Or(w.SQLName, w.Name),
@@ -77,12 +83,26 @@ func (t *pgType) category() string {
 	return cmp.Or(map[column.Type]string{column.Bool: "B", column.String: "S", column.Interval: "T"}[t.holder], "U")
 }
 
+// oldTypes are those whose functions have no underscore in their names, as in int4recv.
+var oldTypes = strings.Fields("bool bpchar bytea char float4 float8 int2 int4 int8 name oid text varchar")
+
+// function returns the name of the type's function for a job: in, out, recv or send. Drivers pick their decoders by it.
+func (t *pgType) function(job string) column.Value {
+	switch {
+	case t.element != 0:
+		return text("array_" + job)
+	case slices.Contains(oldTypes, t.name):
+		return text(t.name + job)
+	case strings.HasSuffix(t.name, "trigger") && (job == "recv" || job == "send"):
+		return text("-")
+	}
+	return text(t.name + "_" + job)
+}
+
 func fillTypes(_ *View, add addRow) {
 	for _, t := range types {
-		// Drivers tell an array by the name of its input function.
-		prefix := choose(t.element != 0, "array_", t.name)
-		add(oid(t.oid), text(t.name), integer(t.size), boolean(t.size > 0 && t.size <= 8), text(choose(t.oid == recordOID, "p", "b")),
-			text(t.category()), oid(t.element), oid(t.array), text(prefix+"in"),
-			text(prefix+"out"), text(prefix+"recv"), text(prefix+"send"))
+		isPseudo := t.holder == column.Unknown
+		add(oid(t.oid), text(t.name), integer(t.size), boolean(t.size > 0 && t.size <= 8), text(choose(isPseudo, "p", "b")),
+			text(t.category()), oid(t.element), oid(t.array), t.function("in"), t.function("out"), t.function("recv"), t.function("send"))
 	}
 }

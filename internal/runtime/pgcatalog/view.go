@@ -22,9 +22,14 @@ type Client interface {
 	IsReadOnly() bool
 	// Settings yields names and values.
 	Settings() iter.Seq2[string, string]
-	// Bytes returns the size of the rows that a relation holds.
-	Bytes(relation string) (int64, error)
+	Size(relation string) (Size, error)
+	// Connections lists those of the server, the client's own among them.
+	Connections() []Connection
+	PreparedStatements() []PreparedStatement
 }
+
+// Size measures the rows that a relation holds.
+type Size struct{ Rows, Bytes int64 }
 
 // View is what one statement sees. It costs nothing until it is used.
 type View struct {
@@ -48,7 +53,9 @@ func NewView(c *catalog.Catalog, client Client, statement sql.Statement) *View {
 type Table struct {
 	Name   string // with its schema
 	Schema column.Schema
-	Rows   func() []*column.Batch
+	// SystemColumns is how many columns at the end of Schema are not part of *.
+	SystemColumns int
+	Rows          func() []*column.Batch
 }
 
 // Table finds a table. Those of pg_catalog need no schema.
@@ -60,7 +67,8 @@ func (v *View) Table(name sql.RelationName) (Table, bool) {
 	if !slices.Contains(v.read, t) {
 		v.read = append(v.read, t)
 	}
-	return Table{t.space.name + "." + t.name, t.schema, func() []*column.Batch { return t.rows(v) }}, true
+	rows := func() []*column.Batch { return t.rows(v) }
+	return Table{Name: t.space.name + "." + t.name, Schema: t.schema, SystemColumns: t.systemColumns, Rows: rows}, true
 }
 
 // Bind binds the functions, casts and comparisons that belong to the catalog, and declines anything else.
@@ -88,20 +96,30 @@ func (v *View) Bind(b *scalar.Binder, e sql.Expr) (*scalar.Expr, error) {
 // what an array type is can send and read no other array of numbers.
 func (v *View) TakesOIDArray() bool { return v.takesOIDArray }
 
-// isShown reports whether e is a whole column of the statement's result.
+// isShown reports whether e is a whole column of the statement's result, and may be a name there.
+// In a set operation it may not if an earlier select has put oids into that column.
 func (v *View) isShown(e sql.Expr) bool {
 	query, ok := v.statement.(*sql.Select)
-	return ok && shows(query, e)
-}
-
-func shows(body sql.SelectBody, e sql.Expr) bool {
-	switch body := body.(type) {
-	case *sql.Select:
-		return shows(body.Body, e)
-	case *sql.SetOperation:
-		return shows(body.Left, e) || shows(body.Right, e)
-	case *sql.SelectCore:
-		return slices.ContainsFunc(body.Items, func(item sql.SelectItem) bool { return item.Expr == e })
+	if !ok {
+		return false
+	}
+	lists := selectLists(query)
+	for _, items := range lists {
+		if i := slices.IndexFunc(items, func(item sql.SelectItem) bool { return item.Expr == e }); i >= 0 {
+			return i >= len(lists[0]) || !v.isColumn(lists[0][i].Expr, "oid")
+		}
 	}
 	return false
+}
+
+func selectLists(body sql.SelectBody) [][]sql.SelectItem {
+	switch body := body.(type) {
+	case *sql.Select:
+		return selectLists(body.Body)
+	case *sql.SetOperation:
+		return append(selectLists(body.Left), selectLists(body.Right)...)
+	case *sql.SelectCore:
+		return [][]sql.SelectItem{body.Items}
+	}
+	return nil
 }

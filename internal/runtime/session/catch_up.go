@@ -34,7 +34,8 @@ func readsRows(statement sql.Statement) bool {
 func (s *Session) readsNothing(statement sql.Statement) bool {
 	known := func(name sql.RelationName) bool { return s.host.Catalog().Relation(catalog.NameOf(name)) != nil }
 	switch statement := statement.(type) {
-	case *sql.Set, *sql.Transaction, *sql.Fetch, *sql.Close, *sql.Deallocate, *sql.Discard:
+	case *sql.Set, *sql.Transaction, *sql.Fetch, *sql.Close, *sql.Deallocate, *sql.Discard,
+		*sql.Prepare, *sql.Execute: // the statement inside catches up
 		return true
 	case *sql.Insert:
 		return statement.Rows() != nil && known(statement.Table)

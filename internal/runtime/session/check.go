@@ -34,8 +34,10 @@ func (s *Session) Check(ctx context.Context, statement sql.Statement) error {
 			return err
 		}
 		return nil
-	case *sql.AdvanceClock, *sql.Checkpoint, *sql.Fetch, *sql.Close, *sql.Deallocate, *sql.Transaction:
+	case *sql.AdvanceClock, *sql.Checkpoint, *sql.Fetch, *sql.Close, *sql.Transaction:
 		return nil
+	case *sql.Prepare, *sql.Deallocate, *sql.Discard:
+		return s.Run(ctx, statement, nil)
 	case *sql.CreateTableAs:
 		_, err := s.defineFor(statement, nil)
 		return locate(err, statement)
@@ -74,7 +76,7 @@ func Defines(s sql.Statement) bool {
 	case *sql.StreamQuery:
 		return !planner.RunsOnce(s)
 	case *sql.Select, *sql.Insert, *sql.Update, *sql.Delete, *sql.Copy, *sql.Explain, *sql.Show, *sql.Set, *sql.Subscribe,
-		*sql.Transaction, *sql.Declare, *sql.Fetch, *sql.Close, *sql.Deallocate, *sql.Discard,
+		*sql.Transaction, *sql.Declare, *sql.Fetch, *sql.Close, *sql.Prepare, *sql.Execute, *sql.Deallocate, *sql.Discard,
 		*sql.Drop, *sql.Truncate, *sql.Flush, *sql.Checkpoint, *sql.AdvanceClock, *sql.CreateTableAs, *sql.Needless:
 		return false
 	}

@@ -47,6 +47,7 @@ func (s *Session) Cursor(name string) (*Cursor, error) {
 // Start runs a cursor's statement, unless that has happened, and returns its result, which the cursor owns.
 func (s *Session) Start(ctx context.Context, cursor *Cursor) (*Result, error) {
 	if cursor.result != nil {
+		s.noteStatement(cursor.Statement)
 		return cursor.result, nil
 	}
 	result, err := s.Exec(ctx, cursor.Statement, cursor.params...)

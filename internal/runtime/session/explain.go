@@ -34,6 +34,13 @@ func (s *Session) explainText(ctx context.Context, statement *sql.Explain, param
 	if format.Text != "" && !format.Is("text") && !format.Is("mermaid") {
 		return "", sql.Errorf(format.Pos, sql.InvalidParameterValue, "the format of explain is text or mermaid, not %q", format.Text)
 	}
+	if execute, ok := statement.Statement.(*sql.Execute); ok {
+		inner, values, err := s.unwrap(ctx, execute, params)
+		if err != nil {
+			return "", err
+		}
+		return s.explainText(ctx, &sql.Explain{Analyze: statement.Analyze, Format: format, Statement: inner}, values)
+	}
 	switch statement.Statement.(type) {
 	case *sql.Select, *sql.Insert, *sql.Update, *sql.Delete:
 		if format.Is("mermaid") {

@@ -2,7 +2,11 @@ package session
 
 import (
 	"context"
+	"errors"
 	"iter"
+	"maps"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
@@ -16,6 +20,9 @@ const maxSleep = 365 * 24 * time.Hour
 
 // bindFunction binds the functions that ask about the session, and declines anything else.
 func (s *Session) bindFunction(b *scalar.Binder, e sql.Expr) (*scalar.Expr, error) {
+	if name, ok := e.(*sql.Column); ok {
+		return s.bindUser(b, name)
+	}
 	call, ok := e.(*sql.Call)
 	if !ok || call.Namespace.Text != "" {
 		return nil, nil
@@ -39,10 +46,62 @@ func (s *Session) bindFunction(b *scalar.Binder, e sql.Expr) (*scalar.Expr, erro
 		f.Call = s.sleep
 		f.Params = []column.Type{column.Double}
 	default:
-		return nil, nil
+		f = s.connectionFunction(name)
+		if f.Call == nil || b.User(name) != nil {
+			return nil, nil
+		}
 	}
 	return f.Bind(b, call)
 }
+
+// bindUser binds the bare word user. It is the user's name unless a column has that name.
+func (s *Session) bindUser(b *scalar.Binder, name *sql.Column) (*scalar.Expr, error) {
+	if !name.Name.Is("user") || name.Qualifier.Text != "" || name.Name.IsQuoted() {
+		return nil, nil
+	}
+	_, err := b.Column(name)
+	if e, ok := errors.AsType[*sql.Error](err); ok && e.Code == sql.UndefinedColumn {
+		return scalar.Constant(column.StringValue(s.options.User)), nil
+	}
+	return nil, nil
+}
+
+// connectionFunction returns a function that acts on connections or their locks. For another name its Call is nil.
+func (s *Session) connectionFunction(name string) pgcatalog.Function {
+	processID, lockKey := []column.Type{column.Int}, []column.Type{column.Long, column.Long}
+	f := pgcatalog.Function{Result: column.Bool, Volatile: true}
+	switch name {
+	case "pg_cancel_backend":
+		f.Params, f.Call = processID, s.cancelBackend
+	case "pg_terminate_backend":
+		f.Params, f.Call = processID, s.terminateBackend
+	case "pg_advisory_unlock":
+		f.Params, f.Optional, f.Call = lockKey, 1, s.unlock
+	case "pg_advisory_unlock_all":
+		f.Result = column.String
+		f.Call = func([]column.Value) (column.Value, error) {
+			s.releaseSessionLocks()
+			return void, nil
+		}
+	case "pg_advisory_lock", "pg_advisory_xact_lock", "pg_try_advisory_lock", "pg_try_advisory_xact_lock":
+		mode := lockMode{waits: !strings.Contains(name, "_try_"), forTransaction: strings.Contains(name, "_xact_")}
+		if mode.waits {
+			f.Result = column.String
+		}
+		f.Params, f.Optional = lockKey, 1
+		f.Call = func(args []column.Value) (column.Value, error) {
+			taken, err := s.takeLock(lockKeyOf(args), mode)
+			if mode.waits {
+				return void, err
+			}
+			return column.BoolValue(taken), err
+		}
+	}
+	return f
+}
+
+// void is the result of a function that PostgreSQL declares to return nothing.
+var void = column.StringValue("")
 
 func (s *Session) fact(function string) (string, bool) {
 	switch function {
@@ -80,7 +139,7 @@ func (s *Session) sleep(args []column.Value) (column.Value, error) {
 	case <-time.After(time.Duration(seconds * float64(time.Second))):
 	case <-ctx.Done():
 	}
-	return column.StringValue(""), context.Cause(ctx)
+	return void, context.Cause(ctx)
 }
 
 // catalogClient is a session as pg_catalog sees it.
@@ -100,13 +159,26 @@ func (c catalogClient) Settings() iter.Seq2[string, string] {
 	}
 }
 
-func (c catalogClient) Bytes(relation string) (total int64, _ error) {
+func (c catalogClient) Connections() []pgcatalog.Connection { return c.session.connections() }
+
+func (c catalogClient) PreparedStatements() []pgcatalog.PreparedStatement {
+	var list []pgcatalog.PreparedStatement
+	for _, name := range slices.Sorted(maps.Keys(c.session.prepared)) {
+		if p := c.session.prepared[name]; name != "" {
+			list = append(list, pgcatalog.PreparedStatement{Name: name, Text: p.Text, Params: p.Params, FromSQL: p.fromSQL})
+		}
+	}
+	return list
+}
+
+func (c catalogClient) Size(relation string) (size pgcatalog.Size, _ error) {
 	view, err := c.session.host.View(relation)
 	if err != nil {
-		return 0, err
+		return size, err
 	}
 	for _, b := range view.Rows[0] {
-		total += int64(b.Bytes())
+		size.Rows += int64(b.Len())
+		size.Bytes += int64(b.Bytes())
 	}
-	return total, nil
+	return size, nil
 }

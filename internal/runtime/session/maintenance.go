@@ -26,6 +26,7 @@ func (s *Session) discard(statement *sql.Discard) *Result {
 	if statement.What == "all" {
 		s.closeCursors(true)
 		clear(s.prepared)
+		s.releaseSessionLocks()
 		s.settings.resetAll()
 	}
 	return done("discard", statement.What)

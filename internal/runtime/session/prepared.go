@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/pgvalue"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/planner"
 	"github.com/freshet-sql/freshet/sql"
@@ -23,18 +24,16 @@ type Prepared struct {
 	ParamOIDs []uint32
 	// OIDArrays says that a parameter is cast to oid[], so that every long[] travels as that.
 	OIDArrays bool
+
+	fromSQL bool // the statement prepare made it
 }
 
 // Prepare checks the one statement of a text, and infers the types of the parameters that
 // are Unknown or missing in params. It keeps it under a name; the empty one can be reused.
 func (s *Session) Prepare(name, text string, params []column.Type) (*Prepared, error) {
 	delete(s.prepared, "")
-	if s.prepared[name] != nil {
-		return nil, errorf(sql.DuplicatePreparedStatement, "prepared statement %q already exists", name)
-	}
-	if name != "" && len(s.prepared) >= maxPrepared {
-		return nil, errorf(sql.ProgramLimitExceeded, "a connection can keep %d prepared statements", maxPrepared).
-			WithHint("deallocate those that are no longer used")
+	if err := s.checkRoomToPrepare(name); err != nil {
+		return nil, err
 	}
 	statements, err := s.Parse(text)
 	if err != nil {
@@ -54,6 +53,17 @@ func (s *Session) Prepare(name, text string, params []column.Type) (*Prepared, e
 	return p, nil
 }
 
+func (s *Session) checkRoomToPrepare(name string) error {
+	if s.prepared[name] != nil {
+		return errorf(sql.DuplicatePreparedStatement, "prepared statement %q already exists", name)
+	}
+	if name != "" && len(s.prepared) >= maxPrepared {
+		return errorf(sql.ProgramLimitExceeded, "a connection can keep %d prepared statements", maxPrepared).
+			WithHint("deallocate those that are no longer used")
+	}
+	return nil
+}
+
 // inferTypes completes the types of p's parameters, and finds the columns of its result.
 func (s *Session) inferTypes(p *Prepared) (err error) {
 	if p.Statement != nil && !s.readsNothing(p.Statement) {
@@ -69,6 +79,10 @@ func (s *Session) inferTypes(p *Prepared) (err error) {
 	p.OIDArrays = s.plannedOIDArrays
 	if changed := settleAsText(p.Params); changed {
 		p.Schema, err = s.describe(p.Statement, inferred)
+	}
+	p.ParamOIDs = make([]uint32, len(p.Params))
+	for i, t := range p.Params {
+		p.ParamOIDs[i], _ = pgvalue.Format{OIDArrays: p.OIDArrays}.Describe(t)
 	}
 	return err
 }
@@ -152,6 +166,8 @@ func (s *Session) describe(statement sql.Statement, params *scalar.Params) (colu
 	case *sql.Explain:
 		_, err := s.describe(statement.Statement, params)
 		return textSchema(planColumn), err
+	case *sql.Execute:
+		return s.describeExecute(statement, params)
 	case *sql.Show:
 		return s.describeShow(statement)
 	case *sql.Fetch:

@@ -3,13 +3,16 @@
 //
 // It knows nothing of the wire, so the server, the command and the tests share it.
 // Every statement takes effect at once. A read sees one consistent point and runs
-// beside ingestion. A Session serves one goroutine; only Cancel may come from another.
+// beside ingestion. A Session serves one goroutine; only Cancel may come from another,
+// and other sessions see it through their Registry.
 package session
 
 import (
 	"cmp"
 	"context"
+	"net/netip"
 	"sync/atomic"
+	"time"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
@@ -44,6 +47,12 @@ type Options struct {
 	Admit func(context.Context, engine.Entry) error
 	Files Files
 
+	// Registry has the other sessions of the server. Without one, the session is alone.
+	Registry *Registry
+	Address  netip.AddrPort // the client's, if it has a socket
+	// Disconnect, if set, closes the client's connection. Any goroutine may call it.
+	Disconnect func(reason error)
+
 	MaxQueryBytes   int // that a query or a copy may hold
 	MaxBacklogBytes int // of rows that a subscriber has not taken
 }
@@ -63,8 +72,12 @@ type Session struct {
 	unfinished       string      // the pieces so far of a statement that was cut at semicolons
 	resumption       *resumption // nil unless Resume was called
 
-	running context.Context // of the latest statement
-	cancel  atomic.Pointer[context.CancelCauseFunc]
+	locks map[lockKey]lockHold // the advisory locks that it holds
+
+	started  time.Time
+	activity activity
+	running  context.Context // of the latest statement
+	cancel   atomic.Pointer[context.CancelCauseFunc]
 }
 
 // New returns a session, which must be closed.
@@ -73,14 +86,25 @@ func New(host host.Service, options Options) *Session {
 	options.Database = cmp.Or(options.Database, defaultName)
 	options.MaxQueryBytes = cmp.Or(options.MaxQueryBytes, DefaultMaxQueryBytes)
 	options.MaxBacklogBytes = cmp.Or(options.MaxBacklogBytes, DefaultMaxBacklogBytes)
-	return &Session{
-		host: host, options: options, settings: newSettings(options),
-		prepared: map[string]*Prepared{}, cursors: map[string]*Cursor{},
+	if options.Registry == nil {
+		options.Registry = NewRegistry()
 	}
+	s := &Session{
+		host: host, options: options, settings: newSettings(options), started: time.Now(),
+		prepared: map[string]*Prepared{}, cursors: map[string]*Cursor{}, locks: map[lockKey]lockHold{},
+	}
+	s.noteIdle()
+	options.Registry.add(s)
+	return s
 }
 
-// Close ends the session's cursors.
-func (s *Session) Close() { s.closeCursors(true) }
+// Close ends the session's cursors and releases its locks.
+func (s *Session) Close() {
+	s.closeCursors(true)
+	s.releaseTransactionLocks()
+	s.releaseSessionLocks()
+	s.options.Registry.remove(s)
+}
 
 // Interruptible returns the context in which to run one statement and read its
 // rows. It ends at Cancel, and after the setting statement_timeout.
@@ -114,6 +138,7 @@ func (s *Session) Exec(ctx context.Context, statement sql.Statement, params ...c
 		return nil, err
 	}
 	s.running = ctx
+	s.noteStatement(statement)
 	s.catchUp(ctx, statement)
 	switch statement := statement.(type) {
 	case *sql.Select, *sql.Insert, *sql.Update, *sql.Delete:
@@ -144,6 +169,10 @@ func (s *Session) Exec(ctx context.Context, statement sql.Statement, params ...c
 		return s.fetch(ctx, statement)
 	case *sql.Close:
 		return s.closeCursor(statement)
+	case *sql.Prepare:
+		return s.prepare(statement)
+	case *sql.Execute:
+		return s.execute(ctx, statement, params)
 	case *sql.Deallocate:
 		return s.deallocate(statement)
 	case *sql.Discard:

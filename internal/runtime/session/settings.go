@@ -41,6 +41,7 @@ type knownSetting struct {
 
 var knownSettings = []knownSetting{
 	{Setting: Setting{"application_name", ""}, reported: true},
+	{Setting: Setting{"block_size", "8192"}, fixed: true},
 	{Setting: Setting{"client_encoding", "UTF8"}, fixed: true, reported: true},
 	{Setting: Setting{"client_min_messages", "notice"}},
 	{Setting: Setting{"DateStyle", "ISO, MDY"}, fixed: true, reported: true},

@@ -59,7 +59,7 @@ func (p *sqlPlan) use(table pgcatalog.Table) *sqlplan.Relation {
 		p.virtual = map[string]pgcatalog.Table{}
 	}
 	p.virtual[table.Name] = table
-	return &sqlplan.Relation{Name: table.Name, Schema: table.Schema}
+	return &sqlplan.Relation{Name: table.Name, Schema: table.Schema, SystemColumns: table.SystemColumns}
 }
 
 // input takes the rows that a plan reads, all at one point.

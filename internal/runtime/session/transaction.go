@@ -31,7 +31,9 @@ func (s *Session) Sync() {
 	if s.transaction == nil {
 		s.closeCursors(false)
 		s.settings.endTransaction()
+		s.releaseTransactionLocks()
 	}
+	s.noteIdle()
 }
 
 func (s *Session) transact(statement *sql.Transaction) (*Result, error) {
@@ -110,7 +112,7 @@ func (s *Session) checkAccess(statement sql.Statement) error {
 func isWrite(statement sql.Statement) bool {
 	switch statement := statement.(type) {
 	case *sql.Select, *sql.Subscribe, *sql.Explain, *sql.Show, *sql.Set, *sql.Transaction,
-		*sql.Declare, *sql.Fetch, *sql.Close, *sql.Deallocate, *sql.Discard, *sql.Needless:
+		*sql.Declare, *sql.Fetch, *sql.Close, *sql.Prepare, *sql.Execute, *sql.Deallocate, *sql.Discard, *sql.Needless:
 		return false
 	case *sql.StreamQuery:
 		return !planner.ReturnsRows(statement)

@@ -6,6 +6,7 @@ import io
 import json
 import sys
 from collections.abc import Callable
+from urllib.parse import urlsplit
 
 DEFINE = """define stream Every (b bool, i int, l long, f float, d double, s string,
     ts timestamp, day date, t time, span interval, xs double[], o object)"""
@@ -131,12 +132,63 @@ def use_pandas(url: str) -> None:
     print("ok")
 
 
+def use_adbc(url: str) -> None:
+    import adbc_driver_postgresql.dbapi
+    import pyarrow
+
+    with adbc_driver_postgresql.dbapi.connect(url) as conn, conn.cursor() as cur:
+        table = pyarrow.table({
+            "b": [True, None], "i": pyarrow.array([-7, None], pyarrow.int32()), "l": [2**40, None],
+            "f": pyarrow.array([1.5, None], pyarrow.float32()), "d": [0.1, None], "s": ["it's é", None],
+            "ts": [MOMENT, None], "day": [MOMENT.date(), None],
+        })
+        cur.adbc_ingest("arrows", table, mode="create")
+        cur.adbc_ingest("arrows", table, mode="append")
+        conn.commit()
+        cur.execute("select * from arrows")
+        same(cur.fetch_arrow_table().to_pylist(), table.to_pylist() * 2)
+        same(conn.adbc_get_table_schema("arrows"), table.schema)
+
+        cur.executemany("insert into arrows (i, s) values ($1, $2)", [(1, "x"), (2, "y")])
+        cur.execute("select array_agg(s order by i), time '09:30', interval '5 seconds' from arrows where i > 0")
+        texts, time, span = cur.fetchall()[0]
+        same((texts, time, span.nanoseconds), (["x", "y"], dt.time(9, 30), 5 * 10**9))
+
+        found = conn.adbc_get_objects(db_schema_filter="public").read_all().to_pylist()
+        listed = found[0]["catalog_db_schemas"][0]["db_schema_tables"][0]
+        same([column["column_name"] for column in listed["table_columns"]], table.column_names)
+    print("ok")
+
+
+def use_pgcli(url: str) -> None:
+    from pgcli.completion_refresher import CompletionRefresher
+    from pgcli.pgcompleter import PGCompleter
+    from pgcli.pgexecute import PGExecute
+    from prompt_toolkit.document import Document
+
+    server = PGExecute(database="any", user="tester", host="127.0.0.1", port=urlsplit(url).port)
+    with server.conn.cursor() as cur:
+        cur.execute(DEFINE)
+        cur.execute("define function spread(bid double, ask double) return double { ask - bid }")
+    completer = PGCompleter()
+    for name, refresh in CompletionRefresher.refreshers.items():
+        if name != "casing":  # it only reads a file
+            refresh(completer, server)
+    for typed, wanted in [("select * from Ev", '"Every"'), ("select spre", "spread(")]:
+        offered = [c.text for c in completer.get_completions(Document(typed), None)]
+        if not any(text.startswith(wanted) for text in offered):
+            raise AssertionError(f"after {typed!r} it offers {offered!r}")
+    print("ok")
+
+
 USES: dict[str, Callable[[str], None]] = {
     "psycopg2": use_psycopg2,
     "psycopg": use_psycopg,
     "asyncpg": lambda url: asyncio.run(use_asyncpg(url)),
     "sqlalchemy": use_sqlalchemy,
     "pandas": use_pandas,
+    "adbc": use_adbc,
+    "pgcli": use_pgcli,
 }
 
 if __name__ == "__main__":
