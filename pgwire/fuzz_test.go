@@ -49,6 +49,7 @@ var soundMessages = []pgproto3.FrontendMessage{
 	&pgproto3.Parse{Query: "insert into S values ($1, $2)"}, &pgproto3.Parse{Query: "select * from S where x > $1 or y = $2",
 		ParameterOIDs: []uint32{21}},
 	&pgproto3.Parse{Query: "fetch p"}, &pgproto3.Parse{Query: "close all"},
+	&pgproto3.Parse{Name: "e", Query: "fetch p"}, &pgproto3.Parse{Query: "execute e"},
 	&pgproto3.Parse{Query: "copy S from stdin"}, &pgproto3.Parse{},
 	&pgproto3.Bind{Parameters: [][]byte{[]byte("1"), []byte("{a}")}}, &pgproto3.Bind{}, &pgproto3.Bind{DestinationPortal: "p"},
 	&pgproto3.Bind{ParameterFormatCodes: []int16{1}, Parameters: [][]byte{{0, 1}, nil}, ResultFormatCodes: []int16{1}},

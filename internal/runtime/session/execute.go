@@ -36,8 +36,9 @@ func (s *Session) executed(statement *sql.Execute) (*Prepared, error) {
 		return nil, err
 	}
 	switch p.Statement.(type) {
-	case nil, *sql.Execute, *sql.Explain: // the protocol can prepare these, and they might lead back to themselves
-		return nil, sql.Errorf(statement.Name.Pos, sql.WrongObjectType, "%q cannot be run with execute", statement.Name.Text)
+	case *sql.Select, *sql.Insert, *sql.Update, *sql.Delete:
+	default: // the protocol can prepare others, such as a fetch or an execute that leads back to itself
+		return nil, sql.Errorf(statement.Name.Pos, sql.WrongObjectType, "execute runs only a select, insert, update or delete")
 	}
 	if len(statement.Args) != len(p.Params) {
 		return nil, sql.Errorf(statement.Name.Pos, sql.SyntaxError,
@@ -61,7 +62,7 @@ func argumentQuery(statement *sql.Execute, p *Prepared) *sql.Select {
 
 func (s *Session) describeExecute(statement *sql.Execute, params *scalar.Params) (column.Schema, error) {
 	p, err := s.executed(statement)
-	if err != nil || len(statement.Args) == 0 && p.Schema == nil {
+	if err != nil {
 		return nil, err
 	}
 	if len(statement.Args) > 0 {
