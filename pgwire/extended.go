@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/jackc/pgproto3/v2"
 
@@ -70,9 +71,12 @@ func (c *conn) bind(m *pgproto3.Bind) error {
 	if err != nil {
 		return err
 	}
-	params, err := decodeParams(p.ParamOIDs, m)
+	params, exact, err := decodeParams(p.ParamOIDs, m)
 	if err != nil {
 		return err
+	}
+	if exact != nil && c.session.Takes(p, exact) {
+		params = exact
 	}
 	var binary []bool
 	if p.Schema != nil {
@@ -90,16 +94,19 @@ func (c *conn) bind(m *pgproto3.Bind) error {
 	return nil
 }
 
-func decodeParams(oids []uint32, m *pgproto3.Bind) ([]column.Value, error) {
+// decodeParams reads a numeric as a double. If that would round a whole number, as it does
+// most ids of 19 digits, exact is the same values with longs for those.
+func decodeParams(oids []uint32, m *pgproto3.Bind) (values, exact []column.Value, _ error) {
 	if len(m.Parameters) != len(oids) {
-		return nil, errorf(sql.ProtocolViolation, "bind message supplies %d parameters, but the statement requires %d",
+		return nil, nil, errorf(sql.ProtocolViolation, "bind message supplies %d parameters, but the statement requires %d",
 			len(m.Parameters), len(oids))
 	}
 	binary, err := readFormats(m.ParameterFormatCodes, len(oids))
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	values := make([]column.Value, len(oids))
+	values = make([]column.Value, len(oids))
+	wholes := map[int]column.Value{}
 	for i, data := range m.Parameters {
 		decoder := pgvalue.NewDecoder(oids[i], nil)
 		if binary[i] {
@@ -108,10 +115,19 @@ func decodeParams(oids []uint32, m *pgproto3.Bind) ([]column.Value, error) {
 			values[i], err = decoder.Text(data)
 		}
 		if err != nil {
-			return nil, within(fmt.Sprintf("parameter $%d", i+1), err)
+			return nil, nil, within(fmt.Sprintf("parameter $%d", i+1), err)
+		}
+		if whole, ok := decoder.Whole(data, binary[i], values[i]); ok {
+			wholes[i] = whole
 		}
 	}
-	return values, nil
+	if len(wholes) > 0 {
+		exact = slices.Clone(values)
+		for i, whole := range wholes {
+			exact[i] = whole
+		}
+	}
+	return values, exact, nil
 }
 
 // within says where in the client's data an error is.

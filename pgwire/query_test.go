@@ -3,6 +3,7 @@ package pgwire_test
 import (
 	"errors"
 	"fmt"
+	"math/big"
 	"reflect"
 	"slices"
 	"strings"
@@ -52,6 +53,26 @@ func TestEveryTypeInBothFormats(t *testing.T) {
 	c.wantSampleAndNulls("select * from A")
 	c.wantSampleAndNulls("select * from A", pgx.QueryResultFormats{pgx.TextFormatCode})
 	c.wantSampleAndNulls("select * from A", pgx.QueryResultFormats{pgx.BinaryFormatCode})
+}
+
+func TestAWholeNumericParameterKeepsAllItsDigits(t *testing.T) {
+	c := serve(t, pgwire.Config{}).connect()
+	c.exec("create table T (id bigint)")
+	id := pgtype.Numeric{Int: big.NewInt(1234567890123456789), Valid: true}
+	for _, format := range []int16{pgtype.TextFormatCode, pgtype.BinaryFormatCode} {
+		run := func(query string, oid uint32, param any) string {
+			data, err := c.TypeMap().Encode(oid, format, param, nil)
+			must(t, err)
+			result := c.PgConn().ExecParams(c.ctx, query, [][]byte{data}, []uint32{oid}, []int16{format}, nil).Read()
+			must(t, result.Err)
+			return fmt.Sprintf("%s", result.Rows)
+		}
+		c.exec("truncate T; insert into T values (1234567890123456790)")
+		run("insert into T values ($1)", pgtype.NumericOID, id)
+		wantEqual(t, run("select id from T where id = $1", pgtype.NumericOID, id), "[[1234567890123456789]]")
+		wantEqual(t, run("select id from T where id = any($1)", pgtype.NumericArrayOID, []pgtype.Numeric{id, {}}), "[[1234567890123456789]]")
+		wantEqual(t, run("select $1", pgtype.NumericOID, id), "[[1.2345678901234568e+18]]") // its column was described as a double
+	}
 }
 
 func TestParameterTypesAreInferred(t *testing.T) {

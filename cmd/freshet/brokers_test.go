@@ -238,7 +238,8 @@ func (n *natsBroker) start(t *testing.T) {
 	n.server, err = natsd.NewServer(&natsd.Options{Host: "127.0.0.1",
 		Port: n.port, JetStream: true, StoreDir: n.dir, NoSigs: true, NoLog: true})
 	must(t, err)
-	if n.server.Start(); !n.server.ReadyForConnections(patience) {
+	n.server.Start()
+	if !n.server.ReadyForConnections(patience) {
 		t.Fatal("nats-server has not started")
 	}
 	conn, err := nats.Connect(n.server.ClientURL())
@@ -281,10 +282,11 @@ func (n *natsBroker) received(t *testing.T) (list []delivery) {
 // mosquitto is the program of that name. It saves its sessions only when it is told to stop.
 type mosquitto struct {
 	inbox
-	dir    string
-	port   int
-	cmd    *exec.Cmd
-	client paho.Client
+	dir      string
+	port     int
+	settings string // more lines of its configuration
+	cmd      *exec.Cmd
+	client   paho.Client
 }
 
 func (m *mosquitto) annotations() (source, sink string) {
@@ -295,13 +297,14 @@ func (m *mosquitto) annotations() (source, sink string) {
 func (m *mosquitto) start(t *testing.T) {
 	program, err := exec.LookPath("mosquitto")
 	if err != nil {
-		if program, err = exec.LookPath("/usr/sbin/mosquitto"); err != nil {
+		program, err = exec.LookPath("/usr/sbin/mosquitto")
+		if err != nil {
 			t.Skip("mosquitto is not installed")
 		}
 	}
 	config := filepath.Join(m.dir, "mosquitto.conf")
 	must(t, os.WriteFile(config, fmt.Appendf(nil, "listener %d 127.0.0.1\nallow_anonymous true\nuser root\nmax_queued_messages 0\n"+
-		"set_tcp_nodelay true\npersistence true\npersistence_location %s/\n", m.port, m.dir), 0o666))
+		"set_tcp_nodelay true\npersistence true\npersistence_location %s/\n%s", m.port, m.dir, m.settings), 0o666))
 	m.cmd = exec.Command(program, "-c", config)
 	must(t, m.cmd.Start())
 	m.client = paho.NewClient(paho.NewClientOptions().AddBroker(fmt.Sprint("tcp://127.0.0.1:",

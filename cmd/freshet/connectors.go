@@ -79,6 +79,7 @@ func (f *fileFlags) withSources(inputs []feed.File, c *catalog.Catalog) []feed.F
 	for _, source := range f.sources {
 		source.Relation = c.Relation(source.Relation.Name)
 		if source.Relation != nil && !slices.ContainsFunc(flagged, func(in feed.File) bool { return in.Relation == source.Relation }) {
+			source.Replaces = len(source.Relation.PrimaryKey) > 0
 			inputs = append(inputs, source)
 		}
 	}

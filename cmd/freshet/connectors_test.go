@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"crypto/rand"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
@@ -51,7 +52,8 @@ func TestConnectorsThroughFailures(t *testing.T) {
 			defer other.stop()
 			p, total := runThroughFailures(t, other)
 			carried, err := strconv.Atoi(p.rows(t, "select count(*) from Output"))
-			if must(t, err); test.readsOnce && carried != total {
+			must(t, err)
+			if test.readsOnce && carried != total {
 				t.Errorf("%d rows were sent, and %d were read", total, carried)
 			}
 			p.expect(t, "select count(*) from Output where text <> 'row ' || n", "0")
@@ -118,7 +120,8 @@ func checkDeliveries(t *testing.T, other transport, total, carried int, once boo
 			if earlier, ok := texts[d.id]; ok && earlier != d.text {
 				t.Fatalf("the id %q is that of %s and of %s", d.id, earlier, d.text)
 			}
-			texts[d.id], numbers[row.Event.N] = d.text, true
+			texts[d.id] = d.text
+			numbers[row.Event.N] = true
 		}
 		return len(numbers) == total && len(texts) >= carried
 	})
@@ -132,24 +135,32 @@ func TestMistakesInConnectors(t *testing.T) {
 	t.Setenv("PLACE", "no url at all")
 	t.Chdir(t.TempDir())
 	for annotation, says := range map[string]string{
-		"@source(type = 'kafak')":                                                                         "q.sql:1:16: the type of a source must be one of file, http, kafka, mqtt, nats",
-		"@source(type = 'log')":                                                                           "the type of a source must be",
-		"@sink(type = 'file')":                                                                            "q.sql:1:1: the file sink needs the option file.uri",
-		"@sink(type = 'file', file.url = 'a')":                                                            `did you mean "file.uri"?`,
-		"@sink(type = 'file', file.uri = 'a.parquet')":                                                    "cannot append",
-		"@sink(type = 'log', prefix = 'a', prefix = 'b')":                                                 "q.sql:1:35: the option prefix is given twice",
-		"@sink(type = 'log', @map(type = 'xml'))":                                                         "type must be json or jsonl or csv or text",
-		"@sink(type = 'log', @map(type = 'text', @payload('{{nn}}')))":                                    `S has no column "nn"`,
-		"@sink(type = 'log', @distribution(strategy = 'broadcast'))":                                      "@distribution is not supported",
-		"@source(type = 'file', file.uri = 'a', @map(@attributes(m = 'x')))":                              `S has no column "m"`,
-		"@source(type = 'file', file.uri = 'a', @map(dates = 'x'))":                                       "write one of dmy",
-		"@source(type = 'file', file.uri = 'a', tailing = 'yes')":                                         "tailing must be true or false",
-		"@sink(type = 'http', publisher.url = '${ABSENT_VARIABLE}')":                                      "ABSENT_VARIABLE is not set",
-		"@sink(type = 'http', publisher.url = ${PLACE})":                                                  "publisher.url must be a URL",
-		"@sink(type = 'http', publisher.url = 'http://a:b@127.0.0.1/')":                                   "cannot be part of an address",
-		"@sink(type = 'http', publisher.url = 'http://127.0.0.1/', batch.size = 4097)":                    "from 1 to 4096",
-		`@sink(type='http', publisher.url='http://127.0.0.1/', headers="'Authorization:a','B:${PLACE}'")`: "Authorization must come from the environment",
-		"@sink(type = 'mqtt', url = 'tcp://127.0.0.1:1', topic = 'a', password = 'hunter2')":              "password must come from the environment",
+		"@source(type = 'kafak')":                                                                                    "q.sql:1:16: the type of a source must be one of file, http, kafka, mqtt, nats",
+		"@source(type = 'log')":                                                                                      "the type of a source must be",
+		"@sink(type = 'file')":                                                                                       "q.sql:1:1: the file sink needs the option file.uri",
+		"@sink(type = 'file', file.url = 'a')":                                                                       `did you mean "file.uri"?`,
+		"@sink(type = 'file', file.uri = 'a.parquet')":                                                               "cannot append",
+		"@sink(type = 'log', prefix = 'a', prefix = 'b')":                                                            "q.sql:1:35: the option prefix is given twice",
+		"@sink(type = 'log', @map(type = 'xml'))":                                                                    "type must be json or jsonl or csv or text",
+		"@sink(type = 'log', @map(type = 'text', @payload('{{nn}}')))":                                               `S has no column "nn"`,
+		"@sink(type = 'log', @distribution(strategy = 'broadcast'))":                                                 "@distribution is not supported",
+		"@source(type = 'file', file.uri = 'a', @map(@attributes(m = 'x')))":                                         `S has no column "m"`,
+		"@source(type = 'file', file.uri = 'a', @map(dates = 'x'))":                                                  "write one of dmy",
+		"@source(type = 'file', file.uri = 'a', tailing = 'yes')":                                                    "tailing must be true or false",
+		"@sink(type = 'http', publisher.url = '${ABSENT_VARIABLE}')":                                                 "ABSENT_VARIABLE is not set",
+		"@sink(type = 'http', publisher.url = ${PLACE})":                                                             "publisher.url must be a URL",
+		"@sink(type = 'http', publisher.url = 'http://a:b@127.0.0.1/')":                                              "cannot be part of an address",
+		"@sink(type = 'http', publisher.url = 'http://127.0.0.1/', batch.size = 4097)":                               "from 1 to 4096",
+		`@sink(type='http', publisher.url='http://127.0.0.1/', headers="'Authorization:a','B:${PLACE}'")`:            "Authorization must come from the environment",
+		"@sink(type = 'http', publisher.url = 'http://127.0.0.1/{{n}}', batch.size = 2)":                             "cannot have {{column}}",
+		"@sink(type = 'http', publisher.url = 'http://{{n}}/')":                                                      "publisher.url must be a URL",
+		"@sink(type = 'http', publisher.url = 'http://127.0.0.1/', tls.ca.file = 'a')":                               "the connection does not use it",
+		"@sink(type = 'http', publisher.url = 'https://127.0.0.1/', tls.key.file = 'a')":                             "needs tls.cert.file",
+		"@source(type = 'file', file.uri = 'a', @map(@attributes('trp:topic')))":                                     "a file source has no transport properties",
+		"@source(type = 'mqtt', url = 'tcp://127.0.0.1:1', topic = 'a', @map(@attributes('trp:key')))":               "its properties are topic, topic[N]",
+		"@source(type = 'http', receiver.url = 'http://127.0.0.1:1', @map(@attributes('trp:header.authorization')))": "holds a password",
+		strings.Repeat("@sink(type = 'mqtt', url = 'tcp://127.0.0.1:1', topic = 'a', client.id = 'a') ", 2):          "the same client.id",
+		"@sink(type = 'mqtt', url = 'tcp://127.0.0.1:1', topic = 'a', password = 'hunter2')":                         "password must come from the environment",
 	} {
 		must(t, os.WriteFile("q.sql", []byte(annotation+" define stream S (n long);"), 0o666))
 		var out strings.Builder
@@ -332,7 +343,8 @@ func TestSlowSinkHoldsUpOnlyItsInputsAndDrains(t *testing.T) {
 	must(t, p.Cmd.Process.Signal(syscall.SIGTERM))
 	eventually(t, "the server is stopping", func() bool { _, err := p.ask(t.Context(), "select 1"); return err != nil })
 	open.Store(true)
-	if <-p.Ended; !p.Cmd.ProcessState.Success() || strconv.FormatInt(got.Load(), 10) != read {
+	<-p.Ended
+	if !p.Cmd.ProcessState.Success() || strconv.FormatInt(got.Load(), 10) != read {
 		t.Errorf("%s rows were read and %d delivered:\n%s", read, got.Load(), p.Said())
 	}
 	spawn(t, "q.sql --data data").await(t, "select state, backlog_rows from freshet.connectors", "ended 0, connected 0")
@@ -375,14 +387,17 @@ func TestFileSinkCompletesWhatACrashCut(t *testing.T) {
 }
 
 func TestRowsTooLargeForABrokerAreRejected(t *testing.T) {
+	var incompressible strings.Builder
+	for incompressible.Len() < 2<<20 {
+		incompressible.WriteString(rand.Text())
+	}
 	for _, broker := range []transport{&kafkaBroker{dir: t.TempDir(), port: spawned.ReservePort(t)},
 		&natsBroker{dir: t.TempDir(), port: spawned.ReservePort(t)}} {
 		broker.start(t)
 		defer broker.stop()
 		_, sink := broker.annotations()
 		p := spawn(t, "--allow-network")
-		p.rows(t, "@sink("+sink+") define stream S (n long, s string); insert into S values (1, 'a'), (2, '"+strings.Repeat("b",
-			2<<20)+"'), (3, 'c')")
+		p.rows(t, "@sink("+sink+") define stream S (n long, s string); insert into S values (1, 'a'), (2, '"+incompressible.String()+"'), (3, 'c')")
 		p.await(t, "select rows, rejected, failures, (select count(*) from freshet.rejected) from freshet.connectors", "3 1 0 1")
 		eventually(t, "the other rows have arrived", func() bool { return len(broker.received(t)) == 2 })
 	}

@@ -138,7 +138,11 @@ func (d *Decoder) numeric(data []byte) (column.Value, error) {
 		return d.malformed()
 	}
 	var text []byte
-	switch sign := order.Uint16(data[4:]); sign {
+	sign := order.Uint16(data[4:])
+	if d.typ.Elem() == column.Long && sign >= 0xC000 { // NaN or an infinity
+		return column.Value{}, column.ErrRange
+	}
+	switch sign {
 	case 0:
 	case 0x4000:
 		text = append(text, '-')
@@ -160,7 +164,11 @@ func (d *Decoder) numeric(data []byte) (column.Value, error) {
 		text = append(text, strconv.Itoa(base + digit)[1:]...)
 	}
 	exponent := 4*(int16At(data[2:])+1) + 1
-	return parseText(column.Double, string(text)+"e"+strconv.FormatInt(exponent, 10))
+	number := string(text) + "e" + strconv.FormatInt(exponent, 10)
+	if d.typ.Elem() == column.Long {
+		return parseWhole(number)
+	}
+	return parseText(column.Double, number)
 }
 
 // array reads the number of dimensions, flags, the elements' OID, each dimension's length and first index, and the elements.
@@ -186,7 +194,7 @@ func (d *Decoder) array(data []byte) (column.Value, error) {
 		if !ok {
 			return d.malformed()
 		}
-		element := column.NullOf(d.wire.Holder)
+		element := column.NullOf(d.typ.Elem())
 		if field != nil {
 			var err error
 			if element, err = d.scalar(field); err != nil {

@@ -26,6 +26,7 @@ const (
 	levelTag // of the statement that follows, if it is not level 1
 	plannedTag
 	upgradeTag
+	replacesTag
 )
 
 // Encode writes the entry in the first format that can hold it. A statement is stored as its text.
@@ -41,6 +42,7 @@ func (entry Entry) Encode(out *column.Encoder) error {
 	if entry.Rows != nil {
 		out.Int(rowsTag)
 		entry.Rows.encode(out)
+		entry.Rows.encodeReplacing(out)
 	}
 	if p := entry.Position; p != nil {
 		out.Int(positionTag)
@@ -124,6 +126,8 @@ func DecodeEntry(in *column.Decoder) (Entry, error) {
 			entry.decodeStatement(in, level)
 		case rowsTag:
 			entry.Rows = decodeRows(in)
+		case replacesTag:
+			entry.Rows.decodeReplacing(in)
 		case positionTag:
 			entry.Position = &Position{Owner: in.Text(), Name: in.Text(), Value: in.Text()}
 		case snapshotTag:
@@ -213,6 +217,32 @@ func (r *Rows) encode(out *column.Encoder) {
 		out.Text(u.Stream)
 		out.Text(u.Detail)
 		out.Text(u.Text)
+	}
+}
+
+// replaces reports whether the rows are one part that replaces by key.
+func (r *Rows) replaces() bool { return len(r.Parts) == 1 && r.Parts[0].Replaces }
+
+func (r *Rows) encodeReplacing(out *column.Encoder) {
+	if !r.replaces() {
+		return
+	}
+	out.Int(replacesTag)
+	out.Count(len(r.Parts[0].Removed))
+	for _, row := range r.Parts[0].Removed {
+		out.Int(int64(row))
+	}
+}
+
+func (r *Rows) decodeReplacing(in *column.Decoder) {
+	if r == nil || len(r.Parts) != 1 {
+		in.Fail(column.ErrDamaged)
+		return
+	}
+	part := &r.Parts[0]
+	part.Replaces = true
+	for range in.Count() {
+		part.Removed = append(part.Removed, int32(in.Int()))
 	}
 }
 

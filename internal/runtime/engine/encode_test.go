@@ -19,7 +19,7 @@ func fullEntry(t testing.TB) Entry {
 	return Entry{
 		Clock: -5, Statement: statement, Params: []column.Value{column.NullOf(column.Long), column.StringValue("x")}, FromFile: true,
 		Rows: &Rows{
-			Parts: []Part{{"A", batch}, {"B", batch}}, Order: []uint8{1, 0, 0, 1}, Stamps: []int64{7, -1 << 63, 7, 9},
+			Parts: []Part{{Target: "A", Batch: batch}, {Target: "B", Batch: batch}}, Order: []uint8{1, 0, 0, 1}, Stamps: []int64{7, -1 << 63, 7, 9},
 			Continues: true, Lenient: true, Unreadable: []Unreadable{{"A", "line 3", "\xff"}},
 		},
 		Position: &Position{"A", "file", "120"}, Snapshot: &Snapshot{"dir", 10, "state"},

@@ -98,6 +98,11 @@ const maxParts = 256
 type Part struct {
 	Target string
 	Batch  *column.Batch
+	// Replaces has each row take the place of the one with its key, in a table that has a
+	// primary key. The rows that Removed lists, in ascending order, delete it instead.
+	// Such a part is the only one of its entry.
+	Replaces bool
+	Removed  []int32
 }
 
 // Unreadable is a piece of input that is no row.

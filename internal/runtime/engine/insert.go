@@ -4,8 +4,10 @@ import (
 	"slices"
 
 	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/dataflow"
 	"github.com/freshet-sql/freshet/operators"
+	"github.com/freshet-sql/freshet/operators/table"
 	"github.com/freshet-sql/freshet/planner"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -25,7 +27,11 @@ func (e *Engine) insert(rows *Rows) (result Result, err error) {
 		e.sources = append(e.sources, dataflow.Source{Node: target.Node, Rows: part.Batch})
 		result.Count += int64(part.Batch.Len())
 	}
-	if len(rows.Parts) == 1 && target.Kind == catalog.Table && !rows.Lenient {
+	if rows.replaces() {
+		if err := e.replace(target, rows.Parts[0]); err != nil {
+			return Result{}, err
+		}
+	} else if len(rows.Parts) == 1 && target.Kind == catalog.Table && !rows.Lenient {
 		if err := e.graph.Operator(target.Node).(operators.Inserter).Insert(e.graph.Stamp(rows.Parts[0].Batch)); err != nil {
 			return Result{}, err
 		}
@@ -34,6 +40,22 @@ func (e *Engine) insert(rows *Rows) (result Result, err error) {
 	}
 	e.rejectUnreadable(rows.Unreadable)
 	return result, nil
+}
+
+// replace gives a keyed table the latest row of each key.
+func (e *Engine) replace(target *catalog.Relation, part Part) error {
+	if len(target.PrimaryKey) == 0 {
+		return sql.Errorf(sql.Pos{}, sql.WrongObjectType, "%s %s has no primary key by which to replace rows", target.Kind, target.Name)
+	}
+	unfit := e.graph.Operator(target.Node).(*table.Table).Replace(e.graph.Stamp(part.Batch), part.Removed)
+	if len(unfit) > 0 { // the table rejects them as it does any insert
+		rows := column.NewBatch(target.Schema)
+		for col := range rows.Cols {
+			rows.Cols[col].Gather(&part.Batch.Cols[col], unfit)
+		}
+		e.graph.Inject(target.Node, rows)
+	}
+	return nil
 }
 
 // targetOf finds where rows go. They were made for the catalog of a moment ago, so it checks their columns again.

@@ -32,7 +32,7 @@ func TestObserversLearnOfRowsThatARestoreSkips(t *testing.T) {
 	rows := column.NewBatch(column.Schema{{Type: column.Long}})
 	rows.AppendRow(column.LongValue(1))
 	rows.AppendRow(column.LongValue(2))
-	_, err = ahead.Apply(Entry{Rows: &Rows{Parts: []Part{{"Busy", rows}}}})
+	_, err = ahead.Apply(Entry{Rows: &Rows{Parts: []Part{{Target: "Busy", Batch: rows}}}})
 	check(err)
 	var state column.Encoder
 	ahead.Save(&state)

@@ -87,6 +87,13 @@ func (s *Session) inferTypes(p *Prepared) (err error) {
 	return err
 }
 
+// Takes reports whether a prepared statement can run with parameters of other types
+// than it was described with, and still give the columns that the client expects.
+func (s *Session) Takes(p *Prepared, params []column.Value) bool {
+	schema, err := s.describe(p.Statement, scalar.ParamsOf(params))
+	return err == nil && slices.Equal(schema.Types(), p.Schema.Types())
+}
+
 // settleAsText makes strings of the parameters that nothing gave a type, and reports whether there were any.
 func settleAsText(params []column.Type) (changed bool) {
 	for i, t := range params {

@@ -23,7 +23,8 @@ func (s *Set) holdsUp(name string) bool {
 func (o *outlet) isFedBy(name string) bool {
 	c := o.set.host.Catalog()
 	if c != o.feedersIn {
-		o.feeders, o.feedersIn = feeders(c, o.Relation.Name), c
+		o.feeders = feeders(c, o.Relation.Name)
+		o.feedersIn = c
 	}
 	r := c.Relation(name)
 	return r != nil && (o.feeders[r.Definition] || name != catalog.Rejected && o.isFedBy(catalog.Rejected))
@@ -63,14 +64,15 @@ func (o *outlet) shed() {
 	}
 	o.Position() // waits for the entry under way, so that the ceiling counts from all its rows
 	o.set.mu.Lock()
-	excess, from := o.excess(), o.progress
+	excess := o.excess()
+	from := o.progress
 	o.set.mu.Unlock()
 	if len(excess) == 0 {
 		return
 	}
 	last := excess[len(excess)-1].last()
 	cause := fmt.Sprintf("the %s sink is failing and its backlog is full, so it gave up", o.Type.Name)
-	if o.list(o.describe(excess, from, cause)) != nil {
+	if err := o.list(o.describe(excess, from, cause)); err != nil {
 		return // the rows stay; a log that takes no entry lets no timer fire either
 	}
 	o.log.Error(cause+" rows", "first", from.rowID(from.Row+1), "last", from.rowID(last))

@@ -39,6 +39,10 @@ type Type struct {
 	Network   bool
 	NewSource func(*Settings) Source // nil if there is none
 	NewSink   func(*Settings) Sink   // nil if there is none
+	// Properties are those that the Origin of a source's messages has.
+	Properties []string
+	// SecretHeaders are those that no column may show.
+	SecretHeaders []string
 }
 
 // Source brings rows in.
@@ -67,6 +71,7 @@ type Sink interface {
 // Marker is a Sink that delivers exactly once, by finding out what its receiver already has.
 type Marker interface {
 	// Mark returns the place at the receiver after which all rows that it has yet to take will be.
+	// It may have a detail, as JoinPosition adds.
 	Mark() string
 }
 

@@ -1,6 +1,7 @@
 package connector
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 // Files are those that a connector may touch.
 type Files interface {
 	OpenFile(name string, flag int, perm fs.FileMode) (*os.File, error)
+	ReadFile(name string) ([]byte, error)
 	Stat(name string) (fs.FileInfo, error)
 	MkdirAll(name string, perm fs.FileMode) error
 }
@@ -22,12 +24,49 @@ type allFiles struct{}
 func (allFiles) OpenFile(name string, flag int, perm fs.FileMode) (*os.File, error) {
 	return os.OpenFile(name, flag, perm)
 }
+func (allFiles) ReadFile(name string) ([]byte, error)         { return os.ReadFile(name) }
 func (allFiles) Stat(name string) (fs.FileInfo, error)        { return os.Stat(name) }
 func (allFiles) MkdirAll(name string, perm fs.FileMode) error { return os.MkdirAll(name, perm) }
 
 // Path is Address for a path or a file: URI. It returns the path, and the files among which it counts.
 func (s *Settings) Path(key string) (string, Files) {
-	path := s.Address(key)
+	return s.permit(key, s.Address(key))
+}
+
+// maxFileBytes bounds a file of certificates or credentials.
+const maxFileBytes = 4 << 20
+
+// File is a small file that an option names.
+type File struct {
+	option, path string
+	files        Files
+}
+
+// File returns the file that an option names, or nil.
+func (s *Settings) File(key string) *File {
+	_, value := s.find(key)
+	if value == nil {
+		return nil
+	}
+	s.requireLevel2(value.Pos, "the option "+key)
+	path, files := s.permit(key, s.Need(key))
+	return &File{option: key, path: path, files: files}
+}
+
+// Read returns the file's content.
+func (f *File) Read() ([]byte, error) {
+	info, err := f.files.Stat(f.path)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", f.option, err)
+	}
+	if !info.Mode().IsRegular() || info.Size() > maxFileBytes {
+		return nil, fmt.Errorf("%s must be a regular file of at most %d MiB", f.option, maxFileBytes>>20)
+	}
+	return f.files.ReadFile(f.path)
+}
+
+// permit checks that whoever defines the connector may use a path or a file: URI.
+func (s *Settings) permit(key, path string) (string, Files) {
 	if rest, isURI := strings.CutPrefix(path, "file:"); isURI {
 		path = strings.TrimPrefix(rest, "//")
 	} else if strings.Contains(path, "://") {

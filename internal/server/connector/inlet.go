@@ -10,6 +10,7 @@ import (
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/format"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/sql"
 )
 
 // excerptBytes is how much is shown of a text that may be long.
@@ -19,21 +20,26 @@ func excerpt[T string | []byte](text T) string {
 	return strings.ToValidUTF8(string(text[:min(len(text), excerptBytes)]), "\uFFFD")
 }
 
-// Inlet is where a source puts its input. It serves one goroutine.
+// Inlet is where a source puts its input. It holds what has been added since the
+// last commit, and serves one goroutine at a time.
 type Inlet struct {
 	link
-	decoder    *format.Decoder
+	decoder    *messageDecoder
 	rows       *column.Batch
+	removed    []int32 // of rows, those that are tombstones
 	unreadable []engine.Unreadable
 	hasWarned  bool
 }
 
 // Message is a piece of input that holds whole rows.
 type Message struct {
-	Payload  []byte
-	Place    string // where it came from, for an error
-	Position string // after it; "" if the source keeps none
-	// Done, if set, is called by Pump once the message's fate is known. It must not block.
+	Payload []byte
+	Origin  Origin
+	// Refusal, if set, says why the message goes to freshet.rejected unread.
+	Refusal error
+	// Position, if set, returns the one after the message.
+	Position func() string
+	// Done, if set, is called by Pump once it is known what became of the message. It must not block.
 	Done func(Receipt)
 }
 
@@ -45,9 +51,10 @@ type Receipt struct {
 }
 
 func (in *Inlet) run(ctx context.Context) {
-	in.decoder = format.NewDecoder(in.Relation.Schema, in.mapping.options)
+	in.decoder = newMessageDecoder(in.Relation, in.mapping)
+	in.rows = column.NewBatch(in.Relation.Schema)
 	ended := in.retry(ctx, func(ctx context.Context) error {
-		in.rows, in.unreadable = column.NewBatch(in.Relation.Schema), nil
+		in.discard()
 		return in.Source.Read(ctx, in)
 	})
 	if ended {
@@ -55,30 +62,57 @@ func (in *Inlet) run(ctx context.Context) {
 	}
 }
 
-// Add decodes a message, whose rows wait for Commit. place is called only if it has faults.
-func (in *Inlet) Add(payload []byte, place func() string) Receipt {
-	block, err := in.decode(payload)
-	if err != nil {
-		in.reject(place(), err.Error(), excerpt(payload))
-		return Receipt{Rejected: 1, Cause: in.Hide(err.Error())}
+// discard forgets what has been added.
+func (in *Inlet) discard() {
+	in.rows.Reset()
+	in.removed = nil
+	in.unreadable = nil
+}
+
+// Add decodes a message, whose rows wait for Commit.
+func (in *Inlet) Add(m Message) Receipt {
+	if m.Refusal != nil {
+		return in.rejectMessage(m.Payload, m.Origin, m.Refusal)
 	}
-	receipt := Receipt{Rows: block.Rows.Len(), Rejected: len(block.Rejects)}
-	in.rows.AppendAll(block.Rows.Clone()) // its texts are the decoder's
-	if receipt.Rejected > 0 {
-		in.rejectAll(place(), block.Rejects)
-		receipt.Cause = in.Hide(block.Rejects[0].Error())
+	before := in.rows.Len()
+	rejects, err := in.decoder.decode(m.Payload, m.Origin, in.rows)
+	if err != nil {
+		return in.rejectMessage(m.Payload, m.Origin, err)
+	}
+	receipt := Receipt{Rows: in.rows.Len() - before, Rejected: len(rejects)}
+	if len(rejects) > 0 {
+		in.rejectAll(m.Origin.Place(), rejects)
+		receipt.Cause = in.Hide(rejects[0].Error())
 	}
 	return receipt
 }
 
-func (in *Inlet) decode(payload []byte) (*format.Block, error) {
+// AddTombstone is Add for a message that says its key is gone. A keyed table
+// deletes the key's row, and a stream has nothing to delete.
+func (in *Inlet) AddTombstone(key []byte, origin Origin) {
 	switch {
-	case len(payload) == 0:
-		return nil, errors.New("the message is empty")
-	case len(payload) > MaxMessageBytes:
-		return nil, fmt.Errorf("the message is over the limit of %d MiB", MaxMessageBytes>>20)
+	case in.Relation.IsStream():
+	case len(in.Relation.PrimaryKey) == 0:
+		in.rejectMessage(key, origin, errors.New("a tombstone can delete a row only from a table with a primary key"))
+	case !in.replacesRows():
+		in.rejectMessage(key, origin, sql.NotYet(sql.Pos{}, "a tombstone"))
+	default:
+		if err := in.decoder.decodeTombstone(key, origin, in.rows); err != nil {
+			in.rejectMessage(key, origin, err)
+			return
+		}
+		in.removed = append(in.removed, int32(in.rows.Len()-1))
 	}
-	return in.decoder.Decode(payload)
+}
+
+// replacesRows reports whether a row takes the place of the one with its key.
+func (in *Inlet) replacesRows() bool {
+	return len(in.Relation.PrimaryKey) > 0 && !in.set.writesFormat1()
+}
+
+func (in *Inlet) rejectMessage(text []byte, origin Origin, cause error) Receipt {
+	in.reject(origin.Place(), cause.Error(), excerpt(text))
+	return Receipt{Rejected: 1, Cause: in.Hide(cause.Error())}
 }
 
 // maxListedRejects bounds what one message, block of a file or overflow of a backlog adds to freshet.rejected.
@@ -105,7 +139,6 @@ func (in *Inlet) reject(place, cause, text string) {
 // Commit gives the engine what has been added, together with the position after it, if there is one.
 // It waits while a sink that the rows may reach is too far behind, or a table is being filled.
 func (in *Inlet) Commit(ctx context.Context, position string) error {
-	defer in.rows.Reset()
 	return in.commit(ctx, in.rows, position)
 }
 
@@ -116,14 +149,15 @@ func (in *Inlet) CommitBlock(ctx context.Context, block *format.Block, place, po
 }
 
 func (in *Inlet) commit(ctx context.Context, rows *column.Batch, position string) error {
+	defer in.discard()
 	unreadable := in.unreadable
-	in.unreadable = nil
 	var entry engine.Entry
 	if rows.Len() > 0 || len(unreadable) > 0 {
 		if err := in.awaitRoom(ctx); err != nil {
 			return err
 		}
-		entry.Rows = &engine.Rows{Parts: []engine.Part{{Target: in.Relation.Name, Batch: rows}}, Lenient: true, Unreadable: unreadable}
+		part := engine.Part{Target: in.Relation.Name, Batch: rows, Replaces: in.replacesRows(), Removed: in.removed}
+		entry.Rows = &engine.Rows{Parts: []engine.Part{part}, Lenient: true, Unreadable: unreadable}
 	}
 	if position != "" {
 		entry.Position = in.position(position)
@@ -140,7 +174,8 @@ func (in *Inlet) commit(ctx context.Context, rows *column.Batch, position string
 
 func (in *Inlet) awaitRoom(ctx context.Context) error {
 	err := in.set.await(ctx, func() bool {
-		held := in.set.holdsUp(in.Relation.Name) || in.Relation.IsStream() && slices.ContainsFunc(in.set.inlets, (*Inlet).isFillingTable)
+		awaitsTable := in.Relation.IsStream() && slices.ContainsFunc(in.set.inlets, (*Inlet).isFillingTable)
+		held := awaitsTable || in.set.holdsUp(in.Relation.Name)
 		if held {
 			in.enter(Held)
 		} else if in.status.State == Held {
@@ -163,30 +198,41 @@ func (in *Inlet) Pump(ctx context.Context, messages <-chan Message) error {
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		case first := <-messages:
-			if err := in.pumpReady(ctx, first, messages); err != nil {
+			if err := in.commitMessages(ctx, takeReady(first, messages)); err != nil {
 				return err
 			}
 		}
 	}
 }
 
-func (in *Inlet) pumpReady(ctx context.Context, next Message, messages <-chan Message) error {
-	var taken []Message
-	var receipts []Receipt
-	for size, more := 0, true; more; {
-		taken, receipts = append(taken, next), append(receipts, in.Add(next.Payload, func() string { return next.Place }))
-		if size += len(next.Payload); size >= batchBytes || len(taken) >= batchRows {
-			break
-		}
+// takeReady returns the first message and those that wait behind it, as far as they fit one entry.
+func takeReady(first Message, messages <-chan Message) []Message {
+	taken := []Message{first}
+	for size := len(first.Payload); size < batchBytes && len(taken) < batchRows; {
 		select {
-		case next = <-messages:
+		case next := <-messages:
+			taken = append(taken, next)
+			size += len(next.Payload)
 		default:
-			more = false
+			return taken
 		}
 	}
-	err := in.Commit(ctx, taken[len(taken)-1].Position)
-	for i, m := range taken {
-		if receipts[i].Err = err; m.Done != nil {
+	return taken
+}
+
+func (in *Inlet) commitMessages(ctx context.Context, messages []Message) error {
+	receipts := make([]Receipt, len(messages))
+	for i, m := range messages {
+		receipts[i] = in.Add(m)
+	}
+	var position string
+	if last := messages[len(messages)-1]; last.Position != nil {
+		position = last.Position()
+	}
+	err := in.Commit(ctx, position)
+	for i, m := range messages {
+		if m.Done != nil {
+			receipts[i].Err = err
 			m.Done(receipts[i])
 		}
 	}

@@ -2,6 +2,7 @@ package connector
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"time"
@@ -24,11 +25,21 @@ const (
 
 // The pauses between attempts to connect.
 const (
-	firstPause   = 100 * time.Millisecond
-	longestPause = 10 * time.Second
+	firstPause        = 100 * time.Millisecond
+	longestPause      = 10 * time.Second
+	longestAskedPause = 5 * time.Minute // by the other side
 )
 
-// link is what sources and sinks have in common. What changes is under the lock of its set.
+type retryAfter struct {
+	error
+	pause time.Duration
+}
+
+// RetryAfter marks a failure after which the other side has asked for a pause.
+func RetryAfter(pause time.Duration, err error) error { return retryAfter{err, pause} }
+
+// link is what sources and sinks have in common: one goroutine that makes attempts,
+// and the status that freshet.connectors shows. What changes is under the lock of its set.
 type link struct {
 	*Spec
 	set  *Set
@@ -58,7 +69,8 @@ func (l *link) launch(run func(context.Context)) {
 		run(ctx)
 		cancel()
 		l.set.update(func() {
-			if l.cancel = nil; l.status.State != Ended {
+			l.cancel = nil
+			if l.status.State != Ended {
 				l.enter(Idle)
 			}
 			l.set.forgetDropped()
@@ -74,7 +86,8 @@ func (l *link) halt() {
 
 func (l *link) enter(state string) {
 	if l.status.State != state {
-		l.status.State, l.status.Since = state, time.Now().UnixMicro()
+		l.status.State = state
+		l.status.Since = time.Now().UnixMicro()
 	}
 }
 
@@ -82,7 +95,8 @@ func (l *link) enter(state string) {
 func (l *link) Connected() {
 	var was string
 	l.set.update(func() {
-		was, l.status.Error = l.status.State, ""
+		was = l.status.State
+		l.status.Error = ""
 		l.enter(Connected)
 	})
 	if was == Retrying {
@@ -96,13 +110,16 @@ func (l *link) Warn(format string, args ...any) { l.log.Warn(l.Hide(fmt.Sprintf(
 // retry makes attempts until one returns nil or ctx ends, and reports whether one did.
 func (l *link) retry(ctx context.Context, attempt func(context.Context) error) bool {
 	pauses := backoff.ExponentialBackOff{InitialInterval: firstPause, MaxInterval: longestPause, Multiplier: 2, RandomizationFactor: 0.2}
-	for pauses.Reset(); ; {
-		began, before := time.Now(), l.snapshot()
+	pauses.Reset()
+	for {
+		began := time.Now()
+		before := l.snapshot()
 		err := guarded(ctx, attempt)
 		if err == nil || ctx.Err() != nil {
 			return ctx.Err() == nil
 		}
-		now, cause := l.snapshot(), l.Hide(err.Error())
+		now := l.snapshot()
+		cause := l.Hide(err.Error())
 		if now.Rows > before.Rows || time.Since(began) > longestPause {
 			pauses.Reset()
 		}
@@ -114,7 +131,11 @@ func (l *link) retry(ctx context.Context, attempt func(context.Context) error) b
 			l.status.Failures++
 			l.status.Error = cause
 		})
-		if Sleep(ctx, pauses.NextBackOff()) != nil {
+		pause := pauses.NextBackOff()
+		if asked, ok := errors.AsType[retryAfter](err); ok {
+			pause = max(pause, min(asked.pause, longestAskedPause))
+		}
+		if err := Sleep(ctx, pause); err != nil {
 			return false
 		}
 	}
@@ -137,16 +158,6 @@ func (l *link) snapshot() engine.ConnectorStatus {
 	defer l.set.mu.Unlock()
 	return l.status
 }
-
-// Position returns the latest position that was committed, or "".
-func (l *link) Position() string { return l.set.host.Position(l.Relation.Name, l.name) }
-
-func (l *link) position(value string) *engine.Position {
-	return &engine.Position{Owner: l.Relation.Name, Name: l.name, Value: value}
-}
-
-// IsDurable reports whether positions outlive the process.
-func (l *link) IsDurable() bool { return l.set.host.IsDurable() }
 
 // Sleep waits for a time, or returns why ctx ended sooner.
 func Sleep(ctx context.Context, pause time.Duration) error {

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/format"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -22,7 +21,8 @@ var (
 
 // mapping is what @map says of the text of rows.
 type mapping struct {
-	options format.Options
+	options    format.Options
+	properties map[int]Property // of a source, by the column that each fills
 
 	// These are for sinks.
 	wrapped  bool      // each row is in the envelope
@@ -34,8 +34,10 @@ type mapping struct {
 // mapMessages reads @map for a connector that moves messages, which are Siddhi's JSON by default.
 func (s *Settings) mapMessages() {
 	defaults := format.Options{Header: format.NoHeader}
-	if s.Map(defaults); s.mapping.options.Format == format.Detect {
-		s.mapping.options.Format, s.mapping.wrapped = format.JSON, true
+	s.Map(defaults)
+	if s.mapping.options.Format == format.Detect {
+		s.mapping.options.Format = format.JSON
+		s.mapping.wrapped = true
 	}
 	if o := &s.mapping.options; o.Format == format.CSV && o.Decimal != ',' {
 		o.Separator = cmp.Or(o.Separator, ',')
@@ -52,7 +54,8 @@ func (s *Settings) LabelMessages() {
 // Only a connector that does not move messages needs to call it.
 func (s *Settings) Map(defaults format.Options) format.Options {
 	m := &mapping{options: defaults}
-	s.mapping, m.options.Envelope = m, envelope
+	m.options.Envelope = envelope
+	s.mapping = m
 	a := s.annotation.Nested.Find("map")
 	if a == nil {
 		return m.options
@@ -111,7 +114,8 @@ func (m *mapping) readSource(s *Settings) {
 func attributesOf(s *Settings) *sql.Annotation {
 	all := &sql.Annotation{Pos: s.annotation.Pos}
 	if a := s.annotation.Nested.Find("attributes"); a != nil {
-		all.Pos, all.Elements = a.Pos, slices.Clone(a.Elements)
+		all.Pos = a.Pos
+		all.Elements = slices.Clone(a.Elements)
 	}
 	for _, e := range s.annotation.Elements {
 		if name, ok := strings.CutPrefix(e.Key.Text, "column."); ok {
@@ -127,6 +131,8 @@ func attributesOf(s *Settings) *sql.Annotation {
 func (m *mapping) readAttributes(c *Spec, a *sql.Annotation, hasHeader bool) {
 	schema := c.Relation.Schema
 	m.options.Paths = map[string]string{}
+	m.properties = map[int]Property{}
+	places := map[int]int{} // by column
 	for i, e := range a.Elements {
 		col := i
 		if e.Key.Text != "" {
@@ -139,18 +145,18 @@ func (m *mapping) readAttributes(c *Spec, a *sql.Annotation, hasHeader bool) {
 			c.fail(e.Key.Pos, sql.UndefinedColumn, "%s has no column %q", c.Relation.Name, e.Key.Text).Suggest(e.Key.Text, schema.Names())
 		case col >= len(schema):
 			c.fail(e.Value.Pos, sql.UndefinedColumn, "%s has only %d columns", c.Relation.Name, len(schema))
-		case strings.HasPrefix(path, "trp:"):
-			c.fail(e.Value.Pos, sql.FeatureNotSupported, "a column cannot come from a transport property")
+		case strings.HasPrefix(path, propertyPrefix):
+			m.properties[col] = c.readProperty(e.Value.Pos, path[len(propertyPrefix):])
 		case m.options.Format != format.CSV || err != nil:
 			m.options.Paths[sql.Fold(schema[col].Name)] = path
 		case place < 0 || place >= format.MaxColumns:
 			c.fail(e.Value.Pos, sql.InvalidParameterValue, "the place of a field is from 0 to %d", format.MaxColumns-1)
 		default:
-			if m.options.Fields == nil {
-				m.options.Fields = column.Sequence(len(schema))
-			}
-			m.options.Fields[col] = place
+			places[col] = place
 		}
+	}
+	if len(places) > 0 {
+		m.options.Fields = m.payloadPlaces(len(schema), places)
 	}
 	switch named := m.options.Format == format.CSV && len(m.options.Paths) > 0; {
 	case named && m.options.Fields != nil:
@@ -164,10 +170,31 @@ func (m *mapping) readAttributes(c *Spec, a *sql.Annotation, hasHeader bool) {
 	}
 }
 
+func (m *mapping) isProperty(col int) bool {
+	_, ok := m.properties[col]
+	return ok
+}
+
+// payloadPlaces returns the place of each column that the payload fills: the one given, or else its own among those.
+func (m *mapping) payloadPlaces(columns int, given map[int]int) (places []int) {
+	for col := range columns {
+		if m.isProperty(col) {
+			continue
+		}
+		place, ok := given[col]
+		if !ok {
+			place = len(places)
+		}
+		places = append(places, place)
+	}
+	return places
+}
+
 func (m *mapping) readSink(s *Settings) {
 	mapType := m.readFormat(s, writeOptions, "json", "jsonl", "csv", "text")
 	s.Ignore("validate.json")
-	m.wrapped, m.idColumn = mapType == "json", s.Text("row.id")
+	m.wrapped = mapType == "json"
+	m.idColumn = s.Text("row.id")
 	if s.Relation.Schema.Index(m.idColumn) >= 0 {
 		s.Refuse("row.id", "row.id names a new field, and the stream has a column of that name")
 	}
@@ -180,8 +207,9 @@ func (m *mapping) readSink(s *Settings) {
 	case len(payload.Elements) != 1 || mapType == "csv":
 		s.fail(payload.Pos, sql.InvalidParameterValue, "@payload takes one text, in a map of type json or text")
 	case mapType == "text":
-		m.payload, m.options.Header = s.template(payload.Elements[0].Value, m.idColumn, AsText), format.NoHeader
+		m.payload = s.payloadTemplate(payload.Elements[0].Value, m.idColumn, AsText)
+		m.options.Header = format.NoHeader
 	default:
-		m.payload = s.template(payload.Elements[0].Value, m.idColumn, nil)
+		m.payload = s.payloadTemplate(payload.Elements[0].Value, m.idColumn, nil)
 	}
 }

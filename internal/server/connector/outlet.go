@@ -25,7 +25,9 @@ const (
 	idLength    = 13
 )
 
-// outlet queues the rows of a stream for one sink.
+// outlet queues the rows of a stream for one sink. The queue holds every row after
+// progress.Row up to last, in order; its first batch may begin with rows that are taken.
+// All but saved is under the lock of the set.
 type outlet struct {
 	link
 	queue    []queued
@@ -38,9 +40,10 @@ type outlet struct {
 	feedersIn *catalog.Catalog
 
 	saving sync.Mutex
-	saved  Progress
+	saved  Progress // what the log has
 }
 
+// queued is a batch that waits, whose rows have the ordinals from first on.
 type queued struct {
 	first int64
 	rows  *column.Batch
@@ -61,7 +64,8 @@ func (o *outlet) push(first int64, rows *column.Batch) {
 			o.advance(first - 1)
 		}
 		if q.last() > max(o.last, o.progress.Row) {
-			o.queue, o.last = append(o.queue, q), q.last()
+			o.queue = append(o.queue, q)
+			o.last = q.last()
 			o.status.BacklogBytes += q.bytes
 		}
 	})
@@ -69,10 +73,12 @@ func (o *outlet) push(first int64, rows *column.Batch) {
 
 // advance lets go of the rows up to an ordinal.
 func (o *outlet) advance(row int64) {
-	o.progress.Row, o.last = row, max(o.last, row)
+	o.progress.Row = row
+	o.last = max(o.last, row)
 	for len(o.queue) > 0 && o.queue[0].last() <= row {
 		o.status.BacklogBytes -= o.queue[0].bytes
-		o.queue[0], o.queue = queued{}, o.queue[1:]
+		o.queue[0] = queued{} // frees its rows
+		o.queue = o.queue[1:]
 	}
 	if o.status.BacklogBytes < MaxBacklogBytes {
 		o.ceiling = 0
@@ -84,7 +90,8 @@ func (o *outlet) adopt(position string) {
 	id, rest, _ := strings.Cut(position, " ")
 	ordinal, mark, _ := strings.Cut(rest, " ")
 	if row, err := strconv.ParseInt(ordinal, 10, 64); err == nil && row >= o.progress.Row {
-		o.progress.ID, o.progress.Mark = id, mark
+		o.progress.ID = id
+		o.progress.Mark = mark
 		o.advance(row)
 	}
 }
@@ -94,7 +101,8 @@ func (o *outlet) save() error {
 	o.saving.Lock()
 	defer o.saving.Unlock()
 	o.set.mu.Lock()
-	p, needless := o.progress, o.dropped || o.progress.ID == ""
+	p := o.progress
+	needless := o.dropped || p.ID == ""
 	o.set.mu.Unlock()
 	if needless || p == o.saved || !o.IsDurable() {
 		return nil
@@ -134,7 +142,8 @@ func (o *outlet) delivered(ctx context.Context, last int64) error {
 func (o *outlet) run(ctx context.Context) {
 	position := o.Position()
 	o.set.update(func() {
-		if o.adopt(position); o.progress.ID == "" {
+		o.adopt(position)
+		if o.progress.ID == "" {
 			o.progress.ID = strings.ToLower(rand.Text()[:idLength])
 		}
 	})
@@ -158,20 +167,22 @@ func (o *outlet) run(ctx context.Context) {
 // deliver is one attempt. It returns nil once the stream has been dropped and its rows have been taken.
 func (o *outlet) deliver(ctx context.Context) error {
 	o.set.mu.Lock()
-	from, unproven := o.progress, o.status.State == Retrying && len(o.queue) > 0
+	from := o.progress
+	// After a failed write, only one that succeeds shows that the sink works again.
+	unproven := o.status.State == Retrying && len(o.queue) > 0
 	o.set.mu.Unlock()
 	if err := o.Sink.Open(ctx, from); err != nil {
 		return err
 	}
 	defer o.Sink.Close()
-	o.set.update(o.mark)
-	if err := o.save(); err != nil { // no row leaves before its id and its place are sure to last
+	if err := o.logMark(); err != nil { // no row leaves before its id and its place are sure to last
 		return err
 	}
 	if !unproven {
 		o.Connected()
 	}
-	rows, scratch := newRows(o, from.ID), column.NewBatch(o.Relation.Schema)
+	rows := newRows(o, from.ID)
+	scratch := column.NewBatch(o.Relation.Schema)
 	for {
 		first, err := o.take(ctx, scratch)
 		if err != nil || scratch.Len() == 0 {
@@ -182,6 +193,12 @@ func (o *outlet) deliver(ctx context.Context) error {
 			return err
 		}
 	}
+}
+
+// logMark returns when the log has the sink's present mark.
+func (o *outlet) logMark() error {
+	o.set.update(o.mark)
+	return o.save()
 }
 
 func (o *outlet) mark() {
@@ -205,7 +222,8 @@ func (o *outlet) take(ctx context.Context, into *column.Batch) (first int64, err
 		from := int(first + int64(into.Len()) - q.first)
 		to := min(q.rows.Len(), from+batchRows-into.Len())
 		into.AppendAll(view.View(q.rows, from, to))
-		if size += q.bytes; size >= batchBytes || into.Len() == batchRows {
+		size += q.bytes
+		if size >= batchBytes || into.Len() == batchRows {
 			break
 		}
 	}
@@ -227,7 +245,7 @@ func (o *outlet) write(ctx context.Context, rows *Rows) error {
 				o.status.Rows += int64(taken)
 			})
 		}
-		if err = errors.Join(err, ctx.Err()); err != nil {
+		if err := errors.Join(err, ctx.Err()); err != nil {
 			return err
 		}
 		o.Connected()
@@ -250,7 +268,8 @@ func (o *outlet) refuse(row engine.Unreadable) {
 		o.status.Rejected++
 		first = o.status.Rejected == 1
 	})
-	if o.list([]engine.Unreadable{row}) != nil || first {
+	err := o.list([]engine.Unreadable{row})
+	if err != nil || first {
 		o.logRejected(row)
 	}
 }

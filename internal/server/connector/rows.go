@@ -18,17 +18,24 @@ type Rows struct {
 	mapped  column.Batch // with the column of ids, if the map asks for one
 }
 
-func newRows(o *outlet, id string) *Rows {
-	schema := o.Relation.Schema
-	if name := o.mapping.idColumn; name != "" {
+func newRows(o *outlet, id string) *Rows { return &Rows{outlet: o, id: id, encoder: o.newEncoder()} }
+
+func (c *Spec) newEncoder() *format.Encoder {
+	schema := c.Relation.Schema
+	if name := c.mapping.idColumn; name != "" {
 		schema = append(column.Schema{{Name: name, Type: column.String}}, schema...)
 	}
-	return &Rows{outlet: o, id: id, encoder: format.NewEncoder(schema, o.mapping.options)}
+	return format.NewEncoder(schema, c.mapping.options)
 }
+
+// Header returns the line of names that a sink's map has, if any.
+func (c *Spec) Header() []byte { return c.newEncoder().AppendHeader(nil) }
 
 // load makes these the rows of a batch.
 func (r *Rows) load(first int64, b *column.Batch) {
-	r.first, r.batch.Cols, r.mapped.Cols = first, b.Cols, b.Cols
+	r.first = first
+	r.batch.Cols = b.Cols
+	r.mapped.Cols = b.Cols
 	if r.outlet.mapping.idColumn != "" {
 		ids := column.Vector{Type: column.String}
 		for row := range b.Len() {
@@ -43,7 +50,9 @@ func (r *Rows) skip(n int) {
 	var batch, mapped column.Batch
 	batch.View(&r.batch, n, r.Len())
 	mapped.View(&r.mapped, n, r.Len())
-	r.first, r.batch, r.mapped = r.first+int64(n), batch, mapped
+	r.first += int64(n)
+	r.batch = batch
+	r.mapped = mapped
 }
 
 // Len returns how many there are.
@@ -51,6 +60,17 @@ func (r *Rows) Len() int { return r.batch.Len() }
 
 // ID returns what a receiver can tell a repeated row by: the sink's id, a dash and the row's ordinal.
 func (r *Rows) ID(row int) string { return Progress{ID: r.id}.rowID(r.first + int64(row)) }
+
+// RangeID is ID for the first n rows together. For several it ends in two dots and the last one's ordinal.
+func (r *Rows) RangeID(n int) string {
+	if n == 1 {
+		return r.ID(0)
+	}
+	return fmt.Sprint(r.ID(0), "..", r.first+int64(n)-1)
+}
+
+// LogMark returns when the log has the present mark of a Marker, which calls it before it writes to a new place.
+func (r *Rows) LogMark() error { return r.outlet.logMark() }
 
 // Log returns the server's log.
 func (r *Rows) Log() *slog.Logger { return r.outlet.log }
@@ -72,6 +92,23 @@ func (r *Rows) Message(row int) []byte {
 	return text[:len(text)-1]
 }
 
+// Batch returns the text of the first n rows together, and its media type.
+func (r *Rows) Batch(n int) (text []byte, contentType string) {
+	switch r.outlet.mapping.options.Format {
+	case format.JSONLines:
+		return r.AppendLines(nil, 0, n), "application/x-ndjson"
+	case format.JSON:
+		text = []byte{'['}
+		for row := range n {
+			text = r.AppendLines(text, row, row+1)
+			text[len(text)-1] = ','
+		}
+		text[len(text)-1] = ']'
+		return text, r.ContentType()
+	}
+	return r.AppendLines(r.AppendHeader(nil), 0, n), r.ContentType()
+}
+
 // AppendHeader appends the line of names, if the map has one.
 func (r *Rows) AppendHeader(dst []byte) []byte { return r.encoder.AppendHeader(dst) }
 
@@ -87,7 +124,8 @@ func (r *Rows) AppendLines(dst []byte, from, to int) []byte {
 			continue
 		}
 		dst = r.encoder.Append(append(dst, `{"`+envelope+`":`...), &r.mapped, row, row+1)
-		if dst = dst[:len(dst)-1]; m.labelled {
+		dst = dst[:len(dst)-1] // the newline
+		if m.labelled {
 			dst = column.AppendJSONString(append(dst, `,"id":`...), r.ID(row))
 		}
 		dst = append(dst, '}', '\n')

@@ -1,8 +1,8 @@
 package connector
 
 import (
-	"cmp"
 	"os"
+	"slices"
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/data/column"
@@ -25,7 +25,8 @@ func (r *Rules) specsOf(relation *catalog.Relation, trusted bool) (specs []*Spec
 			continue
 		}
 		spec := &Spec{Relation: relation, Kind: kind, rules: r, trusted: trusted, variables: map[string]string{}}
-		if spec.read(&Settings{Spec: spec, annotation: a}); err == nil {
+		spec.read(&Settings{Spec: spec, annotation: a})
+		if err == nil {
 			err = spec.Err()
 		}
 		specs = append(specs, spec)
@@ -39,9 +40,11 @@ func (r *Rules) Declared(statement sql.Statement, trusted bool) ([]*Spec, error)
 	var columns []sql.ColumnDef
 	switch s := statement.(type) {
 	case *sql.DefineStream:
-		relation, columns = catalog.Relation{Name: s.Name.Text, Kind: catalog.Stream, Annotations: s.Annotations}, s.Columns
+		relation = catalog.Relation{Name: s.Name.Text, Kind: catalog.Stream, Annotations: s.Annotations}
+		columns = s.Columns
 	case *sql.DefineTable:
-		relation, columns = catalog.Relation{Name: s.Name.Text, Kind: catalog.Table, Annotations: s.Annotations}, s.Columns
+		relation = catalog.Relation{Name: s.Name.Text, Kind: catalog.Table, Annotations: s.Annotations}
+		columns = s.Columns
 	}
 	for _, c := range columns {
 		relation.Schema = append(relation.Schema, column.Field{Name: c.Name.Text}) // no option depends on a type
@@ -54,20 +57,46 @@ func (r *Rules) Declared(statement sql.Statement, trusted bool) ([]*Spec, error)
 
 // CheckFiles finds the first mistake in the connectors of statements from query files.
 func (r *Rules) CheckFiles(statements ...sql.Statement) error {
-	count := 0
+	var defined []*Spec
 	for _, statement := range statements {
+		if drop, ok := statement.(*sql.Drop); ok {
+			for _, name := range drop.Names {
+				defined = without(defined, name.Name.Text)
+			}
+		}
 		specs, err := r.Declared(statement, true)
-		count += len(specs)
-		if err := cmp.Or(err, checkCount(count, statement)); err != nil {
+		if err != nil {
+			return err
+		}
+		defined, err = admit(defined, specs, statement.Position())
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func checkCount(count int, statement sql.Statement) error {
-	if count > MaxConnectors {
-		return sql.Errorf(statement.Position(), sql.ProgramLimitExceeded, "there cannot be more than %d sources and sinks", MaxConnectors)
+// admit adds the connectors of one relation to those that are defined, unless they are too many or clash.
+func admit(defined, specs []*Spec, pos sql.Pos) ([]*Spec, error) {
+	if len(specs) == 0 {
+		return defined, nil
 	}
-	return nil
+	defined = without(defined, specs[0].Relation.Name) // a definition may be repeated
+	if len(defined)+len(specs) > MaxConnectors {
+		return nil, sql.Errorf(pos, sql.ProgramLimitExceeded, "there cannot be more than %d sources and sinks", MaxConnectors)
+	}
+	for _, spec := range specs {
+		rival := slices.IndexFunc(defined, func(other *Spec) bool { return other.claim == spec.claim })
+		if spec.claim != (claim{}) && rival >= 0 {
+			other := defined[rival]
+			return nil, sql.Errorf(spec.claimPos, sql.DuplicateObject, "the %s of %s has the same %s, so each would end the other's connection",
+				other.Kind, other.Relation.Name, spec.claim.option).WithHint("give each its own, or leave the option out")
+		}
+		defined = append(defined, spec)
+	}
+	return defined, nil
+}
+
+func without(specs []*Spec, relation string) []*Spec {
+	return slices.DeleteFunc(specs, func(spec *Spec) bool { return sql.Fold(spec.Relation.Name) == sql.Fold(relation) })
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
 	"github.com/freshet-sql/freshet/internal/runtime/host"
+	"github.com/freshet-sql/freshet/internal/runtime/versions"
 )
 
 // Set is the connectors of one engine. It follows the engine's definitions from its first entry on,
@@ -36,8 +37,8 @@ type Set struct {
 	changed          sync.Cond
 	inlets           []*Inlet
 	outlets          []*outlet
-	reading, writing bool
-	stopped          bool
+	reading, writing bool // whether sources, and sinks, are to run
+	stopped          bool // Stop has given up on the rows that are left
 }
 
 // NewSet returns a set without connectors.
@@ -49,7 +50,8 @@ func NewSet(rules Rules, log *slog.Logger) *Set {
 
 // NewHost returns the host that newHost makes, with the set following it.
 func (s *Set) NewHost(options engine.Options, newHost func(engine.Options) *host.Host) *host.Host {
-	options.Watch, options.Connectors = s.watch, s.Status
+	options.Watch = s.watch
+	options.Connectors = s.Status
 	host := newHost(options)
 	s.host = host
 	return host
@@ -60,6 +62,11 @@ func (s *Set) Through(service host.Service) { s.update(func() { s.host = service
 
 func (s *Set) mayWrite() bool { return s.MayWrite == nil || s.MayWrite() }
 
+// writesFormat1 reports whether entries must be such that the first release can read
+// them, as in a cluster that still has a node of it.
+func (s *Set) writesFormat1() bool { return s.host.Format() < versions.Format2 }
+
+// update makes a change under the lock, and wakes all that wait for one.
 func (s *Set) update(change func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -76,13 +83,15 @@ func (s *Set) await(ctx context.Context, holds func() bool) error {
 	}
 	defer context.AfterFunc(ctx, func() { s.update(func() {}) })()
 	for ctx.Err() == nil {
-		if s.changed.Wait(); holds() {
+		s.changed.Wait()
+		if holds() {
 			return nil
 		}
 	}
 	return context.Cause(ctx)
 }
 
+// watch makes the connectors of a relation that the engine has defined or restored.
 func (s *Set) watch(w engine.Watched) *engine.Observer {
 	specs, _ := s.specsOf(w.Relation, w.FromFile || s.NoClients) // a wrong one shows as failed
 	var inlets []*Inlet
@@ -91,7 +100,8 @@ func (s *Set) watch(w engine.Watched) *engine.Observer {
 		l := link{Spec: spec, set: s, name: fmt.Sprint(spec.Kind, " ", w.Born, " ", i)}
 		l.log = s.log.With("stream", w.Relation.Name, spec.Kind, spec.Type.Name)
 		l.status = engine.ConnectorStatus{Stream: w.Relation.Name, Kind: spec.Kind, Type: spec.Type.Name, Address: spec.address}
-		switch l.enter(Idle); {
+		l.enter(Idle)
+		switch {
 		case s.Wants != nil && !s.Wants(spec):
 		case spec.Kind == SourceKind:
 			inlets = append(inlets, &Inlet{link: l})
@@ -103,7 +113,8 @@ func (s *Set) watch(w engine.Watched) *engine.Observer {
 		return nil
 	}
 	s.update(func() {
-		s.inlets, s.outlets = append(s.inlets, inlets...), append(s.outlets, outlets...)
+		s.inlets = append(s.inlets, inlets...)
+		s.outlets = append(s.outlets, outlets...)
 		s.launch()
 	})
 	observer := &engine.Observer{Dropped: func() { s.drop(inlets, outlets) }}
@@ -145,7 +156,8 @@ func (s *Set) drop(inlets []*Inlet, outlets []*outlet) {
 			in.halt()
 		}
 		for _, o := range outlets {
-			if o.dropped = true; len(o.queue) == 0 {
+			o.dropped = true
+			if len(o.queue) == 0 {
 				o.halt()
 			} else if o.cancel != nil {
 				time.AfterFunc(dropGrace, o.cancel)
@@ -176,7 +188,8 @@ func (s *Set) launch() {
 // StartSinks connects the sinks, and from now on each one that is defined.
 func (s *Set) StartSinks() {
 	s.update(func() {
-		s.writing, s.stopped = true, false
+		s.writing = true
+		s.stopped = false
 		s.launch()
 	})
 }
@@ -203,9 +216,11 @@ func (s *Set) Stop(ctx context.Context) error {
 	})
 	var left []error
 	s.update(func() {
-		s.writing, s.stopped = false, true
+		s.writing = false
+		s.stopped = true
 		for _, o := range s.outlets {
-			if o.halt(); len(o.queue) > 0 {
+			o.halt()
+			if len(o.queue) > 0 {
 				left = append(left, o.undelivered())
 			}
 		}
@@ -237,7 +252,8 @@ func (s *Set) Status() (list []engine.ConnectorStatus) {
 		}
 	}
 	for _, o := range s.outlets {
-		if o.status.BacklogRows = o.last - o.progress.Row; !o.dropped {
+		o.status.BacklogRows = o.last - o.progress.Row
+		if !o.dropped {
 			list = append(list, o.status)
 		}
 	}
@@ -260,5 +276,23 @@ func (s *Set) check(entry engine.Entry) error {
 	if err != nil || len(specs) == 0 {
 		return err
 	}
-	return checkCount(len(s.Status())+len(specs), entry.Statement)
+	_, err = admit(s.specs(), specs, entry.Statement.Position())
+	return err
+}
+
+// specs lists the connectors that are defined.
+func (s *Set) specs() (list []*Spec) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, in := range s.inlets {
+		if !in.dropped {
+			list = append(list, in.Spec)
+		}
+	}
+	for _, o := range s.outlets {
+		if !o.dropped {
+			list = append(list, o.Spec)
+		}
+	}
+	return list
 }

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
 	"github.com/freshet-sql/freshet/internal/runtime/host"
 	"github.com/freshet-sql/freshet/internal/runtime/session"
@@ -38,8 +39,11 @@ func (r *recorder) Write(_ context.Context, rows *Rows) (int, error) {
 	return 1, nil
 }
 
+func (*recorder) Place() string                  { return "here" }
+func (*recorder) Property(Property) column.Value { return Absent }
+
 func (r *recorder) Read(ctx context.Context, in *Inlet) error {
-	in.Add([]byte(r.payload), func() string { return "here" })
+	in.Add(Message{Payload: []byte(r.payload), Origin: r})
 	return in.Commit(ctx, "")
 }
 
@@ -70,7 +74,8 @@ func TestAStandbyTakesOverWhereTheLeaderWas(t *testing.T) {
 	set, run := newTestSet(t, &r)
 	run("@sink(type = 'test', @map(type = 'csv')) define stream S (n long); insert into S values (10), (20), (30)")
 	_, err := set.host.Submit(engine.Entry{Position: set.outlets[0].position("leader 2 ")})
-	if must(t, err); set.Status()[0].BacklogRows != 1 {
+	must(t, err)
+	if set.Status()[0].BacklogRows != 1 {
 		t.Errorf("got %+v", set.Status())
 	}
 	for _, n := range []int{40, 50} {

@@ -21,11 +21,23 @@ type Settings struct {
 
 // Refuse notes that an option is wrong. The message must not quote a value, which may be secret.
 func (s *Settings) Refuse(key, format string, args ...any) *sql.Error {
-	pos := s.annotation.Pos
+	return s.fail(s.posOf(key), sql.InvalidParameterValue, format, args...)
+}
+
+// posOf returns where an option's value is, or else the annotation.
+func (s *Settings) posOf(key string) sql.Pos {
 	if value := s.annotation.Value(key); value != nil {
-		pos = value.Pos
+		return value.Pos
 	}
-	return s.fail(pos, sql.InvalidParameterValue, format, args...)
+	return s.annotation.Pos
+}
+
+// Claim notes that no other connector of this type can have the same value of an option at an address.
+func (s *Settings) Claim(key, address string) {
+	if value := s.Text(key); value != "" {
+		s.claim = claim{kind: s.Type.Name, option: key, value: value, address: address}
+		s.claimPos = s.posOf(key)
+	}
 }
 
 // Ignore accepts options that mean something to Siddhi and nothing here.
@@ -140,7 +152,8 @@ func (s *Settings) Int(key string, absent, least, most int) int {
 // List splits a value at its commas.
 func List(text string) (items []string) {
 	for item := range strings.SplitSeq(text, ",") {
-		if item = strings.TrimSpace(item); item != "" {
+		item = strings.TrimSpace(item)
+		if item != "" {
 			items = append(items, item)
 		}
 	}

@@ -25,7 +25,7 @@ const (
 	SinkKind   = "sink"
 )
 
-// Spec is one @source or @sink.
+// Spec is one @source or @sink, with its options read. It does not change after that.
 type Spec struct {
 	Relation *catalog.Relation
 	Kind     string
@@ -38,8 +38,13 @@ type Spec struct {
 	address   string            // with its variables as they are written
 	variables map[string]string // by value to hide, the variable that gave it
 	mapping   *mapping
+	claim     claim // or the zero one
+	claimPos  sql.Pos
 	err       *sql.Error
 }
+
+// claim is a name at the other side that only one connector can have, such as an MQTT client's id.
+type claim struct{ kind, option, value, address string }
 
 // Err returns what is wrong with the connector, or nil.
 func (c *Spec) Err() error {
@@ -54,7 +59,8 @@ func (c *Spec) read(s *Settings) {
 	name := sql.Fold(s.Text("type"))
 	for _, t := range c.rules.Types {
 		if c.Kind == SourceKind && t.NewSource != nil || c.Kind == SinkKind && t.NewSink != nil {
-			if names = append(names, t.Name); t.Name == name {
+			names = append(names, t.Name)
+			if t.Name == name {
 				c.Type = t
 			}
 		}
@@ -77,6 +83,13 @@ func (c *Spec) read(s *Settings) {
 		s.mapMessages()
 	}
 	s.finish("map")
+}
+
+// requireLevel2 refuses what the first release does not know, while a node of it is in the cluster.
+func (c *Spec) requireLevel2(pos sql.Pos, feature string) {
+	if pos.Level() < sql.Level2 {
+		c.err = cmp.Or(c.err, sql.NotYet(pos, feature))
+	}
 }
 
 // fail keeps the first error. It returns its own, for a hint.

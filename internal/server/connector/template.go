@@ -2,6 +2,7 @@ package connector
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
@@ -19,6 +20,7 @@ type Template struct {
 	tail  string
 }
 
+// hole is a {{column}}, with the text before it.
 type hole struct {
 	before string
 	col    int // -1 for the row's id
@@ -27,33 +29,54 @@ type hole struct {
 
 // Template returns an option in which {{column}} stands for a value of each row, or nil.
 func (s *Settings) Template(key string, escape Escape) *Template {
-	if _, value := s.find(key); value != nil {
-		return s.template(value, "", escape)
+	if _, value := s.find(key); value == nil {
+		return nil
 	}
-	return nil
+	return s.TemplateIn(key, s.Text(key), escape)
+}
+
+// TemplateIn is Template for a part of an option's text.
+func (s *Settings) TemplateIn(key, text string, escape Escape) *Template {
+	return s.template(s.posOf(key), text, "", escape)
+}
+
+func (c *Spec) payloadTemplate(value *sql.Literal, idName string, escape Escape) *Template {
+	return c.template(value.Pos, c.expand(value, false), idName, escape)
 }
 
 // template reads a text, which without an escape is JSON.
-func (c *Spec) template(value *sql.Literal, idName string, escape Escape) *Template {
-	t, text, from, quoted := &Template{}, c.expand(value, false), 0, false
+func (c *Spec) template(pos sql.Pos, text, idName string, escape Escape) *Template {
+	t := &Template{}
+	from := 0
+	quoted := false // inside a string of JSON
 	for _, match := range placeholder.FindAllStringSubmatchIndex(text, -1) {
 		name := text[match[2]:match[3]]
 		h := hole{before: text[from:match[0]], col: c.Relation.Schema.Index(name), escape: escape}
 		if h.col < 0 && !strings.EqualFold(name, idName) {
-			c.fail(value.Pos, sql.UndefinedColumn, "%s has no column %q", c.Relation.Name, name).Suggest(name, c.Relation.Schema.Names())
+			c.fail(pos, sql.UndefinedColumn, "%s has no column %q", c.Relation.Name, name).Suggest(name, c.Relation.Schema.Names())
 		}
-		if quoted = endsInString(h.before, quoted); escape == nil && quoted {
+		quoted = endsInString(h.before, quoted)
+		if escape == nil && quoted {
 			h.escape = inJSONString
 		} else if escape == nil {
 			h.escape = asJSON
 		}
-		if from = match[1]; text[match[0]+2] == '{' && strings.HasPrefix(text[from:], "}") {
+		from = match[1]
+		if strings.HasPrefix(text[match[0]:], "{{{") && strings.HasPrefix(text[from:], "}") {
 			from++ // {{{column}}} is the same
 		}
 		t.holes = append(t.holes, h)
 	}
 	t.tail = text[from:]
 	return t
+}
+
+// Varies reports whether the text depends on the row.
+func (t *Template) Varies() bool { return len(t.holes) > 0 }
+
+// HasNull reports whether a column in the text is null in a row.
+func (t *Template) HasNull(rows *Rows, row int) bool {
+	return slices.ContainsFunc(t.holes, func(h hole) bool { return h.col >= 0 && rows.batch.Cols[h.col].IsNull(row) })
 }
 
 func endsInString(json string, quoted bool) bool {
@@ -86,7 +109,8 @@ func inJSONString(dst []byte, value column.Value) []byte {
 // Append appends the text for a row.
 func (t *Template) Append(dst []byte, rows *Rows, row int) []byte {
 	for _, h := range t.holes {
-		if dst = append(dst, h.before...); h.col < 0 {
+		dst = append(dst, h.before...)
+		if h.col < 0 {
 			dst = h.escape(dst, column.StringValue(rows.ID(row)))
 		} else {
 			dst = h.escape(dst, rows.batch.Cols[h.col].Value(row))

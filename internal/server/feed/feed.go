@@ -37,6 +37,8 @@ type File struct {
 	Options format.Options
 	// Replay names the column of an input that the clock follows, if any.
 	Replay string
+	// Replaces has a row of an input take the place of the one with its key, in a table that has a primary key.
+	Replaces bool
 }
 
 // Config says what to read and write.

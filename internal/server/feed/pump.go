@@ -84,7 +84,7 @@ func (p *pump) feedRows(due int64) error {
 			taken = in.end - in.at - len(p.heads[i])
 		}
 		p.entry.Parts = append(p.entry.Parts,
-			engine.Part{Target: in.Relation.Name, Batch: in.view.View(&in.block.Rows, in.at, in.at+taken)})
+			engine.Part{Target: in.Relation.Name, Batch: in.view.View(&in.block.Rows, in.at, in.at+taken), Replaces: in.Replaces})
 		in.advance(taken)
 	}
 	p.inside = (p.inside + rows) % batchRows

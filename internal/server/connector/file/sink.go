@@ -2,7 +2,6 @@ package file
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,26 +13,35 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"syscall"
 
 	"github.com/freshet-sql/freshet/internal/data/format"
 	"github.com/freshet-sql/freshet/internal/server/connector"
 )
 
-// sink appends lines. Its mark is the size of the file after the last row taken. The same rows
+// sink appends lines. Its mark names a file and its size after the last row taken. The same rows
 // give the same bytes, so what lies beyond the mark after a crash is compared and not written again.
+// That holds since a mark in a file is logged before the first write to it.
 type sink struct {
 	path   string
 	files  connector.Files
 	append bool
+	header func() []byte
 
-	file *os.File
-	info fs.FileInfo
-	at   int64 // where the next row belongs
-	text []byte
+	file  *openFile // mostly the one at the path; its head is kept up to date
+	at    int64     // where the next row belongs
+	since int64     // as in markedFile
+	text  []byte    // scratch
+}
+
+// markedFile is the detail of a mark.
+type markedFile struct {
+	Head  fingerprint `json:"head"`            // of the bytes before the mark
+	Since int64       `json:"since,omitempty"` // if there are none, the lastChange of the rotated files
 }
 
 func newSink(s *connector.Settings) connector.Sink {
-	k := &sink{append: s.Bool("append", true)}
+	k := &sink{append: s.Bool("append", true), header: s.Header}
 	k.path, k.files = s.Path("file.uri")
 	s.Choice("add.line.separator", "true")
 	implied := format.ForOutput(k.path)
@@ -64,93 +72,300 @@ func claim(info fs.FileInfo) error {
 	return nil
 }
 
-func (k *sink) Open(_ context.Context, from connector.Progress) (err error) {
-	if err := k.files.MkdirAll(filepath.Dir(k.path), 0o777); err != nil {
-		return err
-	}
-	if k.file, err = openRegular(k.files, k.path, os.O_RDWR|os.O_CREATE|os.O_APPEND); err != nil {
-		return err
-	}
-	if k.info, err = k.file.Stat(); err == nil {
-		err = claim(k.info)
-	}
-	if err != nil {
-		k.file.Close()
-		return err
-	}
-	if err := k.resume(from.Mark); err != nil {
-		k.Close()
-		return err
-	}
-	return nil
+func release(f *openFile) {
+	f.Close()
+	written.Lock()
+	defer written.Unlock()
+	written.files = slices.DeleteFunc(written.files, func(other fs.FileInfo) bool { return other == f.info })
 }
 
-func (k *sink) resume(mark string) error {
-	k.at = k.info.Size()
-	switch {
-	case mark != "":
-		at, err := strconv.ParseInt(mark, 10, 64)
-		k.at = min(k.at, at)
+// take opens a file for this sink alone.
+func (k *sink) take(path string, flag int) (*openFile, error) {
+	f, err := open(k.files, path, os.O_RDWR|os.O_APPEND|flag)
+	if err != nil {
+		return nil, err
+	}
+	if err := claim(f.info); err != nil {
+		f.Close()
+		return nil, err
+	}
+	return f, nil
+}
+
+// takePath is take for the file at the path, which it makes if there is none.
+func (k *sink) takePath() (*openFile, error) {
+	folders := k.foldersToSync()
+	if err := k.files.MkdirAll(filepath.Dir(k.path), 0o777); err != nil {
+		return nil, err
+	}
+	f, err := k.take(k.path, os.O_CREATE)
+	if err != nil || f.info.Size() > 0 {
+		return f, err
+	}
+	for _, folder := range folders {
+		if err := k.syncFolder(folder); err != nil {
+			release(f)
+			return nil, err
+		}
+	}
+	return f, nil
+}
+
+// foldersToSync lists those that get a new entry with the file: its own, and the parent of each that is missing.
+func (k *sink) foldersToSync() (folders []string) {
+	for folder := filepath.Dir(k.path); ; folder = filepath.Dir(folder) {
+		folders = append(folders, folder)
+		_, err := k.files.Stat(folder)
+		if !errors.Is(err, fs.ErrNotExist) || folder == filepath.Dir(folder) {
+			return folders
+		}
+	}
+}
+
+// syncFolder makes a folder's entries outlast a power loss, where the system lets us.
+func (k *sink) syncFolder(path string) error {
+	folder, err := k.files.OpenFile(path, os.O_RDONLY, 0)
+	if err == nil {
+		defer folder.Close()
+		err = folder.Sync()
+	}
+	if errors.Is(err, fs.ErrPermission) || errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.EINVAL) {
+		return nil
+	}
+	return err
+}
+
+func (k *sink) Open(_ context.Context, from connector.Progress) (err error) {
+	k.file, err = k.takePath()
+	if err != nil {
 		return err
-	case !k.append:
+	}
+	if from.Mark == "" {
+		err = k.begin()
+	} else {
+		err = k.resume(from.Mark)
+	}
+	if err != nil {
+		k.Close()
+	}
+	return err
+}
+
+func (k *sink) Close() { release(k.file) }
+
+// begin starts a new sink.
+func (k *sink) begin() error {
+	if !k.append {
 		f, err := k.files.OpenFile(k.path, os.O_WRONLY|os.O_TRUNC, 0)
-		if k.at = 0; err != nil {
+		if err != nil {
 			return err
 		}
-		return f.Close()
+		f.Close()
+		k.file.head = nil
 	}
+	return k.startAtEnd(k.file)
+}
+
+// startAtEnd has the next row follow what is in a file that has none of the rows yet to be taken.
+func (k *sink) startAtEnd(f *openFile) error {
+	if header := k.header(); len(f.head) > 0 && !hasHeader(f.head, header) {
+		return fmt.Errorf("%s does not start with the header %q; move it away, or write @map(type = 'csv', header = 'false') if it has none",
+			k.path, bytes.TrimSpace(header))
+	}
+	size, err := finishLine(f)
+	if err != nil {
+		return err
+	}
+	f.head, err = readHead(f.File)
+	if err != nil {
+		return err
+	}
+	k.at = size
+	k.since = lastChange(listRotated(k.files, k.path, f.info))
 	return nil
 }
 
-func (k *sink) Mark() string { return strconv.FormatInt(k.at, 10) }
+// decoration is what programs add to the names of a header.
+var decoration = strings.NewReplacer("\uFEFF", "", `"`, "", " ", "", "\r", "")
 
-func (k *sink) Write(ctx context.Context, rows *connector.Rows) (int, error) {
-	size, err := k.follow(ctx)
+// hasHeader reports whether a file's first line has the names of a header, if there is one.
+func hasHeader(head, header []byte) bool {
+	names := func(text []byte) string {
+		line, _, _ := bytes.Cut(text, []byte("\n"))
+		return strings.ToLower(decoration.Replace(string(line)))
+	}
+	got, want := names(head), names(header)
+	isCut := len(head) == headBytes && !bytes.Contains(head, []byte("\n"))
+	return want == "" || got == want || isCut && strings.HasPrefix(want, got)
+}
+
+// finishLine adds a newline to a file whose last line has none, and returns its size.
+func finishLine(f *openFile) (size int64, err error) {
+	info, err := f.Stat()
+	if err != nil || info.Size() == 0 {
+		return 0, err
+	}
+	var last [1]byte
+	if _, err := f.ReadAt(last[:], info.Size()-1); err != nil || last[0] == '\n' {
+		return info.Size(), err
+	}
+	_, err = f.WriteString("\n")
+	return info.Size() + 1, err
+}
+
+// resume goes to a mark, which may be in a file that has been rotated since.
+func (k *sink) resume(mark string) error {
+	text, marked, err := connector.SplitPosition[markedFile](mark)
+	if err != nil {
+		return err
+	}
+	k.at, err = strconv.ParseInt(text, 10, 64)
+	if err != nil {
+		return err
+	}
+	if marked == nil { // format 1 names no file
+		k.at = min(k.at, k.file.info.Size())
+		k.since = lastChange(listRotated(k.files, k.path, k.file.info))
+		return nil
+	}
+	k.since = marked.Since
+	holds := func(head []byte, info fs.FileInfo) bool { return marked.Head.starts(head) && info.Size() >= k.at }
+	if k.at > 0 && holds(k.file.head, k.file.info) {
+		return nil
+	}
+	for _, r := range slices.Backward(listRotated(k.files, k.path, k.file.info)) {
+		if holds(r.head, r.info) && r.info.Size() > k.at && (k.at > 0 || r.changed() > marked.Since) {
+			return k.resumeIn(r.path)
+		}
+	}
+	if k.at == 0 {
+		return nil
+	}
+	return k.startAtEnd(k.file)
+}
+
+// resumeIn goes on in a rotated file, for as long as it has rows beyond the mark.
+func (k *sink) resumeIn(path string) error {
+	f, err := k.take(path, 0)
+	if err != nil {
+		return err
+	}
+	release(k.file)
+	k.file = f
+	return nil
+}
+
+func (k *sink) Mark() string {
+	marked := markedFile{Head: fingerprintOf(k.file.head[:min(int64(len(k.file.head)), k.at)])}
+	if k.at == 0 {
+		marked.Since = k.since
+	}
+	return connector.JoinPosition(strconv.FormatInt(k.at, 10), marked)
+}
+
+func (k *sink) Write(_ context.Context, rows *connector.Rows) (int, error) {
+	info, err := k.file.Stat()
 	if err != nil {
 		return 0, err
 	}
-	if k.text = k.text[:0]; k.at == 0 {
+	beyondMark := info.Size() - k.at
+	atPath, err := k.files.Stat(k.path)
+	if err == nil && os.SameFile(atPath, info) && beyondMark >= 0 {
+		return k.write(rows, beyondMark)
+	}
+	if beyondMark > 0 {
+		taken, err := k.completeRotated(rows, beyondMark)
+		if taken > 0 || err != nil {
+			return taken, err
+		}
+	}
+	if err := k.reopen(rows); err != nil {
+		return 0, err
+	}
+	return k.write(rows, 0)
+}
+
+// reopen goes on with what is at the path, since the file has been moved, removed or emptied.
+func (k *sink) reopen(rows *connector.Rows) error {
+	release(k.file)
+	f, err := k.takePath()
+	if err != nil {
+		return err
+	}
+	k.file = f
+	if err := k.startAtEnd(f); err != nil {
+		return err
+	}
+	return rows.LogMark()
+}
+
+// beginText starts the text of the next rows, and returns the length of its header.
+func (k *sink) beginText(rows *connector.Rows) int {
+	k.text = k.text[:0]
+	if k.at == 0 {
 		k.text = rows.AppendHeader(k.text)
 	}
-	header := len(k.text)
+	return len(k.text)
+}
+
+// write takes all rows. The file has so many bytes beyond the mark.
+func (k *sink) write(rows *connector.Rows, beyondMark int64) (int, error) {
+	header := k.beginText(rows)
 	k.text = rows.AppendLines(k.text, 0, rows.Len())
-	there := make([]byte, min(size-k.at, int64(len(k.text))))
-	if _, err := k.file.ReadAt(there, k.at); err != nil && !errors.Is(err, io.EOF) {
+	present, ours, err := k.compare(beyondMark)
+	if err != nil {
 		return 0, err
 	}
-	missing, end := k.text[len(there):], k.at+int64(len(k.text))
-	if !bytes.HasPrefix(k.text, there) { // someone else wrote that, and it stays
-		missing = k.text[header:]
-		end = size + int64(len(missing))
+	if !ours { // someone else wrote that, and it stays
+		k.at, err = finishLine(k.file)
+		if err != nil {
+			return 0, err
+		}
+		k.text = k.text[header:]
+		present = 0
 	}
-	if _, err := k.file.Write(missing); err != nil {
+	if err := k.appendFrom(present); err != nil {
 		return 0, err
 	}
-	if err := k.file.Sync(); err != nil {
-		return 0, fmt.Errorf("%s: %w", k.path, err)
-	}
-	k.at = end
 	return rows.Len(), nil
 }
 
-// follow goes on with what is at the path if the file has been moved, removed or emptied, and returns its size.
-func (k *sink) follow(ctx context.Context) (size int64, err error) {
-	info, err := k.files.Stat(k.path)
-	if err != nil || !os.SameFile(info, k.info) {
-		k.Close()
-		err = k.Open(ctx, connector.Progress{Mark: "0"})
-		info = k.info
+// completeRotated takes the rows that reached a file before it was rotated, and completes the last.
+func (k *sink) completeRotated(rows *connector.Rows, beyondMark int64) (taken int, _ error) {
+	k.beginText(rows)
+	for ; taken < rows.Len() && int64(len(k.text)) < beyondMark; taken++ {
+		k.text = rows.AppendLines(k.text, taken, taken+1)
 	}
-	if err = cmp.Or(err, ctx.Err()); err != nil {
+	present, ours, err := k.compare(beyondMark)
+	if err != nil || !ours || taken == 0 {
 		return 0, err
 	}
-	k.at = min(k.at, info.Size())
-	return info.Size(), nil
+	if err := k.appendFrom(present); err != nil {
+		return 0, err
+	}
+	return taken, nil
 }
 
-func (k *sink) Close() {
-	k.file.Close()
-	written.Lock()
-	defer written.Unlock()
-	written.files = slices.DeleteFunc(written.files, func(other fs.FileInfo) bool { return other == k.info })
+// compare returns how many bytes of the text have a counterpart beyond the mark, and whether they are the same.
+func (k *sink) compare(beyondMark int64) (present int, same bool, _ error) {
+	there := make([]byte, min(beyondMark, int64(len(k.text))))
+	if _, err := k.file.ReadAt(there, k.at); err != nil && !errors.Is(err, io.EOF) {
+		return 0, false, err
+	}
+	return len(there), bytes.HasPrefix(k.text, there), nil
+}
+
+// appendFrom writes the text from a byte on, and moves the mark past it.
+func (k *sink) appendFrom(present int) (err error) {
+	if _, err := k.file.Write(k.text[present:]); err != nil {
+		return err
+	}
+	if err := k.file.Sync(); err != nil {
+		return fmt.Errorf("%s: %w", k.path, err)
+	}
+	if len(k.file.head) < headBytes {
+		k.file.head, err = readHead(k.file.File)
+	}
+	k.at += int64(len(k.text))
+	return err
 }

@@ -37,18 +37,26 @@ func newSink(s *connector.Settings) connector.Sink {
 }
 
 func (n *sink) Open(ctx context.Context, from connector.Progress) (err error) {
-	if n.connection, err = n.connect(ctx); err != nil {
+	n.connection, err = n.connect(ctx)
+	if err != nil {
 		return err
 	}
 	last := n.connection.stream.CachedInfo().State.LastSeq
-	if n.mark, n.stored = n.sequenceOf(from.Mark), map[string]bool{}; from.Mark == "" {
+	n.stored = map[string]bool{}
+	switch mark, sameStream := n.sequenceOf(from.Mark); {
+	case from.Mark == "":
 		n.mark = last
+	case sameStream:
+		n.mark = mark
+	default:
+		n.mark = 0 // its rows may be anywhere
 	}
 	if err := n.findStored(from, last); err != nil {
 		n.Close()
 		return err
 	}
-	if n.latest = last; len(n.stored) == 0 {
+	n.latest = last
+	if len(n.stored) == 0 {
 		n.mark = last
 	}
 	return nil
@@ -75,7 +83,8 @@ func (n *sink) Mark() string { return n.place(n.mark) }
 func (n *sink) Close() { n.Conn().Close() }
 
 func (n *sink) Write(_ context.Context, rows *connector.Rows) (int, error) {
-	acks, errs := make([]js.PubAckFuture, min(rows.Len(), window)), make([]error, window)
+	acks := make([]js.PubAckFuture, min(rows.Len(), window))
+	errs := make([]error, len(acks))
 	for row := range acks {
 		if id := rows.ID(row); !n.stored[id] {
 			header := nats.Header{connector.RowIDHeader: {id}, js.MsgIDHeader: {id}}
@@ -88,7 +97,7 @@ func (n *sink) Write(_ context.Context, rows *connector.Rows) (int, error) {
 		if ack != nil {
 			err = n.await(ack)
 		}
-		if refusal, ok := errors.AsType[*js.APIError](err); ok && refusal.ErrorCode == tooLarge || errors.Is(err, nats.ErrMaxPayload) {
+		if isTooLarge(err) {
 			rows.Refuse(row, err)
 		} else if err != nil {
 			return row, err
@@ -99,6 +108,11 @@ func (n *sink) Write(_ context.Context, rows *connector.Rows) (int, error) {
 		n.mark = n.latest
 	}
 	return len(acks), nil
+}
+
+func isTooLarge(err error) bool {
+	refusal, ok := errors.AsType[*js.APIError](err)
+	return ok && refusal.ErrorCode == tooLarge || errors.Is(err, nats.ErrMaxPayload)
 }
 
 func (n *sink) await(ack js.PubAckFuture) error {

@@ -1,7 +1,3 @@
-// Package jetstream reads and writes the streams of NATS JetStream.
-//
-// A source keeps its place in Freshet's log and leaves no consumer behind. A sink finds out from
-// the stream itself which of its rows are there, so it repeats none however long it was away.
 package jetstream
 
 import (
@@ -9,106 +5,46 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"time"
 
-	"github.com/nats-io/nats.go"
 	js "github.com/nats-io/nats.go/jetstream"
 
+	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/server/connector"
 )
 
-// Type is the connector "nats".
-var Type = connector.Type{Name: "nats", Network: true, NewSource: newSource, NewSink: newSink}
-
 const (
-	patience  = 10 * time.Second // for an answer
 	pullBytes = 8 << 20
 	waiting   = 1024 // messages that have arrived and are not decoded
+	// checkGapsEvery bounds the questions to the server, since a subject's numbers jump wherever others share its stream.
+	checkGapsEvery = time.Second
 )
-
-// server is what sources and sinks share.
-type server struct {
-	urls, subject, stream string
-	options               []nats.Option
-}
-
-func newServer(s *connector.Settings) server {
-	n := server{urls: s.Address("server.urls", "bootstrap.servers"), subject: s.Address("destination", "subject"), stream: s.Text("stream")}
-	if strings.ContainsAny(n.subject, " \t\r\n{") {
-		s.Refuse("destination", "a subject cannot have spaces or depend on a row")
-	}
-	n.options = []nats.Option{nats.Name("freshet"), nats.NoReconnect(),
-		nats.PingInterval(patience), nats.UserInfo(s.Text("username"), s.Secret("password"))}
-	if token := s.Secret("token"); token != "" {
-		n.options = append(n.options, nats.Token(token))
-	}
-	s.Ignore("client.id", "cluster.id", "streaming.cluster.id", "auth.type")
-	return n
-}
-
-// connection is one to the stream that stores the subject.
-type connection struct {
-	js.JetStream
-	stream js.Stream
-	alive  context.Context // ends with it
-	end    context.CancelCauseFunc
-}
-
-func (n *server) connect(ctx context.Context) (*connection, error) {
-	c := &connection{}
-	c.alive, c.end = context.WithCancelCause(ctx)
-	conn, err := nats.Connect(n.urls, append([]nats.Option{
-		nats.ClosedHandler(func(*nats.Conn) { c.end(errors.New("the connection was lost")) }),
-		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { c.end(err) }),
-	}, n.options...)...)
-	if err != nil {
-		return nil, err
-	}
-	if c.JetStream, err = js.New(conn, js.WithDefaultTimeout(patience), js.WithPublishAsyncTimeout(patience)); err == nil {
-		c.stream, err = n.findStream(c)
-	}
-	if err != nil {
-		conn.Close()
-		return nil, err
-	}
-	return c, nil
-}
-
-func (n *server) findStream(c *connection) (stream js.Stream, err error) {
-	name := n.stream
-	if name == "" {
-		name, err = c.StreamNameBySubject(c.alive, n.subject)
-	}
-	if err == nil {
-		stream, err = c.Stream(c.alive, name)
-	}
-	if errors.Is(err, js.ErrStreamNotFound) {
-		return nil, fmt.Errorf("no JetStream stream stores %s; create one first", n.subject)
-	}
-	return stream, err
-}
-
-// place is a sequence number in one stream, which a later one of the same name does not share.
-func (c *connection) place(sequence uint64) string {
-	return fmt.Sprint(sequence, "@", c.stream.CachedInfo().Created.UnixMilli())
-}
-
-// sequenceOf returns the number in a place, or 0 if it is not in this stream.
-func (c *connection) sequenceOf(place string) (sequence uint64) {
-	if _, err := fmt.Sscanf(place, "%d@", &sequence); err != nil || place != c.place(sequence) {
-		return 0
-	}
-	return sequence
-}
 
 type source struct {
 	server
-	latest bool
+	latest          bool
+	warnOfRetention sync.Once
 }
 
 func newSource(s *connector.Settings) connector.Source {
-	return &source{newServer(s), s.Choice("auto.offset.reset", "earliest", "latest") == "latest"}
+	return &source{server: newServer(s), latest: s.Choice("auto.offset.reset", "earliest", "latest") == "latest"}
 }
+
+// reader is one connection of a source.
+type reader struct {
+	*connection
+	source *source
+	in     *connector.Inlet
+
+	last   uint64 // the sequence number of the latest message delivered
+	mu     sync.Mutex
+	gap    gap           // the widest since the last check
+	hasGap chan struct{} // holds a token while that waits
+}
+
+// gap is the sequence numbers between two that were delivered.
+type gap struct{ first, count uint64 }
 
 func (n *source) Read(ctx context.Context, in *connector.Inlet) error {
 	c, err := n.connect(ctx)
@@ -116,19 +52,23 @@ func (n *source) Read(ctx context.Context, in *connector.Inlet) error {
 		return err
 	}
 	defer c.Conn().Close()
-	last, err := n.resume(c, in)
+	r := &reader{connection: c, source: n, in: in, hasGap: make(chan struct{}, 1)}
+	if err := r.checkRetention(); err != nil {
+		return err
+	}
+	r.last, err = r.resume()
 	if err != nil {
 		return err
 	}
 	consumer, err := c.stream.OrderedConsumer(c.alive, js.OrderedConsumerConfig{
-		FilterSubjects: []string{n.subject}, DeliverPolicy: js.DeliverByStartSequencePolicy, OptStartSeq: last + 1,
+		FilterSubjects: []string{n.subject}, DeliverPolicy: js.DeliverByStartSequencePolicy, OptStartSeq: r.last + 1,
 		InactiveThreshold: time.Minute, MaxResetAttempts: 1,
 	})
 	if err != nil {
 		return err
 	}
 	messages := make(chan connector.Message, waiting)
-	consuming, err := consumer.Consume(func(m js.Msg) { c.forward(m, messages) },
+	consuming, err := consumer.Consume(func(m js.Msg) { r.forward(m, messages) },
 		js.PullMaxBytes(max(pullBytes, 2*int(c.Conn().MaxPayload()))),
 		js.ConsumeErrHandler(func(_ js.ConsumeContext, err error) { c.end(err) }))
 	if err != nil {
@@ -136,39 +76,116 @@ func (n *source) Read(ctx context.Context, in *connector.Inlet) error {
 	}
 	defer consuming.Stop()
 	defer c.end(nil)
+	go r.checkGaps(c.stream.CachedInfo().Config.Name)
 	in.Connected()
 	return in.Pump(c.alive, messages)
 }
 
-// resume returns the last sequence number that is not to be read.
-func (n *source) resume(c *connection, in *connector.Inlet) (uint64, error) {
-	position, state := in.Position(), c.stream.CachedInfo().State
-	if position == "" {
-		last := max(state.FirstSeq, 1) - 1
-		if n.latest {
-			last = state.LastSeq
-		}
-		return last, in.Commit(c.alive, c.place(last))
+// checkRetention speaks of streams that rely on a lasting consumer, which a source is not.
+func (r *reader) checkRetention() error {
+	switch config := r.stream.CachedInfo().Config; config.Retention {
+	case js.WorkQueuePolicy:
+		return errors.New("the stream is a work queue, which only a consumer that acknowledges can read; use one with limits retention")
+	case js.InterestPolicy:
+		r.source.warnOfRetention.Do(func() {
+			r.in.Warn("stream %s has interest retention, so what is published while the source is away may be lost; use limits retention", config.Name)
+		})
 	}
-	last := c.sequenceOf(position)
-	if state.FirstSeq > last+1 {
-		in.Warn("the stream has deleted its messages %d to %d, which were not read", last+1, state.FirstSeq-1)
-	}
-	return last, nil
+	return nil
 }
 
-func (c *connection) forward(m js.Msg, to chan<- connector.Message) {
+func (r *reader) forward(m js.Msg, to chan<- connector.Message) {
 	meta, err := m.Metadata()
 	if err != nil {
-		c.end(err)
+		r.end(err)
 	}
-	if c.alive.Err() != nil {
+	if r.alive.Err() != nil {
 		return
 	}
 	sequence := meta.Sequence.Stream
-	select {
-	case to <- connector.Message{Payload: m.Data(),
-		Place: fmt.Sprint("message ", sequence, " of ", m.Subject()), Position: c.place(sequence)}:
-	case <-c.alive.Done():
+	if isBehind := meta.NumPending > 0; isBehind && sequence > r.last+1 {
+		r.noteGap(gap{first: r.last + 1, count: sequence - r.last - 1})
 	}
+	r.last = sequence
+	position := func() string { return r.position(sequence, meta.Timestamp) }
+	select {
+	case to <- connector.Message{Payload: m.Data(), Origin: origin{m, meta}, Position: position}:
+	case <-r.alive.Done():
+	}
+}
+
+func (r *reader) noteGap(g gap) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if g.count > r.gap.count {
+		r.gap = g
+	}
+	select {
+	case r.hasGap <- struct{}{}:
+	default:
+	}
+}
+
+// checkGaps warns when the stream's limits have discarded what the source had yet to read.
+func (r *reader) checkGaps(streamName string) {
+	for r.alive.Err() == nil {
+		select {
+		case <-r.hasGap:
+			r.checkGap(streamName)
+			_ = connector.Sleep(r.alive, checkGapsEvery) // the loop sees that too
+		case <-r.alive.Done():
+		}
+	}
+}
+
+func (r *reader) checkGap(streamName string) {
+	r.mu.Lock()
+	g := r.gap
+	r.gap = gap{}
+	r.mu.Unlock()
+	if g.count == 0 {
+		return
+	}
+	stream, err := r.Stream(r.alive, streamName)
+	if err != nil {
+		r.noteGap(g)
+	} else if first := stream.CachedInfo().State.FirstSeq; first > g.first {
+		r.warnOfDeleted(g.first, min(first, g.first+g.count)-1)
+	}
+}
+
+func (r *reader) warnOfDeleted(first, last uint64) {
+	r.in.Warn("the stream has deleted its messages %d to %d; any of %s among them were not read", first, last, r.source.subject)
+}
+
+// origin is what a message carries beside its data.
+type origin struct {
+	js.Msg
+	meta *js.MsgMetadata
+}
+
+func (o origin) Place() string {
+	return fmt.Sprint("message ", o.meta.Sequence.Stream, " of ", o.Subject())
+}
+
+func (o origin) Property(p connector.Property) column.Value {
+	switch p.Name {
+	case connector.Topic, connector.TopicLevel:
+		return p.OfTopic(o.Subject(), ".")
+	case connector.Offset:
+		return column.LongValue(int64(o.meta.Sequence.Stream))
+	case connector.Timestamp:
+		return connector.TimeProperty(o.meta.Timestamp)
+	case connector.Headers:
+		headers := map[string]string{}
+		for name, values := range o.Headers() {
+			headers[name] = strings.Join(values, ", ")
+		}
+		return connector.HeadersProperty(headers)
+	}
+	values := o.Headers().Values(p.Header)
+	if len(values) == 0 {
+		return connector.Absent
+	}
+	return column.StringValue(strings.Join(values, ", "))
 }

@@ -6,13 +6,11 @@ package kafka
 
 import (
 	"context"
-	"crypto/tls"
-	"errors"
 	"net"
+	"slices"
 	"strings"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/sasl/plain"
 	"github.com/twmb/franz-go/pkg/sasl/scram"
@@ -21,13 +19,24 @@ import (
 )
 
 // Type is the connector "kafka".
-var Type = connector.Type{Name: "kafka", Network: true, NewSource: newSource, NewSink: newSink}
+var Type = connector.Type{
+	Name: "kafka", Network: true, NewSource: newSource, NewSink: newSink,
+	Properties: []string{
+		connector.Topic, connector.Key, connector.Partition, connector.Offset, connector.Timestamp, connector.Header, connector.Headers,
+	},
+}
 
 // patience is how long a broker may take before it counts as away.
 const patience = 10 * time.Second
 
-// clientOptions reads what sources and sinks share.
-func clientOptions(s *connector.Settings) []kgo.Opt {
+// cluster is how sources and sinks reach the brokers.
+type cluster struct {
+	options   []kgo.Opt
+	encrypted bool
+	tls       connector.TLS
+}
+
+func newCluster(s *connector.Settings) cluster {
 	servers := connector.List(s.Address("bootstrap.servers"))
 	for _, server := range servers {
 		if _, _, err := net.SplitHostPort(server); err != nil || strings.Contains(server, "/") {
@@ -36,9 +45,7 @@ func clientOptions(s *connector.Settings) []kgo.Opt {
 	}
 	options := []kgo.Opt{kgo.SeedBrokers(servers...), kgo.ClientID("freshet"), kgo.RetryTimeout(patience)}
 	protocol := s.Choice("security.protocol", "PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL")
-	if strings.HasSuffix(protocol, "SSL") {
-		options = append(options, kgo.DialTLSConfig(&tls.Config{}))
-	}
+	encrypted := strings.HasSuffix(protocol, "SSL")
 	s.Ignore("is.binary.message")
 	user, password := s.Text("username"), s.Secret("password")
 	if user == "" && strings.HasPrefix(protocol, "SASL") {
@@ -53,11 +60,19 @@ func clientOptions(s *connector.Settings) []kgo.Opt {
 	default:
 		options = append(options, kgo.SASL(scram.Auth{User: user, Pass: password}.AsSha512Mechanism()))
 	}
-	return options
+	return cluster{options, encrypted, s.TLS(encrypted, "write security.protocol = 'SSL' or 'SASL_SSL'")}
 }
 
 // connect returns a client that has reached a broker.
-func connect(ctx context.Context, options []kgo.Opt) (*kgo.Client, error) {
+func (c cluster) connect(ctx context.Context, more ...kgo.Opt) (*kgo.Client, error) {
+	options := slices.Concat(c.options, more)
+	if c.encrypted {
+		config, err := c.tls.Config()
+		if err != nil {
+			return nil, err
+		}
+		options = append(options, kgo.DialTLSConfig(config))
+	}
 	client, err := kgo.NewClient(options...)
 	if err != nil {
 		return nil, err
@@ -69,72 +84,4 @@ func connect(ctx context.Context, options []kgo.Opt) (*kgo.Client, error) {
 		return nil, err
 	}
 	return client, nil
-}
-
-type sink struct {
-	options   []kgo.Opt
-	key       *connector.Template
-	partition int32
-	client    *kgo.Client
-}
-
-func newSink(s *connector.Settings) connector.Sink {
-	k := &sink{options: clientOptions(s), key: s.Template("key", connector.AsText)}
-	k.options = append(k.options, kgo.DefaultProduceTopic(s.Address("topic")), kgo.AllowAutoTopicCreation(), kgo.ProducerLinger(0))
-	if k.partition = int32(s.Int("partition.no", -1, 0, maxPartition)); k.partition >= 0 {
-		k.options = append(k.options, kgo.RecordPartitioner(kgo.ManualPartitioner()))
-	}
-	return k
-}
-
-func (k *sink) Open(ctx context.Context, _ connector.Progress) (err error) {
-	k.client, err = connect(ctx, k.options)
-	return err
-}
-
-func (k *sink) Close() { k.client.Close() }
-
-func (k *sink) Write(ctx context.Context, rows *connector.Rows) (int, error) {
-	type outcome struct {
-		row int
-		err error
-	}
-	ctx, cancel := context.WithTimeoutCause(ctx, patience, errors.New("the broker does not answer"))
-	defer cancel()
-	outcomes := make(chan outcome, rows.Len())
-	for row := range rows.Len() {
-		k.client.Produce(ctx, k.record(rows, row), func(_ *kgo.Record, err error) { outcomes <- outcome{row, err} })
-	}
-	errs := make([]error, rows.Len())
-	for range errs {
-		select {
-		case o := <-outcomes:
-			errs[o.row] = o.err
-		case <-ctx.Done(): // the client would wait for ever for a request that it has sent
-			return 0, context.Cause(ctx)
-		}
-	}
-	for row, err := range errs {
-		// A broker refuses a whole batch, so the error alone does not show that this row is at fault.
-		if errors.Is(err, kerr.MessageTooLarge) && len(rows.Message(row)) > maxRecordBytes {
-			rows.Refuse(row, err)
-		} else if err != nil {
-			return row, err
-		}
-	}
-	return rows.Len(), nil
-}
-
-// maxRecordBytes is a little less than brokers take by default.
-const maxRecordBytes = 999_000
-
-func (k *sink) record(rows *connector.Rows, row int) *kgo.Record {
-	record := &kgo.Record{
-		Value: rows.Message(row), Partition: k.partition,
-		Headers: []kgo.RecordHeader{{Key: connector.RowIDHeader, Value: []byte(rows.ID(row))}},
-	}
-	if k.key != nil {
-		record.Key = k.key.Append(nil, rows, row)
-	}
-	return record
 }

@@ -3,16 +3,12 @@ package kafka
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"time"
 
-	"github.com/cespare/xxhash/v2"
 	"github.com/twmb/franz-go/pkg/kadm"
-	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/freshet-sql/freshet/internal/server/connector"
@@ -27,7 +23,7 @@ const (
 )
 
 type source struct {
-	options    []kgo.Opt
+	cluster
 	topics     []string
 	partitions []int32 // nil for all
 	group      string
@@ -36,11 +32,10 @@ type source struct {
 
 func newSource(s *connector.Settings) connector.Source {
 	k := &source{
-		options: append(clientOptions(s), kgo.FetchIsolationLevel(kgo.ReadCommitted()),
-			kgo.FetchMaxBytes(fetchBytes), kgo.MaxConcurrentFetches(4)),
-		topics: connector.List(s.Address("topic.list")),
-		group:  s.Text("group.id"),
-		latest: s.Choice("auto.offset.reset", "earliest", "latest") == "latest",
+		cluster: newCluster(s),
+		topics:  connector.List(s.Address("topic.list")),
+		group:   s.Text("group.id"),
+		latest:  s.Choice("auto.offset.reset", "earliest", "latest") == "latest",
 	}
 	if len(k.topics) == 0 {
 		s.Refuse("topic.list", "topic.list names no topic")
@@ -56,31 +51,30 @@ func newSource(s *connector.Settings) connector.Source {
 	return k
 }
 
-// offsets has the next offset of each partition. Topics are known by a hash, since their names may be secret.
-type offsets map[string]map[int32]int64
-
-func topicKey(topic string) string { return strconv.FormatUint(xxhash.Sum64String(topic), 36) }
-
-// reader is one connection of a source.
+// reader is one connection of a source. Its position is the committed one, except while a poll's records are being added.
 type reader struct {
 	*source
 	in        *connector.Inlet
 	client    *kgo.Client
 	admin     *kadm.Client
-	next      offsets
-	assigned  kadm.Offsets
-	hasWarned bool
+	position  position
+	assigned  kadm.Offsets // the partitions that the client reads
+	hasWarned bool         // of the group
 }
 
 func (k *source) Read(ctx context.Context, in *connector.Inlet) (err error) {
-	r := &reader{source: k, in: in, next: offsets{}}
-	if position := in.Position(); position != "" {
-		if err := json.Unmarshal([]byte(position), &r.next); err != nil {
-			return err
-		}
+	r := &reader{source: k, in: in}
+	r.position, err = parsePosition(in.Position())
+	if err != nil {
+		return err
 	}
-	// Naming no partition yet makes a client to which some can be added.
-	if r.client, err = connect(ctx, append(slices.Clip(k.options), kgo.ConsumePartitions(map[string]map[int32]kgo.Offset{}))); err != nil {
+	r.client, err = k.connect(ctx,
+		kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.FetchMaxBytes(fetchBytes), kgo.MaxConcurrentFetches(4),
+		// An offset that is no longer in the log ends the connection. The next one's survey says what was lost.
+		kgo.ConsumeResetOffset(kgo.NoResetOffset()),
+		// Naming no partition yet makes a client to which some can be added.
+		kgo.ConsumePartitions(map[string]map[int32]kgo.Offset{}))
+	if err != nil {
 		return err
 	}
 	defer r.client.Close()
@@ -100,79 +94,13 @@ func (k *source) Read(ctx context.Context, in *connector.Inlet) (err error) {
 	}
 }
 
-// survey starts to read the partitions that are not being read.
-func (r *reader) survey(ctx context.Context) error {
-	asking, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	starts, err := r.starts(asking)
-	if err != nil || len(starts) == 0 {
-		return err
-	}
-	added := map[string]map[int32]kgo.Offset{}
-	starts.Each(func(start kadm.Offset) {
-		key := topicKey(start.Topic)
-		if r.next[key] == nil {
-			r.next[key] = map[int32]int64{}
-		}
-		if _, known := r.next[key][start.Partition]; !known {
-			r.next[key][start.Partition] = start.At
-		}
-		if added[start.Topic] == nil {
-			added[start.Topic] = map[int32]kgo.Offset{}
-		}
-		added[start.Topic][start.Partition] = kgo.NewOffset().At(r.next[key][start.Partition])
-		r.assigned.Add(start)
-	})
-	r.client.AddConsumePartitions(added)
-	return r.commit(ctx)
-}
-
-// starts returns where each partition that is not being read begins, if the position lacks it.
-func (r *reader) starts(ctx context.Context) (starts kadm.Offsets, err error) {
-	list := r.admin.ListStartOffsets
-	if r.latest && len(r.next) == 0 {
-		list = r.admin.ListEndOffsets
-	}
-	listed, err := list(ctx, r.topics...)
-	if err != nil {
-		return nil, err
-	}
-	listed.Each(func(o kadm.ListedOffset) {
-		_, assigned := r.assigned.Lookup(o.Topic, o.Partition)
-		if o.Err != nil {
-			err = fmt.Errorf("topic %s: %w", o.Topic, o.Err)
-		} else if !assigned && (r.partitions == nil || slices.Contains(r.partitions, o.Partition)) {
-			starts.AddOffset(o.Topic, o.Partition, o.Offset, -1)
-		}
-	})
-	if err != nil || r.group == "" || len(starts) == 0 || len(r.next) > 0 {
-		return starts, err
-	}
-	return starts, r.continueGroup(ctx, starts)
-}
-
-func (r *reader) continueGroup(ctx context.Context, starts kadm.Offsets) error {
-	committed, err := r.admin.FetchOffsets(ctx, r.group)
-	if errors.Is(err, kerr.GroupIDNotFound) {
-		return nil
-	}
-	committed.Each(func(o kadm.OffsetResponse) {
-		if _, wanted := starts.Lookup(o.Topic, o.Partition); wanted && o.Err == nil && o.At >= 0 {
-			starts[o.Topic][o.Partition] = o.Offset
-		}
-	})
-	return err
-}
-
 func (r *reader) poll(ctx context.Context, until time.Time) error {
 	waiting, cancel := context.WithDeadline(ctx, until)
 	defer cancel()
 	fetches := r.client.PollRecords(waiting, pollRecords)
 	var failure error
 	fetches.EachError(func(topic string, partition int32, err error) {
-		if _, lost := errors.AsType[*kgo.ErrDataLoss](err); lost {
-			r.in.Warn("%v", err)
-		} else if !errors.Is(err, waiting.Err()) {
+		if !errors.Is(err, waiting.Err()) {
 			failure = fmt.Errorf("topic %s, partition %d: %w", topic, partition, err)
 		}
 	})
@@ -180,26 +108,27 @@ func (r *reader) poll(ctx context.Context, until time.Time) error {
 		return err
 	}
 	fetches.EachPartition(func(p kgo.FetchTopicPartition) {
-		next := r.next[topicKey(p.Topic)]
-		if len(p.Records) > 0 && p.LogStartOffset > next[p.Partition] && p.Records[0].Offset >= p.LogStartOffset {
-			r.in.Warn("topic %s, partition %d: the broker has deleted offsets %d to %d",
-				p.Topic, p.Partition, next[p.Partition], p.LogStartOffset-1)
-		}
 		for _, record := range p.Records {
-			r.in.Add(record.Value, func() string {
-				return fmt.Sprintf("topic %s, partition %d, offset %d", p.Topic, p.Partition, record.Offset)
-			})
-			next[p.Partition] = record.Offset + 1
+			r.add(record)
+		}
+		if len(p.Records) > 0 {
+			last := p.Records[len(p.Records)-1]
+			r.position.topic(p.Topic).moveTo(p.Partition, last.Offset+1, last.LeaderEpoch)
 		}
 	})
 	return r.commit(ctx)
 }
 
-func (r *reader) commit(ctx context.Context) error {
-	position, err := json.Marshal(r.next)
-	if err == nil {
-		err = r.in.Commit(ctx, string(position))
+func (r *reader) add(record *kgo.Record) {
+	if record.Value == nil && record.Key != nil {
+		r.in.AddTombstone(record.Key, origin{record})
+	} else {
+		r.in.Add(connector.Message{Payload: record.Value, Origin: origin{record}})
 	}
+}
+
+func (r *reader) commit(ctx context.Context) error {
+	err := r.in.Commit(ctx, r.position.String())
 	if err != nil {
 		r.assigned = nil // the group must not learn of offsets that the engine lacks
 	}
@@ -213,7 +142,7 @@ func (r *reader) tellGroup(ctx context.Context) {
 	}
 	var offsets kadm.Offsets
 	r.assigned.Each(func(o kadm.Offset) {
-		offsets.AddOffset(o.Topic, o.Partition, r.next[topicKey(o.Topic)][o.Partition], -1)
+		offsets.AddOffset(o.Topic, o.Partition, r.position.topic(o.Topic).next[o.Partition], noEpoch)
 	})
 	ctx, cancel := context.WithTimeout(ctx, surveyEvery)
 	defer cancel()

@@ -94,10 +94,12 @@ func (g *Gate) login(r *http.Request) (readOnly, ok bool) {
 	key := sha256.Sum256([]byte(user + ":" + password))
 	g.mu.Lock()
 	readOnly, ok = g.known[key]
-	if g.mu.Unlock(); ok {
+	g.mu.Unlock()
+	if ok {
 		return readOnly, true
 	}
-	if readOnly, ok = g.Verify(user, password); ok {
+	readOnly, ok = g.Verify(user, password)
+	if ok {
 		g.mu.Lock()
 		defer g.mu.Unlock()
 		if g.known == nil || len(g.known) >= maxKnownLogins {
@@ -122,7 +124,7 @@ func Serve(socket net.Listener, handler http.Handler) *http.Server {
 func Shutdown(server *http.Server) {
 	ctx, cancel := context.WithTimeout(context.Background(), stopTimeout)
 	defer cancel()
-	if server.Shutdown(ctx) != nil {
+	if err := server.Shutdown(ctx); err != nil {
 		server.Close()
 	}
 }

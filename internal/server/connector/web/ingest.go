@@ -12,9 +12,11 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"strings"
 	"sync"
 	"time"
 
+	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/server/connector"
 )
 
@@ -24,7 +26,10 @@ const maxRequests = 32
 // NewType returns the connector "http", whose sources let in whom the gate does.
 func NewType(gate *Gate) connector.Type {
 	l := &listeners{gate: gate, open: map[string]*listener{}}
-	return connector.Type{Name: "http", Network: true, NewSource: l.newSource, NewSink: newSink}
+	return connector.Type{
+		Name: "http", Network: true, NewSource: l.newSource, NewSink: newSink,
+		Properties: []string{connector.Header}, SecretHeaders: []string{"Authorization", "Proxy-Authorization"},
+	}
 }
 
 // listeners lets sources share a port.
@@ -34,6 +39,7 @@ type listeners struct {
 	open map[string]*listener // by scheme and address
 }
 
+// listener is one open port. It lasts while it has a path, and its paths are under the lock of listeners.
 type listener struct {
 	socket net.Listener
 	server *http.Server
@@ -66,13 +72,16 @@ func (s *source) Read(ctx context.Context, in *connector.Inlet) error {
 	return in.Pump(ctx, e.messages)
 }
 
+// route has a handler answer at a URL, whose port it opens if no other source has.
 func (l *listeners) route(u *url.URL, handler http.Handler) (unroute func(), err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	key, path := u.Scheme+" "+u.Host, cmp.Or(u.Path, "/")
+	key := u.Scheme + " " + u.Host
+	path := cmp.Or(u.Path, "/")
 	shared := l.open[key]
 	if shared == nil {
-		if shared, err = l.listen(u); err != nil {
+		shared, err = l.listen(u)
+		if err != nil {
 			return nil, err
 		}
 		l.open[key] = shared
@@ -89,7 +98,8 @@ func (l *listeners) route(u *url.URL, handler http.Handler) (unroute func(), err
 			delete(l.open, key)
 			shared.socket.Close()
 		}
-		if l.mu.Unlock(); unused {
+		l.mu.Unlock()
+		if unused {
 			Shutdown(shared.server)
 		}
 	}, nil
@@ -104,7 +114,8 @@ func (l *listeners) listen(u *url.URL) (*listener, error) {
 	shared.server = Serve(socket, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		l.mu.Lock()
 		handler := shared.paths[r.URL.Path]
-		if l.mu.Unlock(); handler == nil {
+		l.mu.Unlock()
+		if handler == nil {
 			http.Error(w, "no source has this path", http.StatusNotFound)
 			return
 		}
@@ -156,13 +167,26 @@ func (e *endpoint) ingest(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	done := make(chan connector.Receipt, 1)
-	message := connector.Message{Payload: body, Place: "request from " + r.RemoteAddr, Done: func(r connector.Receipt) { done <- r }}
+	message := connector.Message{Payload: body, Origin: sender{r}, Done: func(r connector.Receipt) { done <- r }}
 	select {
 	case e.messages <- message:
 		answer(w, <-done)
 	case <-e.stopped:
 		unavailable(w, "the source is stopping")
 	}
+}
+
+// sender is the origin of a request's body.
+type sender struct{ request *http.Request }
+
+func (s sender) Place() string { return "request from " + s.request.RemoteAddr }
+
+func (s sender) Property(p connector.Property) column.Value {
+	values := s.request.Header.Values(p.Header)
+	if len(values) == 0 {
+		return connector.Absent
+	}
+	return column.StringValue(strings.Join(values, ", "))
 }
 
 func refuseBody(w http.ResponseWriter, err error) {
@@ -181,7 +205,8 @@ func answer(w http.ResponseWriter, receipt connector.Receipt) {
 		unavailable(w, "the rows were not accepted: "+receipt.Err.Error())
 		return
 	}
-	if w.Header().Set("Content-Type", "application/json"); receipt.Rows == 0 && receipt.Rejected > 0 {
+	w.Header().Set("Content-Type", "application/json")
+	if receipt.Rows == 0 && receipt.Rejected > 0 {
 		w.WriteHeader(http.StatusBadRequest)
 	}
 	_ = json.NewEncoder(w).Encode(struct { // the client may have left

@@ -10,11 +10,13 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"golang.org/x/net/http/httpguts"
 
+	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/server/connector"
 )
 
@@ -33,114 +35,195 @@ var headerBreak = regexp.MustCompile(`'\s*,\s*'`)
 // plainAuthorization finds among those items an Authorization without a variable.
 var plainAuthorization = regexp.MustCompile(`(?i)(^|')\s*authorization\s*:[^'{]*('|$)`)
 
+// webhook sends rows in requests. What it learns of a batch outlasts a failed attempt.
 type webhook struct {
-	url, method    string
-	header         http.Header
+	url            *connector.Template
+	method         string
+	headers        []header
 	user, password string
+	tls            connector.TLS
 	batchRows      int
 	client         http.Client
-	singly         int // rows to send one by one, to find those that made a batch be refused
+
+	singly int // rows to send one by one, to find those that made a batch be refused
+	last   lastBatch
+}
+
+type header struct {
+	name  string
+	value *connector.Template
+}
+
+// lastBatch is the rows of the latest request. If it is sent again, it has the same ones, and so the same id.
+type lastBatch struct {
+	firstID string
+	rows    int
 }
 
 func newSink(s *connector.Settings) connector.Sink {
+	const urlKey = "publisher.url"
+	u := s.URL(urlKey, "http", "https") // which has no room for braces in a host
 	h := &webhook{
-		url:       s.URL("publisher.url", "http", "https").String(),
+		url:       s.TemplateIn(urlKey, s.Text(urlKey), inURL),
 		method:    s.Choice("method", http.MethodPost, http.MethodPut, http.MethodPatch),
-		header:    readHeaders(s),
+		headers:   readHeaders(s),
 		user:      s.Text("basic.auth.username", "username"),
 		password:  s.Secret("basic.auth.password", "password"),
+		tls:       s.TLS(u.Scheme == "https", "start publisher.url with https://"),
 		batchRows: s.Int("batch.size", 1, 1, maxBatchRows),
+	}
+	if h.batchRows > 1 {
+		s.LabelMessages()
+		if h.url.Varies() || slices.ContainsFunc(h.headers, func(field header) bool { return field.value.Varies() }) {
+			s.Refuse("batch.size", "a request has several rows, so its URL and headers cannot have {{column}}").WithHint("leave batch.size out")
+		}
 	}
 	h.client.Timeout = time.Duration(s.Int("socket.idle.timeout", 30_000, 1, 3_600_000)) * time.Millisecond
 	h.client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse } // it would lose the body
 	return h
 }
 
-func readHeaders(s *connector.Settings) http.Header {
-	header, text := http.Header{}, strings.Trim(s.Text("headers"), "' ")
+// inURL keeps a value inside one segment of a path, or one parameter of a query.
+func inURL(dst []byte, value column.Value) []byte {
+	escaped := url.QueryEscape(string(connector.AsText(nil, value)))
+	return append(dst, strings.ReplaceAll(escaped, "+", "%20")...)
+}
+
+func readHeaders(s *connector.Settings) (headers []header) {
+	const key = "headers"
+	text := strings.Trim(s.Text(key), "' ")
 	if text == "" {
-		return header
+		return nil
 	}
 	for _, item := range headerBreak.Split(text, -1) {
 		name, value, found := strings.Cut(item, ":")
-		if name = strings.TrimSpace(name); !found || !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
-			s.Refuse("headers", `headers are written "'name:value','name:value'"`)
+		name = http.CanonicalHeaderKey(strings.TrimSpace(name))
+		value = strings.TrimSpace(value)
+		if !found || !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
+			s.Refuse(key, `headers are written "'name:value','name:value'"`)
 		}
-		header.Add(name, strings.TrimSpace(value))
+		if name == "Authorization" && value != "" {
+			s.Secret(key)
+		}
+		headers = append(headers, header{name, s.TemplateIn(key, value, connector.AsText)})
 	}
-	if header.Get("Authorization") != "" {
-		s.Secret("headers")
-	}
-	if plainAuthorization.MatchString(s.Written("headers")) {
-		s.Refuse("headers", "Authorization must come from the environment, since definitions are shown and stored").
+	if plainAuthorization.MatchString(s.Written(key)) {
+		s.Refuse(key, "Authorization must come from the environment, since definitions are shown and stored").
 			WithHint("write 'Authorization:Bearer ${VARIABLE}'")
 	}
-	return header
+	return headers
 }
 
 func (h *webhook) Open(context.Context, connector.Progress) error {
-	h.client.Transport = http.DefaultTransport.(*http.Transport).Clone()
+	config, err := h.tls.Config()
+	if err != nil {
+		return err
+	}
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.TLSClientConfig = config
+	h.client.Transport = transport
 	return nil
 }
 
 func (h *webhook) Close() { h.client.CloseIdleConnections() }
 
 func (h *webhook) Write(ctx context.Context, rows *connector.Rows) (int, error) {
-	n := min(rows.Len(), h.batchRows)
-	if h.singly > 0 {
-		n = 1
+	n := h.nextBatch(rows)
+	request, err := h.newRequest(ctx, rows, n)
+	if err != nil {
+		rows.Refuse(0, err)
+		return 1, nil
 	}
-	status, err := h.send(ctx, rows, n)
+	status, answer, err := h.send(request)
 	if err != nil {
 		return 0, err
 	}
-	cause, refused := fmt.Errorf("the answer was %d %s", status, http.StatusText(status)), slices.Contains(refusals, status)
-	switch {
+	cause := fmt.Errorf("the answer was %d %s", status, http.StatusText(status))
+	switch refused := slices.Contains(refusals, status); {
 	case refused && n > 1:
 		h.singly = n
 		return h.Write(ctx, rows)
 	case refused:
 		rows.Refuse(0, cause)
 	case status/100 != 2:
-		return 0, cause
+		return 0, connector.RetryAfter(askedPause(answer), cause)
 	}
 	h.singly = max(h.singly-1, 0)
 	return n, nil
 }
 
-func (h *webhook) send(ctx context.Context, rows *connector.Rows, n int) (status int, err error) {
-	request, err := http.NewRequestWithContext(ctx, h.method, h.url, bytes.NewReader(h.body(rows, n)))
-	if err != nil {
-		return 0, err
+// nextBatch returns how many rows go into the next request.
+func (h *webhook) nextBatch(rows *connector.Rows) int {
+	if h.singly > 0 {
+		return 1
 	}
-	if request.Header = h.header.Clone(); request.Header.Get("Content-Type") == "" {
-		request.Header.Set("Content-Type", rows.ContentType())
+	if first := rows.ID(0); first != h.last.firstID {
+		h.last = lastBatch{firstID: first, rows: min(rows.Len(), h.batchRows)}
 	}
-	if request.Header.Set(connector.RowIDHeader, rows.ID(0)); h.user != "" {
-		request.SetBasicAuth(h.user, h.password)
-	}
-	response, err := h.client.Do(request)
-	if failure, ok := errors.AsType[*url.Error](err); ok {
-		return 0, failure.Err // without the URL, whose path may be a secret
-	} else if err != nil {
-		return 0, err
-	}
-	defer response.Body.Close()
-	_, _ = io.CopyN(io.Discard, response.Body, answerBytes) // only the status counts
-	return response.StatusCode, nil
+	return min(h.last.rows, rows.Len())
 }
 
-func (h *webhook) body(rows *connector.Rows, n int) []byte {
+// newRequest fails only if the first row's values cannot stand in the URL or a header.
+func (h *webhook) newRequest(ctx context.Context, rows *connector.Rows, n int) (*http.Request, error) {
+	body, contentType := h.body(rows, n)
+	request, err := http.NewRequestWithContext(ctx, h.method, string(h.url.Append(nil, rows, 0)), bytes.NewReader(body))
+	if err != nil || h.url.Varies() && hasDotSegment(request.URL) {
+		return nil, errors.New("its values cannot stand in the URL")
+	}
+	for _, field := range h.headers {
+		value := string(field.value.Append(nil, rows, 0))
+		if !httpguts.ValidHeaderFieldValue(value) || field.name == "Host" && !httpguts.ValidHostHeader(value) {
+			return nil, fmt.Errorf("its values cannot stand in the header %s", field.name)
+		}
+		request.Header.Add(field.name, value)
+	}
+	if host := request.Header.Get("Host"); host != "" {
+		request.Host = host // net/http ignores the header
+	}
+	if request.Header.Get("Content-Type") == "" {
+		request.Header.Set("Content-Type", contentType)
+	}
+	request.Header.Set(connector.RowIDHeader, rows.RangeID(n))
+	if h.user != "" {
+		request.SetBasicAuth(h.user, h.password)
+	}
+	return request, nil
+}
+
+// hasDotSegment finds the values . and .., which lead elsewhere in a path however they are escaped.
+func hasDotSegment(u *url.URL) bool {
+	segments := strings.Split(u.EscapedPath(), "/")
+	return slices.Contains(segments, ".") || slices.Contains(segments, "..")
+}
+
+func (h *webhook) body(rows *connector.Rows, n int) (text []byte, contentType string) {
 	if h.batchRows == 1 {
-		return rows.Message(0)
+		return rows.Message(0), rows.ContentType()
 	}
-	if rows.ContentType() != "application/json" {
-		return rows.AppendLines(rows.AppendHeader(nil), 0, n)
+	return rows.Batch(n)
+}
+
+func (h *webhook) send(request *http.Request) (status int, _ http.Header, _ error) {
+	response, err := h.client.Do(request)
+	if failure, ok := errors.AsType[*url.Error](err); ok {
+		err = failure.Err // without the URL, whose path may be a secret
 	}
-	body := []byte{'['}
-	for row := range n {
-		body = append(append(body, rows.Message(row)...), ',')
+	if err != nil {
+		return 0, nil, err
 	}
-	body[len(body)-1] = ']'
-	return body
+	defer response.Body.Close()
+	_, _ = io.CopyN(io.Discard, response.Body, answerBytes) // the body says nothing that we use
+	return response.StatusCode, response.Header, nil
+}
+
+// askedPause reads Retry-After, which is seconds or a date. Without one it is 0.
+func askedPause(answer http.Header) time.Duration {
+	text := answer.Get("Retry-After")
+	if seconds, err := strconv.ParseUint(text, 10, 32); err == nil {
+		return time.Duration(seconds) * time.Second
+	}
+	if date, err := http.ParseTime(text); err == nil {
+		return time.Until(date)
+	}
+	return 0
 }

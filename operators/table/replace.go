@@ -1,0 +1,32 @@
+package table
+
+import (
+	"github.com/freshet-sql/freshet/internal/data/column"
+)
+
+// Replace makes each row of b, in order, the one of its primary key. The rows that
+// removed lists, in ascending order, delete that of their key instead. It returns
+// the rows that it left out because they have a null where none may be.
+func (t *Table) Replace(b *column.Batch, removed []int32) (unfit []int32) {
+	for row := range b.Len() {
+		removes := len(removed) > 0 && int(removed[0]) == row
+		if removes {
+			removed = removed[1:]
+		} else if t.checkNulls(b, row) != nil {
+			unfit = append(unfit, int32(row))
+			continue
+		}
+		handle := t.FindKey(b, row)
+		switch {
+		case removes && handle == column.NoRow:
+		case removes:
+			t.remove(handle)
+		case handle == column.NoRow:
+			t.enter(t.store.Add(b, row))
+		default:
+			t.replace(handle, b, row)
+		}
+	}
+	t.compact()
+	return unfit
+}
