@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -107,4 +109,35 @@ func withSinks(cmd *cobra.Command, set *connector.Set, work func() error) error 
 // admitting returns what has the rows of input files wait for slow sinks.
 func admitting(cmd *cobra.Command, set *connector.Set) func(engine.Entry) error {
 	return func(entry engine.Entry) error { return set.Admit(cmd.Context(), entry) }
+}
+
+// addOutputs has sinks write some of the files of --out, since a sink has each row once through any restart.
+// A sink that fails only tries again, so each file is first tried here.
+func addOutputs(set *connector.Set, outputs []feed.File) error {
+	var taken []os.FileInfo
+	for _, out := range outputs {
+		info, err := touch(out.Path)
+		if err != nil {
+			return fmt.Errorf("cannot write %s: %w", out.Path, err)
+		}
+		if slices.ContainsFunc(taken, func(other os.FileInfo) bool { return os.SameFile(info, other) }) {
+			return fmt.Errorf("cannot write %s: it is another output", out.Path)
+		}
+		taken = append(taken, info)
+		set.Outputs = append(set.Outputs, file.NewOutput(out.Relation.Name, out.Path, out.Options))
+	}
+	return nil
+}
+
+// touch makes a file if there is none, and fails unless it can be written.
+func touch(path string) (os.FileInfo, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return nil, err
+	}
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o666)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return f.Stat()
 }

@@ -19,6 +19,7 @@ type job struct {
 	cmd           *cobra.Command
 	before, after []sql.Statement // the inputs
 	read          map[string]bool // the folded names in statements that read rows
+	appended      []feed.File     // the outputs that the feed leaves to sinks
 	unfed         []string        // the streams that queries read and nothing gives a row
 }
 
@@ -54,6 +55,10 @@ func (f *fileFlags) open(cmd *cobra.Command, statements []sql.Statement, config 
 	}
 	if err := checkNotOverwritten(statements, config.Outputs); err != nil {
 		return nil, usageError{err}
+	}
+	if config.Resumes {
+		j.appended = slices.DeleteFunc(slices.Clone(config.Outputs), func(out feed.File) bool { return !out.CanAppend() })
+		config.Outputs = slices.DeleteFunc(config.Outputs, feed.File.CanAppend)
 	}
 	j.unfed = unfed(sources, c, statements, config.Inputs)
 	config.Stdin, config.Stdout = cmd.InOrStdin(), cmd.OutOrStdout()

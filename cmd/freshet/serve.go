@@ -103,11 +103,15 @@ func (f *serveFlags) run(cmd *cobra.Command, paths []string) (err error) {
 	}
 	defer server.Close()
 	warn := func(message string) { f.config.Log.Warn(message) }
-	j, err := f.open(cmd, statements, feed.Config{Live: true, Admit: admitting(cmd, server.Connectors()), Warn: warn}, false)
+	files := feed.Config{Live: true, Resumes: f.data.Dir != "", Admit: admitting(cmd, server.Connectors()), Warn: warn}
+	j, err := f.open(cmd, statements, files, false)
 	if err != nil {
 		return explainInput(err)
 	}
 	defer func() { err = cmp.Or(err, j.Close()) }()
+	if err := addOutputs(server.Connectors(), j.appended); err != nil {
+		return err
+	}
 	return f.explain(server.Run(cmd.Context(), servedJob{j, f}))
 }
 

@@ -51,10 +51,11 @@ type Description struct {
 // Formats has the formats, oldest first.
 var Formats = []Description{
 	{
-		Format:  Format1,
-		Level:   sql.Level1,
-		Changes: []Kind{Log, Checkpoint, Snapshot, Entry, State, Layout, Message},
-		Reason:  "The first release.",
+		Format:    Format1,
+		Level:     sql.Level1,
+		Changes:   []Kind{Log, Checkpoint, Snapshot, Entry, State, Layout, Message},
+		Reason:    "The first release.",
+		Migration: "None.",
 	},
 	{
 		Format:  Format2,

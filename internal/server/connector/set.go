@@ -27,6 +27,8 @@ type Set struct {
 	MayWrite func() bool
 	// NoClients says that every definition is from a query file, whatever the engine knows of it.
 	NoClients bool
+	// Outputs are further sinks. They are set before the engine is made.
+	Outputs []Output
 
 	log         *slog.Logger
 	host        host.Service
@@ -94,10 +96,11 @@ func (s *Set) await(ctx context.Context, holds func() bool) error {
 // watch makes the connectors of a relation that the engine has defined or restored.
 func (s *Set) watch(w engine.Watched) *engine.Observer {
 	specs, _ := s.specsOf(w.Relation, w.FromFile || s.NoClients) // a wrong one shows as failed
+	specs = append(specs, s.outputsOf(w)...)
 	var inlets []*Inlet
 	var outlets []*outlet
 	for i, spec := range specs {
-		l := link{Spec: spec, set: s, name: fmt.Sprint(spec.Kind, " ", w.Born, " ", i)}
+		l := link{Spec: spec, set: s, name: positionName(spec, w.Born, i)}
 		l.log = s.log.With("stream", w.Relation.Name, spec.Kind, spec.Type.Name)
 		l.status = engine.ConnectorStatus{Stream: w.Relation.Name, Kind: spec.Kind, Type: spec.Type.Name, Address: spec.address}
 		l.enter(Idle)

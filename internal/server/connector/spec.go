@@ -35,6 +35,7 @@ type Spec struct {
 
 	rules     *Rules
 	trusted   bool
+	isOutput  bool              // it comes from an Output
 	address   string            // with its variables as they are written
 	variables map[string]string // by value to hide, the variable that gave it
 	mapping   *mapping

@@ -50,6 +50,8 @@ type Config struct {
 	Strict bool
 	// Live says that the engine has a life of its own, from the wall clock or from clients.
 	Live bool
+	// Resumes says that the streams go on from an earlier run, whose files are therefore kept under other names.
+	Resumes bool
 	// Cores is how many slices of a @parallel query run at once, unless the job is live. 0 is one for each core.
 	Cores int
 

@@ -29,6 +29,7 @@ type outputs struct {
 	stdout io.Writer
 	shared bool // several streams go to standard output
 	live   bool
+	moved  func(string) // set where earlier files are kept; it is told of each
 	warn   func(string) // set where no caller may come by to learn of a failure
 
 	mu      sync.Mutex
@@ -73,6 +74,9 @@ func openOutputs(c *catalog.Catalog, config Config, inputs []*input, live bool) 
 		o.list = append(o.list, &output{File: file, partitions: map[string]*openSink{}})
 	}
 	o.shared = standard > 1
+	if config.Resumes {
+		o.moved = config.Warn
+	}
 	for _, in := range inputs {
 		for _, path := range append(slices.Clip(in.paths), in.path) {
 			if info, err := os.Stat(path); err == nil {
@@ -118,7 +122,7 @@ func (o *outputs) open(out *output, path string) *openSink {
 	case path == Standard:
 		s.sink, err = format.NewWriter(o.stdout, out.Relation.Schema, out.Options)
 	default:
-		if s.file, err = o.create(path); err == nil {
+		if s.file, err = o.create(out, path); err == nil {
 			s.sink, err = format.NewWriter(s.file, out.Relation.Schema, out.Options)
 		}
 	}
@@ -130,13 +134,22 @@ func (o *outputs) open(out *output, path string) *openSink {
 	return s
 }
 
-func (o *outputs) create(path string) (*os.File, error) {
+func (o *outputs) create(out *output, path string) (*os.File, error) {
 	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() &&
 		slices.ContainsFunc(o.taken, func(other os.FileInfo) bool { return os.SameFile(info, other) }) {
 		return nil, errors.New("it is an input or another output")
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return nil, err
+	}
+	if o.moved != nil && out.Relation.IsStream() {
+		movedTo, err := moveAside(path)
+		if err != nil {
+			return nil, err
+		}
+		if movedTo != "" {
+			o.moved(fmt.Sprintf("%s cannot be added to, so its earlier rows are now in %s", path, movedTo))
+		}
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
 	if err != nil {

@@ -54,6 +54,8 @@ func TestCluster(t *testing.T) {
 	c.settle()
 
 	c.replace(a, syscall.SIGTERM, *newBinary)
+	c.replace(a, syscall.SIGTERM, *oldBinary) // until the last is upgraded, a node can go back
+	c.replace(a, syscall.SIGTERM, *newBinary)
 	c.replace(b, os.Kill, *newBinary)
 	c.refusesNewFeature(a)
 	// The release has to read all that the new nodes have written, also when it must fetch their checkpoint.
