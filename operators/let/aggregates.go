@@ -1,8 +1,6 @@
 package let
 
 import (
-	"slices"
-
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/operators"
@@ -17,8 +15,10 @@ type aggregated struct {
 }
 
 func (o *operator) newAggregated(n *node, call *aggregate.Call) *aggregated {
-	a := &aggregated{aggregate.NewSet([]*aggregate.Call{call}, aggregate.Never, o.ctx.Env()), n.grouping, view{columns: n.reads}}
-	o.keep(n, a)
+	set := aggregate.NewSet([]*aggregate.Call{call}, aggregate.Never, o.ctx.Env())
+	a := &aggregated{set: set, grouping: n.grouping, args: view{columns: n.reads}}
+	scope := o.keep(n, a)
+	set.Declare(scope)
 	return a
 }
 
@@ -26,10 +26,7 @@ func (a *aggregated) run(f *frame, from, to int) {
 	a.set.Add(a.args.of(f, from, to), f.windows[a.grouping][from:to])
 }
 
-func (a *aggregated) reset(window int32)                   { a.set.Reset(window) }
-func (a *aggregated) save(e *column.Encoder, window int32) { a.set.Save(e, window) }
-func (a *aggregated) load(d *column.Decoder, window int32) { a.set.Load(d, window) }
-func (a *aggregated) bytes() int                           { return a.set.Bytes() }
+func (a *aggregated) reset(window int32) { a.set.Reset(window) }
 
 func (p *Plan) argumentsOf(call *aggregate.Call) []int {
 	p.draws = p.draws || call.Name == "k_random_rows"
@@ -100,8 +97,8 @@ type windowResultOp struct{}
 func (windowResultOp) start(o *operator, n *node) (step, error) {
 	out := n.writes[0]
 	t := o.columns[out].Type
-	r := &result{cells: newCells(t), from: o.started[n.after[0]].(*aggregated), out: out, fresh: []column.Vector{{Type: t}}}
-	o.keep(n, r)
+	r := &result{from: o.started[n.after[0]].(*aggregated), out: out, fresh: []column.Vector{{Type: t}}}
+	o.keepCells(n, &r.cells, t)
 	return r, nil
 }
 
@@ -110,8 +107,8 @@ type result struct {
 	cells
 	from  *aggregated
 	out   int
-	slot  [1]int32
-	fresh []column.Vector
+	slot  [1]int32        // scratch
+	fresh []column.Vector // scratch
 }
 
 func (r *result) run(f *frame, from, to int) {
@@ -126,85 +123,8 @@ func (r *result) run(f *frame, from, to int) {
 		r.put(window, r.fresh[0].Value(0))
 		for _, failure := range r.from.set.Failures() {
 			f.fail(from+i, operators.DetailOf(failure.Err))
-			r.set[window] = false // so that each row of the window fails
+			r.isSet[window] = false // so that each row of the window fails
 		}
 	}
-	f.cols[r.out].Gather(&r.values, windows)
-}
-
-// arrangement is an order for the values of a window.
-type arrangement string
-
-const (
-	reversed arrangement = "reverse"
-	sorted   arrangement = "sort"
-)
-
-// Reverse gives the i-th row of a window the i-th value from its end.
-func (p *Plan) Reverse(g *Grouping, value *scalar.Expr) *scalar.Expr {
-	return p.rearrange(g, value, reversed)
-}
-
-// Sort gives the i-th row of a window its i-th least value, with nulls last.
-func (p *Plan) Sort(g *Grouping, value *scalar.Expr) *scalar.Expr {
-	return p.rearrange(g, value, sorted)
-}
-
-func (p *Plan) rearrange(g *Grouping, value *scalar.Expr, order arrangement) *scalar.Expr {
-	in := []int{p.columnOf(value)}
-	collect := p.addOver(g, &node{op: collectOp{}, meaning: p.describeCall(string(order), in), reads: in})
-	n := p.add(&node{op: order, grouping: g.index, reads: []int{g.position}, after: []*node{collect}, waits: g})
-	return p.addResult(n, collect.meaning, value.Type)
-}
-
-// collectOp keeps every value of each window.
-type collectOp struct{}
-
-func (collectOp) start(o *operator, n *node) (step, error) {
-	in := n.reads[0]
-	c := &collected{lists: lists{typ: o.columns[in].Type}, grouping: n.grouping, in: in}
-	o.keep(n, c)
-	return c, nil
-}
-
-// start returns the step that arranges a window's values when its first row asks, and hands them out.
-func (order arrangement) start(o *operator, n *node) (step, error) {
-	c, positions, out := o.started[n.after[0]].(*collected), n.reads[0], n.writes[0]
-	return stepFunc(func(f *frame, from, to int) {
-		for row := from; row < to; row++ {
-			values, position := &c.of[f.windows[c.grouping][row]], f.cols[positions].Words[row]
-			if position == 1 {
-				c.rearrange(values, order)
-			}
-			f.cols[out].Append(*values.At(int(position - 1)))
-		}
-	}), nil
-}
-
-// collected keeps every value of each window.
-type collected struct {
-	lists
-	grouping, in int
-	scratch      []column.Value
-}
-
-func (c *collected) run(f *frame, from, to int) {
-	for row := from; row < to; row++ {
-		column.At(&c.of, f.windows[c.grouping][row]).PushBack(f.cols[c.in].Value(row))
-	}
-}
-
-func (c *collected) rearrange(values *column.Ring[column.Value], order arrangement) {
-	c.scratch = c.scratch[:0]
-	for values.Len() > 0 {
-		c.scratch = append(c.scratch, values.PopFront())
-	}
-	if order == sorted {
-		slices.SortStableFunc(c.scratch, column.Compare)
-	} else {
-		slices.Reverse(c.scratch)
-	}
-	for _, value := range c.scratch {
-		values.PushBack(value)
-	}
+	f.cols[r.out].Gather(r.vector(), windows)
 }

@@ -1,88 +1,72 @@
 package let
 
-import "github.com/freshet-sql/freshet/internal/data/column"
+import (
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/state"
+)
 
-// cells is the state of a function that keeps one value for each window, at first null.
+// cells is the state of a function that keeps one value for each window, or none yet.
+// A window without one has a zero in values, so that nulls there come only from the rows.
 type cells struct {
-	values column.Vector
-	set    []bool
+	values state.Cells
+	isSet  state.Values[bool]
 }
 
-func newCells(t column.Type) cells { return cells{values: column.Vector{Type: t}} }
+// keepCells makes cells the state of a node, with the type of its result or another.
+func (o *operator) keepCells(n *node, c *cells, t column.Type) state.Scope {
+	scope := o.keep(n, c)
+	c.values.Declare(scope, "value", column.Schema{{Name: "value", Type: t}})
+	c.isSet.Declare(scope, "is set")
+	slots := o.assigners[n.grouping].slots
+	scope.BeforeSave(func() { c.grow(slots.Cap()) }) // cells past the end would be saved as nulls
+	return scope
+}
 
-func (c *cells) has(window int32) bool { return int(window) < len(c.set) && c.set[window] }
+func (c *cells) vector() *column.Vector { return &c.values.Cols[0] }
 
+func (c *cells) has(window int32) bool { return int(window) < len(c.isSet) && c.isSet[window] }
+
+// get returns a window's value, or null if it has none.
 func (c *cells) get(window int32) column.Value {
 	if !c.has(window) {
-		return column.NullOf(c.values.Type)
+		return column.NullOf(c.vector().Type)
 	}
-	return c.values.Value(int(window))
+	return c.vector().Value(int(window))
 }
 
 func (c *cells) put(window int32, value column.Value) {
-	if missing := int(window) + 1 - len(c.set); missing > 0 {
-		c.values.Repeat(column.Value{}, missing)
+	if int(window) >= c.vector().Len() {
+		c.grow(int(window) + 1)
 	}
-	c.values.Set(int(window), value)
-	*column.At(&c.set, window) = true
+	c.vector().Set(int(window), value)
+	*c.isSet.At(window) = true
+}
+
+func (c *cells) grow(windows int) {
+	c.vector().Repeat(column.Value{}, max(windows-c.vector().Len(), 0))
 }
 
 func (c *cells) reset(window int32) {
-	if c.has(window) {
-		c.values.Set(int(window), column.Value{})
-		c.set[window] = false
+	if int(window) < len(c.isSet) {
+		c.vector().Set(int(window), column.Value{})
+		c.isSet[window] = false
 	}
 }
-
-func (c *cells) save(e *column.Encoder, window int32) {
-	if e.Bool(c.has(window)); c.has(window) {
-		e.Value(c.get(window))
-	}
-}
-
-func (c *cells) load(d *column.Decoder, window int32) {
-	if d.Bool() {
-		c.put(window, d.Value(c.values.Type))
-	}
-}
-
-func (c *cells) bytes() int { return c.values.Bytes() + len(c.set) }
-
-// valueBytes is the size of a column.Value without its text.
-const valueBytes = 32
 
 // lists is the state of a function that keeps some values for each window.
-type lists struct {
-	typ column.Type
-	of  []column.Ring[column.Value]
+type lists struct{ of state.Rings[column.Value] }
+
+// keepLists makes lists of values of a type the state of a node.
+func (o *operator) keepLists(n *node, l *lists, t column.Type) {
+	scope := o.keep(n, l)
+	l.of.Declare(scope, "values", state.OfType("value", t))
 }
 
+// reset keeps the memory of a short list for the next window.
 func (l *lists) reset(window int32) {
-	if values := column.At(&l.of, window); values.Len() > column.BatchRows {
+	if values := l.of.At(window); values.Len() > column.BatchRows {
 		*values = column.Ring[column.Value]{}
 	} else {
 		values.Clear()
 	}
-}
-
-func (l *lists) save(e *column.Encoder, window int32) {
-	values := column.At(&l.of, window)
-	e.Count(values.Len())
-	for i := range values.Len() {
-		e.Value(*values.At(i))
-	}
-}
-
-func (l *lists) load(d *column.Decoder, window int32) {
-	for range d.Count() {
-		column.At(&l.of, window).PushBack(d.Value(l.typ))
-	}
-}
-
-func (l *lists) bytes() int {
-	total := 0
-	for i := range l.of {
-		total += valueBytes * (1 + l.of[i].Len())
-	}
-	return total
 }

@@ -2,14 +2,20 @@ package let
 
 import (
 	"math"
+	"unsafe"
 
 	"github.com/tidwall/btree"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
-// entry is an element of a set or a list, which is its key, or a pair in a map.
-type entry struct{ key, value column.Value }
+// element is a pair in a map. That of a set or a list has only a key.
+type element struct {
+	key   column.Value `state:"key"`
+	value column.Value `state:"value"`
+}
+
+func (e element) textBytes() int { return len(e.key.Text) + len(e.value.Text) }
 
 // container is the contents of a data structure for one group.
 type container interface {
@@ -20,13 +26,15 @@ type container interface {
 	find(key column.Value) (column.Value, bool)
 	// end returns the first or last key of a container that is not empty.
 	end(last bool) column.Value
-	appendTo(dst []entry) []entry
+	appendTo(dst []element) []element
+	// bytes estimates its memory.
+	bytes() int
 }
 
 // change is an update with its arguments.
 type change struct {
 	update Update
-	entry
+	element
 }
 
 // sequence is a deque or a vector.
@@ -34,6 +42,7 @@ type sequence struct{ items column.Ring[column.Value] }
 
 func (s *sequence) size() int { return s.items.Len() }
 
+// at returns the item at a position from 1, or nil if there is none.
 func (s *sequence) at(position column.Value) *column.Value {
 	if position.Word < 1 || position.Word > int64(s.size()) {
 		return nil
@@ -41,21 +50,20 @@ func (s *sequence) at(position column.Value) *column.Value {
 	return s.items.At(int(position.Word - 1))
 }
 
+// apply ignores a pop from an empty list, and a position that it does not have.
 func (s *sequence) apply(c change) {
 	switch {
 	case c.update == PushBack:
 		s.items.PushBack(c.key)
 	case c.update == PushFront:
 		s.items.PushFront(c.key)
-	case s.size() == 0:
-	case c.update == PopBack:
+	case c.update == PopBack && s.size() > 0:
 		s.items.PopBack()
-	case c.update == PopFront:
+	case c.update == PopFront && s.size() > 0:
 		s.items.PopFront()
-	case s.at(c.key) == nil:
-	case c.update == Put:
+	case c.update == Put && s.at(c.key) != nil:
 		*s.at(c.key) = c.value
-	case c.update == Remove:
+	case c.update == Remove && s.at(c.key) != nil:
 		s.remove(int(c.key.Word - 1))
 	}
 }
@@ -75,13 +83,13 @@ func (s *sequence) remove(at int) {
 	s.items.PopBack()
 }
 
-func (s *sequence) find(element column.Value) (column.Value, bool) {
+func (s *sequence) find(wanted column.Value) (column.Value, bool) {
 	for i := range s.size() {
-		if compareKeys(*s.items.At(i), element) == 0 {
-			return element, true
+		if compareKeys(*s.items.At(i), wanted) == 0 {
+			return wanted, true
 		}
 	}
-	return element, false
+	return wanted, false
 }
 
 func (s *sequence) end(last bool) column.Value {
@@ -91,19 +99,27 @@ func (s *sequence) end(last bool) column.Value {
 	return s.items.Front()
 }
 
-func (s *sequence) appendTo(dst []entry) []entry {
+func (s *sequence) appendTo(dst []element) []element {
 	for i := range s.size() {
-		dst = append(dst, entry{key: *s.items.At(i)})
+		dst = append(dst, element{key: *s.items.At(i)})
 	}
 	return dst
 }
 
-// hashed is a hash set or map, in order of insertion.
+func (s *sequence) bytes() int {
+	total := int(unsafe.Sizeof(*s)) + column.SliceBytes(s.items.Room())
+	for i := range s.size() {
+		total += len(s.items.At(i).Text)
+	}
+	return total
+}
+
+// hashed is a hash set or map, in order of insertion. Each place of elements is either in places and order, or free.
 type hashed struct {
-	places  map[column.Value]int32
-	entries []entry
-	order   column.Lists // only list 0
-	free    []int32
+	places   map[column.Value]int32
+	elements []element
+	order    column.Lists // only list 0
+	free     []int32
 }
 
 // hashKey makes values that compare as equal the same.
@@ -127,68 +143,85 @@ func (h *hashed) apply(c change) {
 	case c.update == Remove && found:
 		delete(h.places, key)
 		h.order.Remove(0, place)
-		h.entries[place], h.free = entry{}, append(h.free, place)
-	case c.update == Remove:
-	case found:
-		h.entries[place].value = c.value
-	default:
-		place = int32(len(h.entries))
-		if n := len(h.free); n > 0 {
-			place, h.free = h.free[n-1], h.free[:n-1]
-		}
-		h.places[key], *column.At(&h.entries, place) = place, c.entry
+		h.elements[place] = element{}
+		h.free = append(h.free, place)
+	case c.update == Put && found:
+		h.elements[place].value = c.value
+	case c.update == Put:
+		place = h.takePlace()
+		h.places[key] = place
+		*column.At(&h.elements, place) = c.element
 		h.order.PushBack(0, place)
 	}
 }
 
+func (h *hashed) takePlace() int32 {
+	if len(h.free) == 0 {
+		return int32(len(h.elements))
+	}
+	place := h.free[len(h.free)-1]
+	h.free = h.free[:len(h.free)-1]
+	return place
+}
+
 func (h *hashed) find(key column.Value) (column.Value, bool) {
 	if place, found := h.places[hashKey(key)]; found {
-		return h.entries[place].value, true
+		return h.elements[place].value, true
 	}
 	return column.Value{}, false
 }
 
 func (h *hashed) end(last bool) column.Value {
 	if last {
-		return h.entries[h.order.Last(0)].key
+		return h.elements[h.order.Last(0)].key
 	}
-	return h.entries[h.order.First(0)].key
+	return h.elements[h.order.First(0)].key
 }
 
-func (h *hashed) appendTo(dst []entry) []entry {
+func (h *hashed) appendTo(dst []element) []element {
 	for place := h.order.First(0); place != column.NoRow; place = h.order.Next(place) {
-		dst = append(dst, h.entries[place])
+		dst = append(dst, h.elements[place])
 	}
 	return dst
 }
 
+func (h *hashed) bytes() int {
+	// A Go map begins with a header and eight slots of 40 bytes, and is on average two thirds full.
+	const emptyMap, perKey = 400, 62
+	total := int(unsafe.Sizeof(*h)) + max(emptyMap, perKey*len(h.places)) + column.SliceBytes(h.elements) + h.order.Bytes() + column.SliceBytes(h.free)
+	for _, e := range h.elements {
+		total += e.textBytes()
+	}
+	return total
+}
+
 // tree is a tree set or map.
-type tree struct{ entries *btree.BTreeG[entry] }
+type tree struct{ elements *btree.BTreeG[element] }
 
 func newTree() tree {
-	less := func(a, b entry) bool { return compareKeys(a.key, b.key) < 0 }
+	less := func(a, b element) bool { return compareKeys(a.key, b.key) < 0 }
 	return tree{btree.NewBTreeGOptions(less, btree.Options{Degree: 8, NoLocks: true})}
 }
 
-func (t tree) size() int { return t.entries.Len() }
+func (t tree) size() int { return t.elements.Len() }
 
 func (t tree) apply(c change) {
 	if c.update == Remove {
-		t.entries.Delete(c.entry)
+		t.elements.Delete(c.element)
 	} else {
-		t.entries.Set(c.entry)
+		t.elements.Set(c.element)
 	}
 }
 
 func (t tree) find(key column.Value) (column.Value, bool) {
-	e, found := t.entries.Get(entry{key: key})
+	e, found := t.elements.Get(element{key: key})
 	return e.value, found
 }
 
 func (t tree) end(last bool) column.Value {
-	e, _ := t.entries.Min()
+	e, _ := t.elements.Min()
 	if last {
-		e, _ = t.entries.Max()
+		e, _ = t.elements.Max()
 	}
 	return e.key
 }
@@ -196,24 +229,35 @@ func (t tree) end(last bool) column.Value {
 // nearest returns the closest key that is at most, or with above at least, the given one.
 func (t tree) nearest(key column.Value, above bool) column.Value {
 	found := column.Value{Null: true}
-	first := func(e entry) bool {
+	first := func(e element) bool {
 		found = e.key
 		return false
 	}
 	if above {
-		t.entries.Ascend(entry{key: key}, first)
+		t.elements.Ascend(element{key: key}, first)
 	} else {
-		t.entries.Descend(entry{key: key}, first)
+		t.elements.Descend(element{key: key}, first)
 	}
 	return found
 }
 
-func (t tree) appendTo(dst []entry) []entry {
-	t.entries.Scan(func(e entry) bool {
+func (t tree) appendTo(dst []element) []element {
+	t.elements.Scan(func(e element) bool {
 		dst = append(dst, e)
 		return true
 	})
 	return dst
+}
+
+func (t tree) bytes() int {
+	// The nodes of a B-tree are on average about two thirds full.
+	const emptyTree, perElement = 200, 100
+	total := emptyTree + perElement*t.size()
+	t.elements.Scan(func(e element) bool {
+		total += e.textBytes()
+		return true
+	})
+	return total
 }
 
 // compareKeys lets a read ask with a wider number than the structure holds.

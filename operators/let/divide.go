@@ -2,9 +2,11 @@ package let
 
 import (
 	"fmt"
+	"strconv"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
+	"github.com/freshet-sql/freshet/internal/data/state"
 	"github.com/freshet-sql/freshet/operators"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -25,20 +27,25 @@ type Divide struct {
 // New returns the operator.
 func (def Divide) New(ctx operators.Context) (operators.Operator, error) {
 	by, err := operators.NewEvaluator(ctx, def.By)
-	return &divide{Divide: def, ctx: ctx, by: by, values: column.NewSharedKeys([]column.Type{def.By.Type}), named: map[string]int32{}}, err
+	d := &divide{Divide: def, ctx: ctx, by: by, named: map[string]*division{}}
+	d.resetCache()
+	state.DeclareCollection(ctx.State().Single(), "streams", d)
+	return d, err
 }
 
+// divide remembers the streams that it has added, so that it can keep to the limit and to their first spelling.
 type divide struct {
 	Divide
 	ctx     operators.Context
 	by      *operators.Evaluator
-	streams []division
-	named   map[string]int32 // by folded name, the place in streams plus one
+	streams []*division          // in the order of their first rows
+	named   map[string]*division // the same, by folded name
 
-	values *column.Keys // a cache
-	places []int32      // by slot, the place in streams plus one
+	// These are a cache, which saves spelling a name for each row.
+	values *column.Keys
+	cached []*division // by the slot of a value
 
-	used   []int32 // scratch: the streams that have rows
+	used   []*division // scratch: the streams that have rows
 	picker operators.Picker
 }
 
@@ -50,70 +57,101 @@ type division struct {
 var firstColumn = []int{0}
 
 func (d *divide) Push(_ int, b *column.Batch) {
-	values := d.by.Eval(b)
-	for i, slot := range d.values.Slots(values, firstColumn) {
-		row, place := d.by.Source(i), column.At(&d.places, slot)
-		if *place == 0 {
-			var err error
-			if *place, err = d.streamOf(values.Cols[0].Value(i)); err != nil {
-				d.ctx.Warn(err.Error())
-				d.ctx.Reject(operators.Rejection{Reason: operators.Failed, Detail: err.Error(), Row: operators.RowOf(b, int(row))})
-				continue
-			}
-		}
-		stream := &d.streams[*place-1]
-		if stream.rows = append(stream.rows, row); len(stream.rows) == 1 {
-			d.used = append(d.used, *place-1)
-		}
-	}
-	for _, place := range d.used {
-		stream := &d.streams[place]
+	d.sortOut(b)
+	for _, stream := range d.used {
 		d.ctx.Divert(stream.name, d.Schema, d.picker.Pick(b, stream.rows))
 		stream.rows = stream.rows[:0]
 	}
-	if d.used = d.used[:0]; d.values.Len() > 2*MaxPartitions {
-		d.values, d.places = column.NewSharedKeys(d.values.Types()), nil
+	d.used = d.used[:0]
+	if d.values.Len() > 2*MaxPartitions { // values that were refused fill it too
+		d.resetCache()
 	}
 	d.ctx.Emit(b)
 }
 
-// streamOf returns the place of a value's stream plus one.
-func (d *divide) streamOf(value column.Value) (int32, error) {
-	text := "null"
-	switch {
-	case value.Null:
-	case value.Type == column.Bool:
-		text = fmt.Sprint(value.True())
-	default:
-		text = value.String()
+func (d *divide) resetCache() {
+	d.values = column.NewSharedKeys([]column.Type{d.By.Type})
+	d.cached = nil
+}
+
+// sortOut notes each row in its stream, or rejects it.
+func (d *divide) sortOut(b *column.Batch) {
+	values := d.by.Eval(b)
+	for i, slot := range d.values.Slots(values, firstColumn) {
+		row, stream := d.by.Source(i), *column.At(&d.cached, slot)
+		if stream == nil {
+			var err error
+			stream, err = d.streamOf(values.Cols[0].Value(i))
+			if err != nil {
+				d.ctx.Warn(err.Error())
+				d.ctx.Reject(operators.Rejection{Reason: operators.Failed, Detail: err.Error(), Row: operators.RowOf(b, int(row))})
+				continue
+			}
+			d.cached[slot] = stream
+		}
+		if len(stream.rows) == 0 {
+			d.used = append(d.used, stream)
+		}
+		stream.rows = append(stream.rows, row)
 	}
-	name := d.Target + "_" + text
-	switch place := d.named[sql.Fold(name)]; {
-	case place > 0:
-		return place, nil
-	case len(text) > MaxPartitionName:
-		return 0, fmt.Errorf("a partition's value has more than %d bytes, so the row is only in %s", MaxPartitionName, d.Target)
+}
+
+// streamOf returns the stream of a value, and adds it if it is new.
+func (d *divide) streamOf(value column.Value) (*division, error) {
+	suffix := suffixOf(value)
+	name := d.Target + "_" + suffix
+	switch known := d.named[sql.Fold(name)]; {
+	case known != nil:
+		return known, nil
+	case len(suffix) > MaxPartitionName:
+		return nil, fmt.Errorf("a partition's value has more than %d bytes, so the row is only in %s", MaxPartitionName, d.Target)
 	case len(d.streams) == MaxPartitions:
-		return 0, fmt.Errorf("there are already %d partitions, which is the limit, so the row is only in %s", MaxPartitions, d.Target)
+		return nil, fmt.Errorf("there are already %d partitions, which is the limit, so the row is only in %s", MaxPartitions, d.Target)
 	}
 	return d.addStream(name), nil
 }
 
-func (d *divide) addStream(name string) int32 {
-	d.streams = append(d.streams, division{name: name})
-	d.named[sql.Fold(name)] = int32(len(d.streams))
-	return int32(len(d.streams))
+func suffixOf(value column.Value) string {
+	switch {
+	case value.Null:
+		return "null"
+	case value.Type == column.Bool:
+		return strconv.FormatBool(value.True())
+	}
+	return value.String()
 }
 
-func (d *divide) Save(e *column.Encoder) {
-	e.Count(len(d.streams))
+func (d *divide) addStream(name string) *division {
+	stream := &division{name: name}
+	d.streams = append(d.streams, stream)
+	d.named[sql.Fold(name)] = stream
+	return stream
+}
+
+// AppendItems appends the names of the streams.
+func (d *divide) AppendItems(dst []string, _ int32) []string {
 	for _, stream := range d.streams {
-		e.Text(stream.name)
+		dst = append(dst, stream.name)
 	}
+	return dst
 }
 
-func (d *divide) Load(in *column.Decoder) {
-	for range in.Count() {
-		d.addStream(in.Text())
+// AddItem adds a stream again.
+func (d *divide) AddItem(_ int32, name string) { d.addStream(name) }
+
+// Clear forgets the streams.
+func (d *divide) Clear(int32) {
+	d.streams = nil
+	clear(d.named)
+	d.resetCache()
+}
+
+// Bytes estimates the memory of the streams and the cache.
+func (d *divide) Bytes() int {
+	const perStream = 96
+	total := d.values.Bytes() + column.SliceBytes(d.cached)
+	for _, stream := range d.streams {
+		total += perStream + 2*len(stream.name) + column.SliceBytes(stream.rows)
 	}
+	return total
 }

@@ -6,18 +6,20 @@ import (
 	"github.com/freshet-sql/freshet/operators"
 )
 
-// An event is an admitted row, or a flush or timer of one partition. Events are numbered
-// from 1. By noting which event lets a row go on, whole batches can pass each level and
-// still come out as if the events had been taken one at a time.
-type event = int64
+// seqNo numbers, from 1, all that happens to the operator: each admitted row, and each flush or timer of
+// a partition. A row that has waited notes the number of what let it go on, and rows go on in that order.
+// So whole batches can pass each level, and still come out as if rows had been taken one at a time.
+type seqNo = int64
 
-// frame is some rows at one level. Columns that are not needed there are empty.
+// frame is some rows at one level. It has a vector for each column of the plan,
+// and those that are not needed at that level are empty.
 type frame struct {
-	cols             []column.Vector
-	meta             []column.Meta
-	windows          [][]int32 // by grouping: the slot of each row's window
-	arrived, reached []event   // when each row was admitted, and when it got to this level
-	failures         []string  // by row, and mostly shorter
+	cols     []column.Vector
+	meta     []column.Meta
+	windows  [][]int32 // by grouping: the slot of each row's window
+	arrived  []seqNo   // when each row was admitted
+	reached  []seqNo   // when each row got to this level
+	failures []string  // by row, and mostly shorter
 }
 
 func (p *Plan) newFrame() *frame {
@@ -35,10 +37,12 @@ func (f *frame) reset() {
 	for i := range f.windows {
 		f.windows[i] = f.windows[i][:0]
 	}
-	f.arrived, f.reached, f.failures = f.arrived[:0], f.reached[:0], f.failures[:0]
+	f.arrived = f.arrived[:0]
+	f.reached = f.reached[:0]
+	f.failures = f.failures[:0]
 }
 
-// fail marks a row, which is rejected instead of coming out.
+// fail marks a row, which is rejected instead of coming out. Its first failure counts.
 func (f *frame) fail(row int, detail string) {
 	if first := column.At(&f.failures, row); *first == "" {
 		*first = detail
@@ -66,7 +70,8 @@ type view struct {
 }
 
 func (v *view) of(f *frame, from, to int) *column.Batch {
-	v.batch.Cols, v.batch.Meta = v.batch.Cols[:0], f.meta[from:to]
+	v.batch.Meta = f.meta[from:to]
+	v.batch.Cols = v.batch.Cols[:0]
 	for _, col := range v.columns {
 		v.batch.Cols = append(v.batch.Cols, f.cols[col].Slice(from, to))
 	}

@@ -75,7 +75,8 @@ func newTrial(seed uint64, afterInsert string) trial {
 			if t.partitioned {
 				row["p"] = of(r.Int64N(3))
 			}
-			t.input, values = append(t.input, row), append(values, "("+line(row, []string{"id", "ts", "p", "k", "x"}, ", ")+")")
+			t.input = append(t.input, row)
+			values = append(values, "("+line(row, []string{"id", "ts", "p", "k", "x"}, ", ")+")")
 		}
 		t.script += "insert into S values " + strings.Join(values, ", ") + ";\n" + afterInsert
 	}
@@ -114,7 +115,8 @@ func TestLetAgreesWithTheModel(t *testing.T) {
 		for p := range int64(3) {
 			rows, early := evaluate(slices.DeleteFunc(slices.Clone(trial.input), func(r record) bool { return *r["p"] != p }),
 				trial.columns)
-			all, beforeFlush = append(all, rows...), append(beforeFlush, rows[:early]...)
+			all = append(all, rows...)
+			beforeFlush = append(beforeFlush, rows[:early]...)
 		}
 		script := trial.script
 		if !trial.nested {

@@ -35,55 +35,66 @@ func (op matchOp) start(o *operator, n *node) (step, error) {
 	if err != nil {
 		return nil, err
 	}
-	return o.follow(n, &matcher{cells: newCells(column.String), program: program, known: map[transition]outcome{}}), nil
+	m := &matcher{program: program, known: map[transition]outcome{}}
+	scope := o.keepCells(n, &m.cells, column.String)
+	scope.Derived(m)
+	return follow(n, m), nil
 }
 
-// matcher runs the automaton of a pattern one label at a time, so it keeps no labels.
-// A state is the last label followed by the instructions that it has led to, or empty at the start.
+// matcher runs the automaton of a pattern one label at a time, so it keeps no labels. The state of a
+// window is its last label followed by the instructions that this has led to, packed as a text.
 type matcher struct {
 	cells
 	program *syntax.Prog
-	known   map[transition]outcome
+	known   map[transition]outcome // a cache
 }
 
 type transition struct {
-	state string
+	from  string // empty at the start
 	label rune
 }
 
 type outcome struct {
-	state   string
+	to      string
 	matches bool
+}
+
+// Bytes estimates the memory of the cache.
+func (m *matcher) Bytes() int {
+	const perTransition = 96
+	return perTransition * len(m.known)
 }
 
 func (m *matcher) next(window int32, labels column.Value) column.Value {
 	if labels.Null {
 		return column.BoolValue(false)
 	}
-	now := outcome{state: m.get(window).Text}
+	latest := outcome{to: m.get(window).Text}
 	for _, label := range labels.Text {
-		move := transition{now.state, label}
-		var cached bool
-		if now, cached = m.known[move]; !cached {
-			if len(m.known) == maxTransitions {
-				clear(m.known)
-			}
-			now = m.work(move)
-			m.known[move] = now
-		}
+		latest = m.take(transition{from: latest.to, label: label})
 	}
-	m.put(window, column.StringValue(now.state))
-	return column.BoolValue(now.matches)
+	m.put(window, column.StringValue(latest.to))
+	return column.BoolValue(latest.matches)
 }
 
-func (m *matcher) work(move transition) outcome {
-	previous, threads := rune(-1), []uint32{uint32(m.program.Start)}
-	if move.state != "" {
-		d := column.NewDecoder([]byte(move.state))
-		for previous = rune(d.Int()); d.More() && d.Err() == nil; {
-			threads = append(threads, uint32(d.Int()))
-		}
+// take is simulate with a cache.
+func (m *matcher) take(move transition) outcome {
+	result, cached := m.known[move]
+	if cached {
+		return result
 	}
+	if len(m.known) == maxTransitions {
+		clear(m.known)
+	}
+	result = m.simulate(move)
+	m.known[move] = result
+	return result
+}
+
+// simulate moves every thread of the automaton over one label. A match may begin at any label, so a new thread joins them.
+func (m *matcher) simulate(move transition) outcome {
+	previous, threads := unpackThreads(move.from)
+	threads = append(threads, uint32(m.program.Start))
 	var moved []uint32
 	for _, inst := range m.closure(threads, syntax.EmptyOpContext(previous, move.label)) {
 		if inst.Op != syntax.InstMatch && inst.MatchRune(move.label) {
@@ -91,13 +102,35 @@ func (m *matcher) work(move transition) outcome {
 		}
 	}
 	slices.Sort(moved)
-	var e column.Encoder
-	e.Int(int64(move.label))
-	for _, pc := range slices.Compact(slices.Clone(moved)) {
-		e.Int(int64(pc))
+	moved = slices.Compact(moved)
+	to := packThreads(move.label, moved)
+	atEnd := m.closure(moved, syntax.EmptyOpContext(move.label, noLabel))
+	isMatch := func(inst *syntax.Inst) bool { return inst.Op == syntax.InstMatch }
+	return outcome{to: to, matches: slices.ContainsFunc(atEnd, isMatch)}
+}
+
+// noLabel stands before the first label and after the last.
+const noLabel rune = -1
+
+func packThreads(label rune, threads []uint32) string {
+	var out column.Encoder
+	out.Int(int64(label))
+	for _, pc := range threads {
+		out.Int(int64(pc))
 	}
-	atEnd := m.closure(moved, syntax.EmptyOpContext(move.label, -1))
-	return outcome{string(e.Bytes()), slices.ContainsFunc(atEnd, func(inst *syntax.Inst) bool { return inst.Op == syntax.InstMatch })}
+	return string(out.Bytes())
+}
+
+func unpackThreads(packed string) (label rune, threads []uint32) {
+	if packed == "" {
+		return noLabel, nil
+	}
+	in := column.NewDecoder([]byte(packed))
+	label = rune(in.Int())
+	for in.More() && in.Err() == nil {
+		threads = append(threads, uint32(in.Int()))
+	}
+	return label, threads
 }
 
 // closure returns the instructions that take a label or match, as reached without one. It uses threads up.
@@ -105,7 +138,8 @@ func (m *matcher) closure(threads []uint32, context syntax.EmptyOp) (reached []*
 	seen := make([]bool, len(m.program.Inst))
 	for len(threads) > 0 {
 		pc := threads[len(threads)-1]
-		if threads = threads[:len(threads)-1]; int(pc) >= len(seen) || seen[pc] {
+		threads = threads[:len(threads)-1]
+		if int(pc) >= len(seen) || seen[pc] {
 			continue
 		}
 		seen[pc] = true

@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/state"
 	"github.com/freshet-sql/freshet/operators"
+	"github.com/freshet-sql/freshet/sql"
 )
 
 // MaxMerged is how many streams one merge takes.
@@ -24,37 +26,41 @@ type Merge struct {
 
 // New returns the operator.
 func (def Merge) New(ctx operators.Context) (operators.Operator, error) {
-	m := &merge{Merge: def, ctx: ctx, store: column.NewStore(def.Schema),
-		out: column.NewBatch(def.Schema), ended: make([]bool, len(def.Streams))}
-	m.handles = make([][]int32, len(def.Streams))
+	ports := len(def.Streams)
+	m := &merge{Merge: def, ctx: ctx, out: column.NewBatch(def.Schema),
+		newest: make([]state.Values[int64], ports), ended: make([]bool, ports), handles: make([][]int32, ports)}
+	m.declare(ctx.State().ByPartition())
 	return m, nil
 }
 
+// merge holds the rows that wait. Each is in its partition's queue and in its heap.
+// Between calls, some input has yet to pass the earliest row of each heap.
 type merge struct {
 	Merge
-	ctx   operators.Context
-	store *column.Store
-	lanes []mergeLane  // by partition
-	queue column.Lists // by partition, in order of arrival
-	rows  []mergeRow   // by handle
-	count int64        // of rows so far
-	held  int
-	ended []bool // by port: it was flushed, and has had no row since
+	ctx operators.Context
+
+	store     *state.Rows
+	queue     state.Lists            // by partition, in order of arrival
+	rows      state.Values[mergeRow] // by handle
+	watermark state.Values[int64]    // by partition: the time of the last row that came out
+	newest    []state.Values[int64]  // by port and partition: the greatest time so far
+	ended     []bool                 // by port: it was flushed, and has had no row since
+
+	heaps   []column.Heap[mergeRow] // by partition, in the order of coming out
+	arrived int64                   // rows so far
+	held    int
 
 	handles  [][]int32 // scratch, by port
-	released []int32
+	released []int32   // the handles of the rows of out
 	out      *column.Batch
 }
 
-type mergeLane struct {
-	waiting  column.Heap[mergeRow]
-	newest   []int64 // by port
-	released int64   // the time of the last row that came out
-}
-
 type mergeRow struct {
-	time, number, since int64
-	port, handle        int32
+	time   int64 `state:"-"`
+	number int64 `state:"-"`     // in the order of arrival
+	since  int64 `state:"since"` // the clock when it came
+	port   int32 `state:"port"`
+	handle int32 `state:"-"`
 }
 
 func (a mergeRow) before(b mergeRow) bool {
@@ -64,97 +70,151 @@ func (a mergeRow) before(b mergeRow) bool {
 	return a.port < b.port || a.port == b.port && a.number < b.number
 }
 
-func (m *merge) lane(part int32) *mergeLane {
-	lane := column.At(&m.lanes, part)
-	if lane.newest == nil {
-		lane.waiting.Less, lane.newest, lane.released = mergeRow.before, slices.Repeat([]int64{never}, len(m.Streams)), never
+func (m *merge) declare(scope state.Scope) {
+	m.store = state.NewRows(scope, "rows", m.Schema)
+	m.queue.Declare(scope, "queue", m.store.Scope())
+	m.rows.Declare(m.store.Scope(), "arrival")
+	m.watermark.Declare(scope, "watermark")
+	var names state.Names
+	for port, stream := range m.Streams {
+		input := scope.Under("from " + names.Unique(sql.Fold(stream)))
+		m.newest[port].Declare(input, "newest")
+		state.DeclareValue(input, "ended", &m.ended[port])
 	}
-	return lane
+	scope.Derived(m)
+	scope.BeforeSave(func() {
+		for part := range m.ctx.Partitions() {
+			m.reach(part) // or one that has had no row would be saved with zeros, which are times
+		}
+	})
+	scope.AfterLoad(m.rebuildHeaps)
+}
+
+// reach makes sure that a partition has its times and its heap.
+func (m *merge) reach(part int32) {
+	for int(part) >= len(m.heaps) {
+		m.resetPartition(int32(len(m.heaps)))
+	}
+}
+
+func (m *merge) resetPartition(part int32) {
+	*column.At(&m.heaps, part) = column.Heap[mergeRow]{Less: mergeRow.before}
+	*m.watermark.At(part) = never
+	for port := range m.newest {
+		*m.newest[port].At(part) = never
+	}
+}
+
+func (m *merge) rebuildHeaps() {
+	for part := range int32(len(m.watermark)) {
+		m.heaps = append(m.heaps, column.Heap[mergeRow]{Less: mergeRow.before})
+		for handle := m.queue.First(part); handle != column.NoRow; handle = m.queue.Next(handle) {
+			m.addToHeap(part, handle)
+		}
+	}
+}
+
+// Bytes returns the memory of the heaps.
+func (m *merge) Bytes() int {
+	total := column.SliceBytes(m.heaps)
+	for i := range m.heaps {
+		total += column.SliceBytes(m.heaps[i].Items)
+	}
+	return total
 }
 
 func (m *merge) Push(port int, b *column.Batch) {
 	for row, handle := range m.store.AddAll(b) {
 		m.take(port, handle, b.Meta[row])
 	}
-	m.emit()
-	m.store.Recycle()
+	m.finish()
 }
 
 func (m *merge) PushInterleaved(ports []*column.Batch, order []uint8) {
-	var next [MaxMerged]int
 	for port, b := range ports {
-		if m.handles[port] = m.handles[port][:0]; len(b.Meta) > 0 {
+		m.handles[port] = m.handles[port][:0]
+		if len(b.Meta) > 0 {
 			m.handles[port] = append(m.handles[port], m.store.AddAll(b)...)
 		}
 	}
+	var next [MaxMerged]int // by port: its next row
 	for _, port := range order {
-		m.take(int(port), m.handles[port][next[port]], ports[port].Meta[next[port]])
+		row := next[port]
 		next[port]++
+		m.take(int(port), m.handles[port][row], ports[port].Meta[row])
 	}
-	m.emit()
-	m.store.Recycle()
+	m.finish()
 }
 
+// take has a stored row arrive, and releases those that need wait no longer.
 func (m *merge) take(port int, handle int32, meta column.Meta) {
-	lane, t := m.lane(meta.Part), m.store.Word(handle, m.Time)
+	part, t := meta.Part, m.store.Word(handle, m.Time)
+	m.reach(part)
 	switch {
 	case m.store.IsNull(handle, m.Time):
 		m.reject(port, handle, operators.NullTime, "its "+m.Schema[m.Time].Name+" is null")
 		return
-	case t < lane.released:
+	case t < m.watermark[part]:
 		m.reject(port, handle, operators.Late, "a later row has already been merged")
 		return
 	}
-	m.ended[port], lane.newest[port] = false, max(lane.newest[port], t)
-	m.hold(meta.Part, mergeRow{time: t, since: m.ctx.Now(), port: int32(port), handle: handle})
-	m.release(meta)
-	if m.held > m.Waiting && lane.waiting.Len() > 0 {
+	m.ended[port] = false
+	m.newest[port][part] = max(m.newest[port][part], t)
+	*m.rows.At(handle) = mergeRow{since: m.ctx.Now(), port: int32(port)}
+	m.queue.PushBack(part, handle)
+	m.addToHeap(part, handle)
+
+	m.releaseReady(meta)
+	if m.held > m.Waiting && m.heaps[part].Len() > 0 {
 		m.ctx.Warn(fmt.Sprintf("more than %d rows were waiting for %s, so the earliest went on; give the merge a max_wait, or raise @limit(waiting = %d)",
-			m.Waiting, m.Streams[m.awaited(lane)], m.Waiting))
-		m.pop(lane, meta)
-		m.release(meta)
+			m.Waiting, m.Streams[m.awaitedPort(part)], m.Waiting))
+		m.releaseEarliest(meta)
+		m.releaseReady(meta)
 	}
-	m.wake(meta.Part)
+	m.setTimer(part)
 }
 
 func (m *merge) reject(port int, handle int32, reason operators.Reason, detail string) {
-	m.ctx.Reject(operators.Rejection{Port: port, Reason: reason, Detail: detail, Row: operators.HeldRow(m.store, handle)})
+	m.ctx.Reject(operators.Rejection{Port: port, Reason: reason, Detail: detail, Row: operators.HeldRow(&m.store.Store, handle)})
 	m.store.Release(handle)
 }
 
-func (m *merge) hold(part int32, row mergeRow) {
-	m.count++
+func (m *merge) addToHeap(part, handle int32) {
+	m.arrived++
 	m.held++
-	row.number = m.count
-	*column.At(&m.rows, row.handle) = row
-	m.lane(part).waiting.Push(row)
-	m.queue.PushBack(part, row.handle)
+	row := &m.rows[handle]
+	row.time = m.store.Word(handle, m.Time)
+	row.number = m.arrived
+	row.handle = handle
+	m.heaps[part].Push(*row)
 }
 
-// awaited returns an input that has not passed the earliest row, or -1.
-func (m *merge) awaited(lane *mergeLane) int {
-	first := &lane.waiting.Items[0]
-	for port, newest := range lane.newest {
-		if newest <= first.time && port != int(first.port) && !m.ended[port] {
+// awaitedPort returns an input that has not passed a partition's earliest row, or -1.
+func (m *merge) awaitedPort(part int32) int {
+	earliest := &m.heaps[part].Items[0]
+	for port, newest := range m.newest {
+		if newest[part] <= earliest.time && port != int(earliest.port) && !m.ended[port] {
 			return port
 		}
 	}
 	return -1
 }
 
-func (m *merge) release(cause column.Meta) {
-	for lane := m.lane(cause.Part); lane.waiting.Len() > 0 && m.awaited(lane) < 0; {
-		m.pop(lane, cause)
+// releaseReady releases the rows that every input has passed, in the partition of cause.
+func (m *merge) releaseReady(cause column.Meta) {
+	for m.queue.Len(cause.Part) > 0 && m.awaitedPort(cause.Part) < 0 {
+		m.releaseEarliest(cause)
 	}
 }
 
-func (m *merge) pop(lane *mergeLane, cause column.Meta) {
-	row := lane.waiting.Pop()
-	lane.released = row.time
+func (m *merge) releaseEarliest(cause column.Meta) {
+	row := m.heaps[cause.Part].Pop()
+	m.watermark[cause.Part] = row.time
 	m.held--
 	m.queue.Remove(cause.Part, row.handle)
 	m.store.Release(row.handle)
-	m.released, m.out.Meta = append(m.released, row.handle), append(m.out.Meta, m.store.Meta(row.handle, cause))
+	m.released = append(m.released, row.handle)
+	m.out.Meta = append(m.out.Meta, m.store.Meta(row.handle, cause))
 	if len(m.released) == column.BatchRows {
 		m.emit()
 	}
@@ -167,27 +227,35 @@ func (m *merge) emit() {
 	m.released = m.released[:0]
 }
 
-func (m *merge) wake(part int32) {
+// finish emits the released rows. Only then may they be overwritten.
+func (m *merge) finish() {
+	m.emit()
+	m.store.Recycle()
+}
+
+// waitingSince returns when the row came that has waited longest in a partition, which has some.
+func (m *merge) waitingSince(part int32) int64 { return m.rows[m.queue.First(part)].since }
+
+func (m *merge) setTimer(part int32) {
 	if m.MaxWait > 0 && m.queue.Len(part) > 0 {
-		m.ctx.Wake(part, m.rows[m.queue.First(part)].since+m.MaxWait)
+		m.ctx.Wake(part, m.waitingSince(part)+m.MaxWait)
 	}
 }
 
 // Timer releases the rows that have waited long enough, with those before them.
 func (m *merge) Timer(part int32) {
-	m.force(part, m.ctx.Now()-m.MaxWait)
-	m.wake(part)
+	m.releaseOverdue(part, m.ctx.Now()-m.MaxWait)
+	m.setTimer(part)
 }
 
-// force releases rows until none is left that came by a time of the clock.
-func (m *merge) force(part int32, cameBy int64) {
-	lane, cause := m.lane(part), m.ctx.Origin(part)
-	for m.queue.Len(part) > 0 && m.rows[m.queue.First(part)].since <= cameBy {
-		m.pop(lane, cause)
+// releaseOverdue releases rows until none is left that came by a time of the clock.
+func (m *merge) releaseOverdue(part int32, cameBy int64) {
+	cause := m.ctx.Origin(part)
+	for m.queue.Len(part) > 0 && m.waitingSince(part) <= cameBy {
+		m.releaseEarliest(cause)
 	}
-	m.release(cause)
-	m.emit()
-	m.store.Recycle()
+	m.releaseReady(cause)
+	m.finish()
 }
 
 // Flush stops the wait for an input until its next row. A flush of all inputs, which
@@ -195,10 +263,9 @@ func (m *merge) force(part int32, cameBy int64) {
 func (m *merge) Flush(port int) {
 	m.ended[port] = true
 	for part := range m.ctx.Partitions() {
-		m.release(m.ctx.Origin(part))
+		m.releaseReady(m.ctx.Origin(part))
 	}
-	m.emit()
-	m.store.Recycle()
+	m.finish()
 	if port == len(m.ended)-1 && !slices.Contains(m.ended, false) {
 		clear(m.ended)
 	}
@@ -206,55 +273,22 @@ func (m *merge) Flush(port int) {
 
 // Forget lets out the rows that wait in a partition, and drops its state.
 func (m *merge) Forget(part int32) {
-	m.force(part, math.MaxInt64)
-	m.lanes[part] = mergeLane{}
+	m.reach(part)
+	m.releaseOverdue(part, math.MaxInt64)
+	m.resetPartition(part)
 }
 
 // Report names the input that the oldest row waits for.
 func (m *merge) Report() operators.Status {
-	status := operators.Status{Rows: m.held, Waiting: m.held, Bytes: m.store.Bytes() + m.queue.Bytes() + 64*m.held}
+	status := operators.Status{Rows: m.held, Waiting: m.held}
 	for part := range m.ctx.Partitions() {
 		if m.queue.Len(part) == 0 {
 			continue
 		}
-		if since := m.rows[m.queue.First(part)].since; status.WaitingFor == "" || since < status.WaitingSince {
-			status.WaitingSince, status.WaitingFor = since, m.Streams[m.awaited(m.lane(part))]
+		if since := m.waitingSince(part); status.WaitingFor == "" || since < status.WaitingSince {
+			status.WaitingSince = since
+			status.WaitingFor = m.Streams[m.awaitedPort(part)]
 		}
 	}
 	return status
-}
-
-func (m *merge) Save(e *column.Encoder) {
-	for _, ended := range m.ended {
-		e.Bool(ended)
-	}
-	operators.SavePartitions(m.ctx, e, func(part int32) {
-		lane := m.lane(part)
-		e.Word(lane.released)
-		for _, newest := range lane.newest {
-			e.Word(newest)
-		}
-		e.Count(m.queue.Len(part))
-		for handle := m.queue.First(part); handle != column.NoRow; handle = m.queue.Next(handle) {
-			m.store.Save(e, handle)
-			e.Int(int64(m.rows[handle].port))
-			e.Word(m.rows[handle].since)
-		}
-	})
-}
-
-func (m *merge) Load(d *column.Decoder) {
-	for port := range m.ended {
-		m.ended[port] = d.Bool()
-	}
-	operators.LoadPartitions(d, func(part int32) {
-		lane := m.lane(part)
-		lane.released = d.Word()
-		for port := range lane.newest {
-			lane.newest[port] = d.Word()
-		}
-		m.store.LoadEach(d, func(handle int32) {
-			m.hold(part, mergeRow{time: m.store.Word(handle, m.Time), port: int32(d.Int()), since: d.Word(), handle: handle})
-		})
-	})
 }

@@ -77,7 +77,8 @@ func (o modelOver) window(rows []record, row record) ([]record, int) {
 			}
 			window = nil
 		}
-		if window = append(window, r); r["id"] == row["id"] {
+		window = append(window, r)
+		if r["id"] == row["id"] {
 			at = len(window) - 1
 		}
 	}
@@ -182,7 +183,8 @@ func randomColumns(r *rand.Rand, kinds []string, nested bool) (list []modelColum
 		if c.function.waits && c.over.kind == "" || c.function.carries && c.over.slides() {
 			continue
 		}
-		if list = append(list, c); nested {
+		list = append(list, c)
+		if nested {
 			names = append(names, c.name)
 		}
 	}
@@ -195,7 +197,8 @@ func evaluate(input []record, list []modelColumn) (rows []record, early int) {
 	var newest int64
 	for _, row := range input {
 		if !slices.ContainsFunc(list, func(c modelColumn) bool { return c.over.kind == "every" && c.over.ended([]record{row}, newest) }) {
-			rows, newest = append(rows, row), max(newest, *row["ts"])
+			rows = append(rows, row)
+			newest = max(newest, *row["ts"])
 		}
 	}
 	early = len(rows)

@@ -74,3 +74,27 @@ func (p *Plan) nameGroupings() {
 		g.id = names.Unique(g.meaning)
 	}
 }
+
+// nameFunctions gives an id to each node that has state.
+func (p *Plan) nameFunctions() {
+	names := make([]state.Names, len(p.groupings))
+	for _, n := range p.nodes {
+		if n.meaning != "" {
+			n.id = names[n.grouping].Unique(n.meaning)
+		}
+	}
+}
+
+// nameBuffers names each buffer after the windows that its rows wait for.
+func (p *Plan) nameBuffers() {
+	var names state.Names
+	for level := range len(p.levels) - 1 {
+		s := &p.levels[level]
+		var awaited []string
+		for _, n := range s.waits {
+			awaited = append(awaited, n.waits.id)
+		}
+		slices.Sort(awaited)
+		s.bufferID = names.Unique(shorten("waiting for " + strings.Join(awaited, " and ")))
+	}
+}

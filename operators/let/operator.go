@@ -1,66 +1,82 @@
 package let
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/state"
 	"github.com/freshet-sql/freshet/operators"
-	"github.com/freshet-sql/freshet/sql"
 )
 
-// operator runs a Plan.
+// operator runs a Plan. Between calls nothing is under way: kept, causes and
+// touched are empty, and every admitted row has come out or is in a buffer.
 type operator struct {
 	*Plan
 	ctx     operators.Context
 	started map[*node]step
 
-	lanes   []lane // by partition
-	cutters []*cutter
-	holds   []*hold // one after each level but the last
-	waiting int
-	lateRun int
+	progress  state.Values[progress] // by partition
+	assigners []*assigner            // by grouping
+	buffers   []*buffer              // one after each level but the last
+	waiting   int                    // rows that are admitted and have not come out
+	lateRun   int                    // how many rows in a row have been late
 
-	past    event   // the last event that has had all its effects
-	causes  []int32 // the Meta.Cause of each event since
+	done    seqNo   // the last number that has had all its effects
+	causes  []int32 // the Meta.Cause of each number since
 	touched []int32 // their partitions
 
-	entry        *frame
+	incoming     *frame // the rows of the current batch, before they are admitted
 	earlySteps   steps
 	earlyColumns view
+	kept         []int32  // the rows of incoming that count and are yet to be admitted
 	frames       []*frame // by level
 	levelSteps   []steps
 	out          view
 
-	rows, kept               []int32
-	inRange, admitted, sound operators.Picker
+	// These are scratch space.
+	rows                         []int32
+	inRange, admitted, succeeded operators.Picker
 }
 
 // New returns the operator of a finished plan.
 func (p *Plan) New(ctx operators.Context) (operators.Operator, error) {
-	o := &operator{Plan: p, ctx: ctx, started: map[*node]step{}, entry: p.newFrame(), out: view{columns: p.outputs}, past: 1}
+	o := &operator{Plan: p, ctx: ctx, started: map[*node]step{}, incoming: p.newFrame(), out: view{columns: p.outputs}, done: 1}
+	o.declare(ctx.State().ByPartition())
 	for _, g := range p.groupings {
-		o.cutters = append(o.cutters, newCutter(ctx, p, g))
+		o.assigners = append(o.assigners, newAssigner(ctx, p, g))
 	}
+	for _, n := range p.ancestors(p.nodes...) {
+		step, err := n.op.start(o, n)
+		if err != nil {
+			return nil, err
+		}
+		o.started[n] = step
+	}
+
+	o.earlySteps = o.stepsOf(p.early)
 	for col := range p.columns {
 		if p.allPure([]int{col}) {
 			o.earlyColumns.columns = append(o.earlyColumns.columns, col)
 		}
 	}
-	for _, n := range p.ancestors(p.nodes...) {
-		var err error
-		if o.started[n], err = n.op.start(o, n); err != nil {
-			return nil, err
-		}
-	}
-	o.earlySteps = o.stepsOf(p.early)
 	for level, s := range p.levels {
-		o.frames, o.levelSteps = append(o.frames, p.newFrame()), append(o.levelSteps, o.stepsOf(s))
+		o.frames = append(o.frames, p.newFrame())
+		o.levelSteps = append(o.levelSteps, o.stepsOf(s))
 		if level < len(p.levels)-1 {
-			o.holds = append(o.holds, o.newHold(level))
+			o.buffers = append(o.buffers, o.newBuffer(level))
 		}
 	}
 	return o, nil
+}
+
+func (o *operator) declare(scope state.Scope) {
+	state.DeclareValue(scope, "sequence number", &o.done)
+	o.progress.Declare(scope, "progress")
+	scope.BeforeSave(func() {
+		for part := range o.ctx.Partitions() {
+			o.progressOf(part) // or one that has had no row would be saved with zeros, which are times
+		}
+	})
 }
 
 func (o *operator) stepsOf(s stage) steps {
@@ -70,34 +86,44 @@ func (o *operator) stepsOf(s stage) steps {
 		}
 		return list
 	}
-	return steps{running(s.before), running(s.loop), running(s.after)}
+	return steps{before: running(s.before), loop: running(s.loop), after: running(s.after)}
 }
 
-// keep makes a function's state part of each window of a grouping.
-func (o *operator) keep(n *node, s windowState) {
-	o.cutters[n.grouping].states = append(o.cutters[n.grouping].states, s)
+// keep makes a function's state part of each window of its node's grouping. It returns the scope to declare it in.
+func (o *operator) keep(n *node, s windowState) state.Scope {
+	a := o.assigners[n.grouping]
+	a.states = append(a.states, s)
+	return a.slots.Scope().Under(n.id)
 }
 
-// note starts an event.
-func (o *operator) note(lane *lane, cause column.Meta) event {
-	if lane.touched <= o.past {
+// number gives the next sequence number to something that happens in a partition.
+func (o *operator) number(p *progress, cause column.Meta) seqNo {
+	if p.latest <= o.done {
 		o.touched = append(o.touched, cause.Part)
 	}
 	o.causes = append(o.causes, cause.Cause)
-	lane.touched = o.past + event(len(o.causes))
-	return lane.touched
+	p.latest = o.done + seqNo(len(o.causes))
+	return p.latest
 }
 
-func (o *operator) tick(part int32) event { return o.note(o.lane(part), o.ctx.Origin(part)) }
+// numberWithoutRow is number for a timer or a flush.
+func (o *operator) numberWithoutRow(part int32) seqNo {
+	return o.number(o.progressOf(part), o.ctx.Origin(part))
+}
 
 // runLevel computes the columns of a level for the rows in its frame, and hands them on.
 func (o *operator) runLevel(level int) {
 	f := o.frames[level]
 	o.levelSteps[level].run(f)
-	if level < len(o.holds) {
-		o.holds[level].add(f)
-		return
+	if level < len(o.buffers) {
+		o.buffers[level].add(f)
+	} else {
+		o.emit(f)
 	}
+}
+
+// emit lets the rows of the last level out, and rejects those that have failed on the way.
+func (o *operator) emit(f *frame) {
 	out := o.out.all(f)
 	if len(f.failures) > 0 {
 		o.rows = o.rows[:0]
@@ -108,180 +134,91 @@ func (o *operator) runLevel(level int) {
 				o.rows = append(o.rows, int32(row))
 			}
 		}
-		out = o.sound.Pick(out, o.rows)
+		out = o.succeeded.Pick(out, o.rows)
 	}
-	for _, c := range o.cutters {
-		c.leave(f.windows[c.index])
+	for _, a := range o.assigners {
+		a.rowsLeft(f.windows[a.index])
 	}
 	o.waiting -= len(f.meta)
 	o.ctx.Emit(out)
 }
 
-// ending says what the latest events do to the windows of their partitions.
-type ending uint8
+// closing says which windows of the touched partitions close.
+type closing uint8
 
 const (
-	passTime ending = iota
-	closeAll
-	forgetAll
+	passTime  closing = iota // those whose time is over
+	closeAll                 // all that can close
+	forgetAll                // all, and their groups go too
 )
 
-// settle closes windows and lets rows go, level by level, until the events have had all their effects.
-func (o *operator) settle(how ending) {
+// propagate closes windows and lets rows go on, level by level, until all that has happened has had its effects.
+func (o *operator) propagate(how closing) {
 	for level := range o.levels {
-		for _, c := range o.cutters {
-			if c.cut.level == level {
-				o.end(c, how)
+		for _, a := range o.assigners {
+			if a.assign.level == level {
+				o.closeWindows(a, how)
 			}
 		}
-		if level < len(o.holds) {
-			h := o.holds[level]
-			for rows := range slices.Chunk(h.take(o.touched), column.BatchRows) {
-				h.fill(o.frames[level+1], rows, o.past, o.causes)
-				o.runLevel(level + 1)
-			}
+		if level < len(o.buffers) {
+			o.drain(level)
 		}
 	}
-	for _, c := range o.cutters {
-		c.sweep()
-		o.wake(c)
+	for _, a := range o.assigners {
+		a.forgetVacated()
+		o.setTimers(a)
 	}
-	o.past, o.causes, o.touched = o.past+event(len(o.causes)), o.causes[:0], o.touched[:0]
+	o.done += seqNo(len(o.causes))
+	o.causes = o.causes[:0]
+	o.touched = o.touched[:0]
 }
 
-func (o *operator) end(c *cutter, how ending) {
+func (o *operator) closeWindows(a *assigner, how closing) {
 	for _, part := range o.touched {
 		if how != passTime {
-			c.closeAll(part, o.lanes[part].touched, how == forgetAll)
-		} else if c.closesByTime() {
-			t, shown := o.horizon(c.cut.level, part)
-			c.advance(part, t, shown)
+			a.closeAll(part, o.progress[part].latest, how == forgetAll)
+		} else if a.closesByTime() {
+			t, shownBy := o.timeAt(a.assign.level, part)
+			a.advance(part, t, shownBy)
 		}
 	}
 }
 
-// horizon returns how far time has come for a level: to the next row that is on its way there, if any is.
-func (o *operator) horizon(level int, part int32) (int64, event) {
-	for _, h := range slices.Backward(o.holds[:level]) {
-		if next := h.queues.First(part); next != column.NoRow {
-			return h.store.Word(next, h.micros), h.arrived[next]
+// timeAt returns how far time has come for a level: to the next row that is on its way there, if any is.
+func (o *operator) timeAt(level int, part int32) (t int64, shownBy seqNo) {
+	for _, b := range slices.Backward(o.buffers[:level]) {
+		if next := b.queues.First(part); next != column.NoRow {
+			return b.store.Word(next, b.micros), b.arrived[next]
 		}
 	}
 	if o.Time == byClock {
-		return o.ctx.Now(), o.lanes[part].touched
+		return o.ctx.Now(), o.progress[part].latest
 	}
-	return o.lanes[part].newest, o.lanes[part].touched
+	return o.progress[part].newest, o.progress[part].latest
 }
 
-// wake asks for the next timers of a cutter.
-func (o *operator) wake(c *cutter) {
-	o.wakeIdle(c)
-	if o.Time != byClock || !c.closesByTime() {
-		return
-	}
-	for _, part := range o.touched {
-		if deadlines := column.At(&c.lanes, part).deadlines.Items; len(deadlines) > 0 && deadlines[0].at > o.ctx.Now() {
-			o.ctx.Wake(part, deadlines[0].at)
-		}
-	}
-}
-
-func (o *operator) wakeIdle(c *cutter) {
-	for _, idle := range [...]*operators.Idle{&c.timeout, &c.idle} {
-		if at, ok := idle.Due(); ok {
-			o.ctx.Wake(c.keys.Part(idle.Oldest()), at)
-		}
-	}
-}
-
-// Timer closes the windows that have timed out, in any partition, and those that the clock ends in this one.
-func (o *operator) Timer(part int32) {
-	now := o.ctx.Now()
-	for _, c := range o.cutters {
-		for slot := c.timeout.Pop(now); slot != column.NoSlot; slot = c.timeout.Pop(now) {
-			o.closeEarly(c, slot, o.tick(c.keys.Part(slot)))
-		}
-		for slot := c.idle.Pop(now); slot != column.NoSlot; slot = c.idle.Pop(now) {
-			c.close(slot, o.tick(c.keys.Part(slot)))
-			c.forget(slot)
-		}
-	}
-	o.tick(part)
-	o.settle(passTime)
-	for _, c := range o.cutters {
-		if o.Purge > 0 && o.waiting < c.keys.Cap() {
-			operators.ShrinkIfSparse(o.ctx, c.keys)
-		}
-	}
-}
-
-// closeEarly closes a group's window ahead of its end.
-func (o *operator) closeEarly(c *cutter, slot int32, by event) {
-	if lane := o.lane(c.keys.Part(slot)); c.Kind == sql.EveryDuration {
-		lane.shut = max(lane.shut, c.groups[slot].due)
-	}
-	c.close(slot, by)
-}
-
-// Flush closes every window.
-func (o *operator) Flush(int) {
-	for part := range o.ctx.Partitions() {
-		lane := o.lane(part)
-		lane.floor = max(lane.floor, lane.ceiling)
-		o.tick(part)
-	}
-	o.settle(closeAll)
-	for i := 0; i < len(o.holds) && o.Slice == 0; i++ { // The next slice would need the memory again.
-		o.holds[i].store.Recycle()
-	}
-}
-
-// Forget lets out the rows that wait in a partition, and drops its state.
-func (o *operator) Forget(part int32) {
-	o.tick(part)
-	o.settle(forgetAll)
-	o.lanes[part] = newLane
-}
-
-// relieve gives up the windows that hold a partition's rows back, until the rows that wait are within the limit.
-func (o *operator) relieve(cause column.Meta) {
-	for o.waiting > o.Waiting {
-		level := slices.IndexFunc(o.holds, func(h *hold) bool { return h.queues.Len(cause.Part) > 0 })
-		if level < 0 {
-			return
-		}
-		h := o.holds[level]
-		first := h.queues.First(cause.Part)
-		a, _ := h.blocker(first)
-		window := h.windows[a.index][first]
-		message := fmt.Sprintf("more than %d rows were waiting, so the window of column %s that held them was given up; "+
-			"give it a timeout, or raise @limit(waiting = %d)", o.Waiting, a.owner, o.Waiting)
-		o.ctx.Warn(message)
-		for handle, left := first, a.windows[window].pending; left > 0 && handle != column.NoRow; handle = h.queues.Next(handle) {
-			if h.windows[a.index][handle] == window {
-				h.failures[handle], left = message, left-1
-			}
-		}
-		o.closeEarly(a.cutter, a.windows[window].group, o.note(o.lane(cause.Part), cause))
-		o.settle(passTime)
+// drain runs the next level on the rows of a level's buffer that wait no longer.
+func (o *operator) drain(level int) {
+	b := o.buffers[level]
+	ready := b.takeReady(o.touched)
+	for rows := range slices.Chunk(ready, column.BatchRows) {
+		b.fill(o.frames[level+1], rows, o.done, o.causes)
+		o.runLevel(level + 1)
 	}
 }
 
 // Report names the column that the oldest row waits for.
 func (o *operator) Report() operators.Status {
 	status := operators.Status{Rows: o.waiting, Waiting: o.waiting}
-	for _, c := range o.cutters {
-		status.Bytes += c.bytes()
-	}
-	for _, h := range o.holds {
-		status.Bytes += h.bytes()
+	for _, b := range o.buffers {
 		for part := range o.ctx.Partitions() {
-			first := h.queues.First(part)
-			if first == column.NoRow || status.WaitingFor != "" && h.store.Stamp(first) >= status.WaitingSince {
+			first := b.queues.First(part)
+			if first == column.NoRow || status.WaitingFor != "" && b.store.Stamp(first) >= status.WaitingSince {
 				continue
 			}
-			if a, _ := h.blocker(first); a != nil {
-				status.WaitingSince, status.WaitingFor = h.store.Stamp(first), "the window of "+a.owner
+			if a, _ := b.blocker(first); a != nil {
+				status.WaitingSince = b.store.Stamp(first)
+				status.WaitingFor = "the window of " + a.owner
 			}
 		}
 	}

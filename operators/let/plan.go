@@ -1,12 +1,19 @@
 // Package let computes the let clause, and holds merge and output partitions.
 //
-// A [Plan] is a graph of small steps, each of which adds a column to the rows. Steps
-// are sorted into levels. Between two levels is a hold, where rows wait in order of
-// arrival for their windows to close. Window functions take their values before the
-// hold and give their results after it, so rows are kept once, whatever their windows.
+// A [Plan] is a graph of small steps, each of which adds a column to the rows. A batch goes this way:
+//
+//  1. The early steps compute the columns that need no state.
+//  2. Rows that are late or have failed are rejected, and the others are admitted.
+//  3. The steps of level 0 run. For each over clause an assigner gives every row its window, and
+//     functions keep their state by the window's slot.
+//  4. If some function needs a whole window, rows wait in a buffer, in order of arrival, until their
+//     windows have closed. Then the steps of level 1 run, and so on.
+//
+// A window function takes its values before the buffer and gives its results after it, so rows are kept
+// once, whatever their windows. There is a further level only where one such result feeds another window.
 //
 // Steps take whole batches, except where a result feeds back into the next row: in
-// scan, in an until that reads its own window, and in a data structure.
+// scan, in an until that reads its own window, and in a data structure. Those form a loop.
 //
 // This package is part of the engine. Programs use the root package, freshet.
 package let
@@ -38,29 +45,32 @@ type Plan struct {
 	Owner string
 
 	input     column.Schema
-	columns   column.Schema // the input's, the time, and what the nodes add; named by their meaning
-	producers []*node       // by column; nil for the input and the time
-	nodes     []*node
+	columns   column.Schema  // the input's, the time, and what the nodes add; named by their meaning
+	producers []*node        // by column; nil for the input and the time
 	computed  []*scalar.Expr // by column, for those that are expressions
+	nodes     []*node
 	groupings []*Grouping
 	draws     bool // an aggregate draws at random
 
+	// Finish sets these.
 	early   stage // what needs no state, and comes before rows are admitted
 	levels  []stage
 	outputs []int
 }
 
-// node is a step in the plan.
+// node is a step in the plan. It refers only to nodes that run before it.
 type node struct {
-	op            operation
-	owner         string // the let column that it was made for
-	grouping      int    // whose windows it works on, unless it only computes an expression
-	meaning       string // names its state within the grouping; empty if it has none
+	op       operation
+	owner    string // the let column that it was made for
+	grouping int    // whose windows it works on, unless it only computes an expression
+	meaning  string // of its state; empty if it has none
+	id       string // of its state: the meaning, made unique within the grouping
+
 	reads, writes []int
-	after         []*node
+	after         []*node   // that it needs, beside those whose columns it reads
 	pure          bool      // it has no state, and reads only columns that have none
 	waits         *Grouping // whose window must have closed before it runs
-	opener        *node     // the start of the loop that has to run row by row up to here
+	loopStart     *node     // from where steps have to run row by row, up to this one
 	fixed         bool      // it runs as early as it can
 	level         int
 }
@@ -125,12 +135,14 @@ func (p *Plan) addResult(n *node, call string, t column.Type) *scalar.Expr {
 // Compute has an expression evaluated once for each row, and returns its column.
 func (p *Plan) Compute(e *scalar.Expr) *scalar.Expr { return p.read(p.columnOf(e)) }
 
+// columnOf returns the column that has an expression's value, and adds it if there is none.
 func (p *Plan) columnOf(e *scalar.Expr) int {
 	if col, bare := e.AsColumn(); bare {
 		return col
 	}
-	if col := slices.IndexFunc(p.computed, func(have *scalar.Expr) bool { return scalar.Equal(have, e) }); col >= 0 && !e.Volatile() {
-		return col
+	known := slices.IndexFunc(p.computed, func(have *scalar.Expr) bool { return scalar.Equal(have, e) })
+	if known >= 0 && !e.Volatile() {
+		return known
 	}
 	reads := e.Columns()
 	compact := e.Remap(func(col int) int { return slices.Index(reads, col) })

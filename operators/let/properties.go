@@ -40,7 +40,7 @@ func (p *Plan) Elapsed(g *Grouping) *scalar.Expr {
 
 // SinceLast returns the milliseconds since the last row of the group's previous window, or else since its first row.
 func (p *Plan) SinceLast(g *Grouping) *scalar.Expr {
-	g.remembers = true
+	g.keepsLastEnd = true
 	return p.addProperty(g, sinceLast, column.Double, false)
 }
 
@@ -54,10 +54,10 @@ func (p *Plan) addProperty(g *Grouping, which property, t column.Type, whole boo
 }
 
 func (which property) start(o *operator, n *node) (step, error) {
-	c, out := o.cutters[n.grouping], n.writes[0]
-	cell := which.reader(c, n.waits != nil, o.RowTime().Type.Tick())
+	a, out := o.assigners[n.grouping], n.writes[0]
+	cell := which.reader(a, n.waits != nil, o.RowTime().Type.Tick())
 	return stepFunc(func(f *frame, from, to int) {
-		windows, times := f.windows[c.index], f.cols[c.micros].Words
+		windows, times := f.windows[a.index], f.cols[a.micros].Words
 		for row := from; row < to; row++ {
 			f.cols[out].AppendWord(cell(windows[row], times[row]))
 		}
@@ -68,18 +68,18 @@ func (which property) start(o *operator, n *node) (step, error) {
 type cellReader func(window int32, t int64) int64
 
 // reader returns how to read the property. Times come out in units of tick microseconds.
-func (which property) reader(c *cutter, whole bool, tick int64) cellReader {
+func (which property) reader(a *assigner, whole bool, tick int64) cellReader {
 	switch which {
 	case windowLength:
-		return func(window int32, _ int64) int64 { return c.windows[window].rows }
+		return func(window int32, _ int64) int64 { return a.windows[window].rows }
 	case startTime:
-		return inTicks(c.startOf, tick)
+		return inTicks(a.startOf, tick)
 	case endTime:
-		return inTicks(func(window int32, t int64) int64 { return c.endOf(window, t, whole) }, tick)
+		return inTicks(func(window int32, t int64) int64 { return a.endOf(window, t, whole) }, tick)
 	case elapsed:
-		return func(window int32, t int64) int64 { return milliseconds(t - c.windows[window].first) }
+		return func(window int32, t int64) int64 { return milliseconds(t - a.windows[window].first) }
 	}
-	return func(window int32, t int64) int64 { return milliseconds(t - c.since[window]) }
+	return func(window int32, t int64) int64 { return milliseconds(t - a.since[window]) }
 }
 
 func inTicks(micros cellReader, tick int64) cellReader {
@@ -93,22 +93,22 @@ func milliseconds(micros int64) int64 {
 	return column.FloatWord(float64(micros) / float64(calendar.Millisecond))
 }
 
-func (c *cutter) startOf(window int32, t int64) int64 {
-	switch c.Kind {
+func (a *assigner) startOf(window int32, t int64) int64 {
+	switch a.Kind {
 	case sql.EveryDuration:
-		return c.interval(t).from
+		return a.interval(t).from
 	case sql.LastDuration:
-		return t - c.Size
+		return t - a.Size
 	}
-	return c.windows[window].first
+	return a.windows[window].first
 }
 
-func (c *cutter) endOf(window int32, t int64, whole bool) int64 {
+func (a *assigner) endOf(window int32, t int64, whole bool) int64 {
 	switch {
-	case c.Kind == sql.EveryDuration:
-		return c.interval(t).to
+	case a.Kind == sql.EveryDuration:
+		return a.interval(t).to
 	case whole:
-		return c.windows[window].last
+		return a.windows[window].last
 	}
 	return t
 }

@@ -7,9 +7,8 @@ import (
 	"github.com/freshet-sql/freshet/internal/data/scalar"
 )
 
-// follower is a stream function of one value.
+// follower is a stream function of one value. next takes the value of a window's next row, and returns the result.
 type follower interface {
-	windowState
 	next(window int32, value column.Value) column.Value
 }
 
@@ -21,8 +20,7 @@ func (p *Plan) addFollower(g *Grouping, op operation, result column.Type, name s
 }
 
 // follow returns the step that gives a function each row's value.
-func (o *operator) follow(n *node, function follower) step {
-	o.keep(n, function)
+func follow(n *node, function follower) step {
 	in, out, grouping := n.reads[0], n.writes[0], n.grouping
 	return stepFunc(func(f *frame, from, to int) {
 		values, results, windows := &f.cols[in], &f.cols[out], f.windows[grouping]
@@ -42,11 +40,16 @@ type previousOp struct{ back int }
 func (op previousOp) start(o *operator, n *node) (step, error) {
 	t := o.columns[n.writes[0]].Type
 	if op.back == 1 {
-		return o.follow(n, &lastValue{newCells(t)}), nil
+		l := &lastValue{}
+		o.keepCells(n, &l.cells, t)
+		return follow(n, l), nil
 	}
-	return o.follow(n, &lastValues{lists{typ: t}, op.back}), nil
+	l := &lastValues{back: op.back, none: column.NullOf(t)}
+	o.keepLists(n, &l.lists, t)
+	return follow(n, l), nil
 }
 
+// lastValue keeps the value of each window's latest row.
 type lastValue struct{ cells }
 
 func (l *lastValue) next(window int32, value column.Value) column.Value {
@@ -55,17 +58,20 @@ func (l *lastValue) next(window int32, value column.Value) column.Value {
 	return previous
 }
 
+// lastValues keeps the values of each window's latest rows, no more than back.
 type lastValues struct {
 	lists
 	back int
+	none column.Value // the result while there are too few
 }
 
 func (l *lastValues) next(window int32, value column.Value) column.Value {
-	values := column.At(&l.of, window)
-	if values.PushBack(value); values.Len() > l.back {
+	values := l.of.At(window)
+	values.PushBack(value)
+	if values.Len() > l.back {
 		return values.PopFront()
 	}
-	return column.NullOf(l.typ)
+	return l.none
 }
 
 // Smooth returns the exponential moving average of a double. It starts at the first value and passes over nulls.
@@ -76,9 +82,12 @@ func (p *Plan) Smooth(g *Grouping, value *scalar.Expr, alpha float64) *scalar.Ex
 type smoothOp struct{ alpha float64 }
 
 func (op smoothOp) start(o *operator, n *node) (step, error) {
-	return o.follow(n, &smoothed{newCells(column.Double), op.alpha}), nil
+	s := &smoothed{alpha: op.alpha}
+	o.keepCells(n, &s.cells, column.Double)
+	return follow(n, s), nil
 }
 
+// smoothed keeps each window's average, once it has had a value.
 type smoothed struct {
 	cells
 	alpha float64
@@ -95,55 +104,4 @@ func (s *smoothed) next(window int32, value column.Value) column.Value {
 	}
 	s.put(window, value)
 	return value
-}
-
-// Scan returns a value that is carried from row to row, as init in a window's first row,
-// and the function that says what is carried on. That has the type of init.
-func (p *Plan) Scan(g *Grouping, init *scalar.Expr) (acc *scalar.Expr, carry func(next *scalar.Expr) *scalar.Expr) {
-	first := p.columnOf(init)
-	opener := p.addOver(g, &node{op: scanOp{}, meaning: p.describeCall("scan", []int{first}), reads: []int{first}, fixed: true})
-	acc = p.read(p.newColumn("acc", init.Type, opener))
-	return acc, func(next *scalar.Expr) *scalar.Expr {
-		result := p.columnOf(next)
-		opener.meaning = p.describeCall("scan", []int{first, result})
-		p.add(&node{op: carryOp{}, grouping: g.index, reads: []int{result}, after: []*node{opener}, opener: opener})
-		return p.read(result)
-	}
-}
-
-// scanOp gives each row the value that its window carries.
-type scanOp struct{}
-
-func (scanOp) start(o *operator, n *node) (step, error) {
-	out := n.writes[0]
-	c := &carried{cells: newCells(o.columns[out].Type), grouping: n.grouping, first: n.reads[0], out: out}
-	o.keep(n, c)
-	return c, nil
-}
-
-// carryOp keeps a row's result for the next row of its window. It runs row by row.
-type carryOp struct{}
-
-func (carryOp) start(o *operator, n *node) (step, error) {
-	c, result := o.started[n.opener].(*carried), n.reads[0]
-	return stepFunc(func(f *frame, row, _ int) {
-		if f.failure(row) == "" {
-			c.put(f.windows[c.grouping][row], f.cols[result].Value(row))
-		}
-	}), nil
-}
-
-type carried struct {
-	cells
-	grouping, first, out int
-}
-
-func (c *carried) run(f *frame, from, to int) {
-	for row := from; row < to; row++ {
-		if window := f.windows[c.grouping][row]; c.has(window) {
-			f.cols[c.out].Append(c.get(window))
-		} else {
-			f.cols[c.out].Append(f.cols[c.first].Value(row))
-		}
-	}
 }

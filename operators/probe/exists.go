@@ -21,44 +21,63 @@ type sampler interface {
 	Sample(limit int) operators.Holder
 }
 
+// A search tries this many candidates of each row at first, and this many times more in each further round.
+const (
+	firstSample  = 2
+	sampleGrowth = 16
+)
+
 // search looks at ever more of a row's candidates, so that its cost follows the place of the first match.
+// It holds nothing from one batch to the next.
 type search struct {
 	*Finder
 	test    *scalar.Program // the condition, over pairs
 	probing column.Batch
 
-	open, cutShort, passing []int32
-	failed                  scalar.SomeFailed
+	open     []int32 // the rows of this round
+	cutShort []int32 // those of them that may have more candidates than were tried
+	passing  []int32
+	failed   scalar.SomeFailed
 }
 
 // Provide lets the expressions of an operator compute it. The operator's node reads Holder.
-func (e Exists) Provide(ctx operators.Context) (err error) {
-	s := new(search)
-	if s.Finder, err = e.Lookup.NewFinder(ctx, 0); err != nil {
+func (e Exists) Provide(ctx operators.Context) error {
+	finder, err := e.Lookup.NewFinder(ctx, 0)
+	if err != nil {
 		return err
 	}
+	s := &search{Finder: finder}
 	if e.Lookup.Condition != nil {
-		if s.test, err = scalar.Compile(s.overPairs()); err != nil {
+		s.test, err = scalar.Compile(s.overPairs())
+		if err != nil {
 			return err
 		}
 	}
 	ctx.Env().Provide(e.Name, func(args []column.Vector, rows int, out *column.Vector) error {
-		s.probing.Cols, s.probing.Meta = args, s.probing.Meta[:0]
-		clear(column.Extend(&s.probing.Meta, rows))
+		s.begin(args, rows)
 		out.Repeat(column.BoolValue(false), rows)
-		return s.run(ctx.Peer(e.Holder).(operators.Holder), out)
+		s.run(ctx.Peer(e.Holder).(operators.Holder), out)
+		return s.failures(out)
 	})
 	return nil
 }
 
-func (s *search) run(holder operators.Holder, found *column.Vector) error {
+func (s *search) begin(args []column.Vector, rows int) {
+	s.probing.Cols = args
+	s.probing.Meta = s.probing.Meta[:0]
+	clear(column.Extend(&s.probing.Meta, rows))
 	s.Begin(&s.probing)
-	s.open, s.failed = s.open[:0], s.failed[:0]
+	s.failed = s.failed[:0]
+	s.open = s.open[:0]
 	for row := range int32(s.probing.Len()) {
 		s.open = append(s.open, row)
 	}
+}
+
+// run marks in found the rows that have a match.
+func (s *search) run(holder operators.Holder, found *column.Vector) {
 	isFound := func(row int32) bool { return found.Value(int(row)).True() }
-	for limit := 2; len(s.open) > 0; limit *= 16 {
+	for limit := firstSample; len(s.open) > 0; limit *= sampleGrowth {
 		sample := holder
 		if table, ok := holder.(sampler); ok {
 			sample = table.Sample(limit)
@@ -66,12 +85,18 @@ func (s *search) run(holder operators.Holder, found *column.Vector) error {
 		s.cutShort = s.cutShort[:0]
 		for rest := s.open; len(rest) > 0; {
 			rest = s.gather(sample, rest, limit)
-			s.judge(holder.Store(), found)
+			s.markMatches(holder.Store(), found)
 		}
-		s.open = append(s.open[:0], slices.DeleteFunc(s.cutShort, isFound)...)
+		undecided := slices.DeleteFunc(s.cutShort, isFound)
+		s.open = append(s.open[:0], undecided...)
 	}
-	// A failure counts only where nothing matches, since only then was every candidate tried.
-	if s.failed = slices.DeleteFunc(s.failed, func(f scalar.Failure) bool { return isFound(f.Row) }); len(s.failed) == 0 {
+}
+
+// failures returns one error for each row whose condition failed, or nil. A failure
+// counts only where nothing matches, since only then was every candidate tried.
+func (s *search) failures(found *column.Vector) error {
+	s.failed = slices.DeleteFunc(s.failed, func(f scalar.Failure) bool { return found.Value(int(f.Row)).True() })
+	if len(s.failed) == 0 {
 		return nil
 	}
 	// They were tried in any order, so the message decides which one a row gets.
@@ -84,19 +109,22 @@ func (s *search) run(holder operators.Holder, found *column.Vector) error {
 // gather takes the candidates of some of the rows, and returns the other rows.
 func (s *search) gather(holder operators.Holder, rows []int32, limit int) []int32 {
 	s.Rows, s.Handles = s.Rows[:0], s.Handles[:0]
-	for ; len(rows) > 0 && len(s.Handles) < column.BatchRows; rows = rows[1:] {
-		if s.Handles = s.candidates(holder, int(rows[0])); len(s.Handles)-len(s.Rows) == limit {
-			s.cutShort = append(s.cutShort, rows[0])
+	for len(rows) > 0 && len(s.Handles) < column.BatchRows {
+		row := rows[0]
+		rows = rows[1:]
+		s.Handles = s.candidates(holder, int(row))
+		if tried := len(s.Handles) - len(s.Rows); tried == limit {
+			s.cutShort = append(s.cutShort, row)
 		}
 		for len(s.Rows) < len(s.Handles) {
-			s.Rows = append(s.Rows, rows[0])
+			s.Rows = append(s.Rows, row)
 		}
 	}
 	return rows
 }
 
-// judge marks the rows that have a match among the gathered candidates.
-func (s *search) judge(store *column.Store, found *column.Vector) {
+// markMatches marks the rows that have a match among the gathered candidates.
+func (s *search) markMatches(store *column.Store, found *column.Vector) {
 	matched := s.Rows
 	if s.test != nil && len(s.Rows) > 0 {
 		s.pair(store)

@@ -32,28 +32,34 @@ func (j Join) New(ctx operators.Context) (operators.Operator, error) {
 	left := j.Sides[0].Lookup
 	op := &join{ctx: ctx, ports: j.Ports, out: column.NewBatch(slices.Concat(left.Probing, left.Held))}
 	leftCols, rightCols := op.out.Cols[:len(left.Probing)], op.out.Cols[len(left.Probing):]
-	op.sides[0] = side{Side: j.Sides[0], other: &op.sides[1], cols: leftCols}
-	op.sides[1] = side{Side: j.Sides[1], other: &op.sides[0], cols: rightCols}
-	for i := range op.sides {
-		if err := op.sides[i].open(op, max(slices.Index(j.Ports, i), 0)); err != nil {
+	op.sides[0] = side{Side: j.Sides[0], Context: ctx, join: op, other: &op.sides[1], cols: leftCols}
+	op.sides[1] = side{Side: j.Sides[1], Context: ctx, join: op, other: &op.sides[0], cols: rightCols}
+	for i, name := range [...]string{"left", "right"} {
+		op.sides[i].port = max(slices.Index(j.Ports, i), 0)
+		err := op.sides[i].open(name)
+		if err != nil {
 			return nil, err
 		}
 	}
 	return op, nil
 }
 
+// join has no state but that of its windows. Its output is empty between calls.
 type join struct {
 	ctx     operators.Context
 	sides   [2]side
 	ports   []int
-	windows []*window.Window
+	windows []*window.Window // of the sides that have one
 
-	out           *column.Batch
-	rows, handles []int32 // of each row of out, on the side that probed and on the other
-	steps         uint32
+	// The output so far. Cells are gathered only when it is emitted.
+	out     *column.Batch
+	rows    []int32 // by row of out: the row that probed
+	handles []int32 // by row of out: its partner on the other side, or column.NoRow
+	steps   uint32  // how many steps of several rows it has
 }
 
-// side is also the context of its window, whose output it probes with.
+// side is a running Side. It is also the context of its window, so that it
+// gets what the window emits and can probe the other side with it.
 type side struct {
 	Side
 	operators.Context
@@ -65,18 +71,21 @@ type side struct {
 	cols   []column.Vector // its part of join.out
 }
 
-func (s *side) open(j *join, port int) (err error) {
-	s.Context, s.join, s.port = j.ctx, j, port
-	if s.finder, err = s.Lookup.NewFinder(j.ctx, port); err != nil || s.Window == nil {
+// open compiles the side's lookup, and opens any window with its state under the given name.
+func (s *side) open(name string) error {
+	var err error
+	s.finder, err = s.Lookup.NewFinder(s.join.ctx, s.port)
+	if err != nil || s.Window == nil {
 		return err
 	}
 	def := *s.Window
 	def.Emits = s.Probes
-	s.window, err = def.Open(s)
-	j.windows = append(j.windows, s.window)
+	s.window, err = def.Open(s, s.State().ByPartition().Under(name))
+	s.join.windows = append(s.join.windows, s.window)
 	return err
 }
 
+// Reject lists a row that the side's window has rejected.
 func (s *side) Reject(r operators.Rejection) {
 	r.Port = s.port
 	s.Context.Reject(r)
@@ -114,17 +123,20 @@ func (s *side) Emit(b *column.Batch) {
 
 // pair adds the steps of the rows [from, to) of b, given their matches.
 func (s *side) pair(b *column.Batch, from, to int, rows, handles []int32) {
-	bare := s.Window == nil && s.Holder == nil
+	holdsNothing := s.Window == nil && s.Holder == nil
 	for row := int32(from); row < int32(to); row++ {
-		n := 0
-		for n < len(rows) && rows[n] == row {
-			n++
+		matches := 0
+		for matches < len(rows) && rows[matches] == row {
+			matches++
 		}
-		meta, partners := b.Meta[row], handles[:n]
-		rows, handles = rows[n:], handles[n:]
+		partners := handles[:matches]
+		rows, handles = rows[matches:], handles[matches:]
+
+		meta := b.Meta[row]
 		s.step(row, meta, partners)
-		if bare { // the row leaves at once, as from length(0)
-			meta.Stamp, meta.Kind = s.Now(), column.Expired
+		if holdsNothing { // the row leaves at once, as from length(0)
+			meta.Stamp = s.Now()
+			meta.Kind = column.Expired
 			s.step(row, meta, partners)
 			meta.Kind = column.Reset
 			s.step(row, meta, nil)
@@ -132,6 +144,7 @@ func (s *side) pair(b *column.Batch, from, to int, rows, handles []int32) {
 	}
 }
 
+// step adds to the output a row's pairs with its partners.
 func (s *side) step(row int32, meta column.Meta, partners []int32) {
 	if !s.Probes.Has(meta.Kind) {
 		return
@@ -140,12 +153,15 @@ func (s *side) step(row int32, meta column.Meta, partners []int32) {
 	if len(partners) == 0 && (s.Outer || meta.Kind == column.Reset) {
 		partners = []int32{column.NoRow}
 	}
-	if meta.Step = 0; len(partners) > 1 {
+	meta.Step = 0
+	if len(partners) > 1 {
 		j.steps++
 		meta.Step = j.steps
 	}
 	for _, partner := range partners {
-		j.rows, j.handles, j.out.Meta = append(j.rows, row), append(j.handles, partner), append(j.out.Meta, meta)
+		j.rows = append(j.rows, row)
+		j.handles = append(j.handles, partner)
+		j.out.Meta = append(j.out.Meta, meta)
 	}
 }
 
@@ -162,7 +178,9 @@ func (s *side) emit(b *column.Batch, store *column.Store) {
 	}
 	j.ctx.Emit(j.out)
 	j.out.Reset()
-	j.rows, j.handles, j.steps = j.rows[:0], j.handles[:0], 0
+	j.rows = j.rows[:0]
+	j.handles = j.handles[:0]
+	j.steps = 0
 }
 
 func (j *join) Push(port int, b *column.Batch) {
@@ -194,29 +212,21 @@ func (j *join) EndBatch() {
 
 func (j *join) Forget(part int32) {
 	for _, w := range j.windows {
-		w.Forget(part)
+		w.DropRows(part)
 	}
+	j.ctx.State().ByPartition().Clear(part)
 }
 
+// Report adds up the windows, and says what the row that has waited longest waits for.
 func (j *join) Report() (total operators.Status) {
 	for _, w := range j.windows {
 		status := w.Report()
 		if status.Waiting > 0 && (total.Waiting == 0 || status.WaitingSince < total.WaitingSince) {
-			total.WaitingSince, total.WaitingFor = status.WaitingSince, status.WaitingFor
+			total.WaitingSince = status.WaitingSince
+			total.WaitingFor = status.WaitingFor
 		}
-		total.Rows, total.Bytes, total.Waiting = total.Rows+status.Rows, total.Bytes+status.Bytes, total.Waiting+status.Waiting
+		total.Rows += status.Rows
+		total.Waiting += status.Waiting
 	}
 	return total
-}
-
-func (j *join) Save(e *column.Encoder) {
-	for _, w := range j.windows {
-		w.Save(e)
-	}
-}
-
-func (j *join) Load(d *column.Decoder) {
-	for _, w := range j.windows {
-		w.Load(d)
-	}
 }

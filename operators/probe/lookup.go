@@ -37,7 +37,7 @@ type ranger interface {
 	Between(dst []int32, col int, low, high column.Value) []int32
 }
 
-// Finder runs a Lookup.
+// Finder runs a Lookup. It holds no rows of its own, only the work on the batch that Begin was given.
 type Finder struct {
 	// Rows and Handles are the pairs that the last Find found, in the order of both.
 	Rows, Handles []int32
@@ -49,9 +49,9 @@ type Finder struct {
 	read      []int // the columns of a pair that the condition reads
 
 	probing   *column.Batch
-	keyValues column.Batch
-	unkeyed   []bool // by row: a key failed, so the condition must decide on every held row
-	pairs     *column.Batch
+	keyValues column.Batch  // by probing row
+	unkeyed   []bool        // by row: a key failed, so the condition must decide on every held row
+	pairs     *column.Batch // by candidate: the columns in read
 }
 
 // NewFinder compiles a lookup. Rows whose condition fails are rejected on a port.
@@ -72,18 +72,23 @@ func (l Lookup) NewFinder(ctx operators.Context, port int) (*Finder, error) {
 	if err != nil {
 		return nil, err
 	}
-	condition.Port, condition.Schema = port, slices.Concat(l.Probing, l.Held).Pick(f.read)
-	f.condition, f.pairs = condition, column.NewBatch(condition.Schema)
+	condition.Port = port
+	condition.Schema = slices.Concat(l.Probing, l.Held).Pick(f.read)
+	f.condition = condition
+	f.pairs = column.NewBatch(condition.Schema)
 	return f, nil
 }
 
+// overPairs returns the condition as it reads the columns of pairs.
 func (f *Finder) overPairs() *scalar.Expr {
 	return f.lookup.Condition.Remap(func(col int) int { return slices.Index(f.read, col) })
 }
 
 // Begin takes the rows that the next calls of Find probe with.
 func (f *Finder) Begin(b *column.Batch) {
-	f.probing, f.keyValues.Cols, f.unkeyed = b, f.keyValues.Cols[:0], f.unkeyed[:0]
+	f.probing = b
+	f.keyValues.Cols = f.keyValues.Cols[:0]
+	f.unkeyed = f.unkeyed[:0]
 	for _, key := range f.keys {
 		f.keyValues.Cols = append(f.keyValues.Cols, *key.Eval(b, f.ctx.Env()))
 		for _, failure := range key.Failures() {
@@ -105,11 +110,12 @@ func (f *Finder) Find(holder operators.Holder, from, to int) (end int) {
 		}
 	}
 	if f.condition != nil && len(f.Handles) > 0 {
-		f.test(holder.Store())
+		f.keepMatches(holder.Store())
 	}
 	return end
 }
 
+// candidates returns Handles, with the held rows appended that may match a probing row.
 func (f *Finder) candidates(holder operators.Holder, row int) []int32 {
 	var part int32
 	if !f.lookup.Shared {
@@ -130,8 +136,8 @@ func (f *Finder) candidates(holder operators.Holder, row int) []int32 {
 	return holder.Equal(f.Handles, part, f.lookup.Columns, &f.keyValues, row)
 }
 
-// test keeps the candidates that meet the condition.
-func (f *Finder) test(store *column.Store) {
+// keepMatches keeps the candidates that meet the condition.
+func (f *Finder) keepMatches(store *column.Store) {
 	f.pair(store)
 	passing := f.condition.Passing(f.pairs)
 	for i, pair := range passing {

@@ -26,6 +26,7 @@ type arguments struct {
 
 func (a *arguments) more() bool { return a.err == nil && a.next < len(a.Step.Args) }
 
+// note keeps the first error.
 func (a *arguments) note(err error) {
 	if a.err == nil {
 		a.err = err
@@ -46,6 +47,7 @@ func (a *arguments) require(ok bool, format string, args ...any) {
 
 func (a *arguments) last() sql.Expr { return a.Step.Args[a.next-1] }
 
+// finish refuses what has not been read, and returns the first error.
 func (a *arguments) finish() error {
 	if a.more() {
 		a.failAt(a.Step.Args[a.next].Position(), "%s is one argument too many", sql.Format(a.Step.Args[a.next]))
@@ -68,6 +70,7 @@ func (a *arguments) peek() *scalar.Expr {
 	return scalar.Constant(column.NullOf(column.Unknown))
 }
 
+// take binds the next argument and moves past it.
 func (a *arguments) take(what string) *scalar.Expr {
 	if !a.more() {
 		a.failAt(a.Step.Name.Pos, "the %s is missing", what)
@@ -102,7 +105,8 @@ func (a *arguments) size() int {
 // duration reads a length of time, or a number of milliseconds, as microseconds.
 func (a *arguments) duration(what string) int64 {
 	var micros int64
-	if literal, ok := a.nextLiteral(sql.DurationLiteral); ok {
+	literal, isLiteral := a.takeLiteral(sql.DurationLiteral)
+	if isLiteral {
 		micros = literal.Int
 	} else {
 		millis := a.constant(what, "a duration such as 10 sec", column.Type.IsInteger).Word
@@ -119,8 +123,8 @@ func (a *arguments) period(what string) int64 {
 	return micros
 }
 
-// nextLiteral takes the next argument if it is a literal of that kind.
-func (a *arguments) nextLiteral(kind sql.LiteralKind) (*sql.Literal, bool) {
+// takeLiteral takes the next argument if it is a literal of that kind.
+func (a *arguments) takeLiteral(kind sql.LiteralKind) (*sql.Literal, bool) {
 	if !a.more() {
 		return nil, false
 	}
@@ -134,7 +138,7 @@ func (a *arguments) nextLiteral(kind sql.LiteralKind) (*sql.Literal, bool) {
 
 // text reads a quoted argument. It gives nil after a fault.
 func (a *arguments) text(what string) *sql.Literal {
-	literal, ok := a.nextLiteral(sql.StringLiteral)
+	literal, ok := a.takeLiteral(sql.StringLiteral)
 	if !ok {
 		a.take(what)
 		a.require(false, "the %s must be a text in quotes", what)
@@ -144,7 +148,11 @@ func (a *arguments) text(what string) *sql.Literal {
 
 // flag reads an optional true or false.
 func (a *arguments) flag(name string) bool {
-	return a.more() && a.constant(name+" flag", "true or false", func(t column.Type) bool { return t == column.Bool }).True()
+	if !a.more() {
+		return false
+	}
+	isBool := func(t column.Type) bool { return t == column.Bool }
+	return a.constant(name+" flag", "true or false", isBool).True()
 }
 
 func (a *arguments) column(what string) int {
@@ -180,7 +188,8 @@ func (a *arguments) timeColumn() timeColumn {
 	field := a.Schema[col]
 	a.require(field.Type.Tick() != 0, "column %q is a %s, which holds no time", field.Name, field.Type)
 	if a.def.TimeColumn < 0 {
-		a.def.TimeColumn, a.def.NeedsWholeRows = col, true
+		a.def.TimeColumn = col
+		a.def.NeedsWholeRows = true
 	}
 	return timeColumn{col: col, tick: max(field.Type.Tick(), 1)}
 }
@@ -194,7 +203,8 @@ func (a *arguments) periodIn(times timeColumn) int64 {
 
 // start reads a constant point in time, in units of tick microseconds.
 func (a *arguments) start(tick int64) int64 {
-	if text, ok := a.nextLiteral(sql.StringLiteral); ok {
+	text, isText := a.takeLiteral(sql.StringLiteral)
+	if isText {
 		value, err := column.Parse(column.Timestamp, text.Text)
 		a.require(err == nil, "%v", err)
 		return inTicks(value, tick)
@@ -203,18 +213,10 @@ func (a *arguments) start(tick int64) int64 {
 	return inTicks(value, tick)
 }
 
+// inTicks converts a timestamp, or milliseconds since the epoch, to units of tick microseconds.
 func inTicks(value column.Value, tick int64) int64 {
 	if value.Type.IsInteger() {
 		return value.Word * (calendar.Millisecond / tick)
 	}
 	return value.Word / tick
-}
-
-// timeOf returns a row's time. A row without one is rejected.
-func (w *Window) timeOf(handle int32, times timeColumn) (int64, bool) {
-	if w.store.IsNull(handle, times.col) {
-		w.reject(handle, operators.NullTime, fmt.Sprintf("column %q is null", w.def.Schema[times.col].Name))
-		return 0, false
-	}
-	return w.store.Word(handle, times.col), true
 }

@@ -1,6 +1,9 @@
 package window
 
-import "github.com/freshet-sql/freshet/internal/data/column"
+import (
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/state"
+)
 
 // What the rows of an open batch wait for.
 const (
@@ -14,17 +17,27 @@ const (
 type batches struct {
 	plain
 	streaming bool
-	open      column.Lists   // by partition
+	open      state.Lists    // by partition
 	openKeys  column.Indexes // of the open rows, in a unique window
+}
+
+// declare ties the batches to a new window.
+func (b *batches) declare(w *Window, streaming bool) {
+	b.Window = w
+	b.streaming = streaming
+	b.open.Declare(w.scope, "open batch", w.store.Scope())
+	w.scope.Derived(&b.openKeys)
+	w.scope.AfterLoad(func() { w.indexRows(&b.open, b.openKeys) })
 }
 
 // batched marks a definition as that of a batch window.
 func (a *arguments) batched(waitsFor string, streaming bool) {
-	a.def.Batches, a.def.waitsFor = !streaming, waitsFor
+	a.def.Batches = !streaming
+	a.def.waitsFor = waitsFor
 }
 
 // gathered returns the lists that have the open batches.
-func (b *batches) gathered() *column.Lists {
+func (b *batches) gathered() *state.Lists {
 	if b.streaming {
 		return &b.held
 	}
@@ -32,9 +45,10 @@ func (b *batches) gathered() *column.Lists {
 }
 
 func (b *batches) batching() *batches     { return b }
-func (b *batches) waiting() *column.Lists { return &b.open }
+func (b *batches) waiting() *column.Lists { return &b.open.Lists }
 func (b *batches) openSize() int          { return b.gathered().Len(b.part) }
 
+// add puts a row into the open batch.
 func (b *batches) add(handle int32) {
 	if b.streaming {
 		b.admit(handle)
@@ -46,12 +60,12 @@ func (b *batches) add(handle int32) {
 
 // end expires the last batch and hands on the open one.
 func (b *batches) end() {
-	some := max(b.oldest(), b.open.First(b.part))
-	if some == column.NoRow {
+	anyRow := max(b.oldest(), b.open.First(b.part))
+	if anyRow == column.NoRow {
 		return
 	}
 	b.expireAll()
-	b.reset(some)
+	b.reset(anyRow)
 	b.admitOpen()
 }
 
@@ -87,6 +101,3 @@ func (b *batches) forget() {
 		b.withdraw(b.open.First(b.part))
 	}
 }
-
-func (b *batches) save(e *column.Encoder) { b.store.SaveList(e, &b.open, b.part) }
-func (b *batches) load(d *column.Decoder) { b.store.LoadEach(d, b.add) }

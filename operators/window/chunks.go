@@ -1,69 +1,73 @@
 package window
 
-import "github.com/freshet-sql/freshet/internal/data/column"
+import (
+	"cmp"
+
+	"github.com/freshet-sql/freshet/internal/data/state"
+)
+
+type chunksRule struct{ limit int }
+
+func defineBatch(a *arguments) rule {
+	r := chunksRule{limit: maxSize}
+	if a.more() {
+		size := a.size()
+		r.limit = cmp.Or(size, maxSize)
+	}
+	a.batched("the end of their batch", false)
+	return r
+}
 
 // chunks is the window called batch. It makes a batch of the rows that came in
 // together, as those of one insert do, and cuts that into pieces of limit rows.
 type chunks struct {
 	lengthBatch
-	opened column.Lists // one list, of the partitions with an open batch
-}
-
-func defineBatch(a *arguments) rule {
-	limit := maxSize
-	if a.more() {
-		if size := a.size(); size > 0 {
-			limit = size
-		}
-	}
-	a.batched("the end of their batch", false)
-	return chunksRule{limit}
-}
-
-type chunksRule struct {
-	limit int
+	opened state.Lists // one list: exactly the partitions with an open batch, in the order of their first rows
 }
 
 func (r chunksRule) newPolicy(w *Window) (policy, error) {
-	return &chunks{lengthBatch: lengthBatch{batches{plain: plain{w}}, r.limit}}, nil
+	c := &chunks{lengthBatch: lengthBatch{limit: r.limit}}
+	c.declare(w, false)
+	c.opened.DeclareIndex(w.scope.Single(), "open partitions", w.scope)
+	return c, nil
 }
 
 func (c *chunks) arrive(handle int32) {
-	wasOpen := c.openSize() > 0
+	wasOpen := c.isOpen()
 	c.lengthBatch.arrive(handle)
 	c.track(wasOpen)
 }
 
-// track keeps the partition in the list exactly while it has an open batch.
+func (c *chunks) flush() {
+	wasOpen := c.isOpen()
+	c.batches.flush()
+	c.track(wasOpen)
+}
+
+func (c *chunks) forget() {
+	wasOpen := c.isOpen()
+	c.batches.forget()
+	c.track(wasOpen)
+}
+
+func (c *chunks) isOpen() bool { return c.openSize() > 0 }
+
+// track brings the list of opened partitions up to date after a change.
 func (c *chunks) track(wasOpen bool) {
-	switch isOpen := c.openSize() > 0; {
-	case isOpen && !wasOpen:
+	switch {
+	case c.isOpen() && !wasOpen:
 		c.opened.PushBack(0, c.part)
-	case wasOpen && !isOpen:
+	case wasOpen && !c.isOpen():
 		c.opened.Remove(0, c.part)
 	}
 }
 
-// endAll ends the open batches in the order of their first rows.
+// endAll ends the open batch of every partition.
 func (c *chunks) endAll() {
 	for c.opened.Len(0) > 0 {
-		c.turnTo(c.opened.PopFront(0))
+		part := c.opened.PopFront(0)
+		c.turnTo(part)
 		c.end()
 		c.endStep()
 	}
-}
-
-func (c *chunks) flush() {
-	defer c.track(c.openSize() > 0)
-	c.batches.flush()
-}
-
-func (c *chunks) forget() {
-	defer c.track(c.openSize() > 0)
-	c.batches.forget()
-}
-
-func (c *chunks) load(d *column.Decoder) {
-	c.batches.load(d)
-	c.track(false)
 }

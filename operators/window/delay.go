@@ -2,25 +2,20 @@ package window
 
 import "github.com/freshet-sql/freshet/internal/data/column"
 
+type delayRule struct{ span int64 }
+
+func defineDelay(a *arguments) rule {
+	a.def.waitsFor = waitsForClock
+	return delayRule{span: a.duration("duration")}
+}
+
 // delay holds each row back for a span of clock time.
 type delay struct {
 	plain
-	span int64
+	delayRule
 }
 
-func defineDelay(a *arguments) rule {
-	span := a.duration("duration")
-	a.def.waitsFor = waitsForClock
-	return delayRule{span}
-}
-
-type delayRule struct {
-	span int64
-}
-
-func (r delayRule) newPolicy(w *Window) (policy, error) {
-	return &delay{plain{w}, r.span}, nil
-}
+func (r delayRule) newPolicy(w *Window) (policy, error) { return &delay{plain{w}, r}, nil }
 
 func (d *delay) arrive(handle int32) {
 	d.hold(handle)
@@ -39,4 +34,4 @@ func (d *delay) timer() {
 	d.wakeForOldest(d.span)
 }
 
-func (d *delay) waiting() *column.Lists { return &d.held }
+func (d *delay) waiting() *column.Lists { return &d.held.Lists }

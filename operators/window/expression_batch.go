@@ -1,35 +1,35 @@
 package window
 
-import (
-	"github.com/freshet-sql/freshet/internal/data/column"
-	"github.com/freshet-sql/freshet/operators/aggregate"
-)
+import "github.com/freshet-sql/freshet/operators/aggregate"
+
+type expressionBatchRule struct{ include, streaming bool }
+
+func defineExpressionBatch(a *arguments) rule {
+	a.condition()
+	var r expressionBatchRule
+	r.include = a.flag("include")
+	r.streaming = a.flag("streaming")
+	a.batched(waitsForRows, r.streaming)
+	return r
+}
 
 // expressionBatch ends a batch at the row that makes a condition false.
 type expressionBatch struct {
 	batches
-	judge   judge
-	include bool // that row in the batch that it ends
-}
-
-func defineExpressionBatch(a *arguments) rule {
-	condition, include, streaming := a.condition(), a.flag("include"), a.flag("streaming")
-	a.batched(waitsForRows, streaming)
-	return expressionBatchRule{condition, include, streaming}
-}
-
-type expressionBatchRule struct {
-	condition          *Condition
-	include, streaming bool
+	tester  *tester // of the open batch
+	include bool    // that row in the batch that it ends
 }
 
 func (r expressionBatchRule) newPolicy(w *Window) (policy, error) {
-	judge, err := newJudge(w, r.condition, aggregate.Never)
-	return &expressionBatch{batches{plain: plain{w}, streaming: r.streaming}, judge, r.include}, err
+	tester, err := newTester(w, aggregate.Never)
+	x := &expressionBatch{tester: tester, include: r.include}
+	x.declare(w, r.streaming)
+	return x, err
 }
 
 func (x *expressionBatch) arrive(handle int32) {
-	if !x.judge.add(handle) {
+	added := x.tester.add(handle)
+	if !added {
 		x.store.Release(handle)
 		return
 	}
@@ -37,16 +37,21 @@ func (x *expressionBatch) arrive(handle int32) {
 	if x.openSize() > 0 {
 		oldest = x.gathered().First(x.part)
 	}
-	if x.judge.holds(oldest, handle) {
+	if x.tester.holds(oldest, handle) {
 		x.add(handle)
-		return
+	} else {
+		x.endAt(handle)
 	}
-	x.judge.clear()
+}
+
+// endAt ends the open batch because of a row, which is its last or the first of the next.
+func (x *expressionBatch) endAt(handle int32) {
+	x.tester.clear()
 	switch {
 	case !x.include:
 		x.end()
 		x.add(handle)
-		x.judge.add(handle)
+		x.tester.add(handle)
 	case x.streaming:
 		x.hold(handle)
 		x.end()
@@ -59,20 +64,5 @@ func (x *expressionBatch) arrive(handle int32) {
 
 func (x *expressionBatch) flush() {
 	x.batches.flush()
-	x.judge.clear()
-}
-
-func (x *expressionBatch) forget() {
-	x.batches.forget()
-	x.judge.clear()
-}
-
-func (x *expressionBatch) save(e *column.Encoder) {
-	x.batches.save(e)
-	x.judge.aggregates.Save(e, x.part)
-}
-
-func (x *expressionBatch) load(d *column.Decoder) {
-	x.batches.load(d)
-	x.judge.aggregates.Load(d, x.part)
+	x.tester.clear()
 }

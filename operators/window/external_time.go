@@ -1,39 +1,38 @@
 package window
 
-// externalTime holds rows for a span of the time that they carry.
-type externalTime struct {
-	plain
+type externalTimeRule struct {
 	times timeColumn
-	span  int64
+	span  int64 // in the units of times
 }
 
 func defineExternalTime(a *arguments) rule {
 	times := a.timeColumn()
-	span := a.periodIn(times)
-	return externalTimeRule{times, span}
+	return externalTimeRule{times: times, span: a.periodIn(times)}
 }
 
-type externalTimeRule struct {
-	times timeColumn
-	span  int64
+// externalTime holds rows for a span of the time that they carry.
+type externalTime struct {
+	plain
+	externalTimeRule
 }
 
 func (r externalTimeRule) newPolicy(w *Window) (policy, error) {
-	return &externalTime{plain{w}, r.times, r.span}, nil
+	return &externalTime{plain{w}, r}, nil
 }
 
 func (x *externalTime) arrive(handle int32) {
-	t, ok := x.timeOf(handle, x.times)
+	t, ok := x.eventTime(handle, x.times)
 	if !ok {
 		return
 	}
-	for x.size() > 0 {
-		// The difference is taken without a sign, so that no time overflows it.
-		oldest := x.store.Word(x.oldest(), x.times.col)
-		if t < oldest || uint64(t-oldest) < uint64(x.span) {
-			break
-		}
+	for x.size() > 0 && x.isSpanBehind(x.oldest(), t) {
 		x.expire(x.oldest())
 	}
 	x.admit(handle)
+}
+
+// isSpanBehind takes the difference of the times without a sign, so that none overflows it.
+func (x *externalTime) isSpanBehind(handle int32, t int64) bool {
+	earlier := x.store.Word(handle, x.times.col)
+	return t >= earlier && uint64(t-earlier) >= uint64(x.span)
 }

@@ -1,6 +1,7 @@
 package window
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
+	"github.com/freshet-sql/freshet/internal/data/state"
 	"github.com/freshet-sql/freshet/operators"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -30,6 +32,7 @@ type harness struct {
 	operators.Context
 	def    Definition
 	window *Window
+	state  *state.Set
 	now    int64
 	timers [partitions]int64 // 0 for none
 	steps  [partitions][]string
@@ -45,11 +48,22 @@ func newHarness(t testing.TB, call string) *harness {
 		return scalar.Column(schema.Index(c.Name.Text), column.Long), nil
 	}}
 	h := &harness{}
-	if h.def, err = Define(Call{Step: statements[0].(*sql.DefineWindow).Window, Schema: schema, Binder: binder}); err != nil {
+	h.def, err = Define(Call{Step: statements[0].(*sql.DefineWindow).Window, Schema: schema, Binder: binder})
+	if err != nil {
 		t.Fatal(err)
 	}
-	h.window, _ = h.def.Open(h)
+	h.open(t)
 	return h
+}
+
+// open gives the harness a new, empty window.
+func (h *harness) open(t testing.TB) {
+	h.state = state.NewSet(h.Partitions())
+	var err error
+	h.window, err = h.def.Open(h, h.state.ByPartition())
+	if err := cmp.Or(err, h.state.Err()); err != nil {
+		t.Fatal(err)
+	}
 }
 
 func (h *harness) Now() int64                    { return h.now }
@@ -83,7 +97,8 @@ func describe(kind column.Kind, id, stamp int64) string {
 func (h *harness) advanceTo(millis int64) {
 	for part := range int32(partitions) {
 		for h.timers[part] != 0 && h.timers[part] <= millis*calendar.Millisecond {
-			h.now, h.timers[part] = h.timers[part], 0
+			h.now = h.timers[part]
+			h.timers[part] = 0
 			h.window.Timer(part)
 		}
 	}
@@ -91,13 +106,9 @@ func (h *harness) advanceTo(millis int64) {
 }
 
 func (h *harness) restore(t testing.TB) {
-	var e column.Encoder
-	e.UsePartitions([]int32{0, 1, 2})
-	h.window.Save(&e)
-	d := column.NewDecoder(e.Bytes())
-	d.UsePartitions(partitions)
-	h.window, _ = h.def.Open(h)
-	if h.window.Load(d); d.Err() != nil || d.More() {
-		t.Fatalf("loading: error %v, bytes left: %v", d.Err(), d.More())
+	saved := h.state.Save()
+	h.open(t)
+	if err := h.state.Load(saved); err != nil {
+		t.Fatal(err)
 	}
 }

@@ -1,60 +1,43 @@
 package window
 
-import "github.com/freshet-sql/freshet/internal/data/column"
+import (
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/operators/row"
+)
+
+type lengthRule struct{ limit int }
+
+func defineLength(a *arguments) rule { return lengthRule{limit: a.size()} }
 
 // length holds the last rows.
 type length struct {
 	plain
-	limit int
+	lengthRule
 
-	sources, handles, places []int32      // scratch
-	view, kept               column.Batch // scratch
+	// These are scratch space for slide.
+	sources []int32      // by row of the output: the row of the input that it is copied from
+	leaving []int32      // the handles of the rows that expire
+	places  []int32      // where in the output each of those goes
+	slice   column.Batch // some rows of the input
+	kept    column.Batch // their stored columns
 }
-
-func defineLength(a *arguments) rule { return lengthRule{a.size()} }
-
-type lengthRule struct{ limit int }
 
 func (r lengthRule) newPolicy(w *Window) (policy, error) {
 	if r.limit == 0 {
 		return &empty{plain{w}}, nil
 	}
-	return &length{plain: plain{w}, limit: r.limit}, nil
+	return &length{plain: plain{w}, lengthRule: r}, nil
 }
 
 func (l *length) arrive(handle int32) {
-	if l.size() == l.limit {
-		l.expire(l.oldest())
-	}
+	l.expireDownTo(l.limit - 1)
 	l.admit(handle)
 }
 
-// slide is arrive for a batch, in a window without indexes that emits both kinds. A row that
-// finds its window full is put out twice, and its first copy changes places with the oldest row.
-func (l *length) slide(b *column.Batch) {
-	l.sources, l.handles, l.places = l.sources[:0], l.handles[:0], l.places[:0]
-	l.kept.Pick(b, l.stored)
-	for row := range int32(len(b.Meta)) {
-		if part := b.Meta[row].Part; l.held.Len(part) == l.limit {
-			l.handles, l.places = append(l.handles, l.held.Rotate(part)), append(l.places, int32(len(l.sources)))
-			l.sources = append(l.sources, row, row)
-		} else {
-			l.held.PushBack(part, l.store.Add(&l.kept, int(row)))
-			l.sources = append(l.sources, row)
-		}
-	}
-	out := l.steps.out
-	out.Gather(b, l.sources)
-	for row := range out.Meta {
-		out.Meta[row].Kind, out.Meta[row].Step = column.Current, 0
-	}
-	l.store.Swap(l.handles, out, l.stored, l.places)
-	for i, place := range l.places {
-		expired, step := &out.Meta[place], uint32(i+1)
-		expired.Stamp, expired.Kind, expired.Step, out.Meta[place+1].Step = l.now, column.Expired, step, step
-	}
-	l.ctx.Emit(out)
-	out.Reset()
+// canSlide reports whether the window may take whole batches with slide, for as long as it has no index.
+func (d *Definition) canSlide() bool {
+	r, isLength := d.rule.(lengthRule)
+	return isLength && r.limit > 0 && d.Emits&row.AllRows == row.AllRows
 }
 
 // slideRows keeps the rows that slide makes in the processor's cache until they have been used.
@@ -62,7 +45,50 @@ const slideRows = 1024
 
 func (l *length) slideAll(b *column.Batch) {
 	for from := 0; from < b.Len(); from += slideRows {
-		l.slide(l.view.View(b, from, min(from+slideRows, b.Len())))
+		l.slide(l.slice.View(b, from, min(from+slideRows, b.Len())))
+	}
+}
+
+// slide does what arrive would for each row, a column at a time. A row that finds its window full is
+// copied to the output twice. Its first copy then changes places with the oldest row in the store.
+func (l *length) slide(b *column.Batch) {
+	l.planSlide(b)
+	out := l.steps.out
+	out.Gather(b, l.sources)
+	for row := range out.Meta {
+		out.Meta[row].Kind = column.Current
+		out.Meta[row].Step = 0
+	}
+	l.store.Swap(l.leaving, out, l.stored, l.places)
+	for i, place := range l.places {
+		expired, current := &out.Meta[place], &out.Meta[place+1]
+		expired.Stamp = l.now
+		expired.Kind = column.Expired
+		expired.Step = uint32(i + 1)
+		current.Step = expired.Step
+	}
+	l.ctx.Emit(out)
+	out.Reset()
+}
+
+// planSlide fills sources, leaving and places. It stores the rows whose window still has room.
+func (l *length) planSlide(b *column.Batch) {
+	l.sources = l.sources[:0]
+	l.leaving = l.leaving[:0]
+	l.places = l.places[:0]
+	l.kept.Pick(b, l.stored)
+	for row := range int32(len(b.Meta)) {
+		part := b.Meta[row].Part
+		if l.held.Len(part) < l.limit {
+			handle := l.store.Add(&l.kept, int(row))
+			l.held.PushBack(part, handle)
+			l.sources = append(l.sources, row)
+			continue
+		}
+		oldest := l.held.Rotate(part) // its handle will hold the new row
+		l.leaving = append(l.leaving, oldest)
+		l.places = append(l.places, int32(len(l.sources)))
+		l.sources = append(l.sources, row, row)
 	}
 }
 

@@ -25,12 +25,14 @@ type modelRule struct {
 
 func (m *model) endStep() {
 	if m.step != "" {
-		m.steps, m.step = append(m.steps, m.step), ""
+		m.steps = append(m.steps, m.step)
+		m.step = ""
 	}
 }
 
 func (m *model) admit(e event) {
-	m.held, m.step = append(m.held, e), m.step+describe(column.Current, e.id, e.stamp)
+	m.held = append(m.held, e)
+	m.step += describe(column.Current, e.id, e.stamp)
 }
 
 func (m *model) drop(e event) {
@@ -70,7 +72,8 @@ func admitUpTo(n int) func(*model, event) {
 func expireAfter7(m *model) { m.expireWhile(func(e event) bool { return e.stamp+7 <= m.now }) }
 
 func gather(m *model, e event) {
-	m.open, m.edge = append(m.open, e), cmp.Or(m.edge, m.now)
+	m.open = append(m.open, e)
+	m.edge = cmp.Or(m.edge, m.now)
 }
 
 var models = map[string]modelRule{
@@ -82,7 +85,8 @@ var models = map[string]modelRule{
 		m.admit(e)
 	}},
 	"sort(4, k, 'desc')": {arrive: func(m *model, e event) {
-		if m.admit(e); len(m.held) > 4 {
+		m.admit(e)
+		if len(m.held) > 4 {
 			m.expire(slices.MaxFunc(m.held, func(a, b event) int { return cmp.Or(cmp.Compare(b.k, a.k), cmp.Compare(a.id, b.id)) }))
 		}
 	}},
@@ -90,7 +94,8 @@ var models = map[string]modelRule{
 		arrive: func(m *model, e event) { m.held = append(m.held, e) },
 		tick: func(m *model) {
 			for len(m.held) > 0 && m.held[0].stamp+7 == m.now {
-				m.steps, m.held = append(m.steps, describe(column.Current, m.held[0].id, m.now)), m.held[1:]
+				m.steps = append(m.steps, describe(column.Current, m.held[0].id, m.now))
+				m.held = m.held[1:]
 			}
 		},
 	},
@@ -110,7 +115,8 @@ var models = map[string]modelRule{
 			if held.k == e.k {
 				m.drop(held)
 			} else if full {
-				if m.counts[held.k]--; m.counts[held.k] == 0 {
+				m.counts[held.k]--
+				if m.counts[held.k] == 0 {
 					m.expire(held)
 				}
 			}
@@ -121,7 +127,8 @@ var models = map[string]modelRule{
 		}
 	}},
 	"lengthBatch(3)": {arrive: func(m *model, e event) {
-		if gather(m, e); len(m.open) == 3 {
+		gather(m, e)
+		if len(m.open) == 3 {
 			m.endBatch()
 		}
 	}},

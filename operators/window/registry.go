@@ -54,10 +54,11 @@ type Call struct {
 
 // Define finds the window that a call names and checks its arguments.
 func Define(call Call) (Definition, error) {
-	name, names := call.Step.Name, slices.Clone(call.Others)
+	name := call.Step.Name
 	if call.Step.Namespace.Text != "" {
 		name.Text = call.Step.Namespace.Text + ":" + name.Text
 	}
+	names := slices.Clone(call.Others)
 	for _, entry := range registry {
 		names = append(names, entry.name)
 		if sql.FoldCall(entry.name) != sql.FoldCall(name.Text) {
@@ -66,7 +67,8 @@ func Define(call Call) (Definition, error) {
 		def := Definition{Name: entry.name, Schema: call.Schema, Emits: row.AllRows | row.Resets, TimeColumn: -1}
 		args := arguments{Call: call, def: &def, name: entry.name, params: entry.params}
 		def.rule = entry.define(&args)
-		return def, args.finish()
+		err := args.finish()
+		return def, err
 	}
 	return Definition{}, sql.Errorf(name.Pos, sql.UndefinedFunction, "there is no window %q", name.Text).
 		WithHint("the windows are %s", strings.Join(names, ", ")).Suggest(name.Text, names)

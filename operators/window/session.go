@@ -1,40 +1,47 @@
 package window
 
-import "github.com/freshet-sql/freshet/internal/data/column"
-
-// sessions holds the rows of a key until it has been quiet for a while. A
-// session goes by the handle of its first row.
-type sessions struct {
-	plain
-	gap, latency int64
-
-	latest *column.Index // of each key, its newest session
-	rows   column.Lists  // by session
-	ending column.Lists  // by partition: its sessions, in the order in which they end
-	times  []int64       // by handle
-}
-
-func defineSession(a *arguments) rule {
-	gap := a.period("gap")
-	var key []int
-	if a.nextIsColumn() {
-		key = []int{a.column("key")}
-	}
-	a.def.Reorders = len(key) > 0
-	var latency int64
-	if a.more() {
-		latency = a.duration("latency")
-	}
-	return sessionRule{gap, latency, key}
-}
+import (
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/state"
+)
 
 type sessionRule struct {
 	gap, latency int64
 	key          []int
 }
 
+func defineSession(a *arguments) rule {
+	r := sessionRule{gap: a.period("gap")}
+	if a.nextIsColumn() {
+		r.key = []int{a.column("key")}
+		a.def.Reorders = true
+	}
+	if a.more() {
+		r.latency = a.duration("latency")
+	}
+	return r
+}
+
+// sessions holds the rows of a key until it has been quiet for a while. Each held row is in one
+// session, which goes by the handle of its first row. The sessions follow from the rows and their times.
+type sessions struct {
+	plain
+	sessionRule
+	times state.Values[int64] // by handle; they never go back within a partition
+
+	latest *column.Index // of each key, its newest session
+	rows   column.Lists  // by session
+	ending column.Lists  // by partition: its sessions, in the order in which they end
+}
+
 func (r sessionRule) newPolicy(w *Window) (policy, error) {
-	return &sessions{plain: plain{w}, gap: r.gap, latency: r.latency, latest: column.NewIndex(w.store, r.key)}, nil
+	s := &sessions{plain: plain{w}, sessionRule: r, latest: column.NewIndex(w.Store(), r.key)}
+	s.times.Declare(w.store.Scope(), "session time")
+	w.scope.Derived(s.latest)
+	w.scope.Derived(&s.rows)
+	w.scope.Derived(&s.ending)
+	w.afterLoad(func(handle int32) { s.join(handle, *s.times.At(handle)) })
+	return s, nil
 }
 
 func (s *sessions) arrive(handle int32) {
@@ -66,7 +73,7 @@ func (s *sessions) join(handle int32, t int64) {
 	}
 	s.ending.PushBack(s.part, session)
 	s.rows.PushBack(session, handle)
-	*column.At(&s.times, handle) = t
+	*s.times.At(handle) = t
 }
 
 func (s *sessions) lastTime(session int32) int64 { return s.times[s.rows.Last(session)] }
@@ -83,30 +90,20 @@ func (s *sessions) timer() {
 	}
 }
 
+// close ends a session, and has its rows leave in order.
 func (s *sessions) close(session int32, leave func(handle int32)) {
 	s.ending.Remove(s.part, session)
 	if s.latest.FindLike(s.part, session) == session {
 		s.latest.Remove(session)
 	}
 	for s.rows.Len(session) > 0 {
-		leave(s.rows.PopFront(session))
+		handle := s.rows.PopFront(session)
+		leave(handle)
 	}
 }
 
 func (s *sessions) forget() {
 	for s.ending.Len(s.part) > 0 {
 		s.close(s.ending.First(s.part), s.drop)
-	}
-}
-
-func (s *sessions) save(e *column.Encoder) {
-	for handle := range s.each {
-		e.Word(s.times[handle])
-	}
-}
-
-func (s *sessions) load(d *column.Decoder) {
-	for handle := range s.each {
-		s.join(handle, d.Word())
 	}
 }

@@ -2,11 +2,12 @@ package window
 
 import "github.com/freshet-sql/freshet/internal/data/column"
 
-// steps collects a window's output. Cells are gathered only when it is emitted.
+// steps collects a window's output: a Meta in out and a handle for each row. Cells are gathered
+// only when it is emitted. The rows of a step share a Meta.Step, which is 0 for a step of one row.
 type steps struct {
 	out     *column.Batch
 	handles []int32
-	start   int    // of the open step
+	start   int    // the first row of the open step
 	count   uint32 // of the steps in out that have several rows
 }
 
@@ -26,11 +27,17 @@ func (w *Window) handOn(handle int32, kind column.Kind, stamp int64) {
 	}
 	s := &w.steps
 	s.handles = append(s.handles, handle)
+	// The fields are written in place: copying in a whole Meta that was just built stalls the processor.
 	s.out.Meta = append(s.out.Meta, column.Meta{})
 	meta := &s.out.Meta[len(s.out.Meta)-1]
-	meta.Stamp, meta.Part, meta.Cause, meta.Step, meta.Kind = stamp, w.part, w.cause, s.count+1, kind
+	meta.Stamp = stamp
+	meta.Part = w.part
+	meta.Cause = w.cause
+	meta.Step = s.count + 1
+	meta.Kind = kind
 }
 
+// endStep closes the open step, and emits the output if it has become a full batch.
 func (w *Window) endStep() {
 	s := &w.steps
 	switch len(s.handles) - s.start {
@@ -41,7 +48,8 @@ func (w *Window) endStep() {
 	default:
 		s.count++
 	}
-	if s.start = len(s.handles); s.start >= column.BatchRows {
+	s.start = len(s.handles)
+	if s.start >= column.BatchRows {
 		w.emit()
 	}
 }
@@ -58,5 +66,7 @@ func (w *Window) emit() {
 	w.store.Gather(s.out.Cols, s.handles)
 	w.ctx.Emit(s.out)
 	s.out.Reset()
-	s.handles, s.start, s.count = s.handles[:0], 0, 0
+	s.handles = s.handles[:0]
+	s.start = 0
+	s.count = 0
 }

@@ -1,85 +1,77 @@
 package window
 
 import (
-	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/state"
 	"github.com/freshet-sql/freshet/operators"
 )
+
+type timeBatchRule struct {
+	period    int64
+	start     int64
+	aligned   bool // to start, and not to the partition's first row
+	streaming bool
+}
+
+func defineTimeBatch(a *arguments) rule {
+	r := timeBatchRule{period: a.period("duration")}
+	r.aligned = a.more() && !a.nextIsFlag()
+	if r.aligned {
+		r.start = a.start(1)
+	}
+	r.streaming = a.flag("streaming")
+	a.batched(waitsForClock, r.streaming)
+	return r
+}
 
 // timeBatch cuts batches at even boundaries of the clock. A partition with
 // nothing to emit skips its boundaries, and finds the next when a row comes.
 type timeBatch struct {
 	batches
-	period  int64
-	start   int64
-	aligned bool // to start, and not to the partition's first row
-
-	grids []grid // by partition
+	rule       timeBatchRule
+	boundaries state.Values[boundary] // by partition
 }
 
-type grid struct {
-	boundary int64 // the next, or any earlier one while the partition is empty
-	begun    bool
-}
-
-func defineTimeBatch(a *arguments) rule {
-	t := timeBatchRule{period: a.period("duration")}
-	if t.aligned = a.more() && !a.nextIsFlag(); t.aligned {
-		t.start = a.start(1)
-	}
-	t.streaming = a.flag("streaming")
-	a.batched(waitsForClock, t.streaming)
-	return t
-}
-
-type timeBatchRule struct {
-	period, start      int64
-	aligned, streaming bool
+type boundary struct {
+	at    int64 `state:"at"`    // the next, or any earlier one while the partition is empty
+	begun bool  `state:"begun"` // the partition has had a row
 }
 
 func (r timeBatchRule) newPolicy(w *Window) (policy, error) {
-	return &timeBatch{batches: batches{plain: plain{w}, streaming: r.streaming}, period: r.period, start: r.start, aligned: r.aligned}, nil
+	t := &timeBatch{rule: r}
+	t.declare(w, r.streaming)
+	t.boundaries.Declare(w.scope, "boundary")
+	return t, nil
 }
 
 func (t *timeBatch) isEmpty() bool { return t.size() == 0 && t.openSize() == 0 }
 
 func (t *timeBatch) arrive(handle int32) {
 	if t.isEmpty() {
-		g := column.At(&t.grids, t.part)
-		if t.aligned {
-			g.boundary = t.start
-		} else if !g.begun {
-			g.boundary = t.now
-		}
-		g.boundary, g.begun = operators.NextTick(g.boundary, t.period, t.now), true
-		t.wake(g.boundary)
+		t.resume()
 	}
 	t.add(handle)
 }
 
+// resume finds the next boundary of a partition that has had no timer.
+func (t *timeBatch) resume() {
+	next := t.boundaries.At(t.part)
+	origin := next.at
+	if t.rule.aligned {
+		origin = t.rule.start
+	} else if !next.begun {
+		origin = t.now
+	}
+	*next = boundary{at: operators.NextTick(origin, t.rule.period, t.now), begun: true}
+	t.wake(next.at)
+}
+
 func (t *timeBatch) timer() {
-	g := column.At(&t.grids, t.part)
-	if g.boundary <= t.now {
+	next := t.boundaries.At(t.part)
+	if next.at <= t.now {
 		t.end()
-		g.boundary = operators.NextTick(g.boundary, t.period, t.now)
+		next.at = operators.NextTick(next.at, t.rule.period, t.now)
 	}
 	if !t.isEmpty() {
-		t.wake(g.boundary)
+		t.wake(next.at)
 	}
-}
-
-func (t *timeBatch) forget() {
-	t.batches.forget()
-	*column.At(&t.grids, t.part) = grid{}
-}
-
-func (t *timeBatch) save(e *column.Encoder) {
-	t.batches.save(e)
-	g := column.At(&t.grids, t.part)
-	e.Word(g.boundary)
-	e.Bool(g.begun)
-}
-
-func (t *timeBatch) load(d *column.Decoder) {
-	t.batches.load(d)
-	*column.At(&t.grids, t.part) = grid{boundary: d.Word(), begun: d.Bool()}
 }

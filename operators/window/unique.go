@@ -13,31 +13,36 @@ const (
 	keepLatest keeping = false
 )
 
-// unique is another window that holds, or has in its open batch, at most one row of each key.
-type unique struct {
-	policy
-	w       *Window
-	keeps   keeping
-	keys    *column.Index
-	replace func(earlier int32)
-}
-
 type uniqueRule struct {
 	inner rule
 	key   []int
 	keeps keeping
 }
 
+// unique is another window that holds, or has in its open batch, at most one row of each key.
+type unique struct {
+	policy
+	w       *Window
+	keeps   keeping
+	keys    *column.Index       // of the rows among which keys are unique
+	replace func(earlier int32) // takes one of those away
+}
+
 func (r uniqueRule) newPolicy(w *Window) (policy, error) {
-	p, err := r.inner.newPolicy(w)
-	u := &unique{policy: p, w: w, keeps: r.keeps}
-	if batched, ok := p.(interface{ batching() *batches }); ok && !batched.batching().streaming {
-		b := batched.batching()
-		u.keys, u.replace = b.openKeys.On(w.store, r.key, func(*column.Index) {}), b.withdraw
-	} else {
-		u.keys, u.replace = w.index(r.key), w.expire
+	inner, err := r.inner.newPolicy(w)
+	if err != nil {
+		return nil, err
 	}
-	return u, err
+	u := &unique{policy: inner, w: w, keeps: r.keeps}
+	if batched, ok := inner.(interface{ batching() *batches }); ok && !batched.batching().streaming {
+		b := batched.batching()
+		u.keys = b.openKeys.On(w.Store(), r.key, func(*column.Index) {})
+		u.replace = b.withdraw
+	} else {
+		u.keys = w.index(r.key)
+		u.replace = w.expire
+	}
+	return u, nil
 }
 
 // uniqueIn defines a window whose arguments are a key and then those of another.
@@ -45,14 +50,15 @@ func uniqueIn(define func(*arguments) rule, keeps keeping) func(*arguments) rule
 	return func(a *arguments) rule {
 		a.def.Reorders = keeps == keepLatest
 		key := a.column("key")
-		return uniqueRule{define(a), []int{key}, keeps}
+		return uniqueRule{inner: define(a), key: []int{key}, keeps: keeps}
 	}
 }
 
 func uniqueForEver(keeps keeping) func(*arguments) rule {
 	return func(a *arguments) rule {
-		a.def.Reorders, a.def.Unbounded = true, "it keeps a row of every key; unique:time lets them go"
-		return uniqueRule{lengthRule{maxSize}, a.keyColumns(), keeps}
+		a.def.Reorders = true
+		a.def.Unbounded = "it keeps a row of every key; unique:time lets them go"
+		return uniqueRule{inner: lengthRule{limit: maxSize}, key: a.keyColumns(), keeps: keeps}
 	}
 }
 

@@ -20,7 +20,8 @@ func TestWindowsFollowTheirModels(t *testing.T) {
 }
 
 func compareWithModel(t *testing.T, call string, rule modelRule, seed uint64) {
-	r, h := rand.New(rand.NewPCG(seed, 0)), newHarness(t, call)
+	r := rand.New(rand.NewPCG(seed, 0))
+	h := newHarness(t, call)
 	var parts [partitions]model
 	for part := range parts {
 		parts[part].counts = map[int64]int{}
@@ -30,7 +31,8 @@ func compareWithModel(t *testing.T, call string, rule modelRule, seed uint64) {
 		for range r.IntN(4) * r.IntN(8) {
 			now++
 			for part := range parts {
-				if parts[part].now = now; rule.tick != nil {
+				parts[part].now = now
+				if rule.tick != nil {
 					rule.tick(&parts[part])
 					parts[part].endStep()
 				}
@@ -54,7 +56,8 @@ func compareWithModel(t *testing.T, call string, rule modelRule, seed uint64) {
 			h.restore(t)
 		case 2:
 			h.window.Forget(part)
-			h.timers[part], parts[part] = 0, model{counts: map[int64]int{}}
+			h.timers[part] = 0
+			parts[part] = model{counts: map[int64]int{}}
 			h.steps[part] = nil
 		}
 		for part := range int32(partitions) {
@@ -62,7 +65,8 @@ func compareWithModel(t *testing.T, call string, rule modelRule, seed uint64) {
 			if !slices.Equal(h.steps[part], m.steps) {
 				t.Fatalf("seed %d, at %d: got steps %q, want %q", seed, now, h.steps[part], m.steps)
 			}
-			h.steps[part], m.steps = nil, nil
+			h.steps[part] = nil
+			m.steps = nil
 			checkLookup(t, h.window, part, m.held, r.Int64N(4))
 		}
 	}
@@ -94,7 +98,8 @@ func steadyLoad(h *harness) func() {
 	return func() {
 		h.advanceTo(h.now/calendar.Millisecond + 4)
 		for row := range b.Meta {
-			b.Meta[row].Stamp, b.Cols[2].Words[row] = h.now, h.now/calendar.Millisecond
+			b.Meta[row].Stamp = h.now
+			b.Cols[2].Words[row] = h.now / calendar.Millisecond
 		}
 		h.window.Push(0, b)
 	}

@@ -35,13 +35,18 @@ func (r *reader) aggregates(prefix string, calls []*aggregate.Call, lastingOnly 
 		if lastingOnly && !calls[i].IsLasting() {
 			continue
 		}
-		path := prefix + ids[i] + "/"
-		if r.has(path + "distinct values") {
-			set.calls = append(set.calls, r.distinctValues(path))
-		}
-		set.calls = append(set.calls, r.accumulator(path, calls[i]))
+		set.calls = append(set.calls, r.callReaders(prefix+ids[i]+"/", calls[i])...)
 	}
 	return set
+}
+
+// callReaders returns the readers of the parts of one call's state.
+func (r *reader) callReaders(path string, call *aggregate.Call) []func(place int32) {
+	var parts []func(place int32)
+	if r.has(path + "distinct values") {
+		parts = append(parts, r.distinctValues(path))
+	}
+	return append(parts, r.accumulator(path, call))
 }
 
 // read reads one slot into a place of the set's scope.

@@ -6,12 +6,15 @@ import (
 	"github.com/freshet-sql/freshet/operators"
 	"github.com/freshet-sql/freshet/operators/extension"
 	"github.com/freshet-sql/freshet/operators/join"
+	"github.com/freshet-sql/freshet/operators/let"
 	"github.com/freshet-sql/freshet/operators/partition"
 	"github.com/freshet-sql/freshet/operators/pattern"
+	"github.com/freshet-sql/freshet/operators/probe"
 	"github.com/freshet-sql/freshet/operators/rate"
 	"github.com/freshet-sql/freshet/operators/stream"
-	tables "github.com/freshet-sql/freshet/operators/table"
 	"github.com/freshet-sql/freshet/operators/trigger"
+	"github.com/freshet-sql/freshet/operators/window"
+	tables "github.com/freshet-sql/freshet/operators/table"
 )
 
 // readOperator reads the bytes of an operator. One that is not listed had none.
@@ -45,6 +48,16 @@ func readOperator(r *reader, spec operators.Spec) {
 		readJoin(r, plainLayout(spec.Spec))
 	case join.Snapshot:
 		readJoin(r, plainLayout(spec.Spec))
+	case *window.Definition:
+		readWindow(r, "", *spec)
+	case probe.Join:
+		readSiddhiJoin(r, spec)
+	case *let.Plan:
+		readLet(r, spec)
+	case let.Merge:
+		readMerge(r, spec)
+	case let.Divide:
+		readDivide(r)
 	case extension.Spec:
 		// Its processors read their own bytes, which have no length, just as they do today.
 		r.definition.graph.Operator(r.node).(state.Opaque).Load(r.Decoder)
