@@ -1,6 +1,8 @@
 package catalog
 
 import (
+	"fmt"
+
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/operators"
@@ -42,6 +44,7 @@ type Definition struct {
 	Queries   []*Query
 	Function  *scalar.UserFunction
 	Nodes     []*operators.Node // each after its inputs, peers and partition
+	Logical   fmt.Stringer      // the plan that the nodes come from; nil for what is built in or implied
 
 	Uses     []*Definition // which cannot be dropped before this one
 	Inputs   []Input

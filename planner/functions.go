@@ -8,12 +8,12 @@ import (
 	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/operators/aggregate"
 	"github.com/freshet-sql/freshet/operators/extension"
-	"github.com/freshet-sql/freshet/sql"
+	"github.com/freshet-sql/freshet/planner/bind"
 )
 
 // Functions lists every function that a query can call, in order of name.
 func Functions(c *catalog.Catalog) []scalar.Function {
-	list := slices.Concat(scalar.Functions(), aggregate.Functions(), letLibrary)
+	list := slices.Concat(scalar.Functions(), aggregate.Functions(), bind.LetFunctions())
 	for _, x := range extension.All() {
 		list = append(list, scalar.Function{Name: x.Name, Group: "step", Signature: "#" + x.Signature, Help: x.Help, Example: x.Example})
 	}
@@ -29,19 +29,4 @@ func Functions(c *catalog.Catalog) []scalar.Function {
 	}
 	slices.SortStableFunc(list, func(a, b scalar.Function) int { return strings.Compare(a.Name, b.Name) })
 	return list
-}
-
-func (b *builder) defineFunction(s *sql.DefineFunction) (err error) {
-	if other := b.catalog.FunctionDefinition(s.Name.Text); other != nil {
-		if b.repeated = sql.Canonical(other.Statement) == sql.Canonical(s); b.repeated {
-			return nil
-		}
-		return sql.Errorf(s.Name.Pos, sql.DuplicateFunction, "function %q already exists", s.Name.Text).
-			WithHint("choose another name, or drop it first")
-	}
-	b.def.Kind, b.def.Name = catalog.Function, s.Name.Text
-	if b.def.Function, err = scalar.DefineFunction(s); err != nil {
-		return err
-	}
-	return b.checkAnnotations(s.Annotations)
 }

@@ -1,8 +1,9 @@
-// Package planner turns streaming statements into typed graphs of operators.
+// Package planner turns streaming statements into typed graphs of operators, in three steps:
 //
-// Planning checks every name and type, and changes nothing: its result is a
-// definition for the catalog, whose nodes the engine then runs. Expressions are
-// computed by projections and filters, so operators with state work on plain columns.
+//	syntax - bind -> logical plan - rules -> logical plan - lower -> nodes
+//
+// Each step is a package below this one. Planning changes nothing: its
+// result is a definition for the catalog, whose nodes the engine then runs.
 //
 // This package is part of the engine. Programs use the root package, freshet.
 package planner
@@ -13,82 +14,68 @@ import (
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
-	"github.com/freshet-sql/freshet/internal/data/state"
 	"github.com/freshet-sql/freshet/operators"
-	"github.com/freshet-sql/freshet/operators/row"
+	"github.com/freshet-sql/freshet/planner/bind"
+	"github.com/freshet-sql/freshet/planner/lower"
+	"github.com/freshet-sql/freshet/planner/plan"
+	"github.com/freshet-sql/freshet/planner/rules"
 	"github.com/freshet-sql/freshet/sql"
 )
 
-// The limits of a catalog.
-const (
-	maxDefinitions = 10_000
-	maxColumns     = 1600
-)
+// maxDefinitions bounds a catalog.
+const maxDefinitions = 10_000
 
 // Define plans a definition, a partition or a query with a target. It returns the streams
 // that the statement defines by inserting into them, and last its own definition. If it only
 // repeats a definition it returns none. names are those of Definition.QueryNames, or nil.
 func Define(c *catalog.Catalog, statement sql.Statement, names []string) ([]*catalog.Definition, error) {
+	return DefineWith(rules.All(), c, statement, names)
+}
+
+// DefineWith is Define with the given rules.
+func DefineWith(list []rules.Rule, c *catalog.Catalog, statement sql.Statement, names []string) ([]*catalog.Definition, error) {
 	if builtIn := slices.IndexFunc(c.Definitions(), isUsers); builtIn >= 0 && len(c.Definitions())-builtIn >= maxDefinitions {
 		return nil, sql.Errorf(statement.Position(), sql.ProgramLimitExceeded, "there are already %d definitions", maxDefinitions).
 			WithHint("drop those that are no longer needed")
 	}
-	if _, err := SnapshotOf(statement); err != nil {
+	bound, err := bind.Definition(c, statement, names)
+	if bound == nil {
 		return nil, err
 	}
-	b := newBuilder(c, statement)
-	b.names = names
-	if err := b.define(statement); err != nil || b.repeated {
+	rewritten, _ := rewriteAndLower(bound.Plan, list)
+	d := rewritten.Definition
+	err = refuseCycle(c, d)
+	if err != nil {
 		return nil, err
 	}
-	if err := b.refuseCycle(); err != nil {
-		return nil, err
-	}
-	b.warnOfUnbounded()
-	for _, d := range append(b.implied, b.def) {
-		var ids state.Names
-		for _, node := range d.Nodes {
-			node.ID = ids.Unique(node.Name)
-		}
-	}
-	b.place()
-	return append(b.implied, b.def), nil
+	warnOfUnbounded(d)
+	place(d, bound.Implied, rewritten.Locality)
+	return append(bound.Implied, d), nil
 }
 
 // isUsers tells the definitions of users from the built-in ones, which come first.
 func isUsers(d *catalog.Definition) bool { return d.Text != "" }
 
-func (b *builder) define(statement sql.Statement) error {
-	switch s := statement.(type) {
-	case *sql.App:
-		return b.defineApp(s)
-	case *sql.DefineStream:
-		return b.defineStream(s)
-	case *sql.DefineTable:
-		return b.defineTable(s)
-	case *sql.DefineWindow:
-		return b.defineWindow(s)
-	case *sql.DefineTrigger:
-		return b.defineTrigger(s)
-	case *sql.DefineFunction:
-		return b.defineFunction(s)
-	case *sql.DefineAggregation:
-		return b.defineAggregation(s)
-	case *sql.Partition:
-		return b.definePartition(s)
-	case *sql.StreamQuery:
-		return b.defineQuery(s)
-	}
-	return sql.Errorf(statement.Position(), sql.FeatureNotSupported, "this statement defines nothing")
+func rewriteAndLower(bound *plan.Plan, list []rules.Rule) (*plan.Plan, lower.Nodes) {
+	rewritten := rules.Apply(bound, list)
+	rewritten.Definition.Logical = logical{bound, rewritten}
+	return rewritten, lower.Plan(rewritten)
 }
 
-// RunsOnce reports whether a streaming query runs once instead of being defined:
-// either it returns rows, or it is one of Siddhi's on-demand changes, which have no input.
-func RunsOnce(q *sql.StreamQuery) bool { return ReturnsRows(q) || q.Input == nil }
+// logical is a plan before and after its rules.
+type logical struct{ bound, rewritten *plan.Plan }
 
-// ReturnsRows reports whether a streaming query has no target, and so returns its rows.
-func ReturnsRows(q *sql.StreamQuery) bool {
-	return q.Output == nil && (q.Section == nil || q.Section.Name.Text == "" || q.Items != nil)
+func (l logical) String() string {
+	return "  as bound\n" + l.bound.String() + "  after the rules\n" + l.rewritten.String()
+}
+
+func warnOfUnbounded(d *catalog.Definition) {
+	for _, node := range d.Nodes {
+		if node.Unbounded != "" && node.Query != nil {
+			warning := sql.Errorf(node.Query.Pos, sql.Warning, "the state of %s has no bound: %s", node.Query.Name, node.Unbounded)
+			d.Unbounded = append(d.Unbounded, warning)
+		}
+	}
 }
 
 // OneOff is the plan of a query that runs once.
@@ -101,20 +88,17 @@ type OneOff struct {
 	Schema     column.Schema
 }
 
-// Once plans a query for which RunsOnce holds.
+// Once plans a query for which bind.RunsOnce holds.
 func Once(c *catalog.Catalog, q *sql.StreamQuery, params *scalar.Params) (*OneOff, error) {
-	b := newBuilder(c, q)
-	b.once, b.params = &OneOff{Definition: b.def}, params
-	if err := b.defineQuery(q); err != nil {
+	bound, err := bind.Once(c, q, params)
+	if err != nil {
 		return nil, err
 	}
-	b.place()
-	return b.once, nil
-}
-
-// start returns the single row without columns that sets an on-demand query going.
-func (b *builder) start() rows {
-	r := b.add(&operators.Node{Name: "start", Spec: row.Pass{}})
-	b.once.Start = r.node
-	return r
+	rewritten, nodes := rewriteAndLower(bound, rules.All())
+	place(rewritten.Definition, nil, rewritten.Locality)
+	once := &OneOff{Definition: rewritten.Definition, Start: nodes[rewritten.Start], Result: nodes[rewritten.Result]}
+	if once.Result != nil {
+		once.Schema = once.Result.Schema
+	}
+	return once, nil
 }

@@ -129,6 +129,7 @@ type Subscribe struct {
 type Explain struct {
 	span
 	Analyze   bool
+	Logical   bool // explain (logical)
 	Format    Name // explain (format name)
 	Statement Statement
 	Name      Name

@@ -146,7 +146,14 @@ func (p *printer) copy(s *Copy) {
 
 func (p *printer) explain(s *Explain) {
 	p.text("explain")
-	p.textIf(s.Format.Text != "", " (format ", QuoteText(s.Format.Text), ")")
+	var options []string
+	if s.Logical {
+		options = append(options, "logical")
+	}
+	if s.Format.Text != "" {
+		options = append(options, "format "+QuoteText(s.Format.Text))
+	}
+	p.textIf(options != nil, " (", strings.Join(options, ", "), ")")
 	p.textIf(s.Analyze, " analyze")
 	p.nameAfter(" query ", s.Name)
 	if s.Statement != nil {

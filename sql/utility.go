@@ -316,6 +316,8 @@ func (p *parser) explain() *Explain {
 			switch option.Name.Text {
 			case "analyze":
 				e.Analyze = option.Value != "false" && option.Value != "off" && option.Value != "0"
+			case "logical":
+				e.Logical = option.Value != "false" && option.Value != "off" && option.Value != "0"
 			case "format":
 				e.Format = Name{Pos: option.Name.Pos, Text: option.Value}
 			}

@@ -9,7 +9,7 @@ import (
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/runtime/session"
 	"github.com/freshet-sql/freshet/internal/server/feed"
-	"github.com/freshet-sql/freshet/planner"
+	"github.com/freshet-sql/freshet/planner/bind"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -88,7 +88,7 @@ func (j *job) reads(stream string) bool {
 func returnsRows(s sql.Statement) bool {
 	switch s := s.(type) {
 	case *sql.StreamQuery:
-		return planner.ReturnsRows(s)
+		return bind.ReturnsRows(s)
 	case *sql.Select, *sql.Copy, *sql.Explain:
 		return true
 	}

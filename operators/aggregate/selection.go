@@ -47,6 +47,11 @@ func (s *Selection) groupSchema() column.Schema {
 	return schema
 }
 
+// IsPlain reports whether the selection only computes columns from each row.
+func (s *Selection) IsPlain() bool {
+	return len(s.Calls) == 0 && len(s.GroupBy) == 0 && s.Having == nil && !s.NeedsSteps()
+}
+
 // NeedsSteps reports whether a row's fate depends on the others of its step.
 func (s *Selection) NeedsSteps() bool {
 	return len(s.OrderBy) > 0 || s.Offset > 0 || s.Limit != NoLimit

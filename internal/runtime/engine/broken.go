@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/freshet-sql/freshet/catalog"
-	"github.com/freshet-sql/freshet/planner"
+	"github.com/freshet-sql/freshet/planner/bind"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -38,7 +38,7 @@ type planned struct {
 
 // Vouch notes in an entry that is about to be logged that its definition can be planned, if it has one and it can.
 func (e *Engine) Vouch(entry Entry) Entry {
-	if q, isQuery := entry.Statement.(*sql.StreamQuery); isQuery && planner.RunsOnce(q) {
+	if q, isQuery := entry.Statement.(*sql.StreamQuery); isQuery && bind.RunsOnce(q) {
 		return entry
 	}
 	definitions, err := e.plan(entry)

@@ -8,6 +8,7 @@ import (
 	"github.com/freshet-sql/freshet/internal/runtime/dataflow"
 	"github.com/freshet-sql/freshet/operators/stream"
 	"github.com/freshet-sql/freshet/planner"
+	"github.com/freshet-sql/freshet/planner/rules"
 )
 
 func (e *Engine) define(entry Entry) (Result, error) {
@@ -38,7 +39,7 @@ func (e *Engine) define(entry Entry) (Result, error) {
 
 // plan returns the definitions that an entry makes, under names that none that is set aside has.
 func (e *Engine) plan(entry Entry) ([]*catalog.Definition, error) {
-	definitions, err := planner.Define(e.catalog, entry.Statement, entry.Names)
+	definitions, err := planner.DefineWith(e.rules(), e.catalog, entry.Statement, entry.Names)
 	if err != nil || len(definitions) == 0 || len(e.setAside) == 0 {
 		return definitions, err
 	}
@@ -46,7 +47,7 @@ func (e *Engine) plan(entry Entry) ([]*catalog.Definition, error) {
 	if err != nil {
 		return nil, err
 	}
-	return planner.Define(e.catalog, entry.Statement, names)
+	return planner.DefineWith(e.rules(), e.catalog, entry.Statement, names)
 }
 
 // start starts a new definition, after the retained rows that it is to see first.
@@ -112,4 +113,11 @@ func (e *Engine) withdraw(definitions []*catalog.Definition) {
 	e.uninstall(definitions)
 	e.catalog = e.catalog.Without(definitions)
 	e.redefined = e.entries
+}
+
+func (e *Engine) rules() []rules.Rule {
+	if e.options.Rules != nil {
+		return e.options.Rules
+	}
+	return rules.All()
 }

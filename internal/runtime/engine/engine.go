@@ -16,7 +16,8 @@ import (
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/dataflow"
 	"github.com/freshet-sql/freshet/operators"
-	"github.com/freshet-sql/freshet/planner"
+	"github.com/freshet-sql/freshet/planner/bind"
+	"github.com/freshet-sql/freshet/planner/rules"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -40,6 +41,8 @@ type Options struct {
 	TalliesRejected bool
 	// Log, if set, gets what #log writes, warnings and internal errors. It must not block.
 	Log func(Message)
+	// Rules, if not nil, rewrite the plans of definitions in place of rules.All.
+	Rules []rules.Rule
 	// Instantiate, if set, makes the operators in place of Node.New.
 	Instantiate func(*operators.Node, operators.Context) (operators.Operator, error)
 	// Watch, if set, is told of each stream and table when it is defined or restored, before it carries
@@ -226,7 +229,7 @@ func (e *Engine) execute(entry Entry) (Result, error) {
 	case *sql.Insert, *sql.Update, *sql.Delete:
 		return e.change(s, entry.Params)
 	case *sql.StreamQuery:
-		if planner.RunsOnce(s) {
+		if bind.RunsOnce(s) {
 			return e.changeOnDemand(s, entry.Params)
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/freshet-sql/freshet/internal/runtime/dataflow"
 	"github.com/freshet-sql/freshet/operators"
 	"github.com/freshet-sql/freshet/operators/table"
-	"github.com/freshet-sql/freshet/planner"
+	"github.com/freshet-sql/freshet/planner/bind"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -72,5 +72,5 @@ func (e *Engine) targetOf(part Part) (*catalog.Relation, error) {
 		return nil, sql.Errorf(sql.Pos{}, sql.ObjectInUse,
 			"%s was defined anew, with @shard, while the rows were on their way", target.Name)
 	}
-	return target, planner.CheckWritable(target, sql.Pos{})
+	return target, bind.CheckWritable(target, sql.Pos{})
 }

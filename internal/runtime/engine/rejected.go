@@ -9,7 +9,7 @@ import (
 	"github.com/freshet-sql/freshet/internal/runtime/dataflow"
 	"github.com/freshet-sql/freshet/operators"
 	"github.com/freshet-sql/freshet/operators/stream"
-	"github.com/freshet-sql/freshet/planner"
+	"github.com/freshet-sql/freshet/planner/bind"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -109,7 +109,7 @@ func (e *Engine) rejectUnreadable(list []Unreadable) {
 // Diverted feeds a stream, and first defines it if it is new.
 func (l live) Diverted(name string, schema column.Schema, rows *column.Batch) error {
 	if l.catalog.Relation(name) == nil {
-		implied := []*catalog.Definition{planner.ImpliedStream(name, schema)}
+		implied := []*catalog.Definition{bind.ImpliedStream(name, schema)}
 		if err := l.install(implied); err != nil {
 			return err
 		}

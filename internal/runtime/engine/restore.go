@@ -116,7 +116,7 @@ func (e *Engine) redefine(stored storedDefinition) (*catalog.Definition, error) 
 	if stored.format == noState {
 		return nil, e.defineAsBorn(statement, stored)
 	}
-	definitions, err := planner.Define(e.catalog, statement, stored.queryNames)
+	definitions, err := planner.DefineWith(e.rules(), e.catalog, statement, stored.queryNames)
 	if err != nil {
 		return nil, err
 	}

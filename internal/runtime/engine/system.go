@@ -9,6 +9,7 @@ import (
 	"github.com/freshet-sql/freshet/internal/runtime/dataflow"
 	"github.com/freshet-sql/freshet/operators"
 	"github.com/freshet-sql/freshet/planner"
+	"github.com/freshet-sql/freshet/planner/bind"
 )
 
 // The system tables that are made from the status of operators.
@@ -54,7 +55,7 @@ func systemTables() []systemTable {
 }
 
 func systemDefinitions() []*catalog.Definition {
-	list := []*catalog.Definition{planner.SystemStream(catalog.Rejected, rejectedSchema, rejectedRetention)}
+	list := []*catalog.Definition{bind.SystemStream(catalog.Rejected, rejectedSchema, rejectedRetention)}
 	for _, table := range systemTables() {
 		d := &catalog.Definition{Kind: catalog.System, Name: table.name}
 		d.Relations = []*catalog.Relation{{Name: table.name, Kind: catalog.System, Schema: table.schema, Definition: d}}

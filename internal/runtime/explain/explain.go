@@ -121,6 +121,17 @@ func (g Graph) Text() string {
 	return text.String()
 }
 
+// Logical lists the logical plan of each definition, before and after its rules.
+func (g Graph) Logical() string {
+	var text strings.Builder
+	for _, d := range g.Definitions {
+		if d.Logical != nil && len(d.Nodes) > 0 {
+			text.WriteString(heading(d) + "\n" + d.Logical.String())
+		}
+	}
+	return text.String()
+}
+
 func writeLines(text *strings.Builder, first, indent string, rest []string) {
 	text.WriteString(strings.Join(append([]string{first}, rest...), "\n"+indent) + "\n")
 }

@@ -48,7 +48,7 @@ func readOperator(r *reader, spec operators.Spec) {
 		readJoin(r, plainLayout(spec.Spec))
 	case join.Snapshot:
 		readJoin(r, plainLayout(spec.Spec))
-	case *window.Definition:
+	case window.Definition:
 		readWindow(r, "", *spec)
 	case probe.Join:
 		readSiddhiJoin(r, spec)

@@ -8,7 +8,7 @@ import (
 	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
 	"github.com/freshet-sql/freshet/internal/runtime/host"
-	"github.com/freshet-sql/freshet/planner"
+	"github.com/freshet-sql/freshet/planner/bind"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -74,7 +74,7 @@ func MissingRelation(err error) *sql.Error {
 func Defines(s sql.Statement) bool {
 	switch s := s.(type) {
 	case *sql.StreamQuery:
-		return !planner.RunsOnce(s)
+		return !bind.RunsOnce(s)
 	case *sql.Select, *sql.Insert, *sql.Update, *sql.Delete, *sql.Copy, *sql.Explain, *sql.Show, *sql.Set, *sql.Subscribe,
 		*sql.Transaction, *sql.Declare, *sql.Fetch, *sql.Close, *sql.Prepare, *sql.Execute, *sql.Deallocate, *sql.Discard,
 		*sql.Drop, *sql.Truncate, *sql.Flush, *sql.Checkpoint, *sql.AdvanceClock, *sql.CreateTableAs, *sql.Needless:

@@ -12,6 +12,7 @@ import (
 	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/internal/runtime/explain"
 	"github.com/freshet-sql/freshet/planner"
+	"github.com/freshet-sql/freshet/planner/bind"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -39,7 +40,11 @@ func (s *Session) explainText(ctx context.Context, statement *sql.Explain, param
 		if err != nil {
 			return "", err
 		}
-		return s.explainText(ctx, &sql.Explain{Analyze: statement.Analyze, Format: format, Statement: inner}, values)
+		return s.explainText(ctx, &sql.Explain{Analyze: statement.Analyze, Logical: statement.Logical, Format: format, Statement: inner}, values)
+	}
+	if statement.Logical && (statement.Analyze || format.Is("mermaid")) {
+		return "", sql.Errorf(statement.Position(), sql.FeatureNotSupported, "a logical plan is shown as text, and has no counts").
+			WithHint("leave out logical, or the other options")
 	}
 	switch statement.Statement.(type) {
 	case *sql.Select, *sql.Insert, *sql.Update, *sql.Delete:
@@ -57,6 +62,9 @@ func (s *Session) explainText(ctx context.Context, statement *sql.Explain, param
 	}
 	if err != nil {
 		return "", err
+	}
+	if statement.Logical {
+		return graph.Logical(), nil
 	}
 	if statement.Analyze {
 		graph.Status = s.host.Operators()
@@ -96,7 +104,7 @@ func (s *Session) explainSQL(ctx context.Context, statement *sql.Explain, params
 func planOnly(c *catalog.Catalog, statement sql.Statement, params []column.Value) ([]*catalog.Definition, error) {
 	switch query := statement.(type) {
 	case *sql.StreamQuery:
-		if planner.RunsOnce(query) {
+		if bind.RunsOnce(query) {
 			plan, err := planner.Once(c, query, scalar.ParamsOf(params))
 			if err != nil {
 				return nil, err

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
-	"github.com/freshet-sql/freshet/planner"
+	"github.com/freshet-sql/freshet/planner/bind"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -65,7 +65,7 @@ func followLinks(path string) (string, error) {
 // The state goes into the entry, so a replay does not depend on the file.
 func (s *Session) readSnapshot(statement sql.Statement) (*engine.Snapshot, error) {
 	files := s.host.SnapshotFiles()
-	wanted, err := planner.SnapshotOf(statement)
+	wanted, err := bind.SnapshotOf(statement)
 	if wanted == nil || files == nil {
 		return nil, err
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/pgvalue"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
-	"github.com/freshet-sql/freshet/planner"
+	"github.com/freshet-sql/freshet/planner/bind"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -152,7 +152,7 @@ func (s *Session) describe(statement sql.Statement, params *scalar.Params) (colu
 		}
 		return plan.Schema, nil
 	case *sql.StreamQuery:
-		if planner.RunsOnce(statement) {
+		if bind.RunsOnce(statement) {
 			return s.describeOnce(statement, params)
 		}
 	case *sql.Subscribe:

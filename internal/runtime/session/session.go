@@ -17,7 +17,7 @@ import (
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
 	"github.com/freshet-sql/freshet/internal/runtime/host"
-	"github.com/freshet-sql/freshet/planner"
+	"github.com/freshet-sql/freshet/planner/bind"
 	"github.com/freshet-sql/freshet/planner/sqlplan"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -144,7 +144,7 @@ func (s *Session) Exec(ctx context.Context, statement sql.Statement, params ...c
 	case *sql.Select, *sql.Insert, *sql.Update, *sql.Delete:
 		return s.runSQL(ctx, statement, params)
 	case *sql.StreamQuery:
-		if planner.ReturnsRows(statement) {
+		if bind.ReturnsRows(statement) {
 			return s.runOnce(ctx, statement, params)
 		}
 	case *sql.CreateTableAs:

@@ -3,7 +3,7 @@ package session
 import (
 	"slices"
 
-	"github.com/freshet-sql/freshet/planner"
+	"github.com/freshet-sql/freshet/planner/bind"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -115,7 +115,7 @@ func isWrite(statement sql.Statement) bool {
 		*sql.Declare, *sql.Fetch, *sql.Close, *sql.Prepare, *sql.Execute, *sql.Deallocate, *sql.Discard, *sql.Needless:
 		return false
 	case *sql.StreamQuery:
-		return !planner.ReturnsRows(statement)
+		return !bind.ReturnsRows(statement)
 	case *sql.Copy:
 		return statement.From
 	}

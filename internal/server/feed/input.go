@@ -13,7 +13,7 @@ import (
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/format"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
-	"github.com/freshet-sql/freshet/planner"
+	"github.com/freshet-sql/freshet/planner/bind"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -61,7 +61,7 @@ type tally struct {
 
 func newInput(f *Feed, c *catalog.Catalog, file File) (*input, error) {
 	r := file.Relation
-	if err := planner.CheckWritable(r, sql.Pos{}); err != nil {
+	if err := bind.CheckWritable(r, sql.Pos{}); err != nil {
 		return nil, err
 	}
 	in := &input{File: file, feed: f, time: -1}

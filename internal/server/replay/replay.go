@@ -12,7 +12,7 @@ import (
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
 	"github.com/freshet-sql/freshet/internal/runtime/host"
-	"github.com/freshet-sql/freshet/planner"
+	"github.com/freshet-sql/freshet/planner/bind"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -72,7 +72,7 @@ func isInput(statement sql.Statement) bool {
 	case *sql.Insert, *sql.Update, *sql.Delete, *sql.Truncate, *sql.Flush, *sql.AdvanceClock:
 		return true
 	case *sql.StreamQuery:
-		return planner.RunsOnce(s)
+		return bind.RunsOnce(s)
 	}
 	return false
 }

@@ -7,11 +7,11 @@ import (
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
-	"github.com/freshet-sql/freshet/planner"
+	"github.com/freshet-sql/freshet/planner/bind"
 )
 
 func TestRowsOfUnknownStreamsLeaveAnInterleaving(t *testing.T) {
-	c := catalog.New(planner.ImpliedStream("B", nil), planner.ImpliedStream("C", nil))
+	c := catalog.New(bind.ImpliedStream("B", nil), bind.ImpliedStream("C", nil))
 	two := &column.Batch{Cols: []column.Vector{{Type: column.Long, Words: []int64{1, 2}}}}
 	parts := []engine.Part{{Target: "A", Batch: two}, {Target: "B", Batch: two}, {Target: "C", Batch: two}}
 	stamps := []int64{1, 2, 3, 4, 5, 6}

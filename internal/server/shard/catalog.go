@@ -7,7 +7,7 @@ import (
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
-	"github.com/freshet-sql/freshet/planner"
+	"github.com/freshet-sql/freshet/planner/bind"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -130,7 +130,7 @@ func copyOf(d *catalog.Definition) wanted {
 
 // bareStream is a stream that only passes rows on.
 func bareStream(name string, schema column.Schema) wanted {
-	text := func() string { return "@retain(rows = 0) " + planner.ImpliedStream(name, schema).Text }
+	text := func() string { return "@retain(rows = 0) " + bind.ImpliedStream(name, schema).Text }
 	return wanted{definitionID: definitionID{catalog.Stream, name}, text: text, level: sql.Current}
 }
 

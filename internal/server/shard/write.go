@@ -11,7 +11,7 @@ import (
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
-	"github.com/freshet-sql/freshet/planner"
+	"github.com/freshet-sql/freshet/planner/bind"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -31,7 +31,7 @@ func (s *Set) Submit(entry engine.Entry) (engine.Result, error) {
 	case *sql.Insert, *sql.Update, *sql.Delete:
 		return s.Host.Submit(entry)
 	case *sql.StreamQuery:
-		if planner.RunsOnce(statement) {
+		if bind.RunsOnce(statement) {
 			return s.changeOnDemand(statement, entry)
 		}
 	case *sql.Flush:

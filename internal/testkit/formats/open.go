@@ -8,6 +8,7 @@ import (
 	"github.com/freshet-sql/freshet/internal/runtime/host"
 	"github.com/freshet-sql/freshet/internal/runtime/store"
 	"github.com/freshet-sql/freshet/internal/server/casefile"
+	"github.com/freshet-sql/freshet/planner/rules"
 )
 
 // FirstLog is the file that a log begins with.
@@ -17,11 +18,17 @@ const FirstLog = "00000000000000000001.log"
 // It stops cleanly at the end of the test, or earlier at stop.
 func Open(t testing.TB, dir string) (target casefile.Target, stop func()) {
 	t.Helper()
+	return openWith(t, dir, nil)
+}
+
+// openWith is Open with other rules for the planner.
+func openWith(t testing.TB, dir string, list []rules.Rule) (target casefile.Target, stop func()) {
+	t.Helper()
 	data, err := store.Open(dir, store.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	server := host.New(engine.Options{ManualClock: true})
+	server := host.New(engine.Options{ManualClock: true, Rules: list})
 	local := casefile.NewLocal(t.Context(), server)
 	stop = sync.OnceFunc(func() {
 		local.Close()

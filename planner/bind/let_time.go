@@ -1,0 +1,98 @@
+package bind
+
+import (
+	"math"
+
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/operators/let"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// waitingLimit reads @limit(waiting = N).
+func waitingLimit(q *sql.StreamQuery) (int, error) {
+	limit := q.Annotations.Find("limit")
+	if limit == nil {
+		return let.MaxWaiting, nil
+	}
+	if err := checkKeys(limit, "waiting"); err != nil {
+		return 0, err
+	}
+	const most = 1 << 30
+	n, err := annotatedCount(limit, "waiting", let.MaxWaiting)
+	if err == nil && (n == 0 || n > most) {
+		return 0, sql.Errorf(limit.Pos, sql.InvalidParameterValue, "the limit on waiting rows must be from 1 to %d", most)
+	}
+	return int(n), err
+}
+
+func (l *letting) bindTime() (err error) {
+	p, clause := l.plan, l.q.Time
+	p.Purge = l.b.purge
+	if p.Waiting, err = waitingLimit(l.q); err != nil || clause == nil {
+		return err
+	}
+	if p.Time, err = l.b.timeColumn(l.r, clause.Column); err != nil || clause.From == nil {
+		return err
+	}
+	if p.From, err = l.instant(clause.From); err != nil || clause.To == nil {
+		return err
+	}
+	if p.To, err = l.instant(clause.To); err == nil && p.To < p.From {
+		return wrongArgument(clause.To, "the end of between", "after its start")
+	}
+	return err
+}
+
+// instant reads a bound of the time clause as microseconds.
+func (l *letting) instant(e sql.Expr) (int64, error) {
+	value, err := l.b.constants().value(e, "a bound of the time")
+	if err != nil {
+		return 0, err
+	}
+	wanted := column.Timestamp
+	if l.plan.RowTime().Type == column.Time {
+		wanted = column.Time
+	}
+	if value.Type == column.String {
+		text := value.Text
+		if value, err = column.Parse(wanted, text); err != nil && l.plan.RowTime().Type.IsInteger() {
+			value, err = column.Parse(column.Long, text)
+		}
+	}
+	tick := value.Type.Tick()
+	if err != nil || tick == 0 || (value.Type == column.Time) != (wanted == column.Time) ||
+		math.Abs(float64(value.Word)*float64(tick)) > 1<<61 {
+		return 0, wrongArgument(e, "a bound of the time", "a "+wanted.String())
+	}
+	return value.Word * tick, nil
+}
+
+func (l *letting) bindSlices() (err error) {
+	parallel := l.q.Annotations.Find("parallel")
+	switch {
+	case parallel == nil:
+		return nil
+	case l.q.Time == nil || l.q.Time.To == nil:
+		return sql.Errorf(parallel.Pos, sql.InvalidParameterValue, "@parallel cuts an interval into slices, so it needs time ... between").
+			WithHint("write from S time ts between '2024-01-01' and '2024-02-01'")
+	case len(parallel.Elements) != 1 || parallel.Value("") == nil:
+		return sql.Errorf(parallel.Pos, sql.InvalidParameterValue, "@parallel needs the length of a slice").
+			WithHint("write @parallel(240 min)")
+	}
+	l.plan.Slice, err = annotatedDuration(parallel, "")
+	return err
+}
+
+// warnOfSlices names the columns whose values differ from those of a run without @parallel.
+func (l *letting) warnOfSlices() {
+	p := l.plan
+	for _, c := range l.columns {
+		g := c.grouping
+		if p.Slice == 0 || g == nil || g.FitsSlices(p.From, p.To, p.Slice) {
+			continue
+		}
+		l.b.warn(c.Name.Pos, "column %s reaches across the slices of @parallel, each of which starts empty, so its values change",
+			c.Name.Text).
+			WithHint("give it a window of time that divides the slices, or remove @parallel")
+	}
+}
