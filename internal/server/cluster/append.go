@@ -38,7 +38,7 @@ func errUnconfirmed(cause error) error {
 // request is a record that waits to be written.
 type request struct {
 	record []byte
-	epoch  int64
+	epoch  int64 // of the lease that it needs, or 0
 	done   chan error
 }
 
@@ -79,10 +79,9 @@ func (l *Log) append(record []byte, epoch int64) error {
 	}
 }
 
-// write sends one parcel at a time, each with all the records that have come meanwhile.
+// write sends one commit at a time, each with all the records that have come meanwhile.
 func (l *Log) write(ctx context.Context) {
-	var next *request
-	var number int64
+	var next *request // has been taken from the queue, and is in no commit yet
 	for {
 		if next == nil {
 			select {
@@ -91,32 +90,57 @@ func (l *Log) write(ctx context.Context) {
 				return
 			}
 		}
-		var group []*request
-		var body column.Encoder
-		for epoch := next.epoch; next != nil && next.epoch == epoch && l.fits(group, &body, next); next = l.waiting() {
-			group = append(group, next)
-			body.Text(column.Borrow(next.record))
-		}
-		err := l.send(ctx, &number, group[0].epoch, body.Bytes())
-		for _, r := range group {
+		var g group
+		next = l.gather(&g, next)
+		err := l.send(ctx, g.epoch(), g.body.Bytes())
+		for _, r := range g.requests {
 			r.done <- err
 		}
-		if err != nil && !errors.Is(err, errDeposed) { // those behind have waited as long
-			if next == nil {
-				next = l.waiting()
-			}
-			for ; next != nil; next = l.waiting() {
-				next.done <- errNotWritten
-			}
+		if err != nil && !errors.Is(err, errDeposed) {
+			l.refuseWaiting(next) // they have waited as long
+			next = nil
 		}
 	}
 }
 
-func (l *Log) fits(group []*request, body *column.Encoder, r *request) bool {
-	return len(group) == 0 || len(group) < maxRecords && len(body.Bytes())+len(r.record) < pieceBytes(l.stream.js.Conn())
+// group is the requests of one commit, which all have one epoch, and its body.
+type group struct {
+	requests []*request
+	body     column.Encoder
 }
 
-func (l *Log) waiting() *request {
+func (g *group) epoch() int64 { return g.requests[0].epoch }
+
+func (g *group) takes(r *request, maxBytes int) bool {
+	if len(g.requests) == 0 {
+		return true
+	}
+	return r.epoch == g.epoch() && len(g.requests) < maxRecords && len(g.body.Bytes())+len(r.record) < maxBytes
+}
+
+// gather fills a group with a request and those that wait behind it. It returns the first that did not fit, if any.
+func (l *Log) gather(g *group, next *request) *request {
+	maxBytes := pieceBytes(l.stream.js.Conn())
+	for next != nil && g.takes(next, maxBytes) {
+		g.requests = append(g.requests, next)
+		g.body.Text(column.Borrow(next.record))
+		next = l.takeWaiting()
+	}
+	return next
+}
+
+// refuseWaiting fails a request, if there is one, and all that wait behind it.
+func (l *Log) refuseWaiting(next *request) {
+	if next == nil {
+		next = l.takeWaiting()
+	}
+	for next != nil {
+		next.done <- errNotWritten
+		next = l.takeWaiting()
+	}
+}
+
+func (l *Log) takeWaiting() *request {
 	select {
 	case r := <-l.requests:
 		return r
@@ -125,18 +149,19 @@ func (l *Log) waiting() *request {
 	}
 }
 
-// send returns when a parcel has counted. No number is used twice, so a copy that a retry has left counts for nothing.
-func (l *Log) send(ctx context.Context, number *int64, epoch int64, body []byte) error {
-	for deadline := time.Now().Add(writeTime); time.Now().Before(deadline); {
-		m := &message{kind: parcel, epoch: epoch, body: body}
+// send returns when a commit has counted. No number is used twice, so a copy that a retry has left counts for nothing.
+func (l *Log) send(ctx context.Context, epoch int64, body []byte) error {
+	deadline := time.Now().Add(writeTime)
+	for time.Now().Before(deadline) {
 		l.mu.Lock()
-		*number = max(*number, l.history.numbers[l.node]) + 1
+		l.lastCommit = max(l.lastCommit, l.history.numbers[l.node]) + 1
 		deposed := epoch != 0 && (epoch != l.history.epoch || l.history.holder != l.process)
 		l.mu.Unlock()
-		if m.number = *number; deposed {
+		if deposed {
 			return errDeposed
 		}
-		if counts, err := l.submit(ctx, m); counts || err != nil {
+		counts, err := l.submit(ctx, &message{kind: commit, epoch: epoch, number: l.lastCommit, body: body})
+		if counts || err != nil {
 			return err
 		}
 	}
@@ -152,7 +177,8 @@ func (l *Log) submit(ctx context.Context, m *message) (counts bool, err error) {
 	if err := l.stream.spill(ctx, m, func() { timeout.Reset(writeTime) }); err != nil {
 		return false, errNotWritten
 	}
-	t, judged := ticket{m.kind, m.number}, make(chan bool, 1)
+	t := ticket{m.kind, m.number}
+	judged := make(chan bool, 1)
 	l.update(func() {
 		l.sign(m)
 		l.verdicts[t] = judged
@@ -160,8 +186,8 @@ func (l *Log) submit(ctx context.Context, m *message) (counts bool, err error) {
 	defer l.update(func() { delete(l.verdicts, t) })
 	failure := make(chan error, 1)
 	go func() {
-		place, err := l.stream.publish(ctx, m)
-		l.noteEnd(place)
+		sequence, err := l.stream.publish(ctx, m)
+		l.noteEnd(sequence)
 		failure <- err
 	}()
 	select {
@@ -175,11 +201,11 @@ func (l *Log) submit(ctx context.Context, m *message) (counts bool, err error) {
 	}
 }
 
-// abandonPassed follows a restore, and ends the wait for a parcel that may be in the checkpoint. A repeat of it
+// abandonPassed follows a restore, and ends the wait for a commit that may be in the checkpoint. A repeat of it
 // would not count, and its records would then be sent again as if they never had. The caller holds the lock.
 func (l *Log) abandonPassed() {
 	for t, judged := range l.verdicts {
-		if t.kind == parcel && t.number <= l.history.numbers[l.node] {
+		if t.kind == commit && t.number <= l.history.numbers[l.node] {
 			close(judged)
 			delete(l.verdicts, t)
 		}
@@ -188,5 +214,8 @@ func (l *Log) abandonPassed() {
 
 // sign says who writes a message, and what it has read. The caller holds the lock.
 func (l *Log) sign(m *message) {
-	m.node, m.process, m.seen, m.digest = l.node, l.process, l.history.place, l.history.digest
+	m.node = l.node
+	m.process = l.process
+	m.seen = l.history.sequence
+	m.digest = l.history.digest
 }

@@ -43,12 +43,14 @@ func (n *Node) Call(ctx context.Context, index int, request []byte) ([]byte, err
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	defer context.AfterFunc(p.ctx, cancel)()
+	forget := context.AfterFunc(p.ctx, cancel)
+	defer forget()
 	var answer []byte
 	err := n.converse(subject, func(c *conversation) (err error) {
-		if err = c.send(ctx, request); err == nil {
-			answer, err = c.receive(ctx, nil)
+		if err := c.send(ctx, request); err != nil {
+			return err
 		}
+		answer, err = c.receive(ctx)
 		return err
 	})
 	if err != nil {
@@ -61,7 +63,7 @@ func (n *Node) answer(first *nats.Msg) {
 	ctx, cancel := context.WithTimeout(n.ctx, callTime)
 	defer cancel()
 	_ = n.converse(first.Reply, func(c *conversation) error { // the caller notices a failure, and calls again
-		request, err := c.receive(ctx, first)
+		request, err := c.receiveFrom(ctx, first)
 		if err != nil {
 			return err
 		}
@@ -109,22 +111,29 @@ func (c *conversation) send(ctx context.Context, data []byte) error {
 	return c.post(lastPiece, data)
 }
 
-// receive returns a whole text. m is its first piece, if that has come already.
-func (c *conversation) receive(ctx context.Context, m *nats.Msg) (data []byte, err error) {
-	for ; ; m = nil {
-		if m == nil {
-			if m, err = c.next(ctx); err != nil {
-				return nil, err
-			}
-		}
-		if len(m.Data) == 0 {
-			return nil, nats.ErrInvalidMsg
-		}
-		if data = append(data, m.Data[1:]...); m.Data[0] == lastPiece {
+// receive returns a whole text.
+func (c *conversation) receive(ctx context.Context) ([]byte, error) {
+	first, err := c.next(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return c.receiveFrom(ctx, first)
+}
+
+// receiveFrom is receive for a text whose first piece has come already.
+func (c *conversation) receiveFrom(ctx context.Context, m *nats.Msg) (data []byte, err error) {
+	for len(m.Data) > 0 {
+		data = append(data, m.Data[1:]...)
+		if m.Data[0] == lastPiece {
 			return data, nil
 		}
-		if err := c.post(lastPiece, nil); err != nil {
+		if err := c.post(lastPiece, nil); err != nil { // the receipt
+			return nil, err
+		}
+		m, err = c.next(ctx)
+		if err != nil {
 			return nil, err
 		}
 	}
+	return nil, nats.ErrInvalidMsg
 }

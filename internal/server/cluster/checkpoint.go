@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,27 +16,25 @@ const gapTime = 30 * time.Second
 // Checkpoint implements host.Log. The checkpoint goes into the log itself, which is
 // then trimmed up to the one before, once the new one has been read back.
 func (l *Log) Checkpoint(index uint64, state []byte) error {
-	var body column.Encoder
-	m := &message{kind: checkpoint, number: int64(index)}
-	l.mu.Lock()
-	needless, before := index <= l.history.checkpointed, l.history.before(placeOf(index))
-	m.basis = l.history.checkpoint
-	l.mu.Unlock()
-	if needless {
+	m := l.newCheckpoint(index, state)
+	if m == nil {
 		return nil
 	}
-	before.save(&body)
-	body.Text(column.Borrow(state))
-	m.body = body.Bytes()
-	if counts, err := l.submit(context.Background(), m); err != nil || !counts {
-		return cmp.Or(err, errors.New("the log has not taken the checkpoint"))
+	counts, err := l.submit(context.Background(), m)
+	if err != nil {
+		return err
+	}
+	if !counts {
+		return errors.New("the log has not taken the checkpoint")
 	}
 	l.mu.Lock()
-	place, keepFrom := l.history.checkpoint, l.history.keepFrom
+	sequence := l.history.checkpoint
+	keepFrom := l.history.keepFrom
 	l.mu.Unlock()
+
 	ctx, cancel := context.WithTimeout(context.Background(), writeTime+time.Duration(len(m.pieces))*attemptTime)
 	defer cancel()
-	stored, err := l.stream.get(ctx, place)
+	stored, err := l.stream.get(ctx, sequence)
 	if err == nil {
 		err = l.keepCheckpoint(ctx, stored)
 	}
@@ -53,13 +50,31 @@ func (l *Log) Checkpoint(index uint64, state []byte) error {
 	return nil
 }
 
+// newCheckpoint returns nil if the log has one that is as recent. The body has
+// the ledger from before the commit with the last record, and then the state.
+func (l *Log) newCheckpoint(index uint64, state []byte) *message {
+	l.mu.Lock()
+	needless := index <= l.history.checkpointed
+	before := l.history.before(sequenceOf(index))
+	basis := l.history.checkpoint
+	l.mu.Unlock()
+	if needless {
+		return nil
+	}
+	var body column.Encoder
+	before.save(&body)
+	body.Text(column.Borrow(state))
+	return &message{kind: checkpoint, number: int64(index), basis: basis, body: body.Bytes()}
+}
+
 func (l *Log) readCheckpoint(ctx context.Context, m *message) (before ledger, state []byte, err error) {
 	body, err := l.stream.bodyOf(ctx, m)
 	if err != nil {
 		return before, nil, err
 	}
 	in := column.NewDecoder(body)
-	before, state = loadLedger(in), []byte(in.Text())
+	before = loadLedger(in)
+	state = []byte(in.Text())
 	return before, state, in.Err()
 }
 
@@ -95,27 +110,36 @@ func (l *Log) keepCheckpoints(ctx context.Context) {
 
 // restore brings the replica to the latest checkpoint, or else the one before, if that is ahead of it.
 func (l *Log) restore(ctx context.Context, replica host.Replica) (restored bool, err error) {
-	latest, err := persist(ctx, l.stream.latestCheckpoint)
+	latest, err := retry(ctx, l.stream.latestCheckpoint)
 	if err != nil || len(latest) == 0 || uint64(latest[0].number) <= l.index {
 		return false, err
 	}
-	if err = l.restoreFrom(ctx, latest[0], replica); err == nil || ctx.Err() != nil || errors.Is(err, errTrimmed) {
+	err = l.restoreFrom(ctx, latest[0], replica)
+	switch {
+	case err == nil || ctx.Err() != nil || errors.Is(err, errTrimmed):
 		return err == nil, ctx.Err()
-	}
-	if !host.MayFallBack(err) {
+	case !host.MayFallBack(err):
 		return false, err
 	}
-	if latest[0].basis == 0 {
-		l.warn(fmt.Errorf("the only checkpoint cannot be used, so the whole log is read: %w", err))
+	if fallback := l.fallBack(ctx, latest[0], err, replica); fallback != nil {
+		return false, errors.Join(fallback, err)
+	}
+	return true, nil
+}
+
+// fallBack restores what came before a checkpoint that cannot be used.
+func (l *Log) fallBack(ctx context.Context, unusable *message, cause error, replica host.Replica) error {
+	if unusable.basis == 0 {
+		l.warn(fmt.Errorf("the only checkpoint cannot be used, so the whole log is read: %w", cause))
 		l.rewind(0, ledger{})
-		return true, replica.Restore(0, nil)
+		return replica.Restore(0, nil)
 	}
-	l.warn(fmt.Errorf("the latest checkpoint cannot be used, so the one before is: %w", err))
-	older, err := l.stream.get(ctx, latest[0].basis)
+	l.warn(fmt.Errorf("the latest checkpoint cannot be used, so the one before is: %w", cause))
+	older, err := l.stream.get(ctx, unusable.basis)
 	if err != nil {
-		return false, err
+		return err
 	}
-	return true, l.restoreFrom(ctx, older, replica)
+	return l.restoreFrom(ctx, older, replica)
 }
 
 func (l *Log) restoreFrom(ctx context.Context, m *message, replica host.Replica) error {
@@ -129,19 +153,25 @@ func (l *Log) restoreFrom(ctx context.Context, m *message, replica host.Replica)
 	return err
 }
 
-// rewind has reading go on with the parcel that holds the record at index.
+// rewind has reading go on with the commit that holds the record at index.
 func (l *Log) rewind(index uint64, before ledger) {
 	l.index = index
 	l.update(func() {
-		l.history, l.applied, l.renewedAt = newHistory(before), before.place, time.Now()
-		l.resign()
+		l.history = newHistory(before)
+		l.applied = before.sequence
+		l.renewedAt = time.Now()
+		l.endTerm()
 		l.abandonPassed()
 	})
 }
 
 // skipGap follows a read that found messages gone. A replica that answers may not have the latest checkpoint yet.
 func (l *Log) skipGap(ctx context.Context, replica host.Replica) error {
-	for deadline := time.Now().Add(gapTime); time.Now().Before(deadline) && pause(ctx); {
+	deadline := time.Now().Add(gapTime)
+	for time.Now().Before(deadline) {
+		if err := pause(ctx); err != nil {
+			break
+		}
 		if restored, err := l.restore(ctx, replica); restored || err != nil {
 			return err
 		}

@@ -95,7 +95,8 @@ func (t Transport) checkURLs() error {
 
 func splitAddress(address string) (host string, port int, err error) {
 	host, digits, _ := net.SplitHostPort(address)
-	if port, err = strconv.Atoi(digits); err != nil || port < 1 || port > math.MaxUint16 {
+	port, err = strconv.Atoi(digits)
+	if err != nil || port < 1 || port > math.MaxUint16 {
 		return "", 0, fmt.Errorf("a node's address is a host and a port, like 10.0.0.1:6222, not %q", address)
 	}
 	return host, port, nil
@@ -113,7 +114,8 @@ func (t Transport) connect(name, dir string, log *slog.Logger) (conn *nats.Conn,
 		}),
 	}
 	if !t.IsEmbedded() {
-		if conn, err = nats.Connect(strings.Join(t.Peers, ","), append(options, t.clientOptions()...)...); err != nil {
+		conn, err = nats.Connect(strings.Join(t.Peers, ","), append(options, t.clientOptions()...)...)
+		if err != nil {
 			return nil, nil, fmt.Errorf("cannot connect to NATS: %w", err)
 		}
 		if err := checkVersion(conn.ConnectedServerVersion()); err != nil {
@@ -127,13 +129,21 @@ func (t Transport) connect(name, dir string, log *slog.Logger) (conn *nats.Conn,
 	if err != nil {
 		return nil, nil, err
 	}
-	stop := func() { embedded.Shutdown(); embedded.WaitForShutdown() }
+	stop := func() {
+		embedded.Shutdown()
+		embedded.WaitForShutdown()
+	}
 	options = append(options, nats.InProcessServer(embedded), nats.Token(token), nats.Timeout(writeTime))
-	if conn, err = nats.Connect("", options...); err != nil {
+	conn, err = nats.Connect("", options...)
+	if err != nil {
 		stop()
 		return nil, nil, err
 	}
-	return conn, func() { conn.Close(); stop() }, nil
+	disconnect = func() {
+		conn.Close()
+		stop()
+	}
+	return conn, disconnect, nil
 }
 
 // checkVersion refuses servers that do not say whether it is a stream's leader that answers.

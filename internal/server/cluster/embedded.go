@@ -75,15 +75,21 @@ func (t Transport) protect(route *server.ClusterOpts) error {
 	if err != nil {
 		return err
 	}
-	route.Username, route.Password = peerName, hex.EncodeToString(seed[ed25519.SeedSize:])
+	route.Username = peerName
+	route.Password = hex.EncodeToString(seed[ed25519.SeedSize:])
 	config := t.TLS.Clone()
 	if config == nil {
-		if config, err = sharedCertificate(ed25519.NewKeyFromSeed(seed[:ed25519.SeedSize])); err != nil {
+		config, err = sharedCertificate(ed25519.NewKeyFromSeed(seed[:ed25519.SeedSize]))
+		if err != nil {
 			return err
 		}
 	}
-	config.ClientAuth, config.ClientCAs, config.MinVersion = tls.RequireAndVerifyClientCert, config.RootCAs, tls.VersionTLS13
-	route.TLSConfig, route.TLSTimeout, route.AuthTimeout = config, leaseTime.Seconds(), 2*leaseTime.Seconds()
+	config.ClientAuth = tls.RequireAndVerifyClientCert
+	config.ClientCAs = config.RootCAs
+	config.MinVersion = tls.VersionTLS13
+	route.TLSConfig = config
+	route.TLSTimeout = leaseTime.Seconds()
+	route.AuthTimeout = 2 * leaseTime.Seconds()
 	return nil
 }
 
@@ -132,7 +138,8 @@ func (s *serverLog) Errorf(format string, args ...any) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if time.Since(s.since) > waitNote {
-		s.said, s.since = map[string]bool{}, time.Now()
+		s.said = map[string]bool{}
+		s.since = time.Now()
 	}
 	if !s.said[gist] {
 		s.said[gist] = true

@@ -24,7 +24,7 @@ type lease struct {
 	renewedAt time.Time // when the lease's latest message was read
 	working   bool      // the work of a term has not returned
 
-	// Only tendLease uses these.
+	// Only maintainLease uses these.
 	sentAt time.Time // of the latest message that was stored
 	id     string    // of the next
 }
@@ -32,7 +32,7 @@ type lease struct {
 // term is a time in which this process leads. Once it has ended, only a new epoch starts another.
 type term struct {
 	epoch int64
-	from  uint64 // the place of its claim
+	from  uint64 // the sequence of its claim
 	until time.Time
 	ctx   context.Context
 	end   func()
@@ -61,8 +61,8 @@ func (l *Log) Leads() bool { return l.currentTerm() != nil }
 // with the term. The process seeks no new term before work has returned.
 func (l *Log) Lead(ctx context.Context, work func(context.Context)) {
 	for ctx.Err() == nil {
-		var t *term
-		if l.await(ctx, func() bool { t = l.leading(); l.working = t != nil; return l.working }) != nil {
+		t, err := l.beginWork(ctx)
+		if err != nil {
 			return
 		}
 		during, stop := context.WithCancel(t.ctx)
@@ -75,29 +75,39 @@ func (l *Log) Lead(ctx context.Context, work func(context.Context)) {
 	}
 }
 
+// beginWork waits for a term, and notes under the same lock that its work is under way.
+func (l *Log) beginWork(ctx context.Context) (t *term, err error) {
+	err = l.await(ctx, func() bool {
+		t = l.leading()
+		l.working = t != nil
+		return l.working
+	})
+	return t, err
+}
+
 // noteLease follows a message that counts. The caller holds the lock.
 func (l *Log) noteLease(m *message) {
 	if m.kind != claim && m.kind != renewal && m.kind != release {
 		return
 	}
 	l.renewedAt = time.Now()
-	own, until := m.process == l.process, l.began.Add(time.Duration(m.number)+leaseTime-leaseMargin)
+	own := m.process == l.process
+	until := l.began.Add(time.Duration(m.number) + leaseTime - leaseMargin)
 	if own && m.kind == renewal && l.term.isOpen() {
 		l.term.until = until
 		return
 	}
-	if l.term != nil {
-		l.term.end()
-	}
+	l.endTerm()
 	if own && m.kind == claim {
 		ctx, end := context.WithCancel(context.Background())
-		l.term = &term{epoch: m.epoch, from: m.place, until: until, ctx: ctx, end: end}
+		l.term = &term{epoch: m.epoch, from: m.sequence, until: until, ctx: ctx, end: end}
 	}
 }
 
-func (l *Log) tendLease(ctx context.Context) {
+func (l *Log) maintainLease(ctx context.Context) {
 	l.id = rand.Text()
-	for check := time.Tick(leaseCheck); ; {
+	check := time.Tick(leaseCheck)
+	for {
 		select {
 		case <-check:
 			preferred := l.preferred()
@@ -123,12 +133,15 @@ func (l *Log) post(next func() *message) {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), renewEvery)
 	defer cancel()
-	if place, err := l.stream.offer(ctx, m, l.id); err == nil { // or else the next check sends another
-		l.noteEnd(place)
-		l.sentAt, l.id = l.began.Add(time.Duration(m.number)), rand.Text()
+	if sequence, err := l.stream.offer(ctx, m, l.id); err == nil { // or else the next check sends another
+		l.noteEnd(sequence)
+		l.sentAt = l.began.Add(time.Duration(m.number))
+		l.id = rand.Text()
 	}
 }
 
+// nextLeaseMessage returns the renewal, release or claim that is due, if any.
+// defers says that another node should have the lease. The caller holds the lock.
 func (l *Log) nextLeaseMessage(defers bool) *message {
 	if l.term.isOpen() && !defers {
 		if time.Since(l.sentAt) < renewEvery {
@@ -136,8 +149,9 @@ func (l *Log) nextLeaseMessage(defers bool) *message {
 		}
 		return &message{kind: renewal, epoch: l.term.epoch}
 	}
-	if m := l.resign(); m != nil && defers {
-		return m
+	freeing := l.resign()
+	if freeing != nil && defers {
+		return freeing
 	}
 	var wait time.Duration
 	if holder := l.history.holder; holder != 0 && holder != l.process {
@@ -152,11 +166,15 @@ func (l *Log) nextLeaseMessage(defers bool) *message {
 	return &message{kind: claim, epoch: l.history.epoch + 1, basis: l.history.renewed}
 }
 
-// resign ends the term, and returns the message that frees the lease if it can be freed.
-func (l *Log) resign() *message {
+func (l *Log) endTerm() {
 	if l.term != nil {
 		l.term.end()
 	}
+}
+
+// resign ends the term, and returns the message that frees the lease if it can be freed.
+func (l *Log) resign() *message {
+	l.endTerm()
 	if l.history.holder != l.process || l.working {
 		return nil
 	}

@@ -13,18 +13,18 @@ import (
 // ledger decides which messages count. It depends only on the messages
 // before, so all readers decide alike, however late they read.
 type ledger struct {
-	place  uint64 // of the latest message
-	digest uint32 // of all messages up to there
+	sequence uint64 // of the latest message
+	digest   uint32 // of all messages up to there
 
 	epoch   int64
 	holder  int64  // the process that has the lease, or 0
-	renewed uint64 // the place of the lease's latest message
+	renewed uint64 // the sequence of the lease's latest message
 
-	checkpoint   uint64 // the place of the latest
+	checkpoint   uint64 // the sequence of the latest
 	checkpointed uint64 // the index of its last record
-	floor        uint64 // pieces before this place may be gone
+	floor        uint64 // pieces before this sequence may be gone
 
-	numbers map[string]int64 // of each node's latest parcel
+	numbers map[string]int64 // of each node's latest commit
 }
 
 func (l ledger) clone() ledger {
@@ -36,28 +36,50 @@ func (l ledger) clone() ledger {
 
 // admit takes the next message, and reports whether it counts.
 func (l *ledger) admit(m *message) bool {
-	l.place, l.digest = m.place, crc32.Update(l.digest, castagnoli, binary.LittleEndian.AppendUint32(nil, m.sum))
-	holds := m.epoch == l.epoch && m.process == l.holder
-	switch {
-	case m.kind == parcel && m.number > l.numbers[m.node] && (m.epoch == 0 || holds) &&
-		(m.pieces == nil || m.pieces[0] >= l.floor):
-		l.numbers[m.node] = m.number
-	case m.kind == claim && m.epoch == l.epoch+1 && m.basis == l.renewed:
-		l.epoch, l.holder, l.renewed = m.epoch, m.process, m.place
-	case m.kind == renewal && holds:
-		l.renewed = m.place
-	case m.kind == release && holds:
-		l.holder, l.renewed = 0, m.place
-	case m.kind == checkpoint && m.basis == l.checkpoint:
-		l.checkpoint, l.checkpointed, l.floor = m.place, uint64(m.number), placeOf(l.checkpointed)
-	default:
+	l.sequence = m.sequence
+	l.digest = crc32.Update(l.digest, castagnoli, binary.LittleEndian.AppendUint32(nil, m.sum))
+	if !l.counts(m) {
 		return false
+	}
+	switch m.kind {
+	case commit:
+		l.numbers[m.node] = m.number
+	case claim:
+		l.epoch = m.epoch
+		l.holder = m.process
+		l.renewed = m.sequence
+	case renewal:
+		l.renewed = m.sequence
+	case release:
+		l.holder = 0
+		l.renewed = m.sequence
+	case checkpoint:
+		l.floor = sequenceOf(l.checkpointed)
+		l.checkpoint = m.sequence
+		l.checkpointed = uint64(m.number)
 	}
 	return true
 }
 
+func (l *ledger) counts(m *message) bool {
+	fromHolder := m.epoch == l.epoch && m.process == l.holder
+	switch m.kind {
+	case commit:
+		isNew := m.number > l.numbers[m.node]
+		isWhole := m.pieces == nil || m.pieces[0] >= l.floor
+		return isNew && isWhole && (m.epoch == 0 || fromHolder)
+	case claim: // its writer must have waited out the latest message of the lease
+		return m.epoch == l.epoch+1 && m.basis == l.renewed
+	case renewal, release:
+		return fromHolder
+	case checkpoint:
+		return m.basis == l.checkpoint
+	}
+	return false
+}
+
 func (l *ledger) save(out *column.Encoder) {
-	for _, n := range []uint64{l.place, uint64(l.digest), uint64(l.epoch), uint64(l.holder), l.renewed, l.checkpoint,
+	for _, n := range []uint64{l.sequence, uint64(l.digest), uint64(l.epoch), uint64(l.holder), l.renewed, l.checkpoint,
 		l.checkpointed, l.floor} {
 		out.Word(int64(n))
 	}
@@ -70,7 +92,7 @@ func (l *ledger) save(out *column.Encoder) {
 
 func loadLedger(in *column.Decoder) ledger {
 	l := ledger{
-		place: uint64(in.Word()), digest: uint32(in.Word()), epoch: in.Word(), holder: in.Word(), renewed: uint64(in.Word()),
+		sequence: uint64(in.Word()), digest: uint32(in.Word()), epoch: in.Word(), holder: in.Word(), renewed: uint64(in.Word()),
 		checkpoint: uint64(in.Word()), checkpointed: uint64(in.Word()), floor: uint64(in.Word()), numbers: map[string]int64{},
 	}
 	for range in.Count() {
@@ -85,9 +107,10 @@ type history struct {
 	ledger
 	base     ledger
 	since    []past // the messages after base
-	keepFrom uint64 // the first place that the last two checkpoints need
+	keepFrom uint64 // the first sequence that the last two checkpoints need
 }
 
+// past is a message that the ledger has taken.
 type past struct {
 	message     // without its body
 	digestAfter uint32
@@ -97,34 +120,37 @@ func newHistory(base ledger) history { return history{ledger: base.clone(), base
 
 // admit also refuses a message whose writer has read another log than this reader.
 func (h *history) admit(m *message) (counts bool, err error) {
-	if m.seen > h.base.place && h.since[m.seen-h.base.place-1].digestAfter != m.digest {
-		return false, damage{fmt.Errorf("node %s has read other messages up to number %d than this one", m.node, m.seen)}
+	if m.seen > h.base.sequence && h.since[m.seen-h.base.sequence-1].digestAfter != m.digest {
+		return false, permanentError{fmt.Errorf("node %s has read other messages up to number %d than this one", m.node, m.seen)}
 	}
 	counts = h.ledger.admit(m)
 	p := past{*m, h.digest}
 	p.body = nil
-	if h.since = append(h.since, p); counts && m.kind == checkpoint {
+	h.since = append(h.since, p)
+	if counts && m.kind == checkpoint {
 		h.rebase()
 	}
 	return counts, nil
 }
 
-// before returns the ledger as it stood before a place that is after base.
-func (h *history) before(place uint64) ledger {
+// before returns the ledger as it stood before a sequence that is after base.
+func (h *history) before(sequence uint64) ledger {
 	l := h.base.clone()
-	for i := 0; i < len(h.since) && h.since[i].place < place; i++ {
+	for i := 0; i < len(h.since) && h.since[i].sequence < sequence; i++ {
 		l.admit(&h.since[i].message)
 	}
 	return l
 }
 
+// rebase follows a checkpoint, and forgets the messages before the commit with its last record.
 func (h *history) rebase() {
 	h.keepFrom = h.floor
 	for _, p := range h.since {
-		if p.kind == parcel && p.pieces != nil {
+		if p.kind == commit && p.pieces != nil {
 			h.keepFrom = min(h.keepFrom, p.pieces[0])
 		}
 	}
-	base := h.before(placeOf(h.checkpointed))
-	h.base, h.since = base, slices.Clone(h.since[base.place-h.base.place:])
+	base := h.before(sequenceOf(h.checkpointed))
+	h.since = slices.Clone(h.since[base.sequence-h.base.sequence:])
+	h.base = base
 }

@@ -16,7 +16,8 @@ import (
 // maxUnapplied is how many messages may have been read and not yet applied.
 const maxUnapplied = 64
 
-// Log is a host.SharedLog on a JetStream stream.
+// Log is a host.SharedLog on a JetStream stream. One goroutine reads messages and judges them by the
+// ledger, and Follow's applies those that count, so applied never passes history.sequence.
 type Log struct {
 	stream  stream
 	node    string
@@ -32,15 +33,16 @@ type Log struct {
 	checkpoints chan *message // the latest that has yet to be kept
 	behind      chan struct{} // wakes the reader
 	stopped     chan struct{}
+	lastCommit  int64  // the number of the last that was sent; only write uses it
 	index       uint64 // of the last record that the replica has; only Follow uses it
 
 	mu       sync.Mutex
 	changed  chan struct{} // closed and replaced when what follows changes
 	history  history
-	known    uint64 // a place that has been written
-	applied  uint64 // the place up to which the replica has everything
-	busy     uint64 // the place of the last parcel
-	ready    bool
+	known    uint64               // a sequence that has been written
+	applied  uint64               // the sequence up to which the replica has everything
+	busy     uint64               // the sequence of the last commit
+	ready    bool                 // the replica has caught up with the log as Follow found it
 	verdicts map[ticket]chan bool // closed if a restore has passed over the message
 	lease
 	quorum
@@ -66,7 +68,8 @@ func (l *Log) update(change func()) {
 func (l *Log) await(ctx context.Context, holds func() bool) error {
 	for {
 		l.mu.Lock()
-		done, changed := holds(), l.changed
+		done := holds()
+		changed := l.changed
 		l.mu.Unlock()
 		if done {
 			return nil
@@ -90,14 +93,15 @@ func (l *Log) Follow(ctx context.Context, replica host.Replica) error {
 	defer stop()
 	helpers.Go(func() { l.write(ctx) })
 	helpers.Go(func() { l.watchQuorum(ctx) })
-	helpers.Go(func() { l.tendLease(ctx) })
+	helpers.Go(func() { l.maintainLease(ctx) })
 	helpers.Go(func() { l.keepCheckpoints(ctx) })
-	first, err := persist(ctx, l.probe)
+	first, err := retry(ctx, l.probe)
 	if err == nil {
 		_, err = l.restore(ctx, replica)
 	}
 	for err == nil {
-		if err = l.follow(ctx, replica, first.end); errors.Is(err, errTrimmed) {
+		err = l.follow(ctx, replica, first.end)
+		if errors.Is(err, errTrimmed) {
 			err = l.skipGap(ctx, replica)
 		}
 	}
@@ -126,7 +130,7 @@ func (l *Log) follow(ctx context.Context, replica host.Replica, end uint64) erro
 		if ctx.Err() != nil {
 			continue
 		}
-		if v.counts && v.kind == parcel {
+		if v.counts && v.kind == commit {
 			if err := l.apply(ctx, v.message, replica); err != nil {
 				stop(err)
 				continue
@@ -143,21 +147,28 @@ func (l *Log) apply(ctx context.Context, m *message, replica host.Replica) error
 		return err
 	}
 	in := column.NewDecoder(body)
-	for index := m.place << recordBits; in.More() && err == nil; index++ {
-		if record := []byte(in.Text()); index > l.index && in.Err() == nil {
-			l.index, err = index, replica.Apply(index, record)
+	for index := m.sequence << recordBits; in.More(); index++ {
+		record := []byte(in.Text())
+		if in.Err() != nil || index <= l.index { // a checkpoint may end in the midst of a commit
+			continue
+		}
+		l.index = index
+		if err := replica.Apply(index, record); err != nil {
+			return err
 		}
 	}
-	return errors.Join(err, in.Err())
+	return in.Err()
 }
 
 func (l *Log) noteApplied(v verdict, replica host.Replica, end uint64) {
 	var caughtUp bool
 	l.update(func() {
-		if l.applied = max(l.applied, v.place); v.kind == parcel {
+		l.applied = max(l.applied, v.sequence)
+		if v.kind == commit {
 			l.busy = l.applied
 		}
-		if caughtUp = !l.ready && l.applied >= end; caughtUp {
+		caughtUp = !l.ready && l.applied >= end
+		if caughtUp {
 			l.ready = true
 		}
 	})

@@ -126,7 +126,7 @@ func TestReadersAgreeThroughCheckpointsAndLargeRecords(t *testing.T) {
 		writers.Wait()
 	}
 	slow.hold.Unlock()
-	if first, err := s.fetch(t.Context(), 1, 1); err != nil || first[0].place == 1 {
+	if first, err := s.fetch(t.Context(), 1, 1); err != nil || first[0].sequence == 1 {
 		t.Errorf("the log has not been trimmed: %v", err)
 	}
 	_, want := a.current(t)
@@ -143,7 +143,7 @@ func TestRepeatsAndDeposedLeadersCountForNothing(t *testing.T) {
 	a.awaitLease(t)
 	must(t, a.AppendLeading([]byte("first")))
 	index, want := a.current(t)
-	repeat, err := s.get(t.Context(), placeOf(index))
+	repeat, err := s.get(t.Context(), sequenceOf(index))
 	must(t, err)
 	_, err = s.publish(t.Context(), repeat)
 	must(t, err)
@@ -163,7 +163,7 @@ func TestRepeatsAndDeposedLeadersCountForNothing(t *testing.T) {
 	}
 }
 
-// A node that is cut off sends its parcel again, and may then jump over the first copy to a checkpoint.
+// A node that is cut off sends its commit again, and may then jump over the first copy to a checkpoint.
 func TestAParcelInACheckpointIsNotSentAgain(t *testing.T) {
 	s := newStream(t)
 	a, behind := newReader(t, s, "a"), newReader(t, s, "behind")
@@ -179,7 +179,7 @@ func TestAParcelInACheckpointIsNotSentAgain(t *testing.T) {
 	for ; index == before; index, _ = a.current(t) {
 		pause(t.Context())
 	}
-	repeat, err := s.get(t.Context(), placeOf(index))
+	repeat, err := s.get(t.Context(), sequenceOf(index))
 	must(t, err)
 	for range 2 {
 		must(t, a.Append(nil))
@@ -199,17 +199,17 @@ func TestAParcelInACheckpointIsNotSentAgain(t *testing.T) {
 }
 
 func TestDamageStopsAReader(t *testing.T) {
-	flipped := (&message{kind: parcel}).encode()
+	flipped := (&message{kind: commit}).encode()
 	flipped[1] ^= 1
 	for says, data := range map[string][]byte{
 		"checksum":       flipped,
-		"have been lost": (&message{kind: parcel, seen: 1000}).encode(),
-		"other messages": (&message{kind: parcel, seen: 1, digest: 1}).encode(),
+		"have been lost": (&message{kind: commit, seen: 1000}).encode(),
+		"other messages": (&message{kind: commit, seen: 1, digest: 1}).encode(),
 	} {
 		s := newStream(t)
 		a := newReader(t, s, "a")
 		must(t, a.Append(nil))
-		_, err := s.js.Publish(t.Context(), s.subjectOf(parcel), data)
+		_, err := s.js.Publish(t.Context(), s.subjectOf(commit), data)
 		must(t, err)
 		for _, r := range []*reader{a, newReader(t, s, "new")} {
 			if err := <-r.ended; err == nil || !strings.Contains(err.Error(), says) {

@@ -14,7 +14,7 @@ import (
 type kind int64
 
 const (
-	parcel     kind = iota // records of one node
+	commit     kind = iota // records of one node
 	piece                  // of the body of a later message
 	claim                  // of the lease, for a new epoch
 	renewal                // of the lease
@@ -36,17 +36,17 @@ type message struct {
 	// Every message says how far its writer had read, and the digest of the log up to there.
 	seen   uint64
 	digest uint32
-	epoch  int64 // of the lease that it needs or claims; 0 for a parcel that needs none
-	// number counts a node's parcels. In a claim or renewal it is the time of sending
+	epoch  int64 // of the lease that it needs or claims; 0 for a commit that needs none
+	// number counts a node's commits. In a claim or renewal it is the time of sending
 	// on the sender's own clock, and in a checkpoint the index of the last record.
 	number int64
-	// basis is the place of the lease's latest message in a claim, and of the checkpoint before in a checkpoint.
+	// basis is the sequence of the lease's latest message in a claim, and of the checkpoint before in a checkpoint.
 	basis  uint64
-	pieces []uint64 // the places of the body, if it is too large for one message
+	pieces []uint64 // the sequences of the body, if it is too large for one message
 	body   []byte
 
-	place uint64 // its sequence number in the stream
-	sum   uint32
+	sequence uint64 // its number in the stream
+	sum      uint32
 }
 
 func (m *message) encode() []byte {
@@ -59,53 +59,54 @@ func (m *message) encode() []byte {
 		out.Int(n)
 	}
 	out.Count(len(m.pieces))
-	for _, place := range m.pieces {
-		out.Int(int64(place))
+	for _, sequence := range m.pieces {
+		out.Int(int64(sequence))
 	}
 	out.Text(column.Borrow(m.body))
 	return binary.LittleEndian.AppendUint32(out.Bytes(), checksum(out.Bytes()))
 }
 
-func decodeMessage(place uint64, data []byte) (*message, error) {
+func decodeMessage(sequence uint64, data []byte) (*message, error) {
 	end := len(data) - sumSize
 	if end < 0 || checksum(data[:end]) != binary.LittleEndian.Uint32(data[end:]) {
-		return nil, damage{fmt.Errorf("message %d does not match its checksum", place)}
+		return nil, permanentError{fmt.Errorf("message %d does not match its checksum", sequence)}
 	}
 	in := column.NewDecoder(data[:end])
 	if err := versions.Message.Check(versions.Format(in.Int())); err != nil {
-		return nil, damage{fmt.Errorf("message %d: %w", place, err)}
+		return nil, permanentError{fmt.Errorf("message %d: %w", sequence, err)}
 	}
 	m := &message{
 		kind: kind(in.Int()), node: in.Text(), process: in.Word(), seen: uint64(in.Int()), digest: uint32(in.Int()),
-		epoch: in.Int(), number: in.Int(), basis: uint64(in.Int()), place: place, sum: binary.LittleEndian.Uint32(data[end:]),
+		epoch: in.Int(), number: in.Int(), basis: uint64(in.Int()), sequence: sequence, sum: binary.LittleEndian.Uint32(data[end:]),
 	}
 	for range in.Count() {
 		m.pieces = append(m.pieces, uint64(in.Int()))
 	}
-	if m.body = []byte(in.Text()); in.Err() != nil {
-		return nil, damage{fmt.Errorf("message %d: %w", place, in.Err())}
+	m.body = []byte(in.Text())
+	if in.Err() != nil {
+		return nil, permanentError{fmt.Errorf("message %d: %w", sequence, in.Err())}
 	}
-	if m.seen >= place {
-		return nil, damage{fmt.Errorf("messages have been lost: number %d comes from a node that had read up to %d", place,
+	if m.seen >= sequence {
+		return nil, permanentError{fmt.Errorf("messages have been lost: number %d comes from a node that had read up to %d", sequence,
 			m.seen)}
 	}
 	return m, nil
 }
 
-// damage is an error that trying again does not cure.
-type damage struct{ error }
+// permanentError is an error that trying again does not cure.
+type permanentError struct{ error }
 
-func (d damage) Unwrap() error { return d.error }
+func (d permanentError) Unwrap() error { return d.error }
 
-func isDamage(err error) bool {
-	_, is := errors.AsType[damage](err)
+func isPermanent(err error) bool {
+	_, is := errors.AsType[permanentError](err)
 	return is
 }
 
-// A record's index is the place of its parcel, and in the low bits its place in that.
+// A record's index is the sequence of its commit, and in the low bits its place in that.
 const (
 	recordBits = 12
 	maxRecords = 1 << recordBits
 )
 
-func placeOf(index uint64) uint64 { return index >> recordBits }
+func sequenceOf(index uint64) uint64 { return index >> recordBits }

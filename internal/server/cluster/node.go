@@ -1,7 +1,7 @@
 // Package cluster keeps the engines of several processes alike, with NATS JetStream as their log.
 //
 // JetStream orders and stores messages; this package decides which of them count. Any node
-// appends. Its parcels are numbered, so a retry never doubles one. The lease is claimed and renewed
+// appends. Its commits are numbered, so a retry never doubles one. The lease is claimed and renewed
 // in the same log, so what a deposed leader still writes is passed over by every reader. Each
 // message has a checksum, and a digest of all that its writer had read, so a node stops rather
 // than go on from a log that has lost or changed something.
@@ -83,7 +83,7 @@ func Join(ctx context.Context, config Config) (*Node, error) {
 		err = n.awaitStream(ctx, i)
 	}
 	if err == nil {
-		_, err = conn.Subscribe(n.reportSubject(), n.hear)
+		_, err = conn.Subscribe(n.reportSubject(), n.receiveReport)
 	}
 	if err != nil {
 		n.Close()
@@ -113,7 +113,7 @@ func (n *Node) newLog(index int) *Log {
 
 func (n *Node) awaitStream(ctx context.Context, index int) error {
 	noted := time.Now()
-	_, err := persist(ctx, func(ctx context.Context) (struct{}, error) {
+	_, err := retry(ctx, func(ctx context.Context) (struct{}, error) {
 		err := n.openStream(ctx, index)
 		if err != nil && time.Since(noted) > waitNote {
 			noted = time.Now()
@@ -125,28 +125,31 @@ func (n *Node) awaitStream(ctx context.Context, index int) error {
 }
 
 func (n *Node) openStream(ctx context.Context, index int) error {
-	s, shards := n.streamOf(index), strconv.Itoa(n.config.Shards)
+	s := n.streamOf(index)
+	shards := strconv.Itoa(n.config.Shards)
 	found, err := s.find(ctx)
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
 		if n.config.Founded != "" {
-			return damage{fmt.Errorf("NATS no longer has the stream %s, and a new one would be empty", s.name)}
+			return permanentError{fmt.Errorf("NATS no longer has the stream %s, and a new one would be empty", s.name)}
 		}
 		found, err = n.js.CreateStream(ctx, s.config(n.config.Replicas, map[string]string{shardsKey: shards}))
 	}
 	if refusal, ok := errors.AsType[*jetstream.APIError](err); ok && isLasting(refusal) {
-		return damage{fmt.Errorf("NATS refuses the stream %s: %w", s.name, err)}
-	} else if err != nil {
+		return permanentError{fmt.Errorf("NATS refuses the stream %s: %w", s.name, err)}
+	}
+	if err != nil {
 		return err
 	}
 	info := found.CachedInfo()
 	if has := info.Config.Metadata[shardsKey]; has != shards {
-		return damage{fmt.Errorf("the cluster was made with --shards %s, and that cannot change", has)}
+		return permanentError{fmt.Errorf("the cluster was made with --shards %s, and that cannot change", has)}
 	}
 	if index != shard.Main {
 		return nil
 	}
-	if n.founded = info.Created.UTC().Format(time.RFC3339Nano); n.config.Founded != "" && n.config.Founded != n.founded {
-		return damage{fmt.Errorf("the data directory belongs to a cluster made at %s, and this one was made at %s",
+	n.founded = info.Created.UTC().Format(time.RFC3339Nano)
+	if n.config.Founded != "" && n.config.Founded != n.founded {
+		return permanentError{fmt.Errorf("the data directory belongs to a cluster made at %s, and this one was made at %s",
 			n.config.Founded, n.founded)}
 	}
 	return nil
@@ -170,9 +173,10 @@ func (n *Node) Run(set *shard.Set) error {
 	}
 	n.running.Go(n.upgrade)
 	n.running.Go(func() {
-		for beat := time.Tick(reportEvery); n.ctx.Err() == nil; {
-			n.tell()
-			n.place()
+		beat := time.Tick(reportEvery)
+		for n.ctx.Err() == nil {
+			n.sendReport()
+			n.placeShards()
 			n.keepShort()
 			select {
 			case <-beat:

@@ -39,33 +39,41 @@ func (l *Log) Sync(ctx context.Context) error {
 		return err
 	}
 	var synced bool
-	if err := l.await(ctx, func() bool { synced = l.applied >= end; return synced || l.isLost() }); err != nil || synced {
+	err = l.await(ctx, func() bool {
+		synced = l.applied >= end
+		return synced || l.isLost()
+	})
+	if err != nil || synced {
 		return err
 	}
 	return errNoQuorum
 }
 
-// trueEnd returns a place that no acknowledged message is beyond.
+// trueEnd returns a sequence that no acknowledged message is beyond.
 //
 // A JetStream leader that wakes from a pause finds old answers, and for trustTime seems to hear a majority
 // that has long had another leader. So it must also have stored a message lately, or go on hearing them.
 func (l *Log) trueEnd(ctx context.Context) (uint64, error) {
 	var heardSince time.Time
-	for deadline := time.Now().Add(writeTime); ; {
+	deadline := time.Now().Add(writeTime)
+	for {
 		s, err := l.probe(ctx)
 		switch {
 		case err != nil:
 			heardSince = time.Time{}
 		case s.recent || !heardSince.IsZero() && time.Since(heardSince) > trustTime:
 			return s.end, nil
-		case heardSince.IsZero(): // nobody renews the lease, and a piece of nothing does as well
+		case heardSince.IsZero(): // nobody renews the lease, and an empty piece does as well
 			heardSince = time.Now()
 			limited, cancel := context.WithTimeout(ctx, attemptTime)
 			_, _ = l.stream.offer(limited, &message{kind: piece}, fmt.Sprint("after ", s.end)) // the next probe shows
 			cancel()
 			continue
 		}
-		if !l.hasQuorum() || time.Now().After(deadline) || !pause(ctx) {
+		if !l.hasQuorum() || time.Now().After(deadline) {
+			return 0, errNoQuorum
+		}
+		if ended := pause(ctx); ended != nil {
 			return 0, errNoQuorum
 		}
 	}
@@ -87,8 +95,9 @@ func (l *Log) probe(ctx context.Context) (status, error) {
 // watchQuorum counts as a copy each server that has all that the log had at the probe before.
 func (l *Log) watchQuorum(ctx context.Context) {
 	var before uint64
-	has := true
-	for tick := time.Tick(probeEvery); ; {
+	hadQuorum := true
+	tick := time.Tick(probeEvery)
+	for {
 		select {
 		case <-tick:
 		case <-ctx.Done():
@@ -103,16 +112,17 @@ func (l *Log) watchQuorum(ctx context.Context) {
 		}
 		before = s.end
 		l.update(func() { l.copies = copies })
-		had := has
-		if has = l.hasQuorum(); had && !has {
+		hasQuorum := l.hasQuorum()
+		if hadQuorum && !hasQuorum {
 			l.warn(errNoQuorum)
 		}
+		hadQuorum = hasQuorum
 	}
 }
 
 // status is what the leader of a stream says of it.
 type status struct {
-	end    uint64   // the place of the last message
+	end    uint64   // the sequence of the last message
 	recent bool     // that message is younger than trustTime
 	lags   []uint64 // how many messages each server that it hears is behind
 }
@@ -124,7 +134,8 @@ func (s stream) status(ctx context.Context) (status, error) {
 		return status{}, err
 	}
 	info := found.CachedInfo()
-	alone, lags := info.Config.Replicas <= 1, heardLags(info.Cluster)
+	alone := info.Config.Replicas <= 1
+	lags := heardLags(info.Cluster)
 	if !alone && 2*len(lags) <= info.Config.Replicas {
 		return status{}, errors.New("the log has no leader that hears a majority")
 	}

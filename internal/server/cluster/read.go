@@ -15,11 +15,12 @@ const (
 	behindPoll = 10 * time.Millisecond
 )
 
-// noteEnd tells the reader of a place that has been written.
-func (l *Log) noteEnd(place uint64) {
+// noteEnd tells the reader of a sequence that has been written.
+func (l *Log) noteEnd(sequence uint64) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.known = max(l.known, place); place > l.history.place {
+	l.known = max(l.known, sequence)
+	if sequence > l.history.sequence {
 		select {
 		case l.behind <- struct{}{}:
 		default:
@@ -27,10 +28,10 @@ func (l *Log) noteEnd(place uint64) {
 	}
 }
 
-func (l *Log) nextPlace() (next uint64, exists bool) {
+func (l *Log) nextSequence() (next uint64, exists bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.history.place + 1, l.known > l.history.place
+	return l.history.sequence + 1, l.known > l.history.sequence
 }
 
 func (l *Log) read(ctx context.Context, judged chan<- verdict) error {
@@ -40,7 +41,8 @@ func (l *Log) read(ctx context.Context, judged chan<- verdict) error {
 		return err
 	}
 	defer func() { _ = subscription.Unsubscribe() }() // it fails only if the connection has closed
-	poll, hurried := time.NewTimer(0), true
+	poll := time.NewTimer(0)
+	hurried := true // the next poll is soon
 	for err == nil {
 		select {
 		case <-ctx.Done():
@@ -54,7 +56,8 @@ func (l *Log) read(ctx context.Context, judged chan<- verdict) error {
 		case <-poll.C:
 			err = l.readMissed(ctx, judged)
 		}
-		if _, hurried = l.nextPlace(); hurried {
+		_, hurried = l.nextSequence()
+		if hurried {
 			poll.Reset(behindPoll)
 		} else {
 			poll.Reset(idlePoll)
@@ -68,13 +71,13 @@ func (l *Log) readLive(ctx context.Context, raw *nats.Msg, judged chan<- verdict
 	if err != nil {
 		return err
 	}
-	if next, _ := l.nextPlace(); m.place > next {
-		l.noteEnd(m.place)
+	if next, _ := l.nextSequence(); m.sequence > next {
+		l.noteEnd(m.sequence)
 		if err := l.readMissed(ctx, judged); err != nil {
 			return err
 		}
 	}
-	if next, _ := l.nextPlace(); m.place != next {
+	if next, _ := l.nextSequence(); m.sequence != next {
 		return nil
 	}
 	return l.judge(m, judged)
@@ -83,34 +86,37 @@ func (l *Log) readLive(ctx context.Context, raw *nats.Msg, judged chan<- verdict
 // readMissed takes what a replica has beyond the last message read. It is no error if none answers.
 func (l *Log) readMissed(ctx context.Context, judged chan<- verdict) error {
 	for more := true; more && ctx.Err() == nil; {
-		next, behind := l.nextPlace()
+		next, behind := l.nextSequence()
 		limit := askAgain // a replica that has just failed is not to hold up the messages that are republished
 		if behind {
 			limit = attemptTime
 		}
 		limited, cancel := context.WithTimeout(ctx, limit)
 		list, err := l.stream.fetch(limited, next, fetchMessages)
-		if cancel(); isDamage(err) {
+		cancel()
+		if isPermanent(err) {
 			return err
 		}
 		for i, m := range list {
-			if m.place != next+uint64(i) {
+			if m.sequence != next+uint64(i) {
 				return errTrimmed
 			}
 			if err := l.judge(m, judged); err != nil {
 				return err
 			}
 		}
-		_, behind = l.nextPlace()
+		_, behind = l.nextSequence()
 		more = len(list) > 1 || len(list) == 1 && behind
 	}
 	return nil
 }
 
+// judge has the ledger decide whether the next message counts, and passes it on to be applied.
 func (l *Log) judge(m *message, judged chan<- verdict) (err error) {
 	v := verdict{message: m}
 	l.update(func() {
-		if v.counts, err = l.history.admit(m); err != nil {
+		v.counts, err = l.history.admit(m)
+		if err != nil {
 			return
 		}
 		if m.process == l.process { // on an overloaded machine probes time out while writes still land

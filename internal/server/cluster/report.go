@@ -23,6 +23,7 @@ type report struct {
 	Logs          map[int]logState // by shard
 }
 
+// logState is how far a node has come in one log.
 type logState struct {
 	Ready, Leads     bool
 	Epoch            int64
@@ -46,7 +47,7 @@ func (l *Log) state() logState {
 	defer l.mu.Unlock()
 	return logState{
 		Ready: l.ready, Leads: l.leading() != nil, Epoch: l.history.epoch,
-		Applied: l.applied, Lag: max(l.known, l.history.place) - l.applied, Copies: l.copies,
+		Applied: l.applied, Lag: max(l.known, l.history.sequence) - l.applied, Copies: l.copies,
 	}
 }
 
@@ -63,7 +64,7 @@ func (n *Node) logs() map[int]*Log {
 	return logs
 }
 
-func (n *Node) tell() {
+func (n *Node) sendReport() {
 	r := report{Format: versions.Message.Latest(), Reads: versions.Current, Node: n.config.Node, Logs: map[int]logState{}}
 	for i, log := range n.logs() {
 		state := log.state()
@@ -84,7 +85,7 @@ func (n *Node) tell() {
 	}
 }
 
-func (n *Node) hear(m *nats.Msg) {
+func (n *Node) receiveReport(m *nats.Msg) {
 	var r report
 	err := json.Unmarshal(m.Data, &r)
 	if err == nil && versions.Message.Check(r.Format) == nil && r.Node != n.config.Node {
@@ -101,7 +102,8 @@ func (n *Node) note(r report) {
 		p.ctx, p.gone = context.WithCancel(n.ctx)
 		n.peers[r.Node] = p
 	}
-	p.report, p.heard = r, time.Now()
+	p.report = r
+	p.heard = time.Now()
 }
 
 // sorted returns the nodes by name. The caller holds the lock.

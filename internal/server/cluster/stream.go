@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
@@ -60,34 +61,39 @@ func pieceBytes(conn *nats.Conn) int {
 	return int(max(min(conn.MaxPayload()-envelopeBytes, maxPieceBytes), envelopeBytes))
 }
 
-// pause waits a little before another attempt, and reports whether there is to be one.
-func pause(ctx context.Context) bool {
+// pause waits a little before another attempt. It fails if ctx ends first.
+func pause(ctx context.Context) error {
 	select {
 	case <-ctx.Done():
-		return false
+		return ctx.Err()
 	case <-time.After(retryPause):
-		return true
+		return nil
 	}
 }
 
-// persist makes attempts until one succeeds or finds damage, or ctx ends. It returns the last error.
-func persist[T any](ctx context.Context, attempt func(context.Context) (T, error)) (T, error) {
+// retry makes attempts until one succeeds or fails for good, or ctx ends. It returns the last error.
+func retry[T any](ctx context.Context, attempt func(context.Context) (T, error)) (T, error) {
 	for {
 		limited, cancel := context.WithTimeout(ctx, attemptTime)
 		result, err := attempt(limited)
-		if cancel(); err == nil || isDamage(err) || errors.Is(err, errTrimmed) || !pause(ctx) {
+		cancel()
+		if err == nil || isPermanent(err) || errors.Is(err, errTrimmed) {
+			return result, err
+		}
+		if ended := pause(ctx); ended != nil {
 			return result, err
 		}
 	}
 }
 
 // publish returns once a quorum has stored the message. It may have been stored more than once.
-func (s stream) publish(ctx context.Context, m *message) (place uint64, err error) {
-	id, limit := rand.Text(), attemptTime
-	if m.kind == parcel && len(m.body) < envelopeBytes { // cheap to repeat, and its writer reads it even if no answer is in time
+func (s stream) publish(ctx context.Context, m *message) (sequence uint64, err error) {
+	id := rand.Text()
+	limit := attemptTime
+	if m.kind == commit && len(m.body) < envelopeBytes { // cheap to repeat, and its writer reads it even if no answer is in time
 		limit = askAgain
 	}
-	return persist(ctx, func(ctx context.Context) (uint64, error) {
+	return retry(ctx, func(ctx context.Context) (uint64, error) {
 		ctx, cancel := context.WithTimeout(ctx, limit)
 		defer cancel()
 		return s.offer(ctx, m, id)
@@ -99,7 +105,7 @@ func (s stream) publish(ctx context.Context, m *message) (place uint64, err erro
 // That is not for the readers, who pass over repeats anyway. A JetStream leader that has been cut off
 // goes on taking messages for up to 20 s. Once it is back it must undo them, which it does one at a
 // time and up to 2.5 s apart, and until then it is no part of a quorum. It takes an id only once.
-func (s stream) offer(ctx context.Context, m *message, id string) (place uint64, err error) {
+func (s stream) offer(ctx context.Context, m *message, id string) (sequence uint64, err error) {
 	options := []jetstream.PublishOpt{jetstream.WithMsgID(id)}
 	if m.kind == checkpoint { // so that the last one in the stream is one that counts
 		options = append(options, jetstream.WithExpectLastSequencePerSubject(m.basis))
@@ -117,22 +123,23 @@ func (s stream) spill(ctx context.Context, m *message, stored func()) error {
 	if len(m.body) <= size {
 		return nil
 	}
-	for ; len(m.body) > 0; m.body = m.body[min(size, len(m.body)):] {
-		place, err := s.publish(ctx, &message{kind: piece, body: m.body[:min(size, len(m.body))]})
+	for part := range slices.Chunk(m.body, size) {
+		sequence, err := s.publish(ctx, &message{kind: piece, body: part})
 		if err != nil {
 			return err
 		}
-		m.pieces = append(m.pieces, place)
+		m.pieces = append(m.pieces, sequence)
 		stored()
 	}
+	m.body = nil
 	return nil
 }
 
 // bodyOf undoes spill.
 func (s stream) bodyOf(ctx context.Context, m *message) ([]byte, error) {
 	body := m.body
-	for _, place := range m.pieces {
-		p, err := s.get(ctx, place)
+	for _, sequence := range m.pieces {
+		p, err := s.get(ctx, sequence)
 		if err != nil {
 			return nil, err
 		}
@@ -141,23 +148,23 @@ func (s stream) bodyOf(ctx context.Context, m *message) ([]byte, error) {
 	return body, nil
 }
 
-// get waits for the message at a place that is known to have been written.
-func (s stream) get(ctx context.Context, place uint64) (*message, error) {
-	return persist(ctx, func(ctx context.Context) (*message, error) {
-		list, err := s.fetch(ctx, place, 1)
+// get waits for the message at a sequence that is known to have been written.
+func (s stream) get(ctx context.Context, sequence uint64) (*message, error) {
+	return retry(ctx, func(ctx context.Context) (*message, error) {
+		list, err := s.fetch(ctx, sequence, 1)
 		switch {
 		case err != nil:
 			return nil, err
 		case len(list) == 0:
-			return nil, fmt.Errorf("no replica has answered with message %d", place)
-		case list[0].place != place:
+			return nil, fmt.Errorf("no replica has answered with message %d", sequence)
+		case list[0].sequence != sequence:
 			return nil, errTrimmed
 		}
 		return list[0], nil
 	})
 }
 
-// fetch returns the first messages at or after a place that some replica has.
+// fetch returns the first messages at or after a sequence that some replica has.
 func (s stream) fetch(ctx context.Context, from uint64, most int) ([]*message, error) {
 	return s.ask(ctx, most, directRequest{From: from, Next: s.subject + ".log.*", Batch: most, MaxBytes: fetchBytes})
 }
@@ -184,35 +191,44 @@ func (s stream) ask(ctx context.Context, most int, request directRequest) (list 
 	}
 	defer func() { _ = inbox.Unsubscribe() }() // it fails only if the connection has closed
 	data, err := json.Marshal(request)
-	if err == nil {
-		err = conn.PublishRequest(jetstream.DefaultAPIPrefix+"DIRECT.GET."+s.name, inbox.Subject, data)
-	}
-	for err == nil && len(list) < most {
-		var reply *nats.Msg
-		if reply, err = inbox.NextMsgWithContext(ctx); err != nil {
-			break
-		}
-		switch status := reply.Header.Get("Status"); status {
-		case "":
-			var m *message
-			if m, err = received(reply); err == nil {
-				list = append(list, m)
-			}
-		case "204", "404": // there are no more
-			return list, nil
-		default:
-			err = fmt.Errorf("NATS answers %s %s", status, reply.Header.Get("Description"))
-		}
-	}
-	return list, err
-}
-
-func received(m *nats.Msg) (*message, error) {
-	place, err := strconv.ParseUint(m.Header.Get(jetstream.SequenceHeader), 10, 64)
 	if err != nil {
 		return nil, err
 	}
-	return decodeMessage(place, m.Data)
+	if err := conn.PublishRequest(jetstream.DefaultAPIPrefix+"DIRECT.GET."+s.name, inbox.Subject, data); err != nil {
+		return nil, err
+	}
+	for len(list) < most {
+		m, err := nextReply(ctx, inbox)
+		if m == nil {
+			return list, err
+		}
+		list = append(list, m)
+	}
+	return list, nil
+}
+
+// nextReply returns the next message of a direct get, or nil if there is none.
+func nextReply(ctx context.Context, inbox *nats.Subscription) (*message, error) {
+	reply, err := inbox.NextMsgWithContext(ctx)
+	if err != nil {
+		return nil, err
+	}
+	switch status := reply.Header.Get("Status"); status {
+	case "":
+		return received(reply)
+	case "204", "404": // the end of the batch, and no such message
+		return nil, nil
+	default:
+		return nil, fmt.Errorf("NATS answers %s %s", status, reply.Header.Get("Description"))
+	}
+}
+
+func received(m *nats.Msg) (*message, error) {
+	sequence, err := strconv.ParseUint(m.Header.Get(jetstream.SequenceHeader), 10, 64)
+	if err != nil {
+		return nil, err
+	}
+	return decodeMessage(sequence, m.Data)
 }
 
 // find asks NATS about the stream. A request made during an election is never answered,
@@ -225,7 +241,8 @@ func (s stream) find(ctx context.Context) (jetstream.Stream, error) {
 	ctx, cancel := context.WithTimeout(ctx, attemptTime)
 	defer cancel()
 	answers := make(chan answer, 1)
-	for again := time.Tick(askAgain); ; {
+	again := time.Tick(askAgain)
+	for {
 		go func() {
 			found, err := s.js.Stream(ctx, s.name)
 			select {
@@ -242,7 +259,7 @@ func (s stream) find(ctx context.Context) (jetstream.Stream, error) {
 }
 
 func (s stream) trim(ctx context.Context, keepFrom uint64) error {
-	if keepFrom <= 1 { // without a place, JetStream would purge everything
+	if keepFrom <= 1 { // without a sequence, JetStream would purge everything
 		return nil
 	}
 	found, err := s.find(ctx)

@@ -27,7 +27,9 @@ func (n *Node) Fill(table string, rows *column.Batch) {
 }
 
 func (n *Node) fillNode(rows *column.Batch, p *peer) {
-	state, owned, main := "silent", 0, p.Logs[shard.Main]
+	main := p.Logs[shard.Main]
+	state := "silent"
+	owned := 0
 	if p.isUp() {
 		state = "up"
 		for i, s := range p.Logs {

@@ -56,28 +56,38 @@ func (n *Node) preferredOwner(index int) string {
 	return ""
 }
 
-// place starts the shards that this node should run. It stops the others once they run where they should.
-func (n *Node) place() {
+// placeShards starts the shards that this node should run. It stops the others once they run where they should.
+func (n *Node) placeShards() {
 	n.mu.Lock()
 	defer n.mu.Unlock()
+	n.noteSilentPeers()
+	for i := range n.config.Shards {
+		wanted := n.wanted(i)
+		wantedHere := slices.ContainsFunc(wanted, func(p *peer) bool { return p.Node == n.config.Node })
+		allReady := !slices.ContainsFunc(wanted, func(p *peer) bool { return !p.Logs[i].Ready })
+		switch here := n.shards[i]; {
+		case wantedHere && here == nil:
+			n.startShard(i)
+		case !wantedHere && here != nil && allReady:
+			here.stop()
+		}
+	}
+}
+
+func (n *Node) noteSilentPeers() {
 	for _, p := range n.peers {
 		if p.isUp() && time.Since(p.heard) > silenceTime {
 			p.gone()
 			n.config.Log.Warn("a node has gone silent", "node", p.Node)
 		}
 	}
-	for i := range n.config.Shards {
-		wanted, here := n.wanted(i), n.shards[i]
-		isWanted := slices.ContainsFunc(wanted, func(p *peer) bool { return p.Node == n.config.Node })
-		if isWanted && here == nil {
-			ctx, stop := context.WithCancel(n.ctx)
-			p := &placed{n.newLog(i), stop}
-			n.shards[i] = p
-			n.running.Go(func() { n.runShard(ctx, i, p.log) })
-		} else if !isWanted && here != nil && !slices.ContainsFunc(wanted, func(p *peer) bool { return !p.Logs[i].Ready }) {
-			here.stop()
-		}
-	}
+}
+
+func (n *Node) startShard(index int) {
+	ctx, stop := context.WithCancel(n.ctx)
+	log := n.newLog(index)
+	n.shards[index] = &placed{log: log, stop: stop}
+	n.running.Go(func() { n.runShard(ctx, index, log) })
 }
 
 func (n *Node) runShard(ctx context.Context, index int, log *Log) {
@@ -97,16 +107,18 @@ func (n *Node) runShard(ctx context.Context, index int, log *Log) {
 // keepShort gives an idle log a record now and then.
 func (n *Node) keepShort() {
 	for i, log := range n.logs() {
-		if log.isIdle() {
+		if due := log.takeIdleTick(); due {
 			go n.set.Tick(i)
 		}
 	}
 }
 
-func (l *Log) isIdle() (idle bool) {
+// takeIdleTick reports whether this node should give the log a record, and if so starts counting anew.
+func (l *Log) takeIdleTick() bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if idle = l.leading() != nil && l.applied > l.busy+maxIdleMessages; idle {
+	idle := l.leading() != nil && l.applied > l.busy+maxIdleMessages
+	if idle {
 		l.busy = l.applied
 	}
 	return idle
