@@ -69,7 +69,8 @@ func (e *Engine) insert(ctx context.Context, target string, fill func(column.Sch
 		return public(err)
 	}
 	b := column.NewBatch(relation.Schema)
-	if err = fill(relation.Schema, b); err == nil {
+	err = fill(relation.Schema, b)
+	if err == nil {
 		_, err = e.host.Submit(engine.Entry{Rows: &engine.Rows{Parts: []engine.Part{{Target: relation.Name, Batch: b}}}})
 	}
 	return public(err)

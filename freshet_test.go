@@ -64,7 +64,8 @@ func TestEveryTypeComesBack(t *testing.T) {
 }
 
 func TestWhatDoesNotFitIsRefusedWhole(t *testing.T) {
-	ctx, engine := t.Context(), open(t, "define stream S (n int, s string)")
+	ctx := t.Context()
+	engine := open(t, "define stream S (n int, s string)")
 	var n int8
 	for want, err := range map[string]error{
 		"row 2 has 1 values":        engine.Append(ctx, "S", []any{1, "a"}, []any{2}),
@@ -111,7 +112,8 @@ func TestCloseEndsSubscriptions(t *testing.T) {
 
 // The example is copied into a module of its own, where internal packages are out of reach.
 func TestAnotherModuleEmbedsTheEngine(t *testing.T) {
-	root, dir := must(os.Getwd()), t.TempDir()
+	root := must(os.Getwd())
+	dir := t.TempDir()
 	module := strings.Replace(string(must(os.ReadFile("go.mod"))), "module github.com/freshet-sql/freshet", "module example.com/embed", 1) +
 		"\nrequire github.com/freshet-sql/freshet v0.0.0\nreplace github.com/freshet-sql/freshet => " + root + "\n"
 	for name, text := range map[string][]byte{"go.mod": []byte(module),

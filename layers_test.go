@@ -22,7 +22,8 @@ func documentedLayers(t *testing.T) layers {
 	}
 	_, section, _ := strings.Cut(string(page), "\n## Packages")
 	section, _, _ = strings.Cut(section, "\n## ")
-	rows, quoted := layers{".": 0}, regexp.MustCompile("`(.+?)`")
+	rows := layers{".": 0}
+	quoted := regexp.MustCompile("`(.+?)`")
 	for row, firstCell := range regexp.MustCompile("(?m)^\\| `[^|]*").FindAllString(section, -1) {
 		for _, name := range quoted.FindAllStringSubmatch(firstCell, -1) {
 			rows[name[1]] = row

@@ -57,7 +57,8 @@ func (r *Rows) Next() bool {
 	r.row++
 	for r.session != nil && (r.batch == nil || r.row >= r.batch.Len()) {
 		r.row = 0
-		if r.batch, r.err = r.result.Next(r.ctx, session.AllRows); r.batch == nil || r.err != nil {
+		r.batch, r.err = r.result.Next(r.ctx, session.AllRows)
+		if r.batch == nil || r.err != nil {
 			r.Close()
 		}
 	}
@@ -103,5 +104,6 @@ func (r *Rows) Close() {
 	r.session.Close()
 	r.unlink()
 	r.cancel(nil)
-	r.session, r.batch = nil, nil
+	r.session = nil
+	r.batch = nil
 }

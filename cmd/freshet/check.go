@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 
@@ -59,7 +58,10 @@ func planFiles(cmd *cobra.Command, paths []string) (*session.Session, error) {
 		for parsed := range sql.Statements(source) {
 			err := parsed.Err
 			if err == nil {
-				err = cmp.Or(s.Check(cmd.Context(), parsed.Statement), checkConnectors(parsed.Statement))
+				err = s.Check(cmd.Context(), parsed.Statement)
+			}
+			if err == nil {
+				err = checkConnectors(parsed.Statement)
 			}
 			if err == nil {
 				continue

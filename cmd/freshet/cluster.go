@@ -79,33 +79,40 @@ func (f *clusterFlags) checkCluster(flags *pflag.FlagSet) (err error) {
 	case (f.cert == "") != (f.key == ""):
 		return errors.New("--cluster-cert and --cluster-key go together")
 	}
-	if f.TLS, err = f.readTLS(); err != nil {
+	f.TLS, err = f.readTLS()
+	if err != nil {
 		return err
 	}
 	f.Secret = os.Getenv(secretVariable)
-	if err = f.Check(); errors.Is(err, cluster.ErrUnprotected) {
+	err = f.Check()
+	if errors.Is(err, cluster.ErrUnprotected) {
 		return fmt.Errorf("%w; set %s to the same text on every node", err, secretVariable)
 	}
 	return err
 }
 
-func (f *clusterFlags) readTLS() (config *tls.Config, err error) {
+func (f *clusterFlags) readTLS() (*tls.Config, error) {
 	if f.cert == "" && f.authority == "" {
 		return nil, nil
 	}
-	config = &tls.Config{MinVersion: tls.VersionTLS12}
+	config := &tls.Config{MinVersion: tls.VersionTLS12}
 	if f.cert != "" {
-		config.Certificates = make([]tls.Certificate, 1)
-		if config.Certificates[0], err = tls.LoadX509KeyPair(f.cert, f.key); err != nil {
+		certificate, err := tls.LoadX509KeyPair(f.cert, f.key)
+		if err != nil {
 			return nil, fmt.Errorf("cannot load --cluster-cert: %w", err)
 		}
+		config.Certificates = []tls.Certificate{certificate}
 	}
 	if f.authority == "" {
 		return config, nil
 	}
 	text, err := os.ReadFile(f.authority)
-	if config.RootCAs = x509.NewCertPool(); err == nil && !config.RootCAs.AppendCertsFromPEM(text) {
-		err = fmt.Errorf("%s has no certificate", f.authority)
+	if err != nil {
+		return nil, err
 	}
-	return config, err
+	config.RootCAs = x509.NewCertPool()
+	if found := config.RootCAs.AppendCertsFromPEM(text); !found {
+		return nil, fmt.Errorf("%s has no certificate", f.authority)
+	}
+	return config, nil
 }

@@ -61,7 +61,8 @@ func testANodeJoins(t *testing.T) {
 	s := newSite(t, false, fmt.Sprintf("%s --shards 4 --standbys 0 --checkpoint-rows 200 "+
 		"--cluster-cert %s.pem --cluster-key %[2]s.key --cluster-ca %[2]s.pem", file, own))
 	s.start(s.machines...)
-	first, through := s.machines[0], s.machines[1].node.Load()
+	first := s.machines[0]
+	through := s.machines[1].node.Load()
 	authority := x509.NewCertPool()
 	authority.AppendCertsFromPEM([]byte(fileText(t, own+".pem")))
 	route, err := tls.Dial("tcp", first.name, &tls.Config{RootCAs: authority})
@@ -90,7 +91,8 @@ func testANodeJoins(t *testing.T) {
 
 func TestMistakesInClusterFlags(t *testing.T) {
 	t.Setenv(secretVariable, "")
-	data, three := " --data "+t.TempDir(), "--cluster 127.0.0.1:1,127.0.0.1:2,127.0.0.1:3"
+	data := " --data " + t.TempDir()
+	three := "--cluster 127.0.0.1:1,127.0.0.1:2,127.0.0.1:3"
 	for flags, says := range map[string]string{
 		"--shards 257":             "from 0 to 256",
 		"--shards 2 --in S=-":      "do not go with",

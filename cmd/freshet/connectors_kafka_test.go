@@ -88,7 +88,9 @@ func TestKafkaTopicMadeAgainOrTrimmed(t *testing.T) {
 
 func TestKafkaLogCutShort(t *testing.T) {
 	t.Parallel()
-	leader, follower, port := t.TempDir(), t.TempDir(), spawned.ReservePort(t)
+	leader := t.TempDir()
+	follower := t.TempDir()
+	port := spawned.ReservePort(t)
 	k := startKafka(t, nil, kfake.Ports(port), kfake.DataDir(leader))
 	flags := serveFile(t, "@source("+k.options+", topic.list = 't') define stream S (n long);")
 	k.produceNumbers(1, 3)

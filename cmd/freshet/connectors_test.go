@@ -89,7 +89,8 @@ func runThroughFailures(t *testing.T, other transport) (_ *process, total int) {
 
 	total = 2 * step
 	for range kills {
-		sent, from := make(chan error, 1), total
+		sent := make(chan error, 1)
+		from := total
 		go func() {
 			var err error
 			for n := from; n < from+2*step && err == nil; n += 20 {
@@ -111,7 +112,8 @@ func runThroughFailures(t *testing.T, other transport) (_ *process, total int) {
 
 func checkDeliveries(t *testing.T, other transport, total, carried int, once bool) {
 	var list []delivery
-	texts, numbers := map[string]string{}, map[int]bool{}
+	texts := map[string]string{}
+	numbers := map[int]bool{}
 	eventually(t, "every row has arrived", func() bool {
 		list = other.received(t)
 		for _, d := range list {
@@ -230,7 +232,8 @@ func TestWhatClientsMayConnect(t *testing.T) {
 }
 
 func TestIngestAndMonitorNeedCredentials(t *testing.T) {
-	ingest, monitor := fmt.Sprint("127.0.0.1:", spawned.ReservePort(t)), fmt.Sprint("127.0.0.1:", spawned.ReservePort(t))
+	ingest := fmt.Sprint("127.0.0.1:", spawned.ReservePort(t))
+	monitor := fmt.Sprint("127.0.0.1:", spawned.ReservePort(t))
 	inDirectoryWith(t, map[string]string{
 		"users": "feed read-write one\ngrafana read-only two\n",
 		"q.sql": fmt.Sprintf(`@source(type = 'http', receiver.url = 'http://%s/s') define stream S (n long);
@@ -341,7 +344,10 @@ func TestSlowSinkHoldsUpOnlyItsInputsAndDrains(t *testing.T) {
 	p.refuses(t, "set statement_timeout = 100; insert into S values ('y')", "timeout")
 	read := p.rows(t, "select rows from freshet.connectors where kind = 'source'")
 	must(t, p.Cmd.Process.Signal(syscall.SIGTERM))
-	eventually(t, "the server is stopping", func() bool { _, err := p.ask(t.Context(), "select 1"); return err != nil })
+	eventually(t, "the server is stopping", func() bool {
+		_, err := p.ask(t.Context(), "select 1")
+		return err != nil
+	})
 	open.Store(true)
 	<-p.Ended
 	if !p.Cmd.ProcessState.Success() || strconv.FormatInt(got.Load(), 10) != read {

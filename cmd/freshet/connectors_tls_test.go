@@ -51,7 +51,8 @@ func privateAuthority(t *testing.T, dir string) *tls.Config {
 
 // securedNATS starts a server with a stream, and returns the options of a sink.
 func securedNATS(t *testing.T, options *natsd.Options, login nats.Option) string {
-	options.Host, options.Port = "127.0.0.1", natsd.RANDOM_PORT
+	options.Host = "127.0.0.1"
+	options.Port = natsd.RANDOM_PORT
 	options.JetStream = true
 	options.StoreDir = t.TempDir()
 	options.NoSigs = true

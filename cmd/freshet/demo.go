@@ -73,9 +73,12 @@ func serveDemo(cmd *cobra.Command, port uint16) error {
 }
 
 func trade(ctx context.Context, host *host.Host) error {
-	trades, quotes := column.NewBatch(host.Catalog().Relation("Trades").Schema), column.NewBatch(host.Catalog().Relation("Quotes").Schema)
+	trades := column.NewBatch(host.Catalog().Relation("Trades").Schema)
+	quotes := column.NewBatch(host.Catalog().Relation("Quotes").Schema)
 	rows := &engine.Rows{Parts: []engine.Part{{Target: "Quotes", Batch: quotes}, {Target: "Trades", Batch: trades}}}
-	for m, ticks := market.New(), time.Tick(10*time.Millisecond); ctx.Err() == nil; {
+	m := market.New()
+	ticks := time.Tick(10 * time.Millisecond)
+	for ctx.Err() == nil {
 		trades.Reset()
 		quotes.Reset()
 		m.Tick(<-ticks, trades, quotes)

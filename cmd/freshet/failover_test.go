@@ -35,7 +35,10 @@ func TestCluster(t *testing.T) {
 	for name, part := range map[string]func(*testing.T){
 		"embedded": func(t *testing.T) { testFaults(t, false, "--standbys 0") },
 		"own NATS": func(t *testing.T) { testFaults(t, true, "--standbys 1") },
-		"members":  func(t *testing.T) { t.Run("quorum", testSecretAndQuorum); t.Run("growth", testANodeJoins) },
+		"members": func(t *testing.T) {
+			t.Run("quorum", testSecretAndQuorum)
+			t.Run("growth", testANodeJoins)
+		},
 	} {
 		parts.Go(func() { t.Run(name, part) })
 	}
@@ -143,7 +146,9 @@ func (o *ordeal) readBack(m *machine, stream string) error {
 
 func (o *ordeal) keepWriting(ctx context.Context, m *machine, stream string) {
 	for pace := time.Tick(150 * time.Millisecond); ctx.Err() == nil; <-pace {
-		_, _ = o.write(m, stream, 1), o.readBack(m, stream) // faults make both fail
+		// Faults make both fail.
+		_ = o.write(m, stream, 1)
+		_ = o.readBack(m, stream)
 	}
 }
 
@@ -184,7 +189,8 @@ func (o *ordeal) checkResumes(what string, witness *machine, since time.Time) {
 	}
 	writers.Wait()
 	took := time.Since(since).Round(time.Millisecond)
-	if o.t.Logf("%s at %s: writes resumed after %v", what, since.Format(time.TimeOnly), took); took > *resumeWithin {
+	o.t.Logf("%s at %s: writes resumed after %v", what, since.Format(time.TimeOnly), took)
+	if took > *resumeWithin {
 		o.t.Errorf("that is more than %v", *resumeWithin)
 	}
 	for stream := range resultOf {
@@ -216,7 +222,8 @@ func (o *ordeal) restartAll() {
 	for _, m := range o.machines {
 		m.kill()
 	}
-	began, witness := time.Now(), o.machines[o.random.IntN(len(o.machines))]
+	began := time.Now()
+	witness := o.machines[o.random.IntN(len(o.machines))]
 	for _, m := range o.machines {
 		o.launch(m)
 	}
@@ -233,7 +240,8 @@ func (o *ordeal) killAmidJobs() {
 	var feeder sync.WaitGroup
 	defer feeder.Wait()
 	victim := o.strike("kill and wipe", func(leader, other *machine) {
-		through, followed = other, follow(o.t, other.node.Load(), "Rises")
+		through = other
+		followed = follow(o.t, other.node.Load(), "Rises")
 		midway := make(chan struct{})
 		feeder.Go(func() {
 			for i, statement := range input {
@@ -260,7 +268,8 @@ func (o *ordeal) killAmidJobs() {
 
 // check comes when the clients have stopped. All that they were told is to be there at once, on every node.
 func (o *ordeal) check() {
-	t, first := o.t, o.machines[0]
+	t := o.t
+	first := o.machines[0]
 	for stream, result := range resultOf {
 		text := "select * from " + result
 		rows, err := first.askSure(text)
@@ -279,7 +288,10 @@ func (o *ordeal) check() {
 	o.await(first, "select count(*), count(distinct n) from Sourced", fmt.Sprint(o.sourced, " ", o.sourced))
 	numbers := strings.Fields(first.node.Load().rows(t, "select n from Out"))
 	var sunk []delivery
-	eventually(t, "the sink has every row", func() bool { sunk = o.broker.received(t); return len(sunk) >= len(numbers) })
+	eventually(t, "the sink has every row", func() bool {
+		sunk = o.broker.received(t)
+		return len(sunk) >= len(numbers)
+	})
 	if !slices.EqualFunc(sunk, numbers, func(d delivery, n string) bool { return strings.Contains(d.text, `"n":`+n+",") }) {
 		t.Errorf("the sink's %d rows are not the stream's %d", len(sunk), len(numbers))
 	}

@@ -86,12 +86,15 @@ func checkNotOverwritten(statements []sql.Statement, outputs []feed.File) error 
 // resolve adds the flags to a config, by the names in the catalog that the job will have. A file without
 // a stream's name goes to the only one of sources or results.
 func (f *fileFlags) resolve(config *feed.Config, c *catalog.Catalog, sources, results []*catalog.Relation) (err error) {
-	config.Speed, config.Strict = f.speed, f.strict
-	if config.Inputs, err = resolveFiles("--in", f.in, c, sources); err != nil {
+	config.Speed = f.speed
+	config.Strict = f.strict
+	config.Inputs, err = resolveFiles("--in", f.in, c, sources)
+	if err != nil {
 		return err
 	}
 	config.Inputs = f.withSources(config.Inputs, c)
-	if config.Outputs, err = resolveFiles("--out", f.out, c, results); err != nil {
+	config.Outputs, err = resolveFiles("--out", f.out, c, results)
+	if err != nil {
 		return err
 	}
 	stdin := 0
@@ -111,8 +114,13 @@ func (f *fileFlags) resolve(config *feed.Config, c *catalog.Catalog, sources, re
 	case f.speed > 0 && len(f.replay) == 0:
 		return errors.New("--speed needs --replay")
 	}
-	return errors.Join(setOptions("--in", f.inOptions, config.Inputs),
-		setOptions("--out", f.outOptions, config.Outputs), f.setReplay(config.Inputs))
+	if err := setOptions("--in", f.inOptions, config.Inputs); err != nil {
+		return err
+	}
+	if err := setOptions("--out", f.outOptions, config.Outputs); err != nil {
+		return err
+	}
+	return f.setReplay(config.Inputs)
 }
 
 func resolveFiles(flag string, values []string, c *catalog.Catalog, likely []*catalog.Relation) (files []feed.File, err error) {
@@ -121,7 +129,8 @@ func resolveFiles(flag string, values []string, c *catalog.Catalog, likely []*ca
 		file := feed.File{Path: path}
 		switch {
 		case named && path != "" && !strings.ContainsAny(name, `/\`):
-			if file.Relation, err = c.Resolve(sql.RelationName{Name: sql.Name{Text: name}}); err != nil {
+			file.Relation, err = c.Resolve(sql.RelationName{Name: sql.Name{Text: name}})
+			if err != nil {
 				return nil, fmt.Errorf("%s %s: %s", flag, value, sql.Report(err))
 			}
 		case len(likely) == 1 && value != "" && c.Relation(name) == nil:
@@ -174,7 +183,8 @@ func (f *fileFlags) setReplay(inputs []feed.File) error {
 		found := false
 		for i, file := range inputs {
 			if means(file) && file.Relation.Kind != catalog.Table && file.Relation.Schema.Index(name) >= 0 {
-				inputs[i].Replay, found = name, true
+				inputs[i].Replay = name
+				found = true
 			}
 		}
 		if !found {

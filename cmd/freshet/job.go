@@ -61,7 +61,8 @@ func (f *fileFlags) open(cmd *cobra.Command, statements []sql.Statement, config 
 		config.Outputs = slices.DeleteFunc(config.Outputs, feed.File.CanAppend)
 	}
 	j.unfed = unfed(sources, c, statements, config.Inputs)
-	config.Stdin, config.Stdout = cmd.InOrStdin(), cmd.OutOrStdout()
+	config.Stdin = cmd.InOrStdin()
+	config.Stdout = cmd.OutOrStdout()
 	j.Feed, err = feed.Open(cmd.Context(), c, config)
 	return j, err
 }

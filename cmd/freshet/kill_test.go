@@ -88,7 +88,8 @@ func (r *trial) start() *process {
 }
 
 func (r *trial) killWhileWriting() {
-	began, p := time.Now(), r.start()
+	began := time.Now()
+	p := r.start()
 	if r.startup > 0 && r.random.IntN(4) == 0 {
 		time.Sleep(time.Duration(r.random.Int64N(int64(r.startup))))
 		if !strings.Contains(p.End(os.Kill), spawned.Listening) {

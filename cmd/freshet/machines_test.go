@@ -128,12 +128,15 @@ func (s *site) launchNATS(m *machine, settings natsSettings) {
 	self, err := os.Executable()
 	must(s.t, err)
 	server := exec.Command(self)
-	server.Env, m.server = append(os.Environ(), asNATS+"="+string(text)), server
+	server.Env = append(os.Environ(), asNATS+"="+string(text))
+	m.server = server
 	var said strings.Builder
 	server.Stderr = &said
 	must(s.t, server.Start())
 	s.t.Cleanup(func() {
-		_, _ = server.Process.Kill(), server.Wait() // it may have ended already
+		// It may have ended already.
+		_ = server.Process.Kill()
+		_ = server.Wait()
 		s.quote("the nats-server of "+m.name, said.String())
 	})
 	eventually(s.t, "nats-server listens", func() bool {
@@ -179,7 +182,8 @@ func (m *machine) signal(signal syscall.Signal) {
 
 func (m *machine) kill() {
 	m.signal(syscall.SIGKILL)
-	if m.node.Load().End(os.Kill); m.server != nil {
+	m.node.Load().End(os.Kill)
+	if m.server != nil {
 		_ = m.server.Wait() // it reports the signal
 	}
 }
@@ -227,7 +231,8 @@ func (s *site) await(m *machine, text, want string) {
 		}
 	}()
 	eventually(s.t, text+" gives "+want, func() bool {
-		if got, err = m.ask(text); got != want {
+		got, err = m.ask(text)
+		if got != want {
 			time.Sleep(100 * time.Millisecond) // the cluster needs the processor
 		}
 		return got == want
@@ -256,7 +261,8 @@ func (s *site) leader(witness *machine) (leader *machine, others []*machine) {
 func (s *site) cutOff(m *machine) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.cut = ""; m != nil {
+	s.cut = ""
+	if m != nil {
 		s.cut = m.name
 	}
 	for _, conn := range s.broken {

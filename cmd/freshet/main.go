@@ -56,7 +56,8 @@ Exit status: 0 done, 1 a query, test or input failed, 2 wrong usage.`,
 
 // execute runs a command line and returns the exit status.
 func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	root, started := newRootCommand(), false
+	root := newRootCommand()
+	started := false
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)
@@ -87,5 +88,13 @@ func needsArgs(what string) cobra.PositionalArgs {
 			return fmt.Errorf("%s needs %s", cmd.Name(), what)
 		}
 		return nil
+	}
+}
+
+// keepFirstError is deferred. It cleans up, and reports a failure of that unless there has been an earlier one.
+func keepFirstError(err *error, cleanUp func() error) {
+	failure := cleanUp()
+	if *err == nil {
+		*err = failure
 	}
 }

@@ -68,7 +68,8 @@ func TestExitStatusAndMessages(t *testing.T) {
 func TestServeUntilStopped(t *testing.T) {
 	t.Setenv("LEAST", "100")
 	inDirectoryWith(t, map[string]string{"bars.sql": barsQuery})
-	ctx, p := t.Context(), spawn(t, "bars.sql", passwordVariable+"=secret")
+	ctx := t.Context()
+	p := spawn(t, "bars.sql", passwordVariable+"=secret")
 	address, err := p.Await()
 	must(t, err)
 	if _, err := pgx.Connect(ctx, "postgres://anyone:guess@"+address); err == nil {

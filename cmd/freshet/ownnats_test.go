@@ -32,13 +32,21 @@ func saveCertificate(t *testing.T, name string) {
 
 // ownNATS starts one server, and returns the flags of a node that uses it.
 func ownNATS(t *testing.T, scheme string, options *natsd.Options) (flags string) {
-	options.Host, options.Port, options.NoSigs, options.NoLog = "127.0.0.1", natsd.RANDOM_PORT, true, true
-	options.JetStream, options.StoreDir = true, t.TempDir()
-	options.AuthTimeout, options.TLSTimeout = patience.Seconds(), patience.Seconds()
+	options.Host = "127.0.0.1"
+	options.Port = natsd.RANDOM_PORT
+	options.NoSigs = true
+	options.NoLog = true
+	options.JetStream = true
+	options.StoreDir = t.TempDir()
+	options.AuthTimeout = patience.Seconds()
+	options.TLSTimeout = patience.Seconds()
 	server, err := natsd.NewServer(options)
 	must(t, err)
 	server.Start()
-	t.Cleanup(func() { server.Shutdown(); server.WaitForShutdown() })
+	t.Cleanup(func() {
+		server.Shutdown()
+		server.WaitForShutdown()
+	})
 	server.ReadyForConnections(patience)
 	return fmt.Sprintf("--cluster %s://%s --node a --replicas 1 --data %s", scheme, server.Addr(), t.TempDir())
 }
@@ -89,7 +97,8 @@ func TestOwnNATSWithACredentialsFile(t *testing.T) {
 	_, systemID := newKey(nkeys.CreateAccount)
 	user, userID := newKey(nkeys.CreateUser)
 
-	accounts, storing := &natsd.MemAccResolver{}, jwt.NewAccountClaims(accountID)
+	accounts := &natsd.MemAccResolver{}
+	storing := jwt.NewAccountClaims(accountID)
 	storing.Limits.JetStreamLimits = jwt.JetStreamLimits{DiskStorage: jwt.NoLimit, Streams: jwt.NoLimit}
 	must(t, accounts.Store(accountID, sign(storing, operator)))
 	must(t, accounts.Store(systemID, sign(jwt.NewAccountClaims(systemID), operator)))

@@ -10,7 +10,8 @@ import (
 // addProfiling gives a command the hidden flag --cpuprofile, whose file is for go tool pprof.
 func addProfiling(cmd *cobra.Command) {
 	const name = "cpuprofile"
-	path, run := cmd.Flags().String(name, "", "write a CPU profile to this file"), cmd.RunE
+	path := cmd.Flags().String(name, "", "write a CPU profile to this file")
+	run := cmd.RunE
 	cmd.Flags().Lookup(name).Hidden = true
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if *path == "" {
@@ -20,7 +21,8 @@ func addProfiling(cmd *cobra.Command) {
 		if err != nil {
 			return err
 		}
-		if err = pprof.StartCPUProfile(file); err == nil {
+		err = pprof.StartCPUProfile(file)
+		if err == nil {
 			err = run(cmd, args)
 			pprof.StopCPUProfile()
 		}

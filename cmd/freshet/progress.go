@@ -55,7 +55,8 @@ type aboveBar struct {
 func (a aboveBar) Write(text []byte) (int, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.clear(); len(text) > 0 {
+	a.clear()
+	if len(text) > 0 {
 		a.midLine = text[len(text)-1] != '\n'
 	}
 	return a.out.Write(text)
@@ -96,7 +97,8 @@ func (p *progress) follow(f *feed.Feed, began time.Time) (stop func()) {
 func (p *progress) draw(line string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.clear(); line == "" || p.midLine {
+	p.clear()
+	if line == "" || p.midLine {
 		return
 	}
 	if width, _, err := term.GetSize(int(p.terminal.Fd())); err == nil && width > 0 {

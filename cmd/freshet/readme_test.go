@@ -34,7 +34,8 @@ func untilItSays(t *testing.T, text string, args ...string) (said string) {
 	})
 	defer reader.Close()
 	for lines := bufio.NewScanner(reader); lines.Scan(); {
-		if said += lines.Text() + "\n"; strings.Contains(lines.Text(), text) {
+		said += lines.Text() + "\n"
+		if strings.Contains(lines.Text(), text) {
 			return said
 		}
 	}

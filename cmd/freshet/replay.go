@@ -77,7 +77,7 @@ func (f *replayFlags) run(cmd *cobra.Command, dir string, paths []string) (err e
 	if err != nil {
 		return err
 	}
-	defer func() { err = cmp.Or(err, j.Close()) }()
+	defer keepFirstError(&err, j.Close)
 	host := j.NewHost(engine.Options{ManualClock: true, Start: start, Seed: stored.Seed(), Log: printLog(cmd)})
 	defer host.Close()
 	player := replay.NewPlayer(host, printNotice(stderr))

@@ -72,7 +72,8 @@ func (f *runFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	began, progress := time.Now(), newProgress(cmd, f.quiet)
+	began := time.Now()
+	progress := newProgress(cmd, f.quiet)
 	j, err := f.open(cmd, statements, feed.Config{Live: live, Admit: admitting(cmd, sinks),
 		Notify: printNotice(cmd.ErrOrStderr()), Warn: printWarning(cmd.ErrOrStderr())}, true)
 	if err != nil {
@@ -92,8 +93,11 @@ func (f *runFlags) run(cmd *cobra.Command, paths []string) error {
 	defer host.Close()
 	stop := progress.follow(j.Feed, began)
 	err = withSinks(cmd, sinks, func() error { return j.runAll(host) })
-	err = cmp.Or(err, j.WriteTables(), j.Close(), host.Fault())
-	if stop(); err == nil && !f.quiet {
+	writing := j.WriteTables() // the outputs get the rows so far even after a failure
+	closing := j.Close()
+	err = cmp.Or(err, writing, closing, host.Fault())
+	stop()
+	if err == nil && !f.quiet {
 		fmt.Fprintln(cmd.ErrOrStderr(), j.Summary(time.Since(began)))
 	}
 	return explainInput(err)

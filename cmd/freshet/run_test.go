@@ -163,7 +163,8 @@ func TestRunPassesRowsOnAndStopsWhenTold(t *testing.T) {
 			t.Errorf("got %q, %v", got, err)
 		}
 	}
-	if interrupt(); <-status != exitFailure {
+	interrupt()
+	if <-status != exitFailure {
 		t.Error("an interrupted run counts as done")
 	}
 }

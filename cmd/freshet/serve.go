@@ -56,7 +56,8 @@ ask for a password, set ` + passwordVariable + `, or list users in a file with l
 		Args: noInputsAmongArgs,
 		RunE: f.run,
 	}
-	flags, limits := cmd.Flags(), &f.config
+	flags := cmd.Flags()
+	limits := &f.config
 	flags.SortFlags = false
 	flags.StringVar(&f.listen, "listen", "127.0.0.1:5433", "`address` to listen on; port 0 picks a free one")
 	flags.StringVar(&f.clock, "clock", "real", `real, or manual: it moves only by "advance clock by"`)
@@ -108,7 +109,7 @@ func (f *serveFlags) run(cmd *cobra.Command, paths []string) (err error) {
 	if err != nil {
 		return explainInput(err)
 	}
-	defer func() { err = cmp.Or(err, j.Close()) }()
+	defer keepFirstError(&err, j.Close)
 	if err := addOutputs(server.Connectors(), j.appended); err != nil {
 		return err
 	}

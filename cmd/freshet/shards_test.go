@@ -62,7 +62,8 @@ func byKey(rows []string) []string {
 // compareMarket holds servers that have been flushed against a single engine, and returns its rows.
 func compareMarket(t *testing.T, input []string, servers ...*process) map[string][]string {
 	t.Helper()
-	single, results := spawn(t, ""), map[string][]string{}
+	single := spawn(t, "")
+	results := map[string][]string{}
 	defer single.End(os.Kill)
 	single.rows(t, marketJobs+strings.Join(input, ";")+"; flush")
 	for _, name := range []string{"Bars", "Marked", "Rises", "Leaders"} {
@@ -100,7 +101,8 @@ func follow(t *testing.T, p *process, stream string) func(rows int) []string {
 
 func TestShardsGiveTheRowsOfOneEngine(t *testing.T) {
 	dir := t.TempDir()
-	file, data := filepath.Join(dir, "jobs.sql"), " --checkpoint-rows 700 --data "+filepath.Join(dir, "data")
+	file := filepath.Join(dir, "jobs.sql")
+	data := " --checkpoint-rows 700 --data " + filepath.Join(dir, "data")
 	save(t, file, marketJobs)
 	input := marketInput(rand.New(rand.NewPCG(1, 2)), 60)
 

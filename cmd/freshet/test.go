@@ -52,7 +52,8 @@ and moves only by "advance clock by 1 sec".`,
 func (f *testFlags) run(cmd *cobra.Command, paths []string) error {
 	modes := casefile.Modes
 	if f.mode != allModes {
-		if modes = []casefile.Mode{casefile.Mode(f.mode)}; !slices.Contains(casefile.Modes, modes[0]) {
+		modes = []casefile.Mode{casefile.Mode(f.mode)}
+		if !slices.Contains(casefile.Modes, modes[0]) {
 			return usageError{fmt.Errorf("--mode is plain, cuts, restore or all, not %q", f.mode)}
 		}
 	}
@@ -63,7 +64,8 @@ func (f *testFlags) run(cmd *cobra.Command, paths []string) error {
 	if len(files) == 0 {
 		return fmt.Errorf("there is no .sql file in %s", strings.Join(paths, ", "))
 	}
-	failed, out := 0, cmd.OutOrStdout()
+	failed := 0
+	out := cmd.OutOrStdout()
 	for _, path := range files {
 		if err := cmd.Context().Err(); err != nil {
 			return errors.New("interrupted")

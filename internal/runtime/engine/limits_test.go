@@ -32,7 +32,8 @@ func execute(host *host.Host, script string) (warnings string, err error) {
 	s := session.New(host, session.Options{Notify: func(notice *sql.Error) { warnings += notice.Message }})
 	defer s.Close()
 	for parsed := range sql.Statements(&sql.Source{Text: script}) {
-		if err = parsed.Err; err == nil {
+		err = parsed.Err
+		if err == nil {
 			err = s.Run(context.Background(), parsed.Statement, nil)
 		}
 		if err != nil {
@@ -130,7 +131,8 @@ func TestRejectedRowsAreBoundedAndCounted(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	listed, counted := 0, int64(0)
+	listed := 0
+	counted := int64(0)
 	for _, b := range view.Rows[0] {
 		listed += b.Len()
 	}

@@ -37,9 +37,11 @@ func play(script string, seed uint64, options engine.Options, rowByRow bool) (ou
 		}
 	}
 	run(definitionsFor(script) + script)
-	random, now := rand.New(rand.NewPCG(seed, 1)), int64(10_000)
+	random := rand.New(rand.NewPCG(seed, 1))
+	now := int64(10_000)
 	for range 24 {
-		target, rows := []string{"A", "B", "A", "B", "C"}[random.IntN(5)], randomRows(random, &now, seed%5 == 0)
+		target := []string{"A", "B", "A", "B", "C"}[random.IntN(5)]
+		rows := randomRows(random, &now, seed%5 == 0)
 		size := rows.Len()
 		if rowByRow {
 			size = 1

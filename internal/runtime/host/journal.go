@@ -213,7 +213,8 @@ func (j *journal) commit(entry engine.Entry) (engine.Result, error) {
 		}
 	}
 	_, applied := <-s.done
-	result, err := s.result, s.err
+	result := s.result
+	err = s.err
 	if applied && failure == nil {
 		j.recycle(s)
 	}

@@ -99,7 +99,8 @@ func (s *Store) write(ctx context.Context, durable chan<- []*request) (err error
 			return nil
 		case <-s.wake:
 		}
-		if err := s.writeGroup(s.takeQueue(), durable); err != nil {
+		group := s.takeQueue()
+		if err := s.writeGroup(group, durable); err != nil {
 			return err
 		}
 	}

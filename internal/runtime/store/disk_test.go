@@ -52,7 +52,8 @@ func (d *simDisk) change(operation func() error) error {
 		return errPowerOff
 	}
 	d.powerLeft--
-	if d.failsIn--; d.failsIn == 0 {
+	d.failsIn--
+	if d.failsIn == 0 {
 		return syscall.EIO
 	}
 	return operation()
@@ -74,7 +75,8 @@ func (d *simDisk) afterKill() *simDisk {
 func (d *simDisk) afterPowerLoss() *simDisk {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	next, listed := newSimDisk(d.random.Uint64()), maps.Clone(d.durable)
+	next := newSimDisk(d.random.Uint64())
+	listed := maps.Clone(d.durable)
 	for _, change := range d.pending {
 		if d.random.IntN(2) == 0 {
 			change(listed)
@@ -150,7 +152,8 @@ func (d *simDisk) Read(name string) ([]byte, error) {
 func (d *simDisk) Open(name string) (store.File, error) {
 	var file *simFile
 	err := d.change(func() error {
-		if file = d.files[name]; file != nil {
+		file = d.files[name]
+		if file != nil {
 			return nil
 		}
 		file = &simFile{disk: d}
@@ -162,7 +165,10 @@ func (d *simDisk) Open(name string) (store.File, error) {
 func (d *simDisk) Rename(from, to string) error {
 	return d.change(func() error {
 		file := d.files[from]
-		return d.relist(func(files map[string]*simFile) { delete(files, from); files[to] = file })
+		return d.relist(func(files map[string]*simFile) {
+			delete(files, from)
+			files[to] = file
+		})
 	})
 }
 
@@ -172,17 +178,20 @@ func (d *simDisk) Remove(name string) error {
 
 func (d *simDisk) Sync() error {
 	return d.change(func() error {
-		d.durable, d.pending = maps.Clone(d.files), nil
+		d.durable = maps.Clone(d.files)
+		d.pending = nil
 		return nil
 	})
 }
 
 func (f *simFile) WriteAt(data []byte, at int64) (n int, err error) {
 	err = f.disk.change(func() error {
-		if n = len(data); f.disk.capacity > 0 {
+		n = len(data)
+		if f.disk.capacity > 0 {
 			n = min(n, max(f.disk.capacity-f.disk.used(), 0))
 		}
-		if f.data = append(f.data[:at], data[:n]...); n < len(data) {
+		f.data = append(f.data[:at], data[:n]...)
+		if n < len(data) {
 			return syscall.ENOSPC
 		}
 		return nil

@@ -254,7 +254,8 @@ func TestWhatCannotBeRebuiltIsRefused(t *testing.T) {
 	last := len(segments) - 1
 	for says, harm := range map[string]func(files map[string]*simFile){
 		checkpoints[0]: func(files map[string]*simFile) {
-			files[checkpoints[0]].data, files[checkpoints[1]].data = nil, nil
+			files[checkpoints[0]].data = nil
+			files[checkpoints[1]].data = nil
 		},
 		"missing before " + segments[last]: func(files map[string]*simFile) { delete(files, segments[last-1]) },
 		"the log ends before": func(files map[string]*simFile) {

@@ -31,7 +31,10 @@ func newStream(t *testing.T) stream {
 		NoLog: true})
 	must(t, err)
 	s.Start()
-	t.Cleanup(func() { s.Shutdown(); s.WaitForShutdown() })
+	t.Cleanup(func() {
+		s.Shutdown()
+		s.WaitForShutdown()
+	})
 	s.ReadyForConnections(patience)
 	conn, err := nats.Connect("", nats.InProcessServer(s), nats.Timeout(patience))
 	must(t, err)
@@ -72,7 +75,8 @@ func (r *reader) CaughtUp() { close(r.ready) }
 func (r *reader) Restore(index uint64, state []byte) error {
 	r.hold.Lock()
 	defer r.hold.Unlock()
-	r.at, r.state = index, bytes.Clone(bytes.TrimRight(state, " "))
+	r.at = index
+	r.state = bytes.Clone(bytes.TrimRight(state, " "))
 	return nil
 }
 
@@ -81,7 +85,8 @@ func (r *reader) Apply(index uint64, record []byte) error {
 	defer r.hold.Unlock()
 	var records int
 	_, _ = fmt.Sscan(string(r.state), &records) // the empty state has none
-	r.at, r.state = index, fmt.Appendf(nil, "%d %x", records+1, sha256.Sum256(append(r.state, record...)))
+	r.at = index
+	r.state = fmt.Appendf(nil, "%d %x", records+1, sha256.Sum256(append(r.state, record...)))
 	return nil
 }
 

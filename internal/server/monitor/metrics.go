@@ -119,7 +119,8 @@ func (m metric) collect(schema column.Schema, rows *column.Batch, engineLabels p
 	const separator = "\xff" // no UTF-8 has it
 	sums := map[string]float64{}
 	for row := range rows.Len() {
-		labels, amount := make([]string, len(m.labels)), 1.0
+		labels := make([]string, len(m.labels))
+		amount := 1.0
 		for i, name := range m.labels {
 			if value := rows.Cols[schema.Index(name)].Value(row); !value.Null {
 				labels[i] = strings.ToValidUTF8(value.String(), "\uFFFD")
@@ -130,7 +131,8 @@ func (m metric) collect(schema column.Schema, rows *column.Batch, engineLabels p
 		}
 		sums[strings.Join(labels, separator)] += amount
 	}
-	kind, labels := prometheus.GaugeValue, m.labels
+	kind := prometheus.GaugeValue
+	labels := m.labels
 	if strings.HasSuffix(m.name, "_total") {
 		kind = prometheus.CounterValue
 	}

@@ -84,7 +84,8 @@ func (m *Monitor) ServeHealth(w http.ResponseWriter, _ *http.Request) {
 			health.Failing++
 		}
 	}
-	if w.Header().Set("Content-Type", "application/json"); health.Status != Serving {
+	w.Header().Set("Content-Type", "application/json")
+	if health.Status != Serving {
 		w.WriteHeader(http.StatusServiceUnavailable)
 	}
 	_ = json.NewEncoder(w).Encode(health) // the probe may have left

@@ -30,12 +30,14 @@ func (noEngines) HasQuorum() bool                                { return true }
 func TestARequestForMetricsPastTheLimitIsRefused(t *testing.T) {
 	host := host.New(engine.Options{ManualClock: true})
 	defer host.Close()
-	m, slow := New(host, noEngines{}, nil, "test"), stalled{make(chan struct{}, maxScrapes+1), make(chan struct{})}
+	m := New(host, noEngines{}, nil, "test")
+	slow := stalled{make(chan struct{}, maxScrapes+1), make(chan struct{})}
 	m.registry.MustRegister(slow)
 	handler := m.Metrics()
 	expect := func(status int) {
 		answer := httptest.NewRecorder()
-		if handler.ServeHTTP(answer, httptest.NewRequest(http.MethodGet, "/metrics", nil)); answer.Code != status {
+		handler.ServeHTTP(answer, httptest.NewRequest(http.MethodGet, "/metrics", nil))
+		if answer.Code != status {
 			t.Errorf("got %d, want %d", answer.Code, status)
 		}
 	}

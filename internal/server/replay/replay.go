@@ -42,7 +42,8 @@ func (p *Player) Play(_ uint64, record []byte) error {
 	if mark := logged.Position; mark == nil || p.host.Position(mark.Owner, mark.Name) == "" {
 		entry.Rows = known(logged.Rows, p.host.Catalog())
 		if isInput(logged.Statement) {
-			entry.Statement, entry.Params = logged.Statement, logged.Params
+			entry.Statement = logged.Statement
+			entry.Params = logged.Params
 		}
 	}
 	result, err := p.host.Submit(entry)

@@ -21,7 +21,9 @@ func TestRowsOfUnknownStreamsLeaveAnInterleaving(t *testing.T) {
 		{engine.Rows{Stamps: stamps}, engine.Rows{Order: []uint8{0, 0, 1, 1}, Stamps: stamps[2:]}},
 		{engine.Rows{Continues: true}, engine.Rows{Continues: true}},
 	} {
-		test.logged.Parts, test.want.Parts, test.want.Lenient = parts, parts[1:], true
+		test.logged.Parts = parts
+		test.want.Parts = parts[1:]
+		test.want.Lenient = true
 		if got := known(&test.logged, c); !reflect.DeepEqual(*got, test.want) {
 			t.Errorf("got %+v, want %+v", *got, test.want)
 		}

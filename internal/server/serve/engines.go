@@ -99,7 +99,8 @@ func (e *engines) spawn() (context.Context, context.CancelFunc, *sync.WaitGroup)
 // close undoes open, however far that came.
 func (e *engines) close() (err error) {
 	for _, closer := range slices.Backward(e.closers) {
-		err = errors.Join(err, closer())
+		closing := closer()
+		err = errors.Join(err, closing)
 	}
 	if failure, failed := errors.AsType[shardFailure](context.Cause(e.alive)); failed {
 		err = errors.Join(err, failure.error)

@@ -70,9 +70,11 @@ func readLayout(dir string) (stored layout, isNew bool, err error) {
 	}
 	// A newer layout may have fields of other types, so its format counts even if the rest cannot be read.
 	unreadable := json.Unmarshal(text, &stored)
-	if err := versions.Layout.Check(stored.Format); versions.IsNewer(err) {
+	err = versions.Layout.Check(stored.Format)
+	if versions.IsNewer(err) {
 		return stored, false, fmt.Errorf("cannot use %s: %w", path, err)
-	} else if err != nil || unreadable != nil {
+	}
+	if err != nil || unreadable != nil {
 		return stored, false, fmt.Errorf("%s is damaged", path)
 	}
 	return stored, false, nil

@@ -130,7 +130,10 @@ func (s *Server) Run(ctx context.Context, job Job) (err error) {
 	s.engines = newEngines(ctx, s.config, options)
 	s.engines.main = s.connectors.NewHost(s.engines.mainOptions(), job.NewHost)
 	s.engines.main.KeepSnapshots(store.Snapshots{})
-	defer func() { err = cmp.Or(err, s.engines.close()) }()
+	defer func() {
+		closing := s.engines.close()
+		err = cmp.Or(err, closing)
+	}()
 
 	// The monitor comes first, as recovery may take long.
 	if err := s.startMonitor(); err != nil {
@@ -152,7 +155,10 @@ func (s *Server) serveClients(ctx context.Context, job Job) (err error) {
 	if !s.engines.isCluster() {
 		s.connectors.StartSinks()
 	}
-	defer func() { err = cmp.Or(err, s.drain()) }()
+	defer func() {
+		undelivered := s.drain()
+		err = cmp.Or(err, undelivered)
+	}()
 	defer s.engines.StopClock()
 
 	files, err := s.define(ctx, job)

@@ -113,7 +113,8 @@ func add(total *engine.OperatorStatus, s engine.OperatorStatus) {
 	total.HasTimer = total.HasTimer || s.HasTimer
 	total.Warning = cmp.Or(total.Warning, s.Warning)
 	if s.Waiting > 0 && (total.Waiting == 0 || s.WaitingSince < total.WaitingSince) {
-		total.WaitingSince, total.WaitingFor = s.WaitingSince, s.WaitingFor
+		total.WaitingSince = s.WaitingSince
+		total.WaitingFor = s.WaitingFor
 	}
 	total.Waiting += s.Waiting
 }

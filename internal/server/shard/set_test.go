@@ -117,7 +117,8 @@ func TestAnotherFinishesABroadcast(t *testing.T) {
 
 // Stored state is by shard, so a key must stay where it is in every version.
 func TestKeysKeepTheirShards(t *testing.T) {
-	texts, numbers := column.Vector{Type: column.String}, column.Vector{Type: column.Long}
+	texts := column.Vector{Type: column.String}
+	numbers := column.Vector{Type: column.Long}
 	texts.AppendText("AAPL")
 	numbers.AppendWord(1)
 	if got := fmt.Sprintf("%x %x", hash(&texts, 0), hash(&numbers, 0)); got != "cedcd5656acd33a8 5692161d100b05e5" {
