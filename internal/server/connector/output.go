@@ -15,17 +15,19 @@ type Output struct {
 	Address string
 	Options format.Options
 	// NewSink is told whether the sink will get all rows that the stream has ever carried.
-	NewSink func(files Files, fromFirstRow bool) Sink
+	NewSink func(s *Settings, files Files, fromFirstRow bool) Sink
 }
 
 // outputsOf returns the sinks that Outputs give to a stream.
 func (s *Set) outputsOf(w engine.Watched) (specs []*Spec) {
 	for _, o := range s.Outputs {
 		if sql.Fold(o.Stream) == sql.Fold(w.Relation.Name) && w.Relation.IsStream() {
-			specs = append(specs, &Spec{
-				Relation: w.Relation, Kind: SinkKind, Type: o.Type, Sink: o.NewSink(allFiles{}, w.Carried == 0),
+			spec := &Spec{
+				Relation: w.Relation, Kind: SinkKind, Type: o.Type,
 				rules: &s.Rules, trusted: true, address: o.Address, mapping: &mapping{options: o.Options}, isOutput: true,
-			})
+			}
+			spec.Sink = o.NewSink(&Settings{Spec: spec, annotation: &sql.Annotation{}}, allFiles{}, w.Carried == 0)
+			specs = append(specs, spec)
 		}
 	}
 	return specs
