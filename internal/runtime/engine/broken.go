@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/freshet-sql/freshet/catalog"
-	"github.com/freshet-sql/freshet/planner/bind"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -36,11 +35,8 @@ type planned struct {
 	queryNames []string
 }
 
-// Vouch notes in an entry that is about to be logged that its definition can be planned, if it has one and it can.
+// Vouch notes in an entry that is about to be logged that its definition can be planned, if it can.
 func (e *Engine) Vouch(entry Entry) Entry {
-	if q, isQuery := entry.Statement.(*sql.StreamQuery); isQuery && bind.RunsOnce(q) {
-		return entry
-	}
 	definitions, err := e.plan(entry)
 	if err == nil && len(definitions) > 0 {
 		own := definitions[len(definitions)-1]

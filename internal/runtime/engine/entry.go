@@ -2,6 +2,7 @@ package engine
 
 import (
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/planner/bind"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -40,6 +41,17 @@ type Entry struct {
 
 	planned *planned
 	retired []definitionID // to be dropped, with all that uses them
+}
+
+// Defines reports whether the entry has a statement that adds to the catalog.
+func (entry Entry) Defines() bool {
+	switch s := entry.Statement.(type) {
+	case nil, *sql.Drop, *sql.Truncate, *sql.Flush, *sql.AdvanceClock, *sql.Insert, *sql.Update, *sql.Delete:
+		return false
+	case *sql.StreamQuery:
+		return !bind.RunsOnce(s)
+	}
+	return true
 }
 
 // NeedsLeader reports whether the entry is a connector's, an upgrade or a bare move of the clock.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/versions"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -37,6 +38,10 @@ func (j *journal) Apply(index uint64, record []byte) error {
 	_, err = j.apply(index, entry)
 	if _, broken := errors.AsType[*engine.BrokenError](err); broken {
 		return err
+	}
+	if err != nil && entry.Defines() && j.shared == nil && j.host.Format() == versions.Format1 {
+		j.warn(fmt.Errorf("a logged definition is left out, and format 1 does not say whether it failed at first too: %w; it is: %s",
+			err, entry.Statement.Text()))
 	}
 	return nil // any other failure was also that of whoever submitted it
 }

@@ -15,7 +15,7 @@ type Output struct {
 	Address string
 	Options format.Options
 	// NewSink is told whether the sink will get all rows that the stream has ever carried.
-	NewSink func(s *Settings, files Files, fromFirstRow bool) Sink
+	NewSink func(spec *Spec, files Files, fromFirstRow bool) Sink
 }
 
 // outputsOf returns the sinks that Outputs give to a stream.
@@ -26,7 +26,7 @@ func (s *Set) outputsOf(w engine.Watched) (specs []*Spec) {
 				Relation: w.Relation, Kind: SinkKind, Type: o.Type,
 				rules: &s.Rules, trusted: true, address: o.Address, mapping: &mapping{options: o.Options}, isOutput: true,
 			}
-			spec.Sink = o.NewSink(&Settings{Spec: spec, annotation: &sql.Annotation{}}, allFiles{}, w.Carried == 0)
+			spec.Sink = o.NewSink(spec, allFiles{}, w.Carried == 0)
 			specs = append(specs, spec)
 		}
 	}

@@ -9,8 +9,8 @@ import (
 func NewOutput(stream, path string, options format.Options) connector.Output {
 	return connector.Output{
 		Stream: stream, Type: Type, Address: path, Options: options,
-		NewSink: func(s *connector.Settings, files connector.Files, fromFirstRow bool) connector.Sink {
-			return &sink{path: path, files: files, append: !fromFirstRow, header: s.Header}
+		NewSink: func(spec *connector.Spec, files connector.Files, fromFirstRow bool) connector.Sink {
+			return &sink{path: path, files: files, append: !fromFirstRow, header: spec.Header}
 		},
 	}
 }
