@@ -49,7 +49,7 @@ func readOperator(r *reader, spec operators.Spec) {
 	case join.Snapshot:
 		readJoin(r, plainLayout(spec.Spec))
 	case window.Definition:
-		readWindow(r, "", *spec)
+		readWindow(r, "", spec)
 	case probe.Join:
 		readSiddhiJoin(r, spec)
 	case *let.Plan:
