@@ -19,9 +19,10 @@ type ticker struct {
 	count  int64
 }
 
-func newTicker(tb testing.TB, let string) *ticker {
+func newTicker(tb testing.TB, query string) *ticker {
 	t := &ticker{engine: engine.New(engine.Options{ManualClock: true, Retains: func(string) bool { return false }})}
-	text := "define stream Trades (ts long, sym long, price double, volume long); from Trades time ts let " + let + " insert into Out;"
+	const columns = "(ts long, sym long, price double, volume long)"
+	text := "define stream Trades " + columns + "; define stream Idle " + columns + "; from Trades " + query + " insert into Out;"
 	for parsed := range sql.Statements(&sql.Source{Text: text}) {
 		if _, err := t.engine.Apply(engine.Entry{Statement: parsed.Statement}); err != nil || parsed.Err != nil {
 			tb.Fatal(err, parsed.Err)
@@ -60,7 +61,7 @@ var workloads = []struct{ name, let string }{
 
 func TestRowsCostNoAllocation(t *testing.T) {
 	for _, w := range workloads {
-		ticker := newTicker(t, w.let)
+		ticker := newTicker(t, "time ts let "+w.let)
 		ticker.feed(t, 10, 100)
 		if perBatch := testing.AllocsPerRun(5, func() { ticker.feed(t, 1, 100) }); perBatch > 40 {
 			t.Errorf("%s: %v allocations for %d rows", w.name, perBatch, column.BatchRows)
@@ -71,7 +72,7 @@ func TestRowsCostNoAllocation(t *testing.T) {
 func BenchmarkLet(b *testing.B) {
 	for _, w := range workloads {
 		b.Run(w.name, func(b *testing.B) {
-			ticker := newTicker(b, w.let)
+			ticker := newTicker(b, "time ts let "+w.let)
 			for b.Loop() {
 				ticker.feed(b, 1, 500)
 			}
@@ -98,7 +99,7 @@ func BenchmarkGroupMemory(b *testing.B) {
 	}
 	query := func(symbols int64) func() any {
 		return func() any {
-			ticker := newTicker(b, fmt.Sprintf(vwap, "1 day"))
+			ticker := newTicker(b, "time ts let "+fmt.Sprintf(vwap, "1 day"))
 			ticker.feed(b, batches, symbols)
 			return ticker
 		}
