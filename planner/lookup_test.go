@@ -42,14 +42,19 @@ func TestLookupsUseIndexes(t *testing.T) {
 
 func TestWindowWarnings(t *testing.T) {
 	for query, want := range map[string]string{
-		"from S#window.lengthBatch(3) select sum(a) as n having n < 9 insert into O":                 "partial aggregates",
-		"from S#window.timeBatch(3) select d having avg(a) > 9 insert into O":                        "partial aggregates",
-		"from S#window.lengthBatch(3) select d, count() as n having n > 1 and d != '' insert into O": "",
-		"from S#window.length(3) select sum(a) as n having n < 9 insert into O":                      "",
-		"from S#window.expression('sum(a) < 9') insert into O":                                       "no bound",
-		"from S#window.expression('sum(a) < 9 and count() < 99') insert into O":                      "",
-		"from S select d group by d output snapshot every 1 sec insert into O":                       "no bound",
-		"from S join R select S.a insert into O":                                                     "finds no pairs",
+		"from S#window.lengthBatch(3) select sum(a) as n having n < 9 insert into O":                           "partial aggregates",
+		"from S#window.timeBatch(3) select d having avg(a) > 9 insert into O":                                  "partial aggregates",
+		"from S#window.lengthBatch(3) select d, count() as n having n > 1 and d != '' insert into O":           "",
+		"from S#window.length(3) select sum(a) as n having n < 9 insert into O":                                "",
+		"from S#window.expression('sum(a) < 9') insert into O":                                                 "no bound",
+		"from S#window.expression('sum(a) < 9 and count() < 99') insert into O":                                "",
+		"from S select d group by d output snapshot every 1 sec insert into O":                                 "no bound",
+		"from S#window.length(3) select a, count() as n output snapshot every 1 sec insert into O":             "each row of the window",
+		"from S#window.length(3) select a, count() as n group by d output snapshot every 1 sec insert into O":  "",
+		"from S#window.length(3) select a + count() as n group by d output snapshot every 1 sec insert into O": "has left",
+		"from S#window.sort(3, a) select a, count() as n group by d output snapshot every 1 sec insert into O": "has left",
+		"from S#window.sort(3, a) select d, last(a) as n group by d output snapshot every 1 sec insert into O": "",
+		"from S join R select S.a insert into O":                                                               "finds no pairs",
 	} {
 		var got string
 		d := mustPlan(t, lookupRelations+query)

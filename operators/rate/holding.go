@@ -1,6 +1,8 @@
 package rate
 
 import (
+	"slices"
+
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/state"
 	"github.com/freshet-sql/freshet/operators"
@@ -75,22 +77,53 @@ func (h *holding) wakeForTick(part int32) {
 	h.ctx.Wake(part, h.progress[part])
 }
 
+// take changes what is held by one row of b.
 func (h *holding) take(b *column.Batch, row int) {
 	part, earlier := b.Meta[row].Part, column.NoRow
 	if h.index != nil {
 		earlier = h.index.Find(part, b, h.Key, row)
 	}
-	leaves := h.Mode == Rows && b.Meta[row].Kind == column.Expired ||
-		h.Mode == Groups && !b.Cols[len(b.Cols)-1].Value(row).True()
 	switch {
-	case leaves && earlier != column.NoRow:
-		h.drop(part, earlier)
-	case leaves:
-	case earlier != column.NoRow && h.Mode != Rows:
-		h.store.Replace(earlier, b, row)
-	default:
+	case h.takesAway(b, row, earlier):
+		if earlier != column.NoRow {
+			h.drop(part, earlier)
+		}
+	case earlier == column.NoRow || h.Mode == Rows:
 		h.hold(part, h.store.Add(b, row))
+	case len(h.Plain) > 0 && b.Meta[row].Kind == column.Expired:
+		h.updateAggregates(earlier, b, row)
+	default:
+		h.store.Replace(earlier, b, row)
 	}
+}
+
+// takesAway reports whether a row ends the one that is held with its key, which may be column.NoRow.
+func (h *holding) takesAway(b *column.Batch, row int, earlier int32) bool {
+	isExpired := b.Meta[row].Kind == column.Expired
+	switch {
+	case h.Mode == Rows:
+		return isExpired
+	case h.Mode != Groups || b.Cols[len(b.Cols)-1].Value(row).True():
+		return false
+	case len(h.Plain) == 0:
+		return true
+	}
+	// A group that only fails having keeps its newest row, to show it again when an older one has left.
+	return isExpired && (earlier == column.NoRow || b.Meta[row].ID >= h.store.ID(earlier))
+}
+
+// updateAggregates takes from a row that has left the window all but its plain columns.
+func (h *holding) updateAggregates(held int32, b *column.Batch, row int) {
+	for col := range b.Cols {
+		if !slices.Contains(h.Plain, col) {
+			h.store.Set(held, col, b.Cols[col].Value(row))
+		}
+	}
+}
+
+// isShown is false for a group that fails having.
+func (h *holding) isShown(handle int32) bool {
+	return h.Mode != Groups || h.store.Value(handle, len(h.Input)-1).True()
 }
 
 func (h *holding) hold(part, handle int32) {
@@ -124,10 +157,11 @@ func (h *holding) Timer(part int32) {
 
 // release lets out the rows of the partition of cause.
 func (h *holding) release(cause column.Meta) {
-	start := len(h.handles)
-	h.handles = h.held.AppendTo(h.handles, cause.Part)
-	for _, handle := range h.handles[start:] {
-		h.out.Meta = append(h.out.Meta, h.store.Meta(handle, cause))
+	for handle := h.held.First(cause.Part); handle != column.NoRow; handle = h.held.Next(handle) {
+		if h.isShown(handle) {
+			h.handles = append(h.handles, handle)
+			h.out.Meta = append(h.out.Meta, h.store.Meta(handle, cause))
+		}
 	}
 	if !h.repeats() {
 		h.dropAll(cause.Part)

@@ -37,6 +37,9 @@ type Definition struct {
 	Input column.Schema
 	Width int   // how many of its columns come out; the others serve the rate
 	Key   []int // the columns that tell groups apart
+	// Plain, for Groups over a window whose oldest row leaves first, are the columns that read a row and no
+	// aggregate. They show the group's newest row. Without it they show the last that entered or left.
+	Plain []int
 }
 
 // New returns the operator.

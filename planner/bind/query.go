@@ -21,6 +21,8 @@ type queryBinder struct {
 	purge  int64 // after how many idle microseconds a key is forgotten; 0 is never
 	// showsHaving is set if having drops no row, and is a part of the last selected column.
 	showsHaving bool
+	// showsWindow is set if a snapshot repeats what the window holds, and so must hear of each row that leaves.
+	showsWindow bool
 
 	searches []plan.Search // that have been bound, which any later node may make
 }

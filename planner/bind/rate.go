@@ -24,7 +24,9 @@ func bindRated(b *queryBinder, q *sql.StreamQuery) (rows, error) {
 	}
 	inner, keys := queryForRate(b, q, def.Mode)
 	// A group that stops meeting having must still reach a snapshot, to be taken out.
-	b.syntax, b.showsHaving = inner, def.Mode == rate.Groups
+	b.showsHaving = def.Mode == rate.Groups
+	b.showsWindow = def.Mode == rate.Groups || def.Mode == rate.Rows
+	b.syntax = inner
 	r, err := bindBody(b, inner)
 	if err != nil {
 		return rows{}, err
@@ -37,6 +39,8 @@ func bindRated(b *queryBinder, q *sql.StreamQuery) (rows, error) {
 	switch {
 	case def.Mode == rate.Rows:
 		def.Key = steadyColumns(b, q, r)
+	case def.Mode == rate.Groups:
+		def.Plain = plainColumnsOfSnapshot(b, q, r, def.Width)
 	case keys > 0 && def.Mode == rate.First && def.Events > 1:
 		def.Purge, node.Unbounded = b.purge, b.keepsEvery("group")
 	case keys > 0 && def.Mode == rate.Latest:

@@ -19,6 +19,9 @@ func bindWindow(b *queryBinder, r rows, step sql.Step) (rows, error) {
 		if !wantedKinds(q).Has(column.Expired) {
 			def.Emits &^= row.ExpiredRows // the reset that follows them does their work
 		}
+		if b.showsWindow {
+			def.Emits &^= row.Resets // or a flush would end the last batch with a reset alone
+		}
 		warnOfPartialBatch(b, q)
 	}
 	r = b.add(&plan.Node{
