@@ -62,7 +62,8 @@ func (c *Catalog) count(d *Definition, sign int) {
 		if before := c.readers.get(name); before != nil {
 			readers += *before
 		}
-		if c.readers.recent[name] = &readers; readers == 0 {
+		c.readers.recent[name] = &readers
+		if readers == 0 {
 			c.readers.recent[name] = nil
 		}
 	}

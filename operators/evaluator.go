@@ -74,8 +74,11 @@ func (e *Evaluator) Passing(b *column.Batch) []int32 {
 }
 
 func (e *Evaluator) run(b *column.Batch) {
-	e.out.Cols, e.out.Meta, e.failures = e.out.Cols[:0], b.Meta, e.failures[:0]
-	env, cols := e.ctx.Env(), column.Extend(&e.out.Cols, len(e.programs))
+	e.out.Cols = e.out.Cols[:0]
+	e.out.Meta = b.Meta
+	e.failures = e.failures[:0]
+	cols := column.Extend(&e.out.Cols, len(e.programs))
+	env := e.ctx.Env()
 	for i, program := range e.programs {
 		cols[i].Borrow(program.Eval(b, env))
 		for _, failure := range program.Failures() {

@@ -30,7 +30,9 @@ func (e *expand) Push(_ int, b *column.Batch) {
 		if array := b.Cols[e.array].Value(row); !array.Null {
 			for element := range array.Elements() {
 				elements.Append(element)
-				if e.rows, e.out.Meta = append(e.rows, int32(row)), append(e.out.Meta, meta); len(e.rows) == column.BatchRows {
+				e.rows = append(e.rows, int32(row))
+				e.out.Meta = append(e.out.Meta, meta)
+				if len(e.rows) == column.BatchRows {
 					e.emit(b)
 				}
 			}

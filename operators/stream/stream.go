@@ -40,7 +40,8 @@ func (s Spec) New(ctx operators.Context) (operators.Operator, error) {
 	return stream, nil
 }
 
-// Stream is the operator.
+// Stream is the operator. rows and bytes are the totals of what its chunks still retain, which may
+// pass the limits by less than a chunk until it is read. dropped counts all other rows that it has carried.
 type Stream struct {
 	spec   Spec
 	ctx    operators.Context
@@ -93,7 +94,9 @@ func (s *Stream) retain(b *column.Batch) {
 		}
 	}
 	bytes := int64(b.Bytes())
-	tail.bytes, s.bytes, s.rows = tail.bytes+bytes, s.bytes+bytes, s.rows+int64(b.Len())
+	tail.bytes += bytes
+	s.bytes += bytes
+	s.rows += int64(b.Len())
 }
 
 // trim drops whole chunks that are past a limit, and if it is to be exact, single rows too.
@@ -101,18 +104,29 @@ func (s *Stream) retain(b *column.Batch) {
 func (s *Stream) trim(exact bool) {
 	for s.chunks.Len() > 0 {
 		head := s.chunks.At(0)
-		if rows := int64(head.rows.Len() - head.first); rows == 0 || s.rows-rows >= s.spec.Rows || s.bytes-head.bytes >= s.spec.Bytes {
-			s.rows, s.bytes, s.dropped = s.rows-rows, s.bytes-head.bytes, s.dropped+rows
+		rows := int64(head.rows.Len() - head.first)
+		restIsEnough := s.rows-rows >= s.spec.Rows || s.bytes-head.bytes >= s.spec.Bytes
+		if rows == 0 || restIsEnough {
+			s.countDropped(rows, head.bytes)
 			s.chunks.PopFront()
 			continue
 		}
-		if !s.tooOld(head.rows.Meta[head.first], s.ctx.Now()) && (!exact || s.rows <= s.spec.Rows && s.bytes <= s.spec.Bytes) {
+		isOverLimit := s.rows > s.spec.Rows || s.bytes > s.spec.Bytes
+		mustGo := exact && isOverLimit || s.tooOld(head.rows.Meta[head.first], s.ctx.Now())
+		if !mustGo {
 			return
 		}
 		bytes := rowBytes(head.rows, head.first)
-		head.first, head.bytes = head.first+1, head.bytes-bytes
-		s.rows, s.bytes, s.dropped = s.rows-1, s.bytes-bytes, s.dropped+1
+		head.first++
+		head.bytes -= bytes
+		s.countDropped(1, bytes)
 	}
+}
+
+func (s *Stream) countDropped(rows, bytes int64) {
+	s.rows -= rows
+	s.bytes -= bytes
+	s.dropped += rows
 }
 
 func rowBytes(b *column.Batch, row int) (bytes int64) {

@@ -102,12 +102,14 @@ func parseArray(elem Type, text string) (string, error) {
 		}
 		element := NullOf(elem)
 		if quoted || !strings.EqualFold(item, "null") {
-			if element, err = Parse(elem, item); err != nil {
+			element, err = Parse(elem, item)
+			if err != nil {
 				return "", err
 			}
 		}
 		packed = PackElement(packed, element)
-		if rest, more = strings.CutPrefix(strings.TrimSpace(after), ","); !more && rest != "" {
+		rest, more = strings.CutPrefix(strings.TrimSpace(after), ",")
+		if !more && rest != "" {
 			return "", errArray
 		}
 	}

@@ -52,7 +52,8 @@ func narrowest(words []int64) (base int64, width int) {
 	for _, word := range words {
 		least, most = min(least, word), max(most, word)
 	}
-	if width = max(1, (bits.Len64(uint64(most-least))+7)/8); (wordBytes-width)*len(words) <= wordBytes {
+	width = max(1, (bits.Len64(uint64(most-least))+7)/8)
+	if (wordBytes-width)*len(words) <= wordBytes {
 		return 0, wordBytes
 	}
 	return least, width

@@ -28,7 +28,8 @@ func TestWordsComeBackFromTheFewestBytes(t *testing.T) {
 			t.Fatalf("%d words of %d bits took %d bytes", len(words), spread, len(stored))
 		}
 		in = NewDecoder(stored[:random.IntN(len(stored))])
-		if in.Batch(); in.Err() == nil {
+		in.Batch()
+		if in.Err() == nil {
 			t.Fatalf("a part of %v passed for a batch", stored)
 		}
 	}

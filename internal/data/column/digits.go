@@ -134,7 +134,8 @@ func appendFraction(dst []byte, fraction uint64, places int) []byte {
 	at := len(dst)
 	if extra := places - 16; extra > 0 {
 		putDigits(dst, at, eightDigits(uint32(fraction/1e16))>>(64-8*extra))
-		if at, fraction = at+extra, fraction%1e16; fraction == 0 {
+		at, fraction = at+extra, fraction%1e16
+		if fraction == 0 {
 			return dst[:at]
 		}
 	} else {

@@ -27,7 +27,8 @@ func TestDoublesPrintAsInStrconv(t *testing.T) {
 	var got, want []byte
 	check := func(middle float64) {
 		for _, f := range [...]float64{middle, -middle, math.Nextafter(middle, 0), math.Nextafter(middle, math.Inf(1))} {
-			if got, want = AppendDouble(got[:0], f), appendFloat(want[:0], f, 64); string(got) != string(want) {
+			got, want = AppendDouble(got[:0], f), appendFloat(want[:0], f, 64)
+			if string(got) != string(want) {
 				t.Fatalf("%x: got %s, want %s", f, got, want)
 			}
 		}

@@ -8,6 +8,8 @@ const NoSlot int32 = -1
 // Keys turns key values into dense slot numbers, so that state by key can live
 // in slices. Null is a key like any other, and so is NaN. The slots of deleted
 // keys are reused, so no output may depend on their numbers: In gives an order.
+//
+// A slot is either free, or has its key in table and in the list of its partition.
 type Keys struct {
 	types  []Type
 	shared bool // rows of all partitions have the same keys
@@ -85,13 +87,13 @@ func (k *Keys) resolveAll(b *Batch, columns []int, add bool) []int32 {
 	return slots
 }
 
-// resolveColumn finds most keys at a glance, and then searches for the others in the order of their rows.
+// resolveColumn finds most keys in their home buckets, all at once, and then searches for the others in the order of their rows.
 func (k *Keys) resolveColumn(b *Batch, v *Vector, slots []int32, add bool) {
 	words, exact := k.wordsOf(v)
 	if k.shared {
-		k.table.glance(words, nil, slots)
+		k.table.probeHome(words, nil, slots)
 	} else {
-		k.table.glance(words, b.Meta, slots)
+		k.table.probeHome(words, b.Meta, slots)
 	}
 	for row, slot := range slots {
 		if slot != NoSlot && (exact || k.hasText(slot, v.Texts[row])) {
@@ -113,10 +115,11 @@ func (k *Keys) wordsOf(v *Vector) (words []uint64, exact bool) {
 		words[row] = uint64(word)
 	}
 	for row, text := range v.Texts {
-		if isMiddling(text) {
-			words[row] = middlingWord(text)
+		if isShortText(text) {
+			words[row] = shortTextWord(text)
 		} else {
-			words[row], exact = textWord(text), exact && len(text) <= maxExactText
+			words[row] = textWord(text)
+			exact = exact && len(text) <= maxExactText
 		}
 	}
 	return words, exact
@@ -185,7 +188,8 @@ func (k *Keys) resolve(key key, text string, add bool) int32 {
 func (k *Keys) add(key key, text string) int32 {
 	slot := int32(len(k.keys))
 	if n := len(k.free); n > 0 {
-		slot, k.free = k.free[n-1], k.free[:n-1]
+		slot = k.free[n-1]
+		k.free = k.free[:n-1]
 	}
 	*At(&k.keys, slot) = key
 	if text != "" {

@@ -28,19 +28,19 @@ func textWord(text string) uint64 {
 	switch n := len(text); {
 	case n > maxExactText:
 		return maphash.String(textSeed, text) | 0xff<<56
-	case isMiddling(text):
-		return middlingWord(text)
+	case isShortText(text):
+		return shortTextWord(text)
 	case n > 0:
 		return uint64(text[0]) | uint64(text[n-1])<<8 | uint64(n)<<56
 	}
 	return 0
 }
 
-// isMiddling reports whether a text has 3 to 7 bytes, as most symbols and codes do.
-func isMiddling(text string) bool { return uint(len(text)-3) <= maxExactText-3 }
+// isShortText reports whether a text has 3 to 7 bytes, as most symbols and codes do.
+func isShortText(text string) bool { return uint(len(text)-3) <= maxExactText-3 }
 
-// middlingWord covers such a text with reads that overlap, so no branch depends on its length.
-func middlingWord(text string) uint64 {
+// shortTextWord covers such a text with reads that overlap, so no branch depends on its length.
+func shortTextWord(text string) uint64 {
 	start, spare := unsafe.Pointer(unsafe.StringData(text)), len(text)-3
 	return pairAt(start, 0) | pairAt(start, spare>>1)<<16 | pairAt(start, spare)<<32 | uint64(text[spare+2])<<48 | uint64(len(text))<<56
 }
@@ -74,9 +74,9 @@ func Hash(word uint64, slot int32) uint {
 
 func (t *keyTable) home(k key) uint { return Hash(k.word, k.part) & uint(len(t.buckets)-1) }
 
-// glance gives each key the slot in its home bucket, or NoSlot if it is not there. It has no
+// probeHome gives each key the slot in its home bucket, or NoSlot if it is not there. It has no
 // branch that depends on a key, so the processor waits for many buckets at once.
-func (t *keyTable) glance(words []uint64, metas []Meta, slots []int32) {
+func (t *keyTable) probeHome(words []uint64, metas []Meta, slots []int32) {
 	buckets, mask := t.buckets, uint(len(t.buckets)-1)
 	for row, word := range words[:len(slots)] {
 		var part int32
@@ -89,7 +89,8 @@ func (t *keyTable) glance(words []uint64, metas []Meta, slots []int32) {
 }
 
 func (t *keyTable) insert(k key, slot int32) {
-	if t.used++; 2*t.used > len(t.buckets) {
+	t.used++
+	if 2*t.used > len(t.buckets) {
 		old := t.buckets
 		t.buckets = withHugePages(make([]bucket, max(8, 2*len(old))))
 		for _, b := range old {

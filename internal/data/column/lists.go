@@ -67,15 +67,18 @@ func (l *Lists) InsertAfter(id, before, handle int32) {
 // Remove takes a handle out of the list that it is in.
 func (l *Lists) Remove(id, handle int32) {
 	list, gone := &l.lists[id], l.links[handle]
-	switch list.size--; {
+	list.size--
+	switch {
 	case list.size == 0:
 		list.first, list.last = 0, 0
 	case list.first == handle+1:
 		list.first = gone.after
 	case list.last == handle+1:
-		list.last, l.links[gone.before-1].after = gone.before, 0
+		list.last = gone.before
+		l.links[gone.before-1].after = 0
 	default:
-		l.links[gone.before-1].after, l.links[gone.after-1].before = gone.after, gone.before
+		l.links[gone.before-1].after = gone.after
+		l.links[gone.after-1].before = gone.before
 	}
 }
 
@@ -96,7 +99,8 @@ func (l *Lists) Rotate(id int32) int32 {
 	front := list.first
 	l.links[list.last-1].after = front
 	list.first = l.links[front-1].after
-	l.links[front-1], list.last = link{before: list.last}, front
+	l.links[front-1] = link{before: list.last}
+	list.last = front
 	return front - 1
 }
 

@@ -7,6 +7,7 @@ import "math/bits"
 //
 // The usual cycle is: add the rows of a batch, work on handles, Gather those
 // that go out, then Recycle. A released row stays readable until Recycle.
+// Every handle below size is held, released or free.
 type Store struct {
 	types  []Type
 	places []int // of each column among a row's words or texts
@@ -198,7 +199,8 @@ func (s *Store) sortReleased() {
 		marks[handle>>6] |= 1 << (handle & 63)
 	}
 	for i, mark := range marks {
-		for marks[i] = 0; mark != 0; mark &= mark - 1 {
+		marks[i] = 0
+		for ; mark != 0; mark &= mark - 1 {
 			sorted = append(sorted, int32(i<<6+bits.TrailingZeros64(mark)))
 		}
 	}

@@ -66,11 +66,13 @@ func Parse(t Type, text string) (Value, error) {
 		span, err = calendar.ParseSpan(trimmed)
 		v.Text = span.Pack()
 	case Object:
-		if v.Text = trimmed; !json.Valid(bytesOf(trimmed)) {
+		v.Text = trimmed
+		if !json.Valid(bytesOf(trimmed)) {
 			err = errors.New("it is not JSON")
 		}
 	case String, Unknown:
-		if v.Type, v.Text = String, text; !utf8.ValidString(text) {
+		v.Type, v.Text = String, text
+		if !utf8.ValidString(text) {
 			err = errors.New("it is not UTF-8")
 		}
 	default:

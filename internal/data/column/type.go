@@ -1,5 +1,5 @@
-// Package column holds the typed batches that rows move in, and the containers
-// that operators keep their state in.
+// Package column holds the typed batches that rows move in, and the tables, stores
+// and lists that the containers of package state are made of.
 //
 // Every value is either one 64-bit word or one immutable string, so code that
 // only moves, compares or stores values has two cases and not one for each type.

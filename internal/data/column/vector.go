@@ -38,7 +38,9 @@ func (v *Vector) Reset() { v.Truncate(0) }
 
 // Truncate keeps the first n cells.
 func (v *Vector) Truncate(n int) {
-	v.Words, v.Texts, v.Nulls = v.Words[:min(n, len(v.Words))], v.Texts[:min(n, len(v.Texts))], v.Nulls[:min(n, len(v.Nulls))]
+	v.Words = v.Words[:min(n, len(v.Words))]
+	v.Texts = v.Texts[:min(n, len(v.Texts))]
+	v.Nulls = v.Nulls[:min(n, len(v.Nulls))]
 }
 
 // Resize makes the vector n cells without nulls, for the caller to overwrite.

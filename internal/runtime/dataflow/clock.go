@@ -19,34 +19,34 @@ type alarm struct {
 
 // timer is an entry of the queue. It is stale if its alarm has been set to another time.
 type timer struct {
-	at     int64
-	vertex *vertex
-	born   int64
-	part   int32
+	at       int64
+	vertex   *vertex
+	keyOrder int64 // of the partition, which also tells it from an earlier one in the same slot
+	part     int32
 }
 
 // before orders timers that are due together by definition and then by the age of their
 // keys, since neither depends on how rows were batched or on whether state was restored.
 func (t timer) before(other timer) bool {
-	return cmp.Or(cmp.Compare(t.at, other.at), cmp.Compare(t.vertex.id, other.vertex.id), cmp.Compare(t.born, other.born)) < 0
+	return cmp.Or(cmp.Compare(t.at, other.at), cmp.Compare(t.vertex.id, other.vertex.id), cmp.Compare(t.keyOrder, other.keyOrder)) < 0
 }
 
 func (t timer) stale() bool {
 	v := t.vertex
-	return int(t.part) >= len(v.alarms) || v.alarms[t.part] != alarm{t.at, true} || t.born != v.bornAt(t.part)
+	return int(t.part) >= len(v.alarms) || v.alarms[t.part] != alarm{t.at, true} || t.keyOrder != v.keyOrderOf(t.part)
 }
 
-func (v *vertex) bornAt(part int32) int64 {
+func (v *vertex) keyOrderOf(part int32) int64 {
 	if v.partition == nil {
 		return 0
 	}
-	return v.partition.born[part]
+	return v.partition.keyOrder[part]
 }
 
 func (v *vertex) Wake(part int32, at int64) {
 	if a := column.At(&v.alarms, part); !a.set || at < a.at {
 		*a = alarm{at, true}
-		v.graph.timers.Push(timer{at, v, v.bornAt(part), part})
+		v.graph.timers.Push(timer{at, v, v.keyOrderOf(part), part})
 	}
 }
 
@@ -66,16 +66,21 @@ func (g *Graph) NextTimer() (at int64, ok bool) {
 func (g *Graph) Advance(to int64) { g.fireUntil(max(to, g.now), &g.now) }
 
 func (g *Graph) fireUntil(end int64, clock *int64) {
-	for at, ok := g.NextTimer(); ok && at <= end; {
-		*clock = max(*clock, at)
+	for g.hasTimerBy(end) {
 		g.arrange()
-		g.timers.Pop().fire(end)
-		if at, ok = g.NextTimer(); !ok || at > *clock {
+		due := g.timers.Pop()
+		*clock = max(*clock, due.at)
+		due.fire(end)
+		if !g.hasTimerBy(*clock) { // the instant is over
 			g.Settle()
-			at, ok = g.NextTimer()
 		}
 	}
 	*clock = max(*clock, end)
+}
+
+func (g *Graph) hasTimerBy(time int64) bool {
+	at, ok := g.NextTimer()
+	return ok && at <= time
 }
 
 // firing counts the instants at which a vertex's timers have run on the way to one time.
@@ -91,8 +96,11 @@ func (t timer) fire(end int64) {
 	if f.end != end {
 		*f = firing{end: end}
 	}
+	// The timers of many partitions at one time count once, unless one of them keeps asking for that time.
 	if f.at != t.at || f.part == t.part {
-		f.at, f.part, f.instants = t.at, t.part, f.instants+1
+		f.at = t.at
+		f.part = t.part
+		f.instants++
 	}
 	if f.instants > maxCatchUp {
 		v.Wake(t.part, end+1)

@@ -14,17 +14,19 @@ type Source struct {
 	Rows *column.Batch
 }
 
-// feeder has the scratch space for feeding a graph.
+// feeder cuts the rows of some sources into pieces that are fed together. It holds nothing between two feeds.
 type feeder struct {
-	sources []Source
-	aged    bool  // the rows have their stamps and ids already
-	next    []int // by source, the first row not yet fed
-	counts  []int
-	pieces  []column.Batch
-	order   []uint8
-	fed     []uint8 // the source of each row of the pieces
-	key     []byte
-	view    column.Batch
+	sources   []Source
+	isHistory bool           // the rows have their stamps and ids already
+	next      []int          // by source: the first row not yet fed
+	pieces    []column.Batch // by source: the rows that are being fed
+	fed       []uint8        // the source of each row of the pieces
+
+	// The rest is scratch.
+	counts []int // by source
+	order  []uint8
+	key    []byte
+	view   column.Batch
 }
 
 // Feed gives new rows, stamped and numbered here, to at most 256 nodes. order has the
@@ -106,11 +108,13 @@ func (g *Graph) number(meta []column.Meta) {
 	g.lastID += int64(len(meta))
 }
 
-func (g *Graph) beginFeed(sources []Source, aged bool) {
+func (g *Graph) beginFeed(sources []Source, isHistory bool) {
 	g.arrange()
 	f := &g.feeder
-	f.sources, f.aged = sources, aged
-	f.next, f.counts = f.next[:0], f.counts[:0]
+	f.sources = sources
+	f.isHistory = isHistory
+	f.next = f.next[:0]
+	f.counts = f.counts[:0]
 	clear(column.Extend(&f.next, len(sources)))
 	column.Extend(&f.counts, len(sources))
 	column.At(&f.pieces, len(sources))
@@ -120,7 +124,7 @@ func (g *Graph) beginFeed(sources []Source, aged bool) {
 func (f *feeder) lends(b *column.Batch) bool {
 	for i := range f.sources {
 		if b == &f.pieces[i] {
-			return !f.aged
+			return !f.isHistory
 		}
 	}
 	return false
@@ -170,13 +174,13 @@ func (g *Graph) feed(rows int, order []uint8) {
 		}
 		return
 	}
-	s.open()
+	s.holdAtMergePoints()
 	for i, e := range s.edges {
 		if len(f.pieces[i].Meta) > 0 {
 			e.deliver(&f.pieces[i])
 		}
 	}
-	s.merge()
+	s.releaseMergePoints()
 }
 
 // cutPieces takes counts[i] more rows of each source, and gives each row its place as its cause.
@@ -185,28 +189,29 @@ func (g *Graph) cutPieces(order []uint8) {
 	for i, source := range f.sources {
 		from := f.next[i]
 		f.next[i] += f.counts[i]
-		if piece := viewOf(&f.pieces[i], source.Rows, from, f.next[i]); f.aged {
+		piece := viewOf(&f.pieces[i], source.Rows, from, f.next[i])
+		if f.isHistory {
 			copy(piece.Meta, source.Rows.Meta[from:])
 		}
 	}
 	if order == nil {
-		if !f.aged {
+		if !f.isHistory {
 			g.number(f.pieces[0].Meta)
 		}
 		return
 	}
 	clear(f.counts)
-	pieces, counts, aged, now, first := f.pieces, f.counts, f.aged, g.now, g.lastID+1
+	pieces, counts, isHistory, now, first := f.pieces, f.counts, f.isHistory, g.now, g.lastID+1
 	for place, source := range order {
 		meta := &pieces[source].Meta[counts[source]]
 		counts[source]++
-		if aged {
+		if isHistory {
 			meta.Cause = int32(place)
 		} else {
 			*meta = column.Meta{Stamp: now, ID: first + int64(place), Cause: int32(place)}
 		}
 	}
-	if !f.aged {
+	if !f.isHistory {
 		g.lastID += int64(len(order))
 	}
 }

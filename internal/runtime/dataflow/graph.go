@@ -1,9 +1,12 @@
 // Package dataflow runs a graph of operators on one goroutine.
 //
+// A logical batch is what one entry feeds, or the timers of one instant emit. Operators that answer once
+// for a whole batch, such as a cross section, are told when it ends. How it is cut up never shows.
+//
 // The meaning of a graph is: one row at a time, to each reader in the order of
 // definition, depth first. The package moves whole batches and still gives that
 // result. Where paths split and never meet, batches simply flow. Where they meet
-// again, rows wait at the meeting point and are merged by their place at the split.
+// again, rows wait at the merge point and are ordered by their place at the split; see split.
 // Where they share state in any other way, that part is fed one row at a time.
 package dataflow
 
@@ -33,7 +36,8 @@ type Outside interface {
 // Divert returns the batch to which rows for a stream outside the plan are to be added.
 type Divert func(stream string, schema column.Schema) *column.Batch
 
-// Graph is the running form of some nodes.
+// Graph is the running form of some nodes. No operator is running between two calls of its
+// methods, and once Settle has returned no row waits anywhere outside an operator.
 type Graph struct {
 	// Cuts, if set, has batches cut at random places, which must change no result.
 	Cuts *rand.Rand
@@ -121,7 +125,9 @@ func (g *Graph) Remove(nodes []*operators.Node) {
 			}
 		}
 		// A timer or an open batch may still refer to the vertex.
-		v.alarms, v.ender, v.diverted = nil, nil, nil
+		v.alarms = nil
+		v.ender = nil
+		v.diverted = nil
 		delete(g.vertices, node)
 	}
 	g.sorted = nil

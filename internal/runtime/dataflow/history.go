@@ -42,7 +42,7 @@ func (g *Graph) CatchUp(ctx context.Context, nodes []*operators.Node, inputs []H
 	return ctx.Err()
 }
 
-// merger interleaves histories, a stretch at a time.
+// merger interleaves histories, a stretch at a time. sources, order and stamps are those of the present stretch.
 type merger struct {
 	inputs  []History
 	now     int64
@@ -62,7 +62,8 @@ func newMerger(inputs []History, now int64) *merger {
 
 // fill takes the next rows, up to the end of any input's batch, and reports whether there are any.
 func (m *merger) fill() bool {
-	m.order, m.stamps = m.order[:0], m.stamps[:0]
+	m.order = m.order[:0]
+	m.stamps = m.stamps[:0]
 	for i := range m.inputs {
 		m.open(i)
 	}
@@ -78,9 +79,11 @@ func (m *merger) fill() bool {
 			return false
 		}
 		meta := m.sources[first].Rows.Meta
-		m.order, m.stamps = append(m.order, uint8(first)), append(m.stamps, meta[taken[first]].Stamp)
+		m.order = append(m.order, uint8(first))
+		m.stamps = append(m.stamps, meta[taken[first]].Stamp)
 		m.row[first]++
-		if taken[first]++; taken[first] == len(meta) {
+		taken[first]++
+		if taken[first] == len(meta) {
 			return true
 		}
 	}
@@ -90,7 +93,8 @@ func (m *merger) fill() bool {
 func (m *merger) open(i int) {
 	in, rows := &m.inputs[i], m.sources[i].Rows
 	for len(in.Batches) > 0 && m.row[i] == in.Batches[0].Len() {
-		in.Batches, m.row[i] = in.Batches[1:], 0
+		in.Batches = in.Batches[1:]
+		m.row[i] = 0
 	}
 	if len(in.Batches) == 0 {
 		*rows = *column.NewBatch(in.Node.Schema)

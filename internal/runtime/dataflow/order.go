@@ -15,7 +15,8 @@ func (g *Graph) arrange() {
 	g.sort()
 	g.feeds = map[string]*split{}
 	for _, v := range g.sorted {
-		v.split, v.shared = nil, false
+		v.split = nil
+		v.shared = false
 	}
 	for _, v := range g.sorted {
 		for _, node := range slices.Concat(v.node.Reads, v.node.Writes) {
@@ -49,9 +50,11 @@ func (g *Graph) sort() {
 	g.sorted = make([]*vertex, 0, len(g.vertices))
 	for ready.Len() > 0 {
 		v := ready.Pop()
-		v.rank, g.sorted = len(g.sorted), append(g.sorted, v)
+		v.rank = len(g.sorted)
+		g.sorted = append(g.sorted, v)
 		for _, reader := range v.readers {
-			if waitsFor[reader.to]--; waitsFor[reader.to] == 0 {
+			waitsFor[reader.to]--
+			if waitsFor[reader.to] == 0 {
 				ready.Push(reader.to)
 			}
 		}
@@ -65,7 +68,8 @@ func reach(edges []edge) []*vertex {
 	visit := func(edges []edge) {
 		for _, e := range edges {
 			if !seen[e.to] {
-				seen[e.to], found = true, append(found, e.to)
+				seen[e.to] = true
+				found = append(found, e.to)
 			}
 		}
 	}

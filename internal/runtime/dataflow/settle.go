@@ -49,7 +49,10 @@ func (g *Graph) deliverDiverted(giveUp bool) {
 		for _, d := range diverted {
 			if giveUp {
 				v.Warn("rows for " + d.stream + " were dropped, because they kept causing more rows for it")
-			} else if err := g.outside.Diverted(d.stream, d.schema, d.rows); err != nil {
+				continue
+			}
+			err := g.outside.Diverted(d.stream, d.schema, d.rows)
+			if err != nil {
 				v.Warn(err.Error())
 			}
 		}

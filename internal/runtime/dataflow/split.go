@@ -6,13 +6,26 @@ import (
 	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
-// split sends rows along several edges so that batching does not show.
+// split sends a batch along several edges, with the result of sending it row by row.
+//
+// Say that A and B both read S, and a join J reads both. Row by row, J would get what A makes of
+// row 1, then what B makes of row 1, then what A makes of row 2, and so on. In whole batches it
+// would get all of A's rows first. So the split numbers each row on each edge, in the order in
+// which they would have been sent:
+//
+//	row of S    1   2   3
+//	to A        0   2   4
+//	to B        1   3   5
+//
+// The number is Meta.Cause, and operators copy it to every row that they emit on account of that one.
+// J is a merge point: its rows wait until both branches have run, and then go on in the order of their causes.
 type split struct {
-	edges    []edge
-	rowByRow bool    // nothing less will do
-	meets    []*hold // where its branches come together, by rank
-	view     column.Batch
-	marked   column.Batch
+	edges       []edge
+	mergePoints []*mergePoint // where its branches come together, upstream first
+	rowByRow    bool          // numbering is not enough, so each row is sent by itself
+
+	view     column.Batch // scratch
+	numbered column.Batch // scratch
 }
 
 func (g *Graph) splitAt(v *vertex) *split {
@@ -22,48 +35,58 @@ func (g *Graph) splitAt(v *vertex) *split {
 	return v.split
 }
 
-// newSplit follows the edges. A vertex is in the lane of its inputs if they are all in
-// one. Otherwise it is a meet, and starts a lane of its own.
+// branches gives each vertex downstream of a split the number of its branch. Each edge begins one.
+// A vertex is in the branch of its inputs, unless they are in several: then it is a merge point and begins another.
+type branches map[*vertex]int
+
+// severalBranches marks a merge point until it gets its own number.
+const severalBranches = -1
+
+func (b branches) enter(v *vertex, branch int) {
+	if known, entered := b[v]; entered && known != branch {
+		branch = severalBranches
+	}
+	b[v] = branch
+}
+
 func (g *Graph) newSplit(edges []edge) *split {
-	const meeting = -1
-	lanes := map[*vertex]int{}
-	enter := func(v *vertex, lane int) {
-		if known, ok := lanes[v]; ok && known != lane {
-			lane = meeting
-		}
-		lanes[v] = lane
+	s := &split{edges: edges}
+	branchOf := branches{}
+	for branch, e := range edges {
+		branchOf.enter(e.to, branch)
 	}
-	for lane, e := range edges {
-		enter(e.to, lane)
-	}
-	s, region := &split{edges: edges}, reach(edges)
-	for _, v := range region {
-		if lanes[v] == meeting {
-			lanes[v] = len(edges) + len(s.meets)
-			s.meets = append(s.meets, newHold(v))
+	downstream := reach(edges)
+	for _, v := range downstream { // each after its inputs
+		if branchOf[v] == severalBranches {
+			branchOf[v] = len(edges) + len(s.mergePoints)
+			s.mergePoints = append(s.mergePoints, newMergePoint(v))
 		}
 		for _, reader := range v.readers {
-			enter(reader.to, lanes[v])
+			branchOf.enter(reader.to, branchOf[v])
 		}
 	}
-	s.rowByRow = lanesShareState(region, lanes) || s.splitsAgainBeforeMeeting(g, region)
+	s.rowByRow = branchOf.shareState(downstream) || s.splitsAgainBeforeMerging(g, downstream)
 	return s
 }
 
-func lanesShareState(region []*vertex, lanes map[*vertex]int) bool {
+// shareState reports whether one branch writes state, such as a table, that another uses.
+// No sorting afterwards could undo a lookup that has seen the write of a later row.
+func (b branches) shareState(vertices []*vertex) bool {
 	type use struct {
-		lane           int
-		written, apart bool
+		firstBranch int
+		isWritten   bool
+		isShared    bool
 	}
 	uses := map[*vertex]*use{}
-	for _, v := range region {
+	for _, v := range vertices {
 		for _, a := range v.accesses() {
 			if uses[a.state] == nil {
-				uses[a.state] = &use{lane: lanes[v]}
+				uses[a.state] = &use{firstBranch: b[v]}
 			}
 			u := uses[a.state]
-			u.written, u.apart = u.written || a.writes, u.apart || u.lane != lanes[v]
-			if u.written && u.apart {
+			u.isWritten = u.isWritten || a.writes
+			u.isShared = u.isShared || u.firstBranch != b[v]
+			if u.isWritten && u.isShared {
 				return true
 			}
 		}
@@ -71,26 +94,26 @@ func lanesShareState(region []*vertex, lanes map[*vertex]int) bool {
 	return false
 }
 
-// splitsAgainBeforeMeeting reports whether rows can pass a second split that orders them
-// before they come to a meet. A row has only one cause, so the first order would be lost.
-func (s *split) splitsAgainBeforeMeeting(g *Graph, region []*vertex) bool {
-	leads := map[*vertex]bool{} // to a meet, or is one
-	for _, meet := range s.meets {
-		leads[meet.vertex] = true
+// splitsAgainBeforeMerging reports whether rows can pass a second split that numbers them before
+// they come to a merge point. A row has only one cause, so the first number would be lost.
+func (s *split) splitsAgainBeforeMerging(g *Graph, downstream []*vertex) bool {
+	leadsToMerge := map[*vertex]bool{}
+	for _, point := range s.mergePoints {
+		leadsToMerge[point.vertex] = true
 	}
-	for _, v := range slices.Backward(region) {
-		if !slices.ContainsFunc(v.readers, func(e edge) bool { return leads[e.to] }) {
+	for _, v := range slices.Backward(downstream) {
+		if !slices.ContainsFunc(v.readers, func(e edge) bool { return leadsToMerge[e.to] }) {
 			continue
 		}
-		leads[v] = true
-		if len(v.readers) > 1 && len(g.splitAt(v).meets) > 0 {
+		leadsToMerge[v] = true
+		if len(v.readers) > 1 && len(g.splitAt(v).mergePoints) > 0 {
 			return true
 		}
 	}
 	return false
 }
 
-// send hands the same rows to every edge.
+// send hands the same rows to every edge. The rows of one step always stay together.
 func (s *split) send(b *column.Batch) {
 	switch {
 	case s.rowByRow:
@@ -98,13 +121,13 @@ func (s *split) send(b *column.Batch) {
 			to = b.StepEnd(from)
 			s.sendWhole(s.view.View(b, from, to))
 		}
-	case len(s.meets) == 0:
+	case len(s.mergePoints) == 0:
 		s.sendWhole(b)
 	default:
 		// Causes must fit in 32 bits, however many readers there are.
 		for from, to := 0, 0; from < len(b.Meta); from = to {
 			to = b.StepEnd(min(from+column.BatchRows, len(b.Meta)) - 1)
-			s.sendMarked(s.view.View(b, from, to))
+			s.sendNumbered(s.view.View(b, from, to))
 		}
 	}
 }
@@ -115,38 +138,41 @@ func (s *split) sendWhole(b *column.Batch) {
 	}
 }
 
-func (s *split) sendMarked(b *column.Batch) {
-	s.marked.Cols, s.marked.Meta = b.Cols, append(s.marked.Meta[:0], b.Meta...)
-	metas, lanes := s.marked.Meta, int32(len(s.edges))
-	cause, step := -lanes-1, uint32(0)
+// sendNumbered gives the n-th step on the i-th edge the cause n*len(edges) + i.
+func (s *split) sendNumbered(b *column.Batch) {
+	s.numbered.Cols = b.Cols
+	s.numbered.Meta = append(s.numbered.Meta[:0], b.Meta...)
+	metas, stride := s.numbered.Meta, int32(len(s.edges))
+	cause, step := -stride-1, uint32(0) // one less than is due, since each edge first adds one
 	for row := range metas {
 		meta := &metas[row]
 		if meta.Step == 0 || meta.Step != step {
-			cause += lanes
+			cause += stride
 		}
-		meta.Cause, step = cause, meta.Step
+		meta.Cause = cause
+		step = meta.Step
 	}
-	s.open()
+
+	s.holdAtMergePoints()
 	for _, e := range s.edges {
 		for row := range metas {
 			metas[row].Cause++
 		}
-		e.deliver(&s.marked)
+		e.deliver(&s.numbered)
 	}
-	s.merge()
+	s.releaseMergePoints()
 }
 
-// open has rows wait at the meets.
-func (s *split) open() {
-	for _, meet := range s.meets {
-		meet.vertex.hold = meet
+func (s *split) holdAtMergePoints() {
+	for _, point := range s.mergePoints {
+		point.vertex.merging = point
 	}
 }
 
-// merge lets the waiting rows go on, in the order of their causes.
-func (s *split) merge() {
-	for _, meet := range s.meets {
-		meet.vertex.hold = nil
-		meet.release()
+// releaseMergePoints goes downstream, so that what one releases can still wait at the next.
+func (s *split) releaseMergePoints() {
+	for _, point := range s.mergePoints {
+		point.vertex.merging = nil
+		point.release()
 	}
 }

@@ -110,7 +110,7 @@ func (v *vertex) load(saved SavedNode) (err error) {
 	}
 	if len(v.members) > 0 {
 		for part := range v.keys().In(0) {
-			v.bear(part)
+			v.orderKey(part)
 		}
 	}
 	return v.loadTimers(saved.Timers)
@@ -159,7 +159,8 @@ func (v *vertex) shrink() {
 func (g *Graph) renew(nodes []*operators.Node, saved Saved) error {
 	for _, node := range nodes {
 		v := g.vertices[node]
-		v.alarms, v.born = nil, nil
+		v.alarms = nil
+		v.keyOrder = nil
 		if err := v.instantiate(); err != nil {
 			return err
 		}
@@ -200,7 +201,8 @@ func (g *Graph) Copy(nodes []*operators.Node, saved Saved) error {
 	}
 	err := g.loadInOrder(nodes, saved)
 	for _, node := range nodes {
-		g.vertices[node].alarms, g.vertices[node].ender = nil, nil
+		g.vertices[node].alarms = nil
+		g.vertices[node].ender = nil
 	}
 	return err
 }

@@ -17,32 +17,37 @@ type vertex struct {
 	graph   *Graph
 	node    *operators.Node
 	id      int // in order of definition
-	rank    int // in Graph.sorted
 	readers []edge
 	tap     func(*column.Batch)
-	clock   *int64
+	clock   *int64 // the graph's, or its own while it catches up on history
 
+	// What a checkpoint holds.
 	operator operators.Operator
-	ender    operators.BatchEnder // the operator, if it is one
-	state    *state.Set           // that the operator has declared
+	state    *state.Set // that the operator has declared
 	env      scalar.Env
 	counters Counters
 	alarms   []alarm // by partition slot
+	unended  bool    // it has had rows in the open logical batch, and is in Graph.unended
 
-	partition *vertex   // that it runs under
-	members   []*vertex // of a partition
-	born      []int64   // of a partition: by slot, the place of each key in order of first rows
-	births    int64
+	ender     operators.BatchEnder // the operator, if it is one
+	partition *vertex              // that it runs under
 
-	shared   bool // others use its state, so taking rows counts as writing it
-	stepwise bool // something downstream shares state with it
-	split    *split
-	hold     *hold // while rows wait here to be merged
-	unended  bool
-	diverted []*diversion
-	divert   Divert // divertTo, kept so that a rejection allocates nothing
+	// Only for a partition.
+	members     []*vertex
+	keyOrder    []int64 // by slot: rises with each new key, so it orders them by their first rows
+	startedKeys int64
+
+	// What Graph.arrange works out from the shape of the graph.
+	rank     int    // in Graph.sorted
+	shared   bool   // others use its state, so taking rows counts as writing it
+	stepwise bool   // something downstream shares state with it, so it takes one step at a time
+	split    *split // if it has several readers; made at first need
+
+	merging  *mergePoint  // while rows wait here for the other branches of a split
+	diverted []*diversion // until the logical batch ends
+	divert   Divert       // divertTo, kept so that a rejection allocates nothing
 	fired    firing
-	view     column.Batch
+	view     column.Batch // scratch
 }
 
 type edge struct {
@@ -66,13 +71,14 @@ func (v *vertex) instantiate() error {
 }
 
 func (e edge) deliver(b *column.Batch) {
-	if e.to.hold != nil {
-		e.to.hold.keep(e.port, b)
+	if e.to.merging != nil {
+		e.to.merging.keep(e.port, b)
 	} else {
 		e.to.push(e.port, b)
 	}
 }
 
+// push hands rows to the operator: all at once, a step at a time if that could show, or cut at random for a test.
 func (v *vertex) push(port int, b *column.Batch) {
 	rows, cuts := len(b.Meta), v.graph.Cuts
 	v.arrive(rows)
@@ -89,6 +95,7 @@ func (v *vertex) push(port int, b *column.Batch) {
 	}
 }
 
+// arrive counts rows, and notes that the logical batch has to be ended here.
 func (v *vertex) arrive(rows int) {
 	v.counters.In += int64(rows)
 	if v.ender != nil && !v.unended {
@@ -217,15 +224,15 @@ func (v *vertex) Partitions() iter.Seq[int32] {
 func (v *vertex) keys() *column.Keys { return v.operator.(operators.Partitioner).Keys() }
 
 func (v *vertex) StartPartition(part int32) {
-	v.bear(part)
+	v.orderKey(part)
 	for _, member := range v.members {
 		member.start(part)
 	}
 }
 
-func (v *vertex) bear(part int32) {
-	v.births++
-	*column.At(&v.born, part) = v.births
+func (v *vertex) orderKey(part int32) {
+	v.startedKeys++
+	*column.At(&v.keyOrder, part) = v.startedKeys
 }
 
 func (v *vertex) ForgetPartition(part int32) {
