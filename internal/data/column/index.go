@@ -73,7 +73,9 @@ func (x *Index) first(key *Batch) int32 {
 }
 
 // First is Find for a key that is in the first columns of a row of keys.
-func (x *Index) First(part int32, keys *Batch, row int) int32 { return x.Find(part, keys, x.places, row) }
+func (x *Index) First(part int32, keys *Batch, row int) int32 {
+	return x.Find(part, keys, x.places, row)
+}
 
 // AppendEqual appends the rows whose key is in the first columns of a row of keys.
 func (x *Index) AppendEqual(dst []int32, part int32, keys *Batch, row int) []int32 {

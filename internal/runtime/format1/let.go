@@ -8,7 +8,6 @@ import (
 	"github.com/freshet-sql/freshet/sql"
 )
 
-
 // readLet reads a let clause: its groupings with their open windows, and then by partition the rows that wait.
 //
 // The release wrote groupings and their functions in the order in which it bound them: the columns as they

@@ -12,9 +12,9 @@ import (
 	"github.com/freshet-sql/freshet/operators/probe"
 	"github.com/freshet-sql/freshet/operators/rate"
 	"github.com/freshet-sql/freshet/operators/stream"
+	tables "github.com/freshet-sql/freshet/operators/table"
 	"github.com/freshet-sql/freshet/operators/trigger"
 	"github.com/freshet-sql/freshet/operators/window"
-	tables "github.com/freshet-sql/freshet/operators/table"
 )
 
 // readOperator reads the bytes of an operator. One that is not listed had none.

@@ -5,7 +5,6 @@ import (
 	"github.com/freshet-sql/freshet/operators/window"
 )
 
-
 // readSiddhiJoin reads the windows of a Siddhi join, the left one first.
 func readSiddhiJoin(r *reader, spec probe.Join) {
 	for i, name := range []string{"left/", "right/"} {
