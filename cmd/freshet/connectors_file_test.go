@@ -3,6 +3,8 @@ package main
 import (
 	"errors"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -126,4 +128,28 @@ func TestAKeyedTableTakesTheLatestRowOfItsSource(t *testing.T) {
 	p.expect(t, "select * from Rates; select count(*) from freshet.rejected", "EUR 1.2, GBP 1.3, 1")
 	save(t, "rates.csv", "ccy,rate\nGBP,1.4\n")
 	p.await(t, "select * from Rates", "EUR 1.2, GBP 1.4")
+}
+
+func TestFileSinkSyncsTheFoldersOfANewFile(t *testing.T) {
+	strace, err := exec.LookPath("strace")
+	if err != nil {
+		t.Skip("strace is not installed")
+	}
+	self, err := os.Executable()
+	must(t, err)
+	inDirectoryWith(t, map[string]string{"q.sql": sunkRows + "insert into S values (1);"})
+	cmd := exec.Command(strace, "-f", "-y", "-e", "trace=fsync", self, "run", "q.sql")
+	cmd.Env = append(os.Environ(), asCommand+"=1")
+	calls, err := cmd.CombinedOutput()
+	if strings.Contains(string(calls), "not permitted") {
+		t.Skip("this system lets no process be traced")
+	}
+	must(t, err)
+	dir, err := os.Getwd()
+	must(t, err)
+	for _, path := range []string{"", "/out", "/out/s.csv"} {
+		if !strings.Contains(string(calls), filepath.Base(dir)+path+">") {
+			t.Errorf("%s was not synced:\n%s", dir+path, calls)
+		}
+	}
 }

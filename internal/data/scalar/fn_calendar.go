@@ -58,6 +58,7 @@ func (u unit) add(n float64, t timestamp) (timestamp, error) {
 	return addSpan(t, span)
 }
 
+// between counts the whole units from one time to another.
 func (u unit) between(from, to timestamp) int64 {
 	if to < from {
 		return -u.between(to, from)

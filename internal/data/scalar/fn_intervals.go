@@ -113,7 +113,9 @@ func intervalFunctions() []*function {
 	return []*function{
 		duration.rewritten(2, 2, func(b *Binder, pos sql.Pos, args []*Expr) (*Expr, error) {
 			u, err := parseUnit(args[1].value.Text)
-			if b.Dialect == SQL || err != nil || u.Months != 0 || u.length() < calendar.Millisecond || !args[0].Type.IsNumber() {
+			// In a stream a fixed length is a number of milliseconds, like the literal 5 sec.
+			inMilliseconds := b.Dialect == Streaming && err == nil && u.Months == 0 && u.length() >= calendar.Millisecond
+			if !inMilliseconds || !args[0].Type.IsNumber() {
 				return b.resolve(pos, duration, args)
 			}
 			return b.builtin(pos, "*", args[0], Constant(column.LongValue(u.length()/calendar.Millisecond)))
@@ -165,9 +167,11 @@ func age(a, b timestamp) calendar.Span {
 		return negateSpan(age(b, a))
 	}
 	month := unit{Months: 1}
-	months, rest := monthNumber(a)-monthNumber(b), (a-month.truncate(a))-(b-month.truncate(b))
+	months := monthNumber(a) - monthNumber(b)
+	rest := (a - month.truncate(a)) - (b - month.truncate(b))
 	if rest < 0 {
-		months, rest = months-1, rest+addMonths(month.truncate(b), 1)-month.truncate(b)
+		months--
+		rest += addMonths(month.truncate(b), 1) - month.truncate(b)
 	}
 	return justifyHours(calendar.Span{Months: months, Micros: int64(rest)})
 }

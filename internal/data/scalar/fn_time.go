@@ -70,7 +70,7 @@ func timeFunctions() []*function {
 		def("from_epoch_us(n)", "The timestamp of epoch microseconds.",
 			"from_epoch_us(1500)", "1970-01-01 00:00:00.0015+00", try1(inRange)),
 		def("from_epoch_ns(n)", "The timestamp of epoch nanoseconds, rounded down.", "from_epoch_ns(1500)", "1970-01-01 00:00:00.000001+00",
-			fn1(func(n int64) timestamp { return timestamp(n/1000 + n%1000>>63) })),
+			fn1(func(n int64) timestamp { return timestamp(calendar.FloorDiv(n, 1000)) })),
 		def("date_part(field, x)", "A field of a time or an interval, such as year, dow, doy, week or epoch; also extract(field from x).",
 			"date_part('doy', '2024-02-01')", "32",
 			fn2(field.ofTimestamp), fn2(func(f field, t timeOfDay) float64 { return f.ofTimestamp(timestamp(t)) }),
@@ -150,7 +150,8 @@ func withEnds(b *Binder, pos sql.Pos, args []*Expr) (_ *Expr, err error) {
 		if args[end].Type != column.Interval {
 			continue
 		}
-		if args[end], err = b.builtin(pos, "+", args[end-1], args[end]); err != nil {
+		args[end], err = b.builtin(pos, "+", args[end-1], args[end])
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -205,6 +206,7 @@ const firstMonday = calendar.Monday / calendar.Day
 
 func dayNumber(t timestamp) int64 { return calendar.FloorDiv(int64(t), calendar.Day) }
 
+// weekday is 1 for Monday, up to 7 for Sunday.
 func weekday(t timestamp) int64 {
 	days := dayNumber(t) - firstMonday
 	return days - calendar.FloorTo(days, 7) + 1

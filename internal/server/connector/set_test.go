@@ -15,6 +15,7 @@ import (
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
 	"github.com/freshet-sql/freshet/internal/runtime/host"
 	"github.com/freshet-sql/freshet/internal/runtime/session"
+	"github.com/freshet-sql/freshet/internal/runtime/versions"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -44,7 +45,7 @@ func (*recorder) Property(Property) column.Value { return Absent }
 
 func (r *recorder) Read(ctx context.Context, in *Inlet) error {
 	in.Add(Message{Payload: []byte(r.payload), Origin: r})
-	return in.Commit(ctx, "")
+	return in.Commit(ctx, JoinPosition("place", "detail"))
 }
 
 func must(t *testing.T, err error) {
@@ -85,6 +86,28 @@ func TestAStandbyTakesOverWhereTheLeaderWas(t *testing.T) {
 	}
 	if want := []string{"leader-3 30", "leader-4 40", "leader-5 50"}; !slices.Equal(r.got, want) {
 		t.Errorf("got %q", r.got)
+	}
+}
+
+// besideOldNodes is the service of a cluster that still has a node of the first release.
+type besideOldNodes struct{ host.Service }
+
+func (besideOldNodes) Format() versions.Format { return versions.Format1 }
+
+func TestOldNodesGetOnlyWhatTheyCanRead(t *testing.T) {
+	for mixed, want := range map[bool]string{false: "2 place\n\"detail\"", true: "1 place"} {
+		set, run := newTestSet(t, &recorder{payload: "a,1\na,2"})
+		if mixed {
+			set.Through(besideOldNodes{set.host})
+		}
+		run("@source(type = 'test', @map(type = 'csv')) @PrimaryKey('k') define table T (k string, n long)")
+		set.Start()
+		must(t, set.await(t.Context(), func() bool { return set.inlets[0].status.State == Ended }))
+		view, err := set.host.View("T")
+		must(t, err)
+		if got := fmt.Sprint(view.Rows[0][0].Cols[1].Words[0], " ", set.inlets[0].Position()); got != want {
+			t.Errorf("the row and the position are %q, want %q", got, want)
+		}
 	}
 }
 
