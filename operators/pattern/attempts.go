@@ -39,7 +39,7 @@ const noStage = -1
 // The cells of an element are these two, then the handles of its first rows, and then those of its
 // last rows with the newest first. A row that has not come is NoRow.
 const (
-	countCell = iota // how many rows it has taken; for an absence, 1 once it has lasted
+	countCell = iota // how many rows it has taken; for an absence, 1 once it has lasted or, without a duration, been broken
 	listCell         // which of the element's lists the attempt waits in, or NoSlot
 	rowCells
 )

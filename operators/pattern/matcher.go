@@ -21,7 +21,8 @@ type matcher struct {
 	inputs   []input // by port
 	elements []element
 	attemptTable
-	leading int // how many stages are under an every that begins the pattern
+	leading          int  // how many stages are under an every that begins the pattern
+	opensWithAbsence bool // the first stage has one
 
 	// The row that is being offered. For a timer only cause is set.
 	cause  column.Meta
@@ -71,6 +72,7 @@ func (s *Spec) newMatcher(ctx operators.Context) (operators.Operator, error) {
 			return nil, err
 		}
 		m.elements = append(m.elements, e)
+		m.opensWithAbsence = m.opensWithAbsence || e.Stage == 0 && e.Absent
 	}
 	m.layOut()
 	m.declare()
@@ -165,16 +167,6 @@ func (m *matcher) recycle() {
 
 func (m *matcher) storeOf(ref Ref) *column.Store {
 	return &m.inputs[m.Elements[ref.Element].Port].store.Store
-}
-
-// Forget ends the attempts of a partition.
-func (m *matcher) Forget(part int32) {
-	for i := range m.elements {
-		for _, a := range m.elements[i].appendWaiting(nil, part) {
-			m.end(a)
-		}
-	}
-	m.recycle()
 }
 
 // Report counts each attempt that has a row as waiting, and names what the oldest waits for.

@@ -11,6 +11,7 @@ import (
 type offer struct {
 	attempt int32
 	element *element
+	also    *element // the other side of an and, if the row fits that too
 }
 
 // addStageOffers adds to m.offers those of a stage, in the order in which the attempts got there.
@@ -23,7 +24,27 @@ func (m *matcher) addStageOffers(stage int) {
 		slices.SortStableFunc(m.offers[start:], func(x, y offer) int {
 			return cmp.Compare(m.attempts[x.attempt].arrival, m.attempts[y.attempt].arrival)
 		})
+		merged := mergeSides(m.offers[start:], m.Stages[stage].Either)
+		m.offers = m.offers[:start+len(merged)]
 	}
+}
+
+// mergeSides leaves one offer for an attempt at which the row fits both elements of a stage.
+// Of an or the row goes to the first side that takes rows.
+func mergeSides(offers []offer, either bool) []offer {
+	merged := offers[:0]
+	for _, o := range offers {
+		last := len(merged) - 1
+		switch {
+		case last < 0 || merged[last].attempt != o.attempt:
+			merged = append(merged, o)
+		case !either || merged[last].element.Absent && o.element.Absent:
+			merged[last].also = o.element
+		case merged[last].element.Absent:
+			merged[last] = o
+		}
+	}
+	return merged
 }
 
 // addOffers tests the four parts of an element's filter, the cheapest first: Own once for the row,

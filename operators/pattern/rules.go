@@ -32,14 +32,24 @@ func (m *matcher) isOpen(a int32) bool {
 }
 
 func (m *matcher) accept(o offer) {
-	a, e := o.attempt, o.element
+	a := o.attempt
 	m.attempts[a].lastRow = m.serial
-	switch {
-	case m.isOverdue(a, m.cause.Stamp):
+	if m.isOverdue(a, m.cause.Stamp) {
 		m.timeOut(a)
-	case e.Absent:
+		return
+	}
+	arrival := m.attempts[a].arrival
+	m.apply(a, o.element)
+	// The attempt may have moved on or ended, and a new one with another arrival may have its slot.
+	if o.also != nil && m.attempts[a].arrival == arrival && m.waitsAt(a, o.also) {
+		m.apply(a, o.also)
+	}
+}
+
+func (m *matcher) apply(a int32, e *element) {
+	if e.Absent {
 		m.breakAbsence(a, e)
-	default:
+	} else {
 		m.take(a, e)
 	}
 }
@@ -94,6 +104,10 @@ func (m *matcher) take(a int32, e *element) {
 	if stage := m.attempts[a].owedRestart; stage != noStage {
 		m.attempts[a].owedRestart = noStage
 		m.restart(a, int(stage))
+	}
+	if m.isSpoilt(a, e) {
+		m.abandon(a, e)
+		return
 	}
 	m.leaveBefore(a, e.Stage)
 	count := m.capture(a, e)
@@ -156,13 +170,31 @@ func (m *matcher) tookRowSince(a int32, stage int) bool {
 
 // breakAbsence handles a row that was not to come.
 func (m *matcher) breakAbsence(a int32, e *element) {
-	part := m.attempts[a].part
 	m.leave(a, e)
-	if m.Stages[e.Stage].Either && m.waitsAt(a, m.otherElement(e)) {
-		return
+	stage := &m.Stages[e.Stage]
+	switch {
+	case stage.Either && !m.Sequence && m.waitsAt(a, m.otherElement(e)):
+		// The other side can still complete the stage.
+	case !stage.Either && !e.isTimed() && e.Stage == 0 && len(stage.Restarts) > 0:
+		*m.cell(a, e, countCell) = 1 // which spoils it
+	default:
+		m.abandon(a, e)
 	}
+}
+
+// isSpoilt reports whether a row has broken the absence in "every (not S and e)". Such an attempt
+// stays until the next row of e, and uses that up. If it began anew at once, the absence could
+// never stop a match.
+func (m *matcher) isSpoilt(a int32, e *element) bool {
+	other := m.otherElement(e)
+	return other != nil && other.Absent && !other.isTimed() && m.count(a, other) > 0
+}
+
+// abandon ends an attempt whose absence was broken. In the first stage of a pattern a new one starts to wait.
+func (m *matcher) abandon(a int32, e *element) {
+	part := m.attempts[a].part
 	m.end(a)
-	if e.Stage == 0 && (e.isTimed() || m.leading > 0) {
+	if !m.Sequence && e.Stage == 0 && (e.isTimed() || m.leading > 0) {
 		m.begin(part)
 	}
 }
