@@ -1,6 +1,7 @@
 package join
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
@@ -102,6 +103,7 @@ type window struct {
 	expiresAcrossKeys bool
 
 	keyWindows []keyWindow // by slot
+	warned     bool        // of a missed window
 
 	aggregator aggregator
 	sliding    *sliding // the aggregator, if it is of that kind
@@ -111,7 +113,7 @@ type window struct {
 
 // keyWindow is where the windows of one key have got to.
 type keyWindow struct {
-	// emittedUntil is just past the end of the last window that came out, with since previous.
+	// emittedUntil is just past the end of the last window that came out, where keys outlive their rows.
 	emittedUntil int64
 	// lastAdded is a row of the right chain, or NoRow. The key's sliding aggregates hold exactly
 	// the rows from the front of the chain up to it.
@@ -167,9 +169,13 @@ func (w *window) keyWindow(slot int32) *keyWindow {
 
 func (w *window) arrive(port int, handle int32, cause *column.Meta) {
 	row := &w.sides[port].rows[handle]
-	if port == Right && w.sincePrevious && row.time < w.keyWindow(row.slot).emittedUntil {
+	missedWindow := port == Right && row.time < w.keyWindow(row.slot).emittedUntil
+	if missedWindow && w.sincePrevious {
 		w.rejectArriving(Right, handle, operators.Late, "its window has already been emitted")
 		return
+	}
+	if missedWindow && row.time >= w.keyed[row.slot].newest[Right] { // An older one is rejected below.
+		w.warnOfMissedWindow(row.time)
 	}
 	w.ordered.arrive(port, handle, cause)
 	if w.immediate && port == Left && row.arrival != released {
@@ -178,6 +184,19 @@ func (w *window) arrive(port int, handle int32, cause *column.Meta) {
 	if w.expiresAcrossKeys {
 		w.expireRightRows(cause.Part)
 	}
+}
+
+// warnOfMissedWindow is for a right row that comes after a window that it belongs in or before.
+// It is not rejected, since windows can overlap and a later one may still count it.
+func (w *window) warnOfMissedWindow(time int64) {
+	if w.warned {
+		return
+	}
+	w.warned = true
+	right := &w.sides[Right]
+	field := right.Schema[right.Time]
+	w.ctx.Warn(fmt.Sprintf("the row of %s with %s = %s came after a window that reaches past it had come out, so that window lacks it; "+
+		"a larger max_delayed_time waits longer", right.Name, field.Name, column.Value{Type: field.Type, Word: time}))
 }
 
 // expireRightRows drops the right rows of all keys that no window can cover any more.
@@ -243,7 +262,7 @@ func (w *window) match(left int32, cause *column.Meta) {
 		w.slide(slot, first, end)
 	}
 	w.pairWindow(left, first, end, cause)
-	if w.sincePrevious && slot != column.NoSlot {
+	if slot != column.NoSlot {
 		w.closeWindow(slot, end)
 	}
 }
@@ -283,10 +302,12 @@ func (w *window) pairWindow(left, first int32, end int64, cause *column.Meta) {
 	w.ends = append(w.ends, int32(len(w.out.Meta)))
 }
 
-// closeWindow makes the next window of a key begin after the end of this one.
+// closeWindow notes how far the windows of a key have come out.
 func (w *window) closeWindow(slot int32, end int64) {
-	w.dropBefore(slot, plus(end, 1))
-	if w.timed {
+	if w.sincePrevious {
+		w.dropBefore(slot, plus(end, 1))
+	}
+	if w.keepsEmptyKeys {
 		w.keyWindow(slot).emittedUntil = plus(end, 1)
 	}
 }
