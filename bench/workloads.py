@@ -21,6 +21,7 @@ class Workload:
     data: tuple[str, ...] = ()  # flags of the generator
     ordered: bool = False  # rows are compared by position
     late_share: float | None = None  # the most rows that may follow one with a later ts
+    accurate_share: float | None = None  # the least windows whose rows in order give the sum of prices within 3%
     copies: int = 1  # of each line of the query that has ${n}
     freshet_flags: tuple[str, ...] = ()
 
@@ -41,7 +42,7 @@ STRESS = {
     "ties": replace(CORE["asof"], data=("-per-ms=10000",), ordered=True),
     "backlog": replace(CORE["reorder"], data=("-delay=1000000",)),
     "kslack": replace(CORE["reorder"], ordered=False, late_share=0.0001),
-    "akslack": replace(CORE["reorder"], ordered=False, late_share=0.29),
+    "akslack": replace(CORE["reorder"], ordered=False, late_share=0.03, accurate_share=0.9),
     "window": Workload("window", "ts sym", "quotes best", BOTH),
     "keys": replace(CORE["sliding"], data=("-symbols=1000000", "-uniform")),
     "jsonl": replace(CORE["filter"], inputs={"Trades": "trades.jsonl"}, data=("-jsonl",)),

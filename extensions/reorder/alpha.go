@@ -2,18 +2,17 @@ package reorder
 
 import (
 	"math"
-	"sort"
 	"strconv"
 	"time"
+	"unsafe"
 
 	"github.com/freshet-sql/freshet/extensions"
 )
 
-// The limits of akslack's batch.size, and the least history that it keeps.
+// The limits of akslack's batch.size.
 const (
-	minBatch   = 15
-	maxBatch   = 10_000_000
-	minHistory = 100_000
+	minBatch = 15
+	maxBatch = 10_000_000
 )
 
 // alphaSettings are the arguments of akslack.
@@ -36,7 +35,8 @@ func planAlphaKSlack(call extensions.Call) func(extensions.Stream) extensions.Pr
 	set.value = call.Column(1, extensions.Double)
 	n := call.Len()
 	if n > 2 {
-		if set.batch = call.Int(2, "batch.size"); set.batch < minBatch || set.batch > maxBatch {
+		set.batch = call.Int(2, "batch.size")
+		if set.batch < minBatch || set.batch > maxBatch {
 			call.Fail(2, "the batch size must be at least 15 and at most 10000000")
 		}
 	}
@@ -46,11 +46,13 @@ func planAlphaKSlack(call extensions.Call) func(extensions.Stream) extensions.Pr
 		call.Fail(6, "error and confidence must be given together")
 	}
 	if n == 8 {
-		set.error, set.confidence = fraction(call, 6, "error"), fraction(call, 7, "confidence")
+		set.error = fraction(call, 6, "error")
+		set.confidence = fraction(call, 7, "confidence")
 	}
 	const long, double = extensions.Long, extensions.Double
 	for number, t := range []extensions.Type{call.Type(0), double, long, long, long, extensions.Bool, double, double} {
-		if column, wanted := call.Offer("beta"+strconv.Itoa(number), t); wanted {
+		column, wanted := call.Offer("beta"+strconv.Itoa(number), t)
+		if wanted {
 			set.betas = append(set.betas, beta{number, column})
 		}
 	}
@@ -71,74 +73,75 @@ func fraction(call extensions.Call, arg int, name string) float64 {
 	return f
 }
 
-// alphaSlack is K-slack with a controller that sets alpha after each batch of rows. It aims
-// for the share of rows in time, theta, at which a sum of the values has the wanted accuracy.
+// alphaSlack is K-slack that waits only for as many rows as a sum of the values needs.
+//
+// It measures the lateness of every row, which is how far it is behind the highest time before it.
+// A row is in time if that is at most K. After each batch it works out theta, the share of rows that
+// must be in time, and sets K to the lateness that this share of the recent rows did not exceed.
+// Until the first batch ends it is plain K-slack.
 type alphaSlack struct {
 	*slack
 	set *alphaSettings
 
-	history history
-	count   int64 // rows buffered in this batch
-	// The number, mean and sum of squared deviations of this batch's values.
-	values, mean, squares float64
-
-	window           int64 // how far back coverage is measured
-	theta            float64
-	lastAlpha, lastE float64
+	count  int64   // rows in this batch
+	values moments // of this batch
+	theta  float64
+	recent latenesses
 }
 
 func (a *alphaSlack) Process(row extensions.Row) {
-	t, ok := a.read(a.stream, row)
-	if !ok {
+	if a.stream.IsNull(row, a.column) {
+		rejectWithoutTime(a.stream, row)
 		return
 	}
-	a.history.add(t, max(minHistory, 10*int(a.set.batch)))
+	t := a.stream.Int(row, a.column)
+	if t < a.high {
+		a.recent.add(distance(a.high, t))
+	}
 	if !a.stream.IsNull(row, a.set.value) {
-		x := a.stream.Float(row, a.set.value)
-		delta := x - a.mean
-		a.values++
-		a.mean += delta / a.values
-		a.squares += delta * (x - a.mean)
+		a.values.add(a.stream.Float(row, a.set.value))
 	}
-	if !a.admit(row, t) {
-		return
+	a.count++
+	if a.count >= a.set.batch {
+		a.endBatch()
 	}
-	if a.count++; a.count > a.set.batch {
-		a.adapt(t)
-	}
-	a.observe(t)
+	a.take(row, t)
 }
 
-func (a *alphaSlack) adapt(t int64) {
-	a.theta = a.neededCoverage()
-	coverage := 1.0
-	if a.window != 0 {
-		coverage = a.history.coverage(t - a.window)
-	}
-	e := a.theta - coverage
-	a.alpha = math.Abs(a.lastAlpha + 0.5*e + 0.8*(e-a.lastE))
-	a.lastAlpha, a.lastE = a.alpha, e
-	a.window = min(a.scale(a.k), a.k)
-	a.count, a.values, a.mean, a.squares = 0, 0, 0, 0
+func (a *alphaSlack) endBatch() {
+	a.theta = neededShare(a.values, a.set.error, a.set.confidence)
+	a.recent.endBatch(a.set.batch)
+	a.k = min(a.recent.quantile(a.theta, a.set.batch), a.maxK)
+	a.learns = false
+	a.count = 0
+	a.values = moments{}
 }
 
-func (a *alphaSlack) neededCoverage() float64 {
-	z := math.Sqrt2 * math.Erfinv(a.set.confidence)
-	variance, m2 := a.squares/a.values, a.mean*a.mean
-	u, e := z*z*(m2+variance*variance)/(a.values*m2), a.set.error
-	theta := min(smallerRoot(1+u, 2*e-2-u, (1-e)*(1-e)), smallerRoot(1+u, -(2*e+2+u), (1+e)*(1+e)))
-	if math.IsInf(theta, 0) {
-		return 0
+// moments has the number, the mean and the sum of squared deviations of some values.
+type moments struct{ count, mean, squares float64 }
+
+func (m *moments) add(x float64) {
+	delta := x - m.mean
+	m.count++
+	m.mean += delta / m.count
+	m.squares += delta * (x - m.mean)
+}
+
+// neededShare returns the share of some values that gives their sum within a relative error, with a confidence.
+//
+// If each value is in time with the chance theta, the sum lacks a share of 1-theta on average, with
+// a variance of theta (1-theta) (mean² + variance) / (count mean²). The loss plus z standard
+// deviations must not exceed the error. Squared, that is a quadratic, and theta is its larger root.
+func neededShare(values moments, relativeError, confidence float64) float64 {
+	z := math.Sqrt2 * math.Erfinv(confidence)
+	meanSquared, variance := values.mean*values.mean, values.squares/values.count
+	u := z * z * (meanSquared + variance) / (values.count * meanSquared)
+	least := 1 - relativeError
+	theta := (2*least + u + math.Sqrt(u*u+4*u*least*relativeError)) / (2 * (1 + u))
+	if !(theta < 1) { // as when there are no values, or they sum to zero
+		return 1
 	}
 	return theta
-}
-
-// smallerRoot solves a x² + b x + c = 0 for a above zero. With no real root it gives infinity.
-func smallerRoot(a, b, c float64) float64 {
-	if root := (-b - math.Sqrt(b*b-4*a*c)) / (2 * a); !math.IsNaN(root) {
-		return root
-	}
-	return math.Inf(1)
 }
 
 func (a *alphaSlack) fillBetas(row extensions.Row) {
@@ -161,74 +164,42 @@ func (a *alphaSlack) fillBetas(row extensions.Row) {
 	}
 }
 
-func (a *alphaSlack) numbers() []*float64 {
-	return []*float64{&a.values, &a.mean, &a.squares, &a.theta, &a.lastAlpha, &a.lastE}
-}
+func (a *alphaSlack) Bytes() int { return int(unsafe.Sizeof(*a)) + a.slack.Bytes() + a.recent.bytes() }
 
 func (a *alphaSlack) Save(w extensions.Writer) {
 	a.slack.Save(w)
-	for _, f := range a.numbers() {
-		w.Float(*f)
-	}
+	w.Bool(a.learns)
 	w.Int(a.count)
-	w.Int(a.window)
-	w.Int(a.history.older)
-	w.Count(len(a.history.kept))
-	last := int64(0)
-	for _, h := range a.history.kept {
-		w.Int(h.time - last)
-		last = h.time
+	for _, f := range []float64{a.values.count, a.values.mean, a.values.squares, a.theta} {
+		w.Float(f)
 	}
+	a.recent.save(w)
 }
 
 func (a *alphaSlack) Load(r extensions.Reader) {
-	a.slack.Load(r)
-	for _, f := range a.numbers() {
-		*f = r.Float()
+	isFormat1 := a.load(r)
+	if isFormat1 {
+		skipFormat1Controller(r)
+		return
 	}
-	a.count, a.window, a.history.older = r.Int(), r.Int(), r.Int()
-	t := int64(0)
+	a.learns = r.Bool()
+	a.count = r.Int()
+	a.values = moments{count: r.Float(), mean: r.Float(), squares: r.Float()}
+	a.theta = r.Float()
+	a.recent.load(r)
+}
+
+// skipFormat1Controller reads past the state of a controller that scaled K by a factor. None of it
+// says how late rows were, so the step keeps its rows and K, and begins its first batch again.
+func skipFormat1Controller(r extensions.Reader) {
+	const floats, ints = 6, 3
+	for range floats {
+		r.Float()
+	}
+	for range ints {
+		r.Int()
+	}
 	for range r.Count() {
-		t += r.Int()
-		a.history.add(t, math.MaxInt)
+		r.Int()
 	}
-}
-
-// history is the newest times in order of arrival, and a count of the older ones.
-type history struct {
-	kept  []arrival
-	older int64
-}
-
-type arrival struct {
-	time    int64
-	highest int64 // no kept time up to here is above it
-}
-
-func (h *history) add(t int64, limit int) {
-	highest := t
-	if n := len(h.kept); n > 0 {
-		highest = max(t, h.kept[n-1].highest)
-	}
-	if h.kept = append(h.kept, arrival{t, highest}); len(h.kept) > limit {
-		h.kept, h.older = h.kept[1:], h.older+1
-	}
-}
-
-// coverage returns the share of the rows up to a time that came before any row had reached it.
-func (h *history) coverage(horizon int64) float64 {
-	first := sort.Search(len(h.kept), func(i int) bool { return h.kept[i].highest >= horizon })
-	covered, total, reached := h.older+int64(first), h.older+int64(first), false
-	for _, a := range h.kept[first:] {
-		if reached = reached || a.time >= horizon; !reached {
-			covered++
-		}
-		if a.time <= horizon {
-			total++
-		}
-	}
-	if total == 0 {
-		return 1
-	}
-	return float64(covered) / float64(total)
 }

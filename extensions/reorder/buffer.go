@@ -3,6 +3,7 @@ package reorder
 import (
 	"cmp"
 	"slices"
+	"unsafe"
 
 	"github.com/freshet-sql/freshet/extensions"
 )
@@ -25,10 +26,10 @@ func (e *entry) before(other *entry) bool {
 // a reorder. So rows go on a timing wheel where they can, in constant time, and the heap takes
 // the rest. The wheel is fitted to the rows anew once misses have cost as much as that does.
 type buffer struct {
-	wheel    *wheel // nil while there are few rows
-	heap     []entry
+	wheel    *wheel  // nil while there are few rows
+	heap     []entry // a binary heap
 	arrivals uint64
-	misses   int
+	misses   int // the cost of heap rows and empty buckets since the last refit
 }
 
 // fewRows is the size up to which the heap alone is fast, and a wheel not worth its memory.
@@ -41,10 +42,26 @@ func (b *buffer) len() int {
 	return len(b.heap) + b.wheel.count
 }
 
+func (b *buffer) bytes() int {
+	if b.wheel == nil {
+		return sliceBytes(b.heap)
+	}
+	return sliceBytes(b.heap) + sliceBytes(b.wheel.buckets) + sliceBytes(b.wheel.entries)
+}
+
+func sliceBytes[T any](s []T) int {
+	var element T
+	return cap(s) * int(unsafe.Sizeof(element))
+}
+
 func (b *buffer) push(time int64, row extensions.Row) {
 	b.arrivals++
 	e := entry{time: time, arrival: b.arrivals, row: row}
-	if b.wheel == nil || !b.wheel.add(e) {
+	onWheel := false
+	if b.wheel != nil {
+		onWheel = b.wheel.add(e)
+	}
+	if !onWheel {
 		b.pushHeap(e)
 		b.misses += missCost
 	}
@@ -62,13 +79,15 @@ func (b *buffer) pop(upTo int64) (entry, bool) {
 			if first.time > upTo {
 				return entry{}, false
 			}
-			return w.removeFirst(), true
+			removed := w.removeFirst()
+			return removed, true
 		}
 	}
 	if len(b.heap) == 0 || b.heap[0].time > upTo {
 		return entry{}, false
 	}
-	return b.popHeap(), true
+	removed := b.popHeap()
+	return removed, true
 }
 
 // missCost is the cost of a row in the heap, in units of the cost of passing two empty buckets.
@@ -76,18 +95,22 @@ const missCost = 16
 
 func (b *buffer) refit() {
 	entries := b.sorted()
-	b.heap, b.misses = b.heap[:0], 0
+	b.heap = b.heap[:0]
+	b.misses = 0
 	if len(entries) <= fewRows {
-		b.wheel, b.heap = nil, entries // sorted entries are a heap
+		b.wheel = nil
+		b.heap = entries // sorted entries are a heap
 		return
 	}
 	if b.wheel == nil {
 		b.wheel = &wheel{}
 	}
 	// The newest few are left out of the measure, so that a wild time does not crowd the others.
-	b.wheel.reset(len(entries), distance(entries[len(entries)-1-len(entries)/fewRows].time, entries[0].time))
+	nearlyNewest := entries[len(entries)-1-len(entries)/fewRows]
+	b.wheel.reset(len(entries), distance(nearlyNewest.time, entries[0].time))
 	for _, e := range entries {
-		if !b.wheel.add(e) {
+		onWheel := b.wheel.add(e)
+		if !onWheel {
 			b.heap = append(b.heap, e)
 		}
 	}
@@ -131,6 +154,7 @@ func (b *buffer) popHeap() entry {
 		}
 		b.heap[i] = b.heap[child]
 	}
-	b.heap[i], b.heap = last, b.heap[:n]
+	b.heap[i] = last
+	b.heap = b.heap[:n]
 	return first
 }

@@ -49,26 +49,31 @@ func TestBufferIsAStablePriorityQueue(t *testing.T) {
 	}
 }
 
-func TestHistoryIsBoundedAndCountsWhatItForgets(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 0))
-	const limit = 50
-	var h history
-	var all []int64
-	for n := range int64(400) {
-		all = append(all, n-random.Int64N(30)+1000*(random.Int64N(100)/99))
-		h.add(all[n], limit)
-		older, horizon := max(len(all)-limit, 0), n-random.Int64N(40)
-		covered, total := len(all), older
-		if first := slices.IndexFunc(all[older:], func(at int64) bool { return at >= horizon }); first >= 0 {
-			covered = older + first
-		}
-		for _, at := range all[older:] {
-			if at <= horizon {
-				total++
+// The model keeps the lateness of every row, and sorts those of the last batches.
+func TestQuantileIsOfTheLastBatches(t *testing.T) {
+	for size, batches := range map[int]int{15: 10, 600: 3, 2500: 1} {
+		random := rand.New(rand.NewPCG(1, 0))
+		var recent latenesses
+		var all []int64
+		for range 14 {
+			for range size {
+				lateness := random.Int64N(1000) * random.Int64N(2)
+				all = append(all, lateness)
+				if lateness > 0 {
+					recent.add(lateness)
+				}
 			}
-		}
-		if total > 0 && h.coverage(horizon) != float64(covered)/float64(total) || len(h.kept) > limit {
-			t.Fatalf("after %d rows: coverage %v of %d kept, want %d/%d", n+1, h.coverage(horizon), len(h.kept), covered, total)
+			recent.endBatch(int64(size))
+			sample := slices.Sorted(slices.Values(all[max(len(all)-batches*size, 0):]))
+			for _, chance := range []float64{0.25, 0.9, 1} {
+				rank := min(int(math.Ceil(chance*float64(len(sample)+1))), len(sample))
+				if got := recent.quantile(chance, int64(size)); got != sample[rank-1] {
+					t.Fatalf("batches of %d, after %d rows: the %v quantile is %d, want %d", size, len(all), chance, got, sample[rank-1])
+				}
+			}
+			if len(recent.late) > batches*size {
+				t.Fatalf("batches of %d keep %d rows", size, len(recent.late))
+			}
 		}
 	}
 }

@@ -3,6 +3,8 @@ package reorder
 import (
 	"fmt"
 	"math"
+	"time"
+	"unsafe"
 
 	"github.com/freshet-sql/freshet/extensions"
 )
@@ -10,7 +12,13 @@ import (
 // maxConfirming limits how many rows a guard may hold.
 const maxConfirming = 1_000_000
 
+// openingRows is the most rows that a guard holds at its start.
+const openingRows = 3
+
 // guard holds rows that are far ahead until it is clear whether time really jumped.
+//
+// The first row has nothing to be compared with. So the opening rows are held too, and are then
+// judged as if the earliest time among them had come first.
 type guard struct {
 	eventTime
 	jump       int64
@@ -18,8 +26,8 @@ type guard struct {
 
 	stream  extensions.Stream
 	started bool
-	newest  int64 // of the rows passed
-	held    []extensions.Row
+	newest  int64            // of the rows passed
+	held    []extensions.Row // the opening rows, or once started those far ahead of newest
 }
 
 func planGuard(call extensions.Call) func(extensions.Stream) extensions.Processor {
@@ -27,7 +35,8 @@ func planGuard(call extensions.Call) func(extensions.Stream) extensions.Processo
 	g.jump = g.span(call, 1, "jump")
 	if call.Len() > 2 {
 		rows := call.Int(2, "rows")
-		if g.confirming = int(rows); rows < 1 || rows > maxConfirming {
+		g.confirming = int(rows)
+		if rows < 1 || rows > maxConfirming {
 			call.Fail(2, "the number of rows that confirm a jump must be from 1 to 1000000")
 		}
 	}
@@ -39,13 +48,49 @@ func planGuard(call extensions.Call) func(extensions.Stream) extensions.Processo
 }
 
 func (g *guard) Process(row extensions.Row) {
-	t, ok := g.read(g.stream, row)
-	if !ok {
+	switch {
+	case g.stream.IsNull(row, g.column):
+		rejectWithoutTime(g.stream, row)
+	case g.started:
+		g.judge(row)
+	default:
+		g.holdOpening(row)
+	}
+}
+
+// holdOpening holds a row until there are enough to compare, or the clock has gone on by a jump.
+func (g *guard) holdOpening(row extensions.Row) {
+	g.held = append(g.held, row)
+	if len(g.held) >= min(g.confirming, openingRows) {
+		g.start()
+	} else {
+		g.stream.Wake(g.stream.Now().Add(time.Duration(g.jump) * g.unit))
+	}
+}
+
+// start judges the opening rows, if any are held.
+func (g *guard) start() {
+	if g.started || len(g.held) == 0 {
 		return
 	}
-	if g.started && t > g.newest && distance(t, g.newest) > g.jump {
-		if g.held = append(g.held, row); len(g.held) >= g.confirming {
-			g.Flush()
+	opening := g.held
+	g.held = nil
+	g.started = true
+	g.newest = math.MaxInt64
+	for _, row := range opening {
+		g.newest = min(g.newest, g.stream.Int(row, g.column))
+	}
+	for _, row := range opening {
+		g.judge(row)
+	}
+}
+
+func (g *guard) judge(row extensions.Row) {
+	t := g.stream.Int(row, g.column)
+	if t > g.newest && distance(t, g.newest) > g.jump {
+		g.held = append(g.held, row)
+		if len(g.held) >= g.confirming {
+			g.confirmJump()
 		}
 		return
 	}
@@ -57,15 +102,22 @@ func (g *guard) Process(row extensions.Row) {
 }
 
 func (g *guard) pass(row extensions.Row, t int64) {
-	g.started, g.newest = true, max(g.newest, t)
+	g.newest = max(g.newest, t)
 	g.stream.Emit(row)
 }
 
-func (g *guard) Flush() {
+func (g *guard) confirmJump() {
 	for _, row := range g.held {
 		g.pass(row, g.stream.Int(row, g.column))
 	}
 	g.held = g.held[:0]
+}
+
+func (g *guard) Timer() { g.start() }
+
+func (g *guard) Flush() {
+	g.start()
+	g.confirmJump()
 }
 
 func (g *guard) Held(yield func(extensions.Row) bool) {
@@ -75,6 +127,8 @@ func (g *guard) Held(yield func(extensions.Row) bool) {
 		}
 	}
 }
+
+func (g *guard) Bytes() int { return int(unsafe.Sizeof(*g)) + sliceBytes(g.held) }
 
 func (g *guard) Save(w extensions.Writer) {
 	w.Bool(g.started)
@@ -86,7 +140,8 @@ func (g *guard) Save(w extensions.Writer) {
 }
 
 func (g *guard) Load(r extensions.Reader) {
-	g.started, g.newest = r.Bool(), r.Int()
+	g.started = r.Bool()
+	g.newest = r.Int()
 	for range r.Count() {
 		g.held = append(g.held, r.Row())
 	}

@@ -2,13 +2,14 @@
 //
 // A row waits until the newest time seen is K past its own. Rows with equal times leave
 // in order of arrival. bounded has a fixed K, kslack takes the largest disorder that it has
-// seen, and akslack scales that to reach a stated accuracy. guard keeps one wild time
+// seen, and akslack waits only as long as a stated accuracy needs. guard keeps one wild time
 // from making all later rows late.
 //
 // The package uses only the public interface for extensions.
 package reorder
 
 import (
+	"fmt"
 	"math"
 	"time"
 
@@ -45,13 +46,15 @@ func eventTimeOf(call extensions.Call) (t eventTime) {
 	return t
 }
 
-// read returns the time of a row, or rejects the row if it has none.
-func (t eventTime) read(s extensions.Stream, row extensions.Row) (int64, bool) {
-	if s.IsNull(row, t.column) {
-		s.Reject(row, extensions.NullTime, "it has no time to be ordered by")
-		return 0, false
+func (t eventTime) format(at int64) string {
+	if t.unit == time.Microsecond {
+		return time.UnixMicro(at).UTC().Format("2006-01-02 15:04:05.999999")
 	}
-	return s.Int(row, t.column), true
+	return fmt.Sprint(at)
+}
+
+func rejectWithoutTime(s extensions.Stream, row extensions.Row) {
+	s.Reject(row, extensions.NullTime, "it has no time to be ordered by")
 }
 
 // span reads a duration that is not negative, in units of the time.
@@ -96,7 +99,8 @@ func planKSlack(call extensions.Call) func(extensions.Stream) extensions.Process
 
 // readLimits reads timeout and max.k, if they are among the arguments [first, end). -1 is none.
 func (set *settings) readLimits(call extensions.Call, first, end int) {
-	set.timeout, set.maxK = -time.Millisecond, math.MaxInt64
+	set.timeout = -time.Millisecond
+	set.maxK = math.MaxInt64
 	if first < end {
 		set.timeout = call.Duration(first, "timeout")
 	}

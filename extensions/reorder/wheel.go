@@ -5,10 +5,10 @@ import "math/bits"
 // wheel is a ring of buckets for equal spans of time, each a short list in order.
 type wheel struct {
 	buckets []bucket
-	shift   uint  // a bucket spans 1 << shift units of time
-	cursor  int64 // no entry is in a bucket before this one, counted from time 0
-	entries []entry
-	free    int32
+	shift   uint    // a bucket spans 1 << shift units of time
+	cursor  int64   // no entry is in a bucket before this one, counted from time 0
+	entries []entry // of all buckets; a ref is a place here plus one, and 0 is none
+	free    int32   // the ref of the first unused entry, which links to the others
 	count   int
 }
 
@@ -25,7 +25,9 @@ func (w *wheel) reset(rows int, span int64) {
 	}
 	clear(w.buckets)
 	w.shift = uint(max(bits.Len64(uint64(span))-(size-1), 0))
-	w.entries, w.free, w.count = w.entries[:0], 0, 0
+	w.entries = w.entries[:0]
+	w.free = 0
+	w.count = 0
 }
 
 func (w *wheel) bucketAt(number int64) *bucket { return &w.buckets[number&int64(len(w.buckets)-1)] }
@@ -44,7 +46,8 @@ func (w *wheel) add(e entry) bool {
 	if after != 0 && w.entries[after-1].time > e.time {
 		after = 0
 		for next, steps := b.head, 0; w.entries[next-1].time <= e.time; after, next = next, w.entries[next-1].next {
-			if steps++; steps > maxWalk {
+			steps++
+			if steps > maxWalk {
 				return false
 			}
 		}
@@ -54,7 +57,9 @@ func (w *wheel) add(e entry) bool {
 	if after != 0 {
 		link = &w.entries[after-1].next
 	}
-	if e.next, *link = *link, ref; e.next == 0 {
+	e.next = *link
+	*link = ref
+	if e.next == 0 {
 		b.tail = ref
 	}
 	w.entries[ref-1] = e
@@ -62,6 +67,7 @@ func (w *wheel) add(e entry) bool {
 	return true
 }
 
+// place returns the ref of an unused entry.
 func (w *wheel) place() int32 {
 	ref := w.free
 	if ref == 0 {
@@ -85,10 +91,12 @@ func (w *wheel) removeFirst() entry {
 	b := w.bucketAt(w.cursor)
 	ref := b.head
 	e := w.entries[ref-1]
-	if b.head = e.next; b.head == 0 {
+	b.head = e.next
+	if b.head == 0 {
 		b.tail = 0
 	}
-	w.entries[ref-1].next, w.free = w.free, ref
+	w.entries[ref-1].next = w.free
+	w.free = ref
 	w.count--
 	return e
 }

@@ -32,7 +32,8 @@ func planLog(call extensions.Call) func(extensions.Stream) extensions.Processor 
 	last := call.Len() - 1
 	chooses := last >= 0 && call.Type(last) == extensions.Bool
 	if chooses {
-		withRow, last = call.Column(last, extensions.Bool), last-1
+		withRow = call.Column(last, extensions.Bool)
+		last--
 	}
 	for arg := 0; arg <= last; arg++ {
 		texts = append(texts, call.Column(arg, extensions.String))
@@ -55,12 +56,15 @@ func planLog(call extensions.Call) func(extensions.Stream) extensions.Processor 
 }
 
 func planCartesian(call extensions.Call) func(extensions.Stream) extensions.Processor {
-	theta, rho := call.Column(0, extensions.Double), call.Column(1, extensions.Double)
-	x, y := call.Add("x", extensions.Double), call.Add("y", extensions.Double)
+	theta := call.Column(0, extensions.Double)
+	rho := call.Column(1, extensions.Double)
+	x := call.Add("x", extensions.Double)
+	y := call.Add("y", extensions.Double)
 	var height, z extensions.Column
 	hasHeight := call.Len() == 3
 	if hasHeight {
-		height, z = call.Column(2, extensions.Double), call.Add("z", extensions.Double)
+		height = call.Column(2, extensions.Double)
+		z = call.Add("z", extensions.Double)
 	}
 	return func(s extensions.Stream) extensions.Processor {
 		return stateless(func(row extensions.Row) {

@@ -18,6 +18,6 @@ select * from Plain;
 
 -- With equal values, theta is the share of a batch that keeps a sum within the error.
 insert into S select 7 + g, 1.5 from generate_series(1, 20) as g;
-select beta1 between 0.7 and 0.95 as learnt from Given where beta0 = 27;
---| learnt
---| true
+select round(beta1, 3) as theta from Given where beta0 = 27;
+--| theta
+--| 0.989

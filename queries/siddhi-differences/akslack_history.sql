@@ -1,4 +1,4 @@
--- akslack remembers the newest 100,000 times and only counts the rest, and rows still come out in order.
+-- akslack remembers only how late the rows of its last batches were, and rows in order all come out.
 @retain(rows = 1) define stream S (ts long, x double);
 @retain(rows = 1) define stream Out (n long);
 from S#reorder:akslack(ts, x, 1000, -1, -1, true) select count() as n insert into Out;

@@ -52,6 +52,16 @@ func (s Sample) Before() string { return filepath.Join(string(s), beforeName) }
 // After is the path of the case file that goes on from the stored files.
 func (s Sample) After() string { return filepath.Join(string(s), afterName) }
 
+// AfterCheckpoint returns the case that goes on from the checkpoint. That is After, unless the
+// checkpoint holds a result that has since been corrected, which a replay does not give again.
+func (s Sample) AfterCheckpoint() string {
+	path := filepath.Join(string(s), "after-checkpoint.sql")
+	if _, err := os.Stat(path); err != nil {
+		return s.After()
+	}
+	return path
+}
+
 func (s Sample) stored() string { return filepath.Join(string(s), storedName) }
 
 func (s Sample) isServer() bool { return filepath.Base(filepath.Dir(string(s))) == ServerFolder }
