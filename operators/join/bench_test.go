@@ -107,7 +107,8 @@ func BenchmarkJoin(b *testing.B) {
 			for _, scale := range []int{1, 10} {
 				b.Run(fmt.Sprintf("%s/%s/%dx", name, shape.name, scale), func(b *testing.B) {
 					m := newMarket(shape.keys)
-					m.ticksPerTime, m.lag = shape.ticksPerTime, shape.lag
+					m.ticksPerTime = shape.ticksPerTime
+					m.lag = shape.lag
 					measure(b, joins[name], m, scale*rows/marketRows)
 				})
 			}

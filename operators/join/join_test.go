@@ -33,7 +33,8 @@ var randomJoins = map[string]func(*testing.T, *rand.Rand) (definition, Spec){
 		case 2:
 			a.Spec = testSpec()
 		}
-		a.TTL, a.Purge = oneOf(r, 0, 0, 3*ms), distantPurge
+		a.TTL = oneOf(r, 0, 0, 3*ms)
+		a.Purge = distantPurge
 		return a, a.Spec
 	},
 	"window": func(t *testing.T, r *rand.Rand) (definition, Spec) {
@@ -42,20 +43,25 @@ var randomJoins = map[string]func(*testing.T, *rand.Rand) (definition, Spec){
 		case 0:
 			w.Sorted = true
 		case 1:
-			w.MaxDelay, w.Timeout = oneOf(r, 0, 3*ms), chance(r, 2)
+			w.MaxDelay = oneOf(r, 0, 3*ms)
+			w.Timeout = chance(r, 2)
 			w.High = w.High / ms * ms // the model's clock has no finer steps
 			w.Low = min(w.Low, w.High)
 		case 2:
-			w.Sides[Left].Time, w.Sides[Right].Time, w.ClosedRight = NoTime, NoTime, false
+			w.Sides[Left].Time = NoTime
+			w.Sides[Right].Time = NoTime
+			w.ClosedRight = false
 			w.High = w.High / ms * ms
 			w.Low = min(w.Low, w.High)
 		}
-		w.TTL, w.Purge = oneOf(r, 0, 0, 3*ms), distantPurge
+		w.TTL = oneOf(r, 0, 0, 3*ms)
+		w.Purge = distantPurge
 		return w, w.Spec
 	},
 	"equi": func(_ *testing.T, r *rand.Rand) (definition, Spec) {
 		e := Equi{Spec: testSpec(Left, Right), GarbageSize: oneOf[int64](r, 0, 3, 20, 5000), MaxDelay: oneOf(r, Never, 0, 2500)}
-		e.TTL, e.Partitioned = oneOf(r, 0, 3*ms), chance(r, 2)
+		e.TTL = oneOf(r, 0, 3*ms)
+		e.Partitioned = chance(r, 2)
 		return e, e.Spec
 	},
 	"lookup": func(_ *testing.T, r *rand.Rand) (definition, Spec) {
@@ -226,7 +232,8 @@ func TestMergedBatchesGiveWhatSingleRowsGive(t *testing.T) {
 		merged := newBench(t, def, 1)
 		def.Partitioned = true
 		single := newBench(t, def, 1)
-		merged.withMeta, single.withMeta = true, true
+		merged.withMeta = true
+		single.withMeta = true
 		var id int64
 		var times [2]int64
 		for range 30 {
@@ -358,7 +365,9 @@ func TestEquiShortCutsGiveWhatTheCommonPathGives(t *testing.T) {
 		quick, counting := newBench(t, def, 1), newBench(t, def, 1)
 		def.Partitioned = true
 		common := newBench(t, def, 1)
-		quick.withMeta, common.withMeta, counting.count = true, true, true
+		quick.withMeta = true
+		common.withMeta = true
+		counting.count = true
 		var id, time int64
 		for disorder := oneOf(r, 30, 300, 3000); id < 600; {
 			events := make([]event, 1+r.IntN(40))

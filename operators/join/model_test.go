@@ -59,7 +59,8 @@ func (m *model) forget(r *modelRow) {
 	if r.waits {
 		m.reject(r, operators.Unmatched)
 	}
-	r.kept, r.waits = false, false
+	r.kept = false
+	r.waits = false
 }
 
 func (m *model) push(e event) {
@@ -136,14 +137,16 @@ func (m *model) pushSemi(r *modelRow, def Semi) {
 	}
 	for _, left := range m.keptFor(Left, r.key) {
 		m.emit(left, r)
-		left.kept, left.waits = false, false
+		left.kept = false
+		left.waits = false
 	}
 	m.retain(r, def.Match)
 }
 
 func (m *model) pushEqui(r *modelRow, def Equi) {
 	m.pushPlain(r, [2]bool{}, func() {
-		r.kept, r.waits = true, true
+		r.kept = true
+		r.waits = true
 		kept := 0
 		for _, old := range m.rows[:len(m.rows)-1] {
 			switch {
@@ -152,7 +155,9 @@ func (m *model) pushEqui(r *modelRow, def Equi) {
 				m.forget(old)
 			default:
 				m.emit(r, old)
-				old.waits, r.kept, r.waits = false, false, false
+				old.waits = false
+				r.kept = false
+				r.waits = false
 			}
 		}
 		for _, old := range m.rows {
@@ -182,7 +187,8 @@ func (m *model) pushOrdered(r *modelRow, sorted bool) {
 	case late:
 		m.reject(r, operators.Late)
 	default:
-		r.kept, r.waits = r.port == Right, r.port == Left
+		r.kept = r.port == Right
+		r.waits = r.port == Left
 		m.rows = append(m.rows, r)
 		m.releaseWhere(m.ready)
 	}
@@ -253,7 +259,8 @@ func (m *model) emitWindow(left *modelRow, w Window) {
 	sum, least := noID, noID
 	for _, right := range rights {
 		right.kept = !w.SincePrevious
-		ids, sum = append(ids, column.LongValue(right.id)), column.LongValue(sum.Word+right.id)
+		ids = append(ids, column.LongValue(right.id))
+		sum = column.LongValue(sum.Word+right.id)
 		if least.Null || right.id < least.Word {
 			least = column.LongValue(right.id)
 		}

@@ -114,13 +114,16 @@ func randomChanges(r *rand.Rand, t *Table, rows []record) (c Changes, after []re
 			c.Delete = append(c.Delete, handle)
 		case 1, 2:
 			changed := randomRecord(r)
-			c.Update, updated, after = append(c.Update, handle), append(updated, changed), append(after, changed)
+			c.Update = append(c.Update, handle)
+			updated = append(updated, changed)
+			after = append(after, changed)
 		default:
 			after = append(after, rows[i])
 		}
 	}
 	inserted := []record{randomRecord(r), randomRecord(r)}[r.IntN(3):]
-	c.Updated, c.Insert = batchOf(updated...), batchOf(inserted...)
+	c.Updated = batchOf(updated...)
+	c.Insert = batchOf(inserted...)
 	return c, append(after, inserted...)
 }
 
@@ -129,7 +132,8 @@ func keysAreSound(rows []record, key []int) bool {
 	for _, row := range rows {
 		var picked record
 		for _, col := range key {
-			if picked[col] = row[col]; row[col].Null {
+			picked[col] = row[col]
+			if row[col].Null {
 				return false
 			}
 		}
