@@ -769,6 +769,7 @@ select * from "SequenceAbsentBySym";
 --| 42.1
 --| 30.1
 --| 43.7
+--| 21.2
 --| NULL
 
 select * from "SequenceBySym";
