@@ -114,8 +114,12 @@ func (p *patternPlan) element(s *sql.PatternStage) (e pattern.Element, err error
 	if len(p.stages) == maxPatternStreams {
 		return e, sql.Errorf(s.Pos, sql.ProgramLimitExceeded, "a pattern can have at most %d stages", maxPatternStreams)
 	}
-	if alias.Text != "" && slices.ContainsFunc(p.stages, func(other *sql.PatternStage) bool { return alias.Is(other.Input.Alias.Text) }) {
-		return e, sql.Errorf(alias.Pos, sql.DuplicateAlias, "the pattern has two stages called %q", alias.Text)
+	if isTaken(alias, p.stages) {
+		err = sql.Require(alias.Pos, sql.Level2, "a name for two stages of a pattern")
+		if err != nil {
+			return e, err
+		}
+		p.warn(alias.Pos, "the pattern has two stages called %q, and the name means the first", alias.Text)
 	}
 	e = pattern.Element{Alias: alias.Text, Stage: len(p.spec.Stages), Min: 1, Max: 1, Absent: s.Absent, For: -1}
 	if count := s.Count; count != nil {

@@ -14,10 +14,15 @@ const inSelection = -1
 // nameOfElement returns the name by which expressions mean an element's rows.
 func (p *patternPlan) nameOfElement(i int) string {
 	in := p.stages[i].Input
-	if in.Alias.Text != "" {
+	if in.Alias.Text != "" && !isTaken(in.Alias, p.stages[:i]) {
 		return in.Alias.Text
 	}
 	return in.Stream.Name.Text
+}
+
+// isTaken reports whether an earlier stage has an alias already.
+func isTaken(alias sql.Name, earlier []*sql.PatternStage) bool {
+	return alias.Text != "" && slices.ContainsFunc(earlier, func(s *sql.PatternStage) bool { return alias.Is(s.Input.Alias.Text) })
 }
 
 // elementNamed finds an element by its name, or returns -1.
@@ -133,6 +138,7 @@ func (p *patternPlan) addOutput(q *sql.StreamQuery) (fields []field, err error) 
 		if ref != nil && refErr == nil && (rows{fields: fields}).spelledAs(e) < 0 {
 			p.spec.Output = append(p.spec.Output, p.held(*ref))
 			fields = append(fields, spelledField(e, ref.Type))
+			p.warnOfWholeCount(e, *ref)
 		}
 		return ref == nil
 	}
@@ -140,6 +146,17 @@ func (p *patternPlan) addOutput(q *sql.StreamQuery) (fields []field, err error) 
 		sql.Walk(e, visit)
 	}
 	return fields, err
+}
+
+// warnOfWholeCount warns of a selected column of a count that has no index, which Siddhi reads differently.
+func (p *patternPlan) warnOfWholeCount(e sql.Expr, ref pattern.Ref) {
+	c, isColumn := e.(*sql.Column)
+	if !isColumn || c.Row != nil || p.spec.Elements[ref.Element].Max == 1 {
+		return
+	}
+	stage := p.nameOfElement(ref.Element)
+	p.warn(c.Pos, "%s is that of the count's first row, where Siddhi gives a list of all its rows", sql.Format(c)).
+		WithHint("write %s[0].%s or %s[last].%s", stage, c.Name.Text, stage, c.Name.Text)
 }
 
 // isSearched reports whether a name stands in the condition of an "in", and so may be the table's.
