@@ -236,6 +236,14 @@ func (p *parser) call() Expr {
 			p.expect(")")
 			return cast
 		}
+		if p.at("order", "by") {
+			call.OrderBy = p.callOrder()
+		}
+		p.endList(")")
+	}
+	if call.OrderBy == nil && p.accept("within", "group", "(") {
+		call.WithinGroup = true
+		call.OrderBy = p.callOrder()
 		p.endList(")")
 	}
 	if p.accept("filter", "(", "where") {
@@ -243,6 +251,13 @@ func (p *parser) call() Expr {
 		p.expect(")")
 	}
 	return call
+}
+
+// callOrder parses the order by of an aggregate.
+func (p *parser) callOrder() []OrderItem {
+	p.needsLevel(Level2, "order by in an aggregate of a streaming query")
+	p.expect("order", "by")
+	return commaList(p, func() OrderItem { return p.direction(p.expr()) })
 }
 
 func (p *parser) caseExpr(expr func() Expr) Expr {
