@@ -95,6 +95,9 @@ func (c *Call) describe(text func(*scalar.Expr) string) string {
 // KeepsRows reports whether the call's state grows with rows that never leave.
 func (c *Call) KeepsRows() bool { return c.function().keepsRows || c.distinct || len(c.orderBy) > 0 }
 
+// mayScanRows reports whether one result may take time in proportion to the rows of its slot.
+func (c *Call) mayScanRows() bool { return c.KeepsRows() || c.function().addOnly }
+
 func (c *Call) argumentSchema() column.Schema {
 	schema := make(column.Schema, len(c.Args))
 	for i, arg := range c.Args {

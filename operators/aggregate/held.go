@@ -215,6 +215,25 @@ func (h *held) hasArguments(it item, in *input, row int) bool {
 	return true
 }
 
+// previous and next return the neighbours of an item that is in a slot's tree.
+func (h *held) previous(slot int32, of item) (neighbour item, found bool) {
+	h.of[slot].Descend(of, func(it item) bool {
+		neighbour = it
+		found = it.arrival != of.arrival
+		return !found
+	})
+	return neighbour, found
+}
+
+func (h *held) next(slot int32, of item) (neighbour item, found bool) {
+	h.of[slot].Ascend(of, func(it item) bool {
+		neighbour = it
+		found = it.arrival != of.arrival
+		return !found
+	})
+	return neighbour, found
+}
+
 // countBelow counts the rows whose key is less than the given one, or also equal to it.
 func (h *held) countBelow(t *tree, key column.Value, orEqual bool) int {
 	zero := math.Copysign(0, -1) // -0 ranks just below 0, but equals it

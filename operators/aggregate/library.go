@@ -7,7 +7,8 @@ import (
 	"github.com/freshet-sql/freshet/internal/data/scalar"
 )
 
-var library = slices.Concat(totals, choices, logic, statistics, quantiles, collections)
+// library registers every aggregate, in the order of docs/aggregates.md.
+var library = slices.Concat(totals, choices, logic, statistics, quantiles, collections, []*function{timeWeightedAverage})
 
 func newCounter(job) accumulator { return new(counter) }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"testing"
 
@@ -47,7 +48,8 @@ func summary(rows []event) string {
 	}
 	var sum, high int64
 	for _, e := range rows {
-		sum, high = sum+e.x, max(high, e.x)
+		sum += e.x
+		high = max(high, e.x)
 	}
 	return enginetest.Line(len(rows), sum, high)
 }
@@ -79,12 +81,14 @@ func step(window string, held *[]event, open *[]event, e event) (changes []chang
 	case "sort(4, x)":
 		each(column.Current, e)
 		*held = append(*held, e)
-		if slices.SortStableFunc(*held, func(a, b event) int { return cmp.Compare(a.x, b.x) }); len(*held) > 4 {
+		slices.SortStableFunc(*held, func(a, b event) int { return cmp.Compare(a.x, b.x) })
+		if len(*held) > 4 {
 			each(column.Expired, (*held)[4])
 			*held = (*held)[:4]
 		}
 	case "lengthBatch(7)":
-		if *open = append(*open, e); len(*open) == 7 {
+		*open = append(*open, e)
+		if len(*open) == 7 {
 			each(column.Expired, *held...)
 			each(column.Reset, e)
 			each(column.Current, *open...)
@@ -102,8 +106,12 @@ func TestSelectorMatchesAModel(t *testing.T) {
 	for seed := range uint64(150) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		window := []string{"length(4)", "sort(4, x)", "lengthBatch(7)"}[random.IntN(3)]
-		having, top, events := random.IntN(2) == 0, random.IntN(2) == 0, []string{"current", "expired", "all"}[random.IntN(3)]
-		query := "from S#window." + window + " select key, x, count() as n, sum(x) as s, max(x) as m group by key"
+		having := random.IntN(2) == 0
+		top := random.IntN(2) == 0
+		events := []string{"current", "expired", "all"}[random.IntN(3)]
+		// With having, a result that scans its rows is computed only for those that come out.
+		count := []string{"count()", "size(to_array(x))"}[random.IntN(2)]
+		query := "from S#window." + window + " select key, x, " + count + " as n, sum(x) as s, max(x) as m group by key"
 		if having {
 			query += " having x > 30"
 		}
@@ -189,11 +197,14 @@ func withKey(keys []int64, key int64) []int64 {
 
 func (m *windowModel) take(e event) (out []string, late bool) {
 	if !m.started {
-		m.started, m.next, m.rows = true, calendar.FloorTo(e.ts, m.slide)-10*m.slide, map[int64][]event{}
+		m.started = true
+		m.next = calendar.FloorTo(e.ts, m.slide) - 10*m.slide
+		m.rows = map[int64][]event{}
 	}
 	out = m.closeUpTo(e.ts)
 	for start := m.next; start <= e.ts; start += m.slide {
-		m.rows[start], m.seen = append(m.rows[start], e), withKey(m.seen, e.key)
+		m.rows[start] = append(m.rows[start], e)
+		m.seen = withKey(m.seen, e.key)
 	}
 	return out, e.ts < m.next
 }
@@ -213,7 +224,11 @@ func TestWindowsMatchAModel(t *testing.T) {
 		lateRows := 0
 		feed(run, random, parts, func(e event) {
 			out, late := models[e.part].take(e)
-			want, order, lateRows = append(want, out...), withKey(order, e.part), lateRows+int(column.BoolWord(late))
+			want = append(want, out...)
+			order = withKey(order, e.part)
+			if late {
+				lateRows++
+			}
 		})
 		run.Exec("flush")
 		for _, part := range order {
@@ -223,6 +238,27 @@ func TestWindowsMatchAModel(t *testing.T) {
 		if got := len(run.Rows("freshet.rejected")); got != lateRows {
 			t.Fatalf("%s\nrejected %d rows, not %d", script, got, lateRows)
 		}
+	}
+}
+
+// Having is tested after each of the rows. Only the one that comes out may pay for a result that reads them all.
+func TestHavingComputesASlowResultOnce(t *testing.T) {
+	const rows = 2000
+	run := enginetest.StartShaken(t, stream+fmt.Sprintf(`from S#window.lengthBatch(%d)
+		select count() as n, size(to_array(x)) as listed having n < 1500 insert into Out;`, rows), 0)
+	b := column.NewBatch(slices.Repeat(column.Schema{{Type: column.Long}}, 4))
+	for i := range int64(rows) {
+		b.AppendRow(slices.Repeat([]column.Value{column.LongValue(i)}, 4)...)
+	}
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	run.Insert(b)
+	runtime.ReadMemStats(&after)
+	run.Expect([]string{"1499 1499"})
+
+	const allArrays = 8 * rows * rows / 2
+	if allocated := after.TotalAlloc - before.TotalAlloc; allocated > allArrays {
+		t.Errorf("the batch allocated %d bytes, as if each row had got its array", allocated)
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
-	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/operators"
 )
 
@@ -22,44 +21,41 @@ type Output struct {
 	// thin, if set, narrows down the rows that have passed having.
 	thin func(b *column.Batch, rows []int32) []int32
 
-	failures  []error // by row
-	sound     []int32 // the rows without, if there were any
-	stepStart int
+	failures  []error // by appended row: of its aggregates
+	sound     []int32 // the appended rows that have no failure; empty if none has one
+	stepStart int     // the first appended row of the step that has not ended
 
+	// The rest is scratch.
 	rows, ordered []int32
 	picker        operators.Picker
-	picked, out   column.Batch
+	picked, shown column.Batch
 }
 
 // NewOutput compiles the selection's columns.
 func (s *Selection) NewOutput(ctx operators.Context) (*Output, error) {
-	plain := s.Plain()
-	schema := slices.Concat(s.Input.Pick(plain), s.groupSchema(), s.Extras, Schema(s.Calls))
+	return s.newOutput(ctx, s.Plain())
+}
 
+func (s *Selection) newOutput(ctx operators.Context, plain []int) (*Output, error) {
+	schema := slices.Concat(s.Input.Pick(plain), s.groupSchema(), s.Extras, Schema(s.Calls))
 	o := &Output{Batch: *column.NewBatch(schema), selection: *s, ctx: ctx}
 	rest := o.Cols
-	take := func(n int) (part []column.Vector) {
-		part, rest = rest[:n], rest[n:]
-		return part
-	}
-	o.Plain, o.GroupBy, o.Extras, o.Results = take(len(plain)), take(len(s.GroupBy)), take(len(s.Extras)), take(len(s.Calls))
+	o.Plain, rest = rest[:len(plain)], rest[len(plain):]
+	o.GroupBy, rest = rest[:len(s.GroupBy)], rest[len(s.GroupBy):]
+	o.Extras, o.Results = rest[:len(s.Extras)], rest[len(s.Extras):]
 
-	columns := make([]*scalar.Expr, len(s.Columns))
-	for i, e := range s.Columns {
-		columns[i] = e.Remap(func(col int) int {
-			at, _ := slices.BinarySearch(plain, col)
-			return at + max(col-len(s.Input), 0)
-		})
-	}
+	columns := s.ColumnsOver(plain)
 	var err error
-	if o.columns, err = operators.NewEvaluator(ctx, columns...); err != nil {
+	o.columns, err = operators.NewEvaluator(ctx, columns...)
+	if err != nil {
 		return nil, err
 	}
 	o.columns.Schema = schema
 	if s.Having == nil {
 		return o, nil
 	}
-	if o.having, err = operators.NewEvaluator(ctx, s.Having); err != nil {
+	o.having, err = operators.NewEvaluator(ctx, s.Having)
+	if err != nil {
 		return nil, err
 	}
 	for _, e := range columns {
@@ -92,7 +88,8 @@ func (o *Output) EndStep() {
 
 // EndRows is EndStep for rows that keep the Step that they were given.
 func (o *Output) EndRows() {
-	if o.stepStart = len(o.Meta); o.stepStart >= column.BatchRows {
+	o.stepStart = len(o.Meta)
+	if o.stepStart >= column.BatchRows {
 		o.Emit()
 	}
 }
@@ -106,15 +103,34 @@ func (o *Output) Spill() {
 
 // Emit emits what the rows give, and forgets them.
 func (o *Output) Emit() {
-	if b := o.withoutFailures(); b.Len() > 0 {
-		o.emit(o.columns.Eval(b))
+	sound := o.rejectFailures()
+	if sound.Len() > 0 {
+		o.emit(o.columns.Eval(sound))
 	}
 	o.Reset()
 	o.stepStart = 0
 }
 
-func (o *Output) withoutFailures() *column.Batch {
-	if o.sound = o.sound[:0]; len(o.failures) == 0 {
+// appendPassing is Emit for an output that only tests having. It lists the appended rows that pass, and keeps them all.
+func (o *Output) appendPassing(dst []int32) []int32 {
+	sound := o.rejectFailures()
+	if sound.Len() == 0 {
+		return dst
+	}
+	evaluated := o.columns.Eval(sound)
+	if evaluated.Len() == 0 {
+		return dst
+	}
+	for _, row := range o.passing(evaluated) {
+		dst = append(dst, o.source(int(row)))
+	}
+	return dst
+}
+
+// rejectFailures rejects the rows for which an aggregate failed, and returns the others.
+func (o *Output) rejectFailures() *column.Batch {
+	o.sound = o.sound[:0]
+	if len(o.failures) == 0 {
 		return &o.Batch
 	}
 	for row := range o.Len() {
@@ -138,17 +154,18 @@ func (o *Output) source(row int) int32 {
 }
 
 func (o *Output) emit(b *column.Batch) {
-	o.out.Cols, o.out.Meta = b.Cols[:o.selection.Width], b.Meta
+	o.shown.Cols = b.Cols[:o.selection.Width]
+	o.shown.Meta = b.Meta
 	if b.Len() == 0 || o.having == nil && !o.selection.NeedsSteps() {
-		o.ctx.Emit(&o.out)
+		o.ctx.Emit(&o.shown)
 		return
 	}
 	rows := o.passing(b)
 	if o.selection.NeedsSteps() {
 		rows = o.order(b, rows)
 	}
-	o.picked.ResetLike(&o.out)
-	o.picked.Gather(&o.out, rows)
+	o.picked.ResetLike(&o.shown)
+	o.picked.Gather(&o.shown, rows)
 	o.ctx.Emit(&o.picked)
 }
 
@@ -171,19 +188,30 @@ func (o *Output) passing(b *column.Batch) []int32 {
 func (o *Output) order(b *column.Batch, rows []int32) []int32 {
 	o.ordered = o.ordered[:0]
 	for len(rows) > 0 {
-		n, step := 1, b.Meta[rows[0]].Step
-		for step != 0 && n < len(rows) && b.Meta[rows[n]].Step == step {
-			n++
-		}
+		n := firstStepLength(b.Meta, rows)
 		best := o.best(b, rows[:n])
-		o.ordered, rows = append(o.ordered, best[min(o.selection.Offset, len(best)):]...), rows[n:]
+		skipped := min(o.selection.Offset, len(best))
+		o.ordered = append(o.ordered, best[skipped:]...)
+		rows = rows[n:]
 	}
 	return o.ordered
 }
 
+// firstStepLength counts the first of some rows that are of one step.
+func firstStepLength(metas []column.Meta, rows []int32) int {
+	step := metas[rows[0]].Step
+	n := 1
+	for step != 0 && n < len(rows) && metas[rows[n]].Step == step {
+		n++
+	}
+	return n
+}
+
 // best sorts the rows in place as far as the limit reaches, and returns those.
+// It keeps up to twice as many candidates, so that it seldom has to sort them.
 func (o *Output) best(b *column.Batch, rows []int32) []int32 {
-	keys, n := o.selection.OrderBy, len(rows)
+	keys := o.selection.OrderBy
+	n := len(rows)
 	if o.selection.Limit != NoLimit {
 		n = min(n, o.selection.Offset+o.selection.Limit)
 	}
@@ -196,7 +224,8 @@ func (o *Output) best(b *column.Batch, rows []int32) []int32 {
 		if column.CompareRows(keys, b, int(row), b, int(kept[n-1])) >= 0 {
 			continue
 		}
-		if kept = append(kept, row); len(kept) == 2*n {
+		kept = append(kept, row)
+		if len(kept) == 2*n {
 			column.SortRows(keys, b, kept)
 			kept = kept[:n]
 		}

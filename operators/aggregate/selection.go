@@ -5,6 +5,7 @@ import (
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
+	"github.com/freshet-sql/freshet/internal/data/state"
 	"github.com/freshet-sql/freshet/operators"
 )
 
@@ -39,6 +40,22 @@ func (s *Selection) Plain() []int {
 	return read[:end]
 }
 
+// ColumnsOver returns Columns for rows that have only the given columns of Input, which ascend.
+func (s *Selection) ColumnsOver(plain []int) []*scalar.Expr {
+	place := func(col int) int {
+		if col >= len(s.Input) {
+			return col - len(s.Input) + len(plain)
+		}
+		at, _ := slices.BinarySearch(plain, col)
+		return at
+	}
+	columns := make([]*scalar.Expr, len(s.Columns))
+	for i, e := range s.Columns {
+		columns[i] = e.Remap(place)
+	}
+	return columns
+}
+
 func (s *Selection) groupSchema() column.Schema {
 	schema := make(column.Schema, len(s.GroupBy))
 	for i, key := range s.GroupBy {
@@ -52,7 +69,7 @@ func (s *Selection) IsPlain() bool {
 	return len(s.Calls) == 0 && len(s.GroupBy) == 0 && s.Having == nil && !s.NeedsSteps()
 }
 
-// NeedsSteps reports whether a row's fate depends on the others of its step.
+// NeedsSteps reports whether the other rows of its step decide if and where a row comes out.
 func (s *Selection) NeedsSteps() bool {
 	return len(s.OrderBy) > 0 || s.Offset > 0 || s.Limit != NoLimit
 }
@@ -72,25 +89,42 @@ type Intake struct {
 	*operators.Evaluator
 	// The evaluated rows begin with the Arguments. These are the places of their other columns.
 	Input, GroupBy, More []int
-	Schema               column.Schema // of the evaluated rows
+	Plain                []int // those of Input that are in Selection.Plain
+	// Schema describes the evaluated rows. Its names differ and say what a column means, so it may be stored.
+	Schema column.Schema
 }
 
 // NewIntake compiles the selection's expressions over its input, and any more.
 func (s *Selection) NewIntake(ctx operators.Context, more ...*scalar.Expr) (*Intake, error) {
-	in, all := new(Intake), Arguments(s.Calls)
-	place := func(expressions ...*scalar.Expr) []int {
-		all = append(all, expressions...)
-		return column.Sequence(len(all))[len(all)-len(expressions):]
+	in := new(Intake)
+	var expressions []*scalar.Expr
+	var names state.Names
+	add := func(name string, e *scalar.Expr) (place int) {
+		expressions = append(expressions, e)
+		in.Schema = append(in.Schema, column.Field{Name: names.Unique(name), Type: e.Type})
+		return len(expressions) - 1
+	}
+
+	for i, id := range IDs(s.Calls) {
+		for n, field := range s.Calls[i].argumentSchema() {
+			add(id+" "+field.Name, s.Calls[i].Args[n])
+		}
 	}
 	for i, field := range s.Input {
-		in.Input = append(in.Input, place(scalar.Column(i, field.Type))...)
+		in.Input = append(in.Input, add("column "+field.Name, scalar.Column(i, field.Type)))
 	}
-	in.GroupBy, in.More = place(s.GroupBy...), place(more...)
-	for _, e := range all {
-		in.Schema = append(in.Schema, column.Field{Type: e.Type})
+	for _, key := range s.GroupBy {
+		in.GroupBy = append(in.GroupBy, add("group by "+key.Describe(s.Input), key))
 	}
+	for _, e := range more {
+		in.More = append(in.More, add("value of "+e.Describe(s.Input), e))
+	}
+	for _, col := range s.Plain() {
+		in.Plain = append(in.Plain, in.Input[col])
+	}
+
 	var err error
-	in.Evaluator, err = operators.NewEvaluator(ctx, all...)
+	in.Evaluator, err = operators.NewEvaluator(ctx, expressions...)
 	return in, err
 }
 

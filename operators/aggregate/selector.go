@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/state"
 	"github.com/freshet-sql/freshet/operators"
 	"github.com/freshet-sql/freshet/operators/row"
 )
@@ -21,61 +22,117 @@ type Selector struct {
 	EnterLast bool
 }
 
+// selector keeps the aggregates of each group. Between batches, a group is in active
+// exactly if it has rows, and one without rows has a key only if some aggregate is lasting.
 type selector struct {
 	Selector
 	ctx    operators.Context
 	intake *Intake
 	out    *Output
-	plain  []int // the places of Output.Plain in the evaluated rows
+	screen *screen // nil unless some results can wait until having has been tested
 
-	collapses bool         // a step gives one row for each group
-	remembers bool         // groups outlive their step
-	lasting   bool         // and their rows
-	keys      *column.Keys // nil without group by, where the slot is the partition
-	groups    []group
-	active    column.Lists // by partition: the groups that have rows
-	set       *Set
-	purger    operators.Purger
+	collapses bool // a step gives one row for each group
+	lasting   bool // groups outlive their rows
 
-	slots, picks, wanted, shifted, emptied []int32
-	view                                   column.Batch
-	reordered                              column.Batch
+	keys   *state.Keys // nil without group by, where the slot is the partition
+	groups state.Values[group]
+	active column.Lists // by partition: the groups that have rows
+	set    *Set
+	purger operators.Purger
+
+	// The rest is scratch for one batch.
+	slots     []int32  // by row
+	wanted    []int32  // the rows of a wanted kind
+	picks     []int32  // of lastOfGroups
+	changes   []change // what the batch does to the aggregates
+	emptied   []int32  // groups that may have to be freed
+	sorted    []int32
+	numbers   []int32
+	view      column.Batch
+	reordered column.Vector
 }
 
 type group struct {
-	rows   int64 // entered less left
-	pick   int32 // scratch: where in picks it was last put
-	listed bool  // scratch: it is in emptied
+	rows   int64 `state:"rows"` // entered less left
+	pick   int32 `state:"-"`    // where in picks it was last put
+	listed bool  `state:"-"`    // it is in emptied
+}
+
+// change is a run of rows that enter or leave their groups, and then perhaps the restart of one group.
+type change struct {
+	from, to int32
+	restart  int32 // or column.NoSlot
 }
 
 // New returns the operator.
 func (def Selector) New(ctx operators.Context) (operators.Operator, error) {
-	s := &selector{Selector: def, ctx: ctx, set: NewSet(def.Calls, def.Removal, ctx.Env()), lasting: Lasting(def.Calls)}
-	s.remembers = len(def.Calls) > 0
-	s.collapses = s.remembers || len(def.GroupBy) > 0
-	if len(def.GroupBy) > 0 {
-		s.keys = column.NewKeys(Types(def.GroupBy))
-		s.purger = operators.Purger{Idle: operators.Idle{Period: def.Purge}, Ctx: ctx, Keys: s.keys, Forget: s.purge}
+	s := &selector{
+		Selector:  def,
+		ctx:       ctx,
+		set:       NewSet(def.Calls, def.Removal, ctx.Env()),
+		collapses: len(def.Calls) > 0 || len(def.GroupBy) > 0,
+		lasting:   Lasting(def.Calls),
 	}
-	var err error
-	if s.intake, err = s.NewIntake(ctx); err != nil {
+	s.declareState()
+	err := s.compile()
+	if err != nil {
 		return nil, err
-	}
-	s.intake.RejectsOnce = def.Removal != Unmatched || !def.Kinds.Has(column.Expired)
-	if s.out, err = s.NewOutput(ctx); err != nil {
-		return nil, err
-	}
-	for _, col := range s.Plain() {
-		s.plain = append(s.plain, s.intake.Input[col])
-	}
-	if s.picksLate() {
-		s.out.thin = s.lastPassing
 	}
 	return s, nil
 }
 
-// picksLate reports whether the last row of a group is known only after having.
-func (s *selector) picksLate() bool { return s.collapses && s.Having != nil }
+func (s *selector) declareState() {
+	byGroup := s.ctx.State().ByPartition()
+	if len(s.GroupBy) > 0 {
+		s.keys = state.NewKeys(byGroup, "groups", Types(s.GroupBy))
+		byGroup = s.keys.Scope()
+		s.purger = operators.Purger{Idle: operators.Idle{Period: s.Purge}, Ctx: s.ctx, Keys: &s.keys.Keys, Forget: s.purge}
+		s.purger.Declare(byGroup, "idle")
+	}
+	s.groups.Declare(byGroup, "size")
+	s.set.Declare(byGroup)
+	byGroup.Derived(&s.active)
+	byGroup.AfterLoad(s.listActiveGroups)
+}
+
+func (s *selector) listActiveGroups() {
+	for slot := range int32(len(s.groups)) {
+		if s.groups[slot].rows != 0 {
+			s.active.PushBack(s.partOf(slot), slot)
+		}
+	}
+}
+
+func (s *selector) partOf(slot int32) int32 {
+	if s.keys == nil {
+		return slot
+	}
+	return s.keys.Part(slot)
+}
+
+func (s *selector) compile() (err error) {
+	s.intake, err = s.NewIntake(s.ctx)
+	if err != nil {
+		return err
+	}
+	s.intake.RejectsOnce = s.Removal != Unmatched || !s.Kinds.Has(column.Expired)
+	s.screen, err = s.newScreen()
+	if err != nil {
+		return err
+	}
+	selection := s.Selection
+	if s.screen != nil {
+		selection.Having = nil // the screen tests it
+	}
+	s.out, err = selection.NewOutput(s.ctx)
+	if err != nil {
+		return err
+	}
+	if s.collapses {
+		s.out.thin = s.lastPassing(s.out)
+	}
+	return nil
+}
 
 func (s *selector) Push(_ int, b *column.Batch) {
 	in := s.intake.Eval(b)
@@ -83,26 +140,52 @@ func (s *selector) Push(_ int, b *column.Batch) {
 		return
 	}
 	s.purger.Sweep()
-	slots := s.slotsOf(in)
+	s.findSlots(in)
+	s.findWanted(in.Meta)
+	if len(s.Calls) > 0 {
+		s.listChanges(in.Meta)
+	}
+
+	set := s.set
+	picks := s.wanted
+	switch {
+	case s.screen != nil:
+		set = s.screen.deferred
+		picks = s.screenRows(in)
+	case s.collapses && s.Having == nil: // with having, the output picks among the rows that pass
+		picks = s.lastOfGroups(in.Meta, s.wanted, s.slots)
+	}
+	s.aggregate(set, in, picks, s.out)
+	s.describe(in, picks, s.out)
+	s.out.Emit()
+	s.freeEmptyGroups()
+}
+
+func (s *selector) findSlots(in *column.Batch) {
+	if s.keys != nil {
+		s.slots = s.keys.Slots(in, s.intake.GroupBy)
+	} else {
+		s.slots = s.slots[:0]
+		slots := column.Extend(&s.slots, in.Len())
+		for row := range slots {
+			slots[row] = in.Meta[row].Part
+		}
+	}
+	if s.collapses {
+		s.groups.At(slices.Max(s.slots))
+	}
+}
+
+func (s *selector) findWanted(metas []column.Meta) {
 	s.wanted = s.wanted[:0]
-	for row := range in.Meta {
-		if s.Kinds.Has(in.Meta[row].Kind) {
+	for row := range metas {
+		if s.Kinds.Has(metas[row].Kind) {
 			s.wanted = append(s.wanted, int32(row))
 		}
 	}
 	if s.EnterLast && s.Kinds == row.CurrentRows {
-		s.wantAfterLeaving(in.Meta)
+		s.wantAfterLeaving(metas)
 	}
-	picks := s.wanted
-	if s.collapses && !s.picksLate() {
-		picks = s.lastOfGroups(in.Meta, s.wanted, slots)
-	}
-	if s.remembers {
-		s.aggregate(in, slots, picks)
-	}
-	s.describe(in, picks)
-	s.out.Emit()
-	s.freeEmpty(slots)
 }
 
 // wantAfterLeaving takes, for each wanted row that expires in its own step, the expired copy.
@@ -114,96 +197,82 @@ func (s *selector) wantAfterLeaving(metas []column.Meta) {
 	}
 }
 
-func (s *selector) slotsOf(in *column.Batch) []int32 {
-	if s.keys != nil {
-		s.slots = s.keys.Slots(in, s.intake.GroupBy)
-	} else {
-		s.slots = s.slots[:0]
-		slots := column.Extend(&s.slots, in.Len())
-		for row := range slots {
-			slots[row] = in.Meta[row].Part
-		}
-	}
-	if s.collapses {
-		column.At(&s.groups, slices.Max(s.slots))
-	}
-	return s.slots
-}
-
 // lastOfGroups keeps, of the rows of each step, the last of each group, in the place of its first.
 func (s *selector) lastOfGroups(metas []column.Meta, rows, slots []int32) []int32 {
 	picks := s.picks[:0]
-	start, step := 0, uint32(0)
+	var step uint32
+	var stepStart int // in picks
 	for _, row := range rows {
 		if metas[row].Step != step || step == 0 {
-			start, step = len(picks), metas[row].Step
+			step = metas[row].Step
+			stepStart = len(picks)
 			picks = append(picks, row)
 			continue
 		}
 		// The first pick of a step is looked at apart, so that a step of one row touches no group.
-		slot, at := slots[row], start
-		if slots[picks[start]] != slot {
-			at = int(s.groups[slot].pick)
+		slot := slots[row]
+		at := stepStart
+		if slots[picks[stepStart]] != slot {
+			at = int(s.groups[slot].pick) // which may be left over from an earlier step
 		}
-		if at >= start && at < len(picks) && slots[picks[at]] == slot {
+		if at >= stepStart && at < len(picks) && slots[picks[at]] == slot {
 			picks[at] = row
 		} else {
-			s.groups[slot].pick, picks = int32(len(picks)), append(picks, row)
+			s.groups[slot].pick = int32(len(picks))
+			picks = append(picks, row)
 		}
 	}
 	s.picks = picks
 	return picks
 }
 
-func (s *selector) lastPassing(b *column.Batch, rows []int32) []int32 {
-	s.shifted = s.shifted[:0]
-	for row := range b.Len() {
-		s.shifted = append(s.shifted, s.slots[s.wanted[s.out.source(row)]])
+// lastPassing returns lastOfGroups for an output that has been given all the wanted rows.
+func (s *selector) lastPassing(out *Output) func(*column.Batch, []int32) []int32 {
+	return func(evaluated *column.Batch, passing []int32) []int32 {
+		s.numbers = s.numbers[:0]
+		slots := column.Extend(&s.numbers, evaluated.Len())
+		for row := range slots {
+			slots[row] = s.slots[s.wanted[out.source(row)]]
+		}
+		return s.lastOfGroups(evaluated.Meta, passing, slots)
 	}
-	return s.lastOfGroups(b.Meta, rows, s.shifted)
 }
 
-// aggregate applies the rows, and appends to the output the results after each of the picks.
-func (s *selector) aggregate(in *column.Batch, slots, picks []int32) {
-	wanted, inOrder := picks, slices.IsSorted(picks)
-	if !inOrder {
-		s.wanted = append(s.wanted[:0], picks...)
-		wanted = s.wanted
-		slices.Sort(wanted)
-	}
-	for from, rest := 0, wanted; from < in.Len(); {
-		if meta := in.Meta[from]; meta.Kind == column.Reset {
-			s.noteEmpty(slots[from])
-			for s.active.Len(meta.Part) > 0 {
-				s.restart(s.active.PopFront(meta.Part))
-			}
+// listChanges brings the sizes of the groups up to date, and lists what is to be done to their aggregates.
+func (s *selector) listChanges(metas []column.Meta) {
+	s.changes = s.changes[:0]
+	for from := int32(0); int(from) < len(metas); {
+		if metas[from].Kind == column.Reset {
+			s.noteEmpty(s.slots[from])
+			s.restartGroups(metas[from].Part)
 			from++
 			continue
 		}
-		to, emptied := s.count(in.Meta, slots, from)
-		for s.shifted = s.shifted[:0]; len(rest) > 0 && int(rest[0]) < to; rest = rest[1:] {
-			s.shifted = append(s.shifted, rest[0]-int32(from))
-		}
-		s.set.Run(s.view.View(in, from, to), slots[from:to], s.shifted, s.out.Results)
-		s.out.Note(s.set)
-		if emptied {
-			s.set.Restart(slots[to-1])
-		}
-		from = to
-	}
-	if !inOrder {
-		s.reorder(wanted, picks)
+		run := s.countRun(metas, from)
+		s.changes = append(s.changes, run)
+		from = run.to
 	}
 }
 
-// count follows how many rows each group has, up to the next reset. Where rows may leave that
-// never entered, it also stops once a group is empty, which must then lose what they left.
-func (s *selector) count(metas []column.Meta, slots []int32, from int) (to int, emptied bool) {
-	for row := from; row < len(slots); row++ {
-		meta, slot := &metas[row], slots[row]
+func (s *selector) restartGroups(part int32) {
+	for s.active.Len(part) > 0 {
+		slot := s.active.PopFront(part)
+		s.groups[slot].rows = 0
+		s.noteEmpty(slot)
+		s.changes = append(s.changes, change{restart: slot})
+	}
+}
+
+// countRun follows how many rows each group has, up to the next reset. Where rows may leave that
+// never entered, it also stops once a group is empty, which must then lose what they left behind.
+func (s *selector) countRun(metas []column.Meta, from int32) change {
+	slots := s.slots
+	for row := int(from); row < len(slots); row++ {
+		meta := &metas[row]
 		if meta.Kind == column.Reset {
-			return row, false
+			return change{from, int32(row), column.NoSlot}
 		}
+		slot := slots[row]
 		g := &s.groups[slot]
 		if g.rows == 0 {
 			s.active.PushBack(meta.Part, slot)
@@ -214,82 +283,115 @@ func (s *selector) count(metas []column.Meta, slots []int32, from int) (to int, 
 		}
 		if g.rows == 0 {
 			s.active.Remove(meta.Part, slot)
-			if s.noteEmpty(slot); s.Removal == Unmatched {
-				return row + 1, true
+			s.noteEmpty(slot)
+			if s.Removal == Unmatched {
+				return change{from, int32(row + 1), slot}
 			}
 		}
 	}
-	return len(slots), false
+	return change{from, int32(len(slots)), column.NoSlot}
 }
 
-// reorder puts the results, which are those of the sorted rows, in the order of picks.
-func (s *selector) reorder(sorted, picks []int32) {
-	s.shifted = s.shifted[:0]
-	var failures []error
-	for i, row := range picks {
-		at, _ := slices.BinarySearch(sorted, row)
-		s.shifted = append(s.shifted, int32(at))
-		if at < len(s.out.failures) {
-			*column.At(&failures, i) = s.out.failures[at]
+// aggregate applies the changes to a set, and appends to an output the results after each of the picks.
+func (s *selector) aggregate(set *Set, in *column.Batch, picks []int32, out *Output) {
+	if len(set.members) == 0 {
+		return
+	}
+	if slices.IsSorted(picks) {
+		s.applyChanges(set, in, picks, out)
+		return
+	}
+	s.sorted = append(s.sorted[:0], picks...)
+	slices.Sort(s.sorted)
+	s.applyChanges(set, in, s.sorted, out)
+	s.reorder(set, picks, out)
+}
+
+// applyChanges is aggregate for picks that ascend.
+func (s *selector) applyChanges(set *Set, in *column.Batch, picks []int32, out *Output) {
+	for _, c := range s.changes {
+		if c.from < c.to {
+			s.numbers = s.numbers[:0]
+			for len(picks) > 0 && picks[0] < c.to {
+				s.numbers = append(s.numbers, picks[0]-c.from)
+				picks = picks[1:]
+			}
+			set.Run(s.view.View(in, int(c.from), int(c.to)), s.slots[c.from:c.to], s.numbers, out.Results)
+			out.Note(set)
+		}
+		if c.restart != column.NoSlot {
+			set.Restart(c.restart)
 		}
 	}
-	s.out.failures = failures
-	s.reordered.ResetLike(&column.Batch{Cols: s.out.Results})
-	column.GatherColumns(s.reordered.Cols, s.out.Results, s.shifted)
-	for i := range s.out.Results {
-		s.out.Results[i], s.reordered.Cols[i] = s.reordered.Cols[i], s.out.Results[i]
+}
+
+// reorder puts the results of a set, which are those of the sorted picks, in the order of the picks.
+func (s *selector) reorder(set *Set, picks []int32, out *Output) {
+	s.numbers = s.numbers[:0]
+	var failures []error
+	for i, row := range picks {
+		at, _ := slices.BinarySearch(s.sorted, row)
+		s.numbers = append(s.numbers, int32(at))
+		if at < len(out.failures) {
+			*column.At(&failures, i) = out.failures[at]
+		}
+	}
+	out.failures = failures
+	for i := range set.members {
+		results := &out.Results[set.members[i].place]
+		s.reordered.Reset()
+		s.reordered.Type = results.Type
+		s.reordered.Gather(results, s.numbers)
+		results.Reset()
+		results.AppendAll(&s.reordered)
 	}
 }
 
-// describe appends to the output all but the results of the picks.
-func (s *selector) describe(in *column.Batch, picks []int32) {
-	for i, col := range s.plain {
-		s.out.Plain[i].Gather(&in.Cols[col], picks)
+// describe appends to an output all but the results of the picks.
+func (s *selector) describe(in *column.Batch, picks []int32, out *Output) {
+	for i, col := range s.intake.Plain {
+		out.Plain[i].Gather(&in.Cols[col], picks)
 	}
 	for i, col := range s.intake.GroupBy {
-		s.out.GroupBy[i].Gather(&in.Cols[col], picks)
+		out.GroupBy[i].Gather(&in.Cols[col], picks)
 	}
-	metas := column.Extend(&s.out.Meta, len(picks))
+	metas := column.Extend(&out.Meta, len(picks))
 	for i, row := range picks {
 		metas[i] = in.Meta[row]
 	}
 }
 
-func (s *selector) restart(slot int32) {
-	s.groups[slot].rows = 0
-	s.set.Restart(slot)
-	s.noteEmpty(slot)
-}
-
 func (s *selector) noteEmpty(slot int32) {
 	if g := &s.groups[slot]; s.keys != nil && !s.lasting && !g.listed {
-		g.listed, s.emptied = true, append(s.emptied, slot)
+		g.listed = true
+		s.emptied = append(s.emptied, slot)
 	}
 }
 
-// freeEmpty comes after a batch, since later rows of it may have had the same slots.
-func (s *selector) freeEmpty(slots []int32) {
-	if s.keys != nil && !s.remembers {
-		for _, slot := range slots {
+// freeEmptyGroups comes after a batch, since later rows of it may have had the same slots.
+func (s *selector) freeEmptyGroups() {
+	if s.keys != nil && len(s.Calls) == 0 { // such groups matter only within their step
+		for _, slot := range s.slots {
 			s.noteEmpty(slot)
 		}
 	}
 	if len(s.emptied) == 0 {
 		return
 	}
-	operators.ShrinkIfSparse(s.ctx, s.keys) // first, so that a table which fills again each batch stays
+	operators.ShrinkIfSparse(s.ctx, &s.keys.Keys) // first, so that a table which fills again each batch stays
 	for _, slot := range s.emptied {
-		if s.groups[slot].listed = false; s.groups[slot].rows == 0 {
-			s.drop(s.keys.Part(slot), slot)
+		s.groups[slot].listed = false
+		if s.groups[slot].rows == 0 {
+			s.drop(slot)
 		}
 	}
 	s.emptied = s.emptied[:0]
 }
 
-func (s *selector) drop(part, slot int32) {
-	g := column.At(&s.groups, slot)
+func (s *selector) drop(slot int32) {
+	g := s.groups.At(slot)
 	if g.rows != 0 {
-		s.active.Remove(part, slot)
+		s.active.Remove(s.partOf(slot), slot)
 	}
 	*g = group{}
 	s.set.Reset(slot)
@@ -302,7 +404,7 @@ func (s *selector) drop(part, slot int32) {
 // purge spares a group whose rows are yet to expire. That will touch it again.
 func (s *selector) purge(slot int32) {
 	if s.Removal == Never || s.groups[slot].rows == 0 {
-		s.drop(s.keys.Part(slot), slot)
+		s.drop(slot)
 	}
 }
 
@@ -310,47 +412,17 @@ func (s *selector) Timer(part int32) { s.purger.Timer(part) }
 
 func (s *selector) Forget(part int32) {
 	if s.keys == nil {
-		s.drop(part, part)
+		s.drop(part)
 		return
 	}
 	for slot := range s.keys.In(part) {
-		s.drop(part, slot)
+		s.drop(slot)
 	}
 }
 
 func (s *selector) Report() operators.Status {
-	status := operators.Status{Bytes: s.set.Bytes() + 16*len(s.groups) + s.active.Bytes()}
-	if s.keys != nil {
-		status.Rows, status.Bytes = s.keys.Len(), status.Bytes+s.keys.Bytes()
-	}
-	return status
-}
-
-func (s *selector) Save(e *column.Encoder) {
-	save := func(slot int32) {
-		e.Int(column.At(&s.groups, slot).rows)
-		s.set.Save(e, slot)
-	}
 	if s.keys == nil {
-		operators.SavePartitions(s.ctx, e, save)
-		return
+		return operators.Status{}
 	}
-	s.keys.Save(e, save)
-	s.purger.Save(e, s.keys)
-}
-
-func (s *selector) Load(d *column.Decoder) {
-	load := func(part, slot int32) {
-		g := column.At(&s.groups, slot)
-		if g.rows = d.Int(); g.rows != 0 {
-			s.active.PushBack(part, slot)
-		}
-		s.set.Load(d, slot)
-	}
-	if s.keys == nil {
-		operators.LoadPartitions(d, func(part int32) { load(part, part) })
-		return
-	}
-	s.keys.Load(d, func(slot int32) { load(s.keys.Part(slot), slot) })
-	s.purger.Load(d, s.keys)
+	return operators.Status{Rows: s.keys.Len()}
 }

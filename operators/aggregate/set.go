@@ -47,6 +47,7 @@ type member struct {
 	accumulator
 	call    *Call
 	first   int // its first column in args
+	place   int // its vector in out
 	lasting bool
 
 	in   input  // scratch
@@ -76,7 +77,7 @@ func NewSet(calls []*Call, removal Removal, env *scalar.Env) *Set {
 	s := &Set{calls: calls, members: make([]member, len(calls))}
 	first := 0
 	for i, call := range calls {
-		s.members[i] = member{accumulator: call.newAccumulator(removal, env), call: call, first: first, lasting: call.IsLasting()}
+		s.members[i] = member{accumulator: call.newAccumulator(removal, env), call: call, place: i, first: first, lasting: call.IsLasting()}
 		first += len(call.Args)
 	}
 	return s
@@ -100,6 +101,21 @@ func (s *Set) DeclareLasting(scope state.Scope) {
 			scope.Derived(m.accumulator)
 		}
 	}
+}
+
+// split returns a Set of the chosen calls and one of the others. They work on
+// the state of s, and take the same args and out, so each can run by itself.
+func (s *Set) split(isChosen []bool) (chosen, others *Set) {
+	chosen, others = new(Set), new(Set)
+	for i, m := range s.members {
+		part := others
+		if isChosen[i] {
+			part = chosen
+		}
+		part.calls = append(part.calls, m.call)
+		part.members = append(part.members, m)
+	}
+	return chosen, others
 }
 
 func (s *Set) reach(slot int32) {
@@ -173,7 +189,7 @@ func (s *Set) Run(args *column.Batch, slots, wanted []int32, out []column.Vector
 		m := &s.members[i]
 		in := m.viewWithSkips(args, len(slots))
 		if fast, ok := m.accumulator.(runner); ok {
-			fast.run(in, slots, wanted, &out[i])
+			fast.run(in, slots, wanted, &out[m.place])
 			continue
 		}
 		rest := wanted
@@ -188,7 +204,7 @@ func (s *Set) Run(args *column.Batch, slots, wanted []int32, out []column.Vector
 			if isNext(rest, row) {
 				rest = rest[1:]
 				value, err := m.resultFor(slot, row)
-				s.append(&out[i], value, err)
+				s.append(&out[m.place], value, err)
 			}
 		}
 	}
@@ -204,9 +220,10 @@ func (s *Set) Results(slots []int32, out []column.Vector) {
 		s.reach(slot)
 	}
 	for i := range s.members {
+		m := &s.members[i]
 		for _, slot := range slots {
-			value, err := s.members[i].result(slot)
-			s.append(&out[i], value, err)
+			value, err := m.result(slot)
+			s.append(&out[m.place], value, err)
 		}
 	}
 }
@@ -228,7 +245,7 @@ func (s *Set) ResultsFor(args *column.Batch, slots []int32, out []column.Vector)
 			if m.call.PerRow || row == 0 || slot != slots[row-1] {
 				value, err = m.resultFor(slot, row)
 			}
-			s.append(&out[i], value, err)
+			s.append(&out[m.place], value, err)
 		}
 	}
 }

@@ -45,22 +45,32 @@ func bucketOf(t int64, unit sql.TimeUnit) int64 { return unitBuckets[unit].Floor
 // end in stars. It returns the level and the times [from, to) in microseconds.
 func Bounds(levels []Level, values []column.Value) (bounds [3]int64, err error) {
 	per := values[len(values)-1]
-	unit, ok := UnitNamed(per.Text)
-	if bounds[0] = int64(levelOf(levels, unit)); !ok || per.Null || bounds[0] < 0 {
+	unit, isUnit := UnitNamed(per.Text)
+	level := levelOf(levels, unit)
+	if !isUnit || per.Null || level < 0 {
 		var names []string
 		for _, level := range levels {
 			names = append(names, "'"+unitNames[level.Unit][0]+"'")
 		}
 		return bounds, fmt.Errorf("per must be one of %s, not %q", strings.Join(names, ", "), per)
 	}
-	if len(values) == 2 {
-		bounds[1], bounds[2], err = wildcard(values[0].Text)
-	} else if bounds[1], err = instant(values[0]); err == nil {
-		bounds[2], err = instant(values[1])
-	}
-	return bounds, err
+	from, to, err := within(values[:len(values)-1])
+	return [3]int64{int64(level), from, to}, err
 }
 
+func within(values []column.Value) (from, to int64, err error) {
+	if len(values) == 1 {
+		return wildcard(values[0].Text)
+	}
+	from, err = instant(values[0])
+	if err != nil {
+		return 0, 0, err
+	}
+	to, err = instant(values[1])
+	return from, to, err
+}
+
+// instant returns a time or a text in microseconds, within the calendar.
 func instant(v column.Value) (int64, error) {
 	if tick := v.Type.Tick(); tick != 0 && !v.Null {
 		return max(min(v.Word, (calendar.LastInstant+1)/tick), calendar.FirstInstant/tick) * tick, nil
@@ -79,9 +89,12 @@ func wildcard(text string) (from, to int64, err error) {
 	if len(text) < len(layout) {
 		return 0, 0, bad
 	}
-	filled, unit := []byte(text), sql.Seconds
-	for at := len(layout) - 2; unit < sql.Years && text[at:at+2] == "**"; at, unit = at-3, unit+1 {
+	// Each field of stars, from the right, is filled in and makes the span one unit longer.
+	filled := []byte(text)
+	unit := sql.Seconds
+	for at := len(layout) - 2; unit < sql.Years && text[at:at+2] == "**"; at -= 3 {
 		copy(filled[at:], layout[at:at+2])
+		unit++
 	}
 	parsed, ok := calendar.ParseISO(string(filled))
 	if !ok {

@@ -11,12 +11,14 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tidwall/btree"
+
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
+	"github.com/freshet-sql/freshet/internal/data/state"
 	"github.com/freshet-sql/freshet/operators"
 	"github.com/freshet-sql/freshet/operators/aggregate"
 	"github.com/freshet-sql/freshet/sql"
-	"github.com/tidwall/btree"
 )
 
 // Spec describes an aggregation.
@@ -34,183 +36,228 @@ type Level struct {
 	Keep int64 // how long after its start a bucket is kept, in microseconds of event time; 0 is for ever
 }
 
+// levelOf returns the place of a unit among the levels, or -1.
+func levelOf(levels []Level, unit sql.TimeUnit) int {
+	return slices.IndexFunc(levels, func(l Level) bool { return l.Unit == unit })
+}
+
+// rollup keeps aggregates by cell, which is one group in one bucket. Each
+// cell has a row in latest, and is a member of the list of its bucket.
+type rollup struct {
+	Spec
+	ctx      operators.Context
+	intake   *aggregate.Intake
+	progress progress
+
+	keys   *state.Keys // of the cells
+	cells  state.Values[cell]
+	set    *aggregate.Set
+	latest *state.Rows // the plain columns of each cell's row with the greatest time
+
+	buckets bucketIndex
+	results
+
+	keyColumns []int
+	key, plain column.Batch // scratch
+}
+
+// The columns of a cell's key.
+const (
+	unitKey = iota
+	startKey
+	firstGroupKey
+)
+
+type cell struct {
+	time   int64 `state:"time"` // of its latest row
+	latest int32 `state:"row"`
+	result int32 `state:"-"` // its selected columns in results.rows, or NoRow if they are out of date
+}
+
 // New returns the operator, an operators.Holder whose keys begin with the three that a Span adds.
-func (s Spec) New(ctx operators.Context) (op operators.Operator, err error) {
-	r := &rollup{Spec: s, ctx: ctx, plain: s.Plain(), newest: math.MinInt64, results: results{rows: column.NewStore(s.Schema)},
-		set: aggregate.NewSet(s.Calls, aggregate.Never, ctx.Env()), buckets: make([]btree.Map[int64, int32], len(s.Levels))}
-	types := append([]column.Type{column.Long, column.Long}, aggregate.Types(s.GroupBy)...)
-	r.keys, r.keyColumns = column.NewSharedKeys(types), column.Sequence(len(types))
-	for _, t := range types {
-		r.key.Cols = append(r.key.Cols, column.Vector{Type: t})
-	}
-	r.latest = column.NewStore(s.Input.Pick(r.plain))
+func (s Spec) New(ctx operators.Context) (operators.Operator, error) {
 	var more []*scalar.Expr
 	if s.Time != nil {
 		more = append(more, s.Time)
 	}
-	if r.intake, err = s.NewIntake(ctx, more...); err != nil {
+	intake, err := s.NewIntake(ctx, more...)
+	if err != nil {
 		return nil, err
 	}
-	return r, r.compile()
+	r := &rollup{Spec: s, ctx: ctx, intake: intake, progress: newProgress(s.Levels)}
+	err = r.compileResults()
+	if err != nil {
+		return nil, err
+	}
+	keyTypes := append([]column.Type{column.Long, column.Long}, aggregate.Types(s.GroupBy)...)
+	r.keyColumns = column.Sequence(len(keyTypes))
+	for _, t := range keyTypes {
+		r.key.Cols = append(r.key.Cols, column.Vector{Type: t})
+	}
+	r.declareState(keyTypes)
+	return r, nil
 }
 
-type rollup struct {
-	Spec
-	ctx    operators.Context
-	intake *aggregate.Intake
-	plain  []int
-	newest int64
+func (r *rollup) declareState(keyTypes []column.Type) {
+	scope := r.ctx.State().Single()
+	state.DeclareValue(scope, "progress", &r.progress)
+	r.keys = state.NewKeys(scope, "cells", keyTypes)
+	r.latest = state.NewRows(scope, "latest rows", r.Input.Pick(r.Plain()))
+	r.cells.Declare(r.keys.Scope(), "latest", state.RefersTo("row", r.latest.Scope()))
+	r.set = aggregate.NewSet(r.Calls, aggregate.Never, r.ctx.Env())
+	r.set.Declare(r.keys.Scope())
 
-	// A cell is a group in a bucket. Its key is the level, the bucket's start and the group.
-	keys       *column.Keys
-	keyColumns []int
-	cells      []cell // by slot
-	set        *aggregate.Set
-	latest     *column.Store // the plain columns of each cell's row with the greatest time
-
-	buckets []btree.Map[int64, int32] // by level: from the start to a list of members
-	members column.Lists
-	lists   int32
-	spare   []int32 // lists
-
-	results
-	key, view column.Batch // scratch
-}
-
-type cell struct {
-	time   int64 // of its latest row
-	latest int32
-	row    int32 // its selected columns in results.rows, or NoRow if they are out of date
+	scope.Derived(&r.buckets)
+	scope.Derived(r.rows)
+	scope.AfterLoad(func() {
+		for slot := range r.keys.All() {
+			r.index(slot)
+		}
+	})
 }
 
 func (r *rollup) Push(_ int, b *column.Batch) {
 	in := r.intake.Eval(b)
-	r.view.Cols, r.view.Meta = r.view.Cols[:0], in.Meta
-	for _, col := range r.plain {
-		r.view.Cols = append(r.view.Cols, in.Cols[r.intake.Input[col]])
+	r.plain.Meta = in.Meta
+	r.plain.Cols = r.plain.Cols[:0]
+	for _, col := range r.intake.Plain {
+		r.plain.Cols = append(r.plain.Cols, in.Cols[col])
 	}
-	for row, meta := range in.Meta {
-		if meta.Kind != column.Current {
-			continue
-		}
-		t := meta.Stamp
-		if r.Time != nil {
-			times := &in.Cols[r.intake.More[0]]
-			if times.IsNull(row) || !inCalendar(times.Words[row], r.Time.Type.Tick()) {
-				r.ctx.Reject(operators.Rejection{Reason: operators.NullTime,
-					Detail: "it has no time from the years 1 to 9999", Row: r.intake.Original(in, row)})
-				continue
-			}
-			t = times.Words[row] * r.Time.Type.Tick()
-		}
-		if !r.add(in, row, t) {
-			r.ctx.Reject(operators.Rejection{Reason: operators.Late,
-				Detail: "its buckets have been purged", Row: r.intake.Original(in, row)})
+	for row := range in.Meta {
+		if in.Meta[row].Kind == column.Current {
+			r.take(in, row)
 		}
 	}
 	r.latest.Recycle()
 	r.rows.Recycle()
 }
 
-// add puts a row in a bucket of each level that still keeps it, and reports whether any does.
-func (r *rollup) add(in *column.Batch, row int, t int64) (added bool) {
-	r.newest = max(r.newest, t)
-	for i, level := range r.Levels {
-		start, oldest := bucketOf(t, level.Unit), int64(math.MinInt64)
-		if level.Keep > 0 {
-			oldest = bucketOf(r.newest-level.Keep, level.Unit)
-			r.purge(i, oldest)
-		}
-		if start < oldest {
-			continue
-		}
-		r.setKey(i, start, func(g int) column.Value { return in.Cols[r.intake.GroupBy[g]].Value(row) })
-		known := r.keys.Len()
-		slot := r.keys.Slot(&r.key, r.keyColumns, 0)
-		if r.keys.Len() > known {
-			r.enlist(slot, t, r.latest.Add(&r.view, row))
-		} else if c := &r.cells[slot]; t >= c.time {
-			c.time = t
-			r.latest.Replace(c.latest, &r.view, row)
-		}
-		r.set.AddRow(slot, in, row)
-		r.outdate(slot)
-		added = true
+// take puts a row in a bucket of each level that still keeps it.
+func (r *rollup) take(in *column.Batch, row int) {
+	t, hasTime := r.timeOf(in, row)
+	if !hasTime {
+		r.reject(in, row, operators.NullTime, "it has no time from the years 1 to 9999")
+		return
 	}
-	return added
+	r.progress.note(t, r.ctx.Now())
+	isLate := true
+	for _, level := range r.Levels {
+		oldest := int64(math.MinInt64)
+		if level.Keep > 0 && r.progress.isKnown() {
+			oldest = bucketOf(r.progress.newest-level.Keep, level.Unit)
+			r.purge(level.Unit, oldest)
+		}
+		if start := bucketOf(t, level.Unit); start >= oldest {
+			r.setKey(level.Unit, start, func(g int) column.Value { return in.Cols[r.intake.GroupBy[g]].Value(row) })
+			r.addToCell(in, row, t)
+			isLate = false
+		}
+	}
+	if isLate {
+		r.reject(in, row, operators.Late, "its buckets have been purged")
+	}
 }
 
-func (r *rollup) setKey(level int, start int64, group func(int) column.Value) {
+// timeOf returns a row's time in microseconds.
+func (r *rollup) timeOf(in *column.Batch, row int) (t int64, ok bool) {
+	if r.Time == nil {
+		return in.Meta[row].Stamp, true
+	}
+	times := &in.Cols[r.intake.More[0]]
+	tick := r.Time.Type.Tick()
+	if times.IsNull(row) || !inCalendar(times.Words[row], tick) {
+		return 0, false
+	}
+	return times.Words[row] * tick, true
+}
+
+func (r *rollup) reject(in *column.Batch, row int, reason operators.Reason, detail string) {
+	r.ctx.Reject(operators.Rejection{Reason: reason, Detail: detail, Row: r.intake.Original(in, row)})
+}
+
+// setKey makes r.key the key of one cell.
+func (r *rollup) setKey(unit sql.TimeUnit, start int64, group func(int) column.Value) {
 	r.key.Reset()
-	r.key.Cols[0].AppendWord(int64(level))
-	r.key.Cols[1].AppendWord(start)
+	r.key.Cols[unitKey].AppendWord(int64(unit))
+	r.key.Cols[startKey].AppendWord(start)
 	for g := range r.GroupBy {
-		r.key.Cols[2+g].Append(group(g))
+		r.key.Cols[firstGroupKey+g].Append(group(g))
 	}
 }
 
-// enlist makes the cell of a new key.
-func (r *rollup) enlist(slot int32, t int64, latest int32) {
-	*column.At(&r.cells, slot) = cell{time: t, latest: latest, row: column.NoRow}
-	buckets, start := &r.buckets[r.keys.Value(slot, 0).Word], r.keys.Value(slot, 1).Word
-	list, ok := buckets.Get(start)
-	if !ok {
-		if n := len(r.spare); n > 0 {
-			list, r.spare = r.spare[n-1], r.spare[:n-1]
-		} else {
-			list, r.lists = r.lists, r.lists+1
+func (r *rollup) unitOf(slot int32) sql.TimeUnit {
+	return sql.TimeUnit(r.keys.Value(slot, unitKey).Word)
+}
+func (r *rollup) startOf(slot int32) int64 { return r.keys.Value(slot, startKey).Word }
+
+// addToCell adds a row to the cell of r.key.
+func (r *rollup) addToCell(in *column.Batch, row int, t int64) {
+	cellsBefore := r.keys.Len()
+	slot := r.keys.Slot(&r.key, r.keyColumns, 0)
+	c := r.cells.At(slot)
+	if r.keys.Len() > cellsBefore {
+		c.time = t
+		c.latest = r.latest.Add(&r.plain, row)
+		r.index(slot)
+	} else if t >= c.time {
+		c.time = t
+		r.latest.Replace(c.latest, &r.plain, row)
+	}
+	r.set.AddRow(slot, in, row)
+	r.dropResult(slot)
+}
+
+// index makes a new or loaded cell ready to be read.
+func (r *rollup) index(slot int32) {
+	r.cells[slot].result = column.NoRow
+	r.buckets.add(r.unitOf(slot), r.startOf(slot), slot)
+}
+
+func (r *rollup) dropResult(slot int32) {
+	if c := &r.cells[slot]; c.result != column.NoRow {
+		r.rows.Release(c.result)
+		c.result = column.NoRow
+	}
+}
+
+// purge drops the buckets of a unit that start before a time.
+func (r *rollup) purge(unit sql.TimeUnit, before int64) {
+	buckets := &r.buckets
+	for {
+		start, list, ok := buckets.lists[unit].Min()
+		if !ok || start >= before {
+			return
 		}
-		buckets.Set(start, list)
-	}
-	r.members.PushBack(list, slot)
-}
-
-func (r *rollup) outdate(slot int32) {
-	if c := &r.cells[slot]; c.row != column.NoRow {
-		r.rows.Release(c.row)
-		c.row = column.NoRow
-	}
-}
-
-// purge drops the buckets of a level that start before a time.
-func (r *rollup) purge(level int, before int64) {
-	buckets := &r.buckets[level]
-	for start, list, ok := buckets.Min(); ok && start < before; start, list, ok = buckets.Min() {
-		for r.members.Len(list) > 0 {
-			slot := r.members.PopFront(list)
-			r.outdate(slot)
+		for buckets.members.Len(list) > 0 {
+			slot := buckets.members.PopFront(list)
+			r.dropResult(slot)
 			r.latest.Release(r.cells[slot].latest)
-			r.set.Reset(slot)
-			r.keys.Delete(slot)
+			r.keys.Remove(slot)
 		}
-		buckets.Delete(start)
-		r.spare = append(r.spare, list)
+		buckets.lists[unit].Delete(start)
+		buckets.numbers.Release(list)
 	}
 }
 
-func (r *rollup) Report() operators.Status {
-	return operators.Status{Rows: r.keys.Len(),
-		Bytes: r.keys.Bytes() + r.set.Bytes() + r.latest.Bytes() + r.rows.Bytes() + r.members.Bytes()}
+func (r *rollup) Report() operators.Status { return operators.Status{Rows: r.keys.Len()} }
+
+// bucketIndex finds the cells of each bucket, in the order of their first rows.
+type bucketIndex struct {
+	lists   [sql.Years + 1]btree.Map[int64, int32] // by unit: from a bucket's start to its list in members
+	members column.Lists
+	numbers state.Pool // of the lists
 }
 
-func (r *rollup) Save(e *column.Encoder) {
-	e.Word(r.newest)
-	r.keys.Save(e, func(slot int32) {
-		e.Word(r.cells[slot].time)
-		r.latest.Save(e, r.cells[slot].latest)
-		r.set.Save(e, slot)
-	})
+func (b *bucketIndex) add(unit sql.TimeUnit, start int64, slot int32) {
+	list, exists := b.lists[unit].Get(start)
+	if !exists {
+		list = b.numbers.Take()
+		b.lists[unit].Set(start, list)
+	}
+	b.members.PushBack(list, slot)
 }
 
-func (r *rollup) Load(d *column.Decoder) {
-	r.newest = d.Word()
-	r.keys.Load(d, func(slot int32) {
-		r.enlist(slot, d.Word(), r.latest.Load(d))
-		r.set.Load(d, slot)
-	})
-}
-
-// levelOf returns the place of a unit among the levels, or -1.
-func levelOf(levels []Level, unit sql.TimeUnit) int {
-	return slices.IndexFunc(levels, func(l Level) bool { return l.Unit == unit })
+func (b *bucketIndex) Bytes() int {
+	const bytesPerBucket = 32 // in a tree whose nodes are half full
+	return b.members.Bytes() + bytesPerBucket*b.numbers.Len()
 }

@@ -21,6 +21,7 @@ func (s Span) New(ctx operators.Context) (operators.Operator, error) {
 	return op, nil
 }
 
+// span keeps nothing between batches.
 type span struct {
 	Span
 	ctx    operators.Context
@@ -51,6 +52,8 @@ func (s *span) Push(_ int, b *column.Batch) {
 		}
 	}
 	kept := s.picker.Pick(b, s.kept)
-	s.out.Cols, s.out.Meta = append(append(s.out.Cols[:0], kept.Cols...), s.bounds[:]...), kept.Meta
+	s.out.Meta = kept.Meta
+	s.out.Cols = append(s.out.Cols[:0], kept.Cols...)
+	s.out.Cols = append(s.out.Cols, s.bounds[:]...)
 	s.ctx.Emit(&s.out)
 }

@@ -5,8 +5,9 @@ import "github.com/freshet-sql/freshet/internal/data/column"
 // bulk applies a run of rows whose keys are known, a column at a time. Each row becomes
 // two changes to the aggregates: its key's old row leaves, and it enters.
 type bulk struct {
-	changes        column.Batch
-	groups, wanted []int32
+	changes column.Batch // scratch: two for each row
+	groups  []int32      // scratch: by change
+	wanted  []int32      // 1, 3, 5 and so on: the changes after which a row has been applied
 }
 
 // newBulk returns nil unless a row does nothing to the section but replace its key's last.
@@ -25,6 +26,7 @@ func (s *section) newBulk() *bulk {
 	return &bulk{changes: *column.NewBatch(s.intake.Schema)}
 }
 
+// takeAll applies the rows of new keys one by one, and the runs between them in bulk.
 func (s *section) takeAll(in *column.Batch) {
 	slots := s.keys.Slots(in, s.keyColumns)
 	from := 0
@@ -45,18 +47,16 @@ func (s *section) replace(in *column.Batch, from int, slots []int32) {
 	if len(slots) == 0 {
 		return
 	}
-	b, to, perRow := s.bulk, from+len(slots), s.Trigger.When == PerRow
-	for len(b.wanted) < len(slots) {
-		b.wanted = append(b.wanted, int32(len(b.groups)+1))
-		b.groups = append(b.groups, 0, 0)
-		b.changes.Meta = append(b.changes.Meta, column.Meta{Kind: column.Expired}, column.Meta{})
-	}
+	b := s.bulk
+	b.reserve(len(slots))
+	to := from + len(slots)
+	perRow := s.Trigger.When == PerRow
 	for i, slot := range slots {
-		k, place := &s.states[slot], s.latest.Meta[slot].ID
+		k := &s.states[slot]
 		b.groups[2*i], b.groups[2*i+1] = k.group, k.group
-		b.changes.Meta[2*i].ID, b.changes.Meta[2*i+1].ID = place, place
+		b.changes.Meta[2*i].ID, b.changes.Meta[2*i+1].ID = k.place, k.place
 		if !perRow {
-			s.notice(k, slot, in, from+i)
+			s.noteRow(k, slot, in, from+i)
 		} else if s.table != nil { // No row stays pending, and each gives its own time.
 			s.table.put(slot, s.inputOf(in), from+i, false)
 		}
@@ -79,6 +79,14 @@ func (s *section) replace(in *column.Batch, from int, slots []int32) {
 	s.out.EndRows()
 }
 
+func (b *bulk) reserve(rows int) {
+	for len(b.wanted) < rows {
+		b.wanted = append(b.wanted, int32(len(b.groups)+1))
+		b.groups = append(b.groups, 0, 0)
+		b.changes.Meta = append(b.changes.Meta, column.Meta{Kind: column.Expired}, column.Meta{})
+	}
+}
+
 // exchange puts each new cell in latest at its slot, and lists in changes the old cell and then the new.
 func exchange(changes, latest *column.Vector, cells column.Vector, slots []int32) {
 	changes.Resize(2 * len(slots))
@@ -90,8 +98,11 @@ func exchange(changes, latest *column.Vector, cells column.Vector, slots []int32
 		}
 		return
 	}
-	pairs, kept := changes.Words, latest.Words
+	pairs := changes.Words
+	kept := latest.Words
 	for row, word := range cells.Words {
-		pairs[2*row], pairs[2*row+1], kept[slots[row]] = kept[slots[row]], word, word
+		cell := &kept[slots[row]]
+		pairs[2*row], pairs[2*row+1] = *cell, word
+		*cell = word
 	}
 }

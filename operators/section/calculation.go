@@ -7,9 +7,9 @@ import (
 	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
-// calculate runs the selection over the partition of cause, if it has a row that is news.
+// calculate runs the selection over the partition of cause, if it has a row that no calculation has seen.
 func (s *section) calculate(cause column.Meta) {
-	p := &s.parts[cause.Part]
+	p := s.parts.At(cause.Part)
 	if p.pending == 0 {
 		return
 	}
@@ -30,12 +30,14 @@ func (s *section) calculate(cause column.Meta) {
 	s.out.EndStep()
 }
 
+// chooseGroups lists in chosen the groups that give rows, in the order of their arrival.
 func (s *section) chooseGroups(part int32) {
 	s.chosen = s.chosen[:0]
 	if s.UpdatedGroupsOnly {
 		for s.updated.Len(part) > 0 {
 			group := s.updated.PopFront(part)
-			s.groupStates[group].updated, s.chosen = false, append(s.chosen, group)
+			s.groupStates[group].updated = false
+			s.chosen = append(s.chosen, group)
 		}
 		slices.SortFunc(s.chosen, func(a, b int32) int { return cmp.Compare(s.groupStates[a].place, s.groupStates[b].place) })
 	} else {
@@ -51,7 +53,7 @@ func (s *section) describe(groups []int32, cause column.Meta) {
 	s.out.Note(s.set)
 	for _, group := range groups {
 		s.out.Meta = append(s.out.Meta, cause)
-		s.out.AppendGroup(s.groups, group)
+		s.out.AppendGroup(&s.groups.Keys, group)
 	}
 	s.out.Extras[0].Repeat(column.Value{Word: s.timeOf(&s.parts[cause.Part])}, len(groups))
 }
@@ -66,6 +68,7 @@ func (s *section) timeOf(p *progress) int64 {
 	return p.time
 }
 
+// outputKeys gives a row for each included key of the chosen groups.
 func (s *section) outputKeys(cause column.Meta) {
 	s.rows = s.rows[:0]
 	for _, group := range s.chosen {
@@ -85,7 +88,7 @@ func (s *section) outputKeys(cause column.Meta) {
 			s.slots = append(s.slots, s.states[slot].group)
 		}
 		rows := s.gather(keys)
-		for i, col := range s.plain {
+		for i, col := range s.intake.Plain {
 			s.out.Plain[i].AppendAll(&rows.Cols[col])
 		}
 		s.set.ResultsFor(rows, s.slots, s.out.Results)
@@ -94,7 +97,7 @@ func (s *section) outputKeys(cause column.Meta) {
 }
 
 func (s *section) sortByPlace(keys []int32) {
-	slices.SortFunc(keys, func(a, b int32) int { return cmp.Compare(s.latest.Meta[a].ID, s.latest.Meta[b].ID) })
+	slices.SortFunc(keys, func(a, b int32) int { return cmp.Compare(s.states[a].place, s.states[b].place) })
 }
 
 // gather returns the kept columns of some keys, until the next call.

@@ -12,10 +12,14 @@ import (
 )
 
 // leaders keeps the keys in the order of order by, so that a top N need not look at the rest.
+// A key leaves its tree before its row changes, and comes back after.
 type leaders struct {
 	less  func(a, b int32) bool
 	trees []*btree.BTreeG[int32] // by partition
 }
+
+// bytesPerLeader is what a key takes in a tree whose nodes are half full.
+const bytesPerLeader = 10
 
 // rankedBy returns the order by of a selection that is the first few keys in an order
 // which only their own rows decide, and otherwise nil.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
+	"github.com/freshet-sql/freshet/internal/data/state"
 	"github.com/freshet-sql/freshet/operators"
 	"github.com/freshet-sql/freshet/operators/aggregate"
 )
@@ -43,7 +44,7 @@ func (d *Definition) perKey() bool {
 	return len(d.Plain()) > 0 || slices.ContainsFunc(d.Calls, func(c *aggregate.Call) bool { return c.PerRow })
 }
 
-// retests reports whether Where can change its mind about a row.
+// retests reports whether Where can give another answer for a row that has not changed.
 func (d *Definition) retests() bool {
 	return d.Where != nil && !d.isOfRow(d.Where)
 }
@@ -53,29 +54,34 @@ func (d *Definition) isOfRow(e *scalar.Expr) bool {
 	return !e.Volatile() && !slices.ContainsFunc(e.Columns(), func(col int) bool { return col >= len(d.Input) })
 }
 
+// section holds the latest row of each key. Each key is a member of one group, and each group has a
+// member. A key's row is in its group's aggregates exactly if the key is included.
 type section struct {
 	Definition
-	ctx    operators.Context
-	intake *aggregate.Intake
-	out    *aggregate.Output
+	ctx       operators.Context
+	intake    *aggregate.Intake
+	out       *aggregate.Output
+	givesKeys bool // a calculation gives a row for each key, not for each group
 
 	// These are places in the evaluated rows.
-	keyColumns, plain, keptColumns []int
-	timeColumn, passesColumn       int
+	keyColumns   []int
+	keptColumns  []int // what is needed of a row after it has been applied
+	timeColumn   int
+	passesColumn int // of a Where that is tested once for each row, or -1
 
-	keys    *column.Keys
-	states  []keyState
-	latest  *column.Batch // by key: the keptColumns of its row, and in Meta.ID its place
-	arrived int64         // the last place given to a key or a group
+	keys     *state.Keys
+	states   state.Values[keyState]
+	latest   *column.Batch // by key: the keptColumns of its row, and in Meta.ID its place, which orders it in aggregates
+	arrivals int64         // the last place given to a key or a group
 
-	groups      *column.Keys
-	groupStates []groupState
-	members     column.Lists // by group: its keys
-	updated     column.Lists // by partition: groups, if only those are emitted
-	set         *aggregate.Set
+	groups      *state.Keys
+	groupStates state.Values[groupState]
+	members     column.Lists   // by group: its keys
+	updated     column.Lists   // by partition: groups, if only those are emitted
+	set         *aggregate.Set // by group
 
-	parts   []progress
-	touched []int32 // the partitions that the open batch has brought rows
+	parts   state.Values[progress]
+	touched state.Lists // one list: the partitions that the open batch has brought rows
 	hold    hold
 	purger  operators.Purger
 
@@ -84,50 +90,49 @@ type section struct {
 	table   *table   // nil unless Named
 	bulk    *bulk    // nil unless rows can be applied many at a time
 
-	givesKeys           bool
 	chosen, rows, slots []int32      // scratch
 	gathered            column.Batch // scratch
 }
 
 type keyState struct {
-	known    bool
-	included bool // in its group's aggregates
-	group    int32
-	round    int64 // of the calculation that first sees its row
+	known    bool  `state:"-"`        // it has a row
+	included bool  `state:"included"` // in its group's aggregates
+	group    int32 `state:"group"`
+	round    int64 `state:"round"` // of the calculation that first sees its row
+	place    int64 `state:"place"` // in the order of arrival
 }
 
 type groupState struct {
-	place    int64
-	included int
-	updated  bool
+	place    int64 `state:"place"`   // in the order of arrival
+	included int   `state:"-"`       // how many of its keys are
+	updated  bool  `state:"updated"` // it is in section.updated
 }
 
 // New returns the operator.
 func (d Definition) New(ctx operators.Context) (operators.Operator, error) {
-	s := &section{
-		Definition: d, ctx: ctx, givesKeys: d.perKey(), passesColumn: -1,
-		keys: column.NewKeys(aggregate.Types(d.Keys)), groups: column.NewKeys(aggregate.Types(d.GroupBy)),
-		set: aggregate.NewSet(d.Calls, aggregate.AnyOrder, ctx.Env()),
-	}
-	s.purger = operators.Purger{Idle: operators.Idle{Period: d.Purge}, Ctx: ctx, Keys: s.keys, Forget: s.drop}
-	err := s.compile()
-	if err == nil {
-		s.out, err = d.NewOutput(ctx)
-	}
+	out, err := d.NewOutput(ctx)
 	if err != nil {
 		return nil, err
 	}
-	s.latest = column.NewBatch(s.intake.Schema)
-	s.hold = hold{rows: column.NewStore(s.intake.Schema), keys: column.NewKeys(s.keys.Types()), released: column.NewBatch(s.intake.Schema)}
-	if d.Named {
-		s.table = &table{store: column.NewStore(d.Input)}
+	s := &section{
+		Definition:   d,
+		ctx:          ctx,
+		out:          out,
+		givesKeys:    d.perKey(),
+		passesColumn: -1,
+		set:          aggregate.NewSet(d.Calls, aggregate.AnyOrder, ctx.Env()),
 	}
+	err = s.compile()
+	if err != nil {
+		return nil, err
+	}
+	s.declareState()
 	s.bulk = s.newBulk()
 	return s, nil
 }
 
 // compile sets up what is evaluated for each row, and which of it a key keeps.
-func (s *section) compile() (err error) {
+func (s *section) compile() error {
 	var tested []*scalar.Expr
 	if s.retests() {
 		tested = aggregate.Arguments(s.WhereCalls)
@@ -135,40 +140,44 @@ func (s *section) compile() (err error) {
 		tested = []*scalar.Expr{s.Where}
 	}
 	ranked := s.rankedBy()
-	if s.intake, err = s.NewIntake(s.ctx, slices.Concat(s.Keys, tested, ranked)...); err != nil {
+	in, err := s.NewIntake(s.ctx, slices.Concat(s.Keys, tested, ranked)...)
+	if err != nil {
 		return err
 	}
-	in := s.intake
+	s.intake = in
 	s.keyColumns = in.More[:len(s.Keys)]
-	testedColumns, rankedColumns := in.More[len(s.Keys):][:len(tested)], in.More[len(s.Keys)+len(tested):]
-	for _, col := range s.Plain() {
-		s.plain = append(s.plain, in.Input[col])
-	}
+	testedColumns := in.More[len(s.Keys):][:len(tested)]
+	rankedColumns := in.More[len(s.Keys)+len(tested):]
 	if s.Time != NoTime {
 		s.timeColumn = in.Input[s.Time]
 	}
-	s.keptColumns = slices.Concat(column.Sequence(len(aggregate.Arguments(s.Calls))), s.plain, rankedColumns)
 	if len(ranked) > 0 {
 		s.leaders = s.newLeaders(rankedColumns)
 	}
+
+	argumentColumns := column.Sequence(len(aggregate.Arguments(s.Calls)))
+	kept := slices.Concat(argumentColumns, in.Plain, rankedColumns)
 	if s.retests() {
-		s.keptColumns = slices.Concat(s.keptColumns, testedColumns, in.Input)
+		kept = slices.Concat(kept, testedColumns, in.Input)
 		s.filter, err = s.newFilter(len(in.Schema) - len(tested) - len(ranked))
 	} else if s.Where != nil {
 		s.passesColumn = testedColumns[0]
 	}
-	slices.Sort(s.keptColumns)
-	s.keptColumns = slices.Compact(s.keptColumns)
+	slices.Sort(kept)
+	s.keptColumns = slices.Compact(kept)
 	return err
 }
 
 // apply makes a row the latest of its key.
 func (s *section) apply(in *column.Batch, row int) {
-	s.put(s.keys.Slot(in, s.keyColumns, row), in, row)
+	slot := s.keys.Slot(in, s.keyColumns, row)
+	s.put(slot, in, row)
 }
 
+// put is apply for a row whose key has been looked up.
 func (s *section) put(slot int32, in *column.Batch, row int) {
-	part, k := in.Meta[row].Part, s.reserve(slot)
+	part := in.Meta[row].Part
+	k := s.reserve(slot)
 	group := k.group
 	if !k.known || len(s.GroupBy) > 0 {
 		group = s.groups.Slot(in, s.intake.GroupBy, row)
@@ -180,20 +189,22 @@ func (s *section) put(slot int32, in *column.Batch, row int) {
 			s.join(slot, group)
 		}
 	} else {
-		s.latest.Meta[slot].ID = s.nextPlace()
+		k.place = s.nextPlace()
+		s.latest.Meta[slot].ID = k.place
 		s.join(slot, group)
 	}
 	for _, col := range s.keptColumns {
 		s.latest.Cols[col].Set(int(slot), in.Cols[col].Value(row))
 	}
-	s.enter(part, slot, s.filter == nil && (s.passesColumn < 0 || in.Cols[s.passesColumn].Value(row).True()))
+	passes := s.passesColumn < 0 || in.Cols[s.passesColumn].Value(row).True()
+	s.enter(part, slot, passes && s.filter == nil) // a filter decides at the next calculation
 	s.markUpdated(part, group)
-	s.notice(k, slot, in, row)
+	s.noteRow(k, slot, in, row)
 	s.purger.Seen(slot)
 }
 
-// notice does what every applied row needs, beside the work on aggregates and groups.
-func (s *section) notice(k *keyState, slot int32, in *column.Batch, row int) {
+// noteRow does what every applied row needs, beside the work on aggregates and groups.
+func (s *section) noteRow(k *keyState, slot int32, in *column.Batch, row int) {
 	p := &s.parts[in.Meta[row].Part]
 	if !k.known || k.round != p.round {
 		s.markPending(in.Meta[row].Part, p)
@@ -201,7 +212,8 @@ func (s *section) notice(k *keyState, slot int32, in *column.Batch, row int) {
 	if s.table != nil {
 		s.table.put(slot, s.inputOf(in), row, !k.known)
 	}
-	k.known, k.round = true, p.round
+	k.known = true
+	k.round = p.round
 	if s.Time != NoTime {
 		p.time = in.Cols[s.timeColumn].Words[row]
 	}
@@ -209,10 +221,16 @@ func (s *section) notice(k *keyState, slot int32, in *column.Batch, row int) {
 
 // inputOf returns the columns that evaluated rows came with.
 func (s *section) inputOf(in *column.Batch) *column.Batch {
-	s.table.view.Cols, s.table.view.Meta = in.Cols[s.intake.Input[0]:][:len(s.Input)], in.Meta
+	s.table.view.Cols = s.inputColumns(in)
+	s.table.view.Meta = in.Meta
 	return &s.table.view
 }
 
+func (s *section) inputColumns(evaluated *column.Batch) []column.Vector {
+	return evaluated.Cols[s.intake.Input[0]:][:len(s.Input)]
+}
+
+// reserve makes room for a key. Its cells are zero, not null, which would keep a column off the fast paths.
 func (s *section) reserve(slot int32) *keyState {
 	if missing := int(slot) + 1 - len(s.states); missing > 0 {
 		column.At(&s.latest.Meta, slot)
@@ -220,16 +238,16 @@ func (s *section) reserve(slot int32) *keyState {
 			s.latest.Cols[col].Repeat(column.Value{}, missing)
 		}
 	}
-	return column.At(&s.states, slot)
+	return s.states.At(slot)
 }
 
 func (s *section) nextPlace() int64 {
-	s.arrived++
-	return s.arrived
+	s.arrivals++
+	return s.arrivals
 }
 
 func (s *section) join(slot, group int32) {
-	if g := column.At(&s.groupStates, group); s.members.Len(group) == 0 {
+	if g := s.groupStates.At(group); s.members.Len(group) == 0 {
 		g.place = s.nextPlace()
 	}
 	s.states[slot].group = group
@@ -239,7 +257,8 @@ func (s *section) join(slot, group int32) {
 // leave takes a withdrawn key out of its group, and forgets the group if that empties it.
 func (s *section) leave(part, slot int32) {
 	group := s.states[slot].group
-	if s.members.Remove(group, slot); s.members.Len(group) > 0 {
+	s.members.Remove(group, slot)
+	if s.members.Len(group) > 0 {
 		s.markUpdated(part, group)
 		return
 	}
@@ -280,6 +299,7 @@ func (s *section) withdraw(part, slot int32) {
 	}
 }
 
+// include moves a key's row into or out of its group's aggregates.
 func (s *section) include(slot int32, included bool) {
 	switch k := &s.states[slot]; {
 	case included && !k.included:
@@ -311,14 +331,14 @@ func (s *section) drop(slot int32) {
 	s.keys.Delete(slot)
 }
 
-func (s *section) empty(part int32) {
+func (s *section) dropAll(part int32) {
 	for slot := range s.keys.In(part) {
 		s.drop(slot)
 	}
 }
 
 func (s *section) Forget(part int32) {
-	s.empty(part)
+	s.dropAll(part)
 	held := s.hold.copyOut(column.Meta{Part: part})
 	for row := range held.Meta {
 		s.reject(held, row, operators.Unmatched, "the partition was purged while the row was held")
@@ -327,28 +347,24 @@ func (s *section) Forget(part int32) {
 	if s.filter != nil {
 		s.filter.set.Reset(part)
 	}
-	if p := column.At(&s.parts, part); p.touched {
-		s.touched = slices.DeleteFunc(s.touched, func(other int32) bool { return other == part })
+	if s.parts.At(part).touched {
+		s.touched.Remove(0, part)
 	}
 	s.parts[part] = progress{}
 }
 
 func (s *section) Report() operators.Status {
 	status := operators.Status{Rows: s.keys.Len() + s.hold.rows.Len()}
-	status.Bytes = s.keys.Bytes() + s.groups.Bytes() + s.latest.Bytes() + s.set.Bytes() + s.members.Bytes() + s.hold.rows.Bytes() +
-		48*len(s.states) + 24*len(s.groupStates)
-	if s.table != nil {
-		status.Bytes += s.table.store.Bytes()
-	}
 	for part := range s.ctx.Partitions() {
-		p := column.At(&s.parts, part)
+		p := s.parts.At(part)
 		if p.pending == 0 || len(s.Columns) == 0 {
 			continue
 		}
 		if status.Waiting == 0 || p.since < status.WaitingSince {
 			status.WaitingSince = p.since
 		}
-		status.Waiting, status.WaitingFor = status.Waiting+int(p.pending)+s.hold.lists.Len(part), s.Trigger.waitsFor()
+		status.Waiting += int(p.pending) + s.hold.lists.Len(part)
+		status.WaitingFor = s.Trigger.waitsFor()
 	}
 	return status
 }

@@ -95,7 +95,8 @@ func (m *model) apply(e event) {
 		e.group = 0
 	}
 	if at := slices.IndexFunc(m.rows, func(old event) bool { return old.key == e.key }); at >= 0 {
-		m.updated[m.rows[at].group], m.rows[at] = true, e
+		m.updated[m.rows[at].group] = true
+		m.rows[at] = e
 	} else {
 		m.rows = append(m.rows, e)
 	}
@@ -104,7 +105,9 @@ func (m *model) apply(e event) {
 	}
 	m.groups = slices.DeleteFunc(m.groups,
 		func(g int64) bool { return !slices.ContainsFunc(m.rows, func(e event) bool { return e.group == g }) })
-	m.updated[e.group], m.pending[e.key], m.time = true, true, e.ts
+	m.updated[e.group] = true
+	m.pending[e.key] = true
+	m.time = e.ts
 }
 
 func (m *model) calculate() {
@@ -128,7 +131,8 @@ func (m *model) calculate() {
 }
 
 func (m *model) moveOn() {
-	if m.calculate(); m.trigger != counted {
+	m.calculate()
+	if m.trigger != counted {
 		m.rows, m.groups = nil, nil
 	}
 }
@@ -138,7 +142,8 @@ func (m *model) release() {
 	for _, e := range m.held {
 		m.apply(e)
 	}
-	if m.held = nil; len(m.pending) >= 3 {
+	m.held = nil
+	if len(m.pending) >= 3 {
 		m.calculate()
 	}
 }
@@ -195,7 +200,8 @@ func TestSectionMatchesAModel(t *testing.T) {
 		parts := int64(1)
 		switch seed % 3 {
 		case 0:
-			query, parts = "partition with (part of S) begin from S cross section "+query+" end;", 3
+			query = "partition with (part of S) begin from S cross section " + query + " end;"
+			parts = 3
 		case 1:
 			query = "from S cross section Latest " + query
 		default:
@@ -212,7 +218,8 @@ func TestSectionMatchesAModel(t *testing.T) {
 
 // play feeds the engine and a model for each partition the same random batches, and flushes them.
 func play(run *enginetest.Run, random *rand.Rand, like model, parts int64) (models []*model) {
-	byPart, now := map[int64]*model{}, int64(-5)
+	byPart := map[int64]*model{}
+	now := int64(-5)
 	for range 15 {
 		b := column.NewBatch(slices.Repeat(column.Schema{{Type: column.Long}}, 5))
 		var touched []*model
@@ -224,9 +231,13 @@ func play(run *enginetest.Run, random *rand.Rand, like model, parts int64) (mode
 			m := byPart[e.part]
 			if m == nil {
 				m = new(like)
-				m.updated, m.pending, byPart[e.part], models = map[int64]bool{}, map[int64]bool{}, m, append(models, m)
+				m.updated = map[int64]bool{}
+				m.pending = map[int64]bool{}
+				byPart[e.part] = m
+				models = append(models, m)
 			}
-			if m.take(e); !slices.Contains(touched, m) {
+			m.take(e)
+			if !slices.Contains(touched, m) {
 				touched = append(touched, m)
 			}
 		}

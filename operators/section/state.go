@@ -2,99 +2,85 @@ package section
 
 import (
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/state"
 	"github.com/freshet-sql/freshet/operators"
+	"github.com/freshet-sql/freshet/operators/aggregate"
 )
 
-func (p *progress) numbers() [8]*int64 {
-	return [...]*int64{&p.time, &p.round, &p.pending, &p.since, &p.origin, &p.due, &p.heldTime, &p.heldKeys}
-}
+// declareState leaves out the aggregates, which follow from the rows, except those that outlast them.
+func (s *section) declareState() {
+	byPartition := s.ctx.State().ByPartition()
+	s.parts.Declare(byPartition, "progress")
+	s.touched.DeclareIndex(byPartition.Single(), "touched partitions", byPartition)
+	state.DeclareValue(byPartition, "arrivals", &s.arrivals)
 
-// Save leaves out the aggregates, which follow from the rows, except those that outlast them.
-func (s *section) Save(e *column.Encoder) {
-	operators.SavePartitions(s.ctx, e, func(part int32) {
-		p := column.At(&s.parts, part)
-		e.Bool(p.started)
-		for _, n := range p.numbers() {
-			e.Int(*n)
-		}
-		s.hold.rows.SaveList(e, &s.hold.lists, part)
-		if s.filter != nil {
-			s.filter.set.SaveLasting(e, part)
-		}
-	})
-	e.Count(len(s.touched))
-	for _, part := range s.touched {
-		e.Part(part)
+	s.groups = state.NewKeys(byPartition, "groups", aggregate.Types(s.GroupBy))
+	s.groupStates.Declare(s.groups.Scope(), "status")
+	s.set.DeclareLasting(s.groups.Scope())
+
+	s.keys = state.NewKeys(byPartition, "keys", aggregate.Types(s.Keys))
+	s.states.Declare(s.keys.Scope(), "status", state.RefersTo("group", s.groups.Scope()))
+	s.declareLatest()
+	s.purger = operators.Purger{Idle: operators.Idle{Period: s.Purge}, Ctx: s.ctx, Keys: &s.keys.Keys, Forget: s.drop}
+	s.purger.Declare(s.keys.Scope(), "idle")
+
+	s.hold.declare(byPartition, s.intake.Schema, s.keys.Types())
+	if s.filter != nil {
+		s.filter.set.DeclareLasting(byPartition.Under("where"))
 	}
-	s.groups.Save(e, func(group int32) {
-		e.Bool(s.groupStates[group].updated)
-		s.set.SaveLasting(e, group)
-	})
-	s.keys.Save(e, func(slot int32) { s.saveKey(e, slot) })
-	s.purger.Save(e, s.keys)
+	if s.Named {
+		s.table = newTable(s.keys.Scope(), byPartition, s.Input)
+	}
+	byPartition.Derived(state.SizedBy(s.derivedBytes))
+	byPartition.AfterLoad(s.rebuild)
 }
 
-func (s *section) saveKey(e *column.Encoder, slot int32) {
-	k := s.states[slot]
-	s.groups.SaveKey(e, k.group)
-	e.Int(k.round)
-	e.Bool(k.included)
-	e.Int(s.latest.Meta[slot].ID)
+// declareLatest makes each kept column of latest a piece of its own.
+func (s *section) declareLatest() {
+	s.latest = column.NewBatch(s.intake.Schema)
 	for _, col := range s.keptColumns {
-		e.Value(s.latest.Cols[col].Value(int(slot)))
-	}
-	if s.table != nil {
-		s.table.store.Save(e, s.table.handles[slot])
+		field := s.intake.Schema[col]
+		cells := new(state.Cells)
+		cells.Declare(s.keys.Scope().Under("latest"), field.Name, column.Schema{{Name: "value", Type: field.Type}})
+		cells.Cols = s.latest.Cols[col : col+1]
 	}
 }
 
-// Load reads what Save wrote.
-func (s *section) Load(d *column.Decoder) {
-	operators.LoadPartitions(d, func(part int32) {
-		p := column.At(&s.parts, part)
-		p.started = d.Bool()
-		for _, n := range p.numbers() {
-			*n = d.Int()
-		}
-		s.hold.rows.LoadList(d, &s.hold.lists, part)
-		s.hold.keys.Slots(s.hold.copyOut(column.Meta{Part: part}), s.keyColumns)
-		if s.filter != nil {
-			s.filter.set.LoadLasting(d, part)
-		}
-	})
-	for range d.Count() {
-		part := d.Part()
-		column.At(&s.parts, part).touched, s.touched = true, append(s.touched, part)
+func (s *section) derivedBytes() int {
+	total := column.SliceBytes(s.latest.Meta) + s.members.Bytes() + s.updated.Bytes()
+	if s.leaders != nil {
+		total += bytesPerLeader * s.keys.Len()
 	}
-	s.groups.Load(d, func(group int32) {
-		column.At(&s.groupStates, group).place = s.nextPlace()
-		if d.Bool() {
-			s.markUpdated(s.groups.Part(group), group)
-		}
-		s.set.LoadLasting(d, group)
-	})
-	s.keys.Load(d, func(slot int32) { s.loadKey(d, slot) })
-	s.purger.Load(d, s.keys)
+	return total
 }
 
-func (s *section) loadKey(d *column.Decoder, slot int32) {
-	k := s.reserve(slot)
-	*k = keyState{known: true, group: s.groups.LoadKey(d), round: d.Int()}
-	included, place := d.Bool(), d.Int()
-	s.latest.Meta[slot].ID, s.arrived = place, max(s.arrived, place)
-	for _, col := range s.keptColumns {
-		s.latest.Cols[col].Set(int(slot), d.Value(s.latest.Cols[col].Type))
+func (s *section) rebuild() {
+	for part := s.touched.First(0); part != column.NoSlot; part = s.touched.Next(part) {
+		s.parts.At(part).touched = true
 	}
-	if s.table != nil {
-		if handle := s.table.store.Load(d); handle != column.NoRow {
-			s.table.keep(slot, handle)
+	for part := range s.ctx.Partitions() {
+		held := s.hold.copyOut(column.Meta{Part: part})
+		s.hold.keys.Slots(held, s.keyColumns)
+		for group := range s.groups.In(part) {
+			if s.groupStates[group].updated {
+				s.updated.PushBack(part, group)
+			}
+		}
+		for slot := range s.keys.In(part) {
+			s.rebuildKey(part, slot)
 		}
 	}
-	if int(k.group) >= len(s.groupStates) {
-		d.Fail(column.ErrDamaged)
+}
+
+func (s *section) rebuildKey(part, slot int32) {
+	k := &s.states[slot]
+	k.known = true
+	column.At(&s.latest.Meta, slot).ID = k.place
+	s.members.PushBack(k.group, slot)
+	if s.table != nil {
+		s.table.keep(slot, s.table.handles[slot])
 	}
-	if d.Err() == nil {
-		s.members.PushBack(k.group, slot)
-		s.enter(s.keys.Part(slot), slot, included)
-	}
+	included := k.included
+	k.included = false // it is in no aggregate yet
+	s.enter(part, slot, included)
 }

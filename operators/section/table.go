@@ -1,33 +1,55 @@
 package section
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/state"
 	"github.com/freshet-sql/freshet/operators"
 )
 
 // table has the whole rows of a named section, for SQL and for joins. Such a section is in no partition.
 type table struct {
 	store   *column.Store
-	handles []int32 // by key
-	slots   []int32 // by handle
+	handles state.Values[int32] // by key
+	slots   []int32             // by handle: the inverse of handles
 	indexes column.Indexes
 
 	snapshot []*column.Batch // nil once a row has changed
 	view     column.Batch    // scratch
 }
 
+func newTable(byKey, scope state.Scope, schema column.Schema) *table {
+	rows := state.NewRows(scope, "table rows", schema)
+	t := &table{store: &rows.Store}
+	t.handles.Declare(byKey, "table row", state.RefersTo("value", rows.Scope()))
+	scope.Derived(t)
+	return t
+}
+
+// Bytes returns the memory of what is not declared.
+func (t *table) Bytes() int {
+	total := column.SliceBytes(t.slots) + t.indexes.Bytes()
+	for _, b := range t.snapshot {
+		total += b.HeapBytes()
+	}
+	return total
+}
+
 func (t *table) put(slot int32, rows *column.Batch, row int, isNew bool) {
 	if !isNew {
 		t.drop(slot)
 	}
-	t.keep(slot, t.store.Add(rows, row))
+	handle := t.store.Add(rows, row)
+	t.keep(slot, handle)
 }
 
 func (t *table) keep(slot, handle int32) {
-	*column.At(&t.handles, slot), *column.At(&t.slots, handle), t.snapshot = handle, slot, nil
+	*t.handles.At(slot) = handle
+	*column.At(&t.slots, handle) = slot
 	t.indexes.Add(0, handle)
+	t.snapshot = nil
 }
 
 func (t *table) drop(slot int32) {
@@ -45,16 +67,10 @@ func (s *section) Equal(dst []int32, _ int32, columns []int, keys *column.Batch,
 	if len(columns) == 0 {
 		return s.appendHandles(dst)
 	}
-	t, start := s.table, len(dst)
+	start := len(dst)
 	dst = s.index(columns).AppendEqual(dst, 0, keys, row)
-	found := dst[start:]
-	for i, handle := range found {
-		found[i] = t.slots[handle]
-	}
-	s.sortByPlace(found)
-	for i, slot := range found {
-		found[i] = t.handles[slot]
-	}
+	placeOf := func(handle int32) int64 { return s.states[s.table.slots[handle]].place }
+	slices.SortFunc(dst[start:], func(a, b int32) int { return cmp.Compare(placeOf(a), placeOf(b)) })
 	return dst
 }
 

@@ -45,61 +45,31 @@ func (t Trigger) waitsFor() string {
 
 // progress is where the trigger of one partition stands.
 type progress struct {
-	started bool
-	touched bool  // by the open batch
-	time    int64 // of the last row applied
-	round   int64 // how many calculations there have been
-	pending int64 // the keys whose row no calculation has seen
-	since   int64 // the clock when the first of those came
+	started bool  `state:"started"`
+	touched bool  `state:"-"`             // it is in section.touched
+	time    int64 `state:"time"`          // of the last row applied
+	round   int64 `state:"round"`         // how many calculations there have been
+	pending int64 `state:"pending keys"`  // those whose row no calculation has seen
+	since   int64 `state:"pending since"` // the clock when the first of those came
 
-	origin int64 // of the clock's ticks, or the start of the open interval
-	due    int64 // of the next tick, or the end of a wait
+	origin int64 `state:"origin"` // of the clock's ticks, or the start of the open interval
+	due    int64 `state:"due"`    // of the next tick, or the end of a wait
 
-	heldTime, heldKeys int64
+	heldTime int64 `state:"held time"` // of the rows in the hold
+	heldKeys int64 `state:"held keys"` // how many different keys they have
 }
 
-func (p *progress) startRound() { p.pending, p.round = 0, p.round+1 }
-
-// hold has the rows that wait outside the section while its time still lacks keys.
-type hold struct {
-	rows     *column.Store // as evaluated
-	lists    column.Lists  // by partition
-	keys     *column.Keys
-	released *column.Batch // scratch
+func (p *progress) startRound() {
+	p.pending = 0
+	p.round++
 }
 
-func (h *hold) clear(part int32) {
-	h.rows.ReleaseList(&h.lists, part)
-	h.rows.Recycle()
-	for slot := range h.keys.In(part) {
-		h.keys.Delete(slot)
-	}
-}
-
-// copyOut returns the rows of a partition, until the next call.
-func (h *hold) copyOut(cause column.Meta) *column.Batch {
-	handles := h.lists.AppendTo(nil, cause.Part)
-	h.released.Reset()
-	h.rows.Gather(h.released.Cols, handles)
-	for _, handle := range handles {
-		h.released.Meta = append(h.released.Meta, h.rows.Meta(handle, cause))
-	}
-	return h.released
-}
-
-func (s *section) holding(part int32) bool { return s.hold.lists.Len(part) > 0 }
-
-func (s *section) Start(part int32) { column.At(&s.parts, part).origin = s.ctx.Now() }
+func (s *section) Start(part int32) { s.parts.At(part).origin = s.ctx.Now() }
 
 func (s *section) Push(_ int, b *column.Batch) {
 	s.purger.Sweep()
 	in := s.intake.Eval(b)
-	for row := range in.Meta {
-		part := in.Meta[row].Part
-		if p := column.At(&s.parts, part); !p.touched && (s.Trigger.When == PerBatch || s.Trigger.When == KeyCount) {
-			p.touched, s.touched = true, append(s.touched, part)
-		}
-	}
+	s.notePartitions(in.Meta)
 	if s.bulk != nil && (s.Time == NoTime || !in.Cols[s.timeColumn].MayHaveNulls()) {
 		s.takeAll(in)
 	} else {
@@ -108,6 +78,18 @@ func (s *section) Push(_ int, b *column.Batch) {
 		}
 	}
 	s.out.Emit()
+}
+
+// notePartitions makes room for the partitions of some rows, and lists them for EndBatch if the trigger acts then.
+func (s *section) notePartitions(metas []column.Meta) {
+	actsAtEnd := s.Trigger.When == PerBatch || s.Trigger.When == KeyCount
+	for row := range metas {
+		part := metas[row].Part
+		if p := s.parts.At(part); actsAtEnd && !p.touched {
+			p.touched = true
+			s.touched.PushBack(0, part)
+		}
+	}
 }
 
 func (s *section) take(in *column.Batch, row int) {
@@ -134,18 +116,22 @@ func (s *section) reject(in *column.Batch, row int, reason operators.Reason, det
 	s.ctx.Reject(operators.Rejection{Reason: reason, Detail: detail, Row: s.intake.Original(in, row)})
 }
 
+// markPending counts a key whose row the next calculation will see.
 func (s *section) markPending(part int32, p *progress) {
-	if p.pending++; p.pending > 1 || s.Trigger.When == PerRow {
+	p.pending++
+	if p.pending > 1 || s.Trigger.When == PerRow {
 		return
 	}
-	if p.since = s.ctx.Now(); s.Trigger.When == ClockInterval {
+	p.since = s.ctx.Now()
+	if s.Trigger.When == ClockInterval {
 		p.due = operators.NextTick(p.origin, s.Trigger.Every, p.since)
 		s.ctx.Wake(part, p.due)
 	}
 }
 
 func (s *section) takeInInterval(in *column.Batch, row int) {
-	p, start := &s.parts[in.Meta[row].Part], calendar.FloorTo(in.Cols[s.timeColumn].Words[row], s.Trigger.Every)
+	p := &s.parts[in.Meta[row].Part]
+	start := calendar.FloorTo(in.Cols[s.timeColumn].Words[row], s.Trigger.Every)
 	if p.started && start < p.origin {
 		s.reject(in, row, operators.Late, "its interval has closed")
 		return
@@ -153,52 +139,66 @@ func (s *section) takeInInterval(in *column.Batch, row int) {
 	if start > p.origin {
 		s.calculate(in.Meta[row])
 	}
-	p.started, p.origin = true, start
+	p.started = true
+	p.origin = start
 	s.apply(in, row)
 }
 
+// takeCounted applies a row of the section's present time. A row of a later
+// time ends the present one, or is held if that may still get the keys that it lacks.
 func (s *section) takeCounted(in *column.Batch, row int) {
-	cause, t := in.Meta[row], in.Cols[s.timeColumn].Words[row]
+	cause := in.Meta[row]
+	t := in.Cols[s.timeColumn].Words[row]
 	p := &s.parts[cause.Part]
-	if s.holding(cause.Part) && t > p.heldTime {
+	if s.hold.has(cause.Part) && t > p.heldTime {
 		s.release(cause)
 	}
-	waits := s.Trigger.OrNext > 0 || s.Trigger.OrWait > 0
+	isHolding := s.hold.has(cause.Part)
+	mayWait := s.Trigger.OrNext > 0 || s.Trigger.OrWait > 0
+	lacksKeys := p.pending > 0 && p.pending < s.Trigger.Count
 	switch {
 	case !p.started || t == p.time:
 		p.started = true
 		s.apply(in, row)
-	case t < p.time || s.holding(cause.Part) && t < p.heldTime:
+	case t < p.time || isHolding && t < p.heldTime:
 		s.reject(in, row, operators.Late, "the cross-section has moved on to a later time")
-	case s.holding(cause.Part):
-		s.keep(in, row)
-	case waits && p.pending > 0 && p.pending < s.Trigger.Count:
-		if p.heldTime, p.heldKeys = t, 0; s.Trigger.OrWait > 0 {
-			p.due = s.ctx.Now() + s.Trigger.OrWait
-			s.ctx.Wake(cause.Part, p.due)
-		}
-		s.keep(in, row)
+	case isHolding:
+		s.holdRow(in, row)
+	case mayWait && lacksKeys:
+		s.startHold(cause.Part, t)
+		s.holdRow(in, row)
 	default:
 		s.moveOn(cause)
 		s.apply(in, row)
 	}
 }
 
-func (s *section) keep(in *column.Batch, row int) {
-	part, before := in.Meta[row].Part, s.hold.keys.Len()
-	s.hold.lists.PushBack(part, s.hold.rows.Add(in, row))
-	s.hold.keys.Slot(in, s.keyColumns, row)
-	s.parts[part].heldKeys += int64(s.hold.keys.Len() - before)
+func (s *section) startHold(part int32, t int64) {
+	p := &s.parts[part]
+	p.heldTime = t
+	p.heldKeys = 0
+	if s.Trigger.OrWait > 0 {
+		p.due = s.ctx.Now() + s.Trigger.OrWait
+		s.ctx.Wake(part, p.due)
+	}
+}
+
+func (s *section) holdRow(in *column.Batch, row int) {
+	isNewKey := s.hold.add(in, row, s.keyColumns)
+	if isNewKey {
+		s.parts[in.Meta[row].Part].heldKeys++
+	}
 }
 
 // moveOn ends the section's present time.
 func (s *section) moveOn(cause column.Meta) {
-	if s.calculate(cause); s.Trigger.LastBatchOnly {
-		s.empty(cause.Part)
+	s.calculate(cause)
+	if s.Trigger.LastBatchOnly {
+		s.dropAll(cause.Part)
 	}
 }
 
-// release ends a hold.
+// release ends the present time, and applies the held rows as the next.
 func (s *section) release(cause column.Meta) {
 	s.moveOn(cause)
 	held := s.hold.copyOut(cause)
@@ -213,26 +213,29 @@ func (s *section) release(cause column.Meta) {
 
 func (s *section) EndBatch() {
 	s.purger.Sweep()
-	for _, part := range s.touched {
-		p, t := &s.parts[part], &s.Trigger
+	for s.touched.Len(0) > 0 {
+		part := s.touched.PopFront(0)
+		p := &s.parts[part]
 		p.touched = false
-		complete := p.pending >= t.Count
-		if s.holding(part) && (t.OrNext > 0 && p.heldKeys >= t.OrNext || t.OrWait > 0 && complete) {
+		isComplete := p.pending >= s.Trigger.Count // always, for PerBatch
+		nextHasEnough := s.Trigger.OrNext > 0 && p.heldKeys >= s.Trigger.OrNext
+		waitHasPaid := s.Trigger.OrWait > 0 && isComplete
+		if s.hold.has(part) && (nextHasEnough || waitHasPaid) {
 			s.release(s.ctx.Origin(part))
-		} else if complete {
+		} else if isComplete {
 			s.calculate(s.ctx.Origin(part))
 		}
 	}
-	s.touched = s.touched[:0]
 	s.out.Emit()
 }
 
 func (s *section) Timer(part int32) {
 	s.purger.Timer(part)
-	p := column.At(&s.parts, part)
+	p := s.parts.At(part)
 	ticks := s.Trigger.When == ClockInterval && p.pending > 0
+	waits := s.Trigger.OrWait > 0 && s.hold.has(part)
 	switch {
-	case !ticks && (s.Trigger.OrWait == 0 || !s.holding(part)):
+	case !ticks && !waits: // the timer was the purger's, or is out of date
 	case s.ctx.Now() < p.due:
 		s.ctx.Wake(part, p.due)
 	case ticks:
@@ -246,7 +249,7 @@ func (s *section) Timer(part int32) {
 func (s *section) Flush(int) {
 	s.purger.Sweep()
 	for part := range s.ctx.Partitions() {
-		if column.At(&s.parts, part); s.holding(part) {
+		if s.hold.has(part) {
 			s.release(s.ctx.Origin(part))
 		}
 		s.calculate(s.ctx.Origin(part))

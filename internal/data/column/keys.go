@@ -196,12 +196,28 @@ func (k *Keys) add(key key, text string) int32 {
 		*At(&k.texts, slot) = k.arena.Clone(text)
 	}
 	k.table.insert(key, slot)
+	k.linkAtBack(slot)
+	return slot
+}
 
+// MoveToBack gives a key the place in its partition's order that it would have if it were added now.
+func (k *Keys) MoveToBack(slot int32) {
+	k.unlink(slot)
+	k.linkAtBack(slot)
+}
+
+func (k *Keys) linkAtBack(slot int32) {
 	members := At(&k.members, k.Part(slot))
 	*At(&k.links, slot) = link{before: members.before}
 	k.neighbour(members.before, members).after = slot + 1
 	members.before = slot + 1
-	return slot
+}
+
+func (k *Keys) unlink(slot int32) {
+	members := &k.members[k.Part(slot)]
+	l := k.links[slot]
+	k.neighbour(l.before, members).after = l.after
+	k.neighbour(l.after, members).before = l.before
 }
 
 // neighbour returns the link of a slot plus one, or the list's own at its ends.
@@ -218,9 +234,7 @@ func (k *Keys) Delete(slot int32) {
 	if int(slot) < len(k.texts) {
 		k.texts[slot] = ""
 	}
-	members, l := &k.members[k.Part(slot)], k.links[slot]
-	k.neighbour(l.before, members).after = l.after
-	k.neighbour(l.after, members).before = l.before
+	k.unlink(slot)
 	k.free = append(k.free, slot)
 }
 

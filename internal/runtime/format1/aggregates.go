@@ -1,22 +1,11 @@
 package format1
 
 import (
-	"cmp"
 	"math"
-	"slices"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/operators/aggregate"
 )
-
-// callsInReleaseOrder returns the indexes of some calls in the order in which the release bound them.
-func callsInReleaseOrder(calls []*aggregate.Call) []int {
-	order := column.Sequence(len(calls))
-	slices.SortStableFunc(order, func(i, j int) int {
-		return cmp.Or(cmp.Compare(calls[i].Pos().Offset, calls[j].Pos().Offset), cmp.Compare(calls[i].Result, calls[j].Result))
-	})
-	return order
-}
 
 // aggregateReader reads the slots of an aggregate.Set. The release wrote a slot call by call.
 type aggregateReader struct {

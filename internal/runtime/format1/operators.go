@@ -4,6 +4,7 @@ import (
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/state"
 	"github.com/freshet-sql/freshet/operators"
+	"github.com/freshet-sql/freshet/operators/aggregate"
 	"github.com/freshet-sql/freshet/operators/extension"
 	"github.com/freshet-sql/freshet/operators/join"
 	"github.com/freshet-sql/freshet/operators/let"
@@ -11,6 +12,8 @@ import (
 	"github.com/freshet-sql/freshet/operators/pattern"
 	"github.com/freshet-sql/freshet/operators/probe"
 	"github.com/freshet-sql/freshet/operators/rate"
+	"github.com/freshet-sql/freshet/operators/rollup"
+	"github.com/freshet-sql/freshet/operators/section"
 	"github.com/freshet-sql/freshet/operators/stream"
 	tables "github.com/freshet-sql/freshet/operators/table"
 	"github.com/freshet-sql/freshet/operators/trigger"
@@ -30,6 +33,14 @@ func readOperator(r *reader, spec operators.Spec) {
 		r.table("defined at").set(0, "value", r.Word())
 	case partition.Spec:
 		readPartition(r)
+	case aggregate.Selector:
+		readSelector(r, spec)
+	case aggregate.Windows:
+		readEventWindows(r, spec)
+	case rollup.Spec:
+		readRollup(r, spec)
+	case section.Definition:
+		readSection(r, spec)
 	case rate.Definition:
 		readRate(r, spec)
 	case tables.Definition:
