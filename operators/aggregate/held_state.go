@@ -32,7 +32,7 @@ type heldTrees struct{ *held }
 // A tree does not tell its size, so these are estimates. Its nodes are about half full.
 const (
 	bytesPerTree = 160
-	bytesPerItem = int(unsafe.Sizeof(item{})) * 15 / 8
+	bytesPerItem = int(unsafe.Sizeof(item{})) * 7 / 4
 )
 
 func (h heldTrees) Bytes() int {
