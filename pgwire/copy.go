@@ -12,6 +12,7 @@ import (
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/format"
+	"github.com/freshet-sql/freshet/internal/data/format/codec"
 	"github.com/freshet-sql/freshet/internal/runtime/session"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -41,7 +42,7 @@ func (c *conn) copyOut(ctx context.Context, result *session.Result) error {
 
 // copyTextOut gives each row a message of its own, which drivers rely on.
 func (c *conn) copyTextOut(ctx context.Context, result *session.Result) error {
-	encoder := format.NewEncoder(result.Schema, result.Copy.Options)
+	encoder := codec.NewEncoder(result.Schema, result.Copy.Options)
 	if header := encoder.AppendHeader(nil); len(header) > 0 {
 		c.send(&pgproto3.CopyData{Data: header})
 	}
@@ -111,7 +112,7 @@ func (c *conn) receiveCopy(ctx context.Context, to io.Writer) error {
 
 func decodeText(data io.Reader, result *session.Result) error {
 	ctx := context.Background() // closing the pipe ends the reading
-	reader, err := format.NewReader(ctx, data, result.Schema, result.Copy.Options)
+	reader, err := codec.NewReader(ctx, data, result.Schema, result.Copy.Options)
 	if err != nil {
 		return errorf(sql.BadCopyFileFormat, "copy: %v", err)
 	}

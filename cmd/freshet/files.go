@@ -34,9 +34,11 @@ type fileFlags struct {
 const inOptionsHelp = `Input is recognised by its content: CSV, JSON Lines, JSON arrays or Parquet, plain or
 packed with gzip or zstd. Columns match by name. The options of input are
 
-  separator=C  quote=C  escape=C  null=TEXT  header=true|false|skip  skip=LINES
+  separator=C|spaces  quote=C  escape=C  null=TEXT  header=true|false|skip  skip=LINES
   encoding=latin1  decimal=comma|point  dates=dmy|mdy|ymd  zone=Europe/Berlin
-  epoch=s|ms|us|ns|excel  column.NAME=HEADER|json.path  records=FIELD  format=csv|text|jsonl|json|parquet`
+  epoch[.NAME]=s|ms|us|ns|days|excel  times[.NAME]=yyyyMMddHHmmss  binary=hex
+  column.NAME=HEADER|PLACE|json.path  missing=null  records=FIELD  outer.NAME=json.path
+  line=REGEX  path=REGEX  format=csv|text|jsonl|json|parquet|lines`
 
 func (f *fileFlags) register(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&f.in, "in", nil, "feed a stream or table: `STREAM=FILE`, a glob in quotes, or - for stdin")

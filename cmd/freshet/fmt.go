@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/freshet-sql/freshet/internal/data/format"
 	"github.com/freshet-sql/freshet/internal/server/casefile"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -56,11 +57,11 @@ func formatFiles(cmd *cobra.Command, paths []string, check bool) error {
 }
 
 func formatFile(path string, check bool) (changed bool, err error) {
-	text, err := os.ReadFile(path)
+	text, err := format.ReadTextFile(path)
 	if err != nil {
 		return false, err
 	}
-	source := &sql.Source{Name: path, Text: string(text)}
+	source := &sql.Source{Name: path, Text: text}
 	if err := unexpectedSyntaxError(source); err != nil {
 		return false, err
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,7 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/format"
+	"github.com/freshet-sql/freshet/internal/data/format/codec"
 	"github.com/freshet-sql/freshet/internal/server/feed"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -63,25 +66,34 @@ func (f *inferFlags) infer(cmd *cobra.Command, path string, options format.Optio
 		defer file.Close()
 		in = file
 	}
-	schema, notes, err := format.Infer(in, options)
+	options.FilePath = path
+	schema, notes, err := codec.Infer(in, options)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
+	_, err = fmt.Fprint(cmd.OutOrStdout(), definitionText(cmp.Or(f.name, streamName(path)), schema, notes))
+	return err
+}
+
+func definitionText(name string, schema column.Schema, notes []string) string {
 	var text strings.Builder
 	for _, note := range notes {
-		fmt.Fprintf(&text, "-- %s\n", note)
+		fmt.Fprintf(&text, "-- %s\n", strings.Map(keepInComment, note))
 	}
 	columns := make([]string, len(schema))
 	for i, field := range schema {
 		columns[i] = fmt.Sprintf("  %s %s", quoteName(field.Name), field.Type)
 	}
-	name := f.name
-	if name == "" {
-		name = streamName(path)
-	}
 	fmt.Fprintf(&text, "define stream %s (\n%s\n);\n", quoteName(name), strings.Join(columns, ",\n"))
-	_, err = fmt.Fprint(cmd.OutOrStdout(), text.String())
-	return err
+	return text.String()
+}
+
+// keepInComment stops a file's text from ending a comment, or starting a ${NAME} in it.
+func keepInComment(r rune) rune {
+	if r == '{' || unicode.IsControl(r) {
+		return '_'
+	}
+	return r
 }
 
 // streamName makes EtfTrades of etf-trades.csv.gz.
@@ -90,7 +102,8 @@ func streamName(path string) string {
 	var name []rune
 	for _, word := range strings.FieldsFunc(base, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
 		letters := []rune(word)
-		name = append(append(name, unicode.ToUpper(letters[0])), letters[1:]...)
+		letters[0] = unicode.ToUpper(letters[0])
+		name = append(name, letters...)
 	}
 	if len(name) == 0 || !unicode.IsLetter(name[0]) {
 		return "Input" + string(name)

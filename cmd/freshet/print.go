@@ -10,6 +10,7 @@ import (
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/format"
+	"github.com/freshet-sql/freshet/internal/data/format/codec"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
 	"github.com/freshet-sql/freshet/internal/runtime/session"
 	"github.com/freshet-sql/freshet/sql"
@@ -39,7 +40,7 @@ func printResult(ctx context.Context, out io.Writer, result *session.Result) err
 		}
 		options = result.Copy.Options
 	}
-	encoder := format.NewEncoder(result.Schema, options)
+	encoder := codec.NewEncoder(result.Schema, options)
 	text := encoder.AppendHeader(nil)
 	flush := func() error {
 		_, err := out.Write(text)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/freshet-sql/freshet/internal/data/format"
 	"github.com/freshet-sql/freshet/internal/runtime/session"
 	"github.com/freshet-sql/freshet/internal/server/feed"
 	"github.com/freshet-sql/freshet/internal/server/serve"
@@ -207,9 +208,9 @@ func (f *serveFlags) readSecrets() error {
 	if f.users == "" {
 		return nil
 	}
-	text, err := os.ReadFile(f.users)
+	text, err := format.ReadTextFile(f.users)
 	if err != nil {
 		return err
 	}
-	return f.config.Users.Read(f.users, string(text))
+	return f.config.Users.Read(f.users, text)
 }

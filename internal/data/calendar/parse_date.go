@@ -126,7 +126,7 @@ func isAbbreviation(text string) bool {
 
 // cutClock splits text before its time of day.
 func cutClock(text string) (date, clock string) {
-	if len(text) >= len("20060102T150405") && text[8] == 'T' && allDigits(text[9:15]) {
+	if len(text) >= len("20060102T150405") && strings.IndexByte("T _-", text[8]) >= 0 && allDigits(text[:8]) && allDigits(text[9:15]) {
 		return text[:8], text[9:11] + ":" + text[11:13] + ":" + text[13:]
 	}
 	colon := strings.IndexByte(text, ':')

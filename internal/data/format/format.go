@@ -1,9 +1,6 @@
-// Package format turns bytes into batches and batches into bytes: CSV,
-// PostgreSQL's text format, JSON and Parquet, plain or compressed.
-//
-// A [Decoder] and an [Encoder] work on payloads in the caller's goroutine. A
-// [Reader] and a [Writer] work on whole files and pipes, on all cores and in
-// order. The rows never depend on the number of cores.
+// Package format has what all file formats share: the options that say how rows are
+// written, and the blocks of rows that reading gives. The packages csv, json, lines and
+// parquet below it each know one format, and codec chooses among them.
 //
 // A row that cannot be read becomes a [Reject], and the next one reads cleanly.
 // A value that could mean two things is never guessed: its Reject names the
@@ -14,29 +11,16 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
-	"strings"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
 // The limits on input.
 const (
-	MaxRecordBytes = 4 << 20   // of a line, a quoted record or a JSON row
-	MaxColumns     = 10_000    // of a file
-	maxNesting     = 100       // of JSON objects and arrays
-	maxTitleRows   = 100       // above a header
-	maxWindowBytes = 128 << 20 // that a zstd frame may ask its reader to hold
+	MaxRecordBytes = 4 << 20 // of a line, a quoted record or a JSON row
+	MaxColumns     = 10_000  // of a file
 )
-
-// maxSpoolBytes bounds Parquet from a pipe, which is copied to a temporary file. A test lowers it.
-var maxSpoolBytes int64 = 16 << 30
-
-// maxWorkers is more than one engine can keep busy.
-const maxWorkers = 8
-
-func workers() int { return min(runtime.GOMAXPROCS(0), maxWorkers) }
 
 // Position is a place between two records, counted after decompression and in UTF-8.
 type Position struct {
@@ -49,36 +33,58 @@ type Block struct {
 	Rows    column.Batch
 	Rejects []Reject // in the order of their lines
 	Blanks  int      // rows without any value, which are skipped
-	End     Position // where a Reader can resume after these rows
+	// Warnings are about rows that were read, but perhaps not as they were meant.
+	// Later blocks repeat a warning in the same words.
+	Warnings []string
+	End      Position // where reading can resume after these rows
 }
 
-func newBlock(schema column.Schema) Block { return Block{Rows: *column.NewBatch(schema)} }
+// NewBlock returns an empty block.
+func NewBlock(schema column.Schema) Block { return Block{Rows: *column.NewBatch(schema)} }
 
-func (b *Block) reset() {
+// Reset empties the block and keeps its memory.
+func (b *Block) Reset() {
 	b.Rows.Reset()
 	clear(b.Rejects)
-	b.Rejects, b.Blanks, b.End = b.Rejects[:0], 0, Position{}
+	*b = Block{Rows: b.Rows, Rejects: b.Rejects[:0], Warnings: b.Warnings[:0]}
 }
 
-// dropRows removes the marked ones of the rows from first on. It gives the rejects,
-// whose Row counts those rows, their order and their places in the block.
-func (b *Block) dropRows(first int, dropped []bool, rejects []Reject) {
+// DropRows removes some of the rows from first on. Both the marks and the Row of the
+// given rejects count from there. The rejects get their order and their places in the block.
+func (b *Block) DropRows(first int, dropped Marks, rejects []Reject) {
 	slices.SortFunc(rejects, func(a, b Reject) int { return cmp.Compare(a.Line, b.Line) })
-	kept := first
-	for row, end := first, b.Rows.Len(); row <= end; row++ {
-		for ; len(rejects) > 0 && rejects[0].Row == row-first; rejects = rejects[1:] {
+	kept, end := first, b.Rows.Len()
+	for row := first; row <= end; row++ { // a reject may come after the last row
+		for len(rejects) > 0 && rejects[0].Row == row-first {
 			rejects[0].Row = kept
+			rejects = rejects[1:]
 		}
-		if row == end || marked(dropped, row-first) {
-			continue
+		if row < end && !dropped.Has(row-first) {
+			b.moveRow(row, kept)
+			kept++
 		}
-		for col := 0; kept != row && col < len(b.Rows.Cols); col++ {
-			b.Rows.Cols[col].Set(kept, b.Rows.Cols[col].Value(row))
-		}
-		kept++
 	}
 	b.Rows.Truncate(kept)
 }
+
+func (b *Block) moveRow(from, to int) {
+	if from == to {
+		return
+	}
+	for col := range b.Rows.Cols {
+		v := &b.Rows.Cols[col]
+		v.Set(to, v.Value(from))
+	}
+}
+
+// Marks is a set of columns or rows. Those past its end are not in it.
+type Marks []bool
+
+// Has reports whether i is marked.
+func (m Marks) Has(i int) bool { return i < len(m) && m[i] }
+
+// Add marks i.
+func (m *Marks) Add(i int) { *column.At((*[]bool)(m), i) = true }
 
 // Reject is a record that could not be read.
 type Reject struct {
@@ -92,8 +98,6 @@ type Reject struct {
 // ErrAmbiguous is wrapped by the Cause for a value that needs an option to be read.
 var ErrAmbiguous = errors.New("ambiguous")
 
-var errTooLong = fmt.Errorf("the record is longer than %d MiB, or a quote is never closed", MaxRecordBytes>>20)
-
 func (r *Reject) Error() string { return fmt.Sprintf("line %d: %s", r.Line, r.Detail()) }
 
 func (r *Reject) Unwrap() error { return r.Cause }
@@ -104,10 +108,4 @@ func (r *Reject) Detail() string {
 		return r.Cause.Error()
 	}
 	return fmt.Sprintf("column %s: %v", r.Column, r.Cause)
-}
-
-func excerpt(record []byte) string {
-	const kept = 1024
-	text := string(record[:min(len(record), kept)])
-	return strings.ToValidUTF8(strings.TrimRight(text, "\r\n"), "\uFFFD")
 }

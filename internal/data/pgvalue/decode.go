@@ -131,6 +131,15 @@ func within(t column.Type, micros, least, most, epoch int64) (column.Value, erro
 	return column.Value{Type: t, Word: micros + epoch}, nil
 }
 
+// The values of a numeric's sign.
+const (
+	numericPositive      = 0
+	numericNegative      = 0x4000
+	numericNaN           = 0xC000
+	numericInfinity      = 0xD000
+	numericMinusInfinity = 0xF000
+)
+
 // numeric reads a count of digits in base 10,000, the first one's power, a sign, a scale and the digits.
 func (d *Decoder) numeric(data []byte) (column.Value, error) {
 	const header, base = 8, 10000
@@ -139,18 +148,18 @@ func (d *Decoder) numeric(data []byte) (column.Value, error) {
 	}
 	var text []byte
 	sign := order.Uint16(data[4:])
-	if d.typ.Elem() == column.Long && sign >= 0xC000 { // NaN or an infinity
+	if d.typ.Elem() == column.Long && sign >= numericNaN { // or an infinity
 		return column.Value{}, column.ErrRange
 	}
 	switch sign {
-	case 0:
-	case 0x4000:
+	case numericPositive:
+	case numericNegative:
 		text = append(text, '-')
-	case 0xC000:
+	case numericNaN:
 		return column.DoubleValue(math.NaN()), nil
-	case 0xD000:
+	case numericInfinity:
 		return column.DoubleValue(math.Inf(1)), nil
-	case 0xF000:
+	case numericMinusInfinity:
 		return column.DoubleValue(math.Inf(-1)), nil
 	default:
 		return d.malformed()
@@ -161,7 +170,7 @@ func (d *Decoder) numeric(data []byte) (column.Value, error) {
 		if digit >= base {
 			return d.malformed()
 		}
-		text = append(text, strconv.Itoa(base + digit)[1:]...)
+		text = append(text, strconv.Itoa(base + digit)[1:]...) // with its leading zeros
 	}
 	exponent := 4*(int16At(data[2:])+1) + 1
 	number := string(text) + "e" + strconv.FormatInt(exponent, 10)
@@ -182,7 +191,8 @@ func (d *Decoder) array(data []byte) (column.Value, error) {
 	case dimensions == 0:
 		data = data[header:]
 	case dimensions == 1 && len(data) >= header+dimension && int32At(data[header:]) >= 0:
-		length, data = int32At(data[header:]), data[header+dimension:]
+		length = int32At(data[header:])
+		data = data[header+dimension:]
 	case dimensions > 1:
 		return column.Value{}, sql.Errorf(sql.Pos{}, sql.FeatureNotSupported, "arrays have one dimension")
 	default:
@@ -197,11 +207,13 @@ func (d *Decoder) array(data []byte) (column.Value, error) {
 		element := column.NullOf(d.typ.Elem())
 		if field != nil {
 			var err error
-			if element, err = d.scalar(field); err != nil {
+			element, err = d.scalar(field)
+			if err != nil {
 				return element, err
 			}
 		}
-		packed, data = column.PackElement(packed, element), rest
+		packed = column.PackElement(packed, element)
+		data = rest
 	}
 	if len(data) > 0 {
 		return d.malformed()
@@ -214,7 +226,8 @@ func cutField(data []byte) (field, rest []byte, ok bool) {
 	if len(data) < 4 {
 		return nil, nil, false
 	}
-	length, data := int32At(data), data[4:]
+	length := int32At(data)
+	data = data[4:]
 	if length < 0 || length > int64(len(data)) {
 		return nil, data, length == nullLength
 	}

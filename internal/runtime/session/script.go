@@ -5,16 +5,17 @@ import (
 	"errors"
 	"os"
 
+	"github.com/freshet-sql/freshet/internal/data/format"
 	"github.com/freshet-sql/freshet/sql"
 )
 
 // ReadFile returns the text of a query file, with each ${NAME} taken from the environment.
 func ReadFile(path string) (*sql.Source, error) {
-	data, err := os.ReadFile(path)
+	text, err := format.ReadTextFile(path)
 	if err != nil {
 		return nil, err
 	}
-	return sql.ExpandEnv(&sql.Source{Name: path, Text: string(data)}, os.LookupEnv)
+	return sql.ExpandEnv(&sql.Source{Name: path, Text: text}, os.LookupEnv)
 }
 
 // ParseFiles returns the statements of query files, in order.

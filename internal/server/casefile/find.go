@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/freshet-sql/freshet/internal/data/format"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -40,11 +41,10 @@ func Find(paths ...string) ([]string, error) {
 
 // Read parses the case at path. The case of a Markdown page is its fenced sql blocks.
 func Read(path string) (*File, error) {
-	data, err := os.ReadFile(path)
+	text, err := format.ReadTextFile(path)
 	if err != nil {
 		return nil, err
 	}
-	text := string(data)
 	if IsMarkdown(path) {
 		text = sqlBlocks(text)
 	}

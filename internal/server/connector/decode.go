@@ -9,6 +9,7 @@ import (
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/format"
+	"github.com/freshet-sql/freshet/internal/data/format/codec"
 )
 
 // messageDecoder makes rows of messages. Each column comes either from the payload or from a property.
@@ -18,9 +19,9 @@ type messageDecoder struct {
 	properties map[int]Property // by column
 
 	payloadColumns []int
-	payload        *format.Decoder // of those; nil if there are none
-	keyColumns     []int           // of the primary key, those that no property fills
-	jsonKey        *format.Decoder // of those
+	payload        *codec.Decoder // of those; nil if there are none
+	keyColumns     []int          // of the primary key, those that no property fills
+	jsonKey        *codec.Decoder // of those
 
 	row []column.Value // scratch
 }
@@ -32,11 +33,11 @@ func newMessageDecoder(relation *catalog.Relation, m *mapping) *messageDecoder {
 	}
 	d.payloadColumns = slices.DeleteFunc(column.Sequence(len(d.schema)), m.isProperty)
 	if len(d.payloadColumns) > 0 {
-		d.payload = format.NewDecoder(d.schema.Pick(d.payloadColumns), m.options)
+		d.payload = codec.NewDecoder(d.schema.Pick(d.payloadColumns), m.options)
 	}
 	d.keyColumns = slices.DeleteFunc(slices.Clone(d.primaryKey), m.isProperty)
 	if len(d.keyColumns) > 0 {
-		d.jsonKey = format.NewDecoder(d.schema.Pick(d.keyColumns), format.Options{Format: format.JSON})
+		d.jsonKey = codec.NewDecoder(d.schema.Pick(d.keyColumns), format.Options{Format: format.JSON})
 	}
 	return d
 }

@@ -29,6 +29,7 @@ type Inlet struct {
 	removed    []int32 // of rows, those that are tombstones
 	unreadable []engine.Unreadable
 	hasWarned  bool
+	hasDoubted bool // the log has a warning about how values were read
 }
 
 // Message is a piece of input that holds whole rows.
@@ -145,6 +146,10 @@ func (in *Inlet) Commit(ctx context.Context, position string) error {
 // CommitBlock is Add and Commit for rows that the source has decoded itself.
 func (in *Inlet) CommitBlock(ctx context.Context, block *format.Block, place, position string) error {
 	in.rejectAll(place, block.Rejects)
+	if len(block.Warnings) > 0 && !in.hasDoubted {
+		in.hasDoubted = true
+		in.log.Warn(in.Hide(place + ": " + block.Warnings[0]))
+	}
 	return in.commit(ctx, &block.Rows, position)
 }
 

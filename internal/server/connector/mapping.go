@@ -99,6 +99,7 @@ func (m *mapping) readSource(s *Settings) {
 		options = append(slices.Clip(options), "encoding", "skip")
 	}
 	m.readFormat(s, options, "json", "jsonl", "csv")
+	m.readLevel2Options(s)
 	s.Ignore("fail.on.missing.attribute", "fail.on.unknown.attribute")
 	m.options.Records = s.Text("enclosing.element", "records")
 	hasHeader := s.Bool("header.present", false) || m.options.Header == format.WithHeader || m.options.Header == format.SkipHeader
@@ -107,6 +108,27 @@ func (m *mapping) readSource(s *Settings) {
 	}
 	if attributes := attributesOf(s); len(attributes.Elements) > 0 {
 		m.readAttributes(s.Spec, attributes, hasHeader)
+	}
+}
+
+// readLevel2Options reads the options of files that the first release does not know.
+func (m *mapping) readLevel2Options(s *Settings) {
+	for _, e := range s.annotation.Elements {
+		key := sql.Fold(e.Key.Text)
+		kind, _, isOfColumn := strings.Cut(key, ".")
+		isNewKey := key == "times" || key == "missing" || isOfColumn && (kind == "times" || kind == "epoch" || kind == "outer")
+		if isNewKey {
+			m.set(s, e.Key.Text, key, s.Text(e.Key.Text))
+		}
+		isNewValue := key == "epoch" && strings.EqualFold(e.Value.Text, "days") || m.options.Aligned && (key == "separator" || key == "delimiter")
+		if isNewKey || isNewValue {
+			s.requireLevel2(e.Value.Pos, "the option "+key)
+		}
+	}
+	for _, name := range m.options.NamedColumns() {
+		if s.Relation.Schema.Index(name) < 0 {
+			s.fail(s.annotation.Pos, sql.UndefinedColumn, "an option names the column %q, which %s does not have", name, s.Relation.Name)
+		}
 	}
 }
 

@@ -6,12 +6,13 @@ import (
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/format"
+	"github.com/freshet-sql/freshet/internal/data/format/codec"
 )
 
 // Rows are consecutive rows of a stream on their way to a sink, which borrows them.
 type Rows struct {
 	outlet  *outlet
-	encoder *format.Encoder
+	encoder codec.Encoder
 	id      string // of the sink
 	first   int64
 	batch   column.Batch
@@ -20,12 +21,12 @@ type Rows struct {
 
 func newRows(o *outlet, id string) *Rows { return &Rows{outlet: o, id: id, encoder: o.newEncoder()} }
 
-func (c *Spec) newEncoder() *format.Encoder {
+func (c *Spec) newEncoder() codec.Encoder {
 	schema := c.Relation.Schema
 	if name := c.mapping.idColumn; name != "" {
 		schema = append(column.Schema{{Name: name, Type: column.String}}, schema...)
 	}
-	return format.NewEncoder(schema, c.mapping.options)
+	return codec.NewEncoder(schema, c.mapping.options)
 }
 
 // Header returns the line of names that a sink's map has, if any.

@@ -57,7 +57,8 @@ type Config struct {
 
 	Stdin  io.Reader
 	Stdout io.Writer
-	// Warn is told of the first rows of each input that cannot be read, and in a live job of a failed output.
+	// Warn is told of the first rows of each input that cannot be read, of values that may
+	// have been misread, and in a live job of a failed output.
 	Warn func(message string)
 	// Notify, if set, is told of the engine's warnings about the rows.
 	Notify func(*sql.Error)
@@ -96,7 +97,8 @@ func Open(ctx context.Context, c *catalog.Catalog, config Config) (*Feed, error)
 		f.spread = spreadable(c)
 	}
 	var err error
-	if f.outputs, err = openOutputs(c, config, f.inputs, config.Live || config.Speed > 0 || pipes); err != nil {
+	f.outputs, err = openOutputs(c, config, f.inputs, config.Live || config.Speed > 0 || pipes)
+	if err != nil {
 		f.closeInputs()
 		return nil, err
 	}
@@ -109,7 +111,8 @@ func (f *Feed) openInputs(ctx context.Context, c *catalog.Catalog) error {
 		if err != nil {
 			return err
 		}
-		f.inputs, f.size = append(f.inputs, in), f.size+in.size
+		f.inputs = append(f.inputs, in)
+		f.size += in.size
 	}
 	f.oneUnit = !f.replays() && !slices.ContainsFunc(f.inputs, func(in *input) bool {
 		return in.time >= 0 && !in.Relation.Schema[in.time].Type.IsInteger()
@@ -130,19 +133,23 @@ func (f *Feed) openInputs(ctx context.Context, c *catalog.Catalog) error {
 
 // NewHost returns a host for the job. The clock of a replay starts at its first row.
 func (f *Feed) NewHost(options engine.Options) *host.Host {
-	options.TalliesRejected, options.Instantiate = true, f.instantiate
+	options.TalliesRejected = true
+	options.Instantiate = f.instantiate
 	if f.replays() {
-		options.ManualClock, options.Start = true, f.start()
+		options.ManualClock = true
+		options.Start = f.start()
 	}
 	f.host = host.New(options)
 	return f.host
 }
 
+// start returns the earliest first time of the inputs that are replayed.
 func (f *Feed) start() (start int64) {
 	found := false
 	for _, in := range f.inputs {
 		if t, ok := in.firstTime(); ok && in.Replay != "" && (!found || t < start) {
-			start, found = t, true
+			start = t
+			found = true
 		}
 	}
 	if found && start == 0 {
@@ -172,9 +179,11 @@ func (f *Feed) Attach(ctx context.Context) error {
 func (f *Feed) Run(ctx context.Context) error {
 	var timed []*input
 	for _, in := range f.inputs {
-		if !in.fed && in.time >= 0 {
+		switch {
+		case in.fed:
+		case in.time >= 0:
 			timed = append(timed, in)
-		} else if !in.fed {
+		default:
 			if err := f.pump(ctx, in); err != nil {
 				return err
 			}
@@ -202,8 +211,10 @@ func (f *Feed) submit(entry engine.Entry) error {
 		}
 	}
 	result, err := f.host.Submit(entry)
-	for i := 0; i < len(result.Notices) && f.config.Notify != nil; i++ {
-		f.config.Notify(result.Notices[i])
+	if f.config.Notify != nil {
+		for _, notice := range result.Notices {
+			f.config.Notify(notice)
+		}
 	}
 	return cmp.Or(err, f.outputs.failure())
 }

@@ -21,7 +21,8 @@ func TestMergeIsAStableSort(t *testing.T) {
 		var want []row
 		for i := range heads {
 			for at := int64(0); len(heads[i]) == 0 || r.IntN(20) > 0; at += r.Int64N(3) {
-				heads[i], want = append(heads[i], at), append(want, row{at, uint8(i)})
+				heads[i] = append(heads[i], at)
+				want = append(want, row{at, uint8(i)})
 			}
 		}
 		slices.SortStableFunc(want, func(a, b row) int { return cmp.Compare(a.time, b.time) })
@@ -35,7 +36,12 @@ func TestMergeIsAStableSort(t *testing.T) {
 				t.Fatalf("seed %d: row %d is %v, not %v", seed, i, got, want[i])
 			}
 		}
-		if again := make([]uint8, len(order)); len(two) == 2 && !slices.Equal(again[:mergeTwo(two, again)], order[:n]) {
+		if len(two) != 2 {
+			continue
+		}
+		again := make([]uint8, len(order))
+		rows := mergeTwo(two, again)
+		if !slices.Equal(again[:rows], order[:n]) {
 			t.Fatalf("seed %d: mergeTwo gives %v, not %v", seed, again, order[:n])
 		}
 	}

@@ -7,21 +7,23 @@ import (
 	"io"
 	"math"
 	"os"
+	"slices"
 	"sync/atomic"
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/format"
+	"github.com/freshet-sql/freshet/internal/data/format/codec"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
 	"github.com/freshet-sql/freshet/planner/bind"
 	"github.com/freshet-sql/freshet/sql"
 )
 
 const (
-	// shownRejects is how many unreadable rows of an input are warned of.
-	shownRejects = 5
-	// hopeless is how many rejects before a file's first row end the attempt to read it.
-	hopeless = 10_000
+	// mostShown is how many unreadable rows of an input are warned of, and how many doubts about its values.
+	mostShown = 5
+	// mostRejectsAtStart is how many rejects before a file's first row end the attempt to read it.
+	mostRejectsAtStart = 10_000
 )
 
 // InputError is a fault in the content of an input.
@@ -29,34 +31,39 @@ type InputError struct{ error }
 
 func (e InputError) Unwrap() error { return e.error }
 
-// input reads the files of one File, one after another.
+// input reads the files of one File, one after another. It holds one block at a time, and
+// passes each reject on when the rows before it have been fed.
 type input struct {
 	File
-	feed  *Feed
-	paths []string // not yet opened
-	size  int64    // -1 for a pipe
-	time  int      // the column to merge on, or -1
-	fed   bool
+	feed   *Feed
+	paths  []string // not yet opened
+	size   int64    // -1 for a pipe
+	time   int      // the column to merge on, or -1
+	fed    bool
+	total  tally
+	warned []string // the warnings of blocks that have been shown
 
+	// The open file.
 	path   string
 	file   *os.File // nil for standard input
-	reader *format.Reader
-	tally  tally // of the open file
-	total  tally
+	reader *codec.Reader
+	tally  tally
 
-	block      *format.Block
-	at, end    int             // the rows of block still to feed
-	times      []int64         // of the rows of block, in microseconds unless Feed.oneUnit
-	scaled     []int64         // room for times
-	rejects    []format.Reject // of block, not yet passed
-	fatal      error           // ends the input after the rows up to end
-	unreadable []engine.Unreadable
+	// The current block.
+	block   *format.Block
+	at, end int             // its rows still to feed
+	times   []int64         // of its rows, in microseconds unless Feed.oneUnit
+	rejects []format.Reject // not yet passed
+	fatal   error           // ends the input after the rows up to end
+
+	unreadable []engine.Unreadable // passed, and waiting for the next entry
+	scaled     []int64             // room for times
 	view       column.Batch
 }
 
 type tally struct {
 	rows, rejects, blanks int64
-	first                 string // reject
+	firstReject           string
 }
 
 func newInput(f *Feed, c *catalog.Catalog, file File) (*input, error) {
@@ -64,32 +71,38 @@ func newInput(f *Feed, c *catalog.Catalog, file File) (*input, error) {
 	if err := bind.CheckWritable(r, sql.Pos{}); err != nil {
 		return nil, err
 	}
-	in := &input{File: file, feed: f, time: -1}
-	if file.Replay != "" {
-		if in.time = r.Schema.Index(file.Replay); in.time < 0 || r.Schema[in.time].Type.Tick() == 0 {
-			return nil, fmt.Errorf("cannot replay %s on %q: it needs a column that is a timestamp, date, time or long", r.Name, file.Replay)
-		}
-	} else if col := c.TimeColumn(r); r.IsStream() && col >= 0 && r.Schema[col].Type.Tick() > 0 && !f.replays() {
-		in.time = col
+	timeColumn, err := f.mergeColumn(c, file)
+	if err != nil {
+		return nil, err
 	}
-	for name := range file.Options.Paths {
+	for _, name := range file.Options.NamedColumns() {
 		if r.Schema.Index(name) < 0 {
 			return nil, sql.Errorf(sql.Pos{}, sql.UndefinedColumn, "an option names the column %q, which %s does not have", name, r.Name).
 				Suggest(name, r.Schema.Names())
 		}
 	}
-	var err error
-	in.paths, in.size, err = expand(file.Path)
-	return in, err
+	paths, size, err := expand(file.Path)
+	return &input{File: file, feed: f, time: timeColumn, paths: paths, size: size}, err
+}
+
+// mergeColumn returns the column on which a file is merged with the others, or -1.
+func (f *Feed) mergeColumn(c *catalog.Catalog, file File) (int, error) {
+	r := file.Relation
+	isTime := func(col int) bool { return col >= 0 && r.Schema[col].Type.Tick() > 0 }
+	if file.Replay != "" {
+		if col := r.Schema.Index(file.Replay); isTime(col) {
+			return col, nil
+		}
+		return -1, fmt.Errorf("cannot replay %s on %q: it needs a column that is a timestamp, date, time or long", r.Name, file.Replay)
+	}
+	if col := c.TimeColumn(r); r.IsStream() && isTime(col) && !f.replays() {
+		return col, nil
+	}
+	return -1, nil
 }
 
 func (f *Feed) replays() bool {
-	for _, file := range f.config.Inputs {
-		if file.Replay != "" {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(f.config.Inputs, func(file File) bool { return file.Replay != "" })
 }
 
 func (in *input) isPipe() bool { return in.size < 0 }
@@ -108,7 +121,7 @@ func (in *input) fill(ctx context.Context) error {
 		switch {
 		case errors.Is(err, io.EOF):
 			in.closeFile()
-			in.fatal = in.judge()
+			in.fatal = in.errIfMostlyRejected()
 		case err != nil:
 			return in.located(err)
 		default:
@@ -127,17 +140,22 @@ func (in *input) located(err error) error {
 }
 
 func (in *input) openFile(ctx context.Context) (err error) {
-	in.path, in.paths, in.tally = in.paths[0], in.paths[1:], tally{}
+	in.path = in.paths[0]
+	in.paths = in.paths[1:]
+	in.tally = tally{}
 	source := in.feed.config.Stdin
 	if in.path == Standard {
 		in.path = "stdin"
 	} else {
-		if in.file, err = os.Open(in.path); err != nil {
+		in.file, err = os.Open(in.path)
+		if err != nil {
 			return err
 		}
 		source = countedFile{in.file, &in.feed.bytes}
 	}
-	in.reader, err = format.NewReader(ctx, source, in.Relation.Schema, in.Options)
+	options := in.Options
+	options.FilePath = in.path
+	in.reader, err = codec.NewReader(ctx, source, in.Relation.Schema, options)
 	return err
 }
 
@@ -148,7 +166,8 @@ func (in *input) closeFile() {
 	if in.file != nil {
 		in.file.Close()
 	}
-	in.reader, in.file = nil, nil
+	in.reader = nil
+	in.file = nil
 }
 
 // countedFile counts the bytes read from a file.
@@ -169,21 +188,32 @@ func (c countedFile) ReadAt(p []byte, offset int64) (int, error) {
 	return n, err
 }
 
-// judge fails a file of which most rows were unreadable.
-func (in *input) judge() error {
+// errIfMostlyRejected fails a file of which most rows were unreadable.
+func (in *input) errIfMostlyRejected() error {
 	if t := in.tally; t.rejects > t.rows {
-		return in.located(fmt.Errorf("%d of %d rows cannot be read; the first is %s", t.rejects, t.rejects+t.rows, t.first))
+		return in.located(fmt.Errorf("%d of %d rows cannot be read; the first is %s", t.rejects, t.rejects+t.rows, t.firstReject))
 	}
 	return nil
 }
 
+// take makes a block the current one. A reject that must stop the job cuts it short.
 func (in *input) take(b *format.Block) {
-	in.block, in.at, in.end, in.rejects = b, 0, b.Rows.Len(), b.Rejects
+	in.block = b
+	in.at, in.end = 0, b.Rows.Len()
+	in.rejects = b.Rejects
 	in.total.blanks += int64(b.Blanks)
 	for i := range b.Rejects {
 		if r := &b.Rejects[i]; in.feed.config.Strict || errors.Is(r, format.ErrAmbiguous) {
-			in.end, in.rejects, in.fatal = r.Row, b.Rejects[:i], InputError{errors.New(in.describe(r))}
+			in.end = r.Row
+			in.rejects = b.Rejects[:i]
+			in.fatal = InputError{errors.New(in.describe(r))}
 			break
+		}
+	}
+	for _, warning := range b.Warnings {
+		if len(in.warned) < mostShown && !slices.Contains(in.warned, warning) {
+			in.warned = append(in.warned, warning)
+			in.feed.config.Warn(in.path + ": " + warning)
 		}
 	}
 	if in.time >= 0 {
@@ -204,7 +234,8 @@ func (in *input) findTimes(v *column.Vector) {
 	if in.feed.oneUnit {
 		tick = 1
 	}
-	if in.times = v.Words; tick == 1 && !v.MayHaveNulls() {
+	if tick == 1 && !v.MayHaveNulls() {
+		in.times = v.Words
 		return
 	}
 	in.scaled = in.scaled[:0]
@@ -234,18 +265,25 @@ func (in *input) advance(rows int) {
 	in.at += rows
 	in.tally.rows += int64(rows)
 	in.total.rows += int64(rows)
-	for ; len(in.rejects) > 0 && in.rejects[0].Row <= in.at; in.rejects = in.rejects[1:] {
-		r := &in.rejects[0]
-		detail := in.describe(r)
-		in.unreadable = append(in.unreadable, engine.Unreadable{Stream: in.Relation.Name, Detail: detail, Text: r.Text})
-		if in.tally.rejects++; in.tally.rejects == 1 {
-			in.tally.first = r.Error()
-		}
-		if in.total.rejects++; in.total.rejects <= shownRejects {
-			in.feed.config.Warn(detail)
-		}
+	for len(in.rejects) > 0 && in.rejects[0].Row <= in.at {
+		in.passReject(&in.rejects[0])
+		in.rejects = in.rejects[1:]
 	}
-	if in.tally.rejects >= hopeless && in.tally.rows == 0 && in.fatal == nil {
-		in.end, in.fatal = in.at, in.judge()
+	if in.tally.rejects >= mostRejectsAtStart && in.tally.rows == 0 && in.fatal == nil {
+		in.end = in.at
+		in.fatal = in.errIfMostlyRejected()
+	}
+}
+
+func (in *input) passReject(r *format.Reject) {
+	detail := in.describe(r)
+	in.unreadable = append(in.unreadable, engine.Unreadable{Stream: in.Relation.Name, Detail: detail, Text: r.Text})
+	in.tally.rejects++
+	in.total.rejects++
+	if in.tally.rejects == 1 {
+		in.tally.firstReject = r.Error()
+	}
+	if in.total.rejects <= mostShown {
+		in.feed.config.Warn(detail)
 	}
 }

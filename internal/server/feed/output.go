@@ -14,7 +14,7 @@ import (
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/data/column"
-	"github.com/freshet-sql/freshet/internal/data/format"
+	"github.com/freshet-sql/freshet/internal/data/format/codec"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
 	"github.com/freshet-sql/freshet/internal/runtime/host"
 	"github.com/freshet-sql/freshet/sql"
@@ -23,7 +23,8 @@ import (
 // flushDelay is how long a row of a live job may wait for others to be written with.
 const flushDelay = 2 * time.Millisecond
 
-// outputs are all that a job writes. The engine may call them from any goroutine.
+// outputs are all that a job writes. The engine may call them from any goroutine, so mu guards
+// the fields below it and all sinks. After the first error nothing more is written.
 type outputs struct {
 	list   []*output
 	stdout io.Writer
@@ -47,7 +48,7 @@ type output struct {
 	rows       int64
 }
 
-// sink is a format.Writer, or the like.
+// sink is a codec.Writer, or the like.
 type sink interface {
 	Write(*column.Batch) error
 	Flush() error
@@ -58,11 +59,12 @@ type openSink struct {
 	sink
 	path  string
 	file  *os.File // nil for standard output
-	dirty bool
+	dirty bool     // it has had rows since the last flush
 }
 
 func openOutputs(c *catalog.Catalog, config Config, inputs []*input, live bool) (*outputs, error) {
-	o, standard := &outputs{stdout: config.Stdout, live: live}, 0
+	o := &outputs{stdout: config.Stdout, live: live}
+	standard := 0
 	for _, file := range config.Outputs {
 		if file.Path == Standard {
 			standard++
@@ -85,10 +87,13 @@ func openOutputs(c *catalog.Catalog, config Config, inputs []*input, live bool) 
 		}
 	}
 	for _, out := range o.list {
-		if !strings.Contains(out.Path, partitionMark) {
-			if out.sink = o.open(out, out.Path); o.err != nil {
-				return nil, o.close()
-			}
+		if strings.Contains(out.Path, partitionMark) {
+			continue // its files are opened as their values come
+		}
+		out.sink = o.open(out, out.Path)
+		if o.err != nil {
+			err := o.close()
+			return nil, err
 		}
 	}
 	if config.Live {
@@ -120,13 +125,15 @@ func (o *outputs) open(out *output, path string) *openSink {
 	case path == Standard && o.shared:
 		s.sink, err = newLabelled(o.stdout, out.Relation, out.Options)
 	case path == Standard:
-		s.sink, err = format.NewWriter(o.stdout, out.Relation.Schema, out.Options)
+		s.sink, err = codec.NewWriter(o.stdout, out.Relation.Schema, out.Options)
 	default:
-		if s.file, err = o.create(out, path); err == nil {
-			s.sink, err = format.NewWriter(s.file, out.Relation.Schema, out.Options)
+		s.file, err = o.create(out, path)
+		if err == nil {
+			s.sink, err = codec.NewWriter(s.file, out.Relation.Schema, out.Options)
 		}
 	}
-	if o.note(s, err); err != nil {
+	if err != nil {
+		o.keepError(s, err)
 		s.file.Close()
 		return nil
 	}
@@ -160,8 +167,8 @@ func (o *outputs) create(out *output, path string) (*os.File, error) {
 	return file, err
 }
 
-// note keeps the first error.
-func (o *outputs) note(s *openSink, err error) {
+// keepError keeps the first error, with the path of its sink.
+func (o *outputs) keepError(s *openSink, err error) {
 	if err == nil || o.err != nil {
 		return
 	}
@@ -179,15 +186,22 @@ func (o *outputs) attach(host *host.Host) error {
 		if out.attached || !out.Relation.IsStream() || host.Catalog().Relation(out.Relation.Name) == nil {
 			continue
 		}
-		observer := engine.Observer{Rows: func(b *column.Batch) { o.write(out, "", b) }}
-		if out.attached = true; out.sink == nil {
-			observer.Rows, observer.Partition = func(*column.Batch) {}, func(value string, b *column.Batch) { o.write(out, value, b) }
-		}
-		if _, err := host.Observe(out.Relation.Name, observer); err != nil {
+		out.attached = true
+		if _, err := host.Observe(out.Relation.Name, o.observer(out)); err != nil {
 			return err
 		}
 	}
 	return o.failure()
+}
+
+func (o *outputs) observer(out *output) engine.Observer {
+	if out.sink != nil {
+		return engine.Observer{Rows: func(b *column.Batch) { o.write(out, "", b) }}
+	}
+	return engine.Observer{
+		Rows:      func(*column.Batch) {},
+		Partition: func(value string, b *column.Batch) { o.write(out, value, b) },
+	}
 }
 
 func (o *outputs) write(out *output, partition string, b *column.Batch) {
@@ -198,13 +212,15 @@ func (o *outputs) write(out *output, partition string, b *column.Batch) {
 	}
 	s := cmp.Or(out.sink, out.partitions[sql.Fold(partition)])
 	if s == nil {
-		if s = o.open(out, strings.ReplaceAll(out.Path, partitionMark, escape(partition))); s == nil {
+		s = o.open(out, strings.ReplaceAll(out.Path, partitionMark, escape(partition)))
+		if s == nil {
 			return
 		}
 		out.partitions[sql.Fold(partition)] = s
 	}
-	o.note(s, s.Write(b))
-	out.rows, s.dirty = out.rows+int64(b.Len()), true
+	o.keepError(s, s.Write(b))
+	out.rows += int64(b.Len())
+	s.dirty = true
 	if o.live && o.flusher == nil {
 		o.flusher = time.AfterFunc(flushDelay, func() { _ = o.flush() }) // the error is kept
 	}
@@ -223,7 +239,7 @@ func (o *outputs) flush() error {
 	for _, s := range o.sinks {
 		if s.dirty {
 			s.dirty = false
-			o.note(s, s.Flush())
+			o.keepError(s, s.Flush())
 		}
 	}
 	return o.err
@@ -250,11 +266,13 @@ func (o *outputs) close() error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	for _, s := range o.sinks {
-		if o.note(s, s.Close()); s.file != nil {
-			o.note(s, s.file.Close())
+		o.keepError(s, s.Close())
+		if s.file != nil {
+			o.keepError(s, s.file.Close())
 		}
 	}
 	err := o.err
-	o.sinks, o.err = nil, os.ErrClosed
+	o.sinks = nil
+	o.err = os.ErrClosed
 	return err
 }

@@ -38,7 +38,8 @@ func (p *pump) awaitNext(ctx context.Context) (int64, error) {
 		return next, nil
 	}
 	if p.pace.began.IsZero() {
-		p.pace.began, p.pace.origin = time.Now(), next
+		p.pace.began = time.Now()
+		p.pace.origin = next
 	}
 	for {
 		now := p.pace.now()
@@ -51,10 +52,11 @@ func (p *pump) awaitNext(ctx context.Context) (int64, error) {
 		if err := p.submit(engine.Entry{Clock: now}); err != nil {
 			return 0, err
 		}
+		untilNext := float64(next-now) * float64(time.Microsecond) / p.pace.speed
 		select {
 		case <-ctx.Done():
 			return 0, ctx.Err()
-		case <-time.After(time.Duration(min(float64(next-now)*1e3/p.pace.speed, float64(paceStep)))):
+		case <-time.After(time.Duration(min(untilNext, float64(paceStep)))):
 		}
 	}
 }

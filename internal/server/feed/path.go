@@ -21,8 +21,8 @@ func expand(path string) (paths []string, size int64, err error) {
 	}
 	paths = []string{path}
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) && strings.ContainsAny(path, "*?[{") {
-		if paths, err = doublestar.FilepathGlob(path, doublestar.WithFilesOnly(),
-			doublestar.WithFailOnIOErrors(), doublestar.WithNoHidden()); err != nil {
+		paths, err = doublestar.FilepathGlob(path, doublestar.WithFilesOnly(), doublestar.WithFailOnIOErrors(), doublestar.WithNoHidden())
+		if err != nil {
 			return nil, 0, fmt.Errorf("%s: %w", path, err)
 		}
 		if len(paths) == 0 {

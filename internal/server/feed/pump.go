@@ -12,13 +12,14 @@ import (
 // batchRows is the size of a logical batch, unless the clock follows the input.
 const batchRows = 4096
 
-// pump makes entries of some inputs, merged on their times.
+// pump makes entries of some inputs, merged on their times. After fill, each active input
+// has rows at hand, so the next row of the merge is known.
 type pump struct {
 	*Feed
-	active []*input
-	replay bool
-	inside int // the rows of the open logical batch
-	pace   pace
+	active  []*input
+	replay  bool
+	inBatch int // the rows of the open logical batch
+	pace    pace
 
 	entry  engine.Rows
 	heads  [][]int64 // by active input, the times of its rows not yet merged
@@ -61,6 +62,7 @@ func (p *pump) fill(ctx context.Context) error {
 			if len(in.unreadable) == 0 {
 				break
 			}
+			// Rejects go in an entry of their own, so that they do not pile up while no row comes.
 			p.entry = engine.Rows{Parts: p.entry.Parts[:0], Continues: true}
 			if err := p.send(); err != nil {
 				return err
@@ -76,7 +78,7 @@ func (p *pump) fill(ctx context.Context) error {
 
 // feedRows sends the next rows that are due, until an input runs out of them or a logical batch is full.
 func (p *pump) feedRows(due int64) error {
-	rows := p.choose(batchRows-p.inside, due)
+	rows := p.choose(batchRows-p.inBatch, due)
 	p.entry.Parts = p.entry.Parts[:0]
 	for i, in := range p.active {
 		taken := rows
@@ -87,16 +89,18 @@ func (p *pump) feedRows(due int64) error {
 			engine.Part{Target: in.Relation.Name, Batch: in.view.View(&in.block.Rows, in.at, in.at+taken), Replaces: in.Replaces})
 		in.advance(taken)
 	}
-	p.inside = (p.inside + rows) % batchRows
-	p.entry.Continues = p.replay || p.inside > 0 && !p.config.Live
+	p.inBatch = (p.inBatch + rows) % batchRows
+	p.entry.Continues = p.replay || p.inBatch > 0 && !p.config.Live
 	p.rows.Add(int64(rows))
 	return p.send()
 }
 
 func (p *pump) send() error {
-	p.entry.Lenient, p.entry.Unreadable = true, p.entry.Unreadable[:0]
+	p.entry.Lenient = true
+	p.entry.Unreadable = p.entry.Unreadable[:0]
 	for _, in := range p.active {
-		p.entry.Unreadable, in.unreadable = append(p.entry.Unreadable, in.unreadable...), in.unreadable[:0]
+		p.entry.Unreadable = append(p.entry.Unreadable, in.unreadable...)
+		in.unreadable = in.unreadable[:0]
 	}
 	return p.submit(engine.Entry{Rows: &p.entry})
 }
@@ -105,7 +109,8 @@ func (p *pump) endBatch() error { return p.submit(engine.Entry{Rows: &engine.Row
 
 // choose sets the entry's order and stamps, and returns the number of its rows.
 func (p *pump) choose(most int, due int64) int {
-	p.entry.Order, p.entry.Stamps = nil, nil
+	p.entry.Order = nil
+	p.entry.Stamps = nil
 	if in := p.active[0]; len(p.active) == 1 && !p.replay {
 		return min(most, in.end-in.at)
 	}
@@ -113,7 +118,8 @@ func (p *pump) choose(most int, due int64) int {
 	for _, in := range p.active {
 		p.heads = append(p.heads, in.times[in.at:in.end])
 	}
-	p.order, p.stamps = slices.Grow(p.order[:0], most)[:most], slices.Grow(p.stamps[:0], most)[:most]
+	p.order = slices.Grow(p.order[:0], most)[:most]
+	p.stamps = slices.Grow(p.stamps[:0], most)[:most]
 	var rows int
 	if len(p.heads) == 2 && !p.replay {
 		rows = mergeTwo(p.heads, p.order)
@@ -146,7 +152,9 @@ func merge(heads [][]int64, order []uint8, stamps []int64, due int64) int {
 		if t > calendar.LastInstant {
 			t = noTime
 		}
-		order[row], stamps[row], heads[least] = uint8(least), t, heads[least][1:]
+		order[row] = uint8(least)
+		stamps[row] = t
+		heads[least] = heads[least][1:]
 		if len(heads[least]) == 0 {
 			return row + 1
 		}
@@ -161,7 +169,8 @@ func mergeTwo(heads [][]int64, order []uint8) int {
 	for row := 0; row < len(order) && uint(l) < uint(len(left)) && uint(r) < uint(len(right)); row++ {
 		side := int(column.BoolWord(right[r] < left[l]))
 		order[row] = uint8(side)
-		l, r = l+1-side, r+side
+		l += 1 - side
+		r += side
 	}
 	heads[0], heads[1] = left[l:], right[r:]
 	return l + r

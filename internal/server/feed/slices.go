@@ -88,7 +88,9 @@ func (s *spreader) Push(_ int, b *column.Batch) {
 				s.send(s.inputs.copyOf(s.view.View(b, from, row)))
 			}
 			s.flushCurrent()
-			from, s.slice, s.current = row, slice, (s.current+1)%len(s.workers)
+			from = row
+			s.slice = slice
+			s.current = (s.current + 1) % len(s.workers)
 		}
 	}
 	s.send(s.inputs.copyOf(s.view.View(b, from, len(b.Meta))))
@@ -98,7 +100,8 @@ func (s *spreader) Push(_ int, b *column.Batch) {
 }
 
 func (s *spreader) Flush(int) {
-	for s.flushCurrent(); s.ending.Len() > 0; {
+	s.flushCurrent()
+	for s.ending.Len() > 0 {
 		s.apply(<-s.oldest().out)
 	}
 }
@@ -153,7 +156,8 @@ func (w *worker) run(operator operators.Operator) {
 	for {
 		select {
 		case b := <-w.in:
-			if w.take(operator, b); b == nil {
+			w.take(operator, b)
+			if b == nil {
 				w.give(nil)
 			}
 		case <-w.closed:

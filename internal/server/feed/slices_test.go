@@ -29,7 +29,8 @@ func runSlices(t *testing.T, script, input string, cores int) (output string, re
 		}
 		return host.Catalog()
 	}
-	c, out := define(host.New(engine.Options{ManualClock: true})), filepath.Join(t.TempDir(), "out.csv")
+	c := define(host.New(engine.Options{ManualClock: true}))
+	out := filepath.Join(t.TempDir(), "out.csv")
 	f, err := Open(t.Context(), c, Config{Cores: cores,
 		Inputs:  []File{{Relation: c.Relation("S"), Path: input}},
 		Outputs: []File{{Relation: c.Relation("Out"), Path: out}}})

@@ -42,7 +42,8 @@ func (f *Feed) Summary(elapsed time.Duration) string {
 	if in > 0 && elapsed > 0 {
 		total += fmt.Sprintf(" (%s rows/s)", humanize.Comma(int64(float64(in)/elapsed.Seconds())))
 	}
-	return strings.Join(append(append(lines, f.waiting()...), total), "\n")
+	lines = append(lines, f.waiting()...)
+	return strings.Join(append(lines, total), "\n")
 }
 
 func describeTally(k engine.Tally) string {

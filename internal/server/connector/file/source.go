@@ -15,6 +15,7 @@ import (
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/format"
+	"github.com/freshet-sql/freshet/internal/data/format/codec"
 	"github.com/freshet-sql/freshet/internal/server/connector"
 )
 
@@ -187,7 +188,7 @@ func (p *pass) read(ctx context.Context, index int, f *os.File, isComplete func(
 	g := &growing{ctx: ctx, file: f, isComplete: isComplete, head: listed.file.head}
 	options := p.Options
 	options.Resume = listed.from.resume()
-	reader, err := format.NewReader(ctx, g, p.schema, options)
+	reader, err := codec.NewReader(ctx, g, p.schema, options)
 	if err != nil {
 		return fmt.Errorf("%s: %w", listed.file.path, err)
 	}

@@ -1,0 +1,75 @@
+package json
+
+import (
+	"strings"
+
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/format/internal/cells"
+)
+
+// Encoder writes each row as an object on a line of its own. It never changes, so several goroutines may use one.
+//
+// In a tile, the parts of a row are a key and a value for each column, and an empty one before the newline.
+type Encoder struct {
+	keys     []string // what comes before each colon
+	keyBytes int
+	ends     []byte // what follows each part
+}
+
+// NewEncoder returns an encoder.
+func NewEncoder(schema column.Schema) *Encoder {
+	e := &Encoder{}
+	for col, f := range schema {
+		var opening []byte
+		if col == 0 {
+			opening = []byte("{")
+		}
+		key := string(column.AppendJSONString(opening, f.Name))
+		e.keys = append(e.keys, key)
+		e.keyBytes += len(key)
+		e.ends = append(e.ends, ':', ',')
+	}
+	withoutLastComma := e.ends[:max(len(e.ends)-1, 0)]
+	e.ends = append(withoutLastComma, '}', '\n')
+	return e
+}
+
+// AppendHeader appends nothing, since each row has the names.
+func (e *Encoder) AppendHeader(dst []byte) []byte { return dst }
+
+// Append appends the rows [from, to) of a batch, each with its newline.
+func (e *Encoder) Append(dst []byte, b *column.Batch, from, to int) []byte {
+	if len(b.Cols) == 0 {
+		return append(dst, strings.Repeat("\n", to-from)...)
+	}
+	t := cells.TakeTile()
+	defer t.GiveBack()
+	for step := cells.TileRows(len(e.ends)); from < to; from += step {
+		rows := min(step, to-from)
+		t.Reset(rows, len(e.ends))
+		for col := range b.Cols {
+			v := b.Cols[col].Slice(from, from+rows)
+			t.Repeat(2*col, e.keys[col])
+			writeValues(t, 2*col+1, &v)
+		}
+		t.Repeat(len(e.ends)-1, "")
+		dst = t.Join(dst, e.ends, e.keyBytes)
+	}
+	return dst
+}
+
+func writeValues(t *cells.Tile, part int, v *column.Vector) {
+	var left []int32
+	if v.Type.IsInteger() || v.Type == column.Double {
+		left = t.WriteNumbers(part, v)
+	} else {
+		left = t.AllRows()
+	}
+	for _, leftRow := range left {
+		if row, start := int(leftRow), len(t.Text); !v.IsNull(row) {
+			t.Text = v.Value(row).AppendJSON(t.Text)
+			t.Set(part, row, start)
+		}
+	}
+	t.WriteNulls(part, v, "null")
+}

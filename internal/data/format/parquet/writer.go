@@ -1,0 +1,155 @@
+package parquet
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"unsafe"
+
+	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress"
+
+	"github.com/freshet-sql/freshet/internal/data/calendar"
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/format"
+)
+
+// rowGroupBytes bounds the rows that a writer holds, by their logical size.
+const rowGroupBytes = 16 << 20
+
+// Writer writes a file, which can be read only after Close.
+type Writer struct {
+	writer *parquet.GenericWriter[any]
+	held   int             // the bytes of the rows in the open row group
+	values []parquet.Value // scratch
+}
+
+// orderedGroup keeps the order of columns, which the library's Group sorts by name.
+type orderedGroup struct {
+	parquet.Group
+	fields []parquet.Field
+}
+
+func (g orderedGroup) Fields() []parquet.Field { return g.fields }
+
+var codecs = [...]compress.Codec{format.Plain: &parquet.Snappy, format.Gzip: &parquet.Gzip, format.Zstd: &parquet.Zstd}
+
+// NewWriter returns a writer. It does not close out.
+func NewWriter(out io.Writer, schema column.Schema, compression format.Compression) (*Writer, error) {
+	root := orderedGroup{Group: parquet.Group{}}
+	for _, f := range schema {
+		if root.Group[f.Name] != nil {
+			return nil, fmt.Errorf("two columns are called %s, which Parquet does not allow", f.Name)
+		}
+		node := parquet.Optional(toParquet(f.Type.Elem()))
+		if f.Type.IsArray() {
+			node = parquet.Optional(parquet.List(node))
+		}
+		root.Group[f.Name] = node
+		root.fields = append(root.fields, parquet.Group{f.Name: node}.Fields()...)
+	}
+	writer := parquet.NewGenericWriter[any](out, parquet.NewSchema("rows", root), parquet.Compression(codecs[compression]))
+	return &Writer{writer: writer}, nil
+}
+
+// Write adds rows, and ends the row group once it is large enough.
+func (w *Writer) Write(rows *column.Batch) error {
+	for col, writer := range w.writer.ColumnWriters() {
+		v := &rows.Cols[col]
+		w.values = slices.Grow(w.values[:0], v.Len())
+		for row := range v.Len() {
+			w.add(v.Value(row), col)
+		}
+		if _, err := writer.WriteRowValues(w.values); err != nil {
+			return err
+		}
+	}
+	w.held += rows.Bytes()
+	if w.held < rowGroupBytes {
+		return nil
+	}
+	w.held = 0
+	return w.writer.Flush()
+}
+
+// Close writes the last row group and the footer.
+func (w *Writer) Close() error { return w.writer.Close() }
+
+// The definition levels: how much of the way to a value is there.
+const (
+	absent = iota
+	present
+	nullElement
+	element
+)
+
+func (w *Writer) add(v column.Value, col int) {
+	switch {
+	case v.Null:
+		w.values = append(w.values, parquet.NullValue().Level(0, absent, col))
+	case !v.Type.IsArray():
+		w.values = append(w.values, parquetValue(v).Level(0, present, col))
+	case v.Text == "":
+		w.values = append(w.values, parquet.NullValue().Level(0, present, col))
+	default:
+		w.addElements(v, col)
+	}
+}
+
+func (w *Writer) addElements(array column.Value, col int) {
+	repetitionLevel := 0 // the first element starts a row
+	for v := range array.Elements() {
+		value := parquet.NullValue().Level(repetitionLevel, nullElement, col)
+		if !v.Null {
+			value = parquetValue(v).Level(repetitionLevel, element, col)
+		}
+		w.values = append(w.values, value)
+		repetitionLevel = 1
+	}
+}
+
+// toParquet returns the Parquet type of values or elements. An interval is
+// written as text, since Parquet's has neither signs nor microseconds.
+func toParquet(t column.Type) parquet.Node {
+	switch t {
+	case column.Bool:
+		return parquet.Leaf(parquet.BooleanType)
+	case column.Int:
+		return parquet.Int(32)
+	case column.Long:
+		return parquet.Int(64)
+	case column.Float:
+		return parquet.Leaf(parquet.FloatType)
+	case column.Double:
+		return parquet.Leaf(parquet.DoubleType)
+	case column.Timestamp:
+		return parquet.Timestamp(parquet.Microsecond)
+	case column.Date:
+		return parquet.Date()
+	case column.Time:
+		return parquet.TimeAdjusted(parquet.Microsecond, false)
+	case column.Object:
+		return parquet.JSON()
+	}
+	return parquet.String()
+}
+
+func parquetValue(v column.Value) parquet.Value {
+	switch v.Type {
+	case column.Bool:
+		return parquet.BooleanValue(v.True())
+	case column.Int:
+		return parquet.Int32Value(int32(v.Word))
+	case column.Date:
+		return parquet.Int32Value(int32(v.Word / calendar.Day))
+	case column.Long, column.Timestamp, column.Time:
+		return parquet.Int64Value(v.Word)
+	case column.Float:
+		return parquet.FloatValue(float32(v.Float()))
+	case column.Double:
+		return parquet.DoubleValue(v.Float())
+	case column.String, column.Object:
+		return parquet.ByteArrayValue(unsafe.Slice(unsafe.StringData(v.Text), len(v.Text)))
+	}
+	return parquet.ByteArrayValue(v.AppendText(nil))
+}
