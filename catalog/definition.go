@@ -6,6 +6,7 @@ import (
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/operators"
+	"github.com/freshet-sql/freshet/operators/table"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -109,6 +110,7 @@ type Relation struct {
 	Indexes    [][]int
 	NotNull    []bool     // by column, or empty
 	Defaults   []sql.Expr // by column, or empty
+	Serials    []table.Serial
 
 	// Only a window has these: it hands on whole batches, its rows may leave in any
 	// order, and rows may leave that its readers never saw enter.

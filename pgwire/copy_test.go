@@ -21,6 +21,16 @@ func (c *client) copyIn(statement, data string) error {
 	return err
 }
 
+func TestCopyNumbersASerialColumn(t *testing.T) {
+	c := serve(t, pgwire.Config{}).connect()
+	c.exec("create table T (id int generated always as identity, name text)")
+	for _, load := range [][2]string{{"copy T (name) from stdin", "a\nb\n"}, {"copy T from stdin", "9\tc\n"}} {
+		_, err := c.PgConn().CopyFrom(c.ctx, strings.NewReader(load[1]), load[0])
+		must(t, err)
+	}
+	c.wantRows("select * from T", "1,a 2,b 9,c")
+}
+
 func TestCopyKeepsEveryTypeInEveryFormat(t *testing.T) {
 	c := serve(t, pgwire.Config{}).connect()
 	c.exec(allTypes)

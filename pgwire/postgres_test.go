@@ -27,7 +27,7 @@ const exported = `
 	@Index('venue') create table Symbols (
 		sym text primary key, venue text not null default 'X', "order" long default 5L, "odd name" int[] default array[1]);
 	insert into Symbols (sym) values ('A'), ('B');
-	@Index('user', 'Left') create table keywords ("user" text, Left int, at timestamp default current_timestamp,
+	@Index('user', 'Left') create table keywords (id serial, "user" text, Left int, at timestamp default current_timestamp,
 		wait interval default 5 sec, ratio float default 1.5f::float, primary key ("user", Left));
 	define function twice(x long) return long { x * 2 };
 	define aggregate spread(xs double) return double { max(xs) - min(xs) }`

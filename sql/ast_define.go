@@ -47,10 +47,18 @@ type App struct {
 
 // ColumnDef is a name and a type.
 type ColumnDef struct {
-	Name    Name
-	Type    TypeName
-	NotNull bool // only in a table
-	Default Expr // only in a table, and in the SQL dialect
+	Name     Name
+	Type     TypeName
+	NotNull  bool      // only in a table
+	Default  Expr      // only in a table, and in the SQL dialect
+	Identity *Identity // only in a table
+}
+
+// Identity is generated always|by default as identity. The type serial is an int with one.
+type Identity struct {
+	Pos
+	Always           bool
+	Start, Increment int64
 }
 
 // DefineStream is define stream name (columns).

@@ -146,10 +146,11 @@ type Drop struct {
 	Cascade  bool
 }
 
-// Truncate is truncate [table] names.
+// Truncate is truncate [table] names [restart identity].
 type Truncate struct {
 	span
-	Tables []RelationName
+	Tables          []RelationName
+	RestartIdentity bool
 }
 
 // Flush is flush [stream]. The name is empty if absent.

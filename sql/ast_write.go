@@ -6,6 +6,7 @@ type Insert struct {
 	Table      RelationName
 	Alias      Name
 	Columns    []Name
+	Overriding bool // overriding system value: it may fill a column that is generated always
 	Query      *Select
 	OnConflict *OnConflict
 	Returning  []SelectItem

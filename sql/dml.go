@@ -12,6 +12,11 @@ func (p *parser) insert() *Insert {
 	if !p.atSubquery() {
 		s.Columns = p.optionalNames()
 	}
+	if p.at("overriding") {
+		p.needsLevel(Level2, "overriding system value")
+		p.expect("overriding", "system", "value")
+		s.Overriding = true
+	}
 	switch {
 	case len(s.Columns) == 0 && p.at("default", "values"):
 		pos := p.pos()

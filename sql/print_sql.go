@@ -149,6 +149,7 @@ func (p *printer) insert(s *Insert) {
 	p.relation(s.Table)
 	p.nameAfter(" as ", s.Alias)
 	printParenthesised(p, " ", s.Columns, p.name)
+	p.textIf(s.Overriding, " overriding system value")
 	p.text(" ")
 	p.query(s.Query)
 	if conflict := s.OnConflict; conflict != nil {

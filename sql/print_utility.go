@@ -65,6 +65,7 @@ func (p *printer) engineStatement(s Statement) {
 		p.textIf(s.Cascade, " cascade")
 	case *Truncate:
 		printList(p, "truncate table ", s.Tables, p.relation)
+		p.textIf(s.RestartIdentity, " restart identity")
 	case *Flush:
 		p.text("flush")
 		if s.Stream.Name.Text != "" {

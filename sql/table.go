@@ -74,6 +74,7 @@ func (p *parser) tableColumns(table *DefineTable) *DefineTable {
 
 func (p *parser) tableColumn(table *DefineTable) ColumnDef {
 	column := p.columnDef()
+	p.expandSerial(&column)
 	for {
 		switch pos := p.pos(); {
 		case p.accept("not", "null"):
@@ -83,6 +84,8 @@ func (p *parser) tableColumn(table *DefineTable) ColumnDef {
 			p.primaryKey(table, pos, []Name{column.Name})
 		case p.accept("default"):
 			column.Default = p.sqlExpr()
+		case p.at("generated") && column.Identity == nil:
+			column.Identity = p.identity()
 		case p.accept("constraint"):
 			p.name()
 		case p.atAny("unique", "check", "references", "generated"):

@@ -117,8 +117,7 @@ func (p *parser) engineStatement() Statement {
 	case p.accept("drop"):
 		return p.drop()
 	case p.accept("truncate"):
-		p.accept("table")
-		return &Truncate{Tables: commaList(p, p.relationName)}
+		return p.truncate()
 	case p.accept("flush"):
 		if p.kind() == endToken {
 			return &Flush{}
@@ -131,6 +130,19 @@ func (p *parser) engineStatement() Statement {
 		return &AdvanceClock{By: p.lengthOfTime()}
 	}
 	panic(p.suggest(p.expected("a statement"), statementWords...))
+}
+
+func (p *parser) truncate() *Truncate {
+	p.accept("table")
+	s := &Truncate{Tables: commaList(p, p.relationName)}
+	if p.atAny("restart", "continue", "cascade", "restrict") {
+		p.needsLevel(Level2, "an option of truncate")
+	}
+	if !p.accept("continue", "identity") {
+		s.RestartIdentity = p.accept("restart", "identity")
+	}
+	p.acceptAny("cascade", "restrict") // there are no foreign keys to follow
+	return s
 }
 
 func (p *parser) nameOrAll() Name {

@@ -18,7 +18,13 @@ type Changes struct {
 }
 
 // Insert adds all rows or none.
-func (t *Table) Insert(b *column.Batch) error { return t.Apply(Changes{Insert: b}) }
+func (t *Table) Insert(b *column.Batch) error {
+	b, err := t.numbered(b)
+	if err != nil {
+		return err
+	}
+	return t.Apply(Changes{Insert: b})
+}
 
 // Apply makes all the changes, or none if the result would break a constraint.
 // Only the result counts, so an update may swap two keys.

@@ -22,12 +22,14 @@ type Definition struct {
 	Schema     column.Schema
 	PrimaryKey []int
 	NotNull    []int // beside those of the primary key
+	Serials    []Serial
 }
 
 // New returns an empty *Table.
 func (d Definition) New(ctx operators.Context) (operators.Operator, error) {
 	t := &Table{def: d, ctx: ctx}
 	t.declare(ctx.State().Single())
+	t.declareCounters(ctx.State().Single())
 	if len(d.PrimaryKey) > 0 {
 		t.primary = t.hashIndex(d.PrimaryKey)
 	}
@@ -50,8 +52,12 @@ type Table struct {
 	hashed  column.Indexes
 	sorted  []*sortedIndex
 
-	leaving     []bool // scratch, by handle
-	sortColumns []int  // scratch
+	counters []counter // one for each of def.Serials
+
+	numberedRows column.Batch    // scratch
+	numbers      []column.Vector // scratch, by serial
+	leaving      []bool          // scratch, by handle
+	sortColumns  []int           // scratch
 }
 
 // Store returns the rows, to be read by handle and never changed.
@@ -82,6 +88,7 @@ func (t *Table) FindKey(b *column.Batch, row int) int32 {
 func (t *Table) Push(_ int, b *column.Batch) { t.insertEach(t.ctx, b) }
 
 func (t *Table) insertEach(writer operators.Context, b *column.Batch) {
+	b, _ = t.numbered(b) // without numbers, the rows are rejected for their nulls
 	for row := range b.Len() {
 		broken := t.tryInsert(b, row)
 		if broken != nil {

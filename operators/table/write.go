@@ -54,6 +54,7 @@ func (w *writer) Push(_ int, b *column.Batch) {
 	for row := range b.Len() {
 		w.finder.Find(t, row, row+1)
 		changes := w.changes(t, b, row)
+		changes.Insert, _ = t.numbered(changes.Insert) // without a number, the row is rejected for its null
 		broken := t.tryApply(changes)
 		if broken != nil {
 			w.ctx.Reject(broken.rejection(w.Lookup.Probing, b, row))

@@ -28,18 +28,37 @@ func defineTable(b *queryBinder, s *sql.DefineTable) error {
 	}
 	def := table.Definition{Name: relation.Name, Schema: schema, PrimaryKey: relation.PrimaryKey}
 	for i, c := range s.Columns {
-		relation.NotNull = append(relation.NotNull, c.NotNull || slices.Contains(relation.PrimaryKey, i))
+		if err := addSerial(relation, i, c); err != nil {
+			return err
+		}
+		notNull := c.NotNull || c.Identity != nil
+		relation.NotNull = append(relation.NotNull, notNull || slices.Contains(relation.PrimaryKey, i))
 		relation.Defaults = append(relation.Defaults, c.Default)
-		if c.NotNull {
+		if notNull {
 			def.NotNull = append(def.NotNull, i)
 		}
 		if _, err := defaultOf(b, relation, i); err != nil {
 			return err
 		}
 	}
+	def.Serials = relation.Serials
 	node := &plan.Node{Name: "table", Detail: relation.Name, Schema: schema, Op: def}
 	b.add(node)
 	return b.declare(s.Name.Pos, relation, node)
+}
+
+func addSerial(t *catalog.Relation, col int, c sql.ColumnDef) error {
+	identity := c.Identity
+	switch {
+	case identity == nil:
+		return nil
+	case !t.Schema[col].Type.IsInteger():
+		return sql.Errorf(identity.Pos, sql.InvalidParameterValue, "identity column %q must be an int or a bigint", c.Name.Text)
+	case c.Default != nil:
+		return sql.Errorf(identity.Pos, sql.SyntaxError, "column %q cannot have both a default and an identity", c.Name.Text)
+	}
+	t.Serials = append(t.Serials, table.Serial{Column: col, Start: identity.Start, Increment: identity.Increment, Always: identity.Always})
+	return nil
 }
 
 // addKeys reads @PrimaryKey and @Index. As in Siddhi, each column of an @Index has an index of its own.

@@ -15,6 +15,8 @@ func (p *Plan) planInsert(s *sql.Insert) (err error) {
 	if p.Target, err = p.planner.env.Relation(s.Table); err != nil {
 		return err
 	}
+	p.overridesSerials = s.Overriding
+	p.leavesNumbering = s.OnConflict == nil && len(s.Returning) == 0
 	var rows query
 	if written := s.Rows(); written != nil {
 		rows, err = p.writtenRows(s, written)
@@ -29,6 +31,9 @@ func (p *Plan) planInsert(s *sql.Insert) (err error) {
 		if rows, err = p.onConflict(s.OnConflict, rows, name); err != nil {
 			return err
 		}
+	}
+	if len(p.numbered) > 0 && !p.leavesNumbering && !p.InEngine {
+		rows = p.inEngine(rows)
 	}
 	p.columns = append(p.columns, idsOf(rows.outputs)...)
 	return p.returning(s.Returning, sourceOf(rows, name))
@@ -77,6 +82,9 @@ func (p *Plan) filled(s *sql.Insert, width int) ([]int, error) {
 }
 
 func (p *Plan) defaultOf(col int) (*scalar.Expr, error) {
+	if serial := p.serialOf(col); serial >= 0 {
+		return p.serialDefault(serial), nil
+	}
 	t := p.Target.Schema[col].Type
 	if col >= len(p.Target.Defaults) || p.Target.Defaults[col] == nil {
 		return scalar.Constant(column.NullOf(t)), nil
@@ -88,6 +96,9 @@ func (p *Plan) defaultOf(col int) (*scalar.Expr, error) {
 func (p *Plan) valueFor(c *clause, col int, e sql.Expr) (*scalar.Expr, error) {
 	if _, ok := e.(*sql.Default); ok {
 		return p.defaultOf(col)
+	}
+	if err := p.checkGiven(col, e.Position()); err != nil {
+		return nil, err
 	}
 	value, err := c.binder.BindAs(e, p.Target.Schema[col].Type)
 	if problem, ok := errors.AsType[*sql.Error](err); ok && problem.Code == sql.DatatypeMismatch {
@@ -106,7 +117,7 @@ func (p *Plan) writtenRows(s *sql.Insert, written [][]sql.Expr) (query, error) {
 	for _, row := range written {
 		for i, col := range columns {
 			v := &n.rows.Cols[col]
-			if value, ok := plainValue(row[i], v.Type, p.planner.env.Params); ok {
+			if value, ok := plainValue(row[i], v.Type, p.planner.env.Params); ok && p.serialOf(col) < 0 {
 				v.Append(value)
 				continue
 			}
@@ -214,6 +225,9 @@ func (p *Plan) selectedRows(s *sql.Insert) (query, error) {
 	}
 	outputs := make([]output, len(p.Target.Schema))
 	for i, col := range columns {
+		if err := p.checkGiven(col, s.Query.Body.Position()); err != nil {
+			return query{}, err
+		}
 		outputs[col] = output{name: p.Target.Schema[col].Name, id: q.outputs[i].id}
 	}
 	return p.withDefaults(query{q.node, outputs}, columns, nil)

@@ -13,6 +13,7 @@ import (
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/operators/relational"
+	"github.com/freshet-sql/freshet/operators/table"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -24,6 +25,7 @@ type Relation struct {
 	Key      []int // the primary key
 	Indexes  [][]int
 	Defaults []sql.Expr // by column; it may be short
+	Serials  []table.Serial
 	// SystemColumns is how many columns at the end of Schema can be named but are not part of *.
 	SystemColumns int
 }
@@ -61,7 +63,8 @@ type Plan struct {
 	Reads []*Relation
 	// Target is the relation that the statement writes to, or nil.
 	Target *Relation
-	// InEngine is set for update, delete and insert ... on conflict, which the engine runs.
+	// InEngine is set for update, delete, insert ... on conflict and an insert that returns
+	// serial numbers, which the engine runs.
 	InEngine bool
 
 	planner *planner
@@ -71,6 +74,10 @@ type Plan struct {
 	// the new row unless it deletes, then those of Schema.
 	columns []int
 	deletes bool
+
+	numbered         []int // the serial columns whose default the statement uses
+	leavesNumbering  bool  // it sends nulls in them, for the table to number
+	overridesSerials bool
 }
 
 // DefaultMaxBytes is the memory that a query may hold, unless its Input says otherwise.

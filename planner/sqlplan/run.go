@@ -109,14 +109,14 @@ func (r *Rows) Close() { r.stop() }
 // those of its returning clause, if it has one. The caller owns both.
 func (p *Plan) Insert(ctx context.Context, in Input) (rows, returned *column.Batch, err error) {
 	if written, ok := p.node.(*values); ok && p.Schema == nil && len(written.computed) == 0 && written.isAll(p.columns) {
-		return written.rows, nil, nil
+		return written.rows, nil, p.checkGivenNulls(written.rows)
 	}
 	all, err := p.collect(ctx, in, nil)
 	if err != nil {
 		return nil, nil, err
 	}
 	rows, returned = p.splitReturned(all.Cols)
-	return rows, returned, nil
+	return rows, returned, p.checkGivenNulls(rows)
 }
 
 func (p *Plan) splitReturned(columns []column.Vector) (rows, returned *column.Batch) {
@@ -132,9 +132,11 @@ func (p *Plan) splitReturned(columns []column.Vector) (rows, returned *column.Ba
 const maxWriteSteps = 250_000_000
 
 // Changes works out what a plan that is InEngine does to the table of its Target,
-// and the rows of its returning clause. It changes nothing.
+// and the rows of its returning clause. It changes nothing but the counters of serial columns.
 func (p *Plan) Changes(target *table.Table, in Input) (_ table.Changes, returned *column.Batch, err error) {
 	p.planner.exec.MaxSteps = maxWriteSteps
+	in.Env = cmp.Or(in.Env, &scalar.Env{})
+	p.provideNumbers(in.Env, target)
 	all, err := p.collect(context.Background(), in, target)
 	if err != nil {
 		return table.Changes{}, nil, err

@@ -11,7 +11,7 @@ import (
 
 // SQLRelation describes a relation to the planner of one-off SQL.
 func SQLRelation(r *catalog.Relation) *sqlplan.Relation {
-	return &sqlplan.Relation{Name: r.Name, Schema: r.Schema, Key: r.PrimaryKey, Indexes: r.Indexes, Defaults: r.Defaults}
+	return &sqlplan.Relation{Name: r.Name, Schema: r.Schema, Key: r.PrimaryKey, Indexes: r.Indexes, Defaults: r.Defaults, Serials: r.Serials}
 }
 
 // change runs an update, a delete or an insert ... on conflict at its place among the entries.

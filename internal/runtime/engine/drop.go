@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/operators/table"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -119,8 +120,12 @@ func (e *Engine) truncate(s *sql.Truncate) error {
 		relations = append(relations, r)
 	}
 	for _, r := range relations {
+		before := e.graph.Operator(r.Node)
 		if err := e.graph.Clear(r.Node); err != nil {
 			return err
+		}
+		if emptied, ok := e.graph.Operator(r.Node).(*table.Table); ok && !s.RestartIdentity {
+			emptied.ContinueCounters(before.(*table.Table))
 		}
 		e.attach(r)
 	}

@@ -164,7 +164,7 @@ func (e *Engine) Panicked(err error) { e.noteFault(nil, err) }
 // NextTimer returns when the engine next needs its clock moved, if at all.
 func (e *Engine) NextTimer() (at int64, ok bool) { return e.graph.NextTimer() }
 
-// Apply takes one entry. If it fails, it has changed nothing but the clock.
+// Apply takes one entry. If it fails, it has changed nothing but the clock and the counters of serial columns.
 func (e *Engine) Apply(entry Entry) (result Result, err error) {
 	if !e.isDue(entry.Turns) {
 		return Result{}, ErrOutOfTurn

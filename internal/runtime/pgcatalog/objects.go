@@ -221,6 +221,18 @@ func (c *class) defaultOf(i int) string {
 	return ""
 }
 
+// identityOf returns the value of attidentity: "a" for always, "d" for by default, or "".
+func (c *class) identityOf(i int) string {
+	if c.relation != nil {
+		for _, serial := range c.relation.Serials {
+			if serial.Column == i {
+				return choose(serial.Always, "a", "d")
+			}
+		}
+	}
+	return ""
+}
+
 // description says what a relation is in Freshet's terms.
 func (c *class) description() string {
 	if c.relation == nil {

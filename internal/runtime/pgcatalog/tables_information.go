@@ -35,7 +35,7 @@ func informationTables() []*table {
 			*numeric_scale:int *datetime_precision:int interval_type interval_precision:int=null character_set_catalog
 			character_set_schema character_set_name collation_catalog collation_schema collation_name domain_catalog domain_schema
 			domain_name *udt_catalog udt_schema=pg_catalog *udt_name scope_catalog scope_schema scope_name maximum_cardinality:int=null
-			dtd_identifier is_self_referencing=NO is_identity=NO identity_generation identity_start identity_increment identity_maximum
+			dtd_identifier is_self_referencing=NO *is_identity *identity_generation identity_start identity_increment identity_maximum
 			identity_minimum identity_cycle=NO is_generated=NEVER generation_expression *is_updatable`, fillColumns),
 		view("table_constraints", ofConstraint+ofTable+`*constraint_type is_deferrable=NO initially_deferred=NO enforced=YES
 			nulls_distinct`, func(v *View, add addRow) {
@@ -83,6 +83,8 @@ func yesOrNo(b bool) column.Value { return text(choose(b, "YES", "NO")) }
 
 var precisionBits = map[column.Type]int{column.Int: 32, column.Long: 64, column.Float: 24, column.Double: 53}
 
+var identityGenerations = map[string]string{"a": "ALWAYS", "d": "BY DEFAULT"}
+
 func fillColumns(v *View, add addRow) {
 	const binary, microseconds = 2, 6
 	database := text(v.client.Database())
@@ -91,10 +93,12 @@ func fillColumns(v *View, add addRow) {
 			t, scale, digits := typeOf(field.Type), integer(0), integer(choose(field.Type == column.Date, 0, microseconds))
 			scale.Null = !field.Type.IsInteger()
 			digits.Null = !field.Type.IsTemporal() && field.Type != column.Interval
+			generation := identityGenerations[c.identityOf(i)]
 			add(database, text(c.space.name), text(c.name), text(field.Name),
 				integer(i+1), column.StringOrNull(c.defaultOf(i)), yesOrNo(!c.isNotNull(i)),
 				text(choose(field.Type.IsArray(), "ARRAY", t.sqlName)), integerOrNull(precisionBits[field.Type]),
-				integerOrNull(choose(field.Type.IsNumber(), binary, 0)), scale, digits, database, text(t.name), yesOrNo(c.isWritable()))
+				integerOrNull(choose(field.Type.IsNumber(), binary, 0)), scale, digits, database, text(t.name),
+				yesOrNo(generation != ""), column.StringOrNull(generation), yesOrNo(c.isWritable()))
 		}
 	}
 }

@@ -193,7 +193,7 @@ func (c *Copy) insert(ctx context.Context, target *catalog.Relation) (*Result, e
 	}
 	// Anything else may have defaults and constraints, which an insert knows about.
 	input := sql.RelationName{Name: sql.Name{Text: "stdin"}, Inner: true}
-	statement := &sql.Insert{Table: c.statement.Table, Columns: c.statement.Columns, Query: selectFrom(input, nil)}
+	statement := &sql.Insert{Table: c.statement.Table, Columns: c.statement.Columns, Overriding: true, Query: selectFrom(input, nil)}
 	plan, err := s.planSQL(statement, scalar.ParamsOf(nil),
 		pgcatalog.Table{Name: input.String(), Schema: schema, Rows: func() []*column.Batch { return c.batches }})
 	if err != nil {

@@ -96,7 +96,7 @@ func (s *Session) input(p *sqlPlan) (sqlplan.Input, error) {
 func (s *Session) runSQL(ctx context.Context, statement sql.Statement, params []column.Value) (*Result, error) {
 	given := scalar.ParamsOf(params)
 	if insert, ok := statement.(*sql.Insert); ok {
-		if target, err := s.host.Catalog().Resolve(insert.Table); err == nil {
+		if target, err := s.host.Catalog().Resolve(insert.Table); err == nil && target.Serials == nil {
 			if rows := sqlplan.PlainRows(insert, target.Schema, given); rows != nil {
 				return s.submitRows(target.Name, rows)
 			}
