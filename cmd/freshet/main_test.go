@@ -24,7 +24,8 @@ func TestExitStatusAndMessages(t *testing.T) {
 		"good.sql":  barsQuery,
 		"wrong.sql": strings.Replace(barsQuery, "| 200", "| 201", 1),
 		"traps.siddhi": "define stream S (k int, x int);\nfrom every a=S -> b=S select a.x insert into T;\n" +
-			"from S#window.lengthBatch(3) select sum(x) as total having total < 9 insert into U;",
+			"from S#window.lengthBatch(3) select sum(x) as total having total < 9 insert into U;\n" +
+			"from a=S<2> -> a=S within 1 min select a.x insert into V;",
 		"bad.sql": "define stream S (price double);\nfrom S select prise insert into T;\nselect * from T;\nselec 1;\nfrom Nope insert into U;",
 	})
 	for _, test := range []struct {
@@ -43,6 +44,8 @@ func TestExitStatusAndMessages(t *testing.T) {
 		{"check bad.sql", 1, "bad.sql:5:6: "},
 		{"check traps.siddhi", 0, "traps.siddhi:2:1: warning: the state of query1 has no bound: its pattern has no within"},
 		{"check traps.siddhi", 0, "partial aggregates"},
+		{"check traps.siddhi", 0, "write a[0].x or a[last].x"},
+		{"check traps.siddhi", 0, "the name means the first"},
 		{"run traps.siddhi", 0, "partial aggregates"},
 		{"explain good.sql", 0, "query dear"},
 		{"explain --format mermaid good.sql", 0, "flowchart"},

@@ -18,8 +18,8 @@ func TestBufferIsAStablePriorityQueue(t *testing.T) {
 		now, step, disorder := random.Int64N(1000)-500, int64(1), int64(1)
 		for row := range extensions.Row(5000) {
 			if random.IntN(700) == 0 || row == 0 {
-				step = 1<<random.IntN(20)
-				disorder = 1<<random.IntN(24)
+				step = 1 << random.IntN(20)
+				disorder = 1 << random.IntN(24)
 			}
 			now += random.Int64N(step)
 			at := now - random.Int64N(disorder)

@@ -260,7 +260,7 @@ func (m *model) emitWindow(left *modelRow, w Window) {
 	for _, right := range rights {
 		right.kept = !w.SincePrevious
 		ids = append(ids, column.LongValue(right.id))
-		sum = column.LongValue(sum.Word+right.id)
+		sum = column.LongValue(sum.Word + right.id)
 		if least.Null || right.id < least.Word {
 			least = column.LongValue(right.id)
 		}
