@@ -34,22 +34,3 @@ func (s *Status) AddWaiting(ctx Context, store *column.Store, rows *column.Lists
 		s.Waiting, s.WaitingFor = s.Waiting+rows.Len(part), waitingFor
 	}
 }
-
-// SavePartitions writes each partition, followed by what state writes for it.
-func SavePartitions(ctx Context, e *column.Encoder, state func(part int32)) {
-	for part := range ctx.Partitions() {
-		e.Bool(true)
-		e.Part(part)
-		state(part)
-	}
-	e.Bool(false)
-}
-
-// LoadPartitions reads what SavePartitions wrote, and calls state with each partition's new slot.
-func LoadPartitions(d *column.Decoder, state func(part int32)) {
-	for d.Bool() {
-		if part := d.Part(); d.Err() == nil {
-			state(part)
-		}
-	}
-}

@@ -47,23 +47,6 @@ func (i *Idle) Pop(now int64) int32 {
 	return slot
 }
 
-// Save writes the watched slots by their keys. It follows keys.Save.
-func (i *Idle) Save(e *column.Encoder, keys *column.Keys) {
-	for slot := i.Oldest(); slot != column.NoSlot; slot = i.slots.Next(slot) {
-		e.Bool(true)
-		keys.SaveKey(e, slot)
-		e.Word(i.slots.Since(slot))
-	}
-	e.Bool(false)
-}
-
-// Load reads what Save wrote.
-func (i *Idle) Load(d *column.Decoder, keys *column.Keys) {
-	for d.Bool() {
-		i.Touch(keys.LoadKey(d), d.Word())
-	}
-}
-
 // SpareKeys is how many keys without state a table may keep. Those that come and go are cheaper to keep than to add again.
 const SpareKeys = 4 * column.BatchRows
 

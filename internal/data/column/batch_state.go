@@ -87,7 +87,7 @@ func (d *Decoder) vector() Vector {
 	for i := range v.Texts {
 		v.Texts[i] = d.Text()
 	}
-	v.Nulls = make([]bool, d.below(v.Len()+1))
+	v.Nulls = make([]bool, d.Below(v.Len()+1))
 	for i := range v.Nulls {
 		v.Nulls[i] = d.Bool()
 	}

@@ -14,7 +14,6 @@ type Decoder struct {
 	rest  []byte
 	err   error
 	arena *Arena // nil where the input is a string, whose parts need no copy
-	parts int
 }
 
 // NewDecoder reads from data, and keeps none of it in what it returns.
@@ -38,17 +37,6 @@ func (d *Decoder) Fail(err error) {
 	}
 }
 
-// UsePartitions says how many partition keys were loaded, 0 outside a partition.
-func (d *Decoder) UsePartitions(n int) { d.parts = n }
-
-// Part reads a partition's slot.
-func (d *Decoder) Part() int32 {
-	if d.parts == 0 {
-		return 0
-	}
-	return int32(d.below(d.parts))
-}
-
 func (d *Decoder) take(n int) []byte {
 	if n < 0 || n > len(d.rest) {
 		d.Fail(ErrDamaged)
@@ -59,7 +47,8 @@ func (d *Decoder) take(n int) []byte {
 	return taken
 }
 
-func (d *Decoder) below(limit int) int {
+// Below reads a number that was written as a count, and must be less than limit.
+func (d *Decoder) Below(limit int) int {
 	n, size := binary.Uvarint(d.rest)
 	if size <= 0 || n >= uint64(limit) {
 		d.Fail(ErrDamaged)
@@ -71,7 +60,7 @@ func (d *Decoder) below(limit int) int {
 
 // Count reads the length of a list. It is never above the bytes that are left,
 // so damage cannot ask for much memory.
-func (d *Decoder) Count() int { return d.below(len(d.rest) + 1) }
+func (d *Decoder) Count() int { return d.Below(len(d.rest) + 1) }
 
 // Int reads a number.
 func (d *Decoder) Int() int64 {

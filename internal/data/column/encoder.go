@@ -5,10 +5,7 @@ import "encoding/binary"
 // Encoder writes state and rows in the stored format, which a Decoder reads in
 // the same order. Counts and ints are varints, words are 8 bytes little-endian,
 // a text is its length and bytes, and a value is a null flag and then its word or text.
-type Encoder struct {
-	buf   []byte
-	parts []int32
-}
+type Encoder struct{ buf []byte }
 
 // Bytes returns what was written. It is valid until the next write.
 func (e *Encoder) Bytes() []byte { return e.buf }
@@ -32,17 +29,6 @@ func (e *Encoder) Grow(n int) {
 		}
 	}
 	e.buf = room[:len(e.buf)]
-}
-
-// UsePartitions gives, by slot, the place of each partition's key in the saved
-// list of keys. It is nil outside a partition.
-func (e *Encoder) UsePartitions(places []int32) { e.parts = places }
-
-// Part writes which partition some state belongs to.
-func (e *Encoder) Part(part int32) {
-	if e.parts != nil {
-		e.Count(int(e.parts[part]))
-	}
 }
 
 // Count writes the length of a list whose items each take a byte or more.

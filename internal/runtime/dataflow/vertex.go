@@ -64,9 +64,6 @@ func (v *vertex) instantiate() error {
 	}
 	v.operator = operator
 	v.ender, _ = operator.(operators.BatchEnder)
-	if old, ok := operator.(undeclared); ok && v.state.IsEmpty() {
-		state.DeclareOpaque(v.state.Single(), "undeclared", undeclaredState{old, v})
-	}
 	return v.state.Err()
 }
 

@@ -109,7 +109,7 @@ func (d *definition) load(node *operators.Node, body []byte) (err error) {
 	saved := readCounters(r.Decoder)
 	readOperator(r, node.Spec)
 	for r.Bool() {
-		saved.Timers = append(saved.Timers, dataflow.SavedTimer{Partition: r.Part(), At: r.Word()})
+		saved.Timers = append(saved.Timers, dataflow.SavedTimer{Partition: r.partition(), At: r.Word()})
 	}
 	if r.More() {
 		r.Fail(column.ErrDamaged)

@@ -22,10 +22,6 @@ import (
 
 // readOperator reads the bytes of an operator. One that is not listed had none.
 func readOperator(r *reader, spec operators.Spec) {
-	if r.has("undeclared") {
-		r.definition.graph.Operator(r.node).(interface{ Load(*column.Decoder) }).Load(r.Decoder)
-		return
-	}
 	switch spec := spec.(type) {
 	case stream.Spec:
 		readStream(r)

@@ -25,9 +25,6 @@ func (d *definition) newReader(node *operators.Node, body []byte) *reader {
 	for _, piece := range r.pieces {
 		r.tables[piece.ID] = &table{Piece: piece}
 	}
-	if node.Partition != nil {
-		r.UsePartitions(d.partitions)
-	}
 	return r
 }
 
@@ -50,10 +47,18 @@ func (r *reader) partitions() int32 {
 	return int32(r.definition.partitions)
 }
 
+// partition reads the place of a partition. Outside one, nothing was written for it.
+func (r *reader) partition() int32 {
+	if r.node.Partition == nil {
+		return 0
+	}
+	return int32(r.Below(r.definition.partitions))
+}
+
 // eachPartition reads a list of partitions, each followed by what read reads.
 func (r *reader) eachPartition(read func(part int32)) {
 	for r.Bool() {
-		if part := r.Part(); r.Err() == nil {
+		if part := r.partition(); r.Err() == nil {
 			read(part)
 		}
 	}
@@ -72,7 +77,7 @@ func (r *reader) eachKey(keys *table, read func(place int32)) {
 }
 
 // key reads a partition and a key in it, and returns the key's place, which is new at its first mention.
-func (r *reader) key(keys *table) int32 { return r.keyOf(keys, r.Part()) }
+func (r *reader) key(keys *table) int32 { return r.keyOf(keys, r.partition()) }
 
 // keyOf is key where the owner is known already.
 func (r *reader) keyOf(keys *table, owner int32) int32 {

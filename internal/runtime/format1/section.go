@@ -18,7 +18,7 @@ func readSection(r *reader, spec section.Definition) {
 	s := sectionReader{reader: r, spec: spec}
 	s.orderEvaluatedColumns()
 	s.readPartitions()
-	r.repeat(func() { r.table("touched partitions").push(0, r.Part()) })
+	r.repeat(func() { r.table("touched partitions").push(0, r.partition()) })
 	s.readGroups()
 	r.eachKey(r.table("keys"), s.readKey)
 	r.idle(r.table("keys"), r.table("keys/idle"))
