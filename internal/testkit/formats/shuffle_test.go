@@ -28,7 +28,7 @@ func TestStateLandsInShuffledPlans(t *testing.T) {
 			_, stop := openWith(t, dir, shuffledRules(random))
 			stop()
 			target, _ := openWith(t, dir, shuffledRules(random))
-			after, err := casefile.Read(sample.After())
+			after, err := casefile.Read(sample.AfterCheckpoint())
 			must(t, err)
 			must(t, after.Run(target))
 		})
