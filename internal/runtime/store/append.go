@@ -27,9 +27,9 @@ type appender struct {
 	refusal error // of all further records
 
 	// These belong to the goroutine that writes.
-	last    uint64   // the index of the last durable record
-	segment *segment // nil until a record needs one
-	marker  string   // the name of the file that marks the newest segment, if there is one
+	last       uint64   // the index of the last durable record
+	segment    *segment // nil until a record needs one
+	markerName string   // of the file that marks the newest segment, if there is one
 }
 
 // request is a record that waits to be written.

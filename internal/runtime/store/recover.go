@@ -40,7 +40,7 @@ func (s *Store) recover(ctx context.Context, replica host.Replica) error {
 		return err
 	}
 	s.last = c.next - 1
-	s.marker = files.marker.name
+	s.markerName = files.marker.name
 	return c.mend()
 }
 
@@ -131,7 +131,7 @@ func (c *scan) load(ctx context.Context, replica host.Replica) error {
 
 // checkNewestSegment refuses a log that ends before its marker.
 func (c *scan) checkNewestSegment() error {
-	marker := c.listing.marker
+	marker := c.marker
 	if n := len(c.segments); marker.name == "" || n > 0 && c.segments[n-1].index >= marker.index {
 		return nil
 	}

@@ -41,10 +41,10 @@ func (s *Store) markNewest(first uint64) error {
 	if err := s.disk.Sync(); err != nil {
 		return err
 	}
-	if s.marker != "" && s.marker != name {
-		_ = s.disk.Remove(s.marker) // or else the next start does
+	if s.markerName != "" && s.markerName != name {
+		_ = s.disk.Remove(s.markerName) // or else the next start does
 	}
-	s.marker = name
+	s.markerName = name
 	return nil
 }
 

@@ -182,7 +182,7 @@ func TestAParcelInACheckpointIsNotSentAgain(t *testing.T) {
 	go func() { outcome <- behind.Append([]byte("once")) }()
 	index := before
 	for ; index == before; index, _ = a.current(t) {
-		pause(t.Context())
+		must(t, pause(t.Context()))
 	}
 	repeat, err := s.get(t.Context(), sequenceOf(index))
 	must(t, err)
