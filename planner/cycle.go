@@ -43,7 +43,8 @@ func reaches(next map[*operators.Node][]*operators.Node, from, to *operators.Nod
 	for queue := []*operators.Node{from}; len(queue) > 0; queue = queue[1:] {
 		for _, node := range next[queue[0]] {
 			if !seen[node] {
-				seen[node], queue = true, append(queue, node)
+				seen[node] = true
+				queue = append(queue, node)
 			}
 		}
 	}

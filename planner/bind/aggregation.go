@@ -42,7 +42,7 @@ func defineAggregation(b *queryBinder, s *sql.DefineAggregation) error {
 }
 
 func rollupOf(b *queryBinder, r rows, s *sql.DefineAggregation) (spec rollup.Spec, err error) {
-	selected := newSelecting(b, r, &sql.StreamQuery{Selection: sql.Selection{Items: s.Items, GroupBy: s.GroupBy}})
+	selected := newSelectionBinder(b, r, &sql.StreamQuery{Selection: sql.Selection{Items: s.Items, GroupBy: s.GroupBy}})
 	selected.calls.CountNulls = true
 	if err := selected.bind(); err != nil {
 		return spec, err
@@ -55,10 +55,12 @@ func rollupOf(b *queryBinder, r rows, s *sql.DefineAggregation) (spec rollup.Spe
 			return spec, sql.Errorf(s.Name.Pos, sql.DuplicateColumn, "the column %q is repeated in %s", f.Name, s.Name.Text)
 		}
 	}
-	if spec.Levels, err = levelsOf(s); err != nil || s.By == nil {
+	spec.Levels, err = levelsOf(s)
+	if err != nil || s.By == nil {
 		return spec, err
 	}
-	if spec.Time, err = b.binder(r).Bind(s.By); err == nil && spec.Time.Type == column.String {
+	spec.Time, err = b.binder(r).Bind(s.By)
+	if err == nil && spec.Time.Type == column.String {
 		spec.Time, err = b.binder(r).Bind(&sql.Cast{Pos: s.By.Pos, X: s.By, Type: sql.TypeName{Name: "timestamp"}})
 	}
 	if err != nil {
@@ -80,7 +82,8 @@ func levelsOf(s *sql.DefineAggregation) ([]rollup.Level, error) {
 						WithHint("the units are sec, min, hours, days, months and years")
 				}
 				var err error
-				if keep[unit], err = annotatedDuration(periods, e.Key.Text); err != nil && !strings.EqualFold(e.Value.Text, "all") {
+				keep[unit], err = annotatedDuration(periods, e.Key.Text)
+				if err != nil && !strings.EqualFold(e.Value.Text, "all") {
 					return nil, err
 				}
 			}

@@ -56,7 +56,8 @@ func checkConstantBounds(levels []rollup.Level, bounds []*scalar.Expr) error {
 	values := make([]column.Value, len(bounds))
 	for i, e := range bounds {
 		var constant bool
-		if values[i], constant = e.AsConstant(); !constant {
+		values[i], constant = e.AsConstant()
+		if !constant {
 			return nil
 		}
 	}

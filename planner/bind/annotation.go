@@ -66,7 +66,8 @@ func annotatedCount(a *sql.Annotation, key string, absent int64) (int64, error) 
 }
 
 func annotateQuery(b *queryBinder, list sql.Annotations) (err error) {
-	if b.purge, err = purgePeriod(list); err != nil {
+	b.purge, err = purgePeriod(list)
+	if err != nil {
 		return err
 	}
 	b.def.Backfill = b.def.Backfill || list.Find("backfill") != nil
@@ -99,7 +100,8 @@ func isDisabled(a *sql.Annotation) bool {
 
 func defineApp(b *queryBinder, app *sql.App) error {
 	name := app.Annotation.Name
-	b.def.Kind, b.def.Name = catalog.App, "app:"+name.Text
+	b.def.Kind = catalog.App
+	b.def.Name = "app:" + name.Text
 	b.repeated = slices.ContainsFunc(b.catalog.Definitions(), func(d *catalog.Definition) bool { return d.Text == b.def.Text })
 	return b.checkAnnotations(sql.Annotations{app.Annotation}, "name", "playback", "statistics", "enforceorder")
 }

@@ -17,8 +17,8 @@ import (
 
 // bindStreamFunction binds a step such as #reorder:kslack(ts).
 func bindStreamFunction(b *queryBinder, r rows, step sql.Step) (rows, error) {
-	if planned, known, err := bindBuiltInStep(b, r, step); known {
-		return planned, err
+	if bound, known, err := bindBuiltInStep(b, r, step); known {
+		return bound, err
 	}
 	x, err := findExtension(step)
 	if err != nil {
@@ -92,7 +92,8 @@ func (c *extensionCall) arg(i int) sql.Expr {
 
 func (c *extensionCall) bind(i int) *scalar.Expr {
 	bound, err := c.b.binder(c.input).Bind(c.arg(i))
-	if c.note(err); err != nil {
+	c.note(err)
+	if err != nil {
 		return scalar.Constant(column.NullOf(column.Unknown))
 	}
 	return bound
@@ -139,7 +140,8 @@ func (c *extensionCall) Column(i int, as extensions.Type) extensions.Column {
 			"argument %d of #%s must be of type %s, not %s", i+1, c.name, t, value.Type))
 	}
 	value, err := c.b.binder(c.input).Assign(value, t)
-	if c.note(err); err != nil {
+	c.note(err)
+	if err != nil {
 		return 0
 	}
 	return c.place(value)
@@ -154,7 +156,8 @@ func (c *extensionCall) place(value *scalar.Expr) extensions.Column {
 }
 
 func (c *extensionCall) append(value *scalar.Expr, f field) extensions.Column {
-	c.values, c.fields = append(c.values, value), append(c.fields, f)
+	c.values = append(c.values, value)
+	c.fields = append(c.fields, f)
 	return extensions.Column(len(c.fields) - 1)
 }
 

@@ -8,14 +8,17 @@ import (
 
 func defineFunction(b *queryBinder, s *sql.DefineFunction) (err error) {
 	if other := b.catalog.FunctionDefinition(s.Name.Text); other != nil {
-		if b.repeated = sql.Canonical(other.Statement) == sql.Canonical(s); b.repeated {
+		b.repeated = sql.Canonical(other.Statement) == sql.Canonical(s)
+		if b.repeated {
 			return nil
 		}
 		return sql.Errorf(s.Name.Pos, sql.DuplicateFunction, "function %q already exists", s.Name.Text).
 			WithHint("choose another name, or drop it first")
 	}
-	b.def.Kind, b.def.Name = catalog.Function, s.Name.Text
-	if b.def.Function, err = scalar.DefineFunction(s); err != nil {
+	b.def.Kind = catalog.Function
+	b.def.Name = s.Name.Text
+	b.def.Function, err = scalar.DefineFunction(s)
+	if err != nil {
 		return err
 	}
 	return b.checkAnnotations(s.Annotations)

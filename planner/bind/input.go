@@ -42,7 +42,8 @@ func readInput(b *queryBinder, in *sql.StreamInput, side string) (rows, error) {
 		node.Source = relation
 		r = b.add(node)
 	}
-	r.stream, r.fields = relation.Name, fieldsAs(relation, in.Alias)
+	r.stream = relation.Name
+	r.fields = fieldsAs(relation, in.Alias)
 	if relation.Kind == catalog.Window && !b.plan.Once {
 		r.windowed = windowed{expires: true, batched: relation.Batches, reorders: relation.Reorders, strays: relation.Strays}
 		node.Retracts = true

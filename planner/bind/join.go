@@ -13,8 +13,8 @@ import (
 	"github.com/freshet-sql/freshet/sql"
 )
 
-// joinPlan is one of the join engines while it is being planned.
-type joinPlan struct {
+// joinBinder is one of the join engines while it is being bound.
+type joinBinder struct {
 	syntax  *sql.JoinInput
 	sides   [2]rows           // by port
 	table   *catalog.Relation // on the right of a lookup join, which then has no right node
@@ -43,19 +43,22 @@ func bindEngineJoin(b *queryBinder, in *sql.JoinInput, q *sql.StreamQuery) (rows
 	default:
 		p.snapshot(node)
 	}
-	if err = cmp.Or(err, p.options.done()); err != nil {
+	err = cmp.Or(err, p.options.done())
+	if err != nil {
 		return rows{}, err
 	}
 	return addJoin(b, p, node, fields), nil
 }
 
 // bindJoinSides binds what all engines have: the sides, the keys and the time columns.
-func bindJoinSides(b *queryBinder, in *sql.JoinInput) (p *joinPlan, err error) {
-	p = &joinPlan{syntax: in, options: b.constants().options(describeJoin(in), in.Options)}
-	if p.sides[join.Right], err = bindRightSide(b, p); err != nil {
+func bindJoinSides(b *queryBinder, in *sql.JoinInput) (p *joinBinder, err error) {
+	p = &joinBinder{syntax: in, options: b.constants().options(describeJoin(in), in.Options)}
+	p.sides[join.Right], err = bindRightSide(b, p)
+	if err != nil {
 		return nil, err
 	}
-	if p.sides[join.Left], err = bindJoinSide(b, in, in.Left, "left"); err != nil {
+	p.sides[join.Left], err = bindJoinSide(b, in, in.Left, "left")
+	if err != nil {
 		return nil, err
 	}
 	left := p.sides[join.Left]
@@ -69,7 +72,9 @@ func bindJoinSides(b *queryBinder, in *sql.JoinInput) (p *joinPlan, err error) {
 	for port, side := range p.sides {
 		p.spec.Sides[port] = join.Side{Name: side.stream, Schema: side.schema(), Time: join.NoTime}
 	}
-	p.spec.Purge, p.spec.TTL, p.spec.Partitioned = b.purge, p.ttl(), b.partition != nil
+	p.spec.Purge = b.purge
+	p.spec.TTL = p.ttl()
+	p.spec.Partitioned = b.partition != nil
 	if err := p.addKeys(in.On); err != nil {
 		return nil, err
 	}
@@ -83,8 +88,8 @@ func describeJoin(in *sql.JoinInput) string {
 	return "a " + string(in.Engine) + " join"
 }
 
-// bindRightSide is planned first, so that a row which feeds both sides reaches it first.
-func bindRightSide(b *queryBinder, p *joinPlan) (rows, error) {
+// bindRightSide is bound first, so that a row which feeds both sides reaches it first.
+func bindRightSide(b *queryBinder, p *joinBinder) (rows, error) {
 	in := p.syntax.Right
 	relation, err := b.relation(in.Stream)
 	if err != nil {
@@ -121,7 +126,7 @@ func bindJoinSide(b *queryBinder, in *sql.JoinInput, side *sql.StreamInput, name
 }
 
 // place returns the port of a column of p.both, and its index in that side.
-func (p *joinPlan) place(i int) (port, col int) {
+func (p *joinBinder) place(i int) (port, col int) {
 	if left := len(p.sides[join.Left].fields); i >= left {
 		return join.Right, i - left
 	}
@@ -129,7 +134,7 @@ func (p *joinPlan) place(i int) (port, col int) {
 }
 
 // columnsRead lists the columns of p.both that the clauses after the join name, or returns nil if they may read any.
-func (p *joinPlan) columnsRead(q *sql.StreamQuery) []int {
+func (p *joinBinder) columnsRead(q *sql.StreamQuery) []int {
 	if q.Items == nil || q.Section != nil || q.Time != nil || q.Let != nil {
 		return nil
 	}
@@ -150,7 +155,7 @@ func (p *joinPlan) columnsRead(q *sql.StreamQuery) []int {
 }
 
 // columnsIn returns the columns of p.both that an expression names, and the error for the first unknown one.
-func (p *joinPlan) columnsIn(e sql.Expr) (columns []int, first error) {
+func (p *joinBinder) columnsIn(e sql.Expr) (columns []int, first error) {
 	sql.Walk(e, func(e sql.Expr) bool {
 		if c, ok := e.(*sql.Column); ok {
 			if i, err := p.both.find(c); err == nil {
@@ -165,7 +170,7 @@ func (p *joinPlan) columnsIn(e sql.Expr) (columns []int, first error) {
 }
 
 // output makes some columns of p.both, in ascending order, those of a joined row.
-func (p *joinPlan) output(columns []int) []field {
+func (p *joinBinder) output(columns []int) []field {
 	fields := make([]field, len(columns))
 	for n, i := range columns {
 		port, col := p.place(i)
@@ -176,8 +181,9 @@ func (p *joinPlan) output(columns []int) []field {
 }
 
 // addJoin puts the join's node in the plan.
-func addJoin(b *queryBinder, p *joinPlan, node *plan.Node, fields []field) rows {
-	node.Name, node.Detail = string(p.syntax.Engine)+" join", p.detail()
+func addJoin(b *queryBinder, p *joinBinder, node *plan.Node, fields []field) rows {
+	node.Name = string(p.syntax.Engine) + " join"
+	node.Detail = p.detail()
 	node.Meaning = node.Name + p.meaning()
 	inputs := p.sides[:]
 	if p.table != nil {
@@ -189,7 +195,7 @@ func addJoin(b *queryBinder, p *joinPlan, node *plan.Node, fields []field) rows 
 }
 
 // meaning says which keys and times the rows that the join holds are kept by.
-func (p *joinPlan) meaning() string {
+func (p *joinBinder) meaning() string {
 	text := ""
 	for _, port := range []int{join.Left, join.Right} {
 		side, r := p.spec.Sides[port], p.sides[port]
@@ -206,7 +212,7 @@ func (p *joinPlan) meaning() string {
 }
 
 // detail spells the clauses of the join for explain.
-func (p *joinPlan) detail() string {
+func (p *joinBinder) detail() string {
 	in := p.syntax
 	parts := []string{p.sides[join.Left].stream + " with " + p.sides[join.Right].stream}
 	if in.On != nil {

@@ -7,7 +7,7 @@ import (
 	"github.com/freshet-sql/freshet/sql"
 )
 
-func (p *joinPlan) addKeys(on sql.Expr) error {
+func (p *joinBinder) addKeys(on sql.Expr) error {
 	for _, part := range sql.Conjuncts(on) {
 		a, b := equatedColumns(part)
 		if a == nil || b == nil {
@@ -31,7 +31,7 @@ func equatedColumns(e sql.Expr) (a, b *sql.Column) {
 	return a, b
 }
 
-func (p *joinPlan) addKey(a, b *sql.Column) error {
+func (p *joinBinder) addKey(a, b *sql.Column) error {
 	i, errA := p.both.find(a)
 	j, errB := p.both.find(b)
 	if err := cmp.Or(errA, errB); err != nil {
@@ -55,7 +55,7 @@ func (p *joinPlan) addKey(a, b *sql.Column) error {
 }
 
 // bindJoinTimes finds the time columns.
-func bindJoinTimes(b *queryBinder, p *joinPlan) (err error) {
+func bindJoinTimes(b *queryBinder, p *joinBinder) (err error) {
 	in, left, right := p.syntax, &p.spec.Sides[join.Left], &p.spec.Sides[join.Right]
 	switch {
 	case len(in.Time) == 0 && in.Engine == sql.EquiJoin:
@@ -77,10 +77,12 @@ func bindJoinTimes(b *queryBinder, p *joinPlan) (err error) {
 	if err != nil {
 		return err
 	}
-	if left.Time, err = b.timeColumn(p.sides[join.Left], leftName); err != nil {
+	left.Time, err = b.timeColumn(p.sides[join.Left], leftName)
+	if err != nil {
 		return err
 	}
-	if right.Time, err = b.timeColumn(p.sides[join.Right], rightName); err != nil {
+	right.Time, err = b.timeColumn(p.sides[join.Right], rightName)
+	if err != nil {
 		return err
 	}
 	if l, r := left.Schema[left.Time], right.Schema[right.Time]; l.Type != r.Type {
@@ -91,7 +93,7 @@ func bindJoinTimes(b *queryBinder, p *joinPlan) (err error) {
 }
 
 // timeNames sorts out which side each name of the time clause is for.
-func (p *joinPlan) timeNames() (left, right *sql.Column, err error) {
+func (p *joinBinder) timeNames() (left, right *sql.Column, err error) {
 	names := p.syntax.Time
 	switch {
 	case len(names) == 1 && names[0].Qualifier.Text != "":
@@ -106,7 +108,7 @@ func (p *joinPlan) timeNames() (left, right *sql.Column, err error) {
 	return names[0], names[1], nil
 }
 
-func (p *joinPlan) isOnlyOf(port int, c *sql.Column) bool {
+func (p *joinBinder) isOnlyOf(port int, c *sql.Column) bool {
 	_, here := p.sides[port].find(c)
 	_, there := p.sides[1-port].find(c)
 	return here == nil && there != nil

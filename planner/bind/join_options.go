@@ -9,7 +9,7 @@ import (
 )
 
 // Each engine here reads its options and fills in its node. What is wrong with
-// them is kept in joinPlan.options.
+// them is kept in joinBinder.options.
 
 const (
 	defaultGarbageSize = 5000
@@ -25,13 +25,13 @@ func defaultDelay(b *queryBinder) int64 {
 }
 
 // refuse makes it an error to have given an option.
-func (p *joinPlan) refuse(name, why string) {
+func (p *joinBinder) refuse(name, why string) {
 	if value := p.options.find(name); value != nil && p.options.err == nil {
 		p.options.err = sql.Errorf(value.Position(), sql.InvalidParameterValue, "option %s %s", name, why)
 	}
 }
 
-func (p *joinPlan) ttl() int64 {
+func (p *joinBinder) ttl() int64 {
 	ttl := p.options.duration("ttl", 0)
 	if ttl == 0 {
 		p.refuse("ttl", "must be above zero")
@@ -39,10 +39,10 @@ func (p *joinPlan) ttl() int64 {
 	return ttl
 }
 
-func (p *joinPlan) timed() bool { return len(p.syntax.Time) > 0 }
+func (p *joinBinder) timed() bool { return len(p.syntax.Time) > 0 }
 
 // order reads what asof and window joins share, given the names of their options for giving up a wait.
-func (p *joinPlan) order(waits ...string) (sorted bool) {
+func (p *joinBinder) order(waits ...string) (sorted bool) {
 	p.options.count("garbage_size", defaultGarbageSize)
 	sorted = p.options.boolean("sort_by_time", false)
 	if !p.timed() {
@@ -59,7 +59,7 @@ func (p *joinPlan) order(waits ...string) (sorted bool) {
 }
 
 // unbounded says what makes the state grow: the given rows, if any, or else the keys.
-func (p *joinPlan) unbounded(rows string) string {
+func (p *joinBinder) unbounded(rows string) string {
 	switch {
 	case p.spec.TTL > 0:
 		return ""
@@ -73,21 +73,23 @@ func (p *joinPlan) unbounded(rows string) string {
 
 const idleRightRows = "a key without left rows keeps all its right rows"
 
-func (p *joinPlan) asof(node *plan.Node) {
+func (p *joinBinder) asof(node *plan.Node) {
 	asof := join.Asof{Spec: p.spec, Sorted: p.order("delayed_time"),
 		Delay: p.options.duration("delayed_time", join.Never), Tolerance: p.options.duration("tolerance", join.Never)}
-	node.Op, node.Unbounded = asof, p.unbounded("")
+	node.Op = asof
+	node.Unbounded = p.unbounded("")
 	if p.timed() && !asof.Sorted {
 		node.Unbounded = p.unbounded(idleRightRows)
 	}
 }
 
-func (p *joinPlan) window(defaultDelay int64) (w join.Window, unbounded string) {
+func (p *joinBinder) window(defaultDelay int64) (w join.Window, unbounded string) {
 	w = join.Window{SincePrevious: p.syntax.Window.SincePrevious, Sorted: p.order("max_delayed_time", "timeout_trigger")}
 	if w.SincePrevious || w.Sorted || !p.timed() {
 		defaultDelay = join.Never
 	}
-	w.MaxDelay, w.Timeout = p.options.duration("max_delayed_time", defaultDelay), p.options.boolean("timeout_trigger", false)
+	w.MaxDelay = p.options.duration("max_delayed_time", defaultDelay)
+	w.Timeout = p.options.boolean("timeout_trigger", false)
 	if w.Timeout && w.MaxDelay == join.Never {
 		p.refuse("timeout_trigger", "needs a max_delayed_time, which has no default here")
 	}
@@ -104,30 +106,32 @@ func (p *joinPlan) window(defaultDelay int64) (w join.Window, unbounded string) 
 	return w, unbounded
 }
 
-func (p *joinPlan) equi(node *plan.Node, defaultDelay int64) {
+func (p *joinBinder) equi(node *plan.Node, defaultDelay int64) {
 	node.Op = join.Equi{Spec: p.spec, GarbageSize: p.options.count("garbage_size", defaultGarbageSize),
 		MaxDelay: p.options.duration("max_delayed_time", defaultDelay)}
 }
 
 var matches = map[string]join.Match{"first": join.MatchFirst, "last": join.MatchLast, "all": join.MatchAll}
 
-func bindLookupJoin(b *queryBinder, p *joinPlan, node *plan.Node) error {
+func bindLookupJoin(b *queryBinder, p *joinBinder, node *plan.Node) error {
 	lookup := join.Lookup{Spec: p.spec, Match: matches[p.options.choice("match", "last", "all")]}
 	all := lookup.Match == join.MatchAll
-	if lookup.Inner = p.options.boolean("is_inner_join", all); all && !lookup.Inner {
+	lookup.Inner = p.options.boolean("is_inner_join", all)
+	if all && !lookup.Inner {
 		p.refuse("is_inner_join", "cannot be false with match = 'all', which is always an inner join")
 	}
 	if p.table != nil {
 		return bindTableLookup(b, p, lookup, node)
 	}
-	node.Op, node.Unbounded = lookup, p.unbounded("")
+	node.Op = lookup
+	node.Unbounded = p.unbounded("")
 	if all {
 		node.Unbounded = p.unbounded("it keeps every right row")
 	}
 	return nil
 }
 
-func bindTableLookup(b *queryBinder, p *joinPlan, lookup join.Lookup, node *plan.Node) error {
+func bindTableLookup(b *queryBinder, p *joinBinder, lookup join.Lookup, node *plan.Node) error {
 	spec := join.TableLookup{Lookup: lookup, Table: p.table.Node}
 	for _, step := range p.syntax.Right.Steps {
 		if step.Kind != sql.FilterStep {
@@ -139,24 +143,26 @@ func bindTableLookup(b *queryBinder, p *joinPlan, lookup join.Lookup, node *plan
 		}
 		spec.Filters = append(spec.Filters, filter)
 	}
-	node.Op, node.Reads = spec, []*catalog.Relation{p.table}
+	node.Op = spec
+	node.Reads = []*catalog.Relation{p.table}
 	return nil
 }
 
-func (p *joinPlan) semi(node *plan.Node) {
+func (p *joinBinder) semi(node *plan.Node) {
 	p.options.count("garbage_size", defaultGarbageSize)
 	node.Op = join.Semi{Spec: p.spec, Match: matches[p.options.choice("match", "first", "last")]}
 	node.Unbounded = p.unbounded("left rows wait for a match without limit")
 }
 
-func (p *joinPlan) snapshot(node *plan.Node) {
+func (p *joinBinder) snapshot(node *plan.Node) {
 	snapshot := join.Snapshot{Spec: p.spec, Full: p.syntax.Kind == sql.FullJoin}
 	all := p.options.choice("match", "last", "all") == "all"
 	node.Unbounded = p.unbounded("")
 	for port, name := range []string{join.Left: "keep_left_duplicates", join.Right: "keep_right_duplicates"} {
 		snapshot.Sides[port].Time = join.NoTime // It has been checked, and has no effect.
 		if p.options.boolean(name, all) {
-			snapshot.Match[port], node.Unbounded = join.MatchAll, p.unbounded("it keeps every row of a side")
+			snapshot.Match[port] = join.MatchAll
+			node.Unbounded = p.unbounded("it keeps every row of a side")
 		} else if all {
 			p.refuse(name, "cannot be false with match = 'all'")
 		}

@@ -12,7 +12,7 @@ import (
 	"github.com/freshet-sql/freshet/sql"
 )
 
-// joinSide is one side of a Siddhi join while it is planned.
+// joinSide is one side of a Siddhi join while it is bound.
 type joinSide struct {
 	name   string // "left" or "right"
 	in     *sql.StreamInput
@@ -86,12 +86,15 @@ func bindProbeSide(b *queryBinder, s *joinSide) (err error) {
 			return sql.Errorf(steps[i+1].Pos, sql.SyntaxError, "in a join, the window comes last").
 				WithHint("move this before the window, or into \"on\"")
 		}
-		s.step, steps = &steps[i], steps[:i]
+		s.step = &steps[i]
+		steps = steps[:i]
 	}
-	if s.rows, err = readInput(b, s.in, s.name); err != nil {
+	s.rows, err = readInput(b, s.in, s.name)
+	if err != nil {
 		return err
 	}
-	if s.rows, err = bindSteps(b, s.rows, steps); err != nil || s.step == nil {
+	s.rows, err = bindSteps(b, s.rows, steps)
+	if err != nil || s.step == nil {
 		return err
 	}
 	s.window = new(window.Definition)
@@ -140,7 +143,8 @@ func computeHeldKeys(b *queryBinder, sides [2]*joinSide, on sql.Expr) error {
 			}
 		}
 		s.rows, _ = b.compute(s.rows, s.computed...)
-		if *s.window, err = windowOver(b, s.rows, *s.step); err != nil {
+		*s.window, err = windowOver(b, s.rows, *s.step)
+		if err != nil {
 			return err
 		}
 	}

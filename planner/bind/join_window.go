@@ -12,12 +12,15 @@ import (
 )
 
 // bindWindowJoin binds a window join with its where and its selection.
+//
+// The join computes the aggregates itself, over the pairs of each left row. So the selection is first bound
+// over both sides, and its aggregates are then moved into the join, which leaves a selection without any.
 func bindWindowJoin(b *queryBinder, in *sql.JoinInput, q *sql.StreamQuery) (rows, error) {
 	p, w, unbounded, err := bindJoinWindow(b, in, q)
 	if err != nil {
 		return rows{}, err
 	}
-	s := newSelecting(b, p.both, q)
+	s := newSelectionBinder(b, p.both, q)
 	s.calls.PerRow = true
 	if err := s.bind(); err != nil {
 		return rows{}, err
@@ -29,13 +32,17 @@ func bindWindowJoin(b *queryBinder, in *sql.JoinInput, q *sql.StreamQuery) (rows
 		if err != nil {
 			return rows{}, err
 		}
-		if read = append(read, where); p.reads(join.Right, where) {
-			w.Where, after = where, nil
+		read = append(read, where)
+		if p.reads(join.Right, where) {
+			w.Where = where
+			after = nil
 		}
 	}
 	perRow := slices.ContainsFunc(s.Calls, func(c *aggregate.Call) bool { return c.PerRow })
-	w.Calls, w.PerPair = s.Calls, perRow || p.reads(join.Right, s.Columns...)
-	if w.Steps = s.NeedsSteps(); p.reads(join.Right, s.GroupBy...) {
+	w.Calls = s.Calls
+	w.PerPair = perRow || p.reads(join.Right, s.Columns...)
+	w.Steps = s.NeedsSteps()
+	if p.reads(join.Right, s.GroupBy...) {
 		w.GroupBy = slices.Clone(s.GroupBy)
 	}
 	read = append(read, s.GroupBy...)
@@ -55,12 +62,13 @@ func bindWindowJoin(b *queryBinder, in *sql.JoinInput, q *sql.StreamQuery) (rows
 	if err != nil {
 		return rows{}, err
 	}
-	s.Input, s.Calls = s.r.schema(), nil
+	s.Input = s.r.schema()
+	s.Calls = nil
 	return addSelection(b, s), nil
 }
 
 // leftColumnsAmong returns the columns of the left side that some expressions are the bare names of.
-func (p *joinPlan) leftColumnsAmong(list []sql.Expr) []plan.Origin {
+func (p *joinBinder) leftColumnsAmong(list []sql.Expr) []plan.Origin {
 	var columns []plan.Origin
 	for _, named := range p.both.namedColumns(list) {
 		if port, col := p.place(named.Column); port == join.Left {
@@ -71,7 +79,7 @@ func (p *joinPlan) leftColumnsAmong(list []sql.Expr) []plan.Origin {
 }
 
 // ungroup has the columns of a selection compute the keys that they read, so that it needs no groups.
-func (s *selecting) ungroup() {
+func (s *selectionBinder) ungroup() {
 	width, keys := len(s.Input), s.GroupBy
 	for i, e := range s.Columns {
 		s.Columns[i] = e.Replace(func(part *scalar.Expr) *scalar.Expr {
@@ -90,7 +98,7 @@ func (s *selecting) ungroup() {
 
 // windowOutput has the join emit the columns that some expressions read, and then its
 // aggregates. It moves the expressions of the join and of the selection over to those.
-func (p *joinPlan) windowOutput(w *join.Window, s *selecting, read []*scalar.Expr) []field {
+func (p *joinBinder) windowOutput(w *join.Window, s *selectionBinder, read []*scalar.Expr) []field {
 	width := len(p.both.fields)
 	columns := slices.DeleteFunc(plan.ColumnsOf(read...), func(i int) bool { return i >= width })
 	fields := p.output(columns)
@@ -121,12 +129,13 @@ func (p *joinPlan) windowOutput(w *join.Window, s *selecting, read []*scalar.Exp
 }
 
 // bindJoinWindow binds the sides and the options of a window join.
-func bindJoinWindow(b *queryBinder, in *sql.JoinInput, q *sql.StreamQuery) (p *joinPlan, w join.Window, unbounded string, err error) {
+func bindJoinWindow(b *queryBinder, in *sql.JoinInput, q *sql.StreamQuery) (p *joinBinder, w join.Window, unbounded string, err error) {
 	if q.Section != nil || q.Let != nil || q.Time != nil {
 		return nil, w, "", sql.Errorf(in.Pos, sql.SyntaxError, "a window join cannot be followed by a cross section or let").
 			WithHint("insert its rows into a stream, and read that in a second query")
 	}
-	if p, err = bindJoinSides(b, in); err != nil {
+	p, err = bindJoinSides(b, in)
+	if err != nil {
 		return nil, w, "", err
 	}
 	w, unbounded = p.window(defaultDelay(b))
@@ -136,7 +145,8 @@ func bindJoinWindow(b *queryBinder, in *sql.JoinInput, q *sql.StreamQuery) (p *j
 	var errLow, errHigh error
 	w.Low, errLow = b.constants().duration(in.Window.Low, "the start of a window")
 	w.High, errHigh = b.constants().duration(in.Window.High, "the end of a window")
-	if err = cmp.Or(errLow, errHigh); err == nil && w.Low > w.High {
+	err = cmp.Or(errLow, errHigh)
+	if err == nil && w.Low > w.High {
 		err = sql.Errorf(in.Window.Pos, sql.InvalidParameterValue, "the window ends at %s, before it starts at %s",
 			sql.Format(in.Window.High), sql.Format(in.Window.Low)).WithHint("the past is negative, as in: between -5 sec and 0 sec")
 	}
@@ -144,7 +154,7 @@ func bindJoinWindow(b *queryBinder, in *sql.JoinInput, q *sql.StreamQuery) (p *j
 }
 
 // reads reports whether any of some expressions over p.both reads a column of a side.
-func (p *joinPlan) reads(port int, list ...*scalar.Expr) bool {
+func (p *joinBinder) reads(port int, list ...*scalar.Expr) bool {
 	return slices.ContainsFunc(plan.ColumnsOf(list...), func(i int) bool {
 		side, _ := p.place(i)
 		return i < len(p.both.fields) && side == port
@@ -152,12 +162,12 @@ func (p *joinPlan) reads(port int, list ...*scalar.Expr) bool {
 }
 
 // canSlide reports whether the aggregates of one window can be carried on to the next.
-func (p *joinPlan) canSlide(w *join.Window) bool {
+func (p *joinBinder) canSlide(w *join.Window) bool {
 	return w.Where == nil && w.GroupBy == nil && !aggregate.Lasting(w.Calls) && !p.reads(join.Left, aggregate.Arguments(w.Calls)...)
 }
 
 // slideAggregates has the arguments of the calls computed once for each right row, before the join.
-func slideAggregates(b *queryBinder, p *joinPlan, w *join.Window) {
+func slideAggregates(b *queryBinder, p *joinBinder, w *join.Window) {
 	args := aggregate.Arguments(w.Calls)
 	for i, arg := range args {
 		args[i] = arg.Remap(func(i int) int { return i - len(p.sides[join.Left].fields) })
@@ -165,5 +175,7 @@ func slideAggregates(b *queryBinder, p *joinPlan, w *join.Window) {
 	right := &p.spec.Sides[join.Right]
 	p.sides[join.Right], w.Arguments = b.compute(p.sides[join.Right], args...)
 	schema := p.sides[join.Right].schema()
-	w.Sliding, right.Schema, right.Derived = true, schema, len(schema)-len(right.Schema)
+	w.Sliding = true
+	right.Derived = len(schema) - len(right.Schema)
+	right.Schema = schema
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/freshet-sql/freshet/sql"
 )
 
-// letting binds the let clause of a query. A column is bound when it is first needed.
-type letting struct {
+// letBinder binds the let clause of a query. A column is bound when it is first needed.
+type letBinder struct {
 	b    *queryBinder
 	r    rows
 	q    *sql.StreamQuery
@@ -37,7 +37,7 @@ func bindLet(b *queryBinder, r rows, q *sql.StreamQuery) (rows, error) {
 	if _, merged := q.Input.(*sql.MergeInput); merged && q.Let == nil && q.Time.From == nil && q.Annotations.Find("parallel") == nil {
 		return r, nil
 	}
-	l := &letting{b: b, r: r, q: q, plan: let.NewPlan(r.schema()), named: map[string]*letColumn{}}
+	l := &letBinder{b: b, r: r, q: q, plan: let.NewPlan(r.schema()), named: map[string]*letColumn{}}
 	for _, step := range []func() error{l.bindTime, l.bindSlices, l.declare, l.bindColumns} {
 		if err := step(); err != nil {
 			return rows{}, err
@@ -51,7 +51,8 @@ func bindLet(b *queryBinder, r rows, q *sql.StreamQuery) (rows, error) {
 		return rows{}, sql.Errorf(q.Let[0].Name.Pos, sql.InvalidRecursion, "%v", err)
 	}
 	if in, _ := q.Input.(*sql.StreamInput); l.plan.HasState() || q.Time != nil {
-		if r, err = currentOnly(b, r, in, "let"); err != nil {
+		r, err = currentOnly(b, r, in, "let")
+		if err != nil {
 			return rows{}, err
 		}
 	}
@@ -59,7 +60,7 @@ func bindLet(b *queryBinder, r rows, q *sql.StreamQuery) (rows, error) {
 	if l.plan.Slice == 0 && slices.ContainsFunc(l.groupings, letGrouping.Lasts) {
 		node.Unbounded = b.keepsEvery("group")
 	}
-	if call := slices.IndexFunc(l.calls, func(c letCall) bool { return c.hoards }); call >= 0 && l.plan.Slice == 0 {
+	if call := slices.IndexFunc(l.calls, func(c letCall) bool { return c.keepsValues }); call >= 0 && l.plan.Slice == 0 {
 		node.Unbounded = l.calls[call].call.Name.Text + " keeps values for ever; a window lets them go"
 	}
 	l.warnOfSlices()
@@ -87,7 +88,7 @@ func currentOnly(b *queryBinder, r rows, in *sql.StreamInput, clause string) (ro
 	return b.currentRows(r), nil
 }
 
-func (l *letting) declare() error {
+func (l *letBinder) declare() error {
 	if len(l.q.Let) > maxColumns {
 		return tooManyColumns(l.q.Let[maxColumns].Name.Pos)
 	}
@@ -98,12 +99,13 @@ func (l *letting) declare() error {
 			return sql.Errorf(name.Pos, sql.DuplicateColumn, "there is already a column %q", name.Text).WithHint("choose another name")
 		}
 		c := &letColumn{LetColumn: written}
-		l.columns, l.named[sql.Fold(name.Text)] = append(l.columns, c), c
+		l.columns = append(l.columns, c)
+		l.named[sql.Fold(name.Text)] = c
 	}
 	return nil
 }
 
-func (l *letting) bindColumns() error {
+func (l *letBinder) bindColumns() error {
 	for _, c := range l.columns {
 		if err := l.bind(c, c.Name.Pos); err != nil {
 			return err
@@ -113,7 +115,7 @@ func (l *letting) bindColumns() error {
 }
 
 // bind binds a column, if it has not been, for a reference at pos.
-func (l *letting) bind(c *letColumn, pos sql.Pos) error {
+func (l *letBinder) bind(c *letColumn, pos sql.Pos) error {
 	if c.value != nil || c.structure != nil {
 		return nil
 	}
@@ -126,10 +128,11 @@ func (l *letting) bind(c *letColumn, pos sql.Pos) error {
 			WithHint("to use a column's value from the row before, write scan(first value, expression of acc)")
 	}
 	owner := l.plan.Owner
-	l.path, l.plan.Owner = append(l.path, c), c.Name.Text
+	l.path = append(l.path, c)
+	l.plan.Owner = c.Name.Text
 	defer func() { l.path, l.plan.Owner = l.path[:len(l.path)-1], owner }()
 
-	s := letScope{letting: l, column: c}
+	s := letScope{letBinder: l, column: c}
 	if c.Over != nil { // Even if no function needs it, its window decides which rows are late.
 		if _, err := s.grouping(); err != nil {
 			return err
@@ -146,14 +149,14 @@ func (l *letting) bind(c *letColumn, pos sql.Pos) error {
 }
 
 // lookup returns the let column that an expression names, or nil.
-func (l *letting) lookup(e sql.Expr) *letColumn {
+func (l *letBinder) lookup(e sql.Expr) *letColumn {
 	if c, ok := e.(*sql.Column); ok && c.Qualifier.Text == "" {
 		return l.named[sql.Fold(c.Name.Text)]
 	}
 	return nil
 }
 
-func (l *letting) resolve(name *sql.Column) (*scalar.Expr, error) {
+func (l *letBinder) resolve(name *sql.Column) (*scalar.Expr, error) {
 	c := l.lookup(name)
 	if c == nil {
 		all := rows{fields: slices.Clone(l.r.fields)} // for the sake of the suggestion
@@ -176,7 +179,7 @@ func (l *letting) resolve(name *sql.Column) (*scalar.Expr, error) {
 }
 
 // outputs returns what the later clauses may read: input columns, let columns and their own reads of structures.
-func (l *letting) outputs() (values []*scalar.Expr, fields []field, err error) {
+func (l *letBinder) outputs() (values []*scalar.Expr, fields []field, err error) {
 	var reads []sql.Expr
 	named := map[string]bool{}
 	for _, e := range laterClauses(l.q) {
@@ -188,7 +191,8 @@ func (l *letting) outputs() (values []*scalar.Expr, fields []field, err error) {
 				}
 			}
 			call, ok := e.(*sql.Call)
-			if ok = ok && (letScope{letting: l}).readsStructure(call); ok {
+			ok = ok && (letScope{letBinder: l}).readsStructure(call)
+			if ok {
 				reads = append(reads, call)
 			}
 			return !ok
@@ -196,18 +200,22 @@ func (l *letting) outputs() (values []*scalar.Expr, fields []field, err error) {
 	}
 	wanted := func(name string) bool { return named[sql.Fold(name)] || selectsAll(l.q) }
 	for i, f := range l.r.fields {
-		if f.origin = nil; f.spelled != nil || wanted(f.Name) {
-			values, fields = append(values, l.r.column(i)), append(fields, f)
+		f.origin = nil
+		if f.spelled != nil || wanted(f.Name) {
+			values = append(values, l.r.column(i))
+			fields = append(fields, f)
 		}
 	}
 	for _, c := range l.columns {
 		if c.value != nil && wanted(c.Name.Text) {
-			values, fields = append(values, c.value), append(fields, field{Field: column.Field{Name: c.Name.Text, Type: c.value.Type}})
+			values = append(values, c.value)
+			fields = append(fields, field{Field: column.Field{Name: c.Name.Text, Type: c.value.Type}})
 		}
 	}
 	for i := 0; i < len(reads) && err == nil; i++ {
 		var value *scalar.Expr
-		if value, err = (letScope{letting: l}).binder().Bind(reads[i]); err == nil {
+		value, err = (letScope{letBinder: l}).binder().Bind(reads[i])
+		if err == nil {
 			values = append(values, value)
 			fields = append(fields, spelledField(reads[i], value.Type))
 		}
@@ -216,7 +224,7 @@ func (l *letting) outputs() (values []*scalar.Expr, fields []field, err error) {
 }
 
 // describe spells the clause for explain, with the columns of each grouping together.
-func (l *letting) describe() string {
+func (l *letBinder) describe() string {
 	var parts []string
 	if l.q.Time != nil {
 		parts = append(parts, "time "+l.q.Time.Column.Name.Text)

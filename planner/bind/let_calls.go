@@ -13,7 +13,7 @@ const maxBack = 1 << 24
 
 // letScope is a place in an expression of a let clause.
 type letScope struct {
-	*letting
+	*letBinder
 	column *letColumn    // whose over clause applies, if any
 	until  *let.Grouping // in whose condition it is
 	soFar  bool          // inside prefix
@@ -22,13 +22,13 @@ type letScope struct {
 	updating *structure   // inside an update
 }
 
-// letCall is a call that has been planned, so that it need not be again.
+// letCall is a call that has been bound, so that it need not be again.
 type letCall struct {
-	call     *sql.Call
-	grouping *let.Grouping
-	soFar    bool
-	value    *scalar.Expr
-	hoards   bool // its state grows with every row
+	call        *sql.Call
+	grouping    *let.Grouping
+	soFar       bool
+	value       *scalar.Expr
+	keepsValues bool // its state grows with every row
 }
 
 func (s letScope) binder() *scalar.Binder {
@@ -149,7 +149,7 @@ func (c callSite) aggregate() (*scalar.Expr, error) {
 		return c.plan.Whole(c.g, call), nil
 	}
 	if c.g.Kind == sql.NoWindow && call.KeepsRows() {
-		c.calls = append(c.calls, letCall{call: c.Call, hoards: true})
+		c.calls = append(c.calls, letCall{call: c.Call, keepsValues: true})
 	}
 	return c.plan.Running(c.g, call), nil
 }
@@ -190,7 +190,8 @@ func (c callSite) previous() (*scalar.Expr, error) {
 	back := int64(1)
 	if len(c.Args) > 1 {
 		var err error
-		if back, err = c.b.constants().integer(c.Args[1], "the number of rows of previous"); err != nil {
+		back, err = c.b.constants().integer(c.Args[1], "the number of rows of previous")
+		if err != nil {
 			return nil, err
 		}
 		if back < 0 || back > maxBack {
@@ -269,7 +270,8 @@ func (c callSite) scan() (*scalar.Expr, error) {
 	for {
 		inner := c.letScope
 		var carry func(*scalar.Expr) *scalar.Expr
-		if inner.acc, carry = c.plan.Scan(c.g, init); init.Type == column.Unknown {
+		inner.acc, carry = c.plan.Scan(c.g, init)
+		if init.Type == column.Unknown {
 			inner.acc = init
 		}
 		step, err := inner.binder().Bind(c.Args[1])

@@ -53,7 +53,7 @@ func letFunctionNamed(call *sql.Call) *letFunction {
 }
 
 // builtIn is letFunctionNamed, unless a user's function has taken the name.
-func (l *letting) builtIn(call *sql.Call) *letFunction {
+func (l *letBinder) builtIn(call *sql.Call) *letFunction {
 	if l.b.function(call.Name.Text) != nil {
 		return nil
 	}

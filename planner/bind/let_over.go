@@ -10,7 +10,7 @@ import (
 	"github.com/freshet-sql/freshet/sql"
 )
 
-// letGrouping is an over clause that has been planned.
+// letGrouping is an over clause that has been bound.
 type letGrouping struct {
 	*let.Grouping
 	written *sql.Over
@@ -24,7 +24,7 @@ func sameOver(a, b *sql.Over) bool {
 }
 
 // groupingOf returns the one grouping of all over clauses like this one, which may be nil.
-func (l *letting) groupingOf(over *sql.Over) (*let.Grouping, error) {
+func (l *letBinder) groupingOf(over *sql.Over) (*let.Grouping, error) {
 	if over == nil {
 		over = &sql.Over{}
 	}
@@ -35,13 +35,13 @@ func (l *letting) groupingOf(over *sql.Over) (*let.Grouping, error) {
 	if err != nil {
 		return nil, err
 	}
-	by, err := letScope{letting: l}.binder().BindAll(over.By...)
+	by, err := letScope{letBinder: l}.binder().BindAll(over.By...)
 	if err != nil {
 		return nil, err
 	}
 	g := l.plan.Group(window, by)
 	if over.Until != nil {
-		condition, err := letScope{letting: l, until: g}.binder().Condition(over.Until)
+		condition, err := letScope{letBinder: l, until: g}.binder().Condition(over.Until)
 		if err != nil {
 			return nil, err
 		}
@@ -51,12 +51,13 @@ func (l *letting) groupingOf(over *sql.Over) (*let.Grouping, error) {
 	return g, nil
 }
 
-func (l *letting) window(over *sql.Over) (window let.Over, err error) {
+func (l *letBinder) window(over *sql.Over) (window let.Over, err error) {
 	window.Kind = over.Kind
 	timeType := l.plan.RowTime().Type
 	switch over.Kind {
 	case sql.EveryRows, sql.LastRows:
-		if window.Size = over.Size.Int; window.Size <= 0 {
+		window.Size = over.Size.Int
+		if window.Size <= 0 {
 			return window, wrongArgument(over.Size, "the number of rows in a window", "above zero")
 		}
 	case sql.EveryDuration, sql.GapDuration, sql.LastDuration:
@@ -84,7 +85,8 @@ func align(window *let.Over, written *sql.Literal) error {
 		return nil
 	}
 	value, err := column.Parse(column.Time, written.Text)
-	if window.Aligned = value.Word; err != nil {
+	window.Aligned = value.Word
+	if err != nil {
 		return wrongArgument(written, "aligned", "a time of day or a timestamp")
 	}
 	return nil

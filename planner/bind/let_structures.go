@@ -38,7 +38,7 @@ func notAValue(name *sql.Column) error {
 }
 
 // structureKind returns the data structure that a call makes, or nil.
-func (l *letting) structureKind(call *sql.Call) *letFunction {
+func (l *letBinder) structureKind(call *sql.Call) *letFunction {
 	if f := l.builtIn(call); f != nil && f.structure != nil {
 		return f
 	}
@@ -57,7 +57,8 @@ func (s letScope) declareStructure(call *sql.Call) error {
 	s.updating = &structure{kind: kind, Structure: let.Structure{Order: kind.structure.order}}
 	for i, to := range []*column.Type{&s.updating.Key, &s.updating.Value}[:kind.structure.types] {
 		var err error
-		if *to, err = s.elementType(call.Args[i], kind); err != nil {
+		*to, err = s.elementType(call.Args[i], kind)
+		if err != nil {
 			return err
 		}
 	}
@@ -200,7 +201,8 @@ func (s letScope) read(call *sql.Call) (*scalar.Expr, error) {
 		return nil, err
 	}
 	for i, arg := range args {
-		if args[i], err = s.readArgument(of, f.read.read, i, arg); err != nil {
+		args[i], err = s.readArgument(of, f.read.read, i, arg)
+		if err != nil {
 			return nil, err
 		}
 		if s.updating != of && s.plan.Waits(arg) && !s.plan.Delayed(&of.Structure) {

@@ -25,26 +25,30 @@ func waitingLimit(q *sql.StreamQuery) (int, error) {
 	return int(n), err
 }
 
-func (l *letting) bindTime() (err error) {
+func (l *letBinder) bindTime() (err error) {
 	p, clause := l.plan, l.q.Time
 	p.Purge = l.b.purge
-	if p.Waiting, err = waitingLimit(l.q); err != nil || clause == nil {
+	p.Waiting, err = waitingLimit(l.q)
+	if err != nil || clause == nil {
 		return err
 	}
-	if p.Time, err = l.b.timeColumn(l.r, clause.Column); err != nil || clause.From == nil {
+	p.Time, err = l.b.timeColumn(l.r, clause.Column)
+	if err != nil || clause.From == nil {
 		return err
 	}
-	if p.From, err = l.instant(clause.From); err != nil || clause.To == nil {
+	p.From, err = l.instant(clause.From)
+	if err != nil || clause.To == nil {
 		return err
 	}
-	if p.To, err = l.instant(clause.To); err == nil && p.To < p.From {
+	p.To, err = l.instant(clause.To)
+	if err == nil && p.To < p.From {
 		return wrongArgument(clause.To, "the end of between", "after its start")
 	}
 	return err
 }
 
 // instant reads a bound of the time clause as microseconds.
-func (l *letting) instant(e sql.Expr) (int64, error) {
+func (l *letBinder) instant(e sql.Expr) (int64, error) {
 	value, err := l.b.constants().value(e, "a bound of the time")
 	if err != nil {
 		return 0, err
@@ -55,7 +59,8 @@ func (l *letting) instant(e sql.Expr) (int64, error) {
 	}
 	if value.Type == column.String {
 		text := value.Text
-		if value, err = column.Parse(wanted, text); err != nil && l.plan.RowTime().Type.IsInteger() {
+		value, err = column.Parse(wanted, text)
+		if err != nil && l.plan.RowTime().Type.IsInteger() {
 			value, err = column.Parse(column.Long, text)
 		}
 	}
@@ -67,7 +72,7 @@ func (l *letting) instant(e sql.Expr) (int64, error) {
 	return value.Word * tick, nil
 }
 
-func (l *letting) bindSlices() (err error) {
+func (l *letBinder) bindSlices() (err error) {
 	parallel := l.q.Annotations.Find("parallel")
 	switch {
 	case parallel == nil:
@@ -84,7 +89,7 @@ func (l *letting) bindSlices() (err error) {
 }
 
 // warnOfSlices names the columns whose values differ from those of a run without @parallel.
-func (l *letting) warnOfSlices() {
+func (l *letBinder) warnOfSlices() {
 	p := l.plan
 	for _, c := range l.columns {
 		g := c.grouping

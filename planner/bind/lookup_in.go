@@ -31,7 +31,8 @@ func bindInTable(b *queryBinder, outer *scalar.Binder, e *sql.InTable) (*scalar.
 	parts := outerParts(outer, t, condition)
 	args, probing := make([]*scalar.Expr, len(parts)), make(column.Schema, len(parts))
 	for i, part := range parts {
-		if args[i], err = outer.Bind(part); err != nil {
+		args[i], err = outer.Bind(part)
+		if err != nil {
 			return nil, err
 		}
 		probing[i] = column.Field{Name: sql.Format(part), Type: args[i].Type}

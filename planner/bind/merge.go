@@ -24,20 +24,16 @@ func bindMerge(b *queryBinder, in *sql.MergeInput, q *sql.StreamQuery) (rows, er
 	var inputs []rows
 	var union rows
 	for _, stream := range in.Streams {
-		r, err := bindInput(b, stream, "")
-		if err == nil {
-			r, err = currentOnly(b, r, stream, "merge")
-		}
-		if err == nil {
-			_, err = b.timeColumn(r, &sql.Column{Pos: q.Time.Column.Pos, Name: q.Time.Column.Name})
-		}
-		if err == nil {
-			err = union.unite(r, stream.Pos)
-		}
+		r, err := bindMergedStream(b, stream, q.Time.Column)
 		if err != nil {
 			return rows{}, err
 		}
-		inputs, def.Streams = append(inputs, r), append(def.Streams, r.stream)
+		err = union.unite(r, stream.Pos)
+		if err != nil {
+			return rows{}, err
+		}
+		inputs = append(inputs, r)
+		def.Streams = append(def.Streams, r.stream)
 	}
 	if b.mentioned("source_stream") || b.mentioned("sourcestream") {
 		union.fields = append(union.fields, spelledField(&sql.Call{Name: sql.Name{Text: "source_stream"}}, column.String))
@@ -46,11 +42,13 @@ func bindMerge(b *queryBinder, in *sql.MergeInput, q *sql.StreamQuery) (rows, er
 		inputs[i] = widenForMerge(b, r, union.fields)
 	}
 	var err error
-	if def.Waiting, err = waitingLimit(q); err != nil {
+	def.Waiting, err = waitingLimit(q)
+	if err != nil {
 		return rows{}, err
 	}
 	o := b.constants().options("merge", in.Options)
-	def.Schema, def.MaxWait = union.schema(), o.duration("max_wait", 0)
+	def.Schema = union.schema()
+	def.MaxWait = o.duration("max_wait", 0)
 	def.Time = def.Schema.Index(q.Time.Column.Name.Text)
 	if def.MaxWait == 0 && o.find("max_wait") != nil {
 		def.MaxWait = 1 // 0 would wait for ever
@@ -58,6 +56,19 @@ func bindMerge(b *queryBinder, in *sql.MergeInput, q *sql.StreamQuery) (rows, er
 	node := &plan.Node{Name: "merge", Detail: strings.Join(def.Streams, ", ") + " time " + q.Time.Column.Name.Text, Op: def}
 	node.Meaning = "merge time " + sql.Fold(q.Time.Column.Name.Text)
 	return b.addNamed(node, union.fields, inputs...), o.done()
+}
+
+func bindMergedStream(b *queryBinder, stream *sql.StreamInput, time *sql.Column) (rows, error) {
+	r, err := bindInput(b, stream, "")
+	if err != nil {
+		return rows{}, err
+	}
+	r, err = currentOnly(b, r, stream, "merge")
+	if err != nil {
+		return rows{}, err
+	}
+	_, err = b.timeColumn(r, &sql.Column{Pos: time.Pos, Name: time.Name})
+	return r, err
 }
 
 // unite adds the columns of other rows that are new by name.

@@ -37,7 +37,8 @@ func option[T any](o *options, name string, absent T, read func(sql.Expr, string
 		return absent
 	}
 	value, err := read(e, "option "+name)
-	if o.err = err; err != nil {
+	o.err = err
+	if err != nil {
 		return absent
 	}
 	return value
@@ -71,7 +72,8 @@ func notNegative(read func(sql.Expr, string) (int64, error)) func(sql.Expr, stri
 func (o *options) choice(name string, words ...string) string {
 	return option(o, name, words[0], func(e sql.Expr, what string) (string, error) {
 		word, err := o.constants.text(e, what)
-		if word = sql.Fold(word); err == nil && !slices.Contains(words, word) {
+		word = sql.Fold(word)
+		if err == nil && !slices.Contains(words, word) {
 			return "", wrongArgument(e, what, "'"+strings.Join(words, "' or '")+"'")
 		}
 		return word, err

@@ -49,11 +49,13 @@ func bindOutput(b *queryBinder, r rows, q *sql.StreamQuery) error {
 	if err != nil {
 		return err
 	}
-	if r, err = fitTarget(b, r, target, q.Output.Target.Name.Pos); err != nil {
+	r, err = fitTarget(b, r, target, q.Output.Target.Name.Pos)
+	if err != nil {
 		return err
 	}
 	if q.Output.PartitionBy != nil {
-		if r, err = bindPartitionBy(b, r, target, q.Output.PartitionBy); err != nil {
+		r, err = bindPartitionBy(b, r, target, q.Output.PartitionBy)
+		if err != nil {
 			return err
 		}
 	}
@@ -121,7 +123,8 @@ func findTarget(b *queryBinder, r rows, name sql.RelationName) (*catalog.Relatio
 		defineInnerStream(b, name, storable(r.schema()))
 	case !b.plan.Once && catalog.NameOf(name) == name.Name.Text && b.catalog.Relation(name.Name.Text) == nil:
 		implied := ImpliedStream(name.Name.Text, storable(r.schema()))
-		b.implied, b.catalog = append(b.implied, implied), b.catalog.With(implied)
+		b.implied = append(b.implied, implied)
+		b.catalog = b.catalog.With(implied)
 	}
 	target, err := b.relation(name)
 	if err != nil {
@@ -160,10 +163,12 @@ func fitTarget(b *queryBinder, r rows, target *catalog.Relation, pos sql.Pos) (r
 	}
 	values, fields := make([]*scalar.Expr, len(r.fields)), slices.Clone(r.fields)
 	for i, want := range target.Schema {
-		switch values[i] = r.column(i); r.fields[i].Type {
+		values[i] = r.column(i)
+		switch r.fields[i].Type {
 		case want.Type:
 		case column.Unknown:
-			values[i], fields[i].Type = scalar.Constant(column.NullOf(want.Type)), want.Type
+			values[i] = scalar.Constant(column.NullOf(want.Type))
+			fields[i].Type = want.Type
 		default:
 			return rows{}, mismatch.WithHint("convert(%s, '%s') would fit column %s", r.fields[i].Name, want.Type, want.Name)
 		}
@@ -180,7 +185,8 @@ func bindPartitionBy(b *queryBinder, r rows, target *catalog.Relation, by sql.Ex
 	named := rows{fields: fieldsAs(target, sql.Name{})}
 	value, err := b.binder(r).Bind(by)
 	if err != nil { // The columns also go by the target's names.
-		if value, _ = b.binder(named).Bind(by); value == nil {
+		value, _ = b.binder(named).Bind(by)
+		if value == nil {
 			return rows{}, err
 		}
 	}

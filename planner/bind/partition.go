@@ -24,8 +24,10 @@ type partitionBlock struct {
 }
 
 func definePartition(b *queryBinder, s *sql.Partition) (err error) {
-	b.def.Kind, b.def.Backfill = catalog.Partition, s.Annotations.Find("backfill") != nil
-	if b.def.Name, err = b.nameOf(s.Annotations, "partition", 0); err != nil {
+	b.def.Kind = catalog.Partition
+	b.def.Backfill = s.Annotations.Find("backfill") != nil
+	b.def.Name, err = b.nameOf(s.Annotations, "partition", 0)
+	if err != nil {
 		return err
 	}
 	if err := b.checkAnnotations(s.Annotations, "purge", "backfill", "snapshot"); err != nil {
@@ -56,7 +58,8 @@ func partitionKeys(b *queryBinder, p *partitionBlock, s *sql.Partition) error {
 	var details, meanings []string
 	for i, key := range s.Keys {
 		var err error
-		if streams[i], err = b.relation(key.Stream); err != nil {
+		streams[i], err = b.relation(key.Stream)
+		if err != nil {
 			return err
 		}
 		if slices.Contains(streams[:i], streams[i]) {
@@ -66,7 +69,8 @@ func partitionKeys(b *queryBinder, p *partitionBlock, s *sql.Partition) error {
 		if err != nil {
 			return err
 		}
-		p.routes[streams[i]], values = route, append(values, route.Key)
+		p.routes[streams[i]] = route
+		values = append(values, route.Key)
 		meanings = append(meanings, rowsOf(streams[i]).meaning(route.Key)+" of "+sql.Fold(streams[i].Name))
 		details = append(details, describeKey(key)+" of "+streams[i].Name)
 	}
@@ -75,7 +79,8 @@ func partitionKeys(b *queryBinder, p *partitionBlock, s *sql.Partition) error {
 		return err
 	}
 	spec := partition.Spec{Key: values[0].Type}
-	if spec.Purge, err = purgePeriod(s.Annotations); err != nil {
+	spec.Purge, err = purgePeriod(s.Annotations)
+	if err != nil {
 		return err
 	}
 	p.node = &plan.Node{Name: "partition", Detail: "with " + strings.Join(details, ", "), Op: spec}
@@ -125,7 +130,8 @@ func commonKeys(b *queryBinder, keys []*scalar.Expr) ([]*scalar.Expr, error) {
 	texts := make([]*scalar.Expr, len(keys))
 	for i, key := range keys {
 		var err error
-		if texts[i], err = binder.Apply(key.Pos, "convert", key, scalar.Constant(column.StringValue("string"))); err != nil {
+		texts[i], err = binder.Apply(key.Pos, "convert", key, scalar.Constant(column.StringValue("string")))
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -18,8 +18,8 @@ const (
 	maxRowIndex       = 1000 // as in a[999]
 )
 
-// patternPlan is a pattern while it is planned.
-type patternPlan struct {
+// patternBinder is a pattern while it is bound.
+type patternBinder struct {
 	*queryBinder
 	spec     pattern.Spec
 	stages   []*sql.PatternStage // by element
@@ -29,10 +29,11 @@ type patternPlan struct {
 
 // bindPattern binds a pattern or a sequence. Its rows have the values that the selection refers to.
 func bindPattern(b *queryBinder, in *sql.PatternInput, q *sql.StreamQuery) (rows, error) {
-	p := &patternPlan{queryBinder: b, spec: pattern.Spec{Sequence: in.Sequence, Within: -1}}
+	p := &patternBinder{queryBinder: b, spec: pattern.Spec{Sequence: in.Sequence, Within: -1}}
 	if in.Within != nil {
 		var err error
-		if p.spec.Within, err = notNegative(b.constants().duration)(in.Within, "within"); err != nil {
+		p.spec.Within, err = notNegative(b.constants().duration)(in.Within, "within")
+		if err != nil {
 			return rows{}, err
 		}
 	}
@@ -64,7 +65,7 @@ func bindPattern(b *queryBinder, in *sql.PatternInput, q *sql.StreamQuery) (rows
 	return r, nil
 }
 
-func (p *patternPlan) addStages(nodes []sql.PatternNode) (err error) {
+func (p *patternBinder) addStages(nodes []sql.PatternNode) (err error) {
 	for _, node := range nodes {
 		switch n := node.(type) {
 		case *sql.PatternStage:
@@ -81,7 +82,7 @@ func (p *patternPlan) addStages(nodes []sql.PatternNode) (err error) {
 	return nil
 }
 
-func (p *patternPlan) addEvery(every *sql.PatternEvery) error {
+func (p *patternBinder) addEvery(every *sql.PatternEvery) error {
 	first := len(p.spec.Stages)
 	if p.spec.Sequence && first > 0 {
 		return sql.Errorf(every.Pos, sql.SyntaxError, "in a sequence, only the first stage can have every")
@@ -95,7 +96,7 @@ func (p *patternPlan) addEvery(every *sql.PatternEvery) error {
 	return nil
 }
 
-func (p *patternPlan) addStage(either bool, sides ...*sql.PatternStage) error {
+func (p *patternBinder) addStage(either bool, sides ...*sql.PatternStage) error {
 	stage := pattern.Stage{Either: either}
 	for _, side := range sides {
 		e, err := p.element(side)
@@ -103,13 +104,14 @@ func (p *patternPlan) addStage(either bool, sides ...*sql.PatternStage) error {
 			return err
 		}
 		stage.Elements = append(stage.Elements, len(p.stages))
-		p.stages, p.spec.Elements = append(p.stages, side), append(p.spec.Elements, e)
+		p.stages = append(p.stages, side)
+		p.spec.Elements = append(p.spec.Elements, e)
 	}
 	p.spec.Stages = append(p.spec.Stages, stage)
 	return nil
 }
 
-func (p *patternPlan) element(s *sql.PatternStage) (e pattern.Element, err error) {
+func (p *patternBinder) element(s *sql.PatternStage) (e pattern.Element, err error) {
 	alias := s.Input.Alias
 	if len(p.stages) == maxPatternStreams {
 		return e, sql.Errorf(s.Pos, sql.ProgramLimitExceeded, "a pattern can have at most %d stages", maxPatternStreams)
@@ -123,13 +125,15 @@ func (p *patternPlan) element(s *sql.PatternStage) (e pattern.Element, err error
 	}
 	e = pattern.Element{Alias: alias.Text, Stage: len(p.spec.Stages), Min: 1, Max: 1, Absent: s.Absent, For: -1}
 	if count := s.Count; count != nil {
-		e.Min, e.Max = min(count.Min, pattern.MaxCount-1), min(count.Max, pattern.MaxCount)
+		e.Min = min(count.Min, pattern.MaxCount-1)
+		e.Max = min(count.Max, pattern.MaxCount)
 		if count.Max == sql.Unbounded {
 			e.Max = pattern.MaxCount
 		}
 	}
 	if s.For != nil {
-		if e.For, err = p.constants().interval(s.For, "for", column.Timestamp); err != nil {
+		e.For, err = p.constants().interval(s.For, "for", column.Timestamp)
+		if err != nil {
 			return e, err
 		}
 	}
@@ -138,7 +142,7 @@ func (p *patternPlan) element(s *sql.PatternStage) (e pattern.Element, err error
 }
 
 // portOf reads a stream, once for all stages that name it.
-func (p *patternPlan) portOf(in *sql.StreamInput) (int, error) {
+func (p *patternBinder) portOf(in *sql.StreamInput) (int, error) {
 	relation, err := p.relation(in.Stream)
 	if err != nil {
 		return 0, err
@@ -147,25 +151,27 @@ func (p *patternPlan) portOf(in *sql.StreamInput) (int, error) {
 		return port, nil
 	}
 	r, err := readInput(p.queryBinder, &sql.StreamInput{Pos: in.Pos, Stream: in.Stream}, "")
-	p.inputs, p.computed = append(p.inputs, r), append(p.computed, nil)
+	p.inputs = append(p.inputs, r)
+	p.computed = append(p.computed, nil)
 	p.spec.Ports = append(p.spec.Ports, pattern.Port{Stream: relation.Name})
 	return len(p.inputs) - 1, err
 }
 
 // columnFor returns the column that an expression over a port's rows will be.
-func (p *patternPlan) columnFor(port int, e *scalar.Expr) int {
+func (p *patternBinder) columnFor(port int, e *scalar.Expr) int {
 	if i, bare := e.AsColumn(); bare {
 		return i
 	}
 	i := slices.IndexFunc(p.computed[port], func(other *scalar.Expr) bool { return scalar.Equal(e, other) })
 	if i < 0 {
-		i, p.computed[port] = len(p.computed[port]), append(p.computed[port], e)
+		i = len(p.computed[port])
+		p.computed[port] = append(p.computed[port], e)
 	}
 	return len(p.inputs[port].fields) + i
 }
 
 // held returns the ref for the operator, given one whose Column is one of its port's rows.
-func (p *patternPlan) held(ref pattern.Ref) pattern.Ref {
+func (p *patternBinder) held(ref pattern.Ref) pattern.Ref {
 	if ref.Column < 0 {
 		return ref
 	}
@@ -178,7 +184,7 @@ func (p *patternPlan) held(ref pattern.Ref) pattern.Ref {
 }
 
 // computeColumns adds to each input what the filters compare, which moves the refs of a Rest up.
-func (p *patternPlan) computeColumns() {
+func (p *patternBinder) computeColumns() {
 	for i := range p.spec.Elements {
 		if e := &p.spec.Elements[i]; e.Rest != nil {
 			own, added := len(p.inputs[e.Port].fields), len(p.computed[e.Port])
@@ -192,7 +198,7 @@ func (p *patternPlan) computeColumns() {
 }
 
 // origins finds the columns of a match that are copies from a named stage with exactly one row in every match.
-func (p *patternPlan) origins() []plan.Origin {
+func (p *patternBinder) origins() []plan.Origin {
 	origins := make([]plan.Origin, len(p.spec.Output))
 	for i, ref := range p.spec.Output {
 		written, element := p.stages[ref.Element], p.spec.Elements[ref.Element]
@@ -206,7 +212,7 @@ func (p *patternPlan) origins() []plan.Origin {
 }
 
 // describe spells the stages, with each element as the given function has it.
-func (p *patternPlan) describe(element func(int) string) string {
+func (p *patternBinder) describe(element func(int) string) string {
 	var stages []string
 	for _, stage := range p.spec.Stages {
 		var sides []string
@@ -225,7 +231,7 @@ func (p *patternPlan) describe(element func(int) string) string {
 	return strings.Join(stages, " -> ")
 }
 
-func (p *patternPlan) nameElement(i int) string {
+func (p *patternBinder) nameElement(i int) string {
 	in := p.stages[i].Input
 	text := in.Stream.String()
 	if in.Alias.Text != "" {
@@ -237,7 +243,7 @@ func (p *patternPlan) nameElement(i int) string {
 	return text
 }
 
-func (p *patternPlan) describeElement(i int) string {
+func (p *patternBinder) describeElement(i int) string {
 	e, text := p.spec.Elements[i], p.nameElement(i)
 	if len(e.Keys) > 0 {
 		text += fmt.Sprintf(" (indexed by %s)", strings.Join(p.spec.Ports[e.Port].Schema.Pick(comparedColumns(e.Keys)).Names(), ", "))
@@ -254,7 +260,7 @@ func comparedColumns(list []pattern.Comparison) []int {
 }
 
 // noteBound marks a pattern whose attempts can pile up, and warns of one that can wait for ever.
-func (p *patternPlan) noteBound(node *plan.Node, in *sql.PatternInput) {
+func (p *patternBinder) noteBound(node *plan.Node, in *sql.PatternInput) {
 	if in.Sequence || in.Within != nil {
 		return
 	}
@@ -265,7 +271,8 @@ func (p *patternPlan) noteBound(node *plan.Node, in *sql.PatternInput) {
 			node.Unbounded = "its pattern has no within, so attempts that never complete pile up"
 			return
 		}
-		repeats, waits = repeats || len(stage.Restarts) > 0, waits || open && i > 0
+		repeats = repeats || len(stage.Restarts) > 0
+		waits = waits || open && i > 0
 	}
 	if waits {
 		p.warn(in.Pos, "this pattern has no within, so it matches rows however far apart they are").

@@ -16,7 +16,7 @@ type filterScope struct {
 	refs []pattern.Ref
 }
 
-func (p *patternPlan) scopeOf(element int) *filterScope {
+func (p *patternBinder) scopeOf(element int) *filterScope {
 	own := rows{fields: p.fieldsOfElement(element)}
 	s := &filterScope{Binder: p.binder(own), own: len(own.fields)}
 	others := s.Intercept
@@ -39,7 +39,7 @@ func (p *patternPlan) scopeOf(element int) *filterScope {
 }
 
 // addFilter sorts the parts of an element's filter by how cheaply each can be tested.
-func (p *patternPlan) addFilter(element int) error {
+func (p *patternBinder) addFilter(element int) error {
 	var parts []sql.Expr
 	for _, step := range p.stages[element].Input.Steps {
 		if step.Kind != sql.FilterStep {
@@ -57,7 +57,8 @@ func (p *patternPlan) addFilter(element int) error {
 		case len(scope.refs) == 0:
 			e.Own, err = conjoin(scope.Binder, e.Own, bound)
 		case !p.addComparison(element, part):
-			if bound, err = rest.Condition(part); err == nil {
+			bound, err = rest.Condition(part)
+			if err == nil {
 				e.Rest, err = conjoin(rest.Binder, e.Rest, bound)
 			}
 		}
@@ -78,7 +79,7 @@ var outcomesOf = map[sql.Operator]pattern.Outcomes{
 
 // addComparison takes a part of a filter that compares arithmetic on the row with
 // arithmetic on one earlier row. Both are then computed once, as their rows arrive.
-func (p *patternPlan) addComparison(element int, part sql.Expr) bool {
+func (p *patternBinder) addComparison(element int, part sql.Expr) bool {
 	test, ok := part.(*sql.Binary)
 	if !ok || outcomesOf[test.Op] == 0 || !isArithmetic(test.Left) || !isArithmetic(test.Right) {
 		return false

@@ -12,7 +12,7 @@ import (
 const inSelection = -1
 
 // nameOfElement returns the name by which expressions mean an element's rows.
-func (p *patternPlan) nameOfElement(i int) string {
+func (p *patternBinder) nameOfElement(i int) string {
 	in := p.stages[i].Input
 	if in.Alias.Text != "" && !isTaken(in.Alias, p.stages[:i]) {
 		return in.Alias.Text
@@ -26,7 +26,7 @@ func isTaken(alias sql.Name, earlier []*sql.PatternStage) bool {
 }
 
 // elementNamed finds an element by its name, or returns -1.
-func (p *patternPlan) elementNamed(name sql.Name) int {
+func (p *patternBinder) elementNamed(name sql.Name) int {
 	for i, s := range p.stages {
 		if !s.Absent && name.Is(p.nameOfElement(i)) {
 			return i
@@ -37,13 +37,14 @@ func (p *patternPlan) elementNamed(name sql.Name) int {
 
 // refOf reads a.x, a[1].x, eventTimestamp(a) or a is null as a ref whose Column is one of its
 // port's. It returns nil for anything else, which includes the columns of a filter's own row.
-func (p *patternPlan) refOf(e sql.Expr, from int) (*pattern.Ref, error) {
+func (p *patternBinder) refOf(e sql.Expr, from int) (*pattern.Ref, error) {
 	switch e := e.(type) {
 	case *sql.Column:
 		return p.columnRef(e, from)
 	case *sql.IsNull:
 		if ref, err := p.rowRef(e.X, from); ref != nil && !e.Not {
-			ref.Column, ref.Type = pattern.AbsentColumn, column.Bool
+			ref.Column = pattern.AbsentColumn
+			ref.Type = column.Bool
 			return ref, err
 		}
 	case *sql.Call:
@@ -51,7 +52,8 @@ func (p *patternPlan) refOf(e sql.Expr, from int) (*pattern.Ref, error) {
 			break
 		}
 		if ref, err := p.rowRef(e.Args[0], from); ref != nil {
-			ref.Column, ref.Type = pattern.StampColumn, column.Long
+			ref.Column = pattern.StampColumn
+			ref.Type = column.Long
 			return ref, err
 		}
 	}
@@ -59,14 +61,15 @@ func (p *patternPlan) refOf(e sql.Expr, from int) (*pattern.Ref, error) {
 }
 
 // rowRef reads a or a[index] as a whole row.
-func (p *patternPlan) rowRef(e sql.Expr, from int) (*pattern.Ref, error) {
+func (p *patternBinder) rowRef(e sql.Expr, from int) (*pattern.Ref, error) {
 	var index *sql.RowIndex
 	if subscript, ok := e.(*sql.Subscript); ok && !subscript.Slice {
 		row, ok := sql.AsRowIndex(subscript.Index)
 		if !ok {
 			return nil, nil
 		}
-		e, index = subscript.X, &row
+		e = subscript.X
+		index = &row
 	}
 	c, ok := e.(*sql.Column)
 	if !ok || c.Qualifier.Text != "" || p.elementNamed(c.Name) < 0 {
@@ -76,10 +79,11 @@ func (p *patternPlan) rowRef(e sql.Expr, from int) (*pattern.Ref, error) {
 }
 
 // refTo refers to a row of an element. Without an index that is its newest in a filter, and otherwise its first.
-func (p *patternPlan) refTo(element int, index *sql.RowIndex, pos sql.Pos, from int) (*pattern.Ref, error) {
+func (p *patternBinder) refTo(element int, index *sql.RowIndex, pos sql.Pos, from int) (*pattern.Ref, error) {
 	ref := &pattern.Ref{Element: element, FromLast: from != inSelection}
 	if index != nil {
-		ref.Index, ref.FromLast = index.N, index.FromLast
+		ref.Index = index.N
+		ref.FromLast = index.FromLast
 	}
 	if ref.Index >= maxRowIndex {
 		return ref, sql.Errorf(pos, sql.ProgramLimitExceeded, "only the first and the last %d rows of a count can be read", maxRowIndex)
@@ -90,7 +94,7 @@ func (p *patternPlan) refTo(element int, index *sql.RowIndex, pos sql.Pos, from 
 	return ref, nil
 }
 
-func (p *patternPlan) columnRef(c *sql.Column, from int) (*pattern.Ref, error) {
+func (p *patternBinder) columnRef(c *sql.Column, from int) (*pattern.Ref, error) {
 	if from != inSelection && c.Row == nil && (c.Qualifier.Text == "" || c.Qualifier.Is(p.nameOfElement(from))) {
 		return nil, nil
 	}
@@ -100,7 +104,8 @@ func (p *patternPlan) columnRef(c *sql.Column, from int) (*pattern.Ref, error) {
 	for i, s := range p.stages {
 		for col, f := range p.fieldsOfElement(i) {
 			if !s.Absent {
-				all.fields, refs = append(all.fields, f), append(refs, pattern.Ref{Element: i, Column: col, Type: f.Type})
+				all.fields = append(all.fields, f)
+				refs = append(refs, pattern.Ref{Element: i, Column: col, Type: f.Type})
 			}
 		}
 	}
@@ -109,11 +114,12 @@ func (p *patternPlan) columnRef(c *sql.Column, from int) (*pattern.Ref, error) {
 		return nil, err
 	}
 	ref, err := p.refTo(refs[found].Element, c.Row, c.Pos, from)
-	ref.Column, ref.Type = refs[found].Column, refs[found].Type
+	ref.Column = refs[found].Column
+	ref.Type = refs[found].Type
 	return ref, err
 }
 
-func (p *patternPlan) fieldsOfElement(i int) []field {
+func (p *patternBinder) fieldsOfElement(i int) []field {
 	fields := slices.Clone(p.inputs[p.spec.Elements[i].Port].fields)
 	for col := range fields {
 		fields[col].qualifiers = []string{p.nameOfElement(i)}
@@ -122,7 +128,7 @@ func (p *patternPlan) fieldsOfElement(i int) []field {
 }
 
 // addOutput gives the matches a column for each value that the query's other clauses refer to.
-func (p *patternPlan) addOutput(q *sql.StreamQuery) (fields []field, err error) {
+func (p *patternBinder) addOutput(q *sql.StreamQuery) (fields []field, err error) {
 	if selectsAll(q) || q.Let != nil || q.Section != nil || q.Time != nil {
 		fields = p.outputAll()
 	}
@@ -149,7 +155,7 @@ func (p *patternPlan) addOutput(q *sql.StreamQuery) (fields []field, err error) 
 }
 
 // warnOfWholeCount warns of a selected column of a count that has no index, which Siddhi reads differently.
-func (p *patternPlan) warnOfWholeCount(e sql.Expr, ref pattern.Ref) {
+func (p *patternBinder) warnOfWholeCount(e sql.Expr, ref pattern.Ref) {
 	c, isColumn := e.(*sql.Column)
 	if !isColumn || c.Row != nil || p.spec.Elements[ref.Element].Max == 1 {
 		return
@@ -177,13 +183,14 @@ func mayBeComputed(c *sql.Column, q *sql.StreamQuery) bool {
 
 func hasAliases(item sql.SelectItem) bool { return item.Aliases != nil }
 
-func (p *patternPlan) outputAll() (fields []field) {
+func (p *patternBinder) outputAll() (fields []field) {
 	for i, s := range p.stages {
 		if s.Absent {
 			continue
 		}
 		for col, f := range p.fieldsOfElement(i) {
-			p.spec.Output, fields = append(p.spec.Output, p.held(pattern.Ref{Element: i, Column: col, Type: f.Type})), append(fields, f)
+			p.spec.Output = append(p.spec.Output, p.held(pattern.Ref{Element: i, Column: col, Type: f.Type}))
+			fields = append(fields, f)
 		}
 	}
 	return fields

@@ -122,16 +122,19 @@ func bindBody(b *queryBinder, q *sql.StreamQuery) (rows, error) {
 		return bindOnDemand(b, q)
 	}
 	r, err := bindSource(b, q)
-	switch {
-	case err != nil:
-	case q.Section != nil:
+	if err != nil {
+		return rows{}, err
+	}
+	if q.Section != nil {
 		return bindCrossSection(b, r, q)
-	case q.Let != nil || q.Time != nil:
+	}
+	if q.Let != nil || q.Time != nil {
 		r, err = bindLet(b, r, q)
+		if err != nil {
+			return rows{}, err
+		}
 	}
-	if err == nil {
-		r, err = b.filter(r, q.Where)
-	}
+	r, err = b.filter(r, q.Where)
 	if err != nil {
 		return rows{}, err
 	}

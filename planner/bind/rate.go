@@ -42,7 +42,8 @@ func bindRated(b *queryBinder, q *sql.StreamQuery) (rows, error) {
 	case def.Mode == rate.Groups:
 		def.Plain = plainColumnsOfSnapshot(b, q, r, def.Width)
 	case keys > 0 && def.Mode == rate.First && def.Events > 1:
-		def.Purge, node.Unbounded = b.purge, b.keepsEvery("group")
+		def.Purge = b.purge
+		node.Unbounded = b.keepsEvery("group")
 	case keys > 0 && def.Mode == rate.Latest:
 		node.Unbounded = "its output rate remembers every group"
 	}
@@ -73,7 +74,8 @@ func rateOf(b *queryBinder, q *sql.StreamQuery) (def rate.Definition, detail str
 		def.Every, err = b.constants().interval(q.Rate.Every, "the period of an output rate", column.Timestamp)
 		return def, detail + sql.Format(q.Rate.Every), err
 	}
-	if def.Events = q.Rate.Events.Int; def.Events <= 0 {
+	def.Events = q.Rate.Events.Int
+	if def.Events <= 0 {
 		err = wrongArgument(q.Rate.Events, "the number of events", "above zero")
 	}
 	return def, detail + sql.Format(q.Rate.Events) + " events", err
@@ -98,7 +100,8 @@ func expiresRows(b *queryBinder, input sql.Input) bool {
 // queryForRate returns the query whose rows the rate takes, and how many keys it selects after the items of q.
 func queryForRate(b *queryBinder, q *sql.StreamQuery, mode rate.Mode) (inner *sql.StreamQuery, keys int) {
 	inner = new(*q)
-	inner.Rate, inner.Items = nil, slices.Clone(q.Items)
+	inner.Rate = nil
+	inner.Items = slices.Clone(q.Items)
 	if q.Items == nil {
 		inner.Items = []sql.SelectItem{{Expr: &sql.Star{Pos: q.Position()}}}
 	}

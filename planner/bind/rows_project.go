@@ -35,7 +35,8 @@ func (b *queryBinder) project(r rows, values []*scalar.Expr, fields []field) row
 func (b *queryBinder) pick(r rows, columns []int) rows {
 	values, fields := make([]*scalar.Expr, len(columns)), make([]field, len(columns))
 	for i, c := range columns {
-		values[i], fields[i] = r.column(c), r.fields[c]
+		values[i] = r.column(c)
+		fields[i] = r.fields[c]
 	}
 	return b.project(r, values, fields)
 }

@@ -26,11 +26,13 @@ func bindCrossSection(b *queryBinder, r rows, q *sql.StreamQuery) (rows, error) 
 	}
 	def := section.Definition{Time: section.NoTime, Named: named, Purge: b.purge}
 	timeType, err := column.Timestamp, error(nil)
-	if def.Keys, err = b.binder(r).BindAll(cs.Keys...); err != nil {
+	def.Keys, err = b.binder(r).BindAll(cs.Keys...)
+	if err != nil {
 		return rows{}, err
 	}
 	if cs.Time != nil {
-		if def.Time, err = b.timeColumn(r, cs.Time); err != nil {
+		def.Time, err = b.timeColumn(r, cs.Time)
+		if err != nil {
 			return rows{}, err
 		}
 		timeType = r.fields[def.Time].Type
@@ -38,7 +40,7 @@ func bindCrossSection(b *queryBinder, r rows, q *sql.StreamQuery) (rows, error) 
 	if err := sectionTrigger(b, cs, timeType, &def); err != nil {
 		return rows{}, err
 	}
-	s := newSelecting(b, r, q, column.Field{Name: "section_time", Type: timeType})
+	s := newSelectionBinder(b, r, q, column.Field{Name: "section_time", Type: timeType})
 	node := &plan.Node{Name: "cross section", Detail: "by " + formatAll(cs.Keys)}
 	if q.Output != nil || b.plan.Once {
 		s.calls.PerRow = true
@@ -72,7 +74,7 @@ func nameSection(b *queryBinder, name sql.Name, node *plan.Node, schema column.S
 }
 
 // sectionFilter binds the where over the input, the section's time and aggregates of its own.
-func (s *selecting) sectionFilter(def *section.Definition) (err error) {
+func (s *selectionBinder) sectionFilter(def *section.Definition) (err error) {
 	if s.q.Where == nil {
 		return nil
 	}
@@ -111,7 +113,8 @@ func sectionTrigger(b *queryBinder, cs *sql.CrossSection, timeType column.Type, 
 		return needsTime("event_time")
 	case eventTime:
 		t.Every, err = b.constants().interval(cs.Trigger.Every, "the trigger's period", timeType)
-		t.When, t.Every = section.EventInterval, t.Every/timeType.Tick()
+		t.When = section.EventInterval
+		t.Every = t.Every / timeType.Tick()
 	case kind == sql.TriggerEvery:
 		t.When = section.ClockInterval
 		t.Every, err = b.constants().interval(cs.Trigger.Every, "the trigger's period", column.Timestamp)
@@ -130,7 +133,8 @@ func keyCountTrigger(b *queryBinder, cs *sql.CrossSection, t *section.Trigger) (
 	case written.OrWait != nil:
 		t.OrWait, err = b.constants().interval(written.OrWait, "or wait", column.Timestamp)
 	case written.OrNext != nil:
-		if t.OrNext = written.OrNext.Int; t.OrNext < 1 || t.OrNext >= t.Count {
+		t.OrNext = written.OrNext.Int
+		if t.OrNext < 1 || t.OrNext >= t.Count {
 			return wrongArgument(written.OrNext, "or next", "at least 1 and below the key count")
 		}
 	}

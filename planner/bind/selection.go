@@ -12,8 +12,9 @@ import (
 
 // bindSelection binds the clauses from select to offset. Only rows of the wanted kinds leave it.
 func bindSelection(b *queryBinder, r rows, q *sql.StreamQuery) (rows, error) {
-	s := newSelecting(b, r, q)
-	s.calls.CountNulls, s.calls.PerRow = usesOnlySiddhi(q), true
+	s := newSelectionBinder(b, r, q)
+	s.calls.CountNulls = usesOnlySiddhi(q)
+	s.calls.PerRow = true
 	if err := s.bind(); err != nil {
 		return rows{}, err
 	}
@@ -21,7 +22,7 @@ func bindSelection(b *queryBinder, r rows, q *sql.StreamQuery) (rows, error) {
 }
 
 // addSelection puts a bound selection in the plan.
-func addSelection(b *queryBinder, s *selecting) rows {
+func addSelection(b *queryBinder, s *selectionBinder) rows {
 	r, q := s.r, s.q
 	selector := aggregate.Selector{Selection: s.Selection, Removal: s.removal(), Kinds: wantedKinds(q), Purge: b.purge}
 	selector.EnterLast = hasExpressionWindow(q)
@@ -79,7 +80,7 @@ func hasExpressionWindow(q *sql.StreamQuery) bool {
 }
 
 // removal says how rows will leave the aggregates.
-func (s *selecting) removal() aggregate.Removal {
+func (s *selectionBinder) removal() aggregate.Removal {
 	in, plain := s.q.Input.(*sql.StreamInput)
 	ownWindow := plain && slices.ContainsFunc(in.Steps, isWindow)
 	switch {

@@ -11,8 +11,9 @@ import (
 	"github.com/freshet-sql/freshet/sql"
 )
 
-// selecting binds a query's selection. Its Extras are read as functions without arguments.
-type selecting struct {
+// selectionBinder binds a query's selection. Its Extras are read as functions without arguments.
+// Until the items are bound Columns is empty; afterwards its first Width have the names in fields.
+type selectionBinder struct {
 	aggregate.Selection
 	fields []field // of the columns that come out
 	calls  aggregate.Binder
@@ -24,15 +25,15 @@ type selecting struct {
 	items   *scalar.Binder
 }
 
-func newSelecting(b *queryBinder, r rows, q *sql.StreamQuery, extras ...column.Field) *selecting {
-	s := &selecting{Selection: aggregate.Selection{Input: r.schema(), Extras: extras, Limit: aggregate.NoLimit}, b: b, r: r, q: q}
+func newSelectionBinder(b *queryBinder, r rows, q *sql.StreamQuery, extras ...column.Field) *selectionBinder {
+	s := &selectionBinder{Selection: aggregate.Selection{Input: r.schema(), Extras: extras, Limit: aggregate.NoLimit}, b: b, r: r, q: q}
 	s.calls.Rows = b.binder(r)
 	s.calls.Describe = r.meaning
 	s.items = intercepting(b.binderReading(r, s.column), s.special)
 	return s
 }
 
-func (s *selecting) bind() error {
+func (s *selectionBinder) bind() error {
 	if max(len(s.q.Items), len(s.q.GroupBy), len(s.q.OrderBy)) > maxColumns {
 		return tooManyColumns(s.q.Position())
 	}
@@ -45,7 +46,7 @@ func (s *selecting) bind() error {
 	return nil
 }
 
-func (s *selecting) bindGroups() (err error) {
+func (s *selectionBinder) bindGroups() (err error) {
 	for _, key := range s.q.GroupBy {
 		if name, ok := key.(*sql.Column); ok && s.Input.Index(name.Name.Text) < 0 {
 			key = selectedAs(s.q, name)
@@ -63,7 +64,7 @@ func (s *selecting) bindGroups() (err error) {
 }
 
 // extraOf returns the place of the extra that an expression is, or -1.
-func (s *selecting) extraOf(e sql.Expr) int {
+func (s *selectionBinder) extraOf(e sql.Expr) int {
 	call, ok := e.(*sql.Call)
 	return slices.IndexFunc(s.Extras, func(extra column.Field) bool {
 		return ok && len(call.Args) == 0 && sql.FoldCall(call.Name.Text) == sql.FoldCall(extra.Name)
@@ -71,7 +72,7 @@ func (s *selecting) extraOf(e sql.Expr) int {
 }
 
 // column reads a column of the input, from the group's key if it is part of that.
-func (s *selecting) column(i int) *scalar.Expr {
+func (s *selectionBinder) column(i int) *scalar.Expr {
 	plain := s.r.column(i)
 	if key := slices.IndexFunc(s.GroupBy, func(key *scalar.Expr) bool { return scalar.Equal(key, plain) }); key >= 0 {
 		return s.key(key)
@@ -79,14 +80,16 @@ func (s *selecting) column(i int) *scalar.Expr {
 	return plain
 }
 
-func (s *selecting) key(i int) *scalar.Expr { return scalar.Column(len(s.Input)+i, s.GroupBy[i].Type) }
+func (s *selectionBinder) key(i int) *scalar.Expr {
+	return scalar.Column(len(s.Input)+i, s.GroupBy[i].Type)
+}
 
-func (s *selecting) result(place int) *scalar.Expr {
+func (s *selectionBinder) result(place int) *scalar.Expr {
 	return scalar.Column(len(s.Input)+len(s.GroupBy)+len(s.Extras)+place, s.calls.Calls[place].Type)
 }
 
 // special binds what is not computed from a row's columns: keys, extras and aggregates.
-func (s *selecting) special(e sql.Expr) (*scalar.Expr, error) {
+func (s *selectionBinder) special(e sql.Expr) (*scalar.Expr, error) {
 	if _, bare := e.(*sql.Column); bare {
 		return nil, nil
 	}
@@ -107,7 +110,7 @@ func (s *selecting) special(e sql.Expr) (*scalar.Expr, error) {
 	return s.result(place), nil
 }
 
-func (s *selecting) bindItems() error {
+func (s *selectionBinder) bindItems() error {
 	items := s.q.Items
 	if items == nil {
 		items = []sql.SelectItem{{Expr: &sql.Star{}}}
@@ -121,9 +124,10 @@ func (s *selecting) bindItems() error {
 	return nil
 }
 
-func (s *selecting) bindItem(item sql.SelectItem) error {
+func (s *selectionBinder) bindItem(item sql.SelectItem) error {
 	add := func(name string, value *scalar.Expr) {
-		s.Columns, s.fields = append(s.Columns, value), append(s.fields, field{Field: column.Field{Name: name, Type: value.Type}})
+		s.Columns = append(s.Columns, value)
+		s.fields = append(s.fields, field{Field: column.Field{Name: name, Type: value.Type}})
 	}
 	if star, ok := item.Expr.(*sql.Star); ok {
 		columns, err := s.r.star(star)
@@ -151,7 +155,7 @@ func (s *selecting) bindItem(item sql.SelectItem) error {
 }
 
 // place returns where a value is among the columns, adding it after those that come out if it is new.
-func (s *selecting) place(value *scalar.Expr) int {
+func (s *selectionBinder) place(value *scalar.Expr) int {
 	if i := slices.IndexFunc(s.Columns, func(have *scalar.Expr) bool { return scalar.Equal(have, value) }); i >= 0 {
 		return i
 	}
@@ -160,7 +164,7 @@ func (s *selecting) place(value *scalar.Expr) int {
 }
 
 // afterItems binds over the columns. A name means a selected column before one of the input.
-func (s *selecting) afterItems() *scalar.Binder {
+func (s *selectionBinder) afterItems() *scalar.Binder {
 	placed := func(value *scalar.Expr) *scalar.Expr { return scalar.Column(s.place(value), value.Type) }
 	binder := s.b.binderReading(s.r, func(col int) *scalar.Expr { return placed(s.column(col)) })
 	return intercepting(binder, func(e sql.Expr) (*scalar.Expr, error) {
@@ -177,11 +181,12 @@ func (s *selecting) afterItems() *scalar.Binder {
 	})
 }
 
-func (s *selecting) bindHaving() (err error) {
+func (s *selectionBinder) bindHaving() (err error) {
 	if s.q.Having == nil {
 		return nil
 	}
-	if s.Having, err = s.afterItems().Condition(s.q.Having); err != nil || !s.b.showsHaving {
+	s.Having, err = s.afterItems().Condition(s.q.Having)
+	if err != nil || !s.b.showsHaving {
 		return err
 	}
 	last := &s.Columns[s.Width-1]
@@ -190,7 +195,7 @@ func (s *selecting) bindHaving() (err error) {
 	return err
 }
 
-func (s *selecting) bindOrder() error {
+func (s *selectionBinder) bindOrder() error {
 	for _, item := range s.q.OrderBy {
 		key, err := s.afterItems().Bind(item.Expr)
 		if err != nil {
@@ -198,7 +203,8 @@ func (s *selecting) bindOrder() error {
 		}
 		place, bare := key.AsColumn()
 		if literal, ok := item.Expr.(*sql.Literal); ok {
-			if place = int(literal.Int) - 1; literal.Kind != sql.IntLiteral || place < 0 || place >= s.Width {
+			place = int(literal.Int) - 1
+			if literal.Kind != sql.IntLiteral || place < 0 || place >= s.Width {
 				return sql.Errorf(literal.Pos, sql.InvalidColumnReference,
 					"order by %s is not the position of a selected column", sql.Format(literal))
 			}
@@ -211,14 +217,14 @@ func (s *selecting) bindOrder() error {
 }
 
 // computed gives, for a read of one of the columns, the expression that computes it.
-func (s *selecting) computed(e *scalar.Expr) *scalar.Expr {
+func (s *selectionBinder) computed(e *scalar.Expr) *scalar.Expr {
 	if col, bare := e.AsColumn(); bare {
 		return s.Columns[col]
 	}
 	return nil
 }
 
-func (s *selecting) bindLimits() error {
+func (s *selectionBinder) bindLimits() error {
 	read := func(e sql.Expr, what string, to *int) error {
 		if e == nil {
 			return nil
@@ -234,7 +240,7 @@ func (s *selecting) bindLimits() error {
 }
 
 // describe spells the selection for explain.
-func (s *selecting) describe() string {
+func (s *selectionBinder) describe() string {
 	text := strings.Join(rows{fields: s.fields}.schema().Names(), ", ")
 	clause := func(name string, list ...sql.Expr) {
 		if len(list) > 0 && list[0] != nil {

@@ -133,7 +133,8 @@ func (b *statementBinder) declare(pos sql.Pos, r *catalog.Relation, node *plan.N
 			WithHint("choose another name, or drop it first")
 	}
 	if b.def.Kind == "" {
-		b.def.Kind, b.def.Name = r.Kind, r.Name
+		b.def.Kind = r.Kind
+		b.def.Name = r.Name
 	}
 	r.Definition = b.def
 	node.Defines = r

@@ -27,7 +27,8 @@ func defineStream(b *queryBinder, s *sql.DefineStream) error {
 	}
 	relation, node := newStream(s.Name.Text, schema, retention)
 	relation.Annotations = s.Annotations
-	if relation.Shard, err = shardOf(s.Annotations.Find("shard"), schema); err != nil {
+	relation.Shard, err = shardOf(s.Annotations.Find("shard"), schema)
+	if err != nil {
 		return err
 	}
 	b.add(node)
@@ -49,13 +50,16 @@ func retentionOf(a *sql.Annotation) (r stream.Retention, err error) {
 	if a == nil || len(a.Elements) == 0 {
 		return stream.DefaultRetention, nil
 	}
-	if err = checkKeys(a, "rows", "time", "bytes"); err != nil {
+	err = checkKeys(a, "rows", "time", "bytes")
+	if err != nil {
 		return r, err
 	}
-	if r.Rows, err = annotatedCount(a, "rows", math.MaxInt64); err != nil {
+	r.Rows, err = annotatedCount(a, "rows", math.MaxInt64)
+	if err != nil {
 		return r, err
 	}
-	if r.Bytes, err = annotatedCount(a, "bytes", math.MaxInt64); err != nil {
+	r.Bytes, err = annotatedCount(a, "bytes", math.MaxInt64)
+	if err != nil {
 		return r, err
 	}
 	r.Time, err = annotatedDuration(a, "time")

@@ -66,7 +66,8 @@ func middleClauses(q *sql.StreamQuery) (list []sql.Expr) {
 		list = append(list, q.Section.Keys...)
 	}
 	for _, c := range q.Let {
-		if list = append(list, c.Expr); c.Over != nil {
+		list = append(list, c.Expr)
+		if c.Over != nil {
 			list = append(append(list, c.Over.By...), c.Over.Until)
 		}
 	}

@@ -12,7 +12,8 @@ import (
 )
 
 func defineTable(b *queryBinder, s *sql.DefineTable) error {
-	if b.repeated = s.IfNotExists && b.catalog.Relation(s.Name.Text) != nil; b.repeated {
+	b.repeated = s.IfNotExists && b.catalog.Relation(s.Name.Text) != nil
+	if b.repeated {
 		return nil
 	}
 	schema, err := schemaOf(s.Columns)

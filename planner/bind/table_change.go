@@ -78,7 +78,8 @@ func updatedRow(binder *scalar.Binder, r rows, t *catalog.Relation, out *sql.Out
 		if values[col] != nil {
 			return nil, sql.Errorf(a.Column.Pos, sql.DuplicateColumn, "column %q is set twice", a.Column.Text)
 		}
-		if values[col], err = binder.BindAs(a.Value, t.Schema[col].Type); err != nil {
+		values[col], err = binder.BindAs(a.Value, t.Schema[col].Type)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -23,14 +23,19 @@ func defineTrigger(b *queryBinder, s *sql.DefineTrigger) error {
 	if s.Every != nil {
 		detail = "every " + sql.Format(s.Every)
 		def.Every, err = b.constants().interval(s.Every, "the period of a trigger", column.Timestamp)
-	} else if detail = "at " + sql.Format(s.At); !atStart {
+	} else {
+		detail = "at " + sql.Format(s.At)
+	}
+	if s.Every == nil && !atStart {
 		def.Cron, err = trigger.ParseCron(s.At)
 	}
 	if err != nil {
 		return err
 	}
 	relation, node := newStream(s.Name.Text, trigger.Schema(), stream.DefaultRetention)
-	relation.Kind, relation.Annotations, relation.AtStart = catalog.Trigger, s.Annotations, atStart
+	relation.Kind = catalog.Trigger
+	relation.Annotations = s.Annotations
+	relation.AtStart = atStart
 	b.add(node)
 	b.add(&plan.Node{Name: "trigger", Detail: detail, Schema: relation.Schema, Op: def, Target: relation})
 	return b.declare(s.Name.Pos, relation, node)

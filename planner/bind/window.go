@@ -80,7 +80,9 @@ func defineWindow(b *queryBinder, s *sql.DefineWindow) error {
 	if err != nil {
 		return err
 	}
-	def.Emits, relation.Batches, relation.Reorders = kindsOf(s.Events), def.Batches, def.Reorders
+	def.Emits = kindsOf(s.Events)
+	relation.Batches = def.Batches
+	relation.Reorders = def.Reorders
 	relation.Strays = def.Strays || !def.Emits.Has(column.Current)
 	node := &plan.Node{
 		Name: "window", Detail: s.Name.Text + " " + describeWindow(s.Window), Meaning: "window " + def.Name,

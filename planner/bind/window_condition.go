@@ -41,7 +41,8 @@ func windowBinder(b *queryBinder, r rows, aggregates *aggregate.Binder) *scalar.
 	ends := rows{fields: slices.Concat(r.fields, r.fields)}
 	for i := range width {
 		ends.fields[i].qualifiers = append([]string{"last"}, r.fields[i].qualifiers...)
-		ends.fields[width+i].qualifiers, ends.fields[width+i].shadowed = []string{"first"}, true
+		ends.fields[width+i].qualifiers = []string{"first"}
+		ends.fields[width+i].shadowed = true
 	}
 	binder := withAggregates(b.binder(ends), aggregates, 2*width+1)
 	return intercepting(binder, func(e sql.Expr) (*scalar.Expr, error) {

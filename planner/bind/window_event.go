@@ -12,7 +12,7 @@ import (
 	"github.com/freshet-sql/freshet/sql"
 )
 
-// eventWindows keep aggregates and no rows, so each is planned together with the selection.
+// eventWindows keep aggregates and no rows, so each is bound together with the selection.
 var eventWindows = []string{"tumble", "hop"}
 
 func isEventWindow(step sql.Step) bool {
@@ -31,11 +31,12 @@ func bindEventWindow(b *queryBinder, in *sql.StreamInput, q *sql.StreamQuery) (r
 		return rows{}, err
 	}
 	def := aggregate.Windows{Purge: b.purge}
-	if r, err = eventWindowArguments(b, r, step, &def); err != nil {
+	r, err = eventWindowArguments(b, r, step, &def)
+	if err != nil {
 		return rows{}, err
 	}
 	timeType := r.fields[def.Time].Type
-	s := newSelecting(b, r, q, column.Field{Name: "window_start_time", Type: timeType},
+	s := newSelectionBinder(b, r, q, column.Field{Name: "window_start_time", Type: timeType},
 		column.Field{Name: "window_end_time", Type: timeType})
 	if err := s.bind(); err != nil {
 		return rows{}, err
@@ -88,7 +89,8 @@ func eventWindowInput(b *queryBinder, in *sql.StreamInput, at int, q *sql.Stream
 func eventWindowArguments(b *queryBinder, r rows, step sql.Step, def *aggregate.Windows) (rows, error) {
 	arguments, usage := 2, "tumble(time, length)"
 	if step.Name.Is("hop") {
-		arguments, usage = 3, "hop(time, length, step)"
+		arguments = 3
+		usage = "hop(time, length, step)"
 	}
 	if len(step.Args) != arguments {
 		return rows{}, sql.Errorf(step.Pos, sql.InvalidParameterValue, "#window.%s takes %d arguments, not %d",
@@ -119,7 +121,8 @@ func eventWindowArguments(b *queryBinder, r rows, step sql.Step, def *aggregate.
 	def.Time = columns[0]
 
 	o := b.constants().options("#window."+step.Name.Text, step.Options)
-	def.Fill, def.Timeout = o.boolean("fill", false), o.duration("timeout", 0)
+	def.Fill = o.boolean("fill", false)
+	def.Timeout = o.duration("timeout", 0)
 	def.Zone = option(o, "zone", calendar.Zone{}, func(e sql.Expr, what string) (calendar.Zone, error) { return b.constants().zone(e, what, at.Type) })
 	return r, o.done()
 }
