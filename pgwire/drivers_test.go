@@ -29,6 +29,7 @@ func drivers() []driver {
 		{"JDBC", []string{"javap", "-cp", jar, "org.postgresql.Driver"},
 			[]string{"java", "-Duser.timezone=America/New_York", "-cp", jar, "Jdbc.java"}},
 		{"node-postgres", []string{"node", "-e", "require('pg'); require('pg-copy-streams')"}, []string{"node", "node.mjs"}},
+		{"knex", []string{"node", "-e", "require('pg'); require('knex')"}, []string{"node", "knex.mjs"}},
 	}
 	cache, _ := os.UserCacheDir()
 	withADBC := cmp.Or(os.Getenv("FRESHET_TEST_ADBC_PYTHON"), filepath.Join(cache, "freshet-ci/adbc/bin/python"))

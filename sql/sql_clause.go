@@ -40,7 +40,9 @@ func selectAll(pos Pos, from FromItem) *SelectCore {
 func (p *parser) values(cell func() Expr) *Values {
 	values := &Values{Pos: p.pos()}
 	p.expect("values")
-	var cells []Expr // rows share an array, which spares an allocation for each
+	// Rows share an array, which spares an allocation for each. A cell and its comma are two tokens or more.
+	const mostReserved = 64
+	cells := make([]Expr, 0, min((len(p.tokens)-p.index)/2, mostReserved))
 	for more := true; more; more = p.accept(",") {
 		pos, first := p.pos(), len(cells)
 		p.expect("(")
