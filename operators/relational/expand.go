@@ -6,35 +6,16 @@ import (
 	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
-// StartRows begins the rows of a set-returning function. No argument is null.
-type StartRows func(x *Exec, args []column.Value) (MoreRows, error)
-
-// MoreRows appends up to n rows to out and says how many. Fewer than n means the end.
-type MoreRows func(out []column.Vector, n int) int
-
-// RowsOf returns the rows of b, which must not change until they have all been taken.
-func RowsOf(b *column.Batch) MoreRows {
-	next := 0
-	return func(out []column.Vector, n int) int {
-		n = min(n, b.Len()-next)
-		for i := range out {
-			some := b.Cols[i].Slice(next, next+n)
-			out[i].AppendAll(&some)
-		}
-		next += n
-		return n
-	}
-}
-
 // Generator is a call of a set-returning function.
 type Generator struct {
-	Start StartRows
-	Args  []int
-	Types []column.Type
+	Function SetFunction
+	Args     []int
+	Types    []column.Type
 
-	more MoreRows // nil when it has ended
-	args []column.Value
-	rows *column.Batch
+	startRows StartRows // nil until the first run
+	more      MoreRows  // nil when it has ended
+	args      []column.Value
+	rows      *column.Batch
 }
 
 // Expand repeats each row for all rows that the generators make of it. They go in
@@ -45,7 +26,7 @@ type Expand struct {
 	Keep       []int
 	Generators []*Generator
 
-	rows            []int32
+	rows            []int32 // of the input, for each row that waits to be emitted
 	ordinals        column.Vector
 	view, kept, out column.Batch
 }
@@ -54,8 +35,8 @@ type Expand struct {
 func (e *Expand) Run(x *Exec, emit Emit) error {
 	e.ordinals.Type = column.Long
 	for _, g := range e.Generators {
-		if g.rows == nil {
-			g.rows = emptyBatch(g.Types)
+		if err := g.prepare(); err != nil {
+			return err
 		}
 	}
 	e.reset()
@@ -76,7 +57,8 @@ func (e *Expand) expand(x *Exec, b *column.Batch, row int, emit Emit) error {
 		}
 	}
 	for ordinal := int64(0); ; {
-		room, made := column.BatchRows-len(e.rows), 0
+		room := column.BatchRows - len(e.rows)
+		made := 0
 		for _, g := range e.Generators {
 			made = max(made, g.take(room))
 		}
@@ -97,13 +79,23 @@ func (e *Expand) expand(x *Exec, b *column.Batch, row int, emit Emit) error {
 	}
 }
 
+func (g *Generator) prepare() (err error) {
+	if g.startRows == nil {
+		g.rows = emptyBatch(g.Types)
+		g.startRows, err = g.Function.Prepare(g.Types)
+	}
+	return err
+}
+
+// start begins the rows for one row of b. If an argument is null there are none.
 func (g *Generator) start(x *Exec, b *column.Batch, row int) (err error) {
-	g.more, g.args = nil, g.args[:0]
+	g.more = nil
+	g.args = g.args[:0]
 	for _, c := range g.Args {
 		g.args = append(g.args, b.Cols[c].Value(row))
 	}
 	if !slices.ContainsFunc(g.args, func(v column.Value) bool { return v.Null }) {
-		g.more, err = g.Start(x, g.args)
+		g.more, err = g.startRows(x, g.args)
 	}
 	return err
 }

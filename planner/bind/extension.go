@@ -173,7 +173,7 @@ func (c *extensionCall) Add(name string, t extensions.Type) extensions.Column {
 	}
 	added := field{Field: column.Field{Name: name, Type: column.Type(t)}}
 	if len(c.input.fields) > 0 {
-		added.qualifiers = c.input.fields[0].qualifiers
+		added.Qualifiers = c.input.fields[0].Qualifiers
 	}
 	return c.append(scalar.Constant(column.NullOf(added.Type)), added)
 }
@@ -183,7 +183,7 @@ func (c *extensionCall) Offer(name string, t extensions.Type) (extensions.Column
 		return 0, false
 	}
 	added := c.Add(name, t)
-	c.fields[added].hidden = true
+	c.fields[added].Hidden = true
 	return added, true
 }
 

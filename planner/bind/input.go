@@ -69,11 +69,11 @@ func fieldsAs(relation *catalog.Relation, alias sql.Name) []field {
 	for i := range fields {
 		fields[i].origin = relation
 		if bare, inner := strings.CutPrefix(qualifier, "#"); inner {
-			fields[i].qualifiers = []string{bare} // the # of #Inner.x is no part of the qualifier
+			fields[i].Qualifiers = []string{bare} // the # of #Inner.x is no part of the qualifier
 		}
 	}
 	if relation.Kind == catalog.Aggregation {
-		fields[len(fields)-1].hidden = true // the unit, which a streaming query chooses with per
+		fields[len(fields)-1].Hidden = true // the unit, which a streaming query chooses with per
 	}
 	return fields
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/operators/row"
 	"github.com/freshet-sql/freshet/planner/plan"
+	"github.com/freshet-sql/freshet/planner/scope"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -51,7 +52,7 @@ func bindTokenize(b *queryBinder, r rows, step sql.Step, function string, elemen
 		return rows{}, err
 	}
 	r, columns := b.compute(r, array)
-	fields := append(r.fields[:len(r.fields):len(r.fields)], field{Field: element, qualifiers: r.fields[0].qualifiers})
+	fields := append(r.fields[:len(r.fields):len(r.fields)], field{Field: element, Visibility: scope.Visibility{Qualifiers: r.fields[0].Qualifiers}})
 	expand := row.Expand{Schema: rows{fields: fields}.schema(), Array: columns[0]}
 	r = b.addNamed(&plan.Node{Name: name, Detail: formatAll(step.Args), Op: expand}, fields, r)
 	// No copy of the array goes any further.

@@ -64,8 +64,8 @@ func bindJoinSides(b *queryBinder, in *sql.JoinInput) (p *joinBinder, err error)
 	left := p.sides[join.Left]
 	p.both.fields = left.onSide("left")
 	for _, f := range p.sides[join.Right].onSide("right") {
-		f.shadowed = f.shadowed || slices.ContainsFunc(left.fields, func(l field) bool {
-			return !l.shadowed && sql.Fold(l.Name) == sql.Fold(f.Name)
+		f.Shadowed = f.Shadowed || slices.ContainsFunc(left.fields, func(l field) bool {
+			return !l.Shadowed && sql.Fold(l.Name) == sql.Fold(f.Name)
 		})
 		p.both.fields = append(p.both.fields, f)
 	}

@@ -95,7 +95,7 @@ func (l *letBinder) declare() error {
 	for _, written := range l.q.Let {
 		name := written.Name
 		if l.named[sql.Fold(name.Text)] != nil ||
-			slices.ContainsFunc(l.r.fields, func(f field) bool { return !f.shadowed && name.Is(f.Name) }) {
+			slices.ContainsFunc(l.r.fields, func(f field) bool { return !f.Shadowed && name.Is(f.Name) }) {
 			return sql.Errorf(name.Pos, sql.DuplicateColumn, "there is already a column %q", name.Text).WithHint("choose another name")
 		}
 		c := &letColumn{LetColumn: written}

@@ -8,6 +8,7 @@ import (
 	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/operators/let"
 	"github.com/freshet-sql/freshet/planner/plan"
+	"github.com/freshet-sql/freshet/planner/scope"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -78,13 +79,13 @@ func (r *rows) unite(other rows, pos sql.Pos) error {
 		switch {
 		case f.isUnnamed():
 		case i < 0:
-			r.fields = append(r.fields, field{Field: f.Field, qualifiers: slices.Clone(f.qualifiers), hidden: f.hidden})
+			r.fields = append(r.fields, field{Field: f.Field, Visibility: scope.Visibility{Qualifiers: slices.Clone(f.Qualifiers), Hidden: f.Hidden}})
 		case r.fields[i].Type != f.Type:
 			return sql.Errorf(pos, sql.DatatypeMismatch, "column %q is of type %s in %s, but of type %s before it",
 				f.Name, f.Type, other.stream, r.fields[i].Type).
 				WithHint("convert or rename one of them in a query of its own")
 		default:
-			r.fields[i].qualifiers = append(r.fields[i].qualifiers, f.qualifiers...)
+			r.fields[i].Qualifiers = append(r.fields[i].Qualifiers, f.Qualifiers...)
 		}
 	}
 	return nil

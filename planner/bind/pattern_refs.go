@@ -122,7 +122,7 @@ func (p *patternBinder) columnRef(c *sql.Column, from int) (*pattern.Ref, error)
 func (p *patternBinder) fieldsOfElement(i int) []field {
 	fields := slices.Clone(p.inputs[p.spec.Elements[i].Port].fields)
 	for col := range fields {
-		fields[col].qualifiers = []string{p.nameOfElement(i)}
+		fields[col].Qualifiers = []string{p.nameOfElement(i)}
 	}
 	return fields
 }

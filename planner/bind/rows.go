@@ -8,6 +8,7 @@ import (
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/planner/plan"
+	"github.com/freshet-sql/freshet/planner/scope"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -31,12 +32,10 @@ type windowed struct {
 // field is a column with the ways to name it.
 type field struct {
 	column.Field
-	qualifiers []string          // the alias, or the name of the stream; any of them may precede it
-	origin     *catalog.Relation // that it was read from, if it is still unchanged
-	spelled    sql.Expr          // what else stands for it, such as a[last].price of a pattern
-	hidden     bool              // select * leaves it out
-	shadowed   bool              // only its qualified name means it
-	side       string            // of a join, that it comes from
+	scope.Visibility
+	origin  *catalog.Relation // that it was read from, if it is still unchanged
+	spelled sql.Expr          // what else stands for it, such as a[last].price of a pattern
+	side    string            // of a join, that it comes from
 }
 
 func fieldsOf(schema column.Schema, qualifier string) []field {
@@ -44,7 +43,7 @@ func fieldsOf(schema column.Schema, qualifier string) []field {
 	for i, f := range schema {
 		fields[i].Field = f
 		if qualifier != "" {
-			fields[i].qualifiers = []string{qualifier}
+			fields[i].Qualifiers = []string{qualifier}
 		}
 	}
 	return fields
@@ -52,7 +51,7 @@ func fieldsOf(schema column.Schema, qualifier string) []field {
 
 // unnamedField returns a column that the plan computes for itself: no name reaches it, and select * leaves it out.
 func unnamedField(label string, t column.Type) field {
-	return field{Field: column.Field{Name: label, Type: t}, hidden: true, shadowed: true}
+	return field{Field: column.Field{Name: label, Type: t}, Visibility: scope.Visibility{Hidden: true, Shadowed: true}}
 }
 
 // spelledField returns such a column that stands for an expression, wherever a later clause has that.
@@ -62,11 +61,12 @@ func spelledField(e sql.Expr, t column.Type) field {
 	return f
 }
 
-func (f field) isUnnamed() bool { return f.hidden && f.shadowed }
+func (f field) isUnnamed() bool { return f.Hidden && f.Shadowed }
 
 func (f field) hasNameOf(other field) bool { return sql.Fold(f.Name) == sql.Fold(other.Name) }
 
-func (f field) under(qualifier sql.Name) bool { return slices.ContainsFunc(f.qualifiers, qualifier.Is) }
+// ColumnName implements scope.Column.
+func (f field) ColumnName() string { return f.Name }
 
 func (r rows) schema() column.Schema {
 	schema := make(column.Schema, len(r.fields))
@@ -85,8 +85,8 @@ func (r rows) meaning(e *scalar.Expr) string {
 		isShared := slices.ContainsFunc(r.fields[:col], f.hasNameOf) || slices.ContainsFunc(r.fields[col+1:], f.hasNameOf)
 		if f.side != "" {
 			name = f.side + "." + name
-		} else if isShared && len(f.qualifiers) > 0 {
-			name = sql.Fold(f.qualifiers[0]) + "." + name
+		} else if isShared && len(f.Qualifiers) > 0 {
+			name = sql.Fold(f.Qualifiers[0]) + "." + name
 		}
 		names[col].Name = name
 	}
@@ -129,28 +129,21 @@ func (r rows) column(i int) *scalar.Expr { return scalar.Column(i, r.fields[i].T
 
 // find returns the index of the column that a name means.
 func (r rows) find(c *sql.Column) (int, error) {
-	found := r.spelledAs(c)
-	if found >= 0 {
-		return found, nil
+	if spelled := r.spelledAs(c); spelled >= 0 {
+		return spelled, nil
 	}
-	for i, f := range r.fields {
-		named := c.Qualifier.Text == "" && !f.shadowed || f.under(c.Qualifier)
-		if !named || c.Row != nil || !c.Name.Is(f.Name) {
-			continue
-		}
-		if found >= 0 {
-			err := sql.Errorf(c.Pos, sql.AmbiguousColumn, "column %q is ambiguous", c.Name.Text)
-			if len(f.qualifiers) > 0 {
-				return 0, err.WithHint("say whose it is, as in %s.%s", f.qualifiers[0], f.Name)
-			}
-			return 0, err
-		}
-		found = i
-	}
-	if found < 0 {
+	found := scope.Find(r.fields, c.Qualifier, c.Name)
+	switch {
+	case len(found) == 0 || c.Row != nil:
 		return 0, r.noColumn(c)
+	case len(found) == 1:
+		return found[0], nil
 	}
-	return found, nil
+	err := sql.Errorf(c.Pos, sql.AmbiguousColumn, "column %q is ambiguous", c.Name.Text)
+	if f := r.fields[found[1]]; len(f.Qualifiers) > 0 {
+		return 0, err.WithHint("say whose it is, as in %s.%s", f.Qualifiers[0], f.Name)
+	}
+	return 0, err
 }
 
 func (r rows) spelledAs(e sql.Expr) int {
@@ -163,8 +156,8 @@ func (r rows) noColumn(c *sql.Column) error {
 	}
 	var names, owners, qualifiers []string
 	for _, f := range r.fields {
-		qualifiers = append(qualifiers, f.qualifiers...)
-		if c.Qualifier.Text != "" && !f.under(c.Qualifier) {
+		qualifiers = append(qualifiers, f.Qualifiers...)
+		if c.Qualifier.Text != "" && !f.Under(c.Qualifier) {
 			continue
 		}
 		names = append(names, f.Name)
@@ -184,12 +177,7 @@ func (r rows) noColumn(c *sql.Column) error {
 
 // star returns the columns that * or qualifier.* stands for.
 func (r rows) star(star *sql.Star) ([]int, error) {
-	var columns []int
-	for i, f := range r.fields {
-		if !f.hidden && (star.Qualifier.Text == "" && !f.shadowed || f.under(star.Qualifier)) {
-			columns = append(columns, i)
-		}
-	}
+	columns := scope.Star(r.fields, star.Qualifier)
 	if len(columns) == 0 && star.Qualifier.Text != "" {
 		return nil, sql.Errorf(star.Pos, sql.UndefinedTable, "there is no input %q here", star.Qualifier.Text)
 	}

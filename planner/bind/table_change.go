@@ -27,7 +27,7 @@ func bindTableChange(b *queryBinder, r rows, out *sql.Output) error {
 	// on T.x == x would otherwise match every row.
 	own := fieldsAs(target, sql.Name{})
 	for i := range own {
-		own[i].shadowed = len(r.fields) > 0
+		own[i].Shadowed = len(r.fields) > 0
 	}
 	binder := b.binder(rows{fields: slices.Concat(r.fields, own)})
 	lookup := newLookup(r.schema(), target.Schema, target)

@@ -40,9 +40,9 @@ func windowBinder(b *queryBinder, r rows, aggregates *aggregate.Binder) *scalar.
 	width := len(r.fields)
 	ends := rows{fields: slices.Concat(r.fields, r.fields)}
 	for i := range width {
-		ends.fields[i].qualifiers = append([]string{"last"}, r.fields[i].qualifiers...)
-		ends.fields[width+i].qualifiers = []string{"first"}
-		ends.fields[width+i].shadowed = true
+		ends.fields[i].Qualifiers = append([]string{"last"}, r.fields[i].Qualifiers...)
+		ends.fields[width+i].Qualifiers = []string{"first"}
+		ends.fields[width+i].Shadowed = true
 	}
 	binder := withAggregates(b.binder(ends), aggregates, 2*width+1)
 	return intercepting(binder, func(e sql.Expr) (*scalar.Expr, error) {

@@ -3,6 +3,7 @@ package sqlplan
 import (
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
+	"github.com/freshet-sql/freshet/planner/plan"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -31,7 +32,7 @@ func (s spelling) is(other spelling) bool {
 type clause struct {
 	*planner
 	name    string
-	scope   *scope
+	names   *namespace
 	binder  *scalar.Binder
 	allowed calls
 	found   *selection // takes the allowed calls
@@ -39,15 +40,17 @@ type clause struct {
 	distinctRow *sql.Row
 }
 
-func (p *planner) newClause(name string, s *scope) *clause {
-	c := &clause{planner: p, name: name, scope: s}
+func (p *planner) newClause(name string, s *namespace) *clause {
+	c := &clause{planner: p, name: name, names: s}
 	c.binder = &scalar.Binder{Dialect: scalar.SQL, Intercept: c.intercept, User: p.env.User, Params: p.env.Params}
-	c.binder.Column = func(ref *sql.Column) (*scalar.Expr, error) { return p.resolve(s, ref, c.binder) }
+	c.binder.Column = func(ref *sql.Column) (*scalar.Expr, error) { return p.resolve(s, ref) }
 	return c
 }
 
+// collect allows some kinds of call, which go into a selection.
 func (c *clause) collect(into *selection, allowed calls) *clause {
-	c.found, c.allowed = into, allowed
+	c.found = into
+	c.allowed = allowed
 	return c
 }
 
@@ -55,7 +58,7 @@ func (c *clause) as(name string) *clause { return c.within(name, c.allowed) }
 
 // within returns a clause for a part of c, where no other calls than these are allowed.
 func (c *clause) within(name string, allowed calls) *clause {
-	return c.newClause(name, c.scope).collect(c.found, c.allowed&allowed)
+	return c.newClause(name, c.names).collect(c.found, c.allowed&allowed)
 }
 
 // conditions binds a condition, which may be nil, and splits it at each and.
@@ -64,10 +67,10 @@ func (c *clause) conditions(e sql.Expr) ([]*scalar.Expr, error) {
 		return nil, nil
 	}
 	condition, err := c.binder.Condition(e)
-	return conjuncts(condition), err
+	return plan.Conjuncts(condition), err
 }
 
-func (c *clause) intercept(e sql.Expr) (value *scalar.Expr, err error) {
+func (c *clause) intercept(e sql.Expr) (*scalar.Expr, error) {
 	switch e := e.(type) {
 	case *sql.Subquery:
 		return c.subqueryOnce(e)
@@ -86,7 +89,7 @@ func (c *clause) intercept(e sql.Expr) (value *scalar.Expr, err error) {
 			return c.rowValue(e)
 		}
 	case *sql.Call:
-		if value, err = c.call(e); value != nil || err != nil {
+		if value, err := c.call(e); value != nil || err != nil {
 			return value, err
 		}
 	}
@@ -96,6 +99,7 @@ func (c *clause) intercept(e sql.Expr) (value *scalar.Expr, err error) {
 	return c.env.Intercept(c.binder, e)
 }
 
+// call binds the calls that the library of scalar functions does not know, and declines the others.
 func (c *clause) call(call *sql.Call) (*scalar.Expr, error) {
 	name := sql.FoldCall(call.Name.Text)
 	switch {
@@ -121,16 +125,17 @@ func (c *clause) call(call *sql.Call) (*scalar.Expr, error) {
 	return nil, nil
 }
 
+// rowProperty binds row_id() or eventTimestamp().
 func (c *clause) rowProperty(call *sql.Call, isID bool) (*scalar.Expr, error) {
-	if len(c.scope.tables) != 1 || c.scope.tables[0].scan == nil {
+	if len(c.names.tables) != 1 || c.names.tables[0].scan == nil {
 		return nil, sql.Errorf(call.Pos, sql.FeatureNotSupported, "%s() needs a from clause of one stream", call.Name.Text).
 			WithHint("select it in a subquery of that stream")
 	}
-	id := c.scope.tables[0].scan.arrival()
+	id := c.names.tables[0].scan.Arrival
 	if isID {
-		id = c.scope.tables[0].scan.rowID()
+		id = c.names.tables[0].scan.RowID
 	}
-	return c.readOutput(output{id: id}, call.Pos), nil
+	return c.readAt(id, call.Pos), nil
 }
 
 func (c *clause) field(e *sql.Field) (*scalar.Expr, error) {

@@ -2,20 +2,19 @@ package sqlplan
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/operators/aggregate"
-	"github.com/freshet-sql/freshet/operators/relational"
+	"github.com/freshet-sql/freshet/planner/internal/lists"
+	"github.com/freshet-sql/freshet/planner/plan/relation"
 	"github.com/freshet-sql/freshet/sql"
 )
 
 // aggregateCall is an aggregate and the column that stands for its result.
 type aggregateCall struct {
-	*aggregate.Call
+	relation.AggregateCall
 	spelling
-	id int
 }
 
 func (c *clause) isAggregate(call *sql.Call) bool {
@@ -34,12 +33,13 @@ func (c *clause) bindAggregate(call *sql.Call, n int) ([]*aggregate.Call, error)
 
 // aggregate returns the n results of a call.
 func (c *clause) aggregate(call *sql.Call, n int) ([]*scalar.Expr, error) {
-	active := c.scope.clause
+	active := c.names.clause
 	bound, err := c.within("the arguments of an aggregate", 0).bindAggregate(call, n)
-	if c.scope.clause = active; err != nil {
+	c.names.clause = active // a subquery among the arguments has changed it
+	if err != nil {
 		return nil, err
 	}
-	owner := c.ownerOf(readBy(bound[0].Args...))
+	owner := c.ownerOf(relation.ReadBy(bound[0].Args...))
 	if owner.allowed&aggregates == 0 {
 		err := sql.Errorf(call.Pos, sql.GroupingError, "aggregate functions are not allowed in %s", owner.name)
 		if owner.name == "where" {
@@ -47,15 +47,16 @@ func (c *clause) aggregate(call *sql.Call, n int) ([]*scalar.Expr, error) {
 		}
 		return nil, err
 	}
-	found, written := &owner.found.aggregates, spell(call)
-	i := slices.IndexFunc(*found, func(other *aggregateCall) bool { return written.is(other.spelling) })
-	if i < 0 {
-		i = len(*found)
+	s, written := owner.found, spell(call)
+	first := slices.IndexFunc(s.aggregates, func(other *aggregateCall) bool { return written.is(other.spelling) })
+	if first < 0 {
+		first = len(s.aggregates)
 		for _, result := range bound {
-			*found = append(*found, &aggregateCall{result, written, c.resultOf(result, sql.Format(call))})
+			id := c.resultOf(result, sql.Format(call))
+			s.aggregates = append(s.aggregates, &aggregateCall{relation.AggregateCall{ID: id, Call: result}, written})
 		}
 	}
-	return mapped((*found)[i:i+n], func(result *aggregateCall) *scalar.Expr { return c.readOutput(output{id: result.id}, call.Pos) }), nil
+	return lists.Map(s.aggregates[first:first+n], func(result *aggregateCall) *scalar.Expr { return c.readAt(result.ID, call.Pos) }), nil
 }
 
 // resultOf returns a column for an aggregate, of the flavor that PostgreSQL gives it.
@@ -64,7 +65,8 @@ func (p *planner) resultOf(call *aggregate.Call, name string) int {
 	switch call.Name {
 	case "sum", "avg":
 		arg := call.Args[0]
-		if p.flavors[id] = arg.Flavor(); arg.Type == column.Long || arg.Type == column.Int && call.Name == "avg" {
+		p.flavors[id] = arg.Flavor()
+		if arg.Type == column.Long || arg.Type == column.Int && call.Name == "avg" {
 			p.flavors[id] = scalar.Decimal
 		}
 	case "min", "max", "first", "last":
@@ -74,12 +76,12 @@ func (p *planner) resultOf(call *aggregate.Call, name string) int {
 }
 
 // ownerOf finds the query that an aggregate belongs to: the innermost whose columns it reads.
-func (c *clause) ownerOf(reads ids) *clause {
-	for s := c.scope; s != nil; s = s.outer {
-		if s.node == nil || !reads.meets(s.node.reach().made) {
+func (c *clause) ownerOf(reads relation.Columns) *clause {
+	for s := c.names; s != nil; s = s.outer {
+		if s.node == nil || !reads.Meets(s.node.Columns()) {
 			continue
 		}
-		if s != c.scope && s.clause != nil {
+		if s != c.names && s.clause != nil {
 			return s.clause
 		}
 		break
@@ -87,50 +89,52 @@ func (c *clause) ownerOf(reads ids) *clause {
 	return c
 }
 
-// grouping rewrites expressions over rows as expressions over groups.
-type grouping struct {
-	*planner
-	rows   ids // the columns that grouping takes away
-	tables []*namedTable
-	values []*scalar.Expr
-	keys   []int // the column of each value
-	err    error
-}
+// group applies group by and having to the rows of n, and makes the rest of s read the groups.
+func (p *planner) group(n relation.Node, s *selection, tables []*namedTable) (relation.Node, error) {
+	var amongKeys []*setCall
+	amongKeys, s.sets = setsRead(s.sets, relation.ReadBy(s.keys...))
+	n = withSets(n, amongKeys)
 
-func (p *planner) group(n node, s *selection, tables []*namedTable) (node, error) {
-	var early []*setCall
-	early, s.sets = setsRead(s.sets, readBy(s.keys...))
-	n = withSets(n, early)
-	g := &grouping{planner: p, rows: n.reach().made, tables: tables}
-	computed := map[int]*scalar.Expr{}
+	g := &grouping{planner: p, rows: n.Columns(), tables: tables, values: slices.Clone(s.keys)}
+	more := computed{}
 	for _, value := range s.keys {
-		id, bare := value.AsColumn()
-		if !bare || !g.rows.has(id) {
-			id = p.columnLike(value, value.Describe(p.columns))
-			computed[id] = value
-		}
-		g.values, g.keys = append(g.values, value), append(g.keys, id)
+		g.keys = append(g.keys, p.columnFor(value, value.Describe(p.columns), n, more))
 	}
-	n = newExtend(n, computed)
-	several := len(s.keySets) > 1 || len(s.groupings) > 0
-	if several {
-		n, g.keys, g.err = p.groupBySets(n, s, g.keys)
+	n = relation.Extended(n, more)
+
+	hasSets := len(s.keySets) > 1 || len(s.groupings) > 0
+	if hasSets {
+		var err error
+		n, g.keys, err = p.groupBySets(n, s, g.keys)
+		if err != nil {
+			return nil, err
+		}
 	}
 	s.eachLateValue(func(e **scalar.Expr) { *e = (*e).Replace(g.overGroups) })
-	if !several {
-		n = newGroup(n, setOf(g.keys...), s.aggregates)
+	if !hasSets {
+		// Only now are the keys complete: overGroups adds the columns that follow from a primary key.
+		n = s.aggregated(n, relation.SetOf(g.keys...))
 	}
-	return newFilter(n, s.having), g.err
+	return relation.Filtered(n, s.having), g.err
+}
+
+func (s *selection) aggregated(rows relation.Node, keys relation.Columns) *relation.Aggregate {
+	calls := lists.Map(s.aggregates, func(call *aggregateCall) relation.AggregateCall { return call.AggregateCall })
+	return relation.New(&relation.Aggregate{Input: rows, Keys: keys, Calls: calls})
+}
+
+func (s *selection) aggregateResults() relation.Columns {
+	return lists.Map(s.aggregates, func(call *aggregateCall) int { return call.ID })
 }
 
 // setsRead returns the calls whose results some columns are or depend on, and the others.
-func setsRead(calls []*setCall, columns ids) (read, others []*setCall) {
+func setsRead(calls []*setCall, columns relation.Columns) (read, others []*setCall) {
 	for _, call := range slices.Backward(calls) {
-		if columns.meets(idsOf(call.outputs)) {
-			columns = columns.plus(readBy(call.Args...))
+		if columns.Meets(call.IDs) {
+			columns = columns.Plus(relation.ReadBy(call.Args...))
 		}
 	}
-	return split(calls, func(call *setCall) bool { return columns.meets(idsOf(call.outputs)) })
+	return lists.Split(calls, func(call *setCall) bool { return columns.Meets(call.IDs) })
 }
 
 // eachLateValue visits the expressions that are evaluated after grouping.
@@ -140,38 +144,57 @@ func (s *selection) eachLateValue(visit func(**scalar.Expr)) {
 			visit(&list[i])
 		}
 	}
+	eachKey := func(order []relation.SortKey) {
+		for i := range order {
+			visit(&order[i].Value)
+		}
+	}
 	for i := range s.items {
 		visit(&s.items[i].value)
 	}
-	for i := range s.order {
-		visit(&s.order[i].value)
-	}
+	eachKey(s.order)
 	each(s.having)
 	each(s.distinctOn)
 	for _, call := range s.sets {
 		each(call.Args)
 	}
 	for _, call := range s.windows {
-		each(call.args)
-		each(call.limits)
-		for i := range call.keys {
-			visit(&call.keys[i].value)
+		each(call.Args)
+		for _, bound := range []*relation.FrameBound{&call.Frame.Start, &call.Frame.End} {
+			if bound.Key != nil {
+				visit(&bound.Key)
+				visit(&bound.Limit)
+			}
 		}
+		each(call.partition)
+		eachKey(call.order)
 	}
 }
 
+// grouping rewrites expressions over rows as expressions over groups.
+type grouping struct {
+	*planner
+	rows   relation.Columns // the columns that grouping takes away
+	tables []*namedTable
+	values []*scalar.Expr // that the rows are grouped by
+	keys   []int          // the column of each value
+	err    error          // the first
+}
+
+// overGroups is for scalar.Expr.Replace: it returns the key that e is, or nil to go on with its parts.
 func (g *grouping) overGroups(e *scalar.Expr) *scalar.Expr {
 	if _, constant := e.AsConstant(); constant {
 		return e
 	}
 	if i := placeOf(g.values, e); i >= 0 {
-		return g.readOutput(output{id: g.keys[i]}, e.Pos)
+		return g.readAt(g.keys[i], e.Pos)
 	}
 	id, bare := e.AsColumn()
 	switch {
-	case !bare || !g.rows.has(id):
+	case !bare || !g.rows.Has(id):
 	case g.followsKey(id):
-		g.values, g.keys = append(g.values, e), append(g.keys, id)
+		g.values = append(g.values, e)
+		g.keys = append(g.keys, id)
 	case g.err == nil:
 		g.err = sql.Errorf(e.Pos, sql.GroupingError,
 			"column %q must appear in the group by clause or be used in an aggregate function", g.columns[id].Name)
@@ -182,53 +205,10 @@ func (g *grouping) overGroups(e *scalar.Expr) *scalar.Expr {
 // followsKey reports whether a column is of a table whose primary key is among the keys.
 func (g *grouping) followsKey(id int) bool {
 	return slices.ContainsFunc(g.tables, func(t *namedTable) bool {
-		if t.scan == nil || !t.scan.made.has(id) {
+		if t.scan == nil || !t.scan.Columns().Has(id) {
 			return false
 		}
-		key := mapped(t.scan.relation.Key, func(col int) int { return t.scan.made[col] })
-		return len(key) > 0 && setOf(key...).within(setOf(g.keys...))
+		key, hasKey := t.scan.Key()
+		return hasKey && key.Within(relation.SetOf(g.keys...))
 	})
-}
-
-func callsOf(list []*aggregateCall) []*aggregate.Call {
-	return mapped(list, func(call *aggregateCall) *aggregate.Call { return call.Call })
-}
-
-func resultsOf(list []*aggregateCall) ids {
-	return mapped(list, func(call *aggregateCall) int { return call.id })
-}
-
-// group has the keys of each group, which stay the columns that they were, and its aggregates.
-type group struct {
-	columnsOf
-	input node
-	keys  ids
-	calls []*aggregateCall
-}
-
-func newGroup(input node, keys ids, calls []*aggregateCall) node {
-	outer := over([]node{input}, nil, aggregate.Arguments(callsOf(calls))...).outer
-	return &group{columnsOf{keys.plus(resultsOf(calls)), outer}, input, keys, calls}
-}
-
-func (n *group) build(b *builder, need ids, conditions []*scalar.Expr) *stream {
-	onKeys := n.only(n.keys)
-	below, above := split(conditions, func(e *scalar.Expr) bool { return len(n.keys) > 0 && onKeys(e) && !e.Volatile() })
-	reads := need.plus(readBy(above...))
-	calls, _ := split(n.calls, func(call *aggregateCall) bool { return reads.has(call.id) })
-	if len(calls) == 0 && len(n.keys) == 0 {
-		return b.filter(b.oneRow(), need, above)
-	}
-	args := aggregate.Arguments(callsOf(calls))
-	in, places := b.withValues(b.build(n.input, n.keys.plus(readBy(args...)), below), n.keys, args)
-	results := resultsOf(calls)
-	out := in.then(func() string {
-		if len(n.keys) == 0 {
-			return "aggregate " + b.names(results)
-		}
-		return strings.TrimSuffix("group by "+b.names(n.keys)+": "+b.names(results), ": ")
-	})
-	out.op = &relational.Group{Input: in.op, Keys: b.places(in.layout, n.keys), Calls: callsOf(calls), Args: places}
-	out.layout, out.rows = slices.Concat(n.keys, results), min(in.rows, 1+column.BatchRows*len(n.keys))
-	return b.filter(out, need, above)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
+	"github.com/freshet-sql/freshet/planner/internal/lists"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -77,7 +78,7 @@ func (db database) plan(text string, params *scalar.Params) (*Plan, Input, error
 	if err != nil {
 		return nil, Input{}, err
 	}
-	return plan, Input{Snapshots: mapped(plan.Reads, func(r *Relation) []*column.Batch { return db[r.Name] })}, nil
+	return plan, Input{Snapshots: lists.Map(plan.Reads, func(r *Relation) []*column.Batch { return db[r.Name] })}, nil
 }
 
 func (db database) mustPlan(t testing.TB, text string) (*Plan, Input) {
@@ -98,12 +99,12 @@ func drain(ctx context.Context, plan *Plan, in Input) (all []row, err error) {
 			return all, err
 		}
 		for i := range b.Len() {
-			all = append(all, mapped(b.Cols, func(v column.Vector) column.Value { return v.Value(i) }))
+			all = append(all, lists.Map(b.Cols, func(v column.Vector) column.Value { return v.Value(i) }))
 		}
 	}
 }
 
-func (r row) String() string { return strings.Join(mapped(r, column.Value.String), " ") }
+func (r row) String() string { return strings.Join(lists.Map(r, column.Value.String), " ") }
 
 // expect runs a query and compares its rows, in order only if it ends with an order by.
 func (db database) expect(t *testing.T, text string, want []row) {
@@ -113,7 +114,7 @@ func (db database) expect(t *testing.T, text string, want []row) {
 	if err != nil {
 		t.Fatalf("%s: %v", text, err)
 	}
-	got, wanted := mapped(rows, row.String), mapped(want, row.String)
+	got, wanted := lists.Map(rows, row.String), lists.Map(want, row.String)
 	if strings.LastIndex(text, "order by") <= strings.LastIndex(text, ")") {
 		slices.Sort(got)
 		slices.Sort(wanted)

@@ -1,73 +1,68 @@
 package sqlplan
 
 import (
-	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
+	"github.com/freshet-sql/freshet/planner/plan/relation"
 	"github.com/freshet-sql/freshet/sql"
 )
 
-func (p *Plan) planInsert(s *sql.Insert) (err error) {
-	if p.Target, err = p.planner.env.Relation(s.Table); err != nil {
-		return err
-	}
-	p.overridesSerials = s.Overriding
-	p.leavesNumbering = s.OnConflict == nil && len(s.Returning) == 0
-	var rows query
-	if written := s.Rows(); written != nil {
-		rows, err = p.writtenRows(s, written)
-	} else {
-		rows, err = p.selectedRows(s)
-	}
+func (w *write) insert(s *sql.Insert) (written, error) {
+	name, err := w.findTarget(s.Table, s.Alias)
 	if err != nil {
-		return err
+		return written{}, err
 	}
-	name := targetName(s.Table, s.Alias)
-	if s.OnConflict != nil {
-		if rows, err = p.onConflict(s.OnConflict, rows, name); err != nil {
-			return err
-		}
+	w.overridesSerials = s.Overriding
+	w.leavesNumbering = s.OnConflict == nil && len(s.Returning) == 0
+	rows, err := w.proposedRows(s)
+	switch {
+	case err != nil:
+	case s.OnConflict != nil:
+		rows, err = w.onConflict(s.OnConflict, rows, name)
+	case len(w.numbered) > 0 && !w.leavesNumbering:
+		rows = w.inEngine(rows)
 	}
-	if len(p.numbered) > 0 && !p.leavesNumbering && !p.InEngine {
-		rows = p.inEngine(rows)
-	}
-	p.columns = append(p.columns, idsOf(rows.outputs)...)
-	return p.returning(s.Returning, sourceOf(rows, name))
+	return written{sourceOf(rows, name), rows.outputs}, err
 }
 
-// targetColumn finds a column that a statement names, and refuses one that it has named before.
-func (p *Plan) targetColumn(name sql.Name, before []int) (int, error) {
-	col := p.Target.Schema.Index(name.Text)
-	if col < 0 {
-		return 0, sql.Errorf(name.Pos, sql.UndefinedColumn, "column %q of relation %q does not exist", name.Text, p.Target.Name).
-			Suggest(name.Text, p.Target.Schema.Names())
+// proposedRows returns the rows of an insert, with all columns of the target.
+func (w *write) proposedRows(s *sql.Insert) (query, error) {
+	if list := s.Rows(); list != nil {
+		return w.listedRows(s, list)
 	}
-	if slices.Contains(before, col) {
-		return 0, sql.Errorf(name.Pos, sql.DuplicateColumn, "column %q specified more than once", name.Text)
+	q, err := w.query(s.Query, nil)
+	if err != nil {
+		return query{}, err
 	}
-	return col, nil
-}
-
-func (p *Plan) targetColumns(names []sql.Name) (columns []int, err error) {
-	for _, name := range names {
-		col, err := p.targetColumn(name, columns)
-		if err != nil {
-			return nil, err
+	columns, err := w.filled(s, len(q.outputs))
+	if err != nil {
+		return query{}, err
+	}
+	q, err = w.assigned(q, w.target.Schema.Pick(columns), s.Query.Body.Position())
+	if err != nil {
+		return query{}, err
+	}
+	defaults, err := w.defaultsBeside(columns)
+	if err != nil {
+		return query{}, err
+	}
+	outputs := make([]output, len(w.target.Schema))
+	for i, col := range columns {
+		if err := w.checkGiven(col, s.Query.Body.Position()); err != nil {
+			return query{}, err
 		}
-		columns = append(columns, col)
+		outputs[col] = output{name: w.target.Schema[col].Name, id: q.outputs[i].id}
 	}
-	return columns, nil
+	return w.withDefaults(query{q.node, outputs}, defaults), nil
 }
 
 // filled returns the target's columns that an insert of rows of some width fills.
-func (p *Plan) filled(s *sql.Insert, width int) ([]int, error) {
-	columns, err := p.targetColumns(s.Columns)
+func (w *write) filled(s *sql.Insert, width int) ([]int, error) {
+	columns, err := w.targetColumns(s.Columns)
 	if len(s.Columns) == 0 {
-		columns = column.Sequence(min(width, len(p.Target.Schema)))
+		columns = column.Sequence(min(width, len(w.target.Schema)))
 	}
 	switch {
 	case err != nil:
@@ -81,154 +76,73 @@ func (p *Plan) filled(s *sql.Insert, width int) ([]int, error) {
 	return columns, nil
 }
 
-func (p *Plan) defaultOf(col int) (*scalar.Expr, error) {
-	if serial := p.serialOf(col); serial >= 0 {
-		return p.serialDefault(serial), nil
-	}
-	t := p.Target.Schema[col].Type
-	if col >= len(p.Target.Defaults) || p.Target.Defaults[col] == nil {
-		return scalar.Constant(column.NullOf(t)), nil
-	}
-	return p.planner.newClause("a default", &scope{}).binder.BindAs(p.Target.Defaults[col], t)
-}
-
-// valueFor binds what is to be stored in a column.
-func (p *Plan) valueFor(c *clause, col int, e sql.Expr) (*scalar.Expr, error) {
-	if _, ok := e.(*sql.Default); ok {
-		return p.defaultOf(col)
-	}
-	if err := p.checkGiven(col, e.Position()); err != nil {
-		return nil, err
-	}
-	value, err := c.binder.BindAs(e, p.Target.Schema[col].Type)
-	if problem, ok := errors.AsType[*sql.Error](err); ok && problem.Code == sql.DatatypeMismatch {
-		problem.Message = fmt.Sprintf("column %q: %s", p.Target.Schema[col].Name, problem.Message)
-	}
-	return value, err
-}
-
-// writtenRows is insert ... values. Literals and parameters go straight into the columns.
-func (p *Plan) writtenRows(s *sql.Insert, written [][]sql.Expr) (query, error) {
-	columns, err := p.filled(s, len(written[0]))
+// listedRows is insert ... values. Literals, parameters and constant defaults go straight
+// into the columns, so that most such statements leave nothing to run.
+func (w *write) listedRows(s *sql.Insert, list [][]sql.Expr) (query, error) {
+	columns, err := w.filled(s, len(list[0]))
 	if err != nil {
 		return query{}, err
 	}
-	n, c := &values{rows: column.NewBatch(p.Target.Schema)}, p.planner.newClause("values", &scope{})
-	for _, row := range written {
+	c := w.newClause("values", &namespace{})
+	n := &relation.Values{Rows: column.NewBatch(w.target.Schema)}
+	for _, row := range list {
 		for i, col := range columns {
-			v := &n.rows.Cols[col]
-			if value, ok := plainValue(row[i], v.Type, p.planner.env.Params); ok && p.serialOf(col) < 0 {
-				v.Append(value)
+			cells := &n.Rows.Cols[col]
+			if value, ok := plainValue(row[i], cells.Type, w.env.Params); ok && w.serialOf(col) < 0 {
+				cells.Append(value)
 				continue
 			}
-			value, err := p.valueFor(c, col, row[i])
+			value, err := w.valueFor(c, col, row[i])
 			if err != nil {
 				return query{}, err
 			}
-			n.add(col, value)
+			appendCell(n, col, value)
 		}
 	}
-	return p.withDefaults(p.planner.valuesQuery(n, p.Target.Schema), columns, n)
-}
-
-// PlainRows returns the rows of an insert that only gives literals or parameters for all columns of
-// its target, in order. A plan would cost more than the write. For any other insert it returns nil.
-func PlainRows(s *sql.Insert, target column.Schema, params *scalar.Params) *column.Batch {
-	written := s.Rows()
-	if written == nil || s.OnConflict != nil || len(s.Returning) > 0 || len(s.Columns) > 0 && len(s.Columns) != len(target) {
-		return nil
+	defaults, err := w.defaultsBeside(columns)
+	if err != nil {
+		return query{}, err
 	}
-	for col, name := range s.Columns {
-		if target.Index(name.Text) != col {
-			return nil
-		}
-	}
-	rows := column.NewBatch(target)
-	for _, row := range written {
-		if len(row) != len(target) {
-			return nil
-		}
-		for col, e := range row {
-			value, ok := plainValue(e, target[col].Type, params)
-			if !ok {
-				return nil
-			}
-			rows.Cols[col].Append(value)
-		}
-	}
-	return rows
-}
-
-// plainValue reads the common cases of a value of type t without the binder. It leaves all errors to that.
-func plainValue(e sql.Expr, t column.Type, params *scalar.Params) (column.Value, bool) {
-	switch e := e.(type) {
-	case *sql.Param:
-		if params != nil && e.Index >= 1 && e.Index <= len(params.Values) {
-			return params.Values[e.Index-1], params.Values[e.Index-1].Type == t
-		}
-	case *sql.Literal:
-		switch e.Kind {
-		case sql.NullLiteral:
-			return column.NullOf(t), true
-		case sql.BoolLiteral:
-			return column.BoolValue(e.Bool), t == column.Bool
-		case sql.IntLiteral, sql.LongLiteral:
-			if t == column.Double {
-				return column.DoubleValue(float64(e.Int)), true
-			}
-			return column.Value{Type: t, Word: e.Int}, t == column.Long || t == column.Int && e.Kind == sql.IntLiteral
-		case sql.DoubleLiteral:
-			return column.DoubleValue(e.Float), t == column.Double
-		case sql.StringLiteral:
-			value, err := column.Parse(t, strings.Clone(e.Text)) // a kept row must not hold on to the statement
-			return value, err == nil
-		}
-	}
-	return column.Value{}, false
-}
-
-// withDefaults fills the columns of q other than those given. If q is the written
-// rows, constants go into them, so that nothing is left to run.
-func (p *Plan) withDefaults(q query, given []int, written *values) (query, error) {
-	computed := map[int]*scalar.Expr{}
-	for col, field := range p.Target.Schema {
-		if len(given) == len(q.outputs) || slices.Contains(given, col) {
+	for col, value := range defaults {
+		if value == nil {
 			continue
 		}
-		value, err := p.defaultOf(col)
-		if err != nil {
-			return query{}, err
+		constant, known := value.AsConstant()
+		n.Rows.Cols[col].Repeat(constant, len(list))
+		if known {
+			defaults[col] = nil
 		}
-		if written != nil {
-			constant, known := value.AsConstant()
-			written.rows.Cols[col].Repeat(constant, written.rows.Cols[given[0]].Len())
-			if known {
-				continue
-			}
-		}
-		q.outputs[col] = output{name: field.Name, id: p.planner.columnFor(value, field.Name, computed)}
 	}
-	return query{newExtend(q.node, computed), q.outputs}, nil
+	return w.withDefaults(w.valuesQuery(n, w.target.Schema), defaults), nil
 }
 
-func (p *Plan) selectedRows(s *sql.Insert) (query, error) {
-	q, err := p.planner.query(s.Query, nil)
-	if err != nil {
-		return query{}, err
+// defaultsBeside returns the default of each column of the target, or nil for those that are given.
+func (w *write) defaultsBeside(given []int) ([]*scalar.Expr, error) {
+	defaults := make([]*scalar.Expr, len(w.target.Schema))
+	if len(given) == len(defaults) {
+		return defaults, nil
 	}
-	columns, err := p.filled(s, len(q.outputs))
-	if err != nil {
-		return query{}, err
-	}
-	if q, err = p.planner.assigned(q, p.Target.Schema.Pick(columns), s.Query.Body.Position()); err != nil {
-		return query{}, err
-	}
-	outputs := make([]output, len(p.Target.Schema))
-	for i, col := range columns {
-		if err := p.checkGiven(col, s.Query.Body.Position()); err != nil {
-			return query{}, err
+	for col := range defaults {
+		if slices.Contains(given, col) {
+			continue
 		}
-		outputs[col] = output{name: p.Target.Schema[col].Name, id: q.outputs[i].id}
+		value, err := w.defaultOf(col)
+		if err != nil {
+			return nil, err
+		}
+		defaults[col] = value
 	}
-	return p.withDefaults(query{q.node, outputs}, columns, nil)
+	return defaults, nil
+}
+
+// withDefaults replaces each output of q for which there is a default.
+func (w *write) withDefaults(q query, defaults []*scalar.Expr) query {
+	more := computed{}
+	for col, value := range defaults {
+		if value != nil {
+			name := w.target.Schema[col].Name
+			q.outputs[col] = output{name: name, id: w.columnFor(value, name, q.node, more)}
+		}
+	}
+	return query{relation.Extended(q.node, more), q.outputs}
 }

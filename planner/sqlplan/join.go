@@ -1,155 +1,184 @@
 package sqlplan
 
 import (
+	"cmp"
 	"slices"
 
+	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
-	"github.com/freshet-sql/freshet/operators/relational"
+	"github.com/freshet-sql/freshet/planner/internal/lists"
+	"github.com/freshet-sql/freshet/planner/plan"
+	"github.com/freshet-sql/freshet/planner/plan/relation"
 	"github.com/freshet-sql/freshet/sql"
 )
 
-// innerJoin joins any number of inputs, in an order that follows its conditions.
-type innerJoin struct {
-	columnsOf
-	inputs     []node
+func keepsLeft(j *sql.Join) bool  { return j.Kind == sql.LeftJoin || j.Kind == sql.FullJoin }
+func keepsRight(j *sql.Join) bool { return j.Kind == sql.RightJoin || j.Kind == sql.FullJoin }
+
+func (p *planner) join(j *sql.Join, left, right source, outer *namespace) (source, error) {
+	both, err := together(left, right, j.Pos)
+	if err != nil {
+		return source{}, err
+	}
+	on, err := p.newClause("join conditions", outer.inner(both)).conditions(j.On)
+	if err != nil {
+		return source{}, err
+	}
+	var byName sharedColumns
+	if j.Natural || len(j.Using) > 0 {
+		byName, err = p.using(j, left.outputs, right.outputs)
+		if err != nil {
+			return source{}, err
+		}
+		on = byName.conditions
+		both.outputs = byName.outputs
+	}
+	if keepsLeft(j) {
+		p.markPresent(&right)
+	}
+	if keepsRight(j) {
+		p.markPresent(&left)
+	}
+	joined, err := joinNodes(j, left.node, right.node, on)
+	if err != nil {
+		return source{}, err
+	}
+	both.node = relation.Extended(joined, byName.merged)
+	return both, nil
+}
+
+// together returns the names of two sources together, without a node.
+func together(left, right source, pos sql.Pos) (source, error) {
+	for _, t := range right.tables {
+		if t.name.Text != "" && left.table(t.name) != nil {
+			return source{}, sql.Errorf(t.name.Pos, sql.DuplicateAlias, "table name %q specified more than once", t.name.Text).
+				WithHint("give one of them an alias")
+		}
+	}
+	if len(left.tables)+len(right.tables) > maxJoinedTables {
+		return source{}, sql.Errorf(pos, sql.StatementTooComplex, "a from clause can join at most %d tables", maxJoinedTables)
+	}
+	return source{query{outputs: slices.Concat(left.outputs, right.outputs)}, slices.Concat(left.tables, right.tables)}, nil
+}
+
+// markPresent adds the column by which the rows of a side differ from those that an outer join makes up.
+func (p *planner) markPresent(side *source) {
+	id := p.newColumn("present", column.Bool)
+	side.node = relation.Extended(side.node, computed{id: scalar.Constant(column.BoolValue(true))})
+	for _, t := range side.tables {
+		t.present = cmp.Or(t.present, p.read(id))
+	}
+}
+
+func joinNodes(j *sql.Join, left, right relation.Node, on []*scalar.Expr) (relation.Node, error) {
+	switch {
+	case right.Outer().Meets(left.Columns()):
+		return lateralJoin(j, left, right, on)
+	case j.Asof && !slices.ContainsFunc(on, isInequalityBetween(left, right)):
+		return nil, sql.Errorf(j.Pos, sql.SyntaxError, "an asof join needs an inequality between its two sides").
+			WithHint("as in: on t.sym = q.sym and t.ts >= q.ts")
+	case j.Kind == sql.InnerJoin && !j.Asof:
+		return relation.InnerJoin(left, right, on), nil
+	}
+	return relation.New(&relation.Join{
+		Left: left, Right: right, Conditions: on, KeepLeft: keepsLeft(j), KeepRight: keepsRight(j), Asof: j.Asof,
+	}), nil
+}
+
+func isInequalityBetween(left, right relation.Node) func(*scalar.Expr) bool {
+	return func(e *scalar.Expr) bool {
+		c, ok := plan.AsComparison(e, right.Columns().Has)
+		return ok && c.Op != sql.Eq && c.Op.Mirrored() != "" && relation.ReadBy(c.Given).Meets(left.Columns())
+	}
+}
+
+func lateralJoin(j *sql.Join, left, right relation.Node, on []*scalar.Expr) (relation.Node, error) {
+	if keepsRight(j) || j.Asof {
+		return nil, sql.Errorf(j.Right.Position(), sql.InvalidColumnReference, "only an inner or left join can be lateral")
+	}
+	// A function can take the left rows as its input, which saves a run for each of them.
+	if function, ok := right.(*relation.Expand); ok && !keepsLeft(j) {
+		if _, standsAlone := function.Input.(*relation.OneRow); standsAlone {
+			return relation.Filtered(relation.WithInputs(function, left), on), nil
+		}
+	}
+	return relation.New(&relation.Lateral{Left: left, Right: relation.Filtered(right, on), KeepLeft: keepsLeft(j)}), nil
+}
+
+// sharedColumns is what using or natural makes of a join.
+type sharedColumns struct {
 	conditions []*scalar.Expr
+	outputs    []output // one for each shared name, then the others of each side
+	merged     computed // the outputs that are neither side's own
 }
 
-func newInnerJoin(left, right node, on []*scalar.Expr) node {
-	n := &innerJoin{columnsOf: over([]node{left, right}, nil, on...)}
-	for _, side := range []node{left, right} {
-		if inner, ok := side.(*innerJoin); ok {
-			n.inputs, n.conditions = append(n.inputs, inner.inputs...), append(n.conditions, inner.conditions...)
-		} else {
-			n.inputs = append(n.inputs, side)
+func (p *planner) using(j *sql.Join, left, right []output) (sharedColumns, error) {
+	shared := sharedColumns{merged: computed{}}
+	names := sharedNames(j, left, right)
+	for i, name := range names {
+		l, leftErr := takeNamed(&left, name, "left")
+		r, rightErr := takeNamed(&right, name, "right")
+		if err := cmp.Or(leftErr, rightErr); err != nil {
+			return sharedColumns{}, err
 		}
-	}
-	n.conditions = append(n.conditions, on...)
-	return n
-}
-
-// link is a condition on several inputs of a join.
-type link struct {
-	condition *scalar.Expr
-	reads     ids // of the join's own columns
-}
-
-// isProduct reports whether n is a join of inputs that the conditions do not all connect.
-func isProduct(n node, conditions []*scalar.Expr) bool {
-	join, ok := n.(*innerJoin)
-	if !ok {
-		return false
-	}
-	_, links := join.assign(slices.Concat(join.conditions, conditions))
-	have, rest := join.inputs[0].reach().made, slices.Clone(join.inputs[1:])
-	for len(rest) > 0 {
-		next, equal := nextInput(have, rest, links)
-		if !equal {
-			return true
+		sides, err := p.typeRules().Unify(p.readOutput(l, name.Pos), p.readOutput(r, name.Pos))
+		if err != nil {
+			return sharedColumns{}, err
 		}
-		have, rest = have.plus(rest[next].reach().made), slices.Delete(rest, next, next+1)
-	}
-	return false
-}
-
-// assign gives each condition to the one input that it reads, or makes it a link.
-func (n *innerJoin) assign(conditions []*scalar.Expr) (map[node][]*scalar.Expr, []link) {
-	own, links := map[node][]*scalar.Expr{}, []link{}
-	for _, condition := range conditions {
-		reads := readBy(condition).among(n.made)
-		i := slices.IndexFunc(n.inputs, func(input node) bool { return reads.within(input.reach().made) })
-		switch {
-		case len(reads) == 0 && condition.Volatile():
-			links = append(links, link{condition, n.made})
-		case i < 0:
-			links = append(links, link{condition, reads})
-		default:
-			own[n.inputs[i]] = append(own[n.inputs[i]], condition)
+		op := sql.Eq
+		if j.Asof && i == len(names)-1 {
+			op = sql.Ge
 		}
-	}
-	return own, links
-}
-
-// nextInput picks the first input that an equality joins to the columns at hand,
-// or else the first that any condition does.
-func nextInput(have ids, rest []node, links []link) (next int, equal bool) {
-	next = -1
-	for _, l := range links {
-		missing := l.reads.minus(have)
-		if len(missing) == 0 || len(missing) == len(l.reads) {
-			continue
+		condition, err := p.typeRules().Apply(name.Pos, string(op), sides...)
+		if err != nil {
+			return sharedColumns{}, err
 		}
-		i := slices.IndexFunc(rest, func(input node) bool { return missing.within(input.reach().made) })
-		name, _ := l.condition.AsCall()
-		if isEqual := name == string(sql.Eq); i >= 0 && (next < 0 || isEqual && !equal || isEqual == equal && i < next) {
-			next, equal = i, isEqual
+		value, err := p.sharedValue(j, name.Pos, sides)
+		if err != nil {
+			return sharedColumns{}, err
 		}
+		id, bare := value.AsColumn()
+		if !bare {
+			id = p.columnLike(value, l.name)
+			shared.merged[id] = value
+		}
+		shared.conditions = append(shared.conditions, condition)
+		shared.outputs = append(shared.outputs, output{name: l.name, id: id})
 	}
-	return max(next, 0), equal
+	shared.outputs = slices.Concat(shared.outputs, left, right)
+	return shared, nil
 }
 
-func (n *innerJoin) build(b *builder, need ids, conditions []*scalar.Expr) *stream {
-	own, links := n.assign(slices.Concat(n.conditions, conditions))
-	conditionsOf := func(links []link) []*scalar.Expr {
-		return mapped(links, func(l link) *scalar.Expr { return l.condition })
+func sharedNames(j *sql.Join, left, right []output) []sql.Name {
+	if !j.Natural {
+		return j.Using
 	}
-	reads := need.plus(readBy(conditionsOf(links)...))
-	first, rest := n.inputs[0], slices.Clone(n.inputs[1:])
-	s, have := b.build(first, reads, own[first]), first.reach().made
-	for len(rest) > 0 {
-		next, _ := nextInput(have, rest, links)
-		input := rest[next]
-		have, rest = have.plus(input.reach().made), slices.Delete(rest, next, next+1)
-		var ready []link
-		ready, links = split(links, func(l link) bool { return l.reads.within(have) })
-		s = b.eitherWay(s, b.build(input, reads, own[input]),
-			need.plus(readBy(conditionsOf(links)...)), pairing{conditions: conditionsOf(ready)})
-	}
-	return s
+	names := lists.Map(left, func(o output) sql.Name { return sql.Name{Pos: j.Pos, Text: o.name} })
+	return slices.DeleteFunc(names, func(name sql.Name) bool { return len(named(right, name)) == 0 })
 }
 
-// sidedJoin is an outer or asof join, whose sides cannot be regrouped.
-type sidedJoin struct {
-	columnsOf
-	left, right node
-	pairing
-}
-
-func (n *sidedJoin) build(b *builder, need ids, conditions []*scalar.Expr) *stream {
-	var onLeft, onRight, more []*scalar.Expr
-	left, right, how := n.only(n.left.reach().made), n.only(n.right.reach().made), n.pairing
-	if !how.keepBuild {
-		onRight, how.conditions = split(how.conditions, right)
-		onLeft, conditions = split(conditions, left)
-	} else if !how.keepProbe && !how.asof {
-		onLeft, how.conditions = split(how.conditions, left)
-		more, conditions = split(conditions, right)
-		onRight = append(onRight, more...)
+// sharedValue takes a shared column from the side that every row has.
+func (p *planner) sharedValue(j *sql.Join, pos sql.Pos, sides []*scalar.Expr) (*scalar.Expr, error) {
+	switch j.Kind {
+	case sql.RightJoin:
+		return sides[1], nil
+	case sql.FullJoin:
+		return p.typeRules().Apply(pos, "coalesce", sides...)
 	}
-	output := need.plus(readBy(conditions...))
-	reads := output.plus(readBy(how.conditions...))
-	return b.filter(b.eitherWay(b.build(n.left, reads, onLeft), b.build(n.right, reads, onRight), output, how), need, conditions)
+	return sides[0], nil
 }
 
-// lateral joins each left row with the rows that right has for it.
-type lateral struct {
-	columnsOf
-	left, right node
-	keepLeft    bool
-}
-
-func (n *lateral) build(b *builder, need ids, conditions []*scalar.Expr) *stream {
-	below, above := split(conditions, n.only(n.left.reach().made))
-	reads := need.plus(readBy(above...))
-	right := b.build(n.right, reads, nil)
-	passed := n.right.reach().outer.among(n.left.reach().made)
-	left := b.build(n.left, reads.plus(passed), below)
-	op := &relational.Lateral{Left: left.op, Right: right.op, RightTypes: b.types(right.layout), KeepLeft: n.keepLeft}
-	for i, place := range b.places(left.layout, passed) {
-		op.Passes = append(op.Passes, relational.Pass{Column: place, Outer: b.cell(passed[i])})
+// takeNamed removes the one output that has a name.
+func takeNamed(outputs *[]output, name sql.Name, side string) (output, error) {
+	found, rest := lists.Split(*outputs, func(o output) bool { return name.Is(o.name) })
+	switch len(found) {
+	case 0:
+		return output{}, sql.Errorf(name.Pos, sql.UndefinedColumn,
+			"column %q specified in using clause does not exist in %s table", name.Text, side).
+			Suggest(name.Text, namesOf(rest))
+	case 1:
+		*outputs = rest
+		return found[0], nil
 	}
-	return b.filter(&stream{
-		op: op, layout: slices.Concat(left.layout, right.layout), outer: left.outer.plus(right.outer.minus(passed)), rows: left.rows,
-		label: func() string { return "lateral join for each " + b.names(passed) }, inputs: []*stream{left, right},
-	}, need, above)
+	return output{}, sql.Errorf(name.Pos, sql.AmbiguousColumn, "common column name %q appears more than once in %s table", name.Text, side)
 }

@@ -22,7 +22,7 @@ func TestWorkIsNotQuadratic(t *testing.T) {
 	db := largeTables(rows)
 	run := func(text string) error {
 		plan, in := db.mustPlan(t, text)
-		plan.planner.exec.MaxSteps = rows * stepsPerRow
+		plan.exec.MaxSteps = rows * stepsPerRow
 		_, err := drain(t.Context(), plan, in)
 		return err
 	}
@@ -76,7 +76,7 @@ func TestMemoryIsBounded(t *testing.T) {
 		"with recursive t (n) as (select 1 union all select n from t, (values (1), (2)) twice) select count(*) from t",
 	} {
 		plan, in := database{}.mustPlan(t, strings.ReplaceAll(text, "?", endless))
-		in.MaxBytes, plan.planner.exec.MaxSteps = 1<<20, 20_000_000
+		in.MaxBytes, plan.exec.MaxSteps = 1<<20, 20_000_000
 		if _, err := drain(t.Context(), plan, in); problem(err).Code != sql.OutOfMemory {
 			t.Errorf("%s: got %v, want error 53200", text, err)
 		}

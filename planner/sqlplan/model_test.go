@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/planner/internal/lists"
 )
 
 // predicate is a condition on rows of a and b, in SQL and in Go.
@@ -68,7 +69,7 @@ func forSeeds(seeds int, test func(rng *rand.Rand, db database, a, b []row)) {
 var noRow = row{null, null, null, null, null}
 
 func partners(a row, bs []row, on predicate) []row {
-	found, _ := split(bs, func(b row) bool { return on.holds(a, b) })
+	found, _ := lists.Split(bs, func(b row) bool { return on.holds(a, b) })
 	return found
 }
 
@@ -109,7 +110,7 @@ func TestAsofJoinTakesTheNearestRow(t *testing.T) {
 		i := rng.IntN(4)
 		op, orders := []string{">=", ">", "<=", "<"}[i], [][]int{{1, 0}, {1}, {-1, 0}, {-1}}[i]
 		on := predicate{holds: func(a, b row) bool { return compares(a[colK], b[colK], 0) && compares(a[colV], b[colV], orders...) }}
-		want := mapped(as, func(a row) row {
+		want := lists.Map(as, func(a row) row {
 			found := partners(a, bs, on)
 			if len(found) == 0 {
 				return row{a[colID], null}
@@ -150,7 +151,7 @@ func anyOf(x column.Value, rows []row, orders ...int) column.Value {
 func TestSubqueriesMatchARunForEachRow(t *testing.T) {
 	forSeeds(200, func(rng *rand.Rand, db database, as, bs []row) {
 		on := randomCondition(rng, rng.IntN(3))
-		want := mapped(as, func(a row) row {
+		want := lists.Map(as, func(a row) row {
 			found := partners(a, bs, on)
 			return row{a[colID], column.BoolValue(len(found) > 0), aggregatesOf(found)[1],
 				anyOf(a[colV], found, 0), anyOf(a[colV], found, -1), anyOf(a[colV], found, -1, 1)}
@@ -176,7 +177,7 @@ func TestGroupsMatchAMap(t *testing.T) {
 		}
 		db := database{"a": cut(rng, rows)}
 		db.expect(t, "select k, s, count(*), sum(v), min(v), max(s) from a group by k, s", want)
-		db.expect(t, "select distinct k, s from a", mapped(want, func(r row) row { return r[:2] }))
+		db.expect(t, "select distinct k, s from a", lists.Map(want, func(r row) row { return r[:2] }))
 		db.expect(t, "select count(*), sum(v), min(v), max(s) from a", []row{aggregatesOf(rows)})
 	}
 }
@@ -197,7 +198,7 @@ func TestSortsAreStableWithAndWithoutLimit(t *testing.T) {
 		slices.SortStableFunc(rows, func(a, b row) int {
 			return cmp.Or(first.Compare(a[first.Column], b[first.Column]), second.Compare(a[second.Column], b[second.Column]))
 		})
-		want, text := mapped(rows, func(r row) row { return r[:1] }), "select id from a order by "+firstText+", "+secondText
+		want, text := lists.Map(rows, func(r row) row { return r[:1] }), "select id from a order by "+firstText+", "+secondText
 		db.expect(t, text, want)
 		skip, count := rng.IntN(100), rng.IntN(1000)
 		db.expect(t, fmt.Sprintf("%s limit %d offset %d", text, count, skip), want[min(skip, len(want)):min(skip+count, len(want))])
@@ -242,7 +243,7 @@ func TestFramesMatchTheirDefinition(t *testing.T) {
 		key, order := randomKey(rng, colV)
 		var want []row
 		for _, k := range []column.Value{null, long(0), long(1), long(2), long(3)} {
-			part, _ := split(rows, func(r row) bool { return r[colK] == k })
+			part, _ := lists.Split(rows, func(r row) bool { return r[colK] == k })
 			slices.SortStableFunc(part, func(a, b row) int { return key.Compare(a[colV], b[colV]) })
 			places := coordinates(part, unit, key)
 			for i, r := range part {

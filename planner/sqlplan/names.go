@@ -13,7 +13,7 @@ func (c *clause) itemName(entry sql.SelectItem) string {
 		return entry.Alias.Text
 	}
 	if ref, ok := entry.Expr.(*sql.Column); ok {
-		for _, t := range c.scope.tables {
+		for _, t := range c.names.tables {
 			if found := named(t.columns, ref.Name); len(found) > 0 && (ref.Qualifier.Text == "" || ref.Qualifier.Is(t.name.Text)) {
 				return found[0].name
 			}

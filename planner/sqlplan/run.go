@@ -5,26 +5,56 @@ import (
 	"context"
 	"errors"
 	"iter"
-	"strings"
+	"slices"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/operators/relational"
 	"github.com/freshet-sql/freshet/operators/table"
+	"github.com/freshet-sql/freshet/planner/lower/oneoff"
+	"github.com/freshet-sql/freshet/planner/plan/relation"
+	"github.com/freshet-sql/freshet/planner/rules/sqlrules"
 	"github.com/freshet-sql/freshet/sql"
 )
 
-// build returns the stream of the statement, and then those of its subqueries.
-func (p *Plan) build(in Input, target *table.Table) ([]*stream, error) {
-	x := &p.planner.exec
-	x.Env, x.MaxBytes = cmp.Or(in.Env, &scalar.Env{}), cmp.Or(in.MaxBytes, DefaultMaxBytes)
-	b := &builder{planner: p.planner, snapshots: in.Snapshots, table: target,
-		cells: map[int]*column.Value{}, shared: map[*commonTable]*stream{}}
-	streams := append([]*stream{b.exactly(p.node, p.columns)}, mapped(b.subqueries, b.buildSubquery)...)
-	if lost := streams[0].outer; len(lost) > 0 && b.err == nil {
-		b.places(nil, lost)
+// DefaultMaxBytes is the memory that a query may hold, unless its Input says otherwise.
+const DefaultMaxBytes = 1 << 30
+
+// Input is what a plan runs on.
+type Input struct {
+	// Snapshots has the rows of each relation in Plan.Reads, all from one point. They must not change.
+	Snapshots [][]*column.Batch
+	Env       *scalar.Env // of this statement alone
+	MaxBytes  int
+}
+
+func (p *Plan) rewritten(in Input) *relation.Plan {
+	sizes := relation.Snapshots(in.Snapshots)
+	if p.InEngine && p.level < sql.Level2 {
+		// The order of a join decides which row updates another, and an old log must replay as it ran.
+		sizes = nil
 	}
-	return streams, b.err
+	return sqlrules.Apply(p.Logical, sqlrules.All(sizes))
+}
+
+func (p *Plan) lower(in Input, target *table.Table) (*oneoff.Program, error) {
+	p.exec.Env = cmp.Or(in.Env, &scalar.Env{})
+	p.exec.MaxBytes = cmp.Or(in.MaxBytes, DefaultMaxBytes)
+	return oneoff.Lower(p.rewritten(in), oneoff.Input{Exec: &p.exec, Snapshots: in.Snapshots, Target: target})
+}
+
+// Explain describes the operators, one a line, without running them.
+func (p *Plan) Explain(in Input) (string, error) {
+	program, err := p.lower(in, nil)
+	if p.Target != nil {
+		return program.Explain("write " + p.Target.Name), err
+	}
+	return program.Explain(""), err
+}
+
+// ExplainLogical describes the logical plan before and after its rules.
+func (p *Plan) ExplainLogical(in Input) string {
+	return "  as bound\n" + p.Logical.String() + "  after the rules\n" + p.rewritten(in).String()
 }
 
 // run is the one place where a fault of ours becomes an error of the statement.
@@ -34,34 +64,20 @@ func (p *Plan) run(in Input, target *table.Table, use func(relational.Operator) 
 			err = sql.Errorf(sql.Pos{}, sql.InternalError, "internal error: %v", fault)
 		}
 	}()
-	streams, err := p.build(in, target)
+	program, err := p.lower(in, target)
 	if err != nil {
 		return err
 	}
-	return use(streams[0].op)
+	return use(program.Root)
 }
 
 func (p *Plan) collect(ctx context.Context, in Input, target *table.Table) (all *column.Batch, err error) {
-	p.planner.exec.Context = ctx
+	p.exec.Context = ctx
 	err = p.run(in, target, func(op relational.Operator) error {
-		all, err = relational.Collect(&p.planner.exec, op, p.planner.columns.Pick(p.columns))
+		all, err = relational.Collect(&p.exec, op, p.Logical.Columns.Pick(p.Logical.Outputs))
 		return err
 	})
 	return all, err
-}
-
-// Explain describes the operators, one a line, without running them.
-func (p *Plan) Explain(in Input) (string, error) {
-	streams, err := p.build(in, nil)
-	if p.Target != nil {
-		streams[0] = streams[0].then(label("write " + p.Target.Name))
-	}
-	var out strings.Builder
-	seen := map[*stream]bool{}
-	for _, s := range streams {
-		s.explain(&out, 0, seen)
-	}
-	return cmp.Or(out.String(), "one row\n"), err
 }
 
 // Rows is a running query. It works only during Next, and must be closed.
@@ -76,16 +92,16 @@ var errClosed = errors.New("the query is closed")
 
 // Query starts a select.
 func (p *Plan) Query(in Input) *Rows {
-	r := &Rows{exec: &p.planner.exec}
+	r := &Rows{exec: &p.exec}
 	r.next, r.stop = iter.Pull(func(yield func(*column.Batch) bool) {
-		r.err = p.run(in, nil, func(op relational.Operator) error {
-			return op.Run(r.exec, func(b *column.Batch) error {
-				if !yield(b) {
-					return errClosed
-				}
-				return nil
-			})
-		})
+		emit := func(b *column.Batch) error {
+			wantsMore := yield(b)
+			if !wantsMore {
+				return errClosed
+			}
+			return nil
+		}
+		r.err = p.run(in, nil, func(op relational.Operator) error { return op.Run(r.exec, emit) })
 	})
 	return r
 }
@@ -108,8 +124,9 @@ func (r *Rows) Close() { r.stop() }
 // Insert returns the rows that a plain insert adds to Target, in its schema, and
 // those of its returning clause, if it has one. The caller owns both.
 func (p *Plan) Insert(ctx context.Context, in Input) (rows, returned *column.Batch, err error) {
-	if written, ok := p.node.(*values); ok && p.Schema == nil && len(written.computed) == 0 && written.isAll(p.columns) {
-		return written.rows, nil, p.checkGivenNulls(written.rows)
+	listed, isListed := p.Logical.Root.(*relation.Values)
+	if isListed && p.Schema == nil && len(listed.Computed) == 0 && slices.Equal(listed.IDs, p.Logical.Outputs) {
+		return listed.Rows, nil, p.checkGivenNulls(listed.Rows)
 	}
 	all, err := p.collect(ctx, in, nil)
 	if err != nil {
@@ -134,7 +151,7 @@ const maxWriteSteps = 250_000_000
 // Changes works out what a plan that is InEngine does to the table of its Target,
 // and the rows of its returning clause. It changes nothing but the counters of serial columns.
 func (p *Plan) Changes(target *table.Table, in Input) (_ table.Changes, returned *column.Batch, err error) {
-	p.planner.exec.MaxSteps = maxWriteSteps
+	p.exec.MaxSteps = maxWriteSteps
 	in.Env = cmp.Or(in.Env, &scalar.Env{})
 	p.provideNumbers(in.Env, target)
 	all, err := p.collect(context.Background(), in, target)
@@ -142,18 +159,19 @@ func (p *Plan) Changes(target *table.Table, in Input) (_ table.Changes, returned
 		return table.Changes{}, nil, err
 	}
 	rows, returned := p.splitReturned(all.Cols[1:])
-	return p.sortOut(&all.Cols[0], rows), returned, nil
+	return p.changesOf(&all.Cols[0], rows), returned, nil
 }
 
-// sortOut inserts the rows that have no handle.
-func (p *Plan) sortOut(handles *column.Vector, rows *column.Batch) table.Changes {
+// changesOf inserts the rows that have no handle, and updates or deletes the others.
+func (p *Plan) changesOf(handles *column.Vector, rows *column.Batch) table.Changes {
 	var held, updated, inserted []int32
 	for row, handle := range handles.Words {
 		if handles.IsNull(row) {
 			inserted = append(inserted, int32(row))
-		} else {
-			held, updated = append(held, int32(handle)), append(updated, int32(row))
+			continue
 		}
+		held = append(held, int32(handle))
+		updated = append(updated, int32(row))
 	}
 	if p.deletes {
 		return table.Changes{Delete: held}

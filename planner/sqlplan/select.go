@@ -5,22 +5,17 @@ import (
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
+	"github.com/freshet-sql/freshet/planner/internal/lists"
+	"github.com/freshet-sql/freshet/planner/plan/relation"
 	"github.com/freshet-sql/freshet/sql"
 )
 
-func (p *planner) query(s *sql.Select, outer *scope) (query, error) {
+func (p *planner) query(s *sql.Select, outer *namespace) (query, error) {
 	outer, err := p.with(s.With, s.Recursive, outer)
 	if err != nil {
 		return query{}, err
 	}
-	var q query
-	var order []sortKey
-	if core, ok := s.Body.(*sql.SelectCore); ok {
-		q, order, err = p.core(core, s, outer)
-	} else if q, err = p.body(s.Body, outer); err == nil {
-		c := p.newClause("order by", outer.inner(source{query: q}))
-		order, err = c.orderBy(s.OrderBy, c.itemsOf(q.outputs, s.Body.Position()))
-	}
+	q, order, err := p.unordered(s, outer)
 	if err != nil {
 		return query{}, err
 	}
@@ -29,11 +24,33 @@ func (p *planner) query(s *sql.Select, outer *scope) (query, error) {
 		return query{}, err
 	}
 	offset, err := p.rowCount("offset", s.Offset, outer)
-	q.node = newOrdered(q.node, order, limit{count, offset, s.WithTies})
-	return q, err
+	if err != nil {
+		return query{}, err
+	}
+	switch {
+	case count != nil || offset != nil || s.WithTies:
+		q.node = relation.New(&relation.Limit{Input: q.node, Order: order, Count: count, Offset: offset, WithTies: s.WithTies})
+	case len(order) > 0:
+		q.node = relation.New(&relation.Sort{Input: q.node, Order: order})
+	}
+	return q, nil
 }
 
-func (p *planner) body(body sql.SelectBody, outer *scope) (query, error) {
+// unordered binds the body of a query, and returns the order that its rows still have to be put in.
+func (p *planner) unordered(s *sql.Select, outer *namespace) (query, []relation.SortKey, error) {
+	if core, ok := s.Body.(*sql.SelectCore); ok {
+		return p.core(core, s, outer)
+	}
+	q, err := p.body(s.Body, outer)
+	if err != nil {
+		return query{}, nil, err
+	}
+	c := p.newClause("order by", outer.inner(source{query: q}))
+	order, err := c.orderBy(s.OrderBy, c.itemsOf(q.outputs, s.Body.Position()))
+	return q, order, err
+}
+
+func (p *planner) body(body sql.SelectBody, outer *namespace) (query, error) {
 	switch body := body.(type) {
 	case *sql.Select:
 		return p.query(body, outer)
@@ -45,17 +62,11 @@ func (p *planner) body(body sql.SelectBody, outer *scope) (query, error) {
 	return p.query(&sql.Select{Body: body}, outer)
 }
 
-func (p *planner) rowCount(clause string, e sql.Expr, outer *scope) (*scalar.Expr, error) {
+func (p *planner) rowCount(clause string, e sql.Expr, outer *namespace) (*scalar.Expr, error) {
 	if e == nil {
 		return nil, nil
 	}
 	return p.newClause(clause, outer.inner(source{})).binder.BindAs(e, column.Long)
-}
-
-// item is an entry of a select list.
-type item struct {
-	name  string
-	value *scalar.Expr
 }
 
 // selection is a select while it is bound. Its expressions read the columns of
@@ -69,15 +80,14 @@ type selection struct {
 
 	items      []item
 	keys       []*scalar.Expr
-	keySets    []ids // of places in keys
+	keySets    []keySet
 	having     []*scalar.Expr
-	order      []sortKey
+	order      []relation.SortKey
 	distinctOn []*scalar.Expr
-	ties       bool // its limit needs the order, even if the rows are in it
 }
 
-// core binds a select. It returns the order that its rows still have to be put in.
-func (p *planner) core(core *sql.SelectCore, whole *sql.Select, outer *scope) (query, []sortKey, error) {
+// core is unordered for a plain select. Its steps are in the order in which SQL applies them.
+func (p *planner) core(core *sql.SelectCore, whole *sql.Select, outer *namespace) (query, []relation.SortKey, error) {
 	from, err := p.from(core.From, outer, outer)
 	if err != nil {
 		return query{}, nil, err
@@ -87,166 +97,107 @@ func (p *planner) core(core *sql.SelectCore, whole *sql.Select, outer *scope) (q
 	if err != nil {
 		return query{}, nil, err
 	}
-	s := &selection{ties: whole.WithTies}
-	if err := p.bindSelection(s, core, whole.OrderBy, names); err != nil {
+	s, err := p.bindSelection(core, whole.OrderBy, names)
+	if err != nil {
 		return query{}, nil, err
 	}
-	n := newFilter(from.node, where)
+	n := relation.Filtered(from.node, where)
 	if len(s.aggregates) > 0 || len(s.groupings) > 0 || len(core.GroupBy) > 0 || core.Having != nil {
-		if n, err = p.group(n, s, from.tables); err != nil {
+		n, err = p.group(n, s, from.tables)
+		if err != nil {
 			return query{}, nil, err
 		}
 	}
-	return p.project(withSets(withWindows(n, s.windows), s.sets), s, core)
+	n = withWindows(n, s.windows)
+	n = withSets(n, s.sets)
+	return p.project(n, s, core, whole.WithTies)
 }
 
-func (p *planner) bindSelection(s *selection, core *sql.SelectCore, orderBy []sql.OrderItem, names *scope) (err error) {
+func (p *planner) bindSelection(core *sql.SelectCore, orderBy []sql.OrderItem, names *namespace) (*selection, error) {
+	s := &selection{}
 	c := p.newClause("select", names).collect(s, aggregates|windows|sets)
-	if s.items, err = c.selectList(core.Items); err != nil {
-		return err
+	var err error
+	s.items, err = c.selectList(core.Items)
+	if err != nil {
+		return nil, err
 	}
-	if s.order, err = c.as("order by").orderBy(orderBy, s.items); err != nil {
-		return err
+	s.order, err = c.as("order by").orderBy(orderBy, s.items)
+	if err != nil {
+		return nil, err
 	}
 	for _, e := range core.DistinctOn {
 		value, err := c.as("distinct on").itemOrValue(e, s.items)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		s.distinctOn = append(s.distinctOn, value)
 	}
-	if s.having, err = p.newClause("having", names).collect(s, aggregates).conditions(core.Having); err != nil {
-		return err
+	s.having, err = p.newClause("having", names).collect(s, aggregates).conditions(core.Having)
+	if err != nil {
+		return nil, err
 	}
 	s.keySets, err = p.newClause(groupByClause, names).collect(s, sets).product(core.GroupBy)
-	return err
+	return s, err
 }
 
-func (c *clause) itemsOf(outputs []output, pos sql.Pos) []item {
-	return mapped(outputs, func(o output) item { return item{o.name, c.readOutput(o, pos)} })
+// projection gives values a column each, over the rows of one node.
+type projection struct {
+	*planner
+	input  relation.Node
+	more   computed
+	values []*scalar.Expr
+	ids    []int // of each value
 }
 
-func (c *clause) selectList(list []sql.SelectItem) (items []item, err error) {
-	for _, entry := range list {
-		more, err := c.selectItem(entry)
-		if err != nil {
-			return nil, err
-		}
-		if items = append(items, more...); len(items) > maxColumns {
-			return nil, sql.Errorf(entry.Expr.Position(), sql.ProgramLimitExceeded, "a select list can have at most %d columns", maxColumns)
-		}
-	}
-	return items, nil
+func (r *projection) add(value *scalar.Expr, name string) int {
+	id := r.columnFor(value, name, r.input, r.more)
+	r.values = append(r.values, value)
+	r.ids = append(r.ids, id)
+	return id
 }
 
-func (c *clause) selectItem(entry sql.SelectItem) (items []item, err error) {
-	pos := entry.Expr.Position()
-	if star, ok := entry.Expr.(*sql.Star); ok {
-		outputs, err := expandStar(c.scope, star)
-		return c.itemsOf(outputs, pos), err
+// reuse is add, unless an equal value has a column already.
+func (r *projection) reuse(value *scalar.Expr) int {
+	if i := placeOf(r.values, value); i >= 0 {
+		return r.ids[i]
 	}
-	if len(entry.Aliases) == 0 {
-		value, err := c.binder.Bind(entry.Expr)
-		return []item{{c.itemName(entry), value}}, err
-	}
-	call, ok := entry.Expr.(*sql.Call)
-	if !ok || call.Over != nil || !c.isAggregate(call) {
-		return nil, sql.Errorf(pos, sql.SyntaxError, "only an aggregate without over takes a list of names")
-	}
-	results, err := c.aggregate(call, len(entry.Aliases))
-	for i, value := range results {
-		items = append(items, item{entry.Aliases[i].Text, value})
-	}
-	return items, err
+	return r.add(value, value.Describe(r.columns))
 }
 
-// itemOrValue binds an entry of order by or distinct on, where a position or a bare name means an item.
-func (c *clause) itemOrValue(e sql.Expr, items []item) (*scalar.Expr, error) {
-	switch e := e.(type) {
-	case *sql.Literal:
-		if e.Kind != sql.IntLiteral && e.Kind != sql.LongLiteral {
-			return nil, sql.Errorf(e.Pos, sql.SyntaxError, "non-integer constant in %s", c.name)
-		}
-		if e.Int < 1 || e.Int > int64(len(items)) {
-			return nil, sql.Errorf(e.Pos, sql.InvalidColumnReference, "%s position %d is not in select list", c.name, e.Int)
-		}
-		return items[e.Int-1].value, nil
-	case *sql.Column:
-		found, _ := split(items, func(it item) bool { return e.Qualifier.Text == "" && e.Name.Is(it.name) })
-		if slices.ContainsFunc(found, func(it item) bool { return !scalar.Equal(it.value, found[0].value) }) {
-			return nil, sql.Errorf(e.Pos, sql.AmbiguousColumn, "%s %q is ambiguous", c.name, e.Name.Text)
-		}
-		if len(found) > 0 {
-			return found[0].value, nil
-		}
+func (r *projection) addItem(it item) output {
+	o := output{name: it.name, id: r.add(it.value, it.name)}
+	if fields := r.records[it.value]; relation.SetOf(idsOf(fields)...).Within(r.input.Columns()) {
+		o.fields = fields
 	}
-	return c.binder.Bind(e)
-}
-
-func (c *clause) orderBy(list []sql.OrderItem, items []item) ([]sortKey, error) {
-	return sortKeys(list, func(e sql.Expr) (*scalar.Expr, error) { return c.itemOrValue(e, items) })
-}
-
-func sortKeys(list []sql.OrderItem, bind func(sql.Expr) (*scalar.Expr, error)) ([]sortKey, error) {
-	keys := make([]sortKey, len(list))
-	for i, entry := range list {
-		value, err := bind(entry.Expr)
-		if err != nil {
-			return nil, err
-		}
-		keys[i] = sortKey{value, entry.Desc, entry.Nulls == sql.NullsFirst || entry.Nulls == sql.NullsDefault && entry.Desc}
+	if len(it.value.Columns()) == 0 && !it.value.Volatile() {
+		o.literal = it.value
 	}
-	return keys, nil
+	return o
 }
 
 // project computes the items, and applies distinct.
-func (p *planner) project(n node, s *selection, core *sql.SelectCore) (query, []sortKey, error) {
-	computed, made := map[int]*scalar.Expr{}, n.reach().made
-	var values []*scalar.Expr
-	var columns []int
-	add := func(value *scalar.Expr, name string) int {
-		id, bare := value.AsColumn()
-		if !bare || !made.has(id) {
-			id = p.columnLike(value, name)
-			computed[id] = value
-		}
-		values, columns = append(values, value), append(columns, id)
-		return id
-	}
-	share := func(value *scalar.Expr) int {
-		if i := placeOf(values, value); i >= 0 {
-			return columns[i]
-		}
-		return add(value, value.Describe(p.columns))
-	}
-	outputs := mapped(s.items, func(it item) output {
-		o := output{name: it.name, id: add(it.value, it.name)}
-		if fields := p.records[it.value]; setOf(idsOf(fields)...).within(made) {
-			o.fields = fields
-		}
-		if len(it.value.Columns()) == 0 && !it.value.Volatile() {
-			o.literal = it.value
-		}
-		return o
-	})
-	shown, order := setOf(columns...), slices.Clone(s.order)
+func (p *planner) project(n relation.Node, s *selection, core *sql.SelectCore, withTies bool) (query, []relation.SortKey, error) {
+	r := &projection{planner: p, input: n, more: computed{}}
+	outputs := lists.Map(s.items, r.addItem)
+	shown := relation.SetOf(r.ids...)
+	order := slices.Clone(s.order)
 	for i, key := range s.order {
-		id := share(key.value)
-		if core.Distinct && !shown.has(id) {
-			return query{}, nil, sql.Errorf(key.value.Pos, sql.InvalidColumnReference,
+		id := r.reuse(key.Value)
+		if core.Distinct && !shown.Has(id) {
+			return query{}, nil, sql.Errorf(key.Value.Pos, sql.InvalidColumnReference,
 				"for select distinct, order by expressions must appear in select list")
 		}
-		order[i].value = p.read(id)
+		order[i].Value = p.read(id)
 	}
-	keys := setOf(mapped(s.distinctOn, share)...)
-	n = newExtend(n, computed)
+	keys := relation.SetOf(lists.Map(s.distinctOn, r.reuse)...)
+	n = relation.Extended(n, r.more)
 	switch {
 	case core.Distinct:
-		n = newDistinct(n, shown)
+		n = relation.New(&relation.Distinct{Input: n, Keys: shown})
 	case len(keys) > 0:
 		first, err := p.firstOfEach(n, keys, order, core.DistinctOn[0].Position())
-		if !s.ties {
-			order = nil
+		if !withTies {
+			order = nil // the rows are in it already, and only with ties would still compare them
 		}
 		return query{first, outputs}, order, err
 	}
@@ -254,17 +205,18 @@ func (p *planner) project(n node, s *selection, core *sql.SelectCore) (query, []
 }
 
 // firstOfEach is distinct on. The keys must lead the order, and complete it if it is shorter.
-func (p *planner) firstOfEach(n node, keys ids, order []sortKey, pos sql.Pos) (node, error) {
+func (p *planner) firstOfEach(n relation.Node, keys relation.Columns, order []relation.SortKey, pos sql.Pos) (relation.Node, error) {
 	missing := keys
 	for _, key := range order {
-		reads := readBy(key.value)
-		if len(missing) > 0 && !reads.within(keys) {
+		reads := relation.ReadBy(key.Value)
+		if len(missing) > 0 && !reads.Within(keys) {
 			return nil, sql.Errorf(pos, sql.InvalidColumnReference, "select distinct on expressions must match initial order by expressions")
 		}
-		missing = missing.minus(reads)
+		missing = missing.Minus(reads)
 	}
 	for _, id := range missing {
-		order = append(order, sortKey{value: p.read(id)})
+		order = append(order, relation.SortKey{Value: p.read(id)})
 	}
-	return newDistinct(newOrdered(n, order, limit{}), keys), nil
+	sorted := relation.New(&relation.Sort{Input: n, Order: order})
+	return relation.New(&relation.Distinct{Input: sorted, Keys: keys}), nil
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/operators/table"
+	"github.com/freshet-sql/freshet/planner/plan/relation"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -15,20 +16,20 @@ import (
 // the table replaces.
 
 // serialOf returns the index among the target's serials of a column, or -1.
-func (p *Plan) serialOf(col int) int {
-	return slices.IndexFunc(p.Target.Serials, func(s table.Serial) bool { return s.Column == col })
+func (w *write) serialOf(col int) int {
+	return slices.IndexFunc(w.target.Serials, func(s table.Serial) bool { return s.Column == col })
 }
 
 func nextNumberName(serial int) string { return "next number " + strconv.Itoa(serial) }
 
 // serialDefault returns the default of a serial column.
-func (p *Plan) serialDefault(serial int) *scalar.Expr {
-	col := p.Target.Serials[serial].Column
-	t := p.Target.Schema[col].Type
-	if !slices.Contains(p.numbered, col) {
-		p.numbered = append(p.numbered, col)
+func (w *write) serialDefault(serial int) *scalar.Expr {
+	col := w.target.Serials[serial].Column
+	t := w.target.Schema[col].Type
+	if !slices.Contains(w.numbered, col) {
+		w.numbered = append(w.numbered, col)
 	}
-	if p.leavesNumbering {
+	if w.leavesNumbering {
 		return scalar.Constant(column.NullOf(t))
 	}
 	return scalar.Provided(nextNumberName(serial), t, nil)
@@ -50,17 +51,18 @@ func (p *Plan) provideNumbers(env *scalar.Env, target *table.Table) {
 }
 
 // inEngine makes a plain insert one that the engine runs. A null handle stands for a new row.
-func (p *Plan) inEngine(rows query) query {
-	handle := map[int]*scalar.Expr{p.newHandle(): scalar.Constant(column.NullOf(column.Long))}
-	return query{newExtend(rows.node, handle), rows.outputs}
+func (w *write) inEngine(rows query) query {
+	w.handle = w.newColumn("row", column.Long)
+	rows.node = relation.Extended(rows.node, computed{w.handle: scalar.Constant(column.NullOf(column.Long))})
+	return rows
 }
 
 // checkGiven refuses a value for a column that is generated always.
-func (p *Plan) checkGiven(col int, pos sql.Pos) error {
-	if serial := p.serialOf(col); serial < 0 || !p.Target.Serials[serial].Always || p.overridesSerials {
+func (w *write) checkGiven(col int, pos sql.Pos) error {
+	if serial := w.serialOf(col); serial < 0 || !w.target.Serials[serial].Always || w.overridesSerials {
 		return nil
 	}
-	return sql.Errorf(pos, sql.GeneratedAlways, "column %q is generated always, so it can only be given its default", p.Target.Schema[col].Name).
+	return sql.Errorf(pos, sql.GeneratedAlways, "column %q is generated always, so it can only be given its default", w.target.Schema[col].Name).
 		WithHint("leave it out, or write insert ... overriding system value")
 }
 

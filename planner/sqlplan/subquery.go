@@ -7,19 +7,14 @@ import (
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/operators/relational"
+	"github.com/freshet-sql/freshet/planner/internal/lists"
+	"github.com/freshet-sql/freshet/planner/plan/relation"
 	"github.com/freshet-sql/freshet/sql"
 )
 
-// subquery is a query within an expression, which has its outer columns as arguments.
-type subquery struct {
-	query
-	name string
-	op   relational.Subquery
-}
-
 func (c *clause) innerQuery(s *sql.Select) (query, error) {
-	c.scope.clause = c
-	return c.query(s, c.scope)
+	c.names.clause = c
+	return c.query(s, c.names)
 }
 
 type boundSubquery struct {
@@ -71,24 +66,15 @@ func (c *clause) arrayOf(q query, kind relational.SubqueryKind, pos sql.Pos) (*s
 	return c.valueOf(q, kind, pos, column.ArrayOf(t)), nil
 }
 
+// valueOf returns the call of a subquery. Its arguments are the outer columns that it reads, then more.
 func (p *planner) valueOf(q query, kind relational.SubqueryKind, pos sql.Pos, result column.Type, more ...*scalar.Expr) *scalar.Expr {
-	sub := &subquery{q, fmt.Sprintf("subquery%d", len(p.subqueries)+1), relational.Subquery{Kind: kind, Pos: pos}}
+	name := fmt.Sprintf("subquery%d", len(p.subqueries)+1)
+	sub := &relation.Subquery{Query: q.unnamed(), Name: name, Kind: kind, Params: q.node.Outer(), Pos: pos}
 	p.subqueries = append(p.subqueries, sub)
-	args := mapped(q.node.reach().outer, func(id int) *scalar.Expr { return p.readOutput(output{id: id}, pos) })
-	e := scalar.External(sub.name, result, slices.Concat(args, more), func(args []column.Vector, rows int, out *column.Vector) error {
-		return sub.op.Eval(&p.exec, args, rows, out)
-	})
+	args := lists.Map(sub.Params, func(id int) *scalar.Expr { return p.readAt(id, pos) })
+	e := scalar.Provided(name, result, slices.Concat(args, more))
 	e.Pos = pos
 	return e
-}
-
-func (b *builder) buildSubquery(sub *subquery) *stream {
-	s := b.exactly(sub.node, idsOf(sub.outputs))
-	sub.op.Input, sub.op.Passes = s.op, nil
-	for i, id := range sub.node.reach().outer {
-		sub.op.Passes = append(sub.op.Passes, relational.Pass{Column: i, Outer: b.cell(id)})
-	}
-	return s.then(label(sub.name))
 }
 
 // quantified binds x op any|all (select ...).
@@ -123,6 +109,7 @@ func (c *clause) quantified(e *sql.Quantified) (*scalar.Expr, error) {
 	return c.bindWith(overArray, map[sql.Expr]*scalar.Expr{overArray.Array: array})
 }
 
+// membership binds in and not in.
 func (c *clause) membership(e *sql.Quantified, operands []sql.Expr, q query) (*scalar.Expr, error) {
 	wanted, err := c.binder.BindAll(operands...)
 	if err != nil {
@@ -155,10 +142,12 @@ func (c *clause) rowComparison(e *sql.Binary) (*scalar.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	selected, values := &sql.Row{Pos: e.Right.Position()}, map[sql.Expr]*scalar.Expr{}
+	selected := &sql.Row{Pos: e.Right.Position()}
+	values := map[sql.Expr]*scalar.Expr{}
 	for _, o := range q.outputs {
 		standIn := &sql.Column{Pos: selected.Pos}
-		selected.Fields, values[standIn] = append(selected.Fields, standIn), c.convertible(o, selected.Pos)
+		selected.Fields = append(selected.Fields, standIn)
+		values[standIn] = c.convertible(o, selected.Pos)
 	}
 	compared, err := c.bindWith(&sql.Binary{Pos: e.Pos, Op: e.Op, Left: e.Left, Right: selected}, values)
 	if err != nil {

@@ -8,6 +8,8 @@ import (
 	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/operators/aggregate"
 	"github.com/freshet-sql/freshet/operators/relational"
+	"github.com/freshet-sql/freshet/planner/internal/lists"
+	"github.com/freshet-sql/freshet/planner/plan/relation"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -32,51 +34,68 @@ var windowFunctions = map[string]windowFunction{
 	"nthvalue":    {relational.NthValue, "nth_value(x, n)", 2, 2, column.Unknown},
 }
 
-// windowCall is a call with over, and the column that stands for its result.
+// windowCall is a bound call with over.
 type windowCall struct {
+	relation.WindowCall
 	spelling
-	id        int
-	function  relational.WindowFunction
-	aggregate *aggregate.Call
-	args      []*scalar.Expr
-
-	keys        []sortKey // of the partition, then of the order
-	partitioned int
-	frame       sql.Frame
-	offsets     [2]*scalar.Expr
-	limits      []*scalar.Expr // a key and a limit for each bound of a range that has an offset
+	partition []*scalar.Expr
+	order     []relation.SortKey
 }
 
+func (w *windowCall) sortsLike(other *windowCall) bool {
+	sameKey := func(a, b relation.SortKey) bool {
+		return a.Desc == b.Desc && a.NullsFirst == b.NullsFirst && scalar.Equal(a.Value, b.Value)
+	}
+	return slices.EqualFunc(w.partition, other.partition, scalar.Equal) && slices.EqualFunc(w.order, other.order, sameKey)
+}
+
+// withWindows adds the results of some calls, with one node for all that sort alike.
+func withWindows(n relation.Node, pending []*windowCall) relation.Node {
+	for len(pending) > 0 {
+		first := pending[0]
+		var alike []*windowCall
+		alike, pending = lists.Split(pending, first.sortsLike)
+		calls := lists.Map(alike, func(w *windowCall) relation.WindowCall { return w.WindowCall })
+		n = relation.New(&relation.Window{Input: n, Partition: first.partition, Order: first.order, Calls: calls})
+	}
+	return n
+}
+
+// window returns the result of a call with over.
 func (c *clause) window(call *sql.Call) (*scalar.Expr, error) {
 	if c.allowed&windows == 0 {
 		return nil, sql.Errorf(call.Pos, sql.WindowingError, "window functions are not allowed in %s", c.name).
 			WithHint("compute it in a subquery, and use its column here")
 	}
-	written := spell(call)
-	i := slices.IndexFunc(c.found.windows, func(other *windowCall) bool { return written.is(other.spelling) })
-	if i < 0 {
-		w, inner := &windowCall{spelling: written}, c.within("a window function", aggregates)
-		result, err := inner.windowFunction(w)
-		if err != nil {
-			return nil, err
+	w := &windowCall{spelling: spell(call)}
+	for _, earlier := range c.found.windows {
+		if w.is(earlier.spelling) {
+			return c.readAt(earlier.ID, call.Pos), nil
 		}
-		if err := inner.windowSpec(w, call.Over); err != nil {
-			return nil, err
-		}
-		switch name := call.Name.Text + "()"; {
-		case w.aggregate != nil:
-			w.id = c.resultOf(w.aggregate, name)
-		case len(w.args) > 0 && w.args[0].Type == result:
-			w.id = c.columnLike(w.args[0], name)
-		default:
-			w.id = c.newColumn(name, result)
-		}
-		i, c.found.windows = len(c.found.windows), append(c.found.windows, w)
 	}
-	return c.readOutput(output{id: c.found.windows[i].id}, call.Pos), nil
+	inner := c.within("a window function", aggregates)
+	result, err := inner.windowFunction(w)
+	if err != nil {
+		return nil, err
+	}
+	if err := inner.windowSpec(w, call.Over); err != nil {
+		return nil, err
+	}
+	name := call.Name.Text + "()"
+	switch {
+	case w.Aggregate != nil:
+		w.ID = c.resultOf(w.Aggregate, name)
+	case len(w.Args) > 0 && w.Args[0].Type == result:
+		w.ID = c.columnLike(w.Args[0], name)
+	default:
+		w.ID = c.newColumn(name, result)
+	}
+	c.found.windows = append(c.found.windows, w)
+	return c.readAt(w.ID, call.Pos), nil
 }
 
-func (c *clause) windowFunction(w *windowCall) (result column.Type, err error) {
+// windowFunction sets the function and the arguments of w, and returns the type of its result.
+func (c *clause) windowFunction(w *windowCall) (column.Type, error) {
 	call := w.syntax
 	f, known := windowFunctions[sql.FoldCall(call.Name.Text)]
 	switch {
@@ -85,8 +104,9 @@ func (c *clause) windowFunction(w *windowCall) (result column.Type, err error) {
 		if err != nil {
 			return 0, err
 		}
-		w.aggregate, w.args = bound[0], bound[0].Args
-		return w.aggregate.Type, nil
+		w.Aggregate = bound[0]
+		w.Args = bound[0].Args
+		return w.Aggregate.Type, nil
 	case !known && scalar.IsFunction(call.Name.Text):
 		return 0, sql.Errorf(call.Pos, sql.WrongObjectType,
 			"over specified, but %s is not a window function nor an aggregate function", call.Name.Text)
@@ -97,14 +117,16 @@ func (c *clause) windowFunction(w *windowCall) (result column.Type, err error) {
 		return 0, sql.Errorf(call.Pos, sql.UndefinedFunction, "wrong arguments for %s", call.Name.Text).
 			WithHint("write %s over (...)", f.signature)
 	}
-	w.function = f.function
-	if w.args, err = c.binder.BindAll(call.Args...); err != nil {
+	args, err := c.binder.BindAll(call.Args...)
+	if err != nil {
 		return 0, err
 	}
-	if err := c.completeArguments(w); err != nil || f.result != column.Unknown {
+	w.Function = f.function
+	w.Args, err = c.completeArguments(f.function, args)
+	if err != nil || f.result != column.Unknown {
 		return f.result, err
 	}
-	return w.args[0].Type, nil
+	return w.Args[0].Type, nil
 }
 
 func windowNames() (names []string) {
@@ -118,94 +140,23 @@ func windowNames() (names []string) {
 	return names
 }
 
-func (c *clause) completeArguments(w *windowCall) (err error) {
-	switch w.function {
-	case relational.Ntile, relational.NthValue:
-		last := &w.args[len(w.args)-1]
-		*last, err = c.binder.Assign(*last, column.Int)
+// completeArguments converts the arguments of a function, and adds those that may be left out.
+func (c *clause) completeArguments(f relational.WindowFunction, args []*scalar.Expr) ([]*scalar.Expr, error) {
+	switch f {
+	case relational.Ntile:
+		return assignAll(c.binder, args, column.Int)
+	case relational.NthValue:
+		n, err := c.binder.Assign(args[1], column.Int)
+		return []*scalar.Expr{args[0], n}, err
 	case relational.Lag, relational.Lead:
 		defaults := []*scalar.Expr{nil, scalar.Constant(column.IntValue(1)), scalar.Constant(column.NullOf(column.Unknown))}
-		w.args = append(w.args, defaults[len(w.args):]...)
-		both, err := c.binder.Unify(w.args[0], w.args[2])
+		args = append(args, defaults[len(args):]...)
+		values, err := c.binder.Unify(args[0], args[2])
 		if err != nil {
-			return err
+			return nil, err
 		}
-		w.args[0], w.args[2] = both[0], both[1]
-		w.args[1], err = c.binder.Assign(w.args[1], column.Int)
-		return err
+		offset, err := c.binder.Assign(args[1], column.Int)
+		return []*scalar.Expr{values[0], offset, values[1]}, err
 	}
-	return err
-}
-
-func (c *clause) windowSpec(w *windowCall, spec *sql.WindowSpec) (err error) {
-	partition := mapped(spec.PartitionBy, func(e sql.Expr) sql.OrderItem { return sql.OrderItem{Expr: e} })
-	if w.keys, err = sortKeys(append(partition, spec.OrderBy...), c.binder.Bind); err != nil {
-		return err
-	}
-	w.partitioned, w.frame = len(partition), sql.Frame{Unit: sql.RangeFrame, End: sql.FrameBound{Kind: sql.CurrentRow}}
-	if spec.Frame != nil {
-		w.frame = *spec.Frame
-	}
-	if w.frame.Unit == sql.GroupsFrame && len(spec.OrderBy) == 0 {
-		return sql.Errorf(spec.Pos, sql.WindowingError, "groups mode requires an order by clause")
-	}
-	for i, bound := range []sql.FrameBound{w.frame.Start, w.frame.End} {
-		if bound.Offset == nil {
-			continue
-		}
-		if w.offsets[i], err = c.frameOffset(w, bound); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (c *clause) frameOffset(w *windowCall, bound sql.FrameBound) (*scalar.Expr, error) {
-	pos, b := bound.Offset.Position(), c.within("a frame", 0).binder
-	offset, err := b.Bind(bound.Offset)
-	switch {
-	case err != nil:
-		return nil, err
-	case readBy(offset).meets(c.scope.node.reach().made):
-		return nil, sql.Errorf(pos, sql.InvalidColumnReference, "the offset of a frame must not contain columns")
-	case w.frame.Unit != sql.RangeFrame:
-		return b.Assign(offset, column.Long)
-	case len(w.keys) != w.partitioned+1:
-		return nil, sql.Errorf(pos, sql.WindowingError, "range with an offset requires exactly one order by column")
-	}
-	key, offset, err := rangeOperands(b, pos, w.keys[w.partitioned].value, offset)
-	if err != nil {
-		return nil, err
-	}
-	op := sql.Add
-	if (bound.Kind == sql.Preceding) != w.keys[w.partitioned].desc {
-		op = sql.Sub
-	}
-	limit, err := b.Apply(pos, string(op), key, offset)
-	w.limits = append(w.limits, key, limit)
-	return offset, err
-}
-
-// rangeOperands widens a key, so that adding the offset keeps its type and neither overflows nor wraps at midnight.
-func rangeOperands(b *scalar.Binder, pos sql.Pos, key, offset *scalar.Expr) (_, _ *scalar.Expr, err error) {
-	wide, distance := column.Interval, column.Interval
-	switch {
-	case key.Type.IsInteger() && !offset.Type.IsFloating():
-		wide, distance = column.Long, column.Long
-	case key.Type.IsNumber():
-		wide, distance = column.Double, column.Double
-	case key.Type == column.Date || key.Type == column.Timestamp:
-		wide = column.Timestamp
-	case key.Type == column.Time:
-		key, err = b.Apply(pos, string(sql.Sub), key, scalar.Constant(column.Value{Type: column.Time}))
-	case key.Type != column.Interval:
-		err = sql.Errorf(pos, sql.FeatureNotSupported, "range with an offset is not supported for a column of type %s", key.Type)
-	}
-	if err == nil {
-		key, err = b.Assign(key, wide)
-	}
-	if err == nil {
-		offset, err = b.Assign(offset, distance)
-	}
-	return key, offset, err
+	return args, nil
 }

@@ -11,7 +11,10 @@ import (
 
 // SQLRelation describes a relation to the planner of one-off SQL.
 func SQLRelation(r *catalog.Relation) *sqlplan.Relation {
-	return &sqlplan.Relation{Name: r.Name, Schema: r.Schema, Key: r.PrimaryKey, Indexes: r.Indexes, Defaults: r.Defaults, Serials: r.Serials}
+	return &sqlplan.Relation{
+		Name: r.Name, Schema: r.Schema, Key: r.PrimaryKey, Indexes: r.Indexes,
+		Defaults: r.Defaults, Serials: r.Serials, Appends: r.Kind == catalog.Stream,
+	}
 }
 
 // change runs an update, a delete or an insert ... on conflict at its place among the entries.

@@ -200,12 +200,16 @@ var SetFunctions = map[string]sqlplan.SetFunction{"pggetkeywords": keywords, "pg
 func keywords(*scalar.Binder, *sql.Call, []*scalar.Expr) (*sqlplan.SetCall, error) {
 	schema := column.Schema{{Name: "word", Type: column.String},
 		{Name: "catcode", Type: column.String}, {Name: "catdesc", Type: column.String}}
-	rows := column.NewBatch(schema)
-	for _, word := range sql.ReservedWords() {
-		rows.AppendRow(text(word), text("R"), text("reserved"))
-	}
-	start := func(*relational.Exec, []column.Value) (relational.MoreRows, error) {
-		return relational.RowsOf(rows), nil
-	}
-	return &sqlplan.SetCall{Columns: schema, Start: start}, nil
+	return &sqlplan.SetCall{Function: keywordRows{}, Columns: schema}, nil
+}
+
+type keywordRows struct{}
+
+func (keywordRows) Prepare(types []column.Type) (relational.StartRows, error) {
+	return relational.AtOnce(types, func(rows *column.Batch, _ []column.Value) error {
+		for _, word := range sql.ReservedWords() {
+			rows.AppendRow(text(word), text("R"), text("reserved"))
+		}
+		return nil
+	})
 }

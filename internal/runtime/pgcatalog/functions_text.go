@@ -69,15 +69,17 @@ func optionsToTable(b *scalar.Binder, call *sql.Call, args []*scalar.Expr) (*sql
 		return nil, err
 	}
 	schema := column.Schema{{Name: "option_name", Type: column.String}, {Name: "option_value", Type: column.String}}
-	start := func(_ *relational.Exec, args []column.Value) (relational.MoreRows, error) {
-		rows := column.NewBatch(schema)
-		if !args[0].Null {
-			for option := range args[0].Elements() {
-				name, value, hasValue := strings.Cut(option.Text, "=")
-				rows.AppendRow(text(name), choose(hasValue, text(value), noText))
-			}
+	return &sqlplan.SetCall{Function: optionRows{}, Args: []*scalar.Expr{options}, Columns: schema}, nil
+}
+
+type optionRows struct{}
+
+func (optionRows) Prepare(types []column.Type) (relational.StartRows, error) {
+	return relational.AtOnce(types, func(rows *column.Batch, args []column.Value) error {
+		for option := range args[0].Elements() {
+			name, value, hasValue := strings.Cut(option.Text, "=")
+			rows.AppendRow(text(name), choose(hasValue, text(value), noText))
 		}
-		return relational.RowsOf(rows), nil
-	}
-	return &sqlplan.SetCall{Args: []*scalar.Expr{options}, Columns: schema, Start: start}, nil
+		return nil
+	})
 }

@@ -85,6 +85,9 @@ func (s *Session) explainSQL(ctx context.Context, statement *sql.Explain, params
 	if err != nil {
 		return "", err
 	}
+	if statement.Logical {
+		return plan.ExplainLogical(in), nil
+	}
 	text, err := plan.Explain(in)
 	if err != nil || !statement.Analyze || plan.Target != nil {
 		return text, err

@@ -1,0 +1,75 @@
+package sqlrules
+
+import (
+	"slices"
+
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/scalar"
+	"github.com/freshet-sql/freshet/planner/internal/lists"
+	"github.com/freshet-sql/freshet/planner/plan"
+	"github.com/freshet-sql/freshet/planner/plan/relation"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// chooseLookups finds the rows to change by the primary key or an index, if their filter compares it with constants.
+func chooseLookups(p *relation.Plan) *relation.Plan {
+	return p.Rewrite(func(n relation.Node) relation.Node {
+		filter, ok := n.(*relation.Filter)
+		if !ok {
+			return n
+		}
+		target, ok := filter.Input.(*relation.Target)
+		if !ok {
+			return n
+		}
+		narrowed := *target
+		narrowed.Lookup = lookupBy(target.Source, boundsOf(target, filter.Conditions))
+		return relation.WithInputs(filter, &narrowed)
+	})
+}
+
+// bounds are the constants that a column is compared with. Each is null if there is none.
+type bounds struct{ equal, low, high column.Value }
+
+func boundsOf(target *relation.Target, conditions []*scalar.Expr) []bounds {
+	byColumn := lists.Map(target.Source.Schema, func(f column.Field) bounds {
+		null := column.NullOf(f.Type)
+		return bounds{null, null, null}
+	})
+	for _, condition := range conditions {
+		c, ok := plan.AsComparison(condition, relation.Columns(target.IDs).Has)
+		if !ok {
+			continue
+		}
+		id, bare := c.Indexed.AsColumn()
+		value, known := c.Given.AsConstant()
+		if !bare || !known || value.Type == column.Interval {
+			continue
+		}
+		b := &byColumn[slices.Index(target.IDs, id)]
+		switch c.Op {
+		case sql.Eq:
+			b.equal = value
+		case sql.Gt, sql.Ge:
+			b.low = value
+		case sql.Lt, sql.Le:
+			b.high = value
+		}
+	}
+	return byColumn
+}
+
+func lookupBy(table *relation.Source, byColumn []bounds) relation.Lookup {
+	for _, index := range append([][]int{table.Key}, table.Indexes...) {
+		equal := lists.Map(index, func(col int) column.Value { return byColumn[col].equal })
+		if len(index) > 0 && !slices.ContainsFunc(equal, func(v column.Value) bool { return v.Null }) {
+			return relation.Lookup{By: index, Equal: equal}
+		}
+	}
+	for _, index := range table.Indexes {
+		if b := byColumn[index[0]]; !b.low.Null || !b.high.Null {
+			return relation.Lookup{By: index[:1], Low: b.low, High: b.high}
+		}
+	}
+	return relation.Lookup{}
+}
