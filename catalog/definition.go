@@ -56,6 +56,8 @@ type Definition struct {
 	// are often no news, so only freshet check shows them.
 	Warnings, Unbounded []*sql.Error
 	Placement           Placement
+	// MaxStateBytes is the size of its state past which it is suspended, or 0.
+	MaxStateBytes int
 }
 
 // Level returns the level of the language in which Text is written.

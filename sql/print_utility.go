@@ -72,6 +72,8 @@ func (p *printer) engineStatement(s Statement) {
 			p.text(" ")
 			p.relation(s.Stream)
 		}
+	case *Suspend:
+		p.suspend(s)
 	case *Checkpoint:
 		p.text("checkpoint")
 	case *AdvanceClock:

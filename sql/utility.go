@@ -43,6 +43,8 @@ func (p *parser) utility() Statement {
 		return &Discard{What: strings.TrimSuffix(p.choose("all", "plans", "sequences", "temp", "temporary"), "orary")}
 	case p.accept("copy"):
 		return p.copy()
+	case p.atSuspend():
+		return p.suspend()
 	case foreignStatements[word]:
 		err := unsupported(p.pos(), "the statement "+word)
 		err.Hint = insteadOf[word]

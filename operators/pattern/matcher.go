@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/internal/data/state"
 	"github.com/freshet-sql/freshet/operators"
 )
@@ -17,9 +18,10 @@ import (
 //   - A partition with an attempt at an absence with a duration has a timer that is not after its end.
 type matcher struct {
 	*Spec
-	ctx      operators.Context
-	inputs   []input // by port
-	elements []element
+	ctx       operators.Context
+	interrupt *scalar.Interrupt
+	inputs    []input // by port
+	elements  []element
 	attemptTable
 	leading          int  // how many stages are under an every that begins the pattern
 	opensWithAbsence bool // the first stage has one
@@ -65,7 +67,8 @@ func (in *input) release(handle int32) {
 }
 
 func (s *Spec) newMatcher(ctx operators.Context) (operators.Operator, error) {
-	m := &matcher{Spec: s, ctx: ctx, leading: s.leadingEvery(), matches: make([][]int32, len(s.Output)), out: s.newOutput()}
+	m := &matcher{Spec: s, ctx: ctx, interrupt: ctx.Env().Interrupt,
+		leading: s.leadingEvery(), matches: make([][]int32, len(s.Output)), out: s.newOutput()}
 	for i := range s.Elements {
 		e, err := s.newElement(ctx, &s.Elements[i])
 		if err != nil {
@@ -122,6 +125,7 @@ func (m *matcher) offer(port, row int) {
 	if m.cause.Kind != column.Current {
 		return
 	}
+	m.interrupt.Poll()
 	m.port = port
 	m.row = row
 	m.handle = column.NoRow

@@ -71,6 +71,9 @@ func annotateQuery(b *queryBinder, list sql.Annotations) (err error) {
 		return err
 	}
 	b.def.Backfill = b.def.Backfill || list.Find("backfill") != nil
+	if err := limitState(b, list); err != nil {
+		return err
+	}
 	return b.checkAnnotations(list, "purge", "backfill", "parallel", "limit", "snapshot")
 }
 

@@ -14,7 +14,7 @@ func waitingLimit(q *sql.StreamQuery) (int, error) {
 	if limit == nil {
 		return let.MaxWaiting, nil
 	}
-	if err := checkKeys(limit, "waiting"); err != nil {
+	if err := checkKeys(limit, limitKeys(limit)...); err != nil {
 		return 0, err
 	}
 	const most = 1 << 30

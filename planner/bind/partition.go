@@ -30,7 +30,10 @@ func definePartition(b *queryBinder, s *sql.Partition) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := b.checkAnnotations(s.Annotations, "purge", "backfill", "snapshot"); err != nil {
+	if err := b.checkAnnotations(s.Annotations, "purge", "backfill", "limit", "snapshot"); err != nil {
+		return err
+	}
+	if err := limitState(b, s.Annotations); err != nil {
 		return err
 	}
 	p := &partitionBlock{label: &operators.Query{Name: b.def.Name, Pos: s.Position()},

@@ -43,6 +43,7 @@ func (p *Program) Eval(b *column.Batch, env *Env) *column.Vector {
 	p.run.failures = p.run.failures[:0]
 	p.frame.run = &p.run
 	p.frame.n = b.Len()
+	p.run.interrupt().Poll()
 	result := p.root.eval(&p.frame)
 	if len(p.run.failures) == 0 {
 		return result

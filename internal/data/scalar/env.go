@@ -11,6 +11,8 @@ import (
 type Env struct {
 	Now  int64  // the clock, in microseconds
 	Seed uint64 // of random() and UUID()
+	// Interrupt, if set, is polled for each row of a costly function.
+	Interrupt *Interrupt
 
 	// draws counts the rows that each call of a random function has served.
 	draws map[uint64]*uint64

@@ -105,7 +105,9 @@ func general(result column.Type, params []column.Type, row rowFunc) *overload {
 	return &overload{params: params, result: result, traits: costly, row: row, kernel: func(s *site) kernel {
 		values := make([]column.Value, len(s.call.args))
 		return func(args []*column.Vector) {
+			interrupt := s.at.frame.interrupt()
 			for _, i := range s.live {
+				interrupt.Poll()
 				for n, arg := range args {
 					values[n] = arg.Value(int(i))
 				}

@@ -61,7 +61,9 @@ func try1[A, R any](f func(A) (R, error)) *overload {
 		readA := a.reader(s)
 		return func(out []R, args []*column.Vector) {
 			as := readA(args[0])
+			interrupt := s.at.frame.interrupt()
 			for _, i := range s.live {
+				interrupt.Poll()
 				var err error
 				out[i], err = f(as[i])
 				if err != nil {
@@ -89,7 +91,9 @@ func try2[A, B, R any](f func(A, B) (R, error)) *overload {
 		readA, readB := a.reader(s), b.reader(s)
 		return func(out []R, args []*column.Vector) {
 			as, bs := readA(args[0]), readB(args[1])
+			interrupt := s.at.frame.interrupt()
 			for _, i := range s.live {
+				interrupt.Poll()
 				var err error
 				out[i], err = f(as[i], bs[i])
 				if err != nil {
@@ -118,7 +122,9 @@ func try3[A, B, C, R any](f func(A, B, C) (R, error)) *overload {
 		readA, readB, readC := a.reader(s), b.reader(s), c.reader(s)
 		return func(out []R, args []*column.Vector) {
 			as, bs, cs := readA(args[0]), readB(args[1]), readC(args[2])
+			interrupt := s.at.frame.interrupt()
 			for _, i := range s.live {
+				interrupt.Poll()
 				var err error
 				out[i], err = f(as[i], bs[i], cs[i])
 				if err != nil {
@@ -148,7 +154,9 @@ func try4[A, B, C, D, R any](f func(A, B, C, D) (R, error)) *overload {
 		readA, readB, readC, readD := a.reader(s), b.reader(s), c.reader(s), d.reader(s)
 		return func(out []R, args []*column.Vector) {
 			as, bs, cs, ds := readA(args[0]), readB(args[1]), readC(args[2]), readD(args[3])
+			interrupt := s.at.frame.interrupt()
 			for _, i := range s.live {
+				interrupt.Poll()
 				var err error
 				out[i], err = f(as[i], bs[i], cs[i], ds[i])
 				if err != nil {

@@ -44,6 +44,9 @@ func (v *vertex) keyOrderOf(part int32) int64 {
 }
 
 func (v *vertex) Wake(part int32, at int64) {
+	if v.isHalted() {
+		return
+	}
 	if a := column.At(&v.alarms, part); !a.set || at < a.at {
 		*a = alarm{at, true}
 		v.graph.timers.Push(timer{at, v, v.keyOrderOf(part), part})

@@ -60,11 +60,17 @@ type Graph struct {
 	diverting []*vertex
 	shrinking []*vertex
 	feeder    feeder
+
+	supervisor *Supervisor
+	running    *vertex          // whose operator is at work
+	epoch      int64            // counts the entries
+	active     []*Unit          // that have run in this entry
+	quotas     map[uint64]int64 // of this entry, by the key of a unit
 }
 
 // New returns an empty graph whose clock shows now.
-func New(outside Outside, now int64) *Graph {
-	g := &Graph{outside: outside, vertices: map[*operators.Node]*vertex{}, now: now}
+func New(outside Outside, supervisor *Supervisor, now int64) *Graph {
+	g := &Graph{outside: outside, supervisor: supervisor, vertices: map[*operators.Node]*vertex{}, now: now}
 	g.Instantiate = func(node *operators.Node, ctx operators.Context) (operators.Operator, error) { return node.New(ctx) }
 	g.timers.Less = timer.before
 	g.unended.Less = func(a, b *vertex) bool { return a.rank < b.rank }
@@ -80,6 +86,7 @@ func (g *Graph) Add(nodes []*operators.Node, seed uint64) error {
 	for i, node := range nodes {
 		v := &vertex{graph: g, node: node, id: g.added, partition: g.vertices[node.Partition], clock: &g.now}
 		v.env.Seed = mix(seed, node, i)
+		v.env.Interrupt = &g.supervisor.Interrupt
 		if err := v.instantiate(); err != nil {
 			g.Remove(nodes[:i])
 			return err
@@ -167,6 +174,7 @@ func (g *Graph) Status(node *operators.Node) operators.Status {
 // Counters are a node's totals since it was defined.
 type Counters struct {
 	In, Out, Rejected int64
+	Missed            int64  // the rows that came while its query was suspended, and were not caught up on
 	Warning           string // the latest
 }
 

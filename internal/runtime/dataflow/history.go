@@ -18,15 +18,22 @@ type History struct {
 // row id, with ties in the order given. The nodes see a clock of their own, which follows
 // the stamps and ends at the present. It leaves the logical batch open.
 func (g *Graph) CatchUp(ctx context.Context, nodes []*operators.Node, inputs []History) error {
+	return g.CatchUpSince(ctx, g.now, true, nodes, inputs)
+}
+
+// CatchUpSince is CatchUp for nodes whose clock has stood still since some time. They are started if they are new.
+func (g *Graph) CatchUpSince(ctx context.Context, since int64, areNew bool, nodes []*operators.Node, inputs []History) error {
 	m := newMerger(inputs, g.now)
-	g.past = g.now
+	g.past = since
 	if m.fill() {
-		g.past = min(m.stamps[0], g.now)
+		g.past = min(m.stamps[0], since)
 	}
 	for _, node := range nodes {
 		g.vertices[node].clock = &g.past
 	}
-	g.Start(nodes)
+	if areNew {
+		g.Start(nodes)
+	}
 	for ; len(m.order) > 0 && ctx.Err() == nil; m.fill() {
 		g.beginFeed(m.sources, true)
 		for from, to := 0, 0; from < len(m.order); from = to {

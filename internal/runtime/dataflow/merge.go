@@ -195,7 +195,7 @@ func (m *mergePoint) interleaveTwo(left, right []column.Meta) {
 
 func (m *mergePoint) pushInOrder() {
 	v := m.vertex
-	if interleaver, ok := v.operator.(operators.Interleaver); ok && !v.stepwise {
+	if interleaver, ok := v.operator.(operators.Interleaver); ok && !v.stepwise && v.mayRun() {
 		v.arrive(len(m.order))
 		v.guard(func() { interleaver.PushInterleaved(m.ports, m.order) })
 		return

@@ -46,6 +46,7 @@ func (s Saved) Encode(out *column.Encoder) {
 		out.Int(node.Counters.In)
 		out.Int(node.Counters.Out)
 		out.Int(node.Counters.Rejected)
+		out.Int(node.Counters.Missed)
 		out.Text(node.Counters.Warning)
 		out.Bool(node.Unended)
 		out.Text(string(node.Draws))
@@ -73,7 +74,7 @@ func DecodeSaved(in *column.Decoder) Saved {
 func decodeNode(in *column.Decoder) SavedNode {
 	node := SavedNode{
 		ID:       in.Text(),
-		Counters: Counters{In: in.Int(), Out: in.Int(), Rejected: in.Int(), Warning: in.Text()},
+		Counters: Counters{In: in.Int(), Out: in.Int(), Rejected: in.Int(), Missed: in.Int(), Warning: in.Text()},
 		Unended:  in.Bool(),
 		Draws:    []byte(in.Text()),
 	}

@@ -51,11 +51,23 @@ func (g *Graph) deliverDiverted(giveUp bool) {
 				v.Warn("rows for " + d.stream + " were dropped, because they kept causing more rows for it")
 				continue
 			}
-			err := g.outside.Diverted(d.stream, d.schema, d.rows)
-			if err != nil {
-				v.Warn(err.Error())
-			}
+			v.deliver(d)
 		}
+	}
+}
+
+func (v *vertex) deliver(d *diversion) {
+	if !v.mayRun() {
+		return
+	}
+	rows := d.rows
+	if v.unit != nil {
+		rows = v.leave(rows)
+		defer v.graph.stopIfDue(v.unit)
+	}
+	err := v.graph.outside.Diverted(d.stream, d.schema, rows)
+	if err != nil {
+		v.Warn(err.Error())
 	}
 }
 

@@ -144,7 +144,7 @@ func (g *Graph) loadInOrder(nodes []*operators.Node, saved Saved) error {
 // shrink saves an operator, with its members if it is a partition, and loads it into a new one.
 func (v *vertex) shrink() {
 	g := v.graph
-	if g.vertices[v.node] != v {
+	if g.vertices[v.node] != v || v.isHalted() {
 		return
 	}
 	nodes := []*operators.Node{v.node}

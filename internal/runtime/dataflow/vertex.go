@@ -32,6 +32,8 @@ type vertex struct {
 	ender     operators.BatchEnder // the operator, if it is one
 	partition *vertex              // that it runs under
 
+	membership
+
 	// Only for a partition.
 	members     []*vertex
 	keyOrder    []int64 // by slot: rises with each new key, so it orders them by their first rows
@@ -78,12 +80,22 @@ func (e edge) deliver(b *column.Batch) {
 // push hands rows to the operator: all at once, a step at a time if that could show, or cut at random for a test.
 func (v *vertex) push(port int, b *column.Batch) {
 	rows, cuts := len(b.Meta), v.graph.Cuts
+	if !v.mayRun() {
+		if v.isEntrance {
+			v.counters.Missed += int64(rows)
+		}
+		return
+	}
+	if v.writesTable {
+		v.write(port, b)
+		return
+	}
 	v.arrive(rows)
 	if rows == 1 || !v.stepwise && cuts == nil {
 		v.call(port, b)
 		return
 	}
-	for from, to := 0, 0; from < rows; from = to {
+	for from, to := 0, 0; from < rows && !v.isHalted(); from = to {
 		to = b.StepEnd(from)
 		for !v.stepwise && to < rows && cuts.IntN(3) > 0 {
 			to = b.StepEnd(to)
@@ -102,28 +114,45 @@ func (v *vertex) arrive(rows int) {
 }
 
 func (v *vertex) call(port int, b *column.Batch) {
+	outer := v.graph.enter(v)
 	defer func() {
 		if cause := recover(); cause != nil {
-			v.panicked(fmt.Errorf("%v", cause), port, b)
+			v.panicked(cause, port, b)
 		}
+		v.graph.enter(outer)
 	}()
 	v.operator.Push(port, b)
+	v.graph.supervisor.Interrupt.Poll()
 }
 
 // guard runs a call of the operator that brings it no rows of one port.
 func (v *vertex) guard(call func()) {
+	if !v.mayRun() {
+		return
+	}
+	outer := v.graph.enter(v)
 	defer func() {
 		if cause := recover(); cause != nil {
-			v.panicked(fmt.Errorf("%v", cause), 0, &column.Batch{})
+			v.panicked(cause, 0, &column.Batch{})
 		}
+		v.graph.enter(outer)
 	}()
 	call()
+	v.graph.supervisor.Interrupt.Poll()
 }
 
 // panicked keeps a bug in one operator from stopping the others, or a restart from ever finishing.
-func (v *vertex) panicked(cause error, port int, b *column.Batch) {
+func (v *vertex) panicked(cause any, port int, b *column.Batch) {
+	if v.isHalted() {
+		return // it was only being unwound
+	}
 	detail := fmt.Sprintf("internal error in %s: %v", v.node.Name, cause)
 	v.graph.outside.Panicked(v.node, fmt.Errorf("%s\n%s", detail, debug.Stack()))
+	if u := v.unit; u != nil && u.HaltsOnPanic {
+		u.fault = detail
+		v.graph.stop(u)
+		return
+	}
 	v.counters.Warning = detail
 	for row := range b.Meta {
 		v.Reject(operators.Rejection{Port: port, Reason: operators.Failed, Detail: detail, Row: operators.RowOf(b, row)})
@@ -140,6 +169,20 @@ func (v *vertex) Emit(b *column.Batch) {
 	if len(b.Meta) == 0 {
 		return
 	}
+	g := v.graph
+	g.supervisor.Interrupt.Poll()
+	g.UnwindIfHalted()
+	if v.emitsOut {
+		v.send(v.leave(b))
+		g.stopIfDue(v.unit)
+	} else {
+		v.send(b)
+	}
+	g.UnwindIfHalted()
+}
+
+// send hands rows to the tap and the readers.
+func (v *vertex) send(b *column.Batch) {
 	v.counters.Out += int64(len(b.Meta))
 	if v.tap != nil {
 		v.tap(b)
@@ -154,6 +197,9 @@ func (v *vertex) Emit(b *column.Batch) {
 }
 
 func (v *vertex) Reject(r operators.Rejection) {
+	if v.isHalted() {
+		return
+	}
 	v.counters.Rejected += 1 + r.Others
 	if v.divert == nil {
 		v.divert = v.divertTo
@@ -164,6 +210,9 @@ func (v *vertex) Reject(r operators.Rejection) {
 func (v *vertex) ListsRejected() bool { return v.graph.outside.ListsRejected() }
 
 func (v *vertex) Divert(stream string, schema column.Schema, rows *column.Batch) {
+	if v.isHalted() {
+		return
+	}
 	waiting := v.divertTo(stream, schema)
 	for i := range rows.Cols {
 		waiting.Cols[i].AppendAll(&rows.Cols[i])
@@ -190,6 +239,9 @@ func (v *vertex) divertTo(stream string, schema column.Schema) *column.Batch {
 }
 
 func (v *vertex) Warn(message string) {
+	if v.isHalted() {
+		return
+	}
 	v.counters.Warning = message
 	v.graph.outside.Warned(v.node, message)
 }

@@ -18,7 +18,7 @@ func SQLRelation(r *catalog.Relation) *sqlplan.Relation {
 }
 
 // change runs an update, a delete or an insert ... on conflict at its place among the entries.
-func (e *Engine) change(statement sql.Statement, params []column.Value) (Result, error) {
+func (e *Engine) change(statement sql.Statement, params []column.Value, maxBytes int) (Result, error) {
 	plan, err := sqlplan.New(statement,
 		sqlplan.Environment{Relation: e.resolveSQL, User: e.catalog.Function, Params: scalar.ParamsOf(params)})
 	if err != nil {
@@ -36,8 +36,8 @@ func (e *Engine) change(statement sql.Statement, params []column.Value) (Result,
 	if err != nil {
 		return Result{}, err
 	}
-	env := &scalar.Env{Now: e.Now(), Seed: e.options.Seed + uint64(e.graph.LastID())}
-	changes, returned, err := plan.Changes(target, sqlplan.Input{Snapshots: view.Rows, Env: env})
+	env := &scalar.Env{Now: e.Now(), Seed: e.options.Seed + uint64(e.graph.LastID()), Interrupt: &e.supervisor.Interrupt}
+	changes, returned, err := e.workOut(plan, target, sqlplan.Input{Snapshots: view.Rows, Env: env, MaxBytes: maxBytes})
 	if err != nil {
 		return Result{}, err
 	}
@@ -55,6 +55,19 @@ func (e *Engine) change(statement sql.Statement, params []column.Value) (Result,
 		result.Batches = []*column.Batch{returned}
 	}
 	return result, nil
+}
+
+// workOut is the part of a change that a Cut may end, since it has no effect.
+func (e *Engine) workOut(plan *sqlplan.Plan, target *table.Table, in sqlplan.Input) (table.Changes, *column.Batch, error) {
+	if err := e.statementCut(); err != nil {
+		return table.Changes{}, nil, err
+	}
+	e.changing = true
+	e.supervisor.Trace.Unit = StatementKey
+	changes, returned, err := plan.Changes(target, in)
+	e.supervisor.Trace.Unit = 0
+	e.changing = false
+	return changes, returned, err
 }
 
 func (e *Engine) resolveSQL(name sql.RelationName) (*sqlplan.Relation, error) {

@@ -78,6 +78,7 @@ func (e *Engine) install(definitions []*catalog.Definition) error {
 			e.uninstall(definitions[:i])
 			return err
 		}
+		e.unite(d)
 		for _, r := range d.Relations {
 			e.attach(r)
 		}
@@ -105,6 +106,7 @@ func (e *Engine) retains(r *catalog.Relation) bool {
 func (e *Engine) uninstall(definitions []*catalog.Definition) {
 	for _, d := range slices.Backward(definitions) {
 		e.graph.Remove(d.Nodes)
+		e.disunite(d)
 	}
 }
 

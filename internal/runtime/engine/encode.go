@@ -27,6 +27,9 @@ const (
 	plannedTag
 	upgradeTag
 	replacesTag
+	cutTag
+	suspensionTag
+	maxBytesTag
 )
 
 // Encode writes the entry in the first format that can hold it. A statement is stored as its text.
@@ -70,6 +73,7 @@ func (entry Entry) Encode(out *column.Encoder) error {
 	}
 	entry.encodeSharding(out)
 	entry.encodeFormat2(out)
+	entry.encodeLimits(out)
 	out.Int(endTag)
 	return nil
 }
@@ -111,6 +115,35 @@ func (entry Entry) encodeFormat2(out *column.Encoder) {
 	}
 }
 
+func (entry Entry) encodeLimits(out *column.Encoder) {
+	if c := entry.Cut; c != nil {
+		out.Int(cutTag)
+		out.Int(c.Entry)
+		out.Word(int64(c.Key))
+		out.Int(c.Left)
+		out.Text(c.Reason)
+		out.Text(string(c.Code))
+	}
+	if s := entry.Suspension; s != nil {
+		out.Int(suspensionTag)
+		out.Text(s.Query)
+		out.Text(s.Reason)
+		out.Bool(s.DropState)
+	}
+	if entry.MaxBytes != 0 {
+		out.Int(maxBytesTag)
+		out.Int(int64(entry.MaxBytes))
+	}
+}
+
+// Peek reads only as much of an encoded entry as says whether it is a Cut, or has a statement.
+func Peek(in *column.Decoder) (isCut, hasStatement bool) {
+	in.Int()  // the format
+	in.Word() // the clock
+	tag := in.Int()
+	return tag == cutTag, tag == statementTag || tag == levelTag
+}
+
 // DecodeEntry reads what Encode wrote.
 func DecodeEntry(in *column.Decoder) (Entry, error) {
 	if err := versions.Entry.Check(versions.Format(in.Int())); err != nil {
@@ -146,6 +179,12 @@ func DecodeEntry(in *column.Decoder) (Entry, error) {
 			level = readLevel(in)
 		case plannedTag:
 			entry.planned = decodePlanned(in)
+		case cutTag:
+			entry.Cut = &Cut{Entry: in.Int(), Key: uint64(in.Word()), Left: in.Int(), Reason: in.Text(), Code: sql.Code(in.Text())}
+		case suspensionTag:
+			entry.Suspension = &Suspension{Query: in.Text(), Reason: in.Text(), DropState: in.Bool()}
+		case maxBytesTag:
+			entry.MaxBytes = int(in.Int())
 		case upgradeTag:
 			entry.Upgrade = decodeUpgrade(in)
 		default:

@@ -57,6 +57,8 @@ type Options struct {
 	// SkipsBroken has a stored definition that cannot be planned or loaded set aside, where it would
 	// otherwise be a BrokenError. It then does not run, but stays in every checkpoint with its state.
 	SkipsBroken bool
+	// Shelve, if set, takes over the encoded state of a suspended query, and may move it out of memory.
+	Shelve func([]byte) *Shelved
 
 	// CutSeed, if not 0, has batches cut at random, and RestoreAlways has all state saved and
 	// loaded into a new engine after every entry. Tests use them: neither may change a result.
@@ -94,9 +96,12 @@ type Engine struct {
 	notices   []*sql.Error           // of the entry that is being applied
 	fault     error
 	tallies   tallies
-	unlisted  bool              // nothing would see a row of freshet.rejected during this entry
-	sources   []dataflow.Source // scratch
-	json      []byte            // scratch
+	unlisted  bool                                   // nothing would see a row of freshet.rejected during this entry
+	sources   []dataflow.Source                      // scratch
+	json      []byte                                 // scratch
+	units     map[*catalog.Definition]*dataflow.Unit // of each query and partition
+	united    map[*dataflow.Unit]*catalog.Definition // the reverse
+	supervision
 
 	entries   int64 // how many have been applied
 	redefined int64 // the last of them that may have changed the catalog
@@ -113,6 +118,9 @@ func New(options Options) *Engine {
 		options.Start = ManualStart
 	}
 	e := &Engine{options: options, observers: map[string][]*Observer{}, watched: map[string]int64{}}
+	e.foreseen = map[int64][]*foreseenCut{}
+	e.supervisor.Trace = new(Trace)
+	e.supervisor.Interrupt.Handle = e.handleInterrupt
 	if options.CutSeed != 0 {
 		e.cuts = rand.New(rand.NewPCG(options.CutSeed, 0))
 	}
@@ -123,7 +131,9 @@ func New(options Options) *Engine {
 
 func (e *Engine) reset(now int64) {
 	e.catalog = catalog.New()
-	e.graph = dataflow.New(live{e}, now)
+	e.graph = dataflow.New(live{e}, &e.supervisor, now)
+	e.units = map[*catalog.Definition]*dataflow.Unit{}
+	e.united = map[*dataflow.Unit]*catalog.Definition{}
 	e.graph.Cuts = e.cuts
 	if e.options.Instantiate != nil {
 		e.graph.Instantiate = e.options.Instantiate
@@ -159,7 +169,10 @@ func (e *Engine) Tallies() []Tally { return slices.Clone(e.tallies) }
 func (e *Engine) Fault() error { return e.fault }
 
 // Panicked notes a panic that the caller has recovered from.
-func (e *Engine) Panicked(err error) { e.noteFault(nil, err) }
+func (e *Engine) Panicked(err error) {
+	e.applying = false
+	e.noteFault(nil, err)
+}
 
 // NextTimer returns when the engine next needs its clock moved, if at all.
 func (e *Engine) NextTimer() (at int64, ok bool) { return e.graph.NextTimer() }
@@ -169,8 +182,11 @@ func (e *Engine) Apply(entry Entry) (result Result, err error) {
 	if !e.isDue(entry.Turns) {
 		return Result{}, ErrOutOfTurn
 	}
+	if entry.Cut != nil {
+		return Result{}, e.confirm(*entry.Cut)
+	}
 	e.begin(entry.Origin)
-	e.entries++
+	e.beginEntry()
 	e.unlisted = e.ignoresRejected()
 	e.graph.Advance(entry.Clock)
 	switch {
@@ -182,6 +198,8 @@ func (e *Engine) Apply(entry Entry) (result Result, err error) {
 		e.retire(entry.retired)
 	case entry.Merged != nil:
 		e.merge(entry.Merged)
+	case entry.Suspension != nil:
+		e.suspendForHost(entry.Suspension)
 	case entry.Upgrade != nil:
 		e.upgrade(entry.Upgrade)
 	}
@@ -195,6 +213,7 @@ func (e *Engine) Apply(entry Entry) (result Result, err error) {
 		e.graph.Settle()
 	}
 	e.graph.Advance(e.Now())
+	e.endEntry()
 	result.Notices = append(result.Notices, e.notices...)
 	e.notices = nil
 	if e.options.RestoreAlways {
@@ -220,6 +239,8 @@ func (e *Engine) execute(entry Entry) (Result, error) {
 	switch s := entry.Statement.(type) {
 	case *sql.Drop:
 		return Result{}, e.drop(s)
+	case *sql.Suspend:
+		return Result{}, e.suspendOrResume(s)
 	case *sql.Truncate:
 		return Result{}, e.truncate(s)
 	case *sql.Flush:
@@ -227,7 +248,7 @@ func (e *Engine) execute(entry Entry) (Result, error) {
 	case *sql.AdvanceClock:
 		return Result{}, e.advance(s)
 	case *sql.Insert, *sql.Update, *sql.Delete:
-		return e.change(s, entry.Params)
+		return e.change(s, entry.Params, entry.MaxBytes)
 	case *sql.StreamQuery:
 		if bind.RunsOnce(s) {
 			return e.changeOnDemand(s, entry.Params)

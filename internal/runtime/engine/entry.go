@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"context"
+
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/planner/bind"
 	"github.com/freshet-sql/freshet/sql"
@@ -16,6 +18,10 @@ type Entry struct {
 	// truncate, flush, advance clock, update, delete or insert ... on conflict.
 	Statement sql.Statement
 	Params    []column.Value
+	// MaxBytes, if not 0, is the memory in which an update or delete has to work out its changes.
+	MaxBytes int
+	// Context, if set, lets the host cut an update or delete short. It is not logged.
+	Context context.Context
 
 	Rows *Rows
 
@@ -38,6 +44,9 @@ type Entry struct {
 	Origin *Origin
 	// Upgrade moves the log to a later format.
 	Upgrade *Upgrade
+	// Suspension and Cut are decisions of a host. A Cut is alone in its entry, and does not move the clock.
+	Suspension *Suspension
+	Cut        *Cut
 
 	planned *planned
 	retired []definitionID // to be dropped, with all that uses them
@@ -46,7 +55,7 @@ type Entry struct {
 // Defines reports whether the entry has a statement that adds to the catalog.
 func (entry Entry) Defines() bool {
 	switch s := entry.Statement.(type) {
-	case nil, *sql.Drop, *sql.Truncate, *sql.Flush, *sql.AdvanceClock, *sql.Insert, *sql.Update, *sql.Delete:
+	case nil, *sql.Drop, *sql.Suspend, *sql.Truncate, *sql.Flush, *sql.AdvanceClock, *sql.Insert, *sql.Update, *sql.Delete:
 		return false
 	case *sql.StreamQuery:
 		return !bind.RunsOnce(s)
@@ -60,7 +69,8 @@ func (entry Entry) NeedsLeader() bool {
 	if entry.Position != nil {
 		return !entry.FromFile
 	}
-	return entry.Statement == nil && entry.Rows == nil && entry.Turns == nil && entry.Origin == nil && entry.retired == nil
+	return entry.Statement == nil && entry.Rows == nil && entry.Turns == nil && entry.Origin == nil && entry.retired == nil &&
+		entry.Suspension == nil && entry.Cut == nil
 }
 
 // Position is how far a source or a sink has come, in a form that only it knows.

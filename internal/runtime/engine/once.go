@@ -15,10 +15,11 @@ import (
 
 // once is a run of a streaming query over retained rows, and what lies outside its graph.
 type once struct {
-	plan     *planner.OneOff
-	graph    *dataflow.Graph
-	history  []dataflow.History
-	maxBytes int
+	plan       *planner.OneOff
+	graph      *dataflow.Graph
+	supervisor dataflow.Supervisor
+	history    []dataflow.History
+	maxBytes   int
 
 	result   Result
 	bytes    int
@@ -33,7 +34,8 @@ func (e *Engine) StartOnce(q *sql.StreamQuery, params []column.Value, maxBytes i
 		return nil, err
 	}
 	o := &once{plan: plan, maxBytes: maxBytes, result: Result{Schema: plan.Schema}}
-	o.graph = dataflow.New(o, e.Now())
+	o.supervisor.Trace = new(Trace)
+	o.graph = dataflow.New(o, &o.supervisor, e.Now())
 	o.graph.Cuts = e.cuts
 	for _, in := range plan.Definition.Inputs {
 		if err := e.checkHeld(in.Relation); err != nil {

@@ -26,7 +26,7 @@ func (e *Engine) Restore(in *column.Decoder) error {
 	e.restoreHead(in)
 	definitions := column.NewDecoder(in.Section())
 	for definitions.More() {
-		stored := readDefinition(definitions, in, format)
+		stored := e.readDefinition(definitions, in, format)
 		if err := cmp.Or(definitions.Err(), in.Err()); err != nil {
 			return err
 		}
@@ -49,6 +49,7 @@ func (e *Engine) restoreHead(in *column.Decoder) {
 	e.options.ManualClock = in.Bool()
 	e.hasOrigin = in.Bool()
 	e.entries = in.Int()
+	e.restoredAt = e.entries
 	e.reset(now)
 	e.graph.ResumeAfter(in.Int())
 	e.loadPositions(in)
@@ -94,6 +95,7 @@ func (e *Engine) restoreDefinition(stored storedDefinition) *BrokenError {
 		return &BrokenError{Name: stored.name, Text: stored.text, Cause: err}
 	}
 	e.facts[d] = stored.facts
+	e.suspendAgain(d)
 	return nil
 }
 

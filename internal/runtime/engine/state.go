@@ -17,6 +17,8 @@ type facts struct {
 	born     int64 // the entry that made it
 	fromFile bool
 	snapshot Snapshot // without State
+	// suspension is nil while it runs.
+	suspension *suspension
 }
 
 // introduce notes new definitions, which have been installed.
@@ -110,6 +112,7 @@ func (d storedDefinition) save(out *column.Encoder) {
 	}
 	d.facts.save(out)
 	out.Int(int64(d.level))
+	d.facts.suspension.save(out)
 	out.Int(int64(d.format))
 	out.Section(func() {
 		if d.encoded != nil || d.format == noState {
@@ -121,7 +124,7 @@ func (d storedDefinition) save(out *column.Encoder) {
 }
 
 // readDefinition reads a definition of a checkpoint in some format. rest is what follows all the definitions.
-func readDefinition(in, rest *column.Decoder, format versions.Format) storedDefinition {
+func (e *Engine) readDefinition(in, rest *column.Decoder, format versions.Format) storedDefinition {
 	d := storedDefinition{name: in.Text(), text: in.Text(), queryNames: make([]string, in.Count())}
 	for i := range d.queryNames {
 		d.queryNames[i] = in.Text()
@@ -134,6 +137,7 @@ func readDefinition(in, rest *column.Decoder, format versions.Format) storedDefi
 		return d
 	}
 	d.level = readLevel(in)
+	d.facts.suspension = e.readSuspension(in)
 	d.format = versions.Format(in.Int())
 	d.encoded = in.Section()
 	return d

@@ -32,6 +32,8 @@ func systemTables() []systemTable {
 			{Name: "name", Type: text}, {Name: "inputs", Type: column.ArrayOf(text)}, {Name: "target", Type: text},
 			{Name: "partition", Type: text}, {Name: "rows_in", Type: long}, {Name: "rows_out", Type: long},
 			{Name: "rejected", Type: long}, {Name: "definition", Type: text},
+			{Name: "suspended", Type: text}, {Name: "missed_rows", Type: long}, {Name: "state_bytes", Type: long},
+			{Name: "cpu_seconds", Type: column.Double}, {Name: "delay_seconds", Type: column.Double},
 		}, func(e *Engine, rows *column.Batch) { FillQueries(rows, e.catalog, e.Operators()) }},
 		{OperatorsTable, column.Schema{
 			{Name: "query", Type: text}, {Name: "operator", Type: text}, {Name: "detail", Type: text},
@@ -77,16 +79,30 @@ type OperatorStatus struct {
 	Node *operators.Node `json:"-"` // it stays in its own process
 	dataflow.Counters
 	operators.Status
-	HasTimer bool
+	dataflow.Timing
+	HasTimer  bool
+	Suspended string // why its query is, if it is
 }
 
 // Operators describes every operator in order of definition.
 func (e *Engine) Operators() []OperatorStatus {
+	list := e.Progress()
+	for i := range list {
+		list[i].Status = e.graph.Status(list[i].Node)
+		list[i].HasTimer = e.graph.HasTimer(list[i].Node)
+	}
+	return list
+}
+
+// Progress is Operators without what they hold. It is quick, and may be called in the midst of an entry.
+func (e *Engine) Progress() []OperatorStatus {
 	var list []OperatorStatus
 	for _, d := range e.catalog.Definitions() {
 		for _, node := range d.Nodes {
-			status := OperatorStatus{Node: node, Counters: e.graph.Counters(node), HasTimer: e.graph.HasTimer(node)}
-			status.Status = e.graph.Status(node)
+			status := OperatorStatus{Node: node, Counters: e.graph.Counters(node), Timing: e.graph.Timing(node)}
+			if s := e.facts[d].suspension; s != nil {
+				status.Suspended = s.reason
+			}
 			list = append(list, status)
 		}
 	}
@@ -112,26 +128,15 @@ func FillOperators(rows *column.Batch, statuses []OperatorStatus) {
 
 // FillQueries appends the rows of QueriesTable, for the queries whose operators are given.
 func FillQueries(rows *column.Batch, c *catalog.Catalog, statuses []OperatorStatus) {
-	countersOf := map[*operators.Node]dataflow.Counters{}
+	statusOf := map[*operators.Node]OperatorStatus{}
 	for _, s := range statuses {
-		countersOf[s.Node] = s.Counters
+		statusOf[s.Node] = s
 	}
 	for _, q := range c.Queries() {
-		if _, given := countersOf[q.Definition.Nodes[0]]; !given {
+		if _, given := statusOf[q.Definition.Nodes[0]]; !given {
 			continue
 		}
-		var total dataflow.Counters
-		for _, node := range q.Definition.Nodes {
-			if queryOf(node) != q.Name {
-				continue
-			}
-			counters := countersOf[node]
-			total.Rejected += counters.Rejected
-			total.Out = counters.In // of the last node, which writes to the target
-			if slices.ContainsFunc(node.Inputs, func(in operators.Input) bool { return in.From.Query != node.Query }) {
-				total.In += counters.In
-			}
-		}
+		total := totalOf(q, statusOf)
 		var inputs []column.Value
 		for _, name := range q.Inputs {
 			inputs = append(inputs, column.StringValue(name))
@@ -139,8 +144,31 @@ func FillQueries(rows *column.Batch, c *catalog.Catalog, statuses []OperatorStat
 		partition := column.StringValue(q.Definition.Name)
 		partition.Null = q.Definition.Kind != catalog.Partition
 		rows.AppendRow(column.StringValue(q.Name), column.ArrayValue(column.String, inputs...), column.StringOrNull(q.Target), partition,
-			column.LongValue(total.In), column.LongValue(total.Out), column.LongValue(total.Rejected), column.StringValue(q.Text))
+			column.LongValue(total.In), column.LongValue(total.Out), column.LongValue(total.Rejected), column.StringValue(q.Text),
+			column.StringOrNull(total.Suspended), column.LongValue(total.Missed), column.LongValue(int64(total.Bytes)),
+			column.DoubleValue(total.Busy.Seconds()), column.DoubleValue(total.Delay.Seconds()))
 	}
+}
+
+// totalOf adds up the operators of a query. Those of a partition have all missed the rows that it has.
+func totalOf(q *catalog.Query, statusOf map[*operators.Node]OperatorStatus) (total OperatorStatus) {
+	for _, node := range q.Definition.Nodes {
+		s := statusOf[node]
+		total.Missed += s.Missed
+		total.Suspended = s.Suspended
+		if queryOf(node) != q.Name {
+			continue
+		}
+		total.Rejected += s.Rejected
+		total.Bytes += s.Bytes
+		total.Busy += s.Busy
+		total.Delay = max(total.Delay, s.Delay)
+		total.Out = s.In // of the last node, which writes to the target
+		if slices.ContainsFunc(node.Inputs, func(in operators.Input) bool { return in.From.Query != node.Query }) {
+			total.In += s.In
+		}
+	}
+	return total
 }
 
 // ConnectorStatus is how a source or a sink is doing.

@@ -56,6 +56,9 @@ func (entry Entry) format() versions.Format {
 	if entry.planned != nil || entry.Rows != nil && entry.Rows.replaces() {
 		format = max(format, versions.Format2)
 	}
+	if entry.Cut != nil || entry.Suspension != nil || entry.MaxBytes != 0 {
+		format = max(format, versions.Format2)
+	}
 	if entry.Upgrade != nil {
 		format = max(format, entry.Upgrade.To)
 	}
@@ -79,6 +82,7 @@ func (entry Entry) Within(format versions.Format) (Entry, error) {
 	if format >= versions.Current {
 		return entry, nil
 	}
+	entry.MaxBytes = 0
 	var pos sql.Pos
 	if s := entry.Statement; s != nil && s.Position().Level() > format.Level() {
 		pos = s.Position()

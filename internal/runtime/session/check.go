@@ -77,7 +77,7 @@ func Defines(s sql.Statement) bool {
 		return !bind.RunsOnce(s)
 	case *sql.Select, *sql.Insert, *sql.Update, *sql.Delete, *sql.Copy, *sql.Explain, *sql.Show, *sql.Set, *sql.Subscribe,
 		*sql.Transaction, *sql.Declare, *sql.Fetch, *sql.Close, *sql.Prepare, *sql.Execute, *sql.Deallocate, *sql.Discard,
-		*sql.Drop, *sql.Truncate, *sql.Flush, *sql.Checkpoint, *sql.AdvanceClock, *sql.CreateTableAs, *sql.Needless:
+		*sql.Drop, *sql.Suspend, *sql.Truncate, *sql.Flush, *sql.Checkpoint, *sql.AdvanceClock, *sql.CreateTableAs, *sql.Needless:
 		return false
 	}
 	return true

@@ -131,6 +131,8 @@ func commandOf(statement sql.Statement) command {
 		return named("drop", statement.Kind)
 	case *sql.Truncate:
 		return named("truncate table")
+	case *sql.Suspend:
+		return named("alter query")
 	case *sql.Flush:
 		return named("flush")
 	case *sql.AdvanceClock:

@@ -106,6 +106,10 @@ func add(total *engine.OperatorStatus, s engine.OperatorStatus) {
 	total.In += s.In
 	total.Out += s.Out
 	total.Rejected += s.Rejected
+	total.Missed += s.Missed
+	total.Busy += s.Busy
+	total.Delay = max(total.Delay, s.Delay)
+	total.Suspended = cmp.Or(total.Suspended, s.Suspended)
 	total.Rows += s.Rows
 	total.Bytes += s.Bytes
 	total.K = max(total.K, s.K)

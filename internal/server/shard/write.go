@@ -34,6 +34,10 @@ func (s *Set) Submit(entry engine.Entry) (engine.Result, error) {
 		if bind.RunsOnce(statement) {
 			return s.changeOnDemand(statement, entry)
 		}
+	case *sql.Suspend:
+		if d := engine.QueryNamed(s.Catalog(), statement.Name.Text); d != nil && d.Placement.Local {
+			return s.broadcast(ctx, entry, &engine.Entry{Statement: statement})
+		}
 	case *sql.Flush:
 		return s.flush(ctx, statement, entry)
 	case nil:

@@ -1,0 +1,229 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+
+	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/runtime/dataflow"
+	"github.com/freshet-sql/freshet/operators"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+const (
+	byHand       = "by alter query"
+	stateDropped = "; its state was dropped"
+)
+
+// suspension is why and since when a definition does not run. Its operators are empty meanwhile. It never changes.
+type suspension struct {
+	reason string
+	since  int64
+	// missedBefore has, by input, the missed rows that a resume does not catch up on.
+	missedBefore []int64
+	// kept is the encoded state with which it resumes, or nil if that was dropped.
+	kept *Shelved
+}
+
+// Shelved is bytes that are seldom read. Their memory may be that of a file, which lasts as long as the Shelved.
+type Shelved struct{ Bytes []byte }
+
+// Suspension is the part of an entry by which a host suspends a query between two entries.
+type Suspension struct {
+	Query     string
+	Reason    string
+	DropState bool
+}
+
+// canSuspend reports whether nothing but the definition itself reads its state.
+func canSuspend(d *catalog.Definition) bool {
+	return d.Kind == catalog.StreamQuery || d.Kind == catalog.Partition
+}
+
+// QueryNamed finds the query or partition that has a name, or holds a query of that name. It may return nil.
+func QueryNamed(c *catalog.Catalog, name string) *catalog.Definition {
+	if q := c.Query(name); q != nil && canSuspend(q.Definition) {
+		return q.Definition
+	}
+	return c.Partition(name)
+}
+
+func (e *Engine) suspendOrResume(s *sql.Suspend) error {
+	d := QueryNamed(e.catalog, s.Name.Text)
+	switch {
+	case d == nil:
+		var names []string
+		for _, q := range e.catalog.Queries() {
+			names = append(names, q.Name)
+		}
+		return sql.Errorf(s.Name.Pos, sql.UndefinedObject, "query %q does not exist", s.Name.Text).Suggest(s.Name.Text, names)
+	case sql.Fold(d.Name) != sql.Fold(s.Name.Text):
+		return sql.Errorf(s.Name.Pos, sql.WrongObjectType, "%s is a part of partition %s, whose queries run together", s.Name.Text, d.Name).
+			WithHint("name the partition: alter partition %s ...", d.Name)
+	case s.Resumes:
+		return e.resume(d)
+	}
+	if !e.IsSuspended(d) {
+		e.suspend(d, byHand, true)
+	}
+	return nil
+}
+
+func (e *Engine) suspendForHost(s *Suspension) {
+	if d := QueryNamed(e.catalog, s.Query); d != nil && !e.IsSuspended(d) {
+		e.suspend(d, s.Reason, !s.DropState)
+		e.announce(d)
+	}
+}
+
+// IsSuspended reports whether a definition is.
+func (e *Engine) IsSuspended(d *catalog.Definition) bool { return e.facts[d].suspension != nil }
+
+func (e *Engine) suspend(d *catalog.Definition, reason string, keepsState bool) {
+	s := &suspension{reason: reason, since: e.Now()}
+	for _, in := range d.Inputs {
+		s.missedBefore = append(s.missedBefore, e.graph.Counters(in.Node).Missed)
+	}
+	if keepsState {
+		saved := e.graph.Save(d.Nodes)
+		e.graph.Halt(e.units[d]) // first, so that the state is not in memory three times
+		s.kept = e.shelve(saved)
+	} else {
+		e.graph.Halt(e.units[d])
+		s.reason += stateDropped
+	}
+	e.setSuspension(d, s)
+}
+
+func (e *Engine) setSuspension(d *catalog.Definition, s *suspension) {
+	known := e.facts[d]
+	known.suspension = s
+	e.facts[d] = known
+}
+
+// suspendAgain halts a definition that has just been installed, if its facts say that it is suspended.
+func (e *Engine) suspendAgain(d *catalog.Definition) {
+	if e.IsSuspended(d) && canSuspend(d) {
+		e.graph.Halt(e.units[d])
+	}
+}
+
+// announce tells the log, and the client whose entry it is, of a suspension that nobody asked for.
+func (e *Engine) announce(d *catalog.Definition) {
+	text := fmt.Sprintf("%s %s is suspended: %s", d.Kind, d.Name, e.facts[d].suspension.reason)
+	e.log(Message{Query: d.Name, Text: text, Warning: true})
+	e.notices = append(e.notices, sql.Errorf(sql.Pos{}, sql.Warning, "%s", text).
+		WithHint("the other queries go on; drop this one, or run: alter query %s resume", d.Name))
+}
+
+// resume has a definition catch up on the rows that it has missed, as far as its inputs retain them.
+func (e *Engine) resume(d *catalog.Definition) error {
+	s := e.facts[d].suspension
+	if s == nil {
+		return nil
+	}
+	saved, err := s.state()
+	if err != nil {
+		return err
+	}
+	var history []dataflow.History
+	var lost []*sql.Error
+	caughtUp := map[*operators.Node]int64{}
+	for i, in := range d.Inputs {
+		missed := e.graph.Counters(in.Node).Missed - s.missedBefore[i]
+		var batches []*column.Batch
+		if in.Relation.IsStream() {
+			batches, caughtUp[in.Node] = lastRows(e.snapshot(in.Relation, e.Now()), missed)
+		}
+		history = append(history, dataflow.History{Node: in.Node, Batches: batches})
+		if gone := missed - caughtUp[in.Node]; gone > 0 {
+			lost = append(lost, sql.Errorf(sql.Pos{}, sql.Warning,
+				"%s %s does not retain %d of the %d rows that %s has missed, so it goes on without them",
+				in.Relation.Kind, in.Relation.Name, gone, missed, d.Name))
+		}
+	}
+	if err := e.graph.Wake(e.units[d], saved, caughtUp); err != nil {
+		return sql.Errorf(sql.Pos{}, sql.InternalError, "the kept state of %s cannot be loaded: %v", d.Name, err)
+	}
+	e.setSuspension(d, nil)
+	for _, warning := range lost {
+		e.notices = append(e.notices, warning)
+		e.log(Message{Query: d.Name, Text: warning.Message, Warning: true})
+	}
+	return e.graph.CatchUpSince(context.Background(), s.since, saved == nil, d.Nodes, history)
+}
+
+// lastRows returns up to n rows from the end of some batches, and how many those are.
+func lastRows(batches []*column.Batch, n int64) (last []*column.Batch, found int64) {
+	for _, b := range slices.Backward(batches) {
+		taken := min(int64(b.Len()), n-found)
+		if taken > 0 {
+			last = append(last, new(column.Batch).View(b, b.Len()-int(taken), b.Len()))
+			found += taken
+		}
+	}
+	slices.Reverse(last)
+	return last, found
+}
+
+func (e *Engine) shelve(saved dataflow.Saved) *Shelved {
+	var out column.Encoder
+	out.Grow(saved.Bytes())
+	saved.Encode(&out)
+	return e.shelveBytes(out.Bytes())
+}
+
+// shelveBytes takes over the bytes.
+func (e *Engine) shelveBytes(encoded []byte) *Shelved {
+	if e.options.Shelve != nil {
+		return e.options.Shelve(encoded)
+	}
+	return &Shelved{Bytes: encoded}
+}
+
+// state returns nil if none was kept.
+func (s *suspension) state() (dataflow.Saved, error) {
+	if s.kept == nil {
+		return nil, nil
+	}
+	in := column.NewDecoder(slices.Clone(s.kept.Bytes))
+	saved := dataflow.DecodeSaved(in)
+	runtime.KeepAlive(s.kept)
+	return saved, in.Err()
+}
+
+// save may be called on nil.
+func (s *suspension) save(out *column.Encoder) {
+	out.Bool(s != nil)
+	if s == nil {
+		return
+	}
+	out.Text(s.reason)
+	out.Word(s.since)
+	out.Count(len(s.missedBefore))
+	for _, missed := range s.missedBefore {
+		out.Int(missed)
+	}
+	out.Bool(s.kept != nil)
+	if s.kept != nil {
+		out.Section(func() { out.Append(s.kept.Bytes) })
+		runtime.KeepAlive(s.kept)
+	}
+}
+
+func (e *Engine) readSuspension(in *column.Decoder) *suspension {
+	if !in.Bool() {
+		return nil
+	}
+	s := &suspension{reason: in.Text(), since: in.Word()}
+	for range in.Count() {
+		s.missedBefore = append(s.missedBefore, in.Int())
+	}
+	if in.Bool() {
+		s.kept = e.shelveBytes(slices.Clone(in.Section()))
+	}
+	return s
+}
