@@ -22,6 +22,7 @@ func TestInfer(t *testing.T) {
 		"a footer":  {"", table + "Source: the station\nMade: 2024\n", columns},
 		"too long":  {"", strings.Repeat("# note\n", 150) + table, columns + "\nthe header is below more than 100 title rows, so set the option skip=150"},
 		"units":     {"", strings.Replace(table, "\n", "\n,ppm,ppm\n", 1), columns + "\nline 2 has words where the rows below have values..."},
+		"groups":    {"", "when,,how much\n" + table, columns},
 		"an index":  {"", ",x,\n2024-03-25,1,\n", "(c1 date, x long)\nfield 3 is left out..."},
 		"aligned":   {"separator=spaces", "hour  wind\n   9   4.5\n", "(hour long, wind double)"},
 		"a log":     {`line=(?P<n>\d+):(?P<text>.*) path=(?P<host>\w+)\.log`, "1:a,b\n", "(host string, n long, text string)"},

@@ -31,6 +31,9 @@ func Sample(text []byte, o *format.Options, into *input.Samples) error {
 	if len(rows) == 0 {
 		return nil
 	}
+	if o.Header == format.AutoHeader && s.startsWithGroupLabels(rows) {
+		rows = rows[1:]
+	}
 	names := make([]string, rows.width())
 	switch {
 	case o.Header == format.SkipHeader:
@@ -52,6 +55,14 @@ func (s *sampler) lineOf(r record) int64 {
 }
 
 func (s *sampler) hasValue(r record) bool { return slices.ContainsFunc(r.fields, s.spelling.IsValue) }
+
+// startsWithGroupLabels reports whether the first row has gaps, as labels over groups of columns do, and the second is a full header.
+func (s *sampler) startsWithGroupLabels(rows table) bool {
+	if len(rows) < 3 || rows.width() < 2 || s.hasValue(rows[0]) || s.hasValue(rows[1]) || !s.hasValue(rows[2]) {
+		return false
+	}
+	return slices.Contains(rows[0].fields[1:], "") && !slices.Contains(rows[1].fields, "")
+}
 
 // findTable returns the largest table from a place on. One that has no numbers or times, or
 // fewer fields than a table below it, is only the notes on that one.
