@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -78,4 +79,24 @@ func TestParquetBytesAndHalfFloats(t *testing.T) {
 	expectLines(t, append(notes, schema.String()), []string{`column "digest" is left out: its bytes are not text...`, "(half float, old string)"})
 	got := readAll(bytes.NewReader(file.Bytes()), schemaOf("venue string, half double, digest string"), optionsOf(t, "binary=hex missing=null"))
 	expectLines(t, got, []string{`NULL|1.5|\xff00`, "NULL|-0.25|...", "NULL|65504|...", "NULL|5.960464477539063e-08|...", "NULL|-Infinity|...", "NULL|NaN|..."})
+}
+
+func TestDamagedParquetAsksForLittleMemory(t *testing.T) {
+	sound, err := os.ReadFile("testdata/deltas.parquet")
+	if err != nil {
+		t.Fatal(err)
+	}
+	const twoBillion = "\xfe\xff\xff\xff\x07"
+	schema := schemaOf("n int, i int, digest string")
+	for at := range len(sound) - len(twoBillion) {
+		data := bytes.Clone(sound)
+		copy(data[at:], twoBillion)
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		lines := readAll(bytes.NewReader(data), schema, format.Options{HexBinary: true})
+		runtime.ReadMemStats(&after)
+		if allocated := after.TotalAlloc - before.TotalAlloc; allocated > 64<<20 {
+			t.Errorf("damage at byte %d took %d MiB: %.200q", at, allocated>>20, lines)
+		}
+	}
 }

@@ -55,7 +55,8 @@ func Open(in io.ReaderAt, size int64, o *format.Options) (*File, error) {
 }
 
 func openFile(in io.ReaderAt, size int64) (*parquet.File, error) {
-	return parquet.OpenFile(in, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	return parquet.OpenFile(in, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true),
+		parquet.FileCompressionCodecs(checkedSnappy{&parquet.Snappy}))
 }
 
 // guard turns the library's panics on a damaged file into errors. None of them wraps io.EOF.

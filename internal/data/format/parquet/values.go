@@ -74,6 +74,10 @@ func (r *valueReader) readMore() (err error) {
 }
 
 func (r *valueReader) openGroup() error {
+	file := r.file.file
+	if err := checkPageSizes(file, &file.Metadata().RowGroups[r.nextGroup].Columns[r.index].MetaData); err != nil {
+		return err
+	}
 	chunk, isWidened, err := r.file.chunkOf(r.nextGroup, r.index)
 	if err != nil {
 		return err
