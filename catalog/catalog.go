@@ -206,6 +206,9 @@ func (c *Catalog) IsRead(r *Relation) bool {
 // TimeColumn returns the column of a stream that queries use as event time, or -1.
 // It follows the column by its name into the streams that are derived from this one.
 func (c *Catalog) TimeColumn(stream *Relation) int {
+	if stream.Watermark != nil {
+		return stream.Watermark.Column
+	}
 	seen := map[*Relation]bool{stream: true}
 	for queue := []*Relation{stream}; len(queue) > 0; queue = queue[1:] {
 		for _, d := range c.definitions {

@@ -104,8 +104,9 @@ type Relation struct {
 	// Node runs an operators.Relation. That of a stream or window also hands rows on.
 	Node        *operators.Node
 	Annotations sql.Annotations
-	Shard       *Shard // only of a stream with @shard
-	AtStart     bool   // it is a trigger at 'start', whose one row every query gets when it is defined
+	Shard       *Shard     // only of a stream with @shard
+	Watermark   *Watermark // only of a stream with @watermark
+	AtStart     bool       // it is a trigger at 'start', whose one row every query gets when it is defined
 
 	// Only a table has these.
 	PrimaryKey []int
@@ -117,6 +118,21 @@ type Relation struct {
 	// Only a window has these: it hands on whole batches, its rows may leave in any
 	// order, and rows may leave that its readers never saw enter.
 	Batches, Reorders, Strays bool
+}
+
+// Watermark says that rows enter a stream in the order of a column.
+type Watermark struct {
+	Column int
+	Idle   int64 // microseconds, or 0
+	Gate   *operators.Node
+}
+
+// Entrance returns the node to which rows for the relation go.
+func (r *Relation) Entrance() *operators.Node {
+	if r.Watermark != nil {
+		return r.Watermark.Gate
+	}
+	return r.Node
 }
 
 // IsStream reports whether the relation is a stream or a trigger.

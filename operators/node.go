@@ -34,6 +34,11 @@ type Node struct {
 	// so copies of it may each take some of the slices.
 	Slice func(b *column.Batch, row int) int64
 
+	// Times has, for each column that follows time, the input columns that it waits for.
+	Times [][]Await
+	// IgnoresClock says that the operator gives the same rows if a batch spans many instants of event time.
+	IgnoresClock bool
+
 	// Unbounded says what makes the state grow without limit, if anything does.
 	Unbounded string
 }

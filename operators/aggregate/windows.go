@@ -22,8 +22,8 @@ const (
 // Windows is #window.tumble or #window.hop with its selection, whose Extras are the
 // start and the end of the window. It keeps aggregates, not rows.
 //
-// Window k is [k*Slide, k*Slide+Size) in local time. It closes when a row reaches
-// its end, and then gives one row for each group.
+// Window k is [k*Slide, k*Slide+Size) in local time. It closes when a row or the watermark
+// reaches its end, and then gives one row for each group.
 type Windows struct {
 	Selection
 	Time           int   // a column of Input
@@ -35,6 +35,12 @@ type Windows struct {
 
 // Overlap returns how many windows can be open at once.
 func (def Windows) Overlap() int64 { return (def.Size + def.Slide - 1) / def.Slide }
+
+// bounds returns where the windows start and where they end.
+func (def Windows) bounds() (starts, ends calendar.Buckets) {
+	starts = calendar.Windows(calendar.Span{Micros: def.Slide}, def.Zone)
+	return starts, starts.Shifted(calendar.Span{Micros: def.Size})
+}
 
 // windows keeps aggregates by pane, which is one group's part of one open window.
 //
@@ -113,14 +119,14 @@ func (def Windows) New(ctx operators.Context) (operators.Operator, error) {
 	if err != nil {
 		return nil, err
 	}
-	starts := calendar.Windows(calendar.Span{Micros: def.Slide}, def.Zone)
+	starts, ends := def.bounds()
 	w := &windows{
 		Windows: def,
 		ctx:     ctx,
 		intake:  intake,
 		out:     out,
 		starts:  starts,
-		ends:    starts.Shifted(calendar.Span{Micros: def.Size}),
+		ends:    ends,
 		overlap: int32(def.Overlap()),
 		tick:    def.Input[def.Time].Type.Tick(),
 		lasting: Lasting(def.Calls),
@@ -228,6 +234,7 @@ func (w *windows) advance(p *progress, micros int64, row int) (last int64) {
 		w.closeBefore(p, first, w.in.Meta[row])
 		p.newest = max(p.newest, last)
 		p.movedBy = w.times().Words[row]
+		operators.WakeAt(w.ctx, w.in.Meta[row].Part, w.dueToClose(p))
 	}
 	w.locate(p)
 	return last
@@ -299,7 +306,7 @@ func (w *windows) closeBefore(p *progress, end int64, cause column.Meta) {
 	stop := min(end, p.newest+1) // those from here on are empty
 	if w.Fill && p.liveGroups > 0 {
 		gap := end - stop
-		limit := min(maxFill, maxFillRows/int64(p.liveGroups))
+		limit := w.fillLimit(p)
 		if gap <= limit {
 			stop = end
 		} else {
@@ -311,6 +318,9 @@ func (w *windows) closeBefore(p *progress, end int64, cause column.Meta) {
 	}
 	p.oldest = end
 }
+
+// fillLimit returns how many empty windows in a row are filled in a partition that has groups.
+func (w *windows) fillLimit(p *progress) int64 { return min(maxFill, maxFillRows/int64(p.liveGroups)) }
 
 func (w *windows) close(window int64, cause column.Meta) {
 	position := w.positionOf(window)
@@ -395,13 +405,17 @@ func (w *windows) Flush(int) {
 
 func (w *windows) Timer(part int32) {
 	w.purger.Timer(part)
-	if w.Timeout == 0 {
-		return
+	w.closePassed(part)
+	if w.Timeout > 0 {
+		w.closeTimedOut(part)
 	}
+	w.finish()
+}
+
+func (w *windows) closeTimedOut(part int32) {
 	if due := w.parts.At(part).lastRowAt + w.Timeout; w.ctx.Now() < due {
 		w.ctx.Wake(part, due)
 		return
 	}
 	w.closeAll(part)
-	w.finish()
 }

@@ -27,6 +27,7 @@ type matcher interface {
 //  2. A row of any key on the watermark side is after t+watermarkReach. Its key may have gone quiet.
 //  3. It has waited for the left side's timeout on the clock.
 //  4. The right side is flushed, or its key is purged.
+//  5. The right side has a watermark, and that is after t+keyReach.
 type ordered struct {
 	join
 	matcher matcher
@@ -46,7 +47,7 @@ type ordered struct {
 type orderedPartition struct {
 	newest  [2]int64 // by port: the greatest time of any key
 	waiting int      // how many left rows
-	byTime  timeline // those rows, if there is a watermarkReach
+	byTime  timeline // those rows, if there is a watermarkReach or may be a watermark
 }
 
 var newOrderedPartition = orderedPartition{newest: [2]int64{minTime, minTime}}
@@ -182,8 +183,12 @@ func (o *ordered) keep(port int, handle int32) {
 func (o *ordered) wait(left int32, part *orderedPartition) {
 	o.join.keep(Left, left)
 	part.waiting++
-	if o.watermarkReach != Never {
+	awaitsWatermark := o.awaitsWatermark()
+	if o.watermarkReach != Never || awaitsWatermark {
 		part.byTime.add(o.refTo(Left, left), &o.join)
+	}
+	if row := &o.sides[Left].rows[left]; awaitsWatermark {
+		operators.WakeAt(o.ctx, o.keys.Part(row.slot), o.dueFor(row.time))
 	}
 }
 

@@ -89,6 +89,18 @@ func (j *join) appendLive(dst, refs []rowRef) []rowRef {
 	return dst[:kept]
 }
 
+// earliest returns the least time that is listed, if any is.
+func (t *timeline) earliest() (time int64, ok bool) {
+	time = Never
+	if t.head < len(t.run) {
+		time = t.run[t.head].time
+	}
+	if t.stragglers.Len() > 0 {
+		time = min(time, t.stragglers.Items[0].time)
+	}
+	return time, time != Never
+}
+
 // popBefore appends to dst the live rows that are more than age older than now.
 func (t *timeline) popBefore(dst []rowRef, now, age int64, j *join) []rowRef {
 	if age == Never {

@@ -18,10 +18,15 @@ func (o *operator) setTimers(a *assigner) {
 			o.ctx.Wake(a.keys.Part(idle.Oldest()), at)
 		}
 	}
-	if o.Time != byClock || !a.closesByTime() {
+	if !a.closesByTime() {
 		return
 	}
 	for _, part := range o.touched {
+		if o.Time != byClock {
+			_, due := o.nextDeadline(a, part)
+			operators.WakeAt(o.ctx, part, due)
+			continue
+		}
 		if due := column.At(&a.deadlines, part).Items; len(due) > 0 && due[0].at > o.ctx.Now() {
 			o.ctx.Wake(part, due[0].at)
 		}
@@ -33,6 +38,7 @@ func (o *operator) Timer(part int32) {
 	for _, a := range o.assigners {
 		o.closeIdle(a)
 	}
+	o.followWatermark(part)
 	o.numberWithoutRow(part)
 	o.propagate(passTime)
 	for _, a := range o.assigners {

@@ -237,14 +237,22 @@ func (m *merge) finish() {
 func (m *merge) waitingSince(part int32) int64 { return m.rows[m.queue.First(part)].since }
 
 func (m *merge) setTimer(part int32) {
+	operators.WakeAt(m.ctx, part, m.dueToRelease(part))
 	if m.MaxWait > 0 && m.queue.Len(part) > 0 {
 		m.ctx.Wake(part, m.waitingSince(part)+m.MaxWait)
 	}
 }
 
-// Timer releases the rows that have waited long enough, with those before them.
+// Timer releases the rows that the watermarks have passed, and those that have waited long enough, with those before them.
 func (m *merge) Timer(part int32) {
-	m.releaseOverdue(part, m.ctx.Now()-m.MaxWait)
+	for m.dueToRelease(part) <= m.ctx.Now() {
+		m.releaseEarliest(m.ctx.Origin(part))
+	}
+	cameBy := int64(never)
+	if m.MaxWait > 0 {
+		cameBy = m.ctx.Now() - m.MaxWait
+	}
+	m.releaseOverdue(part, cameBy)
 	m.setTimer(part)
 }
 

@@ -77,6 +77,7 @@ func (s *section) Push(_ int, b *column.Batch) {
 			s.take(in, row)
 		}
 	}
+	s.awaitWatermark(in.Meta)
 	s.out.Emit()
 }
 
@@ -231,6 +232,7 @@ func (s *section) EndBatch() {
 
 func (s *section) Timer(part int32) {
 	s.purger.Timer(part)
+	s.closePassed(part)
 	p := s.parts.At(part)
 	ticks := s.Trigger.When == ClockInterval && p.pending > 0
 	waits := s.Trigger.OrWait > 0 && s.hold.has(part)

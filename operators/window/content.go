@@ -88,6 +88,11 @@ func (w *Window) wake(at int64) {
 	w.ctx.Wake(w.part, at)
 }
 
+// dueAt returns when on the clock the watermark reaches a value of a time column, or Never.
+func (w *Window) dueAt(times timeColumn, word int64) int64 {
+	return operators.Due(w.ctx, 0, times.col, operators.Micros(word, times.tick))
+}
+
 // oldestIsDue reports whether the oldest row has been held for a span of clock time.
 func (w *Window) oldestIsDue(span int64) bool {
 	oldest := w.oldest()

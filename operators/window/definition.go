@@ -36,6 +36,12 @@ func (d Definition) New(ctx operators.Context) (operators.Operator, error) {
 	return d.Open(ctx, ctx.State().ByPartition())
 }
 
+// HoldsRowsBack reports whether a row may come out as current later than it came in.
+func (d Definition) HoldsRowsBack() bool {
+	_, delays := d.rule.(delayRule)
+	return d.Batches || delays
+}
+
 // rule is the checked arguments of one kind of window, as plain data.
 type rule interface {
 	// newPolicy makes the policy of a new window. It declares any state of its own:

@@ -1,5 +1,9 @@
 package window
 
+import (
+	"github.com/freshet-sql/freshet/operators"
+)
+
 type externalTimeRule struct {
 	times timeColumn
 	span  int64 // in the units of times
@@ -29,6 +33,22 @@ func (x *externalTime) arrive(handle int32) {
 		x.expire(x.oldest())
 	}
 	x.admit(handle)
+	operators.WakeAt(x.ctx, x.part, x.dueToExpire())
+}
+
+// dueToExpire returns when on the clock the watermark expires the oldest row, or Never.
+func (x *externalTime) dueToExpire() int64 {
+	if x.size() == 0 || !operators.OnEventTime(x.ctx) {
+		return operators.Never
+	}
+	return x.dueAt(x.times, x.store.Word(x.oldest(), x.times.col)+x.span)
+}
+
+func (x *externalTime) timer() {
+	for x.dueToExpire() <= x.now {
+		x.expire(x.oldest())
+	}
+	operators.WakeAt(x.ctx, x.part, x.dueToExpire())
 }
 
 // isSpanBehind takes the difference of the times without a sign, so that none overflows it.

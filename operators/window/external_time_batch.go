@@ -77,6 +77,9 @@ func (x *externalTimeBatch) arrive(handle int32) {
 		x.store.Set(handle, x.times.col, column.Value{Word: s.end})
 	}
 	x.add(handle)
+	if x.openSize() == 1 {
+		operators.WakeAt(x.ctx, x.part, x.dueAt(x.times, s.end))
+	}
 	if x.timeout > 0 && x.openSize() == 1 {
 		s.timeout = operators.NextTick(s.timeout, x.timeout, x.now)
 		x.wake(s.timeout)
@@ -114,10 +117,19 @@ func (x *externalTimeBatch) send(s *span) {
 }
 
 func (x *externalTimeBatch) timer() {
-	if x.timeout == 0 || x.openSize() == 0 {
+	if x.openSize() == 0 {
 		return
 	}
 	s := x.spans.At(x.part)
+	closesAt := x.dueAt(x.times, s.end)
+	if closesAt <= x.now {
+		x.send(s)
+		return
+	}
+	operators.WakeAt(x.ctx, x.part, closesAt)
+	if x.timeout == 0 {
+		return
+	}
 	if s.timeout <= x.now {
 		x.send(s)
 		s.sent = true

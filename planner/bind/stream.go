@@ -18,7 +18,7 @@ func defineStream(b *queryBinder, s *sql.DefineStream) error {
 	if err != nil || b.repeats(s.Name, catalog.Stream, schema, s.Annotations) {
 		return err
 	}
-	if err := b.checkAnnotations(s.Annotations, "retain", "onerror", "source", "sink", "shard"); err != nil {
+	if err := b.checkAnnotations(s.Annotations, "retain", "onerror", "source", "sink", "shard", "watermark"); err != nil {
 		return err
 	}
 	retention, err := retentionOf(s.Annotations.Find("retain"))
@@ -33,6 +33,9 @@ func defineStream(b *queryBinder, s *sql.DefineStream) error {
 	}
 	b.add(node)
 	if err := b.declare(s.Name.Pos, relation, node); err != nil {
+		return err
+	}
+	if err := defineGate(b, relation, s.Annotations.Find("watermark")); err != nil {
 		return err
 	}
 	return defineFaultStream(b, relation, s.Annotations.Find("onerror"))

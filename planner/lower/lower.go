@@ -14,6 +14,7 @@ import (
 	"github.com/freshet-sql/freshet/operators/probe"
 	"github.com/freshet-sql/freshet/operators/rate"
 	"github.com/freshet-sql/freshet/operators/table"
+	"github.com/freshet-sql/freshet/operators/watermark"
 	"github.com/freshet-sql/freshet/planner/plan"
 )
 
@@ -28,6 +29,7 @@ func Plan(p *plan.Plan) Nodes {
 		node := &operators.Node{
 			ID: ids[n], Name: n.Name, Detail: details[n], Query: n.Query, Schema: n.Schema,
 			Spec: n.Op, Partition: lowered[n.Partition], Unbounded: n.Unbounded,
+			Times: n.Awaits(), IgnoresClock: n.IgnoresClock(),
 		}
 		lowered[n] = node
 		lowered.connect(p, n)
@@ -56,8 +58,11 @@ func (lowered Nodes) connect(p *plan.Plan, n *plan.Node) {
 	if n.Defines != nil {
 		n.Defines.Node = node
 	}
-	if n.Target != nil {
+	if _, isGate := n.Op.(watermark.Spec); isGate {
+		n.Target.Watermark.Gate = node
 		node.Into = n.Target.Node
+	} else if n.Target != nil {
+		node.Into = n.Target.Entrance()
 	}
 }
 

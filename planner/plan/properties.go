@@ -19,6 +19,7 @@ import (
 	"github.com/freshet-sql/freshet/operators/stream"
 	"github.com/freshet-sql/freshet/operators/table"
 	"github.com/freshet-sql/freshet/operators/trigger"
+	"github.com/freshet-sql/freshet/operators/watermark"
 	"github.com/freshet-sql/freshet/operators/window"
 )
 
@@ -122,6 +123,8 @@ func (n *Node) State() string {
 		return "retained rows"
 	case table.Definition, window.Definition:
 		return "rows"
+	case watermark.Spec:
+		return "the progress of each input, and waiting rows"
 	case trigger.Definition:
 		return "its start"
 	case partition.Spec:

@@ -11,6 +11,42 @@ import (
 // runs. The timers beyond it fire late, with the next move, and periodic ones skip ahead.
 const maxCatchUp = 1_000_000
 
+// clock is a time with what waits on it. The graph has the server's. A definition has one of its own
+// while it catches up on history, and for good if it runs on event time.
+type clock struct {
+	now     int64
+	timers  column.Heap[timer]
+	unended column.Heap[*vertex] // that got rows in the open logical batch
+}
+
+func newClock(now int64) clock {
+	c := clock{now: now}
+	c.timers.Less = timer.before
+	c.unended.Less = func(a, b *vertex) bool { return a.rank < b.rank }
+	return c
+}
+
+// moveTo puts a vertex on another clock, with its timers and its open batch.
+// What the old clock still lists of them goes stale when they have run.
+func (v *vertex) moveTo(c *clock) {
+	v.clock = c
+	for part, a := range v.alarms {
+		if a.set {
+			c.timers.Push(timer{a.at, v, v.keyOrderOf(int32(part)), int32(part)})
+		}
+	}
+	if v.unended {
+		c.unended.Push(v)
+	}
+}
+
+// endBatch ends the logical batch, from upstream to downstream.
+func (c *clock) endBatch() {
+	for c.unended.Len() > 0 {
+		c.unended.Pop().endBatch()
+	}
+}
+
 // alarm is the timer of one partition of a vertex.
 type alarm struct {
 	at  int64
@@ -49,40 +85,55 @@ func (v *vertex) Wake(part int32, at int64) {
 	}
 	if a := column.At(&v.alarms, part); !a.set || at < a.at {
 		*a = alarm{at, true}
-		v.graph.timers.Push(timer{at, v, v.keyOrderOf(part), part})
+		v.clock.timers.Push(timer{at, v, v.keyOrderOf(part), part})
 	}
 }
 
-// NextTimer returns when the first timer is due, if there is one.
+// NextTimer returns when the server's clock next matters, if it ever does.
 func (g *Graph) NextTimer() (at int64, ok bool) {
-	for g.timers.Len() > 0 && g.timers.Items[0].stale() {
-		g.timers.Pop()
+	next := g.nextReview()
+	if due, ok := g.nextTimer(); ok {
+		return min(due, next), true
 	}
-	if g.timers.Len() == 0 {
+	return next, next != operators.Never
+}
+
+func (c *clock) nextTimer() (at int64, ok bool) {
+	for c.timers.Len() > 0 && c.timers.Items[0].stale() {
+		c.timers.Pop()
+	}
+	if c.timers.Len() == 0 {
 		return 0, false
 	}
-	return g.timers.Items[0].at, true
+	return c.timers.Items[0].at, true
 }
 
 // Advance moves the clock forward to a time, and fires each timer on the way at its own.
 // What the timers of one instant emit is a logical batch.
-func (g *Graph) Advance(to int64) { g.fireUntil(max(to, g.now), &g.now) }
+func (g *Graph) Advance(to int64) {
+	moves := to > g.now
+	g.fireUntil(max(to, g.now), &g.clock)
+	if moves {
+		g.ReviewGates()
+	}
+}
 
-func (g *Graph) fireUntil(end int64, clock *int64) {
-	for g.hasTimerBy(end) {
+func (g *Graph) fireUntil(end int64, c *clock) {
+	for c.hasTimerBy(end) {
 		g.arrange()
-		due := g.timers.Pop()
-		*clock = max(*clock, due.at)
+		due := c.timers.Pop()
+		c.now = max(c.now, due.at)
 		due.fire(end)
-		if !g.hasTimerBy(*clock) { // the instant is over
+		if !c.hasTimerBy(c.now) { // the instant is over
+			c.endBatch()
 			g.Settle()
 		}
 	}
-	*clock = max(*clock, end)
+	c.now = max(c.now, end)
 }
 
-func (g *Graph) hasTimerBy(time int64) bool {
-	at, ok := g.NextTimer()
+func (c *clock) hasTimerBy(time int64) bool {
+	at, ok := c.nextTimer()
 	return ok && at <= time
 }
 

@@ -12,6 +12,8 @@ import (
 type Source struct {
 	Node *operators.Node
 	Rows *column.Batch
+	// Slots, if the node is a gate, has the slot of each row's input. Without it they are the clients'.
+	Slots []int32
 }
 
 // feeder cuts the rows of some sources into pieces that are fed together. It holds nothing between two feeds.
@@ -156,6 +158,7 @@ func (g *Graph) feed(rows int, order []uint8) {
 	if len(f.sources) == 1 {
 		f.counts[0] = rows
 		g.cutPieces(nil)
+		f.markInputs()
 		g.vertices[f.sources[0].Node].push(0, &f.pieces[0])
 		return
 	}
@@ -163,6 +166,7 @@ func (g *Graph) feed(rows int, order []uint8) {
 		f.counts[source] = bytes.Count(order, []byte{byte(source)})
 	}
 	g.cutPieces(order)
+	f.markInputs()
 	f.fed = order
 	s := g.feedSplit()
 	if s.rowByRow {
@@ -213,5 +217,18 @@ func (g *Graph) cutPieces(order []uint8) {
 	}
 	if !f.isHistory {
 		g.lastID += int64(len(order))
+	}
+}
+
+// markInputs tells a gate where each row of the pieces comes from.
+func (f *feeder) markInputs() {
+	for i, source := range f.sources {
+		if source.Slots == nil {
+			continue
+		}
+		metas := f.pieces[i].Meta
+		for row, slot := range source.Slots[f.next[i]-len(metas) : f.next[i]] {
+			metas[row].Part = slot
+		}
 	}
 }

@@ -8,6 +8,8 @@
 // result. Where paths split and never meet, batches simply flow. Where they meet
 // again, rows wait at the merge point and are ordered by their place at the split; see split.
 // Where they share state in any other way, that part is fed one row at a time.
+//
+// A definition whose streams all have watermarks stands apart from that, on a clock of its own; see timeline.
 package dataflow
 
 import (
@@ -17,6 +19,7 @@ import (
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/operators"
+	"github.com/freshet-sql/freshet/operators/watermark"
 )
 
 // Outside is what a graph needs from its owner. It is called on the graph's goroutine.
@@ -51,12 +54,12 @@ type Graph struct {
 	sorted []*vertex         // from upstream to downstream; nil after a change
 	feeds  map[string]*split // by the vertices that are fed together
 
-	now    int64
-	past   int64 // the clock of the vertices that are catching up
+	clock  // the server's
 	lastID int64
-	timers column.Heap[timer]
 
-	unended   column.Heap[*vertex] // that got rows in the open logical batch
+	timelines []*timeline // in order of definition
+	writing   *timeline   // whose operators are being called, if any
+
 	diverting []*vertex
 	shrinking []*vertex
 	feeder    feeder
@@ -70,10 +73,8 @@ type Graph struct {
 
 // New returns an empty graph whose clock shows now.
 func New(outside Outside, supervisor *Supervisor, now int64) *Graph {
-	g := &Graph{outside: outside, supervisor: supervisor, vertices: map[*operators.Node]*vertex{}, now: now}
+	g := &Graph{outside: outside, supervisor: supervisor, vertices: map[*operators.Node]*vertex{}, clock: newClock(now)}
 	g.Instantiate = func(node *operators.Node, ctx operators.Context) (operators.Operator, error) { return node.New(ctx) }
-	g.timers.Less = timer.before
-	g.unended.Less = func(a, b *vertex) bool { return a.rank < b.rank }
 	return g
 }
 
@@ -84,7 +85,7 @@ func (g *Graph) Now() int64 { return g.now }
 // their inputs that are in the graph. Start or Load follows. Random functions draw from seed.
 func (g *Graph) Add(nodes []*operators.Node, seed uint64) error {
 	for i, node := range nodes {
-		v := &vertex{graph: g, node: node, id: g.added, partition: g.vertices[node.Partition], clock: &g.now}
+		v := &vertex{graph: g, node: node, id: g.added, partition: g.vertices[node.Partition], clock: &g.clock}
 		v.env.Seed = mix(seed, node, i)
 		v.env.Interrupt = &g.supervisor.Interrupt
 		if err := v.instantiate(); err != nil {
@@ -94,6 +95,10 @@ func (g *Graph) Add(nodes []*operators.Node, seed uint64) error {
 		g.vertices[node] = v
 		g.added++
 		g.connect(v)
+		if _, isGate := v.operator.(*watermark.Gate); isGate {
+			v.gateTimeline = g.newTimeline()
+			v.gateTimeline.gate = v
+		}
 	}
 	g.sorted = nil
 	return nil
@@ -131,6 +136,9 @@ func (g *Graph) Remove(nodes []*operators.Node) {
 				from.readers = slices.DeleteFunc(from.readers, func(e edge) bool { return e.to == v })
 			}
 		}
+		if t := v.writesOn(); t != nil {
+			g.removeTimeline(t)
+		}
 		// A timer or an open batch may still refer to the vertex.
 		v.alarms = nil
 		v.ender = nil
@@ -163,11 +171,15 @@ func (g *Graph) HasTimer(node *operators.Node) bool {
 // Status says what the operator of a node holds.
 func (g *Graph) Status(node *operators.Node) operators.Status {
 	v := g.vertices[node]
+	g.arrangeIfTimed()
 	var status operators.Status
 	if reporter, ok := v.operator.(operators.Reporter); ok {
 		status = reporter.Report()
 	}
 	status.Bytes += v.state.Bytes()
+	if v.timeline != nil {
+		v.timeline.describeWait(v, &status)
+	}
 	return status
 }
 

@@ -6,12 +6,21 @@ import (
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/operators"
+	"github.com/freshet-sql/freshet/operators/watermark"
 )
 
 // History is the rows that a node would have been given, had it been there.
 type History struct {
 	Node    *operators.Node
 	Batches []*column.Batch // with the stamps and ids of the time, where those are known
+	ByStamp bool            // its stamps are event times, and interleave it with the others in place of its ids
+}
+
+func (h *History) placeOf(meta *column.Meta) int64 {
+	if h.ByStamp {
+		return meta.Stamp
+	}
+	return meta.ID
 }
 
 // CatchUp is Start for nodes that first run over history. The inputs are interleaved by
@@ -23,13 +32,19 @@ func (g *Graph) CatchUp(ctx context.Context, nodes []*operators.Node, inputs []H
 
 // CatchUpSince is CatchUp for nodes whose clock has stood still since some time. They are started if they are new.
 func (g *Graph) CatchUpSince(ctx context.Context, since int64, areNew bool, nodes []*operators.Node, inputs []History) error {
-	m := newMerger(inputs, g.now)
-	g.past = since
-	if m.fill() {
-		g.past = min(m.stamps[0], since)
+	if len(nodes) > 0 && g.OnEventTime(nodes[0]) {
+		g.vertices[nodes[0]].timeline.catchUp(areNew, inputs)
+		return nil
 	}
-	for _, node := range nodes {
-		g.vertices[node].clock = &g.past
+	m := newMerger(inputs, g.now)
+	past := newClock(since)
+	if m.fill() {
+		past.now = min(m.stamps[0], since)
+	}
+	vertices := make([]*vertex, len(nodes))
+	for i, node := range nodes {
+		vertices[i] = g.vertices[node]
+		vertices[i].moveTo(&past)
 	}
 	if areNew {
 		g.Start(nodes)
@@ -37,16 +52,42 @@ func (g *Graph) CatchUpSince(ctx context.Context, since int64, areNew bool, node
 	for ; len(m.order) > 0 && ctx.Err() == nil; m.fill() {
 		g.beginFeed(m.sources, true)
 		for from, to := 0, 0; from < len(m.order); from = to {
-			g.fireUntil(min(m.stamps[from], g.now), &g.past)
-			to = sameTime(m.stamps, from, len(m.order), g.past)
+			g.fireUntil(min(m.stamps[from], g.now), &past)
+			to = sameTime(m.stamps, from, len(m.order), past.now)
 			g.feed(to-from, m.order[from:to])
 		}
 	}
-	g.fireUntil(g.now, &g.past)
-	for _, node := range nodes {
-		g.vertices[node].clock = &g.now
+	g.fireUntil(g.now, &past)
+	for _, v := range vertices {
+		v.moveTo(&g.clock)
 	}
 	return ctx.Err()
+}
+
+// catchUp is CatchUpSince for a definition on event time. Its clock has stood
+// still, so the rows only have to wait in its inlets like any others.
+func (t *timeline) catchUp(areNew bool, inputs []History) {
+	g := t.graph
+	g.arrange()
+	t.started = t.started && !areNew
+	for _, history := range inputs {
+		in := t.inletOf(history.Node.Inputs[0].From)
+		if in.edges[0].to.node != history.Node {
+			continue // the stream is read twice
+		}
+		reached, _ := g.Watermark(in.stream)
+		time := t.now
+		for _, b := range history.Batches {
+			for row, handle := range in.waiting.Store(b) {
+				time = max(time, min(b.Meta[row].Stamp, reached))
+				if time == watermark.NoTime { // only a client has written to the stream
+					time = b.Meta[row].Stamp
+				}
+				t.startsAt = min(t.startsAt, time)
+				in.waiting.Add(handle, watermark.Place{Time: int64(rowsAt(time)), Input: int64(in.firstLane)})
+			}
+		}
+	}
 }
 
 // merger interleaves histories, a stretch at a time. sources, order and stamps are those of the present stretch.
@@ -62,7 +103,7 @@ type merger struct {
 func newMerger(inputs []History, now int64) *merger {
 	m := &merger{inputs: inputs, now: now, row: make([]int, len(inputs))}
 	for _, in := range inputs {
-		m.sources = append(m.sources, Source{in.Node, &column.Batch{}})
+		m.sources = append(m.sources, Source{Node: in.Node, Rows: &column.Batch{}})
 	}
 	return m
 }
@@ -76,10 +117,13 @@ func (m *merger) fill() bool {
 	}
 	taken := make([]int, len(m.inputs))
 	for {
-		first, id := -1, int64(math.MaxInt64)
+		first, place := -1, int64(math.MaxInt64)
 		for i, source := range m.sources {
-			if taken[i] < len(source.Rows.Meta) && source.Rows.Meta[taken[i]].ID < id {
-				first, id = i, source.Rows.Meta[taken[i]].ID
+			if taken[i] == len(source.Rows.Meta) {
+				continue
+			}
+			if next := m.inputs[i].placeOf(&source.Rows.Meta[taken[i]]); next < place {
+				first, place = i, next
 			}
 		}
 		if first < 0 {

@@ -12,6 +12,7 @@ func (g *Graph) arrange() {
 	if g.sorted != nil {
 		return
 	}
+	g.arrangeTimelines()
 	g.sort()
 	g.feeds = map[string]*split{}
 	for _, v := range g.sorted {
@@ -29,6 +30,16 @@ func (g *Graph) arrange() {
 		v.stepwise = v.sharesWithDownstream()
 	}
 	slices.SortFunc(g.unended.Items, byRank)
+	for _, t := range g.timelines {
+		slices.SortFunc(t.unended.Items, byRank)
+	}
+}
+
+// arrangeIfTimed comes before a look at operators, whose clocks depend on which streams have watermarks.
+func (g *Graph) arrangeIfTimed() {
+	if len(g.timelines) > 0 {
+		g.arrange()
+	}
 }
 
 func byRank(a, b *vertex) int { return cmp.Compare(a.rank, b.rank) }
@@ -37,7 +48,7 @@ func byRank(a, b *vertex) int { return cmp.Compare(a.rank, b.rank) }
 func (g *Graph) sort() {
 	waitsFor := make(map[*vertex]int, len(g.vertices))
 	for _, v := range g.vertices {
-		for _, reader := range v.readers {
+		for _, reader := range v.downstream() {
 			waitsFor[reader.to]++
 		}
 	}
@@ -52,7 +63,7 @@ func (g *Graph) sort() {
 		v := ready.Pop()
 		v.rank = len(g.sorted)
 		g.sorted = append(g.sorted, v)
-		for _, reader := range v.readers {
+		for _, reader := range v.downstream() {
 			waitsFor[reader.to]--
 			if waitsFor[reader.to] == 0 {
 				ready.Push(reader.to)
@@ -62,7 +73,12 @@ func (g *Graph) sort() {
 }
 
 // reach returns the vertices that rows sent along the edges can come to, by rank.
+// It stops at the inlets of timelines.
 func reach(edges []edge) []*vertex {
+	return reachBy(edges, func(v *vertex) []edge { return v.readers })
+}
+
+func reachBy(edges []edge, next func(*vertex) []edge) []*vertex {
 	var found []*vertex
 	seen := map[*vertex]bool{}
 	visit := func(edges []edge) {
@@ -75,7 +91,7 @@ func reach(edges []edge) []*vertex {
 	}
 	visit(edges)
 	for i := 0; i < len(found); i++ { //nolint:intrange // visit adds to found
-		visit(found[i].readers)
+		visit(next(found[i]))
 	}
 	slices.SortFunc(found, byRank)
 	return found

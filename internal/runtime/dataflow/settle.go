@@ -12,12 +12,12 @@ const maxRounds = 8
 
 // Settle ends the logical batch, from upstream to downstream, and then delivers diverted rows.
 func (g *Graph) Settle() {
+	g.runTimelines()
 	for round := 0; g.unended.Len() > 0 || len(g.diverting) > 0; round++ {
 		g.arrange()
-		for g.unended.Len() > 0 {
-			g.unended.Pop().endBatch()
-		}
-		g.deliverDiverted(round == maxRounds)
+		g.endBatch()
+		g.deliverDiverted(round >= maxRounds)
+		g.runTimelines()
 	}
 	for _, v := range g.shrinking {
 		v.shrink()
@@ -27,8 +27,10 @@ func (g *Graph) Settle() {
 
 // DeliverDiverted delivers diverted rows while the logical batch stays open.
 func (g *Graph) DeliverDiverted() {
+	g.runTimelines()
 	for round := 0; len(g.diverting) > 0; round++ {
-		g.deliverDiverted(round == maxRounds)
+		g.deliverDiverted(round >= maxRounds)
+		g.runTimelines()
 	}
 }
 
@@ -84,11 +86,15 @@ func (g *Graph) Flush(nodes ...*operators.Node) {
 		slices.SortFunc(list, byRank)
 	}
 	for _, v := range list {
+		g.writing = v.timeline
 		v.endBatch()
 		for port := range max(len(v.node.Inputs), 1) {
 			v.flush(port)
 		}
+		g.writing = nil
+		g.endInlets(v)
 	}
+	g.reopenInlets()
 }
 
 func (v *vertex) flush(port int) {
@@ -97,23 +103,29 @@ func (v *vertex) flush(port int) {
 	}
 }
 
-// FlushFrom says that one stream has ended for now. That goes on past an
+// FlushFrom says that one stream, given by its gate if it has one, has ended for now. That goes on past an
 // operator only if all of its inputs have ended.
 func (g *Graph) FlushFrom(stream *operators.Node) {
 	g.arrange()
 	open := map[edge]int{} // how many vertices that have not ended feed each port
 	for _, v := range g.sorted {
-		for _, reader := range v.readers {
+		for _, reader := range v.downstream() {
 			open[reader]++
 		}
 	}
 	end := func(v *vertex) {
-		for _, reader := range v.readers {
+		for _, reader := range v.downstream() {
 			open[reader]--
 		}
+		g.endInlets(v)
 	}
-	end(g.vertices[stream])
-	for _, v := range reach(g.vertices[stream].readers) {
+	first := g.vertices[stream]
+	if first.gateTimeline != nil {
+		first.flush(0)
+	}
+	end(first)
+	for _, v := range reachBy(first.downstream(), (*vertex).downstream) {
+		g.writing = v.timeline
 		v.endBatch()
 		ended := true
 		for port := range max(len(v.node.Inputs), 1) {
@@ -123,8 +135,10 @@ func (g *Graph) FlushFrom(stream *operators.Node) {
 				v.flush(port)
 			}
 		}
+		g.writing = nil
 		if ended {
 			end(v)
 		}
 	}
+	g.reopenInlets()
 }

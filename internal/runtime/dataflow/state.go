@@ -20,8 +20,18 @@ func (g *Graph) NextID() int64 {
 // ResumeAfter has row ids go on from where a saved graph was.
 func (g *Graph) ResumeAfter(lastID int64) { g.lastID = lastID }
 
-// Save copies the state, counters and timers of some nodes. A partition comes with its members.
+// Save copies the state, counters and timers of some nodes. A partition comes with its members,
+// and a definition on event time with its clock.
 func (g *Graph) Save(nodes []*operators.Node) Saved {
+	g.arrangeIfTimed()
+	saved := g.saveInOrder(nodes)
+	if len(nodes) > 0 && g.OnEventTime(nodes[0]) {
+		saved = append(saved, SavedNode{ID: timelineID, Pieces: g.vertices[nodes[0]].timeline.state.Save()})
+	}
+	return saved
+}
+
+func (g *Graph) saveInOrder(nodes []*operators.Node) Saved {
 	saved := make(Saved, len(nodes))
 	for i, node := range nodes {
 		saved[i] = g.vertices[node].save()
@@ -55,6 +65,14 @@ func (g *Graph) Load(nodes []*operators.Node, saved Saved) error {
 	unclaimed := make(map[string]SavedNode, len(saved))
 	for _, node := range saved {
 		unclaimed[node.ID] = node
+	}
+	stored, found := unclaimed[timelineID]
+	delete(unclaimed, timelineID)
+	if found && len(nodes) > 0 && !g.OnEventTime(nodes[0]) { // a suspended definition has kept its clock
+		g.UseEventTime(nodes)
+		if err := g.vertices[nodes[0]].timeline.state.Load(stored.Pieces); err != nil {
+			return fmt.Errorf("%s: %w", timelineID, err)
+		}
 	}
 	for _, node := range nodes {
 		stored, found := unclaimed[node.ID]
@@ -151,7 +169,7 @@ func (v *vertex) shrink() {
 	for _, member := range v.members {
 		nodes = append(nodes, member.node)
 	}
-	if err := g.renew(nodes, g.Save(nodes)); err != nil {
+	if err := g.renew(nodes, g.saveInOrder(nodes)); err != nil {
 		g.outside.Panicked(v.node, err)
 	}
 }
@@ -165,11 +183,12 @@ func (g *Graph) renew(nodes []*operators.Node, saved Saved) error {
 			return err
 		}
 	}
-	timers := g.timers.Items
-	g.timers.Items = nil
+	c := g.vertices[nodes[0]].clock
+	timers := c.timers.Items
+	c.timers.Items = nil
 	for _, t := range timers {
 		if !t.stale() {
-			g.timers.Push(t)
+			c.timers.Push(t)
 		}
 	}
 	return g.loadInOrder(nodes, saved)
@@ -189,7 +208,7 @@ func (g *Graph) Clear(node *operators.Node) error {
 // Borrow lets the graph's operators read the state of nodes in another graph, while that one rests.
 func (g *Graph) Borrow(from *Graph, nodes []*operators.Node) {
 	for _, node := range nodes {
-		g.vertices[node] = &vertex{graph: g, node: node, id: g.added, clock: &g.now, operator: from.Operator(node)}
+		g.vertices[node] = &vertex{graph: g, node: node, id: g.added, clock: &g.clock, operator: from.Operator(node)}
 		g.added++
 	}
 }

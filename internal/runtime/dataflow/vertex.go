@@ -19,7 +19,7 @@ type vertex struct {
 	id      int // in order of definition
 	readers []edge
 	tap     func(*column.Batch)
-	clock   *int64 // the graph's, or its own while it catches up on history
+	clock   *clock
 
 	// What a checkpoint holds.
 	operator operators.Operator
@@ -27,12 +27,14 @@ type vertex struct {
 	env      scalar.Env
 	counters Counters
 	alarms   []alarm // by partition slot
-	unended  bool    // it has had rows in the open logical batch, and is in Graph.unended
+	unended  bool    // it has had rows in the open logical batch, and is in its clock's unended
 
 	ender     operators.BatchEnder // the operator, if it is one
 	partition *vertex              // that it runs under
 
 	membership
+	timeline     *timeline // that it runs on, if it is on event time
+	gateTimeline *timeline // only for a gate: that of the rows which it lets through
 
 	// Only for a partition.
 	members     []*vertex
@@ -40,16 +42,20 @@ type vertex struct {
 	startedKeys int64
 
 	// What Graph.arrange works out from the shape of the graph.
-	rank     int    // in Graph.sorted
-	shared   bool   // others use its state, so taking rows counts as writing it
-	stepwise bool   // something downstream shares state with it, so it takes one step at a time
-	split    *split // if it has several readers; made at first need
+	rank     int          // in Graph.sorted
+	shared   bool         // others use its state, so taking rows counts as writing it
+	stepwise bool         // something downstream shares state with it, so it takes one step at a time
+	split    *split       // if it has several readers; made at first need
+	writers  []*vertex    // that have it as their Into, if the graph has timelines
+	timed    *timedStream // if it is a stream with a watermark
+	restamps bool         // it is on the server's clock, and gets rows from event time
 
 	merging  *mergePoint  // while rows wait here for the other branches of a split
 	diverted []*diversion // until the logical batch ends
 	divert   Divert       // divertTo, kept so that a rejection allocates nothing
 	fired    firing
 	view     column.Batch // scratch
+	stamped  column.Batch // scratch
 }
 
 type edge struct {
@@ -91,6 +97,9 @@ func (v *vertex) push(port int, b *column.Batch) {
 		return
 	}
 	v.arrive(rows)
+	if v.restamps {
+		b = restamp(&v.stamped, b, v.clock.now)
+	}
 	if rows == 1 || !v.stepwise && cuts == nil {
 		v.call(port, b)
 		return
@@ -109,7 +118,7 @@ func (v *vertex) arrive(rows int) {
 	v.counters.In += int64(rows)
 	if v.ender != nil && !v.unended {
 		v.unended = true
-		v.graph.unended.Push(v)
+		v.clock.unended.Push(v)
 	}
 }
 
@@ -187,12 +196,18 @@ func (v *vertex) send(b *column.Batch) {
 	if v.tap != nil {
 		v.tap(b)
 	}
-	if len(v.readers) > 1 && b.StepEnd(0) < len(b.Meta) {
+	switch {
+	case v.gateTimeline != nil:
+		v.emitFromGate(b)
+	case len(v.readers) > 1 && b.StepEnd(0) < len(b.Meta):
 		v.graph.splitAt(v).send(b)
-		return
+	default:
+		for _, reader := range v.readers {
+			reader.deliver(b)
+		}
 	}
-	for _, reader := range v.readers {
-		reader.deliver(b)
+	if v.timed != nil {
+		v.timed.handOn(v.graph.writing, b)
 	}
 }
 
@@ -248,14 +263,17 @@ func (v *vertex) Warn(message string) {
 
 func (v *vertex) Log(message string) { v.graph.outside.Logged(v.node, message) }
 
-func (v *vertex) Now() int64 { return *v.clock }
+func (v *vertex) Now() int64 { return v.clock.now }
 
 func (v *vertex) Origin(part int32) column.Meta {
-	return column.Meta{Stamp: *v.clock, ID: v.graph.lastID, Part: part}
+	if v.timeline != nil {
+		return column.Meta{Stamp: v.clock.now, ID: v.timeline.lastID, Part: part}
+	}
+	return column.Meta{Stamp: v.clock.now, ID: v.graph.lastID, Part: part}
 }
 
 func (v *vertex) Env() *scalar.Env {
-	v.env.Now = *v.clock
+	v.env.Now = v.clock.now
 	return &v.env
 }
 

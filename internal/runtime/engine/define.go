@@ -60,7 +60,9 @@ func (e *Engine) start(d *catalog.Definition) error {
 			e.notices = appendDropped(e.notices, in.Relation, e.dropped(in.Relation))
 		}
 	}
-	if history == nil && !d.Backfill {
+	if e.graph.HasGates() && e.clocks(nil).Of(d).OnEventTime {
+		e.graph.UseEventTime(d.Nodes)
+	} else if history == nil && !d.Backfill {
 		e.graph.Start(d.Nodes)
 		return nil
 	}

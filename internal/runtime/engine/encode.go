@@ -6,6 +6,7 @@ import (
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/versions"
+	"github.com/freshet-sql/freshet/operators/watermark"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -30,6 +31,10 @@ const (
 	cutTag
 	suspensionTag
 	maxBytesTag
+	inputNewsTag
+	resumesTag
+	stretchTag
+	presentTag
 )
 
 // Encode writes the entry in the first format that can hold it. A statement is stored as its text.
@@ -74,6 +79,7 @@ func (entry Entry) Encode(out *column.Encoder) error {
 	entry.encodeSharding(out)
 	entry.encodeFormat2(out)
 	entry.encodeLimits(out)
+	entry.encodeEventTime(out)
 	out.Int(endTag)
 	return nil
 }
@@ -187,6 +193,14 @@ func DecodeEntry(in *column.Decoder) (Entry, error) {
 			entry.MaxBytes = int(in.Int())
 		case upgradeTag:
 			entry.Upgrade = decodeUpgrade(in)
+		case inputNewsTag:
+			entry.Inputs = append(entry.Inputs, InputNews{Stream: in.Text(), Input: decodeInput(in), Status: watermark.Status(in.Int())})
+		case resumesTag:
+			entry.Resumes = true
+		case stretchTag:
+			entry.Rows.decodeStretch(in)
+		case presentTag:
+			entry.Rows.decodePresent(in)
 		default:
 			in.Fail(column.ErrDamaged)
 		}

@@ -98,6 +98,7 @@ type Engine struct {
 	tallies   tallies
 	unlisted  bool                                   // nothing would see a row of freshet.rejected during this entry
 	sources   []dataflow.Source                      // scratch
+	slots     []int32                                // scratch
 	json      []byte                                 // scratch
 	units     map[*catalog.Definition]*dataflow.Unit // of each query and partition
 	united    map[*dataflow.Unit]*catalog.Definition // the reverse
@@ -188,7 +189,11 @@ func (e *Engine) Apply(entry Entry) (result Result, err error) {
 	e.begin(entry.Origin)
 	e.beginEntry()
 	e.unlisted = e.ignoresRejected()
+	if entry.Resumes {
+		e.graph.Resume(entry.Clock)
+	}
 	e.graph.Advance(entry.Clock)
+	e.noteInputs(entry.Inputs)
 	switch {
 	case entry.Rows != nil:
 		result, err = e.insert(entry.Rows)
@@ -202,6 +207,9 @@ func (e *Engine) Apply(entry Entry) (result Result, err error) {
 		e.suspendForHost(entry.Suspension)
 	case entry.Upgrade != nil:
 		e.upgrade(entry.Upgrade)
+	}
+	if e.redefined == e.entries {
+		e.assignClocks(nil)
 	}
 	e.take(entry.Turns, err == nil)
 	if err == nil && entry.Position != nil {
@@ -269,7 +277,7 @@ func (e *Engine) flush(s *sql.Flush) error {
 	if !r.IsStream() {
 		return sql.Errorf(s.Stream.Name.Pos, sql.WrongObjectType, "%s %q is not a stream, so nothing waits for it", r.Kind, r.Name)
 	}
-	e.graph.FlushFrom(r.Node)
+	e.graph.FlushFrom(r.Entrance())
 	return nil
 }
 

@@ -25,6 +25,11 @@ type Entry struct {
 
 	Rows *Rows
 
+	// Inputs is news of the inputs of streams with @watermark. It counts before the entry's rows.
+	Inputs []InputNews
+	// Resumes says that the server was down from the last entry until this one, which is no silence of any input.
+	Resumes bool
+
 	// Position becomes part of the state if the entry succeeds, so input and the note of
 	// how far it has come are never parted by a crash. An entry may carry nothing else.
 	Position *Position
@@ -70,7 +75,7 @@ func (entry Entry) NeedsLeader() bool {
 		return !entry.FromFile
 	}
 	return entry.Statement == nil && entry.Rows == nil && entry.Turns == nil && entry.Origin == nil && entry.retired == nil &&
-		entry.Suspension == nil && entry.Cut == nil
+		entry.Suspension == nil && entry.Cut == nil && entry.Inputs == nil
 }
 
 // Position is how far a source or a sink has come, in a form that only it knows.
@@ -111,6 +116,8 @@ type Rows struct {
 	Lenient bool
 	// Unreadable is input that could not be made into rows, for freshet.rejected.
 	Unreadable []Unreadable
+	// Present, if not 0, is the time from which the ahead of @watermark counts, in place of the clock.
+	Present int64
 }
 
 // maxParts is how many parts Order can tell apart.
@@ -125,6 +132,8 @@ type Part struct {
 	// Such a part is the only one of its entry.
 	Replaces bool
 	Removed  []int32
+	// From says, for a stream with @watermark, where each stretch of the rows comes from. Without it they are the clients'.
+	From []Stretch
 }
 
 // Unreadable is a piece of input that is no row.

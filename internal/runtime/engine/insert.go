@@ -5,7 +5,6 @@ import (
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/data/column"
-	"github.com/freshet-sql/freshet/internal/runtime/dataflow"
 	"github.com/freshet-sql/freshet/operators"
 	"github.com/freshet-sql/freshet/operators/table"
 	"github.com/freshet-sql/freshet/planner/bind"
@@ -18,13 +17,14 @@ func (e *Engine) insert(rows *Rows) (result Result, err error) {
 			"rows for more than %d targets cannot be inserted at once", maxParts)
 	}
 	e.sources = e.sources[:0]
+	e.slots = e.slots[:0]
 	var target *catalog.Relation
 	for _, part := range rows.Parts {
 		target, err = e.targetOf(part)
 		if err != nil {
 			return Result{}, err
 		}
-		e.sources = append(e.sources, dataflow.Source{Node: target.Node, Rows: part.Batch})
+		e.sources = append(e.sources, e.sourceOf(target, part, rows))
 		result.Count += int64(part.Batch.Len())
 	}
 	if rows.replaces() {

@@ -5,7 +5,6 @@ import (
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/data/column"
-	"github.com/freshet-sql/freshet/internal/runtime/dataflow"
 	"github.com/freshet-sql/freshet/operators"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -48,7 +47,7 @@ func (e *Engine) checkHeld(r *catalog.Relation) error {
 func (e *Engine) merge(parts []Part) {
 	for _, part := range parts {
 		if r := e.catalog.Relation(part.Target); r != nil && r.IsStream() && slices.EqualFunc(r.Schema, part.Batch.Cols, holds) {
-			e.sources = append(e.sources[:0], dataflow.Source{Node: r.Node, Rows: part.Batch})
+			e.sources = append(e.sources[:0], e.sourceOf(r, part, &Rows{}))
 			e.graph.Feed(e.sources, nil, nil)
 		}
 	}

@@ -35,13 +35,14 @@ func (e *Engine) StartOnce(q *sql.StreamQuery, params []column.Value, maxBytes i
 	}
 	o := &once{plan: plan, maxBytes: maxBytes, result: Result{Schema: plan.Schema}}
 	o.supervisor.Trace = new(Trace)
-	o.graph = dataflow.New(o, &o.supervisor, e.Now())
+	now, onEventTime := e.timeOfOnce(plan.Definition)
+	o.graph = dataflow.New(o, &o.supervisor, now)
 	o.graph.Cuts = e.cuts
 	for _, in := range plan.Definition.Inputs {
 		if err := e.checkHeld(in.Relation); err != nil {
 			return nil, err
 		}
-		o.history = append(o.history, dataflow.History{Node: in.Node, Batches: e.snapshot(in.Relation, e.Now())})
+		o.history = append(o.history, dataflow.History{Node: in.Node, Batches: e.snapshot(in.Relation, e.Now()), ByStamp: onEventTime})
 		o.result.Notices = appendDropped(o.result.Notices, in.Relation, e.dropped(in.Relation))
 	}
 	used := peers(plan.Definition)

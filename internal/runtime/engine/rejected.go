@@ -121,7 +121,7 @@ func (l live) Diverted(name string, schema column.Schema, rows *column.Batch) er
 			rows.Len(), schema, target.Kind, target.Name)
 	}
 	l.observePartition(target.Name, rows)
-	l.graph.Inject(target.Node, rows)
+	l.graph.Inject(target.Entrance(), rows)
 	return nil
 }
 

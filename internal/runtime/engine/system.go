@@ -53,6 +53,7 @@ func systemTables() []systemTable {
 			{Name: "backlog_rows", Type: long}, {Name: "backlog_bytes", Type: long},
 			{Name: "failures", Type: long}, {Name: "error", Type: text},
 		}, (*Engine).fillConnectors},
+		{WatermarksTable, watermarksSchema, (*Engine).fillWatermarks},
 	}, clusterTables()...)
 }
 

@@ -56,7 +56,7 @@ func (entry Entry) format() versions.Format {
 	if entry.planned != nil || entry.Rows != nil && entry.Rows.replaces() {
 		format = max(format, versions.Format2)
 	}
-	if entry.Cut != nil || entry.Suspension != nil || entry.MaxBytes != 0 {
+	if entry.Cut != nil || entry.Suspension != nil || entry.MaxBytes != 0 || entry.hasEventTime() {
 		format = max(format, versions.Format2)
 	}
 	if entry.Upgrade != nil {

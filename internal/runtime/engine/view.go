@@ -40,6 +40,9 @@ func (e *Engine) snapshot(r *catalog.Relation, now int64) []*column.Batch {
 		return []*column.Batch{e.systemRows(r)}
 	}
 	if s, ok := e.graph.Operator(r.Node).(*stream.Stream); ok {
+		if reached, ok := e.graph.Watermark(r.Node); ok {
+			now = reached
+		}
 		return s.SnapshotAt(now)
 	}
 	return e.graph.Operator(r.Node).(operators.Relation).Snapshot()

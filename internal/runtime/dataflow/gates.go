@@ -1,0 +1,149 @@
+package dataflow
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/operators"
+	"github.com/freshet-sql/freshet/operators/watermark"
+)
+
+// MaxWaitingRows is how many rows may wait in a gate, or for a query's other streams,
+// before the sources that are ahead are paused.
+const MaxWaitingRows = 1 << 16
+
+// gates yields the vertex and the operator of each gate.
+func (g *Graph) gates() iter.Seq2[*vertex, *watermark.Gate] {
+	return func(yield func(*vertex, *watermark.Gate) bool) {
+		for _, t := range g.timelines {
+			if t.gate != nil && !yield(t.gate, t.gate.operator.(*watermark.Gate)) {
+				return
+			}
+		}
+	}
+}
+
+// HasGates reports whether any stream has @watermark.
+func (g *Graph) HasGates() bool { return len(g.timelines) > 0 }
+
+// emitFromGate numbers the rows anew, since their order in the stream is not that of their arrival.
+func (v *vertex) emitFromGate(b *column.Batch) {
+	g := v.graph
+	for row := range b.Meta {
+		b.Meta[row].ID = g.lastID + 1 + int64(row)
+	}
+	g.lastID += int64(len(b.Meta))
+	outer := g.writing
+	g.writing = v.gateTimeline
+	v.readers[0].deliver(b)
+	g.writing = outer
+}
+
+// ReviewGates moves the watermarks after a change of the clock, or of the status of an input.
+func (g *Graph) ReviewGates() {
+	for v, gate := range g.gates() {
+		g.arrange()
+		v.guard(gate.Review)
+	}
+}
+
+// Resume tells the gates that the server has been down from its last entry until a time.
+func (g *Graph) Resume(at int64) {
+	for _, gate := range g.gates() {
+		gate.Resume(max(at-g.now, 0))
+	}
+}
+
+// nextReview returns when the silence of some stream's inputs next matters, or Never.
+func (g *Graph) nextReview() int64 {
+	next := operators.Never
+	for _, gate := range g.gates() {
+		if gate.Idle == 0 {
+			continue
+		}
+		awaited := operators.Never
+		for _, t := range g.timelines {
+			if at := t.awaited(); at > gate.Watermark() {
+				awaited = min(awaited, at)
+			}
+		}
+		next = min(next, gate.NextReview(awaited))
+	}
+	return next
+}
+
+// awaited returns the first watermark at which the timeline has something to do, or Never.
+func (t *timeline) awaited() int64 {
+	if t.unended.Len() > 0 {
+		return t.now + 1
+	}
+	awaited := operators.Never
+	if at, ok := t.nextTimer(); ok {
+		awaited = max(at, t.now+1)
+	}
+	if in := t.nextInlet(); in != nil {
+		awaited = min(awaited, moment(in.waiting.First().Time).time()+1)
+	}
+	return awaited
+}
+
+// Horizon returns the progress past which an input of a gate should pause, or Never.
+// The input that the full queue waits for is never past it.
+func (g *Graph) Horizon(node *operators.Node) int64 {
+	g.arrange()
+	v := g.vertices[node]
+	horizon := operators.Never
+	if gate := v.operator.(*watermark.Gate); gate.Waiting() > MaxWaitingRows {
+		horizon = gate.Watermark()
+	}
+	reached := []*timeline{v.gateTimeline}
+	for i := 0; i < len(reached); i++ { //nolint:intrange // the loop adds to reached
+		for _, target := range reached[i].targets {
+			for _, in := range target.inlets {
+				if in.waiting.Len() > MaxWaitingRows {
+					horizon = min(horizon, in.timeline.now)
+				}
+				if !slices.Contains(reached, in.timeline) {
+					reached = append(reached, in.timeline)
+				}
+			}
+		}
+	}
+	return horizon
+}
+
+// waitingFor names the input that holds a timeline back, with its stream.
+func (t *timeline) waitingFor() string {
+	_, slowest := t.frontier()
+	switch {
+	case t.isHalted():
+		return "the suspended query " + t.members[0].node.Query.Name
+	case slowest == nil:
+		return ""
+	case slowest.writer.gate != nil:
+		return slowest.inlet.stream.Detail + ": " + slowest.writer.gate.operator.(*watermark.Gate).WaitingFor()
+	case len(slowest.writer.lanes) == 0:
+		return "a query that writes to " + slowest.inlet.stream.Detail
+	}
+	return slowest.writer.waitingFor()
+}
+
+// describeWait adds to the status of a member the rows that wait before it, and says what they all wait for.
+func (t *timeline) describeWait(v *vertex, status *operators.Status) {
+	for _, in := range t.inlets {
+		if in.edges[0].to == v && in.waiting.Len() > 0 {
+			status.Rows += in.waiting.Len()
+			status.Waiting += in.waiting.Len()
+			status.WaitingSince = in.waiting.FirstStamp()
+			status.WaitingFor = t.waitingFor()
+		}
+	}
+	if v == t.members[0] {
+		status.Bytes += t.state.Bytes()
+	}
+	hasTimer := slices.ContainsFunc(v.alarms, func(a alarm) bool { return a.set })
+	if status.Waiting > 0 && hasTimer {
+		status.WaitingFor = t.waitingFor()
+	}
+}

@@ -1,0 +1,275 @@
+package dataflow
+
+import (
+	"math"
+	"slices"
+
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/state"
+	"github.com/freshet-sql/freshet/operators"
+	"github.com/freshet-sql/freshet/operators/watermark"
+)
+
+// moment is a place in event time. Each microsecond has two: that of its timers, and then that of its rows.
+// A query takes what an earlier query's timers emit before it fires its own, as it would on one clock.
+type moment int64
+
+func timersAt(time int64) moment { return moment(2 * time) }
+func rowsAt(time int64) moment   { return moment(2*time + 1) }
+
+func (m moment) time() int64    { return int64(m >> 1) }
+func (m moment) isOfRows() bool { return m&1 == 1 }
+
+// timeline is the event time of a definition whose streams all have watermarks, or of a gate.
+//
+// It takes the rows of its lanes by moment, and then by lane. It has taken all that are before
+// at, and fired the timers up to there, so whatever it emits from now on is at that moment or later.
+// That makes at the watermark of its targets.
+type timeline struct {
+	clock
+	graph   *Graph
+	members []*vertex // none for a gate
+	gate    *vertex
+	inlets  []*inlet // by the order in which their streams were defined
+
+	// What a checkpoint holds, with the rows that wait in the inlets.
+	state    *state.Set
+	at       moment
+	startsAt int64 // the time of its first row, or of a writer's; or Never
+	started  bool
+	lastID   int64 // the greatest of the rows that it has taken
+
+	// What Graph.arrange works out.
+	lanes   []lane
+	targets []*timedStream
+	inBulk  bool // nothing here or downstream can tell instants apart, so batches may span them
+}
+
+// inlet is where the rows of one stream enter a timeline.
+type inlet struct {
+	timeline *timeline
+	stream   *operators.Node
+	edges    []edge
+	waiting  *watermark.Queue // by moment and lane, if the timeline has several lanes
+
+	firstLane int    // of the stream's writers
+	split     *split // if there are several edges; made at first need
+	ended     bool   // during a flush
+
+	restamped, instant column.Batch // scratch
+}
+
+// lane is the rows that one writer gives to one stream.
+type lane struct {
+	inlet  *inlet
+	writer *timeline
+}
+
+// timedStream is a stream with a watermark, which is the least of its writers'.
+type timedStream struct {
+	writers []*timeline
+	inlets  []*inlet
+}
+
+// handOn gives the rows of a stream to the timelines that read it.
+func (s *timedStream) handOn(writer *timeline, b *column.Batch) {
+	index := slices.Index(s.writers, writer)
+	for _, in := range s.inlets {
+		switch t := in.timeline; {
+		case t.isHalted():
+			t.deliver(in, b) // to be counted as missed
+		case index < 0:
+			t.takeNow(in, b)
+		case len(t.lanes) == 1 && in.waiting.Len() == 0:
+			t.takeAtOnce(in, writer, b)
+		default:
+			in.enqueue(in.firstLane+index, writer, b)
+		}
+	}
+}
+
+// isHalted reports whether the definition is suspended. Its time then stands still, and so does that of its targets.
+func (t *timeline) isHalted() bool { return len(t.members) > 0 && t.members[0].isHalted() }
+
+// momentOf returns when a timeline has emitted a row. A gate emits the rows of many moments at once.
+func (t *timeline) momentOf(meta *column.Meta) moment {
+	if t.gate != nil {
+		return rowsAt(meta.Stamp)
+	}
+	return t.at
+}
+
+// takeNow takes rows that have no event time, such as a client's for the target of a query.
+func (t *timeline) takeNow(in *inlet, b *column.Batch) {
+	if !t.started {
+		t.startsAt = max(t.at.time(), min(t.startsAt, t.graph.now))
+		t.stepTo(rowsAt(t.startsAt))
+	}
+	t.deliver(in, restamp(&in.restamped, b, t.now))
+}
+
+// takeAtOnce takes the rows of the only lane, which need wait for no other.
+func (t *timeline) takeAtOnce(in *inlet, writer *timeline, b *column.Batch) {
+	t.startsAt = min(t.startsAt, writer.momentOf(&b.Meta[0]).time())
+	if t.inBulk || writer.gate == nil {
+		t.stepTo(writer.momentOf(&b.Meta[0]))
+		t.deliver(in, b)
+		return
+	}
+	for from, to := 0, 0; from < len(b.Meta); from = to {
+		time := b.Meta[from].Stamp
+		for to < len(b.Meta) && b.Meta[to].Stamp == time {
+			to++
+		}
+		t.stepTo(rowsAt(time))
+		t.deliver(in, in.instant.View(b, from, to))
+	}
+}
+
+func (in *inlet) enqueue(lane int, writer *timeline, b *column.Batch) {
+	t := in.timeline
+	t.startsAt = min(t.startsAt, writer.momentOf(&b.Meta[0]).time())
+	for row, handle := range in.waiting.Store(b) {
+		in.waiting.Add(handle, watermark.Place{Time: int64(writer.momentOf(&b.Meta[row])), Input: int64(lane)})
+	}
+}
+
+func (t *timeline) deliver(in *inlet, b *column.Batch) {
+	g := t.graph
+	outer := g.writing
+	g.writing = t
+	t.lastID = max(t.lastID, b.Meta[len(b.Meta)-1].ID)
+	if len(in.edges) == 1 {
+		in.edges[0].deliver(b)
+	} else {
+		if in.split == nil {
+			in.split = g.newSplit(in.edges)
+		}
+		in.split.send(b)
+	}
+	g.writing = outer
+}
+
+// frontier returns the last place that no lane can still bring a row before, and the lane that sets it.
+// If all lanes have ended, that is the furthest that any has come.
+func (t *timeline) frontier() (watermark.Place, *lane) {
+	furthest := t.at
+	var slowest *lane
+	var place watermark.Place
+	for i := range t.lanes {
+		l := &t.lanes[i]
+		reached := l.writer.reached()
+		furthest = max(furthest, reached)
+		if !l.inlet.ended && (slowest == nil || int64(reached) < place.Time) {
+			slowest = l
+			place = watermark.Place{Time: int64(reached), Input: int64(i)}
+		}
+	}
+	if slowest == nil {
+		return watermark.Place{Time: int64(furthest), Input: math.MaxInt64}, nil
+	}
+	return place, slowest
+}
+
+// reached returns the moment before which the timeline will emit nothing more.
+func (t *timeline) reached() moment {
+	if t.gate != nil {
+		t.now = t.gate.operator.(*watermark.Gate).Watermark()
+		t.at = rowsAt(t.now)
+	}
+	return t.at
+}
+
+// catchUpWithLanes takes the rows that need wait no longer, and steps to the watermark. It reports whether anything moved.
+func (t *timeline) catchUpWithLanes() bool {
+	if t.isHalted() {
+		return false
+	}
+	frontier, _ := t.frontier()
+	moved := moment(frontier.Time) > t.at
+	for in := t.nextInlet(); in != nil && !frontier.Before(in.waiting.First()); in = t.nextInlet() {
+		t.takeNext(in)
+		moved = true
+	}
+	t.stepTo(moment(frontier.Time))
+	return moved
+}
+
+// takeNext takes the first rows that wait in an inlet, which are of one moment and lane.
+func (t *timeline) takeNext(in *inlet) {
+	next := in.waiting.First()
+	t.stepTo(moment(next.Time))
+	in.waiting.Pop(next)
+	t.deliver(in, in.waiting.Rows())
+}
+
+// nextInlet returns the inlet of the first row that waits, or nil.
+func (t *timeline) nextInlet() *inlet {
+	var first *inlet
+	for _, in := range t.inlets {
+		if in.waiting.Len() > 0 && (first == nil || in.waiting.First().Before(first.waiting.First())) {
+			first = in
+		}
+	}
+	return first
+}
+
+// stepTo moves on to a moment. On the way it ends the batch of each instant, and fires each timer at its own.
+func (t *timeline) stepTo(to moment) {
+	if !t.started && t.startsAt <= max(to, t.at).time() {
+		t.start()
+	}
+	if to <= t.at {
+		return
+	}
+	outer := t.graph.writing
+	t.graph.writing = t
+	lastDue := (to - 1).time()
+	for {
+		at, ok := t.nextTimer()
+		isDue := ok && at <= lastDue
+		sharesBatch := isDue && at <= t.now && !t.at.isOfRows()
+		if t.unended.Len() > 0 && !sharesBatch {
+			t.endBatch()
+			continue
+		}
+		if !isDue {
+			break
+		}
+		t.setTo(max(t.at, timersAt(max(at, t.now))))
+		t.timers.Pop().fire(lastDue)
+	}
+	t.setTo(to)
+	t.graph.writing = outer
+}
+
+func (t *timeline) setTo(m moment) {
+	t.at = m
+	t.now = m.time()
+}
+
+// start starts the operators at the time of the first row. The queries downstream start with them.
+func (t *timeline) start() {
+	t.started = true
+	t.setTo(max(t.at, timersAt(t.startsAt)))
+	for _, v := range t.members {
+		if v.partition == nil {
+			v.start(0)
+		}
+	}
+	for _, target := range t.targets {
+		for _, in := range target.inlets {
+			in.timeline.startsAt = min(in.timeline.startsAt, t.now)
+		}
+	}
+}
+
+// restamp makes view the rows of b with another stamp.
+func restamp(view, b *column.Batch, stamp int64) *column.Batch {
+	view.Cols = b.Cols
+	view.Meta = append(view.Meta[:0], b.Meta...)
+	for row := range view.Meta {
+		view.Meta[row].Stamp = stamp
+	}
+	return view
+}

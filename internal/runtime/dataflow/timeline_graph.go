@@ -1,0 +1,326 @@
+package dataflow
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/freshet-sql/freshet/internal/data/state"
+	"github.com/freshet-sql/freshet/operators"
+	"github.com/freshet-sql/freshet/operators/stream"
+	"github.com/freshet-sql/freshet/operators/watermark"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// timelineID is the ID under which a timeline is saved among the nodes of its definition.
+const timelineID = "event clock"
+
+func (g *Graph) newTimeline() *timeline {
+	t := &timeline{clock: newClock(watermark.NoTime), graph: g, at: rowsAt(watermark.NoTime), startsAt: operators.Never}
+	g.timelines = append(g.timelines, t)
+	g.sorted = nil
+	return t
+}
+
+// OnEventTime reports whether a node runs on a clock that follows its streams' watermarks.
+func (g *Graph) OnEventTime(node *operators.Node) bool { return g.vertices[node].timeline != nil }
+
+// UseEventTime gives the nodes of a definition a clock of their own. It stands in for Start:
+// they must be new or cleared, and start at their first row.
+func (g *Graph) UseEventTime(nodes []*operators.Node) {
+	t := g.newTimeline()
+	for _, node := range nodes {
+		v := g.vertices[node]
+		v.timeline = t
+		v.clock = &t.clock
+		t.members = append(t.members, v)
+	}
+	for _, v := range t.members {
+		for port, in := range v.node.Inputs {
+			if from := g.vertices[in.From]; from != nil && from.timeline != t {
+				from.readers = slices.DeleteFunc(from.readers, func(e edge) bool { return e == edge{v, port} })
+				inlet := t.inletOf(in.From)
+				inlet.edges = append(inlet.edges, edge{v, port})
+			}
+		}
+	}
+	slices.SortFunc(t.inlets, func(a, b *inlet) int { return cmp.Compare(g.vertices[a.stream].id, g.vertices[b.stream].id) })
+	t.declareState()
+}
+
+func (t *timeline) inletOf(stream *operators.Node) *inlet {
+	if i := slices.IndexFunc(t.inlets, func(in *inlet) bool { return in.stream == stream }); i >= 0 {
+		return t.inlets[i]
+	}
+	in := &inlet{timeline: t, stream: stream}
+	t.inlets = append(t.inlets, in)
+	return in
+}
+
+func (t *timeline) declareState() {
+	t.state = state.NewSet(state.OnlySlotZero)
+	single := t.state.Single()
+	state.DeclareValue(single, "moment", &t.at)
+	state.DeclareValue(single, "starts at", &t.startsAt)
+	state.DeclareValue(single, "started", &t.started)
+	state.DeclareValue(single, "last id", &t.lastID)
+	for _, in := range t.inlets {
+		in.waiting = watermark.NewQueue(single.Under("from "+sql.Fold(in.stream.Detail)), in.stream.Schema)
+	}
+	single.AfterLoad(func() { t.setTo(t.at) })
+}
+
+// Restart gives nodes that have had no row new operators, which have yet to be started.
+func (g *Graph) Restart(nodes []*operators.Node) error {
+	for _, node := range nodes {
+		v := g.vertices[node]
+		v.alarms = nil
+		if err := v.instantiate(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// UseServerClock undoes UseEventTime. The nodes take the rows that wait, and their timers go on by the server's clock.
+func (g *Graph) UseServerClock(nodes []*operators.Node) {
+	g.arrange()
+	t := g.vertices[nodes[0]].timeline
+	for in := t.nextInlet(); in != nil; in = t.nextInlet() {
+		t.takeNext(in)
+	}
+	for _, v := range t.members {
+		v.moveTo(&g.clock)
+		v.timeline = nil
+	}
+	for _, in := range t.inlets {
+		stream := g.vertices[in.stream]
+		stream.readers = append(stream.readers, in.edges...)
+		slices.SortStableFunc(stream.readers, byDefinition)
+	}
+	g.removeTimeline(t)
+	if !t.started {
+		g.Start(nodes)
+	}
+}
+
+func byDefinition(a, b edge) int { return cmp.Compare(a.to.id, b.to.id) }
+
+func (g *Graph) removeTimeline(t *timeline) {
+	g.timelines = slices.DeleteFunc(g.timelines, func(other *timeline) bool { return other == t })
+	g.sorted = nil
+}
+
+// downstream returns all edges that leave a vertex: its readers, and those into timelines.
+func (v *vertex) downstream() []edge {
+	if v.timed == nil {
+		return v.readers
+	}
+	edges := slices.Clone(v.readers)
+	for _, in := range v.timed.inlets {
+		edges = append(edges, in.edges...)
+	}
+	return edges
+}
+
+// writesOn returns the timeline on which a vertex emits, or nil.
+func (v *vertex) writesOn() *timeline { return cmp.Or(v.timeline, v.gateTimeline) }
+
+// arrangeTimelines works out which streams have watermarks, and connects the timelines through them.
+func (g *Graph) arrangeTimelines() {
+	for _, v := range g.vertices {
+		if v.timed != nil {
+			v.timed = nil
+			v.clock = &g.clock
+		}
+		v.writers = nil
+		v.restamps = false
+	}
+	if len(g.timelines) == 0 {
+		return
+	}
+	vertices := slices.SortedFunc(maps.Values(g.vertices), func(a, b *vertex) int { return cmp.Compare(a.id, b.id) })
+	for _, v := range vertices {
+		if into := g.vertices[v.node.Into]; into != nil {
+			into.writers = append(into.writers, v)
+		}
+	}
+	for _, t := range g.timelines {
+		t.targets = nil
+	}
+	for _, v := range vertices {
+		v.findWatermark()
+	}
+	for _, t := range g.timelines {
+		t.findLanes()
+	}
+	for _, v := range vertices {
+		v.markRestamping()
+	}
+	known := map[*timeline]bool{}
+	for _, t := range g.timelines {
+		t.decideBulk(known)
+	}
+}
+
+// findWatermark makes a stream a timed one if all its writers are on event time.
+func (v *vertex) findWatermark() {
+	_, isStream := v.operator.(*stream.Stream)
+	if !isStream || len(v.writers) == 0 || slices.ContainsFunc(v.writers, func(w *vertex) bool { return w.writesOn() == nil }) {
+		return
+	}
+	v.timed = &timedStream{}
+	for _, writer := range v.writers {
+		if t := writer.writesOn(); !slices.Contains(v.timed.writers, t) {
+			v.timed.writers = append(v.timed.writers, t)
+			t.targets = append(t.targets, v.timed)
+			t.reached()
+		}
+	}
+	v.clock = &v.timed.writers[0].clock // by which it retains rows, as their stamps are event times
+}
+
+func (t *timeline) findLanes() {
+	t.lanes = nil
+	for _, in := range t.inlets {
+		stream := t.graph.vertices[in.stream]
+		if stream.timed == nil { // it has lost its writers, and holds its readers where they are
+			stream.timed = &timedStream{}
+		}
+		stream.timed.inlets = append(stream.timed.inlets, in)
+		in.split = nil
+		in.firstLane = len(t.lanes)
+		for _, writer := range stream.timed.writers {
+			t.lanes = append(t.lanes, lane{in, writer})
+		}
+		if len(stream.timed.writers) == 0 {
+			t.lanes = append(t.lanes, lane{in, &timeline{at: t.at}})
+		}
+	}
+}
+
+// markRestamping has rows that leave event time stamped by the server's clock again.
+func (v *vertex) markRestamping() {
+	if v.timed == nil && v.timeline == nil {
+		return
+	}
+	for _, reader := range v.readers {
+		if reader.to.timed == nil && reader.to.timeline == nil {
+			reader.to.restamps = true
+		}
+	}
+}
+
+func (t *timeline) decideBulk(known map[*timeline]bool) bool {
+	if known[t] {
+		return t.inBulk
+	}
+	known[t] = true
+	t.inBulk = len(t.lanes) == 1 && !slices.ContainsFunc(t.members, func(v *vertex) bool { return !v.node.IgnoresClock })
+	for _, target := range t.targets {
+		for _, in := range target.inlets {
+			t.inBulk = in.timeline.decideBulk(known) && t.inBulk
+		}
+	}
+	return t.inBulk
+}
+
+// runTimelines brings each timeline as far as its lanes allow.
+func (g *Graph) runTimelines() {
+	for moved := len(g.timelines) > 0; moved; {
+		g.arrange()
+		moved = false
+		for _, t := range g.timelines {
+			if t.gate == nil && t.catchUpWithLanes() {
+				moved = true
+			}
+		}
+	}
+}
+
+// endInlets has the timelines that read a stream take all its rows, and wait no longer for it.
+func (g *Graph) endInlets(stream *vertex) {
+	if stream.timed == nil {
+		return
+	}
+	for _, in := range stream.timed.inlets {
+		in.ended = true
+	}
+	g.runTimelines()
+}
+
+// reopenInlets follows a flush.
+func (g *Graph) reopenInlets() {
+	for _, t := range g.timelines {
+		for _, in := range t.inlets {
+			in.ended = false
+		}
+	}
+}
+
+// AwaitsWriter reports whether a query on event time reads a stream that nothing has given a time yet, or will.
+func (g *Graph) AwaitsWriter(stream *operators.Node) bool {
+	if len(g.timelines) == 0 {
+		return false
+	}
+	g.arrange()
+	timed := g.vertices[stream].timed
+	return timed != nil && slices.ContainsFunc(timed.inlets, func(in *inlet) bool { return len(timed.writers) == 0 || !in.timeline.started })
+}
+
+// Watermark returns the time that a stream has reached, if it has a watermark.
+func (g *Graph) Watermark(stream *operators.Node) (time int64, ok bool) {
+	if len(g.timelines) == 0 {
+		return 0, false
+	}
+	g.arrange()
+	timed := g.vertices[stream].timed
+	if timed == nil || len(timed.writers) == 0 {
+		return 0, false
+	}
+	time = operators.Never
+	for _, writer := range timed.writers {
+		time = min(time, writer.reached().time())
+	}
+	return time, true
+}
+
+// OnEventTime implements operators.EventClock.
+func (v *vertex) OnEventTime() bool { return v.timeline != nil }
+
+// Due implements operators.EventClock.
+func (v *vertex) Due(port, col int, value int64) int64 {
+	if v.timeline == nil {
+		return operators.Never
+	}
+	return v.graph.vertices[v.node.Inputs[port].From].emittedBy(col, value)
+}
+
+// emittedBy returns the event time by which a vertex has emitted all rows that are below a value in a column, or Never.
+func (v *vertex) emittedBy(col int, value int64) int64 {
+	if gate, ok := v.operator.(*watermark.Gate); ok {
+		if gate.Column != col {
+			return operators.Never
+		}
+		return value
+	}
+	var awaits []operators.Await
+	if col < len(v.node.Times) {
+		awaits = v.node.Times[col]
+	}
+	if len(awaits) == 0 && (len(v.writers) == 0 || len(v.node.Inputs) > 0) {
+		return operators.Never
+	}
+	due := watermark.NoTime
+	for _, writer := range v.writers {
+		due = max(due, writer.emittedBy(col, value))
+	}
+	for _, await := range awaits {
+		needed := value
+		if await.Lag != nil {
+			needed = await.Lag.Needs(value)
+		}
+		due = max(due, v.Due(await.Port, await.Column, needed))
+	}
+	return due
+}

@@ -1,0 +1,116 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/freshet-sql/freshet/internal/data/scalar"
+	"github.com/freshet-sql/freshet/operators"
+	"github.com/freshet-sql/freshet/operators/aggregate"
+	"github.com/freshet-sql/freshet/operators/join"
+	"github.com/freshet-sql/freshet/operators/let"
+	"github.com/freshet-sql/freshet/operators/partition"
+	"github.com/freshet-sql/freshet/operators/probe"
+	"github.com/freshet-sql/freshet/operators/row"
+	"github.com/freshet-sql/freshet/operators/section"
+	"github.com/freshet-sql/freshet/operators/window"
+)
+
+// Awaits says for each column which input columns bound it. If all of those follow time, so does
+// the column. It has none if the node can emit any value at any time. Only current rows are bound.
+func (n *Node) Awaits() [][]operators.Await {
+	awaits := make([][]operators.Await, len(n.Schema))
+	if len(n.Inputs) == 0 && n.Source == nil {
+		return nil
+	}
+	origins := n.Origins()
+	for col, field := range n.Schema {
+		if field.Type.Tick() == 0 {
+			continue
+		}
+		if n.Source != nil {
+			awaits[col] = []operators.Await{{Column: col}}
+		} else {
+			awaits[col] = n.awaitsOf(col, origins[col])
+		}
+	}
+	return awaits
+}
+
+func (n *Node) awaitsOf(col int, origin Origin) []operators.Await {
+	switch op := n.Op.(type) {
+	case aggregate.Windows:
+		return op.Awaits(selected(&op.Selection, col, origin, op.Time))
+	case section.Definition:
+		if selected(&op.Selection, col, origin, op.Time) == 0 {
+			return op.Awaits()
+		}
+	case let.Merge:
+		if col == op.Time {
+			return op.Awaits()
+		}
+	case join.Timed:
+		return op.Awaits(col)
+	}
+	if origin == Computed || !n.emitsAtOnce() {
+		return nil
+	}
+	return []operators.Await{{Port: origin.Port, Column: origin.Column}}
+}
+
+// selected says what a column of a selection is: the number of an extra, aggregate.CopyOfTime or aggregate.NoTime.
+func selected(s *aggregate.Selection, col int, origin Origin, time int) int {
+	if origin == (Origin{Column: time}) {
+		return aggregate.CopyOfTime
+	}
+	read, isBare := s.Columns[col].AsColumn()
+	if extra := read - len(s.Input) - len(s.GroupBy); isBare && extra >= 0 && extra < len(s.Extras) {
+		return extra
+	}
+	return aggregate.NoTime
+}
+
+// emitsAtOnce reports whether each current row of the node comes out as soon as the row that it copies comes in.
+func (n *Node) emitsAtOnce() bool {
+	switch op := n.Op.(type) {
+	case row.Pass, row.Project, row.Filter, row.Kinds, aggregate.Selector, let.Divide,
+		partition.Route, partition.Broadcast, join.TableLookup, join.Lookup:
+		return true
+	case row.Insert:
+		return n.Input().Appends() // or it makes expired rows current
+	case window.Definition:
+		return !op.HoldsRowsBack()
+	case *let.Plan:
+		return !op.HoldsRowsBack()
+	case probe.Join:
+		return len(n.Inputs) == 1 && op.Sides[0].Window == nil && op.Sides[1].Window == nil
+	}
+	return false
+}
+
+// IgnoresClock reports whether the node gives the same rows if a batch spans many instants of event time.
+func (n *Node) IgnoresClock() bool {
+	if len(n.Searches) > 0 || n.Partition != nil {
+		return false
+	}
+	switch op := n.Op.(type) {
+	case row.Pass, row.Kinds, row.Insert:
+		return true
+	case row.Project:
+		return isStable(op...)
+	case row.Filter:
+		return isStable(op.Condition)
+	case aggregate.Selector:
+		return op.Purge == 0 && isStableSelection(&op.Selection)
+	case aggregate.Windows:
+		return op.Purge == 0 && op.Timeout == 0 && isStableSelection(&op.Selection)
+	}
+	return false
+}
+
+func isStable(list ...*scalar.Expr) bool {
+	return !slices.ContainsFunc(list, func(e *scalar.Expr) bool { return e != nil && e.Volatile() })
+}
+
+func isStableSelection(s *aggregate.Selection) bool {
+	return isStable(s.Having) && isStable(slices.Concat(s.GroupBy, s.Columns, aggregate.Arguments(s.Calls))...)
+}
