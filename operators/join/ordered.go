@@ -159,7 +159,7 @@ func (o *ordered) arriveWithNullKey(port int, handle int32, cause *column.Meta) 
 	return true
 }
 
-// earliestLeft returns a time that no left row of the key still to be matched is before.
+// earliestLeft returns a lower bound on the times of the key's left rows that wait or are yet to come.
 func (o *ordered) earliestLeft(key *keyState, part *orderedPartition) int64 {
 	switch {
 	case !key.rows[Left].empty():

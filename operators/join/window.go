@@ -74,9 +74,10 @@ func (w Window) New(ctx operators.Context) (operators.Operator, error) {
 // window is the window join. The work is split three ways: ordered decides when a left row is
 // ready, this type decides which right rows are in its window, and an aggregator sums them up.
 //
-// Within a key both sides are in time order, so windows only move forward. The right chain of the
-// key is therefore a queue: trim drops the rows before a window's start from its front, and the
-// window is then the rows from the front up to the window's end.
+// Within a key both sides are in time order, so windows only move forward. The key's right chain,
+// the linked list of its stored right rows, is therefore a queue:
+// trim drops the rows before a window's start from its front, and the window is then the rows
+// from the front up to the window's end.
 //
 // Take "between -2 and 0" with sum(v), and one key:
 //
@@ -96,7 +97,7 @@ type window struct {
 	ordered
 	sincePrevious bool
 	timed         bool  // the sides have time columns; otherwise a row's time is the clock
-	low, high     int64 // the ends of a window from its row's time, both included
+	low, high     int64 // a row at t has the window [t+low, t+high]
 	immediate     bool  // left rows never wait
 	// expiresAcrossKeys is set if rows come in time order whatever their keys. Then any row can
 	// expire the right rows of all keys, and a key without left rows does not grow.
@@ -113,7 +114,7 @@ type window struct {
 
 // keyWindow is where the windows of one key have got to.
 type keyWindow struct {
-	// emittedUntil is just past the end of the last window that came out, where keys outlive their rows.
+	// emittedUntil is just past the end of the last window that came out. It is set only if keepsEmptyKeys is.
 	emittedUntil int64
 	// lastAdded is a row of the right chain, or NoRow. The key's sliding aggregates hold exactly
 	// the rows from the front of the chain up to it.
@@ -139,7 +140,7 @@ func (w *window) setReach(spec Window) {
 	w.watermarkReach = Never
 	switch {
 	case !w.timed:
-		w.keyReach = Never // only the clock does
+		w.keyReach = Never // Only the clock makes a left row ready.
 	case spec.Sorted:
 		w.watermarkReach = w.high
 	case spec.MaxDelay != Never:

@@ -13,9 +13,9 @@ import (
 //
 //   - Every attempt waits at one element or more. It waits at several if its stage has two, or if
 //     a count that has its minimum goes on collecting while the next stage waits for its row.
-//   - An attempt's listCell names the list that it is in, and its waits counts those.
-//   - A stored row is in the cells of some attempt, and its users counts those cells.
-//   - A partition with an attempt at an absence with a duration has a timer that is not after its end.
+//   - At each element, an attempt's listCell names the list that it waits in. attempt.waits counts those lists.
+//   - A stored row is in the cells of some attempt, and input.users counts those cells.
+//   - If an attempt waits at "not ... for", its partition has a timer that fires no later than that wait ends.
 type matcher struct {
 	*Spec
 	ctx       operators.Context
@@ -24,7 +24,7 @@ type matcher struct {
 	elements  []element
 	attemptTable
 	leading          int  // how many stages are under an every that begins the pattern
-	opensWithAbsence bool // the first stage has one
+	opensWithAbsence bool // the first stage has a "not"
 
 	// The row that is being offered. For a timer only cause is set.
 	cause  column.Meta

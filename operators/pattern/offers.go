@@ -30,7 +30,7 @@ func (m *matcher) addStageOffers(stage int) {
 }
 
 // mergeSides leaves one offer for an attempt at which the row fits both elements of a stage.
-// Of an or the row goes to the first side that takes rows.
+// In an "or", the row goes to the first side that is not an absence.
 func mergeSides(offers []offer, either bool) []offer {
 	merged := offers[:0]
 	for _, o := range offers {

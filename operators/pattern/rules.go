@@ -75,7 +75,7 @@ func (m *matcher) endIfIdle(a int32) {
 	}
 }
 
-// enter has an attempt wait at a stage, or past the last one match.
+// enter makes an attempt wait at a stage. An attempt that is past the last stage matches instead.
 func (m *matcher) enter(a int32, stage int) {
 	if stage == len(m.Stages) {
 		m.match(a)
@@ -146,7 +146,7 @@ func (m *matcher) completeElement(a int32, e *element) {
 }
 
 func (m *matcher) completeStage(a int32, stage int) {
-	if !m.Sequence { // whose every is replenish
+	if !m.Sequence { // A sequence starts its next attempt in replenish instead.
 		for _, first := range m.Stages[stage].Restarts {
 			if m.tookRowSince(a, first) {
 				m.restart(a, first)
@@ -176,7 +176,7 @@ func (m *matcher) breakAbsence(a int32, e *element) {
 	case stage.Either && !m.Sequence && m.waitsAt(a, m.otherElement(e)):
 		// The other side can still complete the stage.
 	case !stage.Either && !e.isTimed() && e.Stage == 0 && len(stage.Restarts) > 0:
-		*m.cell(a, e, countCell) = 1 // which spoils it
+		*m.cell(a, e, countCell) = 1 // The attempt stays, but cannot match; see isSpoilt.
 	default:
 		m.abandon(a, e)
 	}

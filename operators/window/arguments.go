@@ -96,6 +96,7 @@ func (a *arguments) constant(what, want string, fits func(column.Type) bool) col
 	return value
 }
 
+// size reads a number of rows or keys, which may be 0.
 func (a *arguments) size() int {
 	n := a.constant("size", "a whole number", column.Type.IsInteger).Word
 	a.require(n >= 0 && n <= maxSize, "the size must be from 0 to %d", maxSize)

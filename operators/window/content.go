@@ -60,7 +60,7 @@ func (w *Window) expireAll() {
 	}
 }
 
-// expireDownTo expires the oldest rows until no more than size are held.
+// expireDownTo expires the oldest rows until no more than size are held. size must not be negative.
 func (w *Window) expireDownTo(size int) {
 	for w.size() > size {
 		w.expire(w.oldest())

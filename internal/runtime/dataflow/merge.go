@@ -16,7 +16,7 @@ type mergePoint struct {
 	// ports has the waiting rows of each port: its entry of copies, or a batch that the feeder has lent.
 	ports  []*column.Batch
 	copies []*column.Batch
-	steps  uint32 // how many have been numbered among the waiting rows
+	steps  uint32 // the last Meta.Step given to a waiting row; copy numbers the steps anew
 
 	// The rest is scratch.
 	order  []uint8 // the port of each next row
@@ -40,7 +40,8 @@ func newMergePoint(v *vertex) *mergePoint {
 	return m
 }
 
-// keep has rows wait. They are copied, unless they are the first of their port and the feeder lends them.
+// keep holds rows until release. It copies them, since the sender may reuse its batch. The first rows of
+// a port need no copy if the batch is the feeder's own, which stays unchanged until then.
 func (m *mergePoint) keep(port int, b *column.Batch) {
 	earlier := m.ports[port]
 	if len(earlier.Meta) == 0 && m.vertex.graph.feeder.lends(b) {
@@ -131,7 +132,7 @@ func inOrderOfCause(metas []column.Meta) bool {
 	return true
 }
 
-// interleave lists the port of each next row.
+// interleave fills order: for each waiting row, by rising cause, the port that it is in.
 func (m *mergePoint) interleave() {
 	m.order = m.order[:0]
 	switch {
