@@ -3,6 +3,7 @@ package probe
 import (
 	"slices"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/operators"
 	"github.com/freshet-sql/freshet/operators/row"
@@ -14,6 +15,15 @@ type Join struct {
 	Sides [2]Side
 	// Ports has the side of each input. A side that neither probes nor has a window needs none.
 	Ports []int
+	// ShowsSides adds the columns of SideColumns after those of the sides.
+	ShowsSides bool
+}
+
+// SideColumns describe the row of the left side and then that of the right: its stamp
+// in milliseconds, which is null if the side has no row, and whether it has none.
+var SideColumns = column.Schema{
+	{Name: "left stamp", Type: column.Long}, {Name: "left absent", Type: column.Bool},
+	{Name: "right stamp", Type: column.Long}, {Name: "right absent", Type: column.Bool},
 }
 
 // Side is one side of a Join. With neither Window nor Holder it holds nothing.
@@ -30,11 +40,19 @@ type Side struct {
 // New returns the operator.
 func (j Join) New(ctx operators.Context) (operators.Operator, error) {
 	left := j.Sides[0].Lookup
-	op := &join{ctx: ctx, ports: j.Ports, out: column.NewBatch(slices.Concat(left.Probing, left.Held))}
-	leftCols, rightCols := op.out.Cols[:len(left.Probing)], op.out.Cols[len(left.Probing):]
+	schema := slices.Concat(left.Probing, left.Held)
+	width := len(schema)
+	if j.ShowsSides {
+		schema = append(schema, SideColumns...)
+	}
+	op := &join{ctx: ctx, ports: j.Ports, out: column.NewBatch(schema)}
+	leftCols, rightCols := op.out.Cols[:len(left.Probing)], op.out.Cols[len(left.Probing):width]
 	op.sides[0] = side{Side: j.Sides[0], Context: ctx, join: op, other: &op.sides[1], cols: leftCols}
 	op.sides[1] = side{Side: j.Sides[1], Context: ctx, join: op, other: &op.sides[0], cols: rightCols}
 	for i, name := range [...]string{"left", "right"} {
+		if j.ShowsSides {
+			op.sides[i].shown = op.out.Cols[width+2*i:]
+		}
 		op.sides[i].port = max(slices.Index(j.Ports, i), 0)
 		err := op.sides[i].open(name)
 		if err != nil {
@@ -69,6 +87,7 @@ type side struct {
 	window *window.Window
 	finder *Finder
 	cols   []column.Vector // its part of join.out
+	shown  []column.Vector // begins with its two SideColumns in join.out, or is nil
 }
 
 // open compiles the side's lookup, and opens any window with its state under the given name.
@@ -176,11 +195,31 @@ func (s *side) emit(b *column.Batch, store *column.Store) {
 			s.other.cols[i].Repeat(column.Value{Null: true}, len(j.rows))
 		}
 	}
+	if s.shown != nil {
+		s.showSides(b, store)
+	}
 	j.ctx.Emit(j.out)
 	j.out.Reset()
 	j.rows = j.rows[:0]
 	j.handles = j.handles[:0]
 	j.steps = 0
+}
+
+func (s *side) showSides(b *column.Batch, store *column.Store) {
+	for i, row := range s.join.rows {
+		s.showRow(b.Meta[row].Stamp)
+		if partner := s.join.handles[i]; partner != column.NoRow {
+			s.other.showRow(store.Stamp(partner))
+		} else {
+			s.other.shown[0].AppendNull()
+			s.other.shown[1].Append(column.BoolValue(true))
+		}
+	}
+}
+
+func (s *side) showRow(stamp int64) {
+	s.shown[0].AppendWord(calendar.Millis(stamp))
+	s.shown[1].Append(column.BoolValue(false))
 }
 
 func (j *join) Push(port int, b *column.Batch) {

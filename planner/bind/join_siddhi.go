@@ -65,6 +65,11 @@ func chooseProbers(b *queryBinder, join *sql.JoinInput, sides [2]*joinSide) erro
 		moves := s.relation == nil || s.relation.Kind == catalog.Window && !b.plan.Once
 		s.probes = moves && !sides[1-i].in.Unidirectional
 	}
+	// A row of a named window that is joined with itself is in the window when it probes, so it meets itself once.
+	isSelfJoin := sides[0].relation != nil && sides[0].relation == sides[1].relation
+	if isSelfJoin && sides[0].probes && join.Level() >= sql.Level2 {
+		sides[1].probes = false
+	}
 	switch {
 	case sides[0].probes || sides[1].probes:
 	case b.plan.Once:
@@ -208,8 +213,14 @@ func addSiddhiJoin(b *queryBinder, sides [2]*joinSide, kind sql.JoinKind, on sql
 	if on != nil {
 		node.Detail = "on " + sql.Format(on)
 	}
+	fields := slices.Concat(sides[0].rows.onSide("left"), sides[1].rows.onSide("right"))
+	shown := sideFields(sides, rows{fields: fields})
+	spec.ShowsSides = q.Position().Level() >= sql.Level2 && mentionsAny(q, shown)
+	if spec.ShowsSides {
+		fields = append(fields, shown...)
+	}
 	node.Op = spec
-	r := b.addNamed(node, slices.Concat(sides[0].rows.onSide("left"), sides[1].rows.onSide("right")), inputs...)
+	r := b.addNamed(node, fields, inputs...)
 	r.windowed = windowed{expires: true, reorders: true, strays: r.strays}
 	return r, nil
 }

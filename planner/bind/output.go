@@ -164,9 +164,16 @@ func fitTarget(b *queryBinder, r rows, target *catalog.Relation, pos sql.Pos) (r
 	values, fields := make([]*scalar.Expr, len(r.fields)), slices.Clone(r.fields)
 	for i, want := range target.Schema {
 		values[i] = r.column(i)
-		switch r.fields[i].Type {
-		case want.Type:
-		case column.Unknown:
+		switch given := r.fields[i].Type; {
+		case given == want.Type:
+		case given.IsArray() && want.Type == column.Object && pos.Level() >= sql.Level2: // as Siddhi declares a set
+			converted, err := b.binder(r).Apply(pos, "to_json", values[i])
+			if err != nil {
+				return rows{}, err
+			}
+			values[i] = converted
+			fields[i].Type = want.Type
+		case given == column.Unknown:
 			values[i] = scalar.Constant(column.NullOf(want.Type))
 			fields[i].Type = want.Type
 		default:

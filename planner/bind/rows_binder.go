@@ -32,6 +32,12 @@ func (b *queryBinder) binderReading(r rows, read func(col int) *scalar.Expr) *sc
 		if i := r.spelledAs(e); i >= 0 {
 			return read(i), nil
 		}
+		if call, ok := e.(*sql.Call); ok && call.Level() >= sql.Level2 {
+			bound, err := bindSiddhiCall(binder, r, read, call)
+			if bound != nil || err != nil {
+				return bound, err
+			}
+		}
 		return nil, misplaced(binder, e)
 	}
 	return binder

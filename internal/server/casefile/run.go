@@ -54,6 +54,10 @@ func (f *File) Update(target Target) (string, error) {
 			at := f.afterComment(step.End)
 			text.WriteString(f.source.Text[copied:at] + "\n" + describe(markOrdered, got, nil))
 			copied = at
+			if rest, _, _ := strings.Cut(f.source.Text[at:], "\n"); strings.TrimSpace(rest) != "" {
+				text.WriteString("\n") // or the next statement would become part of the comment
+				copied += len(rest) - len(strings.TrimLeft(rest, " \t"))
+			}
 		case fault != "":
 			before := f.source.Text[copied:want.start]
 			outcome := describe(want.mark, got, err)
