@@ -67,7 +67,7 @@ func TestUpdate(t *testing.T) {
 --|   kept
 --|   1.000
 select 'a|b' as new, E'two\nlines' as text; -- why
-select 2 as changed;
+select 4 as first; select 2 as changed;
 --~ changed
 --~ 3
 
@@ -80,6 +80,9 @@ flush;
 select 'a|b' as new, E'two\nlines' as text; -- why
 --| new   | text
 --| 'a|b' | "two\nlines"
+select 4 as first;
+--| first
+--| 4
 select 2 as changed;
 --~ changed
 --~ 2
