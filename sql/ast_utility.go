@@ -118,10 +118,11 @@ type CopyOption struct {
 	Columns []Name // of force_quote (a, b) and the like
 }
 
-// Subscribe is subscribe stream [where ...]. The condition is in the SQL dialect.
+// Subscribe is subscribe stream [after position] [where ...]. Its expressions are in the SQL dialect.
 type Subscribe struct {
 	span
 	Stream RelationName
+	After  Expr
 	Where  Expr
 }
 

@@ -55,6 +55,7 @@ func (p *printer) engineStatement(s Statement) {
 	case *Subscribe:
 		p.text("subscribe to ")
 		p.relation(s.Stream)
+		p.exprAfter(" after ", s.After)
 		p.exprAfter(" where ", s.Where)
 	case *Explain:
 		p.explain(s)

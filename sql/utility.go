@@ -109,11 +109,20 @@ func (p *parser) lockTable() *Needless {
 	return s
 }
 
+func (p *parser) subscribe() *Subscribe {
+	p.accept("to")
+	s := &Subscribe{Stream: p.relationName()}
+	if p.accept("after") {
+		s.After = p.sqlExpr()
+	}
+	s.Where = p.sqlWhere()
+	return s
+}
+
 func (p *parser) engineStatement() Statement {
 	switch {
 	case p.accept("subscribe"):
-		p.accept("to")
-		return &Subscribe{Stream: p.relationName(), Where: p.sqlWhere()}
+		return p.subscribe()
 	case p.accept("explain"):
 		return p.explain()
 	case p.accept("drop"):

@@ -1,7 +1,6 @@
 package relational
 
 import (
-	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
@@ -10,54 +9,6 @@ type OneRow struct{}
 
 // Run implements Operator.
 func (OneRow) Run(_ *Exec, emit Emit) error { return emit(oneRow) }
-
-// The columns that a Scan reads from the Meta of its rows. They are null where there is none.
-const (
-	RowIDColumn = -1 - iota
-	ArrivalColumn
-)
-
-// Scan reads some columns of a snapshot.
-type Scan struct {
-	Batches []*column.Batch
-	Columns []int
-
-	whole, view column.Batch
-	fromMeta    []column.Vector
-}
-
-// Run implements Operator.
-func (s *Scan) Run(x *Exec, emit Emit) error {
-	for _, b := range s.Batches {
-		s.whole.Cols = s.whole.Cols[:0]
-		for i, c := range s.Columns {
-			if c >= 0 {
-				s.whole.Cols = append(s.whole.Cols, b.Cols[c])
-				continue
-			}
-			v := column.At(&s.fromMeta, i)
-			readMeta(v, b, c)
-			s.whole.Cols = append(s.whole.Cols, *v)
-		}
-		if err := emitSlices(x, &s.whole, &s.view, emit); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func readMeta(dst *column.Vector, b *column.Batch, which int) {
-	dst.Reset()
-	dst.Type = column.Long
-	for _, meta := range b.Meta {
-		if which == RowIDColumn {
-			dst.AppendWord(meta.ID)
-		} else {
-			dst.AppendWord(calendar.Millis(meta.Stamp))
-		}
-	}
-	dst.Repeat(column.NullOf(column.Long), b.Len()-len(b.Meta))
-}
 
 // Values emits rows that are written in the query.
 type Values struct {

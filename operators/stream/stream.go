@@ -10,6 +10,7 @@ package stream
 import (
 	"unsafe"
 
+	"github.com/freshet-sql/freshet/internal/data/chunks"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/state"
 	"github.com/freshet-sql/freshet/operators"
@@ -137,11 +138,8 @@ func rowBytes(b *column.Batch, row int) (bytes int64) {
 	return bytes
 }
 
-// Snapshot returns the retained rows, with their stamps and ids.
-func (s *Stream) Snapshot() []*column.Batch { return s.SnapshotAt(s.ctx.Now()) }
-
-// SnapshotAt is Snapshot for a reader whose clock is ahead of the engine's, which only entries move.
-func (s *Stream) SnapshotAt(now int64) []*column.Batch {
+// Retained returns the rows, with their stamps and ids. The reader's clock may be ahead of the engine's, which only entries move.
+func (s *Stream) Retained(now int64) chunks.List {
 	s.trim(true)
 	var batches []*column.Batch
 	for i := range s.chunks.Len() {
@@ -154,7 +152,7 @@ func (s *Stream) SnapshotAt(now int64) []*column.Batch {
 			batches = append(batches, new(column.Batch).View(c.rows, first, c.rows.Len()))
 		}
 	}
-	return batches
+	return chunks.Of(batches...)
 }
 
 func (s *Stream) tooOld(meta column.Meta, now int64) bool {
@@ -170,7 +168,7 @@ func (s *Stream) Report() operators.Status {
 // retained is a stream as the state that it declares.
 type retained Stream
 
-func (r *retained) Snapshot() []*column.Batch { return (*Stream)(r).Snapshot() }
+func (r *retained) Snapshot() []*column.Batch { return (*Stream)(r).Retained(r.ctx.Now()).Resident() }
 
 func (r *retained) AddChunk(b *column.Batch) { (*Stream)(r).retain(b) }
 

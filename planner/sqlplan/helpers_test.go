@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/freshet-sql/freshet/internal/data/chunks"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/planner/internal/lists"
@@ -78,7 +79,7 @@ func (db database) plan(text string, params *scalar.Params) (*Plan, Input, error
 	if err != nil {
 		return nil, Input{}, err
 	}
-	return plan, Input{Snapshots: lists.Map(plan.Reads, func(r *Relation) []*column.Batch { return db[r.Name] })}, nil
+	return plan, Input{Snapshots: lists.Map(plan.Reads, func(r *Relation) chunks.Rows { return chunks.Of(db[r.Name]...) })}, nil
 }
 
 func (db database) mustPlan(t testing.TB, text string) (*Plan, Input) {

@@ -7,6 +7,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/freshet-sql/freshet/internal/data/chunks"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/operators/relational"
@@ -23,7 +24,7 @@ const DefaultMaxBytes = 1 << 30
 // Input is what a plan runs on.
 type Input struct {
 	// Snapshots has the rows of each relation in Plan.Reads, all from one point. They must not change.
-	Snapshots [][]*column.Batch
+	Snapshots []chunks.Rows
 	Env       *scalar.Env // of this statement alone
 	MaxBytes  int
 }

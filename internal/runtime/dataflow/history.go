@@ -1,9 +1,13 @@
 package dataflow
 
 import (
+	"cmp"
 	"context"
+	"iter"
 	"math"
+	"slices"
 
+	"github.com/freshet-sql/freshet/internal/data/chunks"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/operators"
 	"github.com/freshet-sql/freshet/operators/watermark"
@@ -12,8 +16,12 @@ import (
 // History is the rows that a node would have been given, had it been there.
 type History struct {
 	Node    *operators.Node
-	Batches []*column.Batch // with the stamps and ids of the time, where those are known
-	ByStamp bool            // its stamps are event times, and interleave it with the others in place of its ids
+	Rows    chunks.List // with the stamps and ids of the time, where those are known
+	ByStamp bool        // its stamps are event times, and interleave it with the others in place of its ids
+}
+
+func (h *History) scan() iter.Seq2[*column.Batch, error] {
+	return h.Rows.Scan(chunks.All(h.Rows.Columns()))
 }
 
 func (h *History) placeOf(meta *column.Meta) int64 {
@@ -33,10 +41,10 @@ func (g *Graph) CatchUp(ctx context.Context, nodes []*operators.Node, inputs []H
 // CatchUpSince is CatchUp for nodes whose clock has stood still since some time. They are started if they are new.
 func (g *Graph) CatchUpSince(ctx context.Context, since int64, areNew bool, nodes []*operators.Node, inputs []History) error {
 	if len(nodes) > 0 && g.OnEventTime(nodes[0]) {
-		g.vertices[nodes[0]].timeline.catchUp(areNew, inputs)
-		return nil
+		return g.vertices[nodes[0]].timeline.catchUp(areNew, inputs)
 	}
 	m := newMerger(inputs, g.now)
+	defer m.close()
 	past := newClock(since)
 	if m.fill() {
 		past.now = min(m.stamps[0], since)
@@ -61,12 +69,12 @@ func (g *Graph) CatchUpSince(ctx context.Context, since int64, areNew bool, node
 	for _, v := range vertices {
 		v.moveTo(&g.clock)
 	}
-	return ctx.Err()
+	return cmp.Or(ctx.Err(), m.err)
 }
 
 // catchUp is CatchUpSince for a definition on event time. Its clock has stood
 // still, so the rows only have to wait in its inlets like any others.
-func (t *timeline) catchUp(areNew bool, inputs []History) {
+func (t *timeline) catchUp(areNew bool, inputs []History) error {
 	g := t.graph
 	g.arrange()
 	t.started = t.started && !areNew
@@ -77,7 +85,10 @@ func (t *timeline) catchUp(areNew bool, inputs []History) {
 		}
 		reached, _ := g.Watermark(in.stream)
 		time := t.now
-		for _, b := range history.Batches {
+		for b, err := range history.scan() {
+			if err != nil {
+				return err
+			}
 			for row, handle := range in.waiting.Store(b) {
 				time = max(time, min(b.Meta[row].Stamp, reached))
 				if time == watermark.NoTime { // only a client has written to the stream
@@ -88,21 +99,34 @@ func (t *timeline) catchUp(areNew bool, inputs []History) {
 			}
 		}
 	}
+	return nil
 }
 
 // merger interleaves histories, a stretch at a time. sources, order and stamps are those of the present stretch.
 type merger struct {
-	inputs  []History
+	inputs  []historyReader
+	err     error // of the first input that could not be read; no rows follow it
 	now     int64
-	row     []int // by input, in its first batch
 	sources []Source
 	order   []uint8
 	stamps  []int64
 }
 
+// historyReader is an input's present batch, of which so many rows have been taken.
+type historyReader struct {
+	History
+	next  func() (*column.Batch, error, bool)
+	stop  func()
+	rows  *column.Batch
+	taken int
+}
+
 func newMerger(inputs []History, now int64) *merger {
-	m := &merger{inputs: inputs, now: now, row: make([]int, len(inputs))}
+	m := &merger{now: now}
 	for _, in := range inputs {
+		reader := historyReader{History: in, rows: &column.Batch{}}
+		reader.next, reader.stop = iter.Pull2(in.scan())
+		m.inputs = append(m.inputs, reader)
 		m.sources = append(m.sources, Source{Node: in.Node, Rows: &column.Batch{}})
 	}
 	return m
@@ -114,6 +138,9 @@ func (m *merger) fill() bool {
 	m.stamps = m.stamps[:0]
 	for i := range m.inputs {
 		m.open(i)
+	}
+	if m.err != nil {
+		return false
 	}
 	taken := make([]int, len(m.inputs))
 	for {
@@ -132,7 +159,7 @@ func (m *merger) fill() bool {
 		meta := m.sources[first].Rows.Meta
 		m.order = append(m.order, uint8(first))
 		m.stamps = append(m.stamps, meta[taken[first]].Stamp)
-		m.row[first]++
+		m.inputs[first].taken++
 		taken[first]++
 		if taken[first] == len(meta) {
 			return true
@@ -140,24 +167,26 @@ func (m *merger) fill() bool {
 	}
 }
 
-// open makes the source of an input what is left of its first batch that is not used up.
+// open makes the source of an input what is left of its batch, or else the next one.
 func (m *merger) open(i int) {
-	in, rows := &m.inputs[i], m.sources[i].Rows
-	for len(in.Batches) > 0 && m.row[i] == in.Batches[0].Len() {
-		in.Batches = in.Batches[1:]
-		m.row[i] = 0
-	}
-	if len(in.Batches) == 0 {
-		*rows = *column.NewBatch(in.Node.Schema)
-		return
-	}
-	b := in.Batches[0]
-	if len(b.Meta) == 0 {
-		b = &column.Batch{Cols: b.Cols, Meta: make([]column.Meta, b.Len())}
-		for row := range b.Meta {
-			b.Meta[row].Stamp = m.now
+	in, source := &m.inputs[i], m.sources[i]
+	if in.taken == in.rows.Len() {
+		b, err, _ := in.next()
+		m.err = cmp.Or(m.err, err)
+		if b == nil {
+			b = column.NewBatch(source.Node.Schema)
 		}
-		in.Batches[0] = b
+		if len(b.Meta) == 0 {
+			b = &column.Batch{Cols: b.Cols, Meta: slices.Repeat([]column.Meta{{Stamp: m.now}}, b.Len())}
+		}
+		in.rows = b
+		in.taken = 0
 	}
-	rows.View(b, m.row[i], b.Len())
+	source.Rows.View(in.rows, in.taken, in.rows.Len())
+}
+
+func (m *merger) close() {
+	for _, in := range m.inputs {
+		in.stop()
+	}
 }

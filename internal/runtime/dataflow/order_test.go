@@ -76,7 +76,7 @@ func results(t *testing.T, script string, order []uint8, values []int64, size in
 			t.Fatal(err)
 		}
 		var held []int64
-		for _, b := range view.Rows[0] {
+		for _, b := range view.Rows[0].Resident() {
 			held = append(held, b.Cols[0].Words...)
 		}
 		all = append(all, held)

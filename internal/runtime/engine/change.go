@@ -37,7 +37,11 @@ func (e *Engine) change(statement sql.Statement, params []column.Value, maxBytes
 		return Result{}, err
 	}
 	env := &scalar.Env{Now: e.Now(), Seed: e.options.Seed + uint64(e.graph.LastID()), Interrupt: &e.supervisor.Interrupt}
-	changes, returned, err := e.workOut(plan, target, sqlplan.Input{Snapshots: view.Rows, Env: env, MaxBytes: maxBytes})
+	in := sqlplan.Input{Env: env, MaxBytes: maxBytes}
+	for _, rows := range view.Rows {
+		in.Snapshots = append(in.Snapshots, rows)
+	}
+	changes, returned, err := e.workOut(plan, target, in)
 	if err != nil {
 		return Result{}, err
 	}

@@ -56,7 +56,7 @@ func (e *Engine) start(d *catalog.Definition) error {
 	var history []dataflow.History
 	for _, in := range d.Inputs {
 		if in.Relation.AtStart || d.Backfill && in.Relation.IsStream() {
-			history = append(history, dataflow.History{Node: in.Node, Batches: e.snapshot(in.Relation, e.Now())})
+			history = append(history, dataflow.History{Node: in.Node, Rows: e.snapshot(in.Relation, e.Now())})
 			e.notices = appendDropped(e.notices, in.Relation, e.dropped(in.Relation))
 		}
 	}

@@ -133,7 +133,7 @@ func TestRejectedRowsAreBoundedAndCounted(t *testing.T) {
 	}
 	listed := 0
 	counted := int64(0)
-	for _, b := range view.Rows[0] {
+	for _, b := range view.Rows[0].Resident() {
 		listed += b.Len()
 	}
 	for _, status := range host.Operators() {

@@ -1,10 +1,12 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/data/chunks"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/internal/runtime/dataflow"
@@ -42,7 +44,7 @@ func (e *Engine) StartOnce(q *sql.StreamQuery, params []column.Value, maxBytes i
 		if err := e.checkHeld(in.Relation); err != nil {
 			return nil, err
 		}
-		o.history = append(o.history, dataflow.History{Node: in.Node, Batches: e.snapshot(in.Relation, e.Now()), ByStamp: onEventTime})
+		o.history = append(o.history, dataflow.History{Node: in.Node, Rows: e.snapshot(in.Relation, e.Now()), ByStamp: onEventTime})
 		o.result.Notices = appendDropped(o.result.Notices, in.Relation, e.dropped(in.Relation))
 	}
 	used := peers(plan.Definition)
@@ -69,8 +71,8 @@ func (o *once) run(ctx context.Context, seed uint64) (Result, error) {
 		return Result{}, err
 	}
 	o.graph.Tap(o.plan.Result, o.collect)
-	runOnce(ctx, o.graph, o.plan, o.history)
-	if err := context.Cause(ctx); err != nil {
+	failure := runOnce(ctx, o.graph, o.plan, o.history)
+	if err := cmp.Or(context.Cause(ctx), failure); err != nil {
 		return Result{}, err
 	}
 	for _, t := range o.rejected {
@@ -80,15 +82,17 @@ func (o *once) run(ctx context.Context, seed uint64) (Result, error) {
 	return o.result, nil
 }
 
-func runOnce(ctx context.Context, graph *dataflow.Graph, plan *planner.OneOff, history []dataflow.History) {
+func runOnce(ctx context.Context, graph *dataflow.Graph, plan *planner.OneOff, history []dataflow.History) error {
 	if plan.Start != nil {
-		history = append(history, dataflow.History{Node: plan.Start, Batches: []*column.Batch{{Meta: []column.Meta{{Stamp: graph.Now()}}}}})
+		history = append(history, dataflow.History{Node: plan.Start, Rows: chunks.Of(&column.Batch{Meta: []column.Meta{{Stamp: graph.Now()}}})})
 	}
-	if err := graph.CatchUp(ctx, plan.Definition.Nodes, history); err == nil {
-		graph.Settle()
-		graph.Flush(plan.Definition.Nodes...)
-		graph.Settle()
+	if err := graph.CatchUp(ctx, plan.Definition.Nodes, history); err != nil {
+		return err
 	}
+	graph.Settle()
+	graph.Flush(plan.Definition.Nodes...)
+	graph.Settle()
+	return nil
 }
 
 func (o *once) collect(b *column.Batch) {
@@ -138,9 +142,9 @@ func (e *Engine) changeOnDemand(q *sql.StreamQuery, params []column.Value) (Resu
 	if err := e.graph.Add(nodes, e.options.Seed+uint64(e.graph.NextID())); err != nil {
 		return Result{}, err
 	}
-	runOnce(context.Background(), e.graph, plan, nil)
+	err = runOnce(context.Background(), e.graph, plan, nil)
 	e.graph.Remove(nodes)
-	return Result{}, nil
+	return Result{}, err
 }
 
 // peers lists the nodes outside a definition whose state it uses.

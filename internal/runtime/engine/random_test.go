@@ -68,10 +68,10 @@ func play(script string, seed uint64, options engine.Options, rowByRow bool) (ou
 		return nil, nil, err
 	}
 	for i, name := range names[1:] {
-		out = append(out, lines(name, view.Rows[i+1])...)
+		out = append(out, lines(name, view.Rows[i+1].Resident())...)
 	}
 	// Rejections are listed at the end of an entry, operator by operator.
-	return out, slices.Sorted(slices.Values(lines("rejected", view.Rows[0]))), host.Fault()
+	return out, slices.Sorted(slices.Values(lines("rejected", view.Rows[0].Resident()))), host.Fault()
 }
 
 func lines(name string, batches []*column.Batch) (all []string) {

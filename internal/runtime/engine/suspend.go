@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/data/chunks"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/dataflow"
 	"github.com/freshet-sql/freshet/operators"
@@ -134,11 +135,12 @@ func (e *Engine) resume(d *catalog.Definition) error {
 	caughtUp := map[*operators.Node]int64{}
 	for i, in := range d.Inputs {
 		missed := e.graph.Counters(in.Node).Missed - s.missedBefore[i]
-		var batches []*column.Batch
+		var rows chunks.List
 		if in.Relation.IsStream() {
-			batches, caughtUp[in.Node] = lastRows(e.snapshot(in.Relation, e.Now()), missed)
+			rows = e.snapshot(in.Relation, e.Now()).Last(int(missed))
+			caughtUp[in.Node] = int64(rows.Len())
 		}
-		history = append(history, dataflow.History{Node: in.Node, Batches: batches})
+		history = append(history, dataflow.History{Node: in.Node, Rows: rows})
 		if gone := missed - caughtUp[in.Node]; gone > 0 {
 			lost = append(lost, sql.Errorf(sql.Pos{}, sql.Warning,
 				"%s %s does not retain %d of the %d rows that %s has missed, so it goes on without them",
@@ -154,19 +156,6 @@ func (e *Engine) resume(d *catalog.Definition) error {
 		e.log(Message{Query: d.Name, Text: warning.Message, Warning: true})
 	}
 	return e.graph.CatchUpSince(context.Background(), s.since, saved == nil, d.Nodes, history)
-}
-
-// lastRows returns up to n rows from the end of some batches, and how many those are.
-func lastRows(batches []*column.Batch, n int64) (last []*column.Batch, found int64) {
-	for _, b := range slices.Backward(batches) {
-		taken := min(int64(b.Len()), n-found)
-		if taken > 0 {
-			last = append(last, new(column.Batch).View(b, b.Len()-int(taken), b.Len()))
-			found += taken
-		}
-	}
-	slices.Reverse(last)
-	return last, found
 }
 
 func (e *Engine) shelve(saved dataflow.Saved) *Shelved {

@@ -2,7 +2,7 @@ package engine
 
 import (
 	"github.com/freshet-sql/freshet/catalog"
-	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/chunks"
 	"github.com/freshet-sql/freshet/operators"
 	"github.com/freshet-sql/freshet/operators/stream"
 	"github.com/freshet-sql/freshet/sql"
@@ -12,10 +12,13 @@ import (
 type View struct {
 	Catalog *catalog.Catalog
 	Now     int64
-	Rows    [][]*column.Batch // of each relation that was asked for, in that order
-	Carried []int64           // of each, if it is a stream, the ordinal of its latest row
-	Notices []*sql.Error      // that a stream no longer has all its rows
+	Rows    []chunks.List // of each relation that was asked for, in that order
+	Carried []int64       // of each, if it is a stream, the ordinal of its latest row, or Unnumbered
+	Notices []*sql.Error  // that a stream no longer has all its rows
 }
+
+// Unnumbered stands for the ordinal of a stream whose rows are spread over shards.
+const Unnumbered = -1
 
 // View returns the rows of the named relations. now is the time of the read.
 func (e *Engine) View(now int64, names ...string) (*View, error) {
@@ -35,17 +38,17 @@ func (e *Engine) View(now int64, names ...string) (*View, error) {
 	return view, nil
 }
 
-func (e *Engine) snapshot(r *catalog.Relation, now int64) []*column.Batch {
+func (e *Engine) snapshot(r *catalog.Relation, now int64) chunks.List {
 	if r.Kind == catalog.System {
-		return []*column.Batch{e.systemRows(r)}
+		return chunks.Of(e.systemRows(r))
 	}
 	if s, ok := e.graph.Operator(r.Node).(*stream.Stream); ok {
 		if reached, ok := e.graph.Watermark(r.Node); ok {
 			now = reached
 		}
-		return s.SnapshotAt(now)
+		return s.Retained(now)
 	}
-	return e.graph.Operator(r.Node).(operators.Relation).Snapshot()
+	return chunks.Of(e.graph.Operator(r.Node).(operators.Relation).Snapshot()...)
 }
 
 func (e *Engine) dropped(r *catalog.Relation) int64 {

@@ -116,7 +116,7 @@ func (m *member) exec(text string) error {
 func (m *member) number(t *testing.T) int64 {
 	view, err := m.host.View("T")
 	must(t, err)
-	return view.Rows[0][0].Cols[0].Words[0]
+	return view.Rows[0][0].Batch.Cols[0].Words[0]
 }
 
 func must(t *testing.T, err error) {

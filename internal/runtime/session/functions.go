@@ -176,9 +176,7 @@ func (c catalogClient) Size(relation string) (size pgcatalog.Size, _ error) {
 	if err != nil {
 		return size, err
 	}
-	for _, b := range view.Rows[0] {
-		size.Rows += int64(b.Len())
-		size.Bytes += int64(b.Bytes())
-	}
+	size.Rows = int64(view.Rows[0].Len())
+	size.Bytes = view.Rows[0].Bytes()
 	return size, nil
 }

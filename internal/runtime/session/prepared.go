@@ -156,11 +156,8 @@ func (s *Session) describe(statement sql.Statement, params *scalar.Params) (colu
 			return s.describeOnce(statement, params)
 		}
 	case *sql.Subscribe:
-		stream, _, err := s.planSubscription(statement, params)
-		if err != nil {
-			return nil, err
-		}
-		return stream.Schema, nil
+		plan, err := s.planSubscription(statement, params)
+		return plan.schema, err
 	case *sql.Declare:
 		_, err := s.describe(statement.Query, params)
 		return nil, err

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/data/chunks"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
@@ -78,7 +79,7 @@ func (s *Session) input(p *sqlPlan) (sqlplan.Input, error) {
 	snapshots := view.Rows
 	for _, r := range p.Reads {
 		if table, isVirtual := p.virtual[r.Name]; isVirtual {
-			in.Snapshots = append(in.Snapshots, table.Rows())
+			in.Snapshots = append(in.Snapshots, chunks.Of(table.Rows()...))
 			continue
 		}
 		if view.Catalog.Relation(r.Name) != p.catalog.Relation(r.Name) {

@@ -16,60 +16,112 @@ import (
 var ErrTooSlow = errorf(sql.OutOfMemory, "the subscriber is too slow: the rows waiting for it have outgrown their limit").
 	WithHint("read faster, subscribe to a stream with fewer rows, or start the server with a higher --max-backlog")
 
-// planSubscription returns the stream, and the condition on its rows or nil.
-func (s *Session) planSubscription(statement *sql.Subscribe, params *scalar.Params) (*catalog.Relation, *scalar.Expr, error) {
+// subscriptionPlan is a checked subscribe.
+type subscriptionPlan struct {
+	stream    *catalog.Relation
+	schema    column.Schema // of the stream, and with after also the position
+	after     *scalar.Expr  // or nil
+	condition *scalar.Expr  // or nil
+}
+
+func (s *Session) planSubscription(statement *sql.Subscribe, params *scalar.Params) (plan subscriptionPlan, err error) {
 	definitions := s.host.Catalog()
 	stream, err := definitions.Resolve(statement.Stream)
 	if err != nil {
-		return nil, nil, err
+		return plan, err
 	}
 	if !stream.IsStream() {
-		return nil, nil, sql.Errorf(statement.Stream.Name.Pos, sql.WrongObjectType,
+		return plan, sql.Errorf(statement.Stream.Name.Pos, sql.WrongObjectType,
 			"%s is a %s, and only a stream has live rows", stream.Name, stream.Kind).
 			WithHint(`to follow it in psql, end a select with \watch`)
 	}
-	if statement.Where == nil {
-		return stream, nil, nil
-	}
+	plan = subscriptionPlan{stream: stream, schema: stream.Schema}
 	binder := scalar.Binder{Dialect: scalar.SQL, User: definitions.Function, Params: params, Column: func(c *sql.Column) (*scalar.Expr, error) {
 		if c.Qualifier.Text != "" && !c.Qualifier.Is(statement.Stream.Name.Text) {
 			return nil, sql.Errorf(c.Qualifier.Pos, sql.UndefinedTable, "the subscription is to %s, not %q", stream.Name, c.Qualifier.Text)
 		}
-		i := stream.Schema.Index(c.Name.Text)
+		i := plan.schema.Index(c.Name.Text)
 		if i < 0 {
 			return nil, sql.Errorf(c.Name.Pos, sql.UndefinedColumn, "stream %s has no column %q", stream.Name, c.Name.Text).
-				Suggest(c.Name.Text, stream.Schema.Names())
+				Suggest(c.Name.Text, plan.schema.Names())
 		}
-		return scalar.Column(i, stream.Schema[i].Type), nil
+		return scalar.Column(i, plan.schema[i].Type), nil
 	}}
-	condition, err := binder.Condition(statement.Where)
-	return stream, condition, err
+	if statement.After != nil {
+		plan.schema = append(slices.Clip(stream.Schema), positionField)
+		plan.after, err = binder.BindAs(statement.After, column.Long)
+	}
+	if statement.Where != nil && err == nil {
+		plan.condition, err = binder.Condition(statement.Where)
+	}
+	return plan, err
 }
 
 func (s *Session) subscribe(statement *sql.Subscribe, params []column.Value) (*Result, error) {
-	stream, condition, err := s.planSubscription(statement, scalar.ParamsOf(params))
+	plan, err := s.planSubscription(statement, scalar.ParamsOf(params))
 	if err != nil {
 		return nil, err
 	}
-	sub := &subscription{
-		backlog: backlog{limit: s.options.MaxBacklogBytes, arrived: make(chan struct{}, 1), rows: column.NewBatch(stream.Schema)},
-		spare:   column.NewBatch(stream.Schema),
-		ready:   column.NewBatch(stream.Schema),
-	}
-	if condition != nil {
-		sub.condition, err = scalar.Compile(condition)
+	sub := &subscription{ready: column.NewBatch(plan.schema)}
+	if plan.condition != nil {
+		sub.condition, err = scalar.Compile(plan.condition)
 		if err != nil {
 			return nil, err
 		}
 	}
-	dropped := func() { sub.backlog.end(errorf(sql.UndefinedTable, "stream %s was dropped", stream.Name)) }
-	observer := engine.Observer{Rows: sub.backlog.add, Dropped: dropped, Failed: sub.backlog.end}
-	sub.stop, err = s.host.Observe(stream.Name, observer)
+	if plan.after == nil {
+		sub.feed, err = s.follow(plan)
+	} else {
+		sub.feed, err = s.followAfter(plan, statement.After.Position())
+	}
 	if err != nil {
 		return nil, err
 	}
-	return &Result{Schema: stream.Schema, Live: true, command: selectCommand, rows: sub}, nil
+	return &Result{Schema: plan.schema, Live: true, command: selectCommand, rows: sub}, nil
 }
+
+// feed gives a subscription its rows.
+type feed interface {
+	// take returns the next rows, which last until the next call, and why no more will come. It does not wait for any.
+	take() (rows *column.Batch, ended error)
+	// changed has an item when take may have more to give.
+	changed() <-chan struct{}
+	close()
+}
+
+// liveFeed is the rows that a stream carries from some point on.
+type liveFeed struct {
+	backlog
+	spare    *column.Batch // changes places with the backlog's rows
+	stop     func()
+	numberer numberer // for the engine's goroutine
+}
+
+func (s *Session) follow(plan subscriptionPlan) (_ *liveFeed, err error) {
+	stream := plan.stream
+	f := &liveFeed{
+		backlog: backlog{limit: s.options.MaxBacklogBytes, arrived: make(chan struct{}, 1), rows: column.NewBatch(plan.schema)},
+		spare:   column.NewBatch(plan.schema),
+	}
+	dropped := func() { f.end(errorf(sql.UndefinedTable, "stream %s was dropped", stream.Name)) }
+	observer := engine.Observer{Rows: f.add, Dropped: dropped, Failed: f.end}
+	if plan.after != nil {
+		observer.Rows = nil
+		observer.Numbered = func(first int64, rows *column.Batch) { f.add(f.numberer.number(first, rows)) }
+	}
+	f.stop, err = s.host.Observe(stream.Name, observer)
+	return f, err
+}
+
+func (f *liveFeed) take() (rows *column.Batch, ended error) {
+	f.spare.Reset()
+	f.spare, ended = f.swap(f.spare)
+	return f.spare, ended
+}
+
+func (f *liveFeed) changed() <-chan struct{} { return f.arrived }
+
+func (f *liveFeed) close() { f.stop() }
 
 // backlog holds the rows that the engine has emitted and the subscriber has not taken.
 // The engine only copies into it, and never waits for the subscriber.
@@ -129,16 +181,14 @@ func (q *backlog) swap(empty *column.Batch) (rows *column.Batch, ended error) {
 	return rows, q.ended
 }
 
-// subscription is the subscriber's side: it filters the backlog and hands it out.
+// subscription is the subscriber's side: it filters the rows of a feed and hands them out.
 type subscription struct {
-	backlog   backlog
-	stop      func()
+	feed      feed
 	condition *scalar.Program
 	env       scalar.Env
 
 	ready *column.Batch // rows that meet the condition
 	taken int           // how many of them have been handed out
-	spare *column.Batch // changes places with the backlog's rows
 	ended error         // is returned once the ready rows are used up
 
 	view    column.Batch // scratch
@@ -154,7 +204,7 @@ func (s *subscription) next(ctx context.Context, limit int) (*column.Batch, erro
 			return nil, s.ended
 		}
 		select {
-		case <-s.backlog.arrived:
+		case <-s.feed.changed():
 			s.refill()
 		case <-ctx.Done():
 			return nil, context.Cause(ctx)
@@ -165,7 +215,7 @@ func (s *subscription) next(ctx context.Context, limit int) (*column.Batch, erro
 	return s.view.View(s.ready, from, s.taken), nil
 }
 
-// refill puts the rows of the backlog that meet the condition after those that are still ready.
+// refill puts the rows of the feed that meet the condition after those that are still ready.
 func (s *subscription) refill() {
 	if s.ended != nil {
 		return
@@ -176,10 +226,10 @@ func (s *subscription) refill() {
 		s.ready = s.view.View(s.ready, s.taken, s.ready.Len()).Clone()
 	}
 	s.taken = 0
-	s.spare.Reset()
-	s.spare, s.ended = s.backlog.swap(s.spare)
-	for from := 0; from < s.spare.Len(); from += column.BatchRows {
-		if err := s.admit(s.view.View(s.spare, from, min(from+column.BatchRows, s.spare.Len()))); err != nil {
+	rows, ended := s.feed.take()
+	s.ended = ended
+	for from := 0; from < rows.Len(); from += column.BatchRows {
+		if err := s.admit(s.view.View(rows, from, min(from+column.BatchRows, rows.Len()))); err != nil {
 			s.ended = err
 			return
 		}
@@ -200,4 +250,4 @@ func (s *subscription) admit(b *column.Batch) error {
 	return nil
 }
 
-func (s *subscription) close() { s.stop() }
+func (s *subscription) close() { s.feed.close() }

@@ -14,6 +14,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/freshet-sql/freshet/internal/data/chunks"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
 	"github.com/freshet-sql/freshet/internal/runtime/host"
@@ -91,8 +92,9 @@ func (s *server) numbers(t testing.TB) []int64 {
 	view, err := s.View("S", "Sums")
 	check(t, err)
 	var got [2][]int64
-	for i, batches := range view.Rows {
-		for _, b := range batches {
+	for i, rows := range view.Rows {
+		for b, err := range rows.Scan(chunks.All(1)) {
+			check(t, err)
 			got[i] = append(got[i], b.Cols[0].Words...)
 		}
 	}
@@ -408,7 +410,7 @@ func TestCheckpointsByTimeAndRowsAndTimersAfterARestart(t *testing.T) {
 		time.Sleep(61 * time.Minute)
 		view, err := s.View("Hourly")
 		check(t, err)
-		if len(view.Rows[0]) != 1 || !slices.Equal(view.Rows[0][0].Cols[0].Words, []int64{10}) {
+		if len(view.Rows[0]) != 1 || !slices.Equal(view.Rows[0][0].Batch.Cols[0].Words, []int64{10}) {
 			t.Errorf("the window gave %v", view.Rows[0])
 		}
 	})

@@ -105,7 +105,7 @@ func TestOldNodesGetOnlyWhatTheyCanRead(t *testing.T) {
 		must(t, set.await(t.Context(), func() bool { return set.inlets[0].status.State == Ended }))
 		view, err := set.host.View("T")
 		must(t, err)
-		if got := fmt.Sprint(view.Rows[0][0].Cols[1].Words[0], " ", set.inlets[0].Position()); got != want {
+		if got := fmt.Sprint(view.Rows[0][0].Batch.Cols[1].Words[0], " ", set.inlets[0].Position()); got != want {
 			t.Errorf("the row and the position are %q, want %q", got, want)
 		}
 	}
@@ -151,7 +151,7 @@ func TestAFailingSinkGivesUpWhatTimersPileOnAFullBacklog(t *testing.T) {
 	view, err := set.host.View(catalog.Rejected)
 	must(t, err)
 	var latest string
-	for _, b := range view.Rows[0] {
+	for _, b := range view.Rows[0].Resident() {
 		latest = b.Cols[view.Catalog.Relation(catalog.Rejected).Schema.Index("detail")].Texts[b.Len()-1]
 	}
 	givenUp := set.Status()[0].Rejected

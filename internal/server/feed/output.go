@@ -255,7 +255,7 @@ func (o *outputs) writeTables(host *host.Host) error {
 		if err != nil {
 			return err
 		}
-		for _, b := range view.Rows[0] {
+		for _, b := range view.Rows[0].Resident() {
 			o.write(out, "", b)
 		}
 	}

@@ -85,7 +85,7 @@ func (t tables) Collect(out chan<- prometheus.Metric) {
 	}
 	for i, name := range names {
 		for _, m := range ofServer[name] {
-			m.collect(view.Catalog.Relation(name).Schema, view.Rows[i][0], nil, out)
+			m.collect(view.Catalog.Relation(name).Schema, view.Rows[i][0].Batch, nil, out)
 		}
 	}
 	for index, statuses := range t.engines.OperatorsHere() {

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/data/chunks"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
 )
@@ -59,19 +60,29 @@ func (f *follower) end(ctx context.Context, tell func()) {
 func (f *follower) follow(ctx context.Context, index int, after int64) {
 	for ctx.Err() == nil {
 		a, err := f.set.ask(ctx, index, request{op: pollOp, names: []string{f.stream.Name}, number: after})
-		var batches []*column.Batch
 		if err == nil {
-			batches, err = gather([]answer{a}, 0, f.stream)
+			err = f.showAll(ctx, a)
 		}
 		if err != nil {
 			f.end(ctx, func() { f.Failed(err) })
 			return
 		}
 		after = a.number
-		for _, b := range batches {
-			f.show(ctx, &column.Batch{Cols: b.Cols, Meta: slices.Repeat([]column.Meta{{Stamp: a.now}}, b.Len())})
-		}
 	}
+}
+
+func (f *follower) showAll(ctx context.Context, a answer) error {
+	rows, err := gather([]answer{a}, 0, f.stream)
+	if err != nil {
+		return err
+	}
+	for b, err := range rows.Scan(chunks.Want{Columns: column.Sequence(len(f.stream.Schema))}) {
+		if err != nil {
+			return err
+		}
+		f.show(ctx, &column.Batch{Cols: b.Cols, Meta: slices.Repeat([]column.Meta{{Stamp: a.now}}, b.Len())})
+	}
+	return nil
 }
 
 func (f *follower) show(ctx context.Context, rows *column.Batch) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/data/chunks"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
@@ -69,6 +70,7 @@ func (s *Set) View(names ...string) (*engine.View, error) {
 		r := main.Catalog.Relation(name)
 		if i := slices.Index(plain, name); i >= 0 {
 			view.Rows = append(view.Rows, s.withShards(r, main.Rows[i]))
+			view.Carried = append(view.Carried, main.Carried[i])
 			continue
 		}
 		rows, err := gather(answers, slices.Index(sharded, name), r)
@@ -76,6 +78,7 @@ func (s *Set) View(names ...string) (*engine.View, error) {
 			return nil, err
 		}
 		view.Rows = append(view.Rows, rows)
+		view.Carried = append(view.Carried, engine.Unnumbered)
 	}
 	return view, nil
 }
@@ -83,27 +86,25 @@ func (s *Set) View(names ...string) (*engine.View, error) {
 var errRedefined = sql.Errorf(sql.Pos{}, sql.ObjectInUse, "a stream was defined anew while its shards were read")
 
 // gather returns the rows of the ith relation of each answer.
-func gather(answers []answer, i int, r *catalog.Relation) ([]*column.Batch, error) {
+func gather(answers []answer, i int, r *catalog.Relation) (chunks.List, error) {
 	if r == nil {
 		return nil, errRedefined
 	}
 	return gatherRows(answers, i, r.Schema)
 }
 
-func gatherRows(answers []answer, i int, schema column.Schema) (rows []*column.Batch, err error) {
+func gatherRows(answers []answer, i int, schema column.Schema) (rows chunks.List, err error) {
 	for _, a := range answers {
-		for _, b := range a.rows[i] {
-			if !fits(schema, b) {
-				return nil, errRedefined
-			}
-			rows = append(rows, b)
+		if !a.rows[i].Fits(schema) {
+			return nil, errRedefined
 		}
+		rows = append(rows, a.rows[i]...)
 	}
 	return rows, nil
 }
 
 // withShards adds the work of the shards to the system tables that count it.
-func (s *Set) withShards(r *catalog.Relation, rows []*column.Batch) []*column.Batch {
+func (s *Set) withShards(r *catalog.Relation, rows chunks.List) chunks.List {
 	total := column.NewBatch(r.Schema)
 	switch r.Name {
 	case engine.QueriesTable:
@@ -113,7 +114,7 @@ func (s *Set) withShards(r *catalog.Relation, rows []*column.Batch) []*column.Ba
 	default:
 		return rows
 	}
-	return []*column.Batch{total}
+	return chunks.Of(total)
 }
 
 // Once runs a query on every shard if it is local to a key.
@@ -133,6 +134,7 @@ func (s *Set) Once(ctx context.Context, query *sql.StreamQuery, values []column.
 		result.Notices = append(result.Notices, a.notices...)
 	}
 	result.Schema = plan.Schema
-	result.Batches, err = gatherRows(answers, 0, plan.Schema)
+	rows, err := gatherRows(answers, 0, plan.Schema)
+	result.Batches = rows.Resident()
 	return result, err
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/freshet-sql/freshet/internal/data/chunks"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
 	"github.com/freshet-sql/freshet/internal/runtime/host"
@@ -99,7 +100,7 @@ func (r *replica) once(ctx context.Context, entry engine.Entry, maxBytes int) (a
 	}
 	notices := r.catchUp(ctx)
 	result, err := r.Once(ctx, query, entry.Params, maxBytes)
-	return answer{number: result.Count, rows: [][]*column.Batch{result.Batches}, notices: append(notices, result.Notices...)}, err
+	return answer{number: result.Count, rows: []chunks.List{chunks.Of(result.Batches...)}, notices: append(notices, result.Notices...)}, err
 }
 
 // catchUp comes before a read, which goes ahead even if the shard may be behind.
@@ -138,29 +139,25 @@ func (r *replica) poll(ctx context.Context, stream string, after int64) (answer,
 		}
 		carried := view.Carried[0]
 		if after == latest {
-			return answer{number: carried, rows: [][]*column.Batch{nil}}, nil
+			return answer{number: carried, rows: []chunks.List{nil}}, nil
 		}
 		if carried > after {
 			rows, err := lastRows(view.Rows[0], int(carried-after), stream)
-			return answer{number: carried, now: view.Now, rows: [][]*column.Batch{rows}}, err
+			return answer{number: carried, now: view.Now, rows: []chunks.List{rows}}, err
 		}
 		select {
 		case <-arrived:
 		case <-timeout:
-			return answer{number: after, rows: [][]*column.Batch{nil}}, nil
+			return answer{number: after, rows: []chunks.List{nil}}, nil
 		case <-ctx.Done():
 			return answer{}, context.Cause(ctx)
 		}
 	}
 }
 
-func lastRows(batches []*column.Batch, n int, stream string) ([]*column.Batch, error) {
-	for i := len(batches) - 1; i >= 0; i-- {
-		b := batches[i]
-		if n <= b.Len() {
-			return append([]*column.Batch{new(column.Batch).View(b, b.Len()-n, b.Len())}, batches[i+1:]...), nil
-		}
-		n -= b.Len()
+func lastRows(rows chunks.List, n int, stream string) (chunks.List, error) {
+	if n <= rows.Len() {
+		return rows.Last(n), nil
 	}
 	return nil, sql.Errorf(sql.Pos{}, sql.ObjectNotInPrerequisiteState,
 		"a shard no longer has rows of %s that the subscription has yet to get", stream).

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/freshet-sql/freshet/internal/data/chunks"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
 	"github.com/freshet-sql/freshet/internal/runtime/host"
@@ -44,7 +45,7 @@ type answer struct {
 	text      string
 	outOfTurn bool
 	now       int64
-	rows      [][]*column.Batch
+	rows      []chunks.List
 	notices   []*sql.Error
 }
 

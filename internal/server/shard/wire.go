@@ -3,6 +3,7 @@ package shard
 import (
 	"errors"
 
+	"github.com/freshet-sql/freshet/internal/data/chunks"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
 	"github.com/freshet-sql/freshet/internal/runtime/versions"
@@ -55,9 +56,9 @@ func (a answer) encode(out *column.Encoder) {
 	out.Bool(a.outOfTurn)
 	out.Int(a.now)
 	out.Count(len(a.rows))
-	for _, batches := range a.rows {
-		out.Count(len(batches))
-		for _, b := range batches {
+	for _, rows := range a.rows {
+		out.Count(len(rows))
+		for _, b := range rows.Resident() { // the engines of a cluster have no files
 			out.Batch(b)
 		}
 	}
@@ -69,10 +70,10 @@ func (a answer) encode(out *column.Encoder) {
 
 func decodeAnswer(in *column.Decoder) answer {
 	a := answer{number: in.Int(), text: in.Text(), outOfTurn: in.Bool(), now: in.Int()}
-	a.rows = make([][]*column.Batch, in.Count())
+	a.rows = make([]chunks.List, in.Count())
 	for i := range a.rows {
 		for range in.Count() {
-			a.rows[i] = append(a.rows[i], in.Batch())
+			a.rows[i] = append(a.rows[i], chunks.Chunk{Batch: in.Batch()})
 		}
 	}
 	for range in.Count() {

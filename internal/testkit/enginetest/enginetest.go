@@ -70,7 +70,7 @@ func (r *Run) Rows(relation string) []string {
 		r.t.Fatal(err)
 	}
 	var lines []string
-	for _, b := range view.Rows[0] {
+	for _, b := range view.Rows[0].Resident() {
 		for row := range b.Len() {
 			cells := make([]string, len(b.Cols))
 			for col := range cells {

@@ -25,7 +25,9 @@ func (l *lowering) lower(n relation.Node) *step {
 	case *relation.Values:
 		return l.values(n)
 	case *relation.Filter:
-		return l.filter(l.lower(n.Input), n.Columns(), n.Conditions)
+		in := l.lower(n.Input)
+		l.boundScan(in, n)
+		return l.filter(in, n.Columns(), n.Conditions)
 	case *relation.Extend:
 		return l.project(l.lower(n.Input), n.Columns(), n.ValueOf)
 	case *relation.Expand:
@@ -78,7 +80,7 @@ func (l *lowering) scan(n *relation.Scan) *step {
 		return slices.Index(n.IDs, id)
 	})
 	return &step{
-		op:     &relational.Scan{Batches: l.Snapshots.Of(n), Columns: columns},
+		op:     &relational.Scan{Rows: l.Snapshots.Of(n), Columns: columns},
 		layout: layout,
 		rows:   l.Snapshots.Count(n),
 		label:  func() string { return fmt.Sprintf("scan %s (%s)", n.Source.Name, l.names().Columns(layout)) },

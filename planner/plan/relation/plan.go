@@ -14,6 +14,7 @@ package relation
 import (
 	"slices"
 
+	"github.com/freshet-sql/freshet/internal/data/chunks"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/operators/relational"
@@ -62,24 +63,18 @@ type Source struct {
 }
 
 // Snapshots has the rows of each source in Plan.Reads, all from one point. They must not change.
-type Snapshots [][]*column.Batch
+type Snapshots []chunks.Rows
 
 // Of returns the rows that a scan reads, or none if s is nil.
-func (s Snapshots) Of(scan *Scan) []*column.Batch {
+func (s Snapshots) Of(scan *Scan) chunks.Rows {
 	if s == nil {
-		return nil
+		return chunks.List(nil)
 	}
 	return s[scan.Snapshot]
 }
 
 // Count returns the number of rows that a scan reads.
-func (s Snapshots) Count(scan *Scan) int {
-	rows := 0
-	for _, batch := range s.Of(scan) {
-		rows += batch.Len()
-	}
-	return rows
-}
+func (s Snapshots) Count(scan *Scan) int { return s.Of(scan).Len() }
 
 // CalledBy returns the subquery that e is a call of, or nil.
 func (p *Plan) CalledBy(e *scalar.Expr) *Subquery {

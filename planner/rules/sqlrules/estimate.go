@@ -3,6 +3,7 @@ package sqlrules
 import (
 	"math/rand/v2"
 
+	"github.com/freshet-sql/freshet/internal/data/chunks"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/planner/plan/relation"
@@ -134,7 +135,7 @@ func (e *estimator) valuesOf(id int) (float64, bool) {
 		return 0, false
 	}
 	if e.distinct[from] == 0 {
-		e.distinct[from] = max(1, countDistinct(e.snapshots.Of(from.scan), from.column, e.snapshots.Count(from.scan)))
+		e.distinct[from] = max(1, countDistinct(e.snapshots.Of(from.scan).Sample(from.column), e.snapshots.Count(from.scan)))
 	}
 	return e.distinct[from], true
 }
@@ -165,12 +166,13 @@ func (e *estimator) findOrigins() {
 }
 
 // countDistinct is the estimator of Haas and Stokes: the more values of a sample occur only once, the more it has missed.
-func countDistinct(batches []*column.Batch, col, rows int) float64 {
-	if rows == 0 {
+func countDistinct(some []*column.Batch, rows int) float64 {
+	available := chunks.Of(some...).Len()
+	if available == 0 {
 		return 0
 	}
-	sampled := min(rows, sampleRows)
-	counts := sample(batches, col, rows, sampled)
+	sampled := min(available, sampleRows)
+	counts := sample(some, available, sampled)
 	once := 0.0
 	for _, count := range counts {
 		if count == 1 {
@@ -183,7 +185,7 @@ func countDistinct(batches []*column.Batch, col, rows int) float64 {
 
 // sample counts the values of n rows, one from each of n equal stretches. Its place within
 // the stretch is drawn, or values that come in a cycle could all be missed but one.
-func sample(batches []*column.Batch, col, rows, n int) map[column.Value]int {
+func sample(batches []*column.Batch, rows, n int) map[column.Value]int {
 	rng := rand.New(rand.NewPCG(0, 0))
 	counts := map[column.Value]int{}
 	passed := 0 // the rows before batches[0]
@@ -194,7 +196,7 @@ func sample(batches []*column.Batch, col, rows, n int) map[column.Value]int {
 			passed += batches[0].Len()
 			batches = batches[1:]
 		}
-		counts[batches[0].Cols[col].Value(row-passed)]++
+		counts[batches[0].Cols[0].Value(row-passed)]++
 	}
 	return counts
 }

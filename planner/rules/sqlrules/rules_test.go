@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/freshet-sql/freshet/internal/data/chunks"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/planner/internal/lists"
 	"github.com/freshet-sql/freshet/planner/plan/relation"
@@ -35,7 +36,7 @@ func snapshotsOf(p *relation.Plan) relation.Snapshots {
 	for i := range int64(rowsOfEach) {
 		rows.AppendRow(column.LongValue(i), column.LongValue(i%5), column.LongValue(i/10))
 	}
-	return lists.Map(p.Reads, func(*relation.Source) []*column.Batch { return []*column.Batch{rows} })
+	return lists.Map(p.Reads, func(*relation.Source) chunks.Rows { return chunks.Of(rows) })
 }
 
 // TestGolden shows what each rule does to the statements in testdata/NAME.sql, once
