@@ -20,7 +20,7 @@ var symbolRanks = func() map[string]int {
 	ranks := map[string]int{}
 	for rank, symbols := range map[int]string{
 		comparisonRank: "= <> != < <= > >=",
-		otherRank:      "|| -> ->> #> #>> @> <@ && ? ?| ?& ~ ~* !~ !~* ~~ ~~* !~~ !~~* & | # << >> ^@",
+		otherRank:      "|| -> ->> #> #>> #- @? @@ @> <@ && ? ?| ?& ~ ~* !~ !~* ~~ ~~* !~~ !~~* & | # << >> ^@",
 		sumRank:        "+ -",
 		productRank:    "* / %",
 		powerRank:      "^",

@@ -32,8 +32,7 @@ func (p *parser) sqlOperand() Expr {
 	case bareFunctions[word]:
 		p.advance()
 		if !p.accept("(", ")") && p.accept("(") {
-			p.wholeNumber() // the precision is always microseconds
-			p.expect(")")
+			return p.withPrecision(namedCall(pos, word))
 		}
 		return namedCall(pos, word)
 	case !p.atName() || reservedWords[word]:
@@ -46,6 +45,19 @@ func (p *parser) sqlOperand() Expr {
 	}
 	return p.sqlCall()
 }
+
+// withPrecision parses the rest of current_timestamp(3) and its like.
+func (p *parser) withPrecision(clock *Call) Expr {
+	digits := int(p.wholeNumber().Int)
+	p.expect(")")
+	name, hasSeconds := clockTypes[clock.Name.Text]
+	if !hasSeconds || digits >= 6 {
+		return clock
+	}
+	return &Cast{Pos: clock.Pos, X: clock, Type: TypeName{Pos: clock.Pos, Name: name, Modifiers: []int{digits}}}
+}
+
+var clockTypes = map[string]string{"current_timestamp": "timestamptz", "localtimestamp": "timestamp", "current_time": "time", "localtime": "time"}
 
 func (p *parser) rowOrParentheses() Expr {
 	pos := p.pos()

@@ -59,14 +59,14 @@ func (p *parser) extractArguments(pos Pos) Expr {
 	fieldPos := p.pos()
 	field := p.newLiteral(fieldPos, StringLiteral, Fold(p.settingValue()))
 	p.expect("from")
-	return namedCall(pos, "date_part", field, p.sqlExpr())
+	return namedCall(pos, "extract", field, p.sqlExpr())
 }
 
 func (p *parser) positionArguments(pos Pos) Expr {
 	defer p.leave(p.enter())
 	part := p.sqlExprFrom(membershipRank + 1) // the in that follows is no operator
 	p.expect("in")
-	return namedCall(pos, "strpos", p.sqlExpr(), part)
+	return namedCall(pos, "position", p.sqlExpr(), part)
 }
 
 // substringArguments parses s from a for b.

@@ -12,6 +12,7 @@ type distinct struct {
 	values  *column.Keys        // the different rows; a slot of the accumulator is a partition here
 	repeats state.Values[int64] // by slot of values
 	columns []int
+	inSQL   bool         // equal intervals are one value
 	key     column.Batch // scratch: one row
 }
 
@@ -20,6 +21,7 @@ func newDistinct(c *Call, inner accumulator) *distinct {
 	return &distinct{
 		accumulator: inner,
 		values:      column.NewKeys(schema.Types()),
+		inSQL:       c.inSQL && c.distinct,
 		columns:     column.Sequence(c.values),
 		key:         column.Batch{Cols: column.NewBatch(schema).Cols, Meta: make([]column.Meta, 1)},
 	}
@@ -39,6 +41,9 @@ func (d *distinct) keyOf(slot int32, in *input, row int) *column.Batch {
 		d.key.Cols[col].Append(in.Cols[col].Value(row))
 	}
 	d.key.Meta[0].Part = slot
+	if d.inSQL {
+		return d.key.InEqualForm(d.columns)
+	}
 	return &d.key
 }
 

@@ -1,11 +1,6 @@
 package relational
 
-import (
-	"slices"
-
-	"github.com/freshet-sql/freshet/internal/data/calendar"
-	"github.com/freshet-sql/freshet/internal/data/column"
-)
+import "github.com/freshet-sql/freshet/internal/data/column"
 
 // keySet numbers keys from 0 in the order they first appear, within the budget.
 type keySet struct {
@@ -17,7 +12,7 @@ type keySet struct {
 
 // add returns the slot of each row of b, until the next call.
 func (k *keySet) add(x *Exec, b *column.Batch, columns []int) ([]int32, error) {
-	b = byLength(b, columns)
+	b = b.InEqualForm(columns)
 	if k.keys == nil {
 		k.keys = column.NewSharedKeys(typesOf(b, columns))
 	}
@@ -39,26 +34,7 @@ func (k *keySet) add(x *Exec, b *column.Batch, columns []int) ([]int32, error) {
 
 // find returns the slot of each row of b, or NoSlot, until the next call. Keys have been added.
 func (k *keySet) find(b *column.Batch, columns []int) []int32 {
-	return k.keys.Find(byLength(b, columns), columns)
-}
-
-// byLength returns b with lengths for the intervals among some columns, since a day equals 24 hours.
-func byLength(b *column.Batch, columns []int) *column.Batch {
-	for _, c := range columns {
-		v := &b.Cols[c]
-		if v.Type != column.Interval {
-			continue
-		}
-		lengths := column.Vector{Type: column.Long, Words: make([]int64, v.Len()), Nulls: v.Nulls}
-		for row, text := range v.Texts {
-			if !v.IsNull(row) {
-				lengths.Words[row] = calendar.UnpackSpan(text).Length()
-			}
-		}
-		b = &column.Batch{Cols: slices.Clone(b.Cols)}
-		b.Cols[c] = lengths
-	}
-	return b
+	return k.keys.Find(b.InEqualForm(columns), columns)
 }
 
 func (k *keySet) len() int {

@@ -30,6 +30,8 @@ type JSONMembers struct {
 	Name    sql.Name // of the function
 	Of      JSONKind
 	Columns column.Schema // one that is not called value has the keys
+	// LastOfKey leaves out a member whose key comes again, as jsonb does.
+	LastOfKey bool
 }
 
 // Prepare implements SetFunction.
@@ -39,7 +41,17 @@ func (m JSONMembers) Prepare(types []column.Type) (StartRows, error) {
 		if err != nil {
 			return err
 		}
+		toCome := map[string]int{}
+		if m.LastOfKey && m.Of == JSONObject {
+			for key := range whole.ForEach {
+				toCome[key.Str]++
+			}
+		}
 		for key, value := range whole.ForEach {
+			if toCome[key.Str] > 1 {
+				toCome[key.Str]--
+				continue
+			}
 			for i, field := range m.Columns {
 				rows.Cols[i].Append(memberCell(field, key, value))
 			}

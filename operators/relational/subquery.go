@@ -59,7 +59,7 @@ func (s *Subquery) Eval(x *Exec, args []column.Vector, n int, out *column.Vector
 	if s.columns == nil {
 		s.columns = column.Sequence(len(args) + 1)
 	}
-	s.args = *byLength(&s.args, s.columns[len(s.Passes):len(args)])
+	s.args = *s.args.InEqualForm(s.columns[len(s.Passes):len(args)])
 	for row := range n {
 		slot, err := s.answerFor(x, row, out.Type)
 		switch {
@@ -186,7 +186,7 @@ func (s *Subquery) gatherMembers(x *Exec, slot int32) (answer, error) {
 	var fresh []int32
 	var distinct column.Batch
 	err := s.Input.Run(x, func(b *column.Batch) error {
-		b, fresh = byLength(b, s.columns[:len(b.Cols)]), fresh[:0]
+		b, fresh = b.InEqualForm(s.columns[:len(b.Cols)]), fresh[:0]
 		for row := range b.Len() {
 			keyed, key := s.withSlot(b.Cols, slot, row+1)
 			if s.members == nil {

@@ -75,6 +75,11 @@ func (p *planner) newOutputs(schema column.Schema) []output {
 	return outputs
 }
 
+// outputsLike returns new columns that can hold the values of some outputs, under their names.
+func (p *planner) outputsLike(outputs []output) []output {
+	return lists.Map(outputs, func(o output) output { return output{name: o.name, id: p.columnLike(p.read(o.id), o.name)} })
+}
+
 // columnLike returns a new column that can hold value.
 func (p *planner) columnLike(value *scalar.Expr, name string) int {
 	id := p.newColumn(name, value.Type)

@@ -69,7 +69,7 @@ func (p *planner) resultOf(call *aggregate.Call, name string) int {
 		if arg.Type == column.Long || arg.Type == column.Int && call.Name == "avg" {
 			p.flavors[id] = scalar.Decimal
 		}
-	case "min", "max", "first", "last":
+	case "min", "max", "first", "last", "array_agg":
 		p.flavors[id] = call.Args[0].Flavor()
 	}
 	return id
@@ -111,6 +111,9 @@ func (p *planner) group(n relation.Node, s *selection, tables []*namedTable) (re
 		}
 	}
 	s.eachLateValue(func(e **scalar.Expr) { *e = (*e).Replace(g.overGroups) })
+	if hasSets {
+		g.readConstantKeys(s)
+	}
 	if !hasSets {
 		// Only now are the keys complete: overGroups adds the columns that follow from a primary key.
 		n = s.aggregated(n, relation.SetOf(g.keys...))
@@ -200,6 +203,23 @@ func (g *grouping) overGroups(e *scalar.Expr) *scalar.Expr {
 			"column %q must appear in the group by clause or be used in an aggregate function", g.columns[id].Name)
 	}
 	return nil
+}
+
+// readConstantKeys makes an item that is a constant key read that key, which is null in the sets that lack it.
+// Within a larger expression a constant is only itself.
+func (g *grouping) readConstantKeys(s *selection) {
+	asKey := func(e *scalar.Expr) *scalar.Expr {
+		if _, constant := e.AsConstant(); constant && placeOf(g.values, e) >= 0 {
+			return g.readAt(g.keys[placeOf(g.values, e)], e.Pos)
+		}
+		return e
+	}
+	for i, it := range s.items {
+		s.items[i].value = asKey(it.value)
+	}
+	for i, key := range s.order {
+		s.order[i].Value = asKey(key.Value)
+	}
 }
 
 // followsKey reports whether a column is of a table whose primary key is among the keys.

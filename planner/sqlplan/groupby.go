@@ -149,7 +149,7 @@ func (p *planner) groupBySets(n relation.Node, s *selection, keys []int) (relati
 	}
 	rows := p.share("the rows to group", n, reads)
 
-	outputs := p.newOutputs(p.columns.Pick(keys))
+	outputs := p.outputsLike(lists.Map(keys, func(id int) output { return output{name: p.columns[id].Name, id: id} }))
 	for _, call := range s.groupings {
 		outputs = append(outputs, output{id: call.id})
 	}

@@ -113,7 +113,7 @@ func (w *write) listedRows(s *sql.Insert, list [][]sql.Expr) (query, error) {
 			defaults[col] = nil
 		}
 	}
-	return w.withDefaults(w.valuesQuery(n, w.target.Schema), defaults), nil
+	return w.withDefaults(valuesQuery(n, w.newOutputs(w.target.Schema)), defaults), nil
 }
 
 // defaultsBeside returns the default of each column of the target, or nil for those that are given.

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -179,5 +180,36 @@ func TestStatementsAreBounded(t *testing.T) {
 		if problem(err).Code != want {
 			t.Errorf("%.40s (%d bytes): got %v, want code %q", text, len(text), err, want)
 		}
+	}
+}
+
+func TestCancelStopsAnExpressionWithinItsBatch(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	calls := 0
+	cancelling := func(b *scalar.Binder, e sql.Expr) (*scalar.Expr, error) {
+		if call, ok := e.(*sql.Call); !ok || !call.Name.Is("cancel") {
+			return nil, nil
+		}
+		return scalar.External("cancel", column.Long, nil, func(_ []column.Vector, rows int, out *column.Vector) error {
+			calls++
+			cancel()
+			out.Repeat(long(0), rows)
+			return nil
+		}), nil
+	}
+	// The one batch takes a billion comparisons, and no operator looks at the context after it.
+	const text = "select cancel() - n > any (array_fill(1, 1000000)) from generate_series(1, 1000) n"
+	statement, err := sql.ParseOne(text, sql.Current)
+	if err != nil {
+		t.Fatal(err)
+	}
+	plan, err := New(statement, Environment{Intercept: cancelling})
+	if err != nil {
+		t.Fatal(err)
+	}
+	rows := plan.Query(Input{})
+	defer rows.Close()
+	if _, err := rows.Next(ctx); calls != 1 || problem(err).Code != sql.QueryCanceled {
+		t.Errorf("after %d calls: got %v, want error 57014", calls, err)
 	}
 }

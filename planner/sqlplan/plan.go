@@ -48,10 +48,11 @@ type Plan struct {
 	// serial numbers, which the engine runs.
 	InEngine bool
 
-	deletes  bool
-	numbered []int // the serial columns whose default the statement uses
-	level    sql.Level
-	exec     relational.Exec
+	deletes   bool
+	numbered  []int // the serial columns whose default the statement uses
+	level     sql.Level
+	exec      relational.Exec
+	interrupt scalar.Interrupt
 }
 
 // The limits on the size of a statement.
@@ -66,6 +67,7 @@ const (
 func New(statement sql.Statement, env Environment) (*Plan, error) {
 	p := &planner{env: env, flavors: map[int]scalar.Flavor{}, records: map[*scalar.Expr][]output{}}
 	bound := &Plan{level: statement.Position().Level()}
+	bound.interrupt.Handle = bound.leaveIfInterrupted
 	var q relation.Query
 	var err error
 	if s, isSelect := statement.(*sql.Select); isSelect {

@@ -40,6 +40,7 @@ func (p *Plan) rewritten(in Input) *relation.Plan {
 
 func (p *Plan) lower(in Input, target *table.Table) (*oneoff.Program, error) {
 	p.exec.Env = cmp.Or(in.Env, &scalar.Env{})
+	p.exec.Env.Interrupt = cmp.Or(p.exec.Env.Interrupt, &p.interrupt)
 	p.exec.MaxBytes = cmp.Or(in.MaxBytes, DefaultMaxBytes)
 	return oneoff.Lower(p.rewritten(in), oneoff.Input{Exec: &p.exec, Snapshots: in.Snapshots, Target: target})
 }
@@ -58,10 +59,26 @@ func (p *Plan) ExplainLogical(in Input) string {
 	return "  as bound\n" + p.Logical.String() + "  after the rules\n" + p.rewritten(in).String()
 }
 
+// runUnder has the end of ctx stop the operators, also in the middle of a batch, until done is called.
+func (p *Plan) runUnder(ctx context.Context) (done func() bool) {
+	p.exec.Context = ctx
+	return context.AfterFunc(ctx, p.interrupt.Raise)
+}
+
+func (p *Plan) leaveIfInterrupted() {
+	if err := p.exec.Interrupted(); err != nil {
+		panic(err)
+	}
+}
+
 // run is the one place where a fault of ours becomes an error of the statement.
 func (p *Plan) run(in Input, target *table.Table, use func(relational.Operator) error) (err error) {
 	defer func() {
-		if fault := recover(); fault != nil {
+		switch fault := recover().(type) {
+		case nil:
+		case *sql.Error: // of an interrupt
+			err = fault
+		default:
 			err = sql.Errorf(sql.Pos{}, sql.InternalError, "internal error: %v", fault)
 		}
 	}()
@@ -73,7 +90,7 @@ func (p *Plan) run(in Input, target *table.Table, use func(relational.Operator) 
 }
 
 func (p *Plan) collect(ctx context.Context, in Input, target *table.Table) (all *column.Batch, err error) {
-	p.exec.Context = ctx
+	defer p.runUnder(ctx)()
 	err = p.run(in, target, func(op relational.Operator) error {
 		all, err = relational.Collect(&p.exec, op, p.Logical.Columns.Pick(p.Logical.Outputs))
 		return err
@@ -83,7 +100,7 @@ func (p *Plan) collect(ctx context.Context, in Input, target *table.Table) (all 
 
 // Rows is a running query. It works only during Next, and must be closed.
 type Rows struct {
-	exec *relational.Exec
+	plan *Plan
 	next func() (*column.Batch, bool)
 	stop func()
 	err  error
@@ -93,7 +110,7 @@ var errClosed = errors.New("the query is closed")
 
 // Query starts a select.
 func (p *Plan) Query(in Input) *Rows {
-	r := &Rows{exec: &p.exec}
+	r := &Rows{plan: p}
 	r.next, r.stop = iter.Pull(func(yield func(*column.Batch) bool) {
 		emit := func(b *column.Batch) error {
 			wantsMore := yield(b)
@@ -102,7 +119,7 @@ func (p *Plan) Query(in Input) *Rows {
 			}
 			return nil
 		}
-		r.err = p.run(in, nil, func(op relational.Operator) error { return op.Run(r.exec, emit) })
+		r.err = p.run(in, nil, func(op relational.Operator) error { return op.Run(&p.exec, emit) })
 	})
 	return r
 }
@@ -110,8 +127,8 @@ func (p *Plan) Query(in Input) *Rows {
 // Next returns some rows, which are valid until the next call, or nil at the end.
 // If ctx ends, so does the query: with its cause if that is a *sql.Error, else with 57014.
 func (r *Rows) Next(ctx context.Context) (*column.Batch, error) {
-	r.exec.Context = ctx
-	if err := r.exec.Interrupted(); err != nil {
+	defer r.plan.runUnder(ctx)()
+	if err := r.plan.exec.Interrupted(); err != nil {
 		r.stop()
 		r.err = err
 	}

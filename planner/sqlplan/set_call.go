@@ -36,6 +36,7 @@ func (c *clause) bindSetCall(call *sql.Call) (*setCall, error) {
 		return nil, err
 	}
 	outputs := c.newOutputs(checked.Columns)
+	c.flavors[outputs[0].id] = checked.Flavor
 	bound := relation.SetCall{Function: checked.Function, Args: checked.Args, IDs: idsOf(outputs), Text: sql.Format(call)}
 	return &setCall{bound, spell(call), outputs}, nil
 }

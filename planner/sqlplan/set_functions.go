@@ -20,6 +20,7 @@ type SetCall struct {
 	Args     []*scalar.Expr // converted as Function needs them
 	// Columns are those of the rows. A single one may have no name.
 	Columns column.Schema
+	Flavor  scalar.Flavor // of the first column
 }
 
 // setFunctions has the built-in ones, by sql.FoldCall of their names.
@@ -32,6 +33,7 @@ var setFunctions = func() map[string]SetFunction {
 		"regexpsplittotable": unnestOf("regexp_split_to_array"),
 		"stringtotable":      unnestOf("string_to_array"),
 		"regexpmatches":      regexpMatches,
+		"jsonbpathquery":     jsonPathQuery,
 	}
 	key := column.Field{Name: "key", Type: column.String}
 	value := column.Field{Name: "value", Type: column.Object}
@@ -89,16 +91,18 @@ func generateSeries(b *scalar.Binder, call *sql.Call, given []*scalar.Expr) (*Se
 		widest = column.Double
 	}
 	args, err := assignAll(b, args, widest, widest, widest)
-	return &SetCall{relational.Series{Pos: call.Pos}, args, column.Schema{{Type: widest}}}, err
+	return &SetCall{Function: relational.Series{Pos: call.Pos}, Args: args, Columns: column.Schema{{Type: widest}}, Flavor: scalar.CommonFlavor(given...)}, err
 }
 
 func timeSeries(b *scalar.Binder, pos sql.Pos, args []*scalar.Expr) (*SetCall, error) {
+	flavor := scalar.CommonFlavor(args[:2]...)
 	args, err := assignAll(b, args, column.Timestamp, column.Timestamp, column.Interval)
 	if err != nil {
 		return nil, err
 	}
 	next, err := b.Apply(pos, string(sql.Add), scalar.Column(0, column.Timestamp), scalar.Column(1, column.Interval))
-	return &SetCall{relational.TimeSeries{Pos: pos, Next: next}, args, column.Schema{{Type: column.Timestamp}}}, err
+	columns := column.Schema{{Type: column.Timestamp}}
+	return &SetCall{Function: relational.TimeSeries{Pos: pos, Next: next}, Args: args, Columns: columns, Flavor: flavor}, err
 }
 
 func generateSubscripts(b *scalar.Binder, call *sql.Call, args []*scalar.Expr) (*SetCall, error) {
@@ -116,7 +120,7 @@ func unnest(_ *scalar.Binder, call *sql.Call, args []*scalar.Expr) (*SetCall, er
 	if len(args) != 1 || !args[0].Type.IsArray() {
 		return nil, wrongArguments(call, args, "array")
 	}
-	return &SetCall{relational.Unnest{}, args, column.Schema{{Type: args[0].Type.Elem()}}}, nil
+	return &SetCall{Function: relational.Unnest{}, Args: args, Columns: column.Schema{{Type: args[0].Type.Elem()}}, Flavor: args[0].Flavor()}, nil
 }
 
 // unnestOf returns the elements of the array that a scalar function gives.
@@ -136,7 +140,7 @@ func expandArray(_ *scalar.Binder, call *sql.Call, args []*scalar.Expr) (*SetCal
 		return nil, wrongArguments(call, args, "array")
 	}
 	columns := column.Schema{{Name: "x", Type: args[0].Type.Elem()}, {Name: "n", Type: column.Int}}
-	return &SetCall{relational.Unnest{Numbered: true}, args, columns}, nil
+	return &SetCall{Function: relational.Unnest{Numbered: true}, Args: args, Columns: columns}, nil
 }
 
 func isText(e *scalar.Expr) bool { return e.Type == column.String || e.Type == column.Unknown }
@@ -147,8 +151,21 @@ func jsonMembers(of relational.JSONKind, columns ...column.Field) SetFunction {
 			return nil, wrongArguments(call, args, "json")
 		}
 		args, err := assignAll(b, args, column.Object)
-		return &SetCall{relational.JSONMembers{Name: call.Name, Of: of, Columns: columns}, args, columns}, err
+		members := relational.JSONMembers{Name: call.Name, Of: of, Columns: columns, LastOfKey: strings.HasPrefix(sql.Fold(call.Name.Text), "jsonb")}
+		return &SetCall{Function: members, Args: args, Columns: columns}, err
 	}
+}
+
+func jsonPathQuery(b *scalar.Binder, call *sql.Call, args []*scalar.Expr) (*SetCall, error) {
+	if len(args) != 2 {
+		return nil, wrongArguments(call, args, "json, path")
+	}
+	found, err := b.Apply(call.Pos, "jsonb_path_query_array", args...)
+	if err != nil {
+		return nil, err
+	}
+	items := relational.JSONMembers{Name: call.Name, Of: relational.JSONArray, Columns: column.Schema{{Name: "value", Type: column.Object}}}
+	return &SetCall{Function: items, Args: []*scalar.Expr{found}, Columns: column.Schema{{Type: column.Object}}}, nil
 }
 
 func regexpMatches(_ *scalar.Binder, call *sql.Call, args []*scalar.Expr) (*SetCall, error) {
@@ -158,5 +175,5 @@ func regexpMatches(_ *scalar.Binder, call *sql.Call, args []*scalar.Expr) (*SetC
 	if len(args) == 2 {
 		args = append(args, scalar.Constant(column.StringValue("")))
 	}
-	return &SetCall{relational.RegexpMatches{Pos: call.Pos}, args, column.Schema{{Type: column.ArrayOf(column.String)}}}, nil
+	return &SetCall{Function: relational.RegexpMatches{Pos: call.Pos}, Args: args, Columns: column.Schema{{Type: column.ArrayOf(column.String)}}}, nil
 }

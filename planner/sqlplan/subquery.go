@@ -63,7 +63,7 @@ func (c *clause) arrayOf(q query, kind relational.SubqueryKind, pos sql.Pos) (*s
 	if t.IsArray() {
 		return nil, sql.Errorf(pos, sql.FeatureNotSupported, "arrays of arrays are not supported")
 	}
-	return c.valueOf(q, kind, pos, column.ArrayOf(t)), nil
+	return c.valueOf(q, kind, pos, column.ArrayOf(t)).WithFlavor(c.flavors[q.outputs[0].id]), nil
 }
 
 // valueOf returns the call of a subquery. Its arguments are the outer columns that it reads, then more.

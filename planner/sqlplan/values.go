@@ -17,6 +17,7 @@ func (p *planner) values(list *sql.Values, outer *namespace) (query, error) {
 	}
 	c := p.newClause("values", outer.inner(source{}))
 	n := &relation.Values{Rows: column.NewBatch(schema)}
+	outputs := make([]output, len(schema))
 	for col := range schema {
 		cells, err := c.binder.BindAll(lists.Map(list.Rows, func(row []sql.Expr) sql.Expr { return row[col] })...)
 		if err != nil {
@@ -26,13 +27,14 @@ func (p *planner) values(list *sql.Values, outer *namespace) (query, error) {
 		if err != nil {
 			return query{}, err
 		}
-		schema[col] = column.Field{Name: fmt.Sprintf("column%d", col+1), Type: cells[0].Type}
+		name := fmt.Sprintf("column%d", col+1)
+		outputs[col] = output{name: name, id: p.columnLike(cells[0], name)}
 		n.Rows.Cols[col].Type = cells[0].Type
 		for _, cell := range cells {
 			appendCell(n, col, cell)
 		}
 	}
-	return p.valuesQuery(n, schema), nil
+	return valuesQuery(n, outputs), nil
 }
 
 func appendCell(n *relation.Values, col int, value *scalar.Expr) {
@@ -46,8 +48,7 @@ func appendCell(n *relation.Values, col int, value *scalar.Expr) {
 }
 
 // valuesQuery gives columns to rows that have all their cells.
-func (p *planner) valuesQuery(n *relation.Values, schema column.Schema) query {
-	outputs := p.newOutputs(schema)
+func valuesQuery(n *relation.Values, outputs []output) query {
 	n.IDs = idsOf(outputs)
 	return query{relation.New(n), outputs}
 }

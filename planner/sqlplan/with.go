@@ -42,12 +42,8 @@ func (p *planner) readCommon(t *commonTable, pos sql.Pos) (query, error) {
 			"recursive query %q must have the form: start union [all] recursive part", t.name)
 	}
 	t.isRead = true
-	values := lists.Map(idsOf(t.outputs), p.read)
-	outputs := make([]output, len(values))
-	for i, o := range t.outputs {
-		outputs[i] = output{name: o.name, id: p.columnLike(values[i], o.name)}
-	}
-	return query{into(t.rows, outputs, values), outputs}, nil
+	outputs := p.outputsLike(t.outputs)
+	return query{into(t.rows, outputs, lists.Map(idsOf(t.outputs), p.read)), outputs}, nil
 }
 
 // with returns the level that has some common tables.
@@ -101,7 +97,7 @@ func (p *planner) commonQuery(definition sql.CommonTable, recursive bool, names 
 
 	// Within the recursive part, the name stands for the rows of the last round.
 	name := definition.Name.Text
-	outputs = p.newOutputs(p.schemaOf(outputs))
+	outputs = p.outputsLike(outputs)
 	last := relation.New(&relation.LastRound{Name: name, IDs: idsOf(outputs), Round: p.newColumn("round", column.Long)})
 	self := &commonTable{name: name}
 	p.defineCommon(self, query{last, outputs})
@@ -136,7 +132,7 @@ func (p *planner) recursion(union *sql.SetOperation, start, step query, last *re
 	if err != nil {
 		return query{}, err
 	}
-	outputs := p.newOutputs(schema)
+	outputs := p.outputsLike(start.outputs)
 	n := &relation.Recursive{
 		Name: last.Name, IDs: idsOf(outputs), Start: start.unnamed(), Step: step.unnamed(), Round: last.Round, Distinct: !union.All,
 	}

@@ -31,9 +31,9 @@ select count(*) filter (where a), count(distinct a), string_agg(a, ',' order by 
 select percentile_cont(0.5) within group (order by a) filter (where b), math:abs(a), information_schema._pg_expandarray(a);
 --> Select{Body:SelectCore{Items:[Call{Name:percentile_cont Args:[0.5] OrderBy:[OrderItem{a}] WithinGroup:true Filter:b}, Call{Namespace:math Name:abs Args:[a]}, Call{Namespace:information_schema Name:_pg_expandarray Args:[a]}]}}
 select extract(EPOCH from a), position('a' || b in c), substring(a from 2 for 3), substring(a for 3), overlay(a placing b from 2);
---> Select{Body:SelectCore{Items:[Call{Name:date_part Args:['epoch', a]}, Call{Name:strpos Args:[c, ('a' || b)]}, Call{Name:substring Args:[a, 2, 3]}, Call{Name:substring Args:[a, 1, 3]}, Call{Name:overlay Args:[a, b, 2]}]}}
+--> Select{Body:SelectCore{Items:[Call{Name:extract Args:['epoch', a]}, Call{Name:position Args:[c, ('a' || b)]}, Call{Name:substring Args:[a, 2, 3]}, Call{Name:substring Args:[a, 1, 3]}, Call{Name:overlay Args:[a, b, 2]}]}}
 select trim(a), trim(leading 'x' from a), trim(both from a), current_timestamp(3), current_schema(), exists (select 1), not exists (select 1);
---> Select{Body:SelectCore{Items:[Call{Name:btrim Args:[a]}, Call{Name:ltrim Args:[a, 'x']}, Call{Name:btrim Args:[a]}, Call{Name:current_timestamp}, Call{Name:current_schema}, Subquery{Kind:1 Query:Select{Body:SelectCore{Items:[1]}}}, (not Subquery{Kind:1 Query:Select{Body:SelectCore{Items:[1]}}})]}}
+--> Select{Body:SelectCore{Items:[Call{Name:btrim Args:[a]}, Call{Name:ltrim Args:[a, 'x']}, Call{Name:btrim Args:[a]}, Cast{X:Call{Name:current_timestamp} Type:TypeName{Name:timestamptz Modifiers:[3]}}, Call{Name:current_schema}, Subquery{Kind:1 Query:Select{Body:SelectCore{Items:[1]}}}, (not Subquery{Kind:1 Query:Select{Body:SelectCore{Items:[1]}}})]}}
 select case when a then 1 else 2 end, case a when 1 then 2 end::text, ((select 1) + 1), ((select 1) union (select 2));
 --> Select{Body:SelectCore{Items:[Case{Whens:[When{Cond:a Result:1}] Else:2}, Cast{X:Case{Operand:a Whens:[When{Cond:1 Result:2}]} Type:TypeName{Name:text}}, (Subquery{Query:Select{Body:SelectCore{Items:[1]}}} + 1), Subquery{Query:Select{Body:SetOperation{Op:union Left:SelectCore{Items:[1]} Right:SelectCore{Items:[2]}}}}]}}
 -- Words that tidb reserves are plain names.

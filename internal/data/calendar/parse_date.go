@@ -34,12 +34,20 @@ var (
 // ParseDateTime reads a date with an optional time and zone, as ISO 8601 has it or
 // as people write it: "Mar 4, 2024 9:30 PM", 04.03.2024, 20240304T093000. The order
 // counts only where neither a month's name nor a leading year of four digits shows it.
+// An abbreviation of a zone has its common meaning.
 func ParseDateTime(text string, order DateOrder) (DateTime, error) {
-	return ParseDateTimeIn(text, order, Zone{})
+	return parseDateTime(text, order, func(abbreviation string, _ int64) (int64, bool) { return commonOffset(abbreviation) })
 }
 
-// ParseDateTimeIn is ParseDateTime for a text that may end in an abbreviation of a zone, such as EST.
+// ParseDateTimeIn is ParseDateTime for a text in which an abbreviation, such as EST, must be one of the given zone.
 func ParseDateTimeIn(text string, order DateOrder, zone Zone) (DateTime, error) {
+	return parseDateTime(text, order, zone.offsetCalled)
+}
+
+// abbreviationReader returns the offset that an abbreviation stands for after a wall time.
+type abbreviationReader func(abbreviation string, wall int64) (int64, bool)
+
+func parseDateTime(text string, order DateOrder, offsetCalled abbreviationReader) (DateTime, error) {
 	if parsed, ok := ParseISO(text); ok {
 		return parsed, nil
 	}
@@ -66,7 +74,7 @@ func ParseDateTimeIn(text string, order DateOrder, zone Zone) (DateTime, error) 
 	if !ok {
 		return DateTime{}, errDateTime
 	}
-	parsed, ok := withZone(midnight+timeOfDay, written, zone)
+	parsed, ok := withZone(midnight+timeOfDay, written, offsetCalled)
 	switch {
 	case ok:
 		return parsed, nil
@@ -97,8 +105,8 @@ func parseClock(text string) (timeOfDay int64, zone string, ok bool) {
 }
 
 // withZone joins a wall time and the zone that was written after it: none, an offset, a name,
-// or an abbreviation of the home zone. After an offset, a name or an abbreviation adds nothing.
-func withZone(wall int64, written string, home Zone) (DateTime, bool) {
+// or an abbreviation. After an offset, a name or an abbreviation adds nothing.
+func withZone(wall int64, written string, offsetCalled abbreviationReader) (DateTime, bool) {
 	if written == "" {
 		return DateTime{Wall: wall}, true
 	}
@@ -113,7 +121,7 @@ func withZone(wall int64, written string, home Zone) (DateTime, bool) {
 		return DateTime{wall, offset, true}, true
 	}
 	if !strings.Contains(written, "/") {
-		offset, ok := home.offsetCalled(written, wall)
+		offset, ok := offsetCalled(written, wall)
 		return DateTime{wall, offset, true}, ok
 	}
 	zone, err := ParseZone(written)

@@ -54,7 +54,7 @@ func DurationUnit(name string) (Span, bool) {
 var errSpan = errors.New("write it as 5 minutes, 1 day 02:30:00 or PT5M")
 
 // ParseSpan reads an interval such as "1 hour 30 min", "2 days 03:00:00" or "P1DT2H".
-// A bare number is seconds. The error for one that is too long is strconv.ErrRange.
+// A bare number is seconds, or days before a time. The error for one that is too long is strconv.ErrRange.
 func ParseSpan(text string) (Span, error) { return parseSpan(text, Unit) }
 
 // ParseDuration reads what ParseSpan does, in the units of DurationUnit, and returns
@@ -147,12 +147,19 @@ func (s *spanScanner) unitName() string {
 	}
 	s.rest = rest
 	switch {
+	case name == "" && startsWithClock(rest): // the 3 of 3 4:05:06
+		return "day"
 	case name == "":
 		return "second"
 	case name == "m" && s.inISODate:
 		return "month"
 	}
 	return name
+}
+
+func startsWithClock(text string) bool {
+	number, rest := cutNumber(text)
+	return number != "" && strings.HasPrefix(rest, ":")
 }
 
 func (s *spanScanner) add(amount float64, unit Span) error {

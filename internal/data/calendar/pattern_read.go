@@ -42,7 +42,7 @@ func (p Pattern) parse(text string, zone Zone, whole bool) (DateTime, error) {
 	if err != nil {
 		return DateTime{}, err
 	}
-	parsed, ok := withZone(midnight+r.timeOfDay(), r.zone, zone)
+	parsed, ok := withZone(midnight+r.timeOfDay(), r.zone, zone.offsetCalled)
 	if !ok {
 		return DateTime{}, misfit(text, r.zone)
 	}

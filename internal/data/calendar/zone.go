@@ -23,7 +23,8 @@ type Zone struct {
 // namedZones has each named Zone that was ever loaded, by its name.
 var namedZones sync.Map
 
-// ParseZone reads the name of a zone, such as Europe/Berlin, or an offset east of UTC, such as +02:00.
+// ParseZone reads the name of a zone, such as Europe/Berlin, an offset east of UTC, such as +02:00,
+// or a common abbreviation, such as PST.
 func ParseZone(text string) (Zone, error) {
 	if strings.EqualFold(text, "UTC") {
 		return Zone{}, nil
@@ -37,6 +38,9 @@ func ParseZone(text string) (Zone, error) {
 				return zone, nil
 			}
 		}
+	}
+	if offset, ok := commonOffset(text); ok {
+		return Zone{name: strings.ToUpper(text), offset: offset}, nil
 	}
 	return Zone{}, fmt.Errorf("there is no time zone %.80q; write a name like Europe/Berlin or an offset like +02:00", text)
 }

@@ -1,6 +1,11 @@
 package column
 
-import "iter"
+import (
+	"iter"
+	"slices"
+
+	"github.com/freshet-sql/freshet/internal/data/calendar"
+)
 
 // NoSlot is what a search for an absent key gives.
 const NoSlot int32 = -1
@@ -298,4 +303,30 @@ func (k *Keys) Value(slot int32, i int) Value {
 	default:
 		return Value{Type: t, Word: int64(k.keys[slot].word)}
 	}
+}
+
+// EqualForm returns v in a form that all values equal to it share: an interval of a day becomes 24 hours.
+// Keys tells the two apart, since it must give back what it was given.
+func EqualForm(v Value) Value {
+	if v.Type == Interval && !v.Null {
+		v.Text = calendar.Span{Micros: calendar.UnpackSpan(v.Text).Length()}.Pack()
+	}
+	return v
+}
+
+// InEqualForm returns b with the EqualForm of the cells of some columns. Mostly that is b itself.
+func (b *Batch) InEqualForm(columns []int) *Batch {
+	for _, c := range columns {
+		given := &b.Cols[c]
+		if given.Type != Interval {
+			continue
+		}
+		cells := Vector{Type: Interval}
+		for row := range given.Len() {
+			cells.Append(EqualForm(given.Value(row)))
+		}
+		b = &Batch{Cols: slices.Clone(b.Cols), Meta: b.Meta}
+		b.Cols[c] = cells
+	}
+	return b
 }

@@ -266,6 +266,10 @@ func (b *Binder) bindCast(c *sql.Cast) (*Expr, error) {
 	if err != nil {
 		return nil, err
 	}
+	e, err = b.narrowed(c.Pos, e, c.Type)
+	if err != nil {
+		return nil, err
+	}
 	flavor := flavorOfType(c.Type)
 	modifiers := append(slices.Clone(c.Type.Modifiers), 0) // numeric(p) means numeric(p, 0)
 	switch {

@@ -68,6 +68,7 @@ func addCodecs() {
 	addParsed(parseJavaLayout)
 	addParsed(parsePicture)
 	addParsed(parseJSONPath)
+	addParsed(parseJSONQuery)
 	addParsed(parseURL)
 	addParsed(netip.ParsePrefix)
 	addPatternCodecs()

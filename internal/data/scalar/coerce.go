@@ -2,6 +2,7 @@ package scalar
 
 import (
 	"math"
+	"slices"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/sql"
@@ -27,7 +28,7 @@ func (b *Binder) cost(e *Expr, t column.Type) int {
 	case from == t:
 		return 0
 	case e.open():
-		if e.form == constantForm && !e.value.Null {
+		if _, isClock := b.clockWord(e, t); !isClock && e.form == constantForm && !e.value.Null {
 			if _, err := b.read(e, t); err != nil {
 				return unreadable
 			}
@@ -91,15 +92,25 @@ func wider(a, b column.Type) (column.Type, bool) {
 	return a, false
 }
 
-// Unify converts expressions to their common type.
+// Unify converts expressions to their common type, and in SQL gives them one flavor.
 func (b *Binder) Unify(all ...*Expr) ([]*Expr, error) {
 	t, clash := commonType(all)
 	if clash != nil {
 		return nil, sql.Errorf(clash.Pos, sql.DatatypeMismatch, "types %s and %s cannot be matched", t, clash.Type).
 			WithHint("convert one of them with cast(x as type)")
 	}
-	return b.coerceAll(all, t)
+	unified, err := b.coerceAll(all, t)
+	if err != nil || b.Dialect != SQL || slices.ContainsFunc(all, isOfFirstLevel) {
+		return unified, err
+	}
+	flavor := CommonFlavor(all...)
+	for i, e := range unified {
+		unified[i] = e.WithFlavor(flavor)
+	}
+	return unified, nil
 }
+
+func isOfFirstLevel(e *Expr) bool { return e.Pos.Level() == sql.Level1 }
 
 func (b *Binder) coerceAll(all []*Expr, t column.Type) ([]*Expr, error) {
 	return mapAll(all, func(e *Expr) (*Expr, error) { return b.coerce(e, t) })
@@ -148,6 +159,9 @@ func (b *Binder) coerce(e *Expr, t column.Type) (*Expr, error) {
 	case e.Type == column.Unknown, e.form == constantForm && e.value.Null:
 		return constantAt(e.Pos, column.NullOf(t)), nil
 	case e.untyped:
+		if word, isClock := b.clockWord(e, t); isClock {
+			return b.readClock(e.Pos, word, t)
+		}
 		value, err := b.read(e, t)
 		if err != nil {
 			return nil, placed(e.Pos, err)

@@ -33,9 +33,24 @@ func (e *Expr) WithFlavor(flavor Flavor) *Expr {
 
 func (e *Expr) isDecimal() bool { return e.flavor == Decimal }
 
+// CommonFlavor returns the flavor of a value that may be any of these. A whole number can be
+// a numeric and a date a wall time, but a double or an instant outweighs them.
+func CommonFlavor(all ...*Expr) Flavor {
+	common := Plain
+	for _, e := range all {
+		switch t := e.Type.Elem(); {
+		case e.flavor != Plain:
+			common = e.flavor
+		case !e.open() && !t.IsInteger() && t != column.Date:
+			return Plain
+		}
+	}
+	return common
+}
+
 // flavorOfType returns the flavor that a cast gives.
 func flavorOfType(name sql.TypeName) Flavor {
-	switch name.String() {
+	switch name.Name {
 	case "numeric", "decimal":
 		return Decimal
 	case "timestamp", "timestamp without time zone":
@@ -46,7 +61,7 @@ func flavorOfType(name sql.TypeName) Flavor {
 
 // flavorOfCall returns the flavor of a call's result, given the arguments before their conversion.
 func flavorOfCall(call *Expr, args []*Expr) Flavor {
-	if call.Type == column.Timestamp {
+	if call.Type.Elem() == column.Timestamp {
 		arithmetic := isOperator(call.name)
 		if slices.ContainsFunc(args, func(e *Expr) bool { return e.flavor == WallTime || arithmetic && e.Type == column.Date }) {
 			return WallTime

@@ -40,14 +40,23 @@ func conditionFunctions() []*function {
 func nullIf(b *Binder, pos sql.Pos, args []*Expr) (*Expr, error) {
 	return share(pos, args[0], func(x *Expr) (*Expr, error) {
 		equal, err := b.compare(pos, sql.Eq, x, args[1])
-		if t, clash := commonType(args); err == nil && clash == nil && x.open() {
-			x, err = b.coerce(x, t)
-		}
 		if err != nil {
 			return nil, err
 		}
+		if _, clash := commonType(args); clash == nil && (x.open() || b.widensToCompare(x, args[1])) {
+			both, err := b.Unify(x, args[1])
+			if err != nil {
+				return nil, err
+			}
+			x = both[0]
+		}
 		return b.firstTrue(pos, []*Expr{equal}, []*Expr{Constant(null), x})
 	})
+}
+
+// widensToCompare reports whether PostgreSQL converts x to compare it with other. The result of nullif then has that type.
+func (b *Binder) widensToCompare(x, other *Expr) bool {
+	return b.Dialect == SQL && !isOfFirstLevel(other) && x.Type.IsInteger() && (other.Type.IsFloating() || other.isDecimal())
 }
 
 func extreme(direction int) *overload {

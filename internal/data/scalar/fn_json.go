@@ -67,13 +67,16 @@ func jsonFunctions() []*function {
 			general(object, of(object, column.ArrayOf(text), object), func(s *site, args []column.Value) (column.Value, error) {
 				return s.text(appendWith(s.buf[:0], gjson.Parse(args[0].Text), keys(args[1]), args[2].Text))
 			})).also("jsonb_set"),
-		def("json_remove(doc, key)", "An object without a key; also doc - key.",
-			`json_remove('{"a":1,"b":2}', 'a')`, `{"b":2}`, fn2(jsonRemove)),
+		def("json_remove(doc, key)", "An object without a key or an array without a text, or without several; also doc - key.",
+			`json_remove('{"a":1,"b":2}', 'a')`, `{"b":2}`, jsonRemovals()...),
+		def("json_remove_path(doc, path)", "doc without the value under a path; also doc #- path.",
+			`json_remove_path('{"a":[1,2]}', '{a,0}')`, `{"a":[2]}`,
+			fn2(func(doc jsonText, path []string) jsonText { return withoutPath(doc.parse(), path) })).also("#-").since(sql.Level2),
 		def("json_strip_nulls(doc)", "doc without the members that are null, at any depth.",
 			`json_strip_nulls('{"a":null,"b":2}')`, `{"b":2}`,
 			fn1(func(doc jsonText) jsonText { return stripNulls(doc.parse()) })).also("jsonb_strip_nulls"),
 		def("json_pretty(doc)", "doc as indented text.", "length(json_pretty('[1]'))", "9", try1(prettyJSON)).also("jsonb_pretty"),
-	}, pathFunctions()...)
+	}, slices.Concat(pathFunctions(), queryFunctions())...)
 }
 
 func (doc jsonText) parse() gjson.Result { return gjson.Parse(string(doc)) }
@@ -95,15 +98,20 @@ func asPlainText(value gjson.Result) (string, error) {
 	return value.Raw, nil
 }
 
+// memberOf returns the last value of a key.
 func memberOf(object gjson.Result, key string) (found gjson.Result) {
-	if object.IsObject() {
-		object.ForEach(func(name, value gjson.Result) bool {
-			if name.Str == key {
-				found = value
-			}
-			return !found.Exists()
-		})
+	if !object.IsObject() {
+		return found
 	}
+	object.ForEach(func(name, value gjson.Result) bool {
+		if name.Str != key {
+			return true
+		}
+		isFirst := !found.Exists()
+		found = value
+		// Searching the text for the key is much faster than parsing the other members.
+		return !isFirst || strings.Count(object.Raw, name.Raw) > 1
+	})
 	return found
 }
 
@@ -182,7 +190,10 @@ func jsonContains(a, b jsonText) bool {
 func holds(a, b gjson.Result) bool {
 	switch {
 	case a.IsObject() && b.IsObject():
-		held := a.Map()
+		held := map[string]gjson.Result{}
+		for key, value := range a.ForEach {
+			held[key.Str] = value
+		}
 		return !slices.ContainsFunc(members(b), func(m jsonMember) bool { return !holds(held[m.key], gjson.Parse(m.raw)) })
 	case a.IsArray() && b.IsArray():
 		held := a.Array()

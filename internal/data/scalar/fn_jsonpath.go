@@ -32,17 +32,22 @@ func parseJSONPath(text string) (path jsonPath, _ error) {
 	return path, nil
 }
 
-// atPath makes the overloads of f for an object, and for a text that should be JSON.
-func atPath[R any](f func(gjson.Result) (R, error)) []*overload {
+// overDocuments makes the overloads of f for an object, and for a text that should be JSON.
+func overDocuments[P, R any](f func(jsonText, P) (R, error)) []*overload {
 	return []*overload{
-		try2(func(doc jsonText, path jsonPath) (R, error) { return f(descend(doc, path)) }),
-		try2(func(doc string, path jsonPath) (none R, err error) {
+		try2(f),
+		try2(func(doc string, path P) (none R, err error) {
 			if _, err := parse(column.Object, doc); err != nil {
 				return none, err
 			}
-			return f(descend(jsonText(doc), path))
+			return f(jsonText(doc), path)
 		}),
 	}
+}
+
+// atPath makes the overloads that give f the value at a path.
+func atPath[R any](f func(gjson.Result) (R, error)) []*overload {
+	return overDocuments(func(doc jsonText, path jsonPath) (R, error) { return f(descend(doc, path)) })
 }
 
 func getter[R any]() []*overload {
@@ -79,7 +84,7 @@ func pathFunctions() []*function {
 		return def(name+"(doc, path)", "The value at a path as "+kind+", or null.", name+sample+path+")", result, overloads...)
 	}
 	return []*function{
-		typed("object", "JSON", "'$.a'", "[7,true]", atPath(asJSON)).also("json_extract", "json_query", "jsonb_path_query_first"),
+		typed("object", "JSON", "'$.a'", "[7,true]", atPath(asJSON)).also("json_extract", "json_query"),
 		typed("string", "text", "'$.a[0]'", "7", atPath(asPlainText)).also("json_value"),
 		typed("int", "an int", "'$.a[0]'", "7", getter[int32]()),
 		typed("long", "a long", "'$.a[0]'", "7", getter[int64]()),
@@ -89,7 +94,7 @@ func pathFunctions() []*function {
 		typed("objects", "an array of its items", "'$.a'", "{7,true}", atPath(itemsAs(asJSON))),
 		typed("strings", "an array of its items as text", "'$.a'", "{7,true}", atPath(itemsAs(asPlainText))),
 		def("json_exists(doc, path)", "Whether there is a value at a path.", "json_exists"+sample+"'$.b')", "f",
-			atPath(func(value gjson.Result) (bool, error) { return value.Exists(), nil })...).also("json:isExists", "jsonb_path_exists"),
+			atPath(func(value gjson.Result) (bool, error) { return value.Exists(), nil })...).also("json:isExists"),
 		operator("json:toString", fn1(func(doc jsonText) string { return string(doc) })),
 		operator("json:toObject").rewritten(1, 1, convertTo(column.Object)),
 	}

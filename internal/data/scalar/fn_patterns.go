@@ -14,11 +14,14 @@ const maxPatternBytes = 64 << 10
 
 // The ways in which a text is prepared for matching.
 type (
-	likePattern   func(string) bool
-	foldedLike    func(string) bool
-	foldedRegexp  struct{ *regexp.Regexp }
-	wholeRegexp   struct{ *regexp.Regexp }
-	flaggedRegexp struct {
+	likePattern  func(string) bool
+	foldedLike   func(string) bool
+	foldedRegexp struct{ *regexp.Regexp }
+	// In SQL a dot matches a line break too.
+	sqlRegexp       struct{ *regexp.Regexp }
+	foldedSQLRegexp struct{ *regexp.Regexp }
+	wholeRegexp     struct{ *regexp.Regexp }
+	flaggedRegexp   struct {
 		*regexp.Regexp
 		global bool
 	}
@@ -43,13 +46,36 @@ func withFlags(f *function) *function {
 	})
 }
 
-// matcher defines an operator and its negation. On null both are false in a stream.
-func matcher[P any](name string, matches func(string, P) bool) []*function {
+func (p likePattern) MatchString(s string) bool { return p(s) }
+func (p foldedLike) MatchString(s string) bool  { return p(s) }
+
+type textPattern interface{ MatchString(string) bool }
+
+// matcher defines an operator and its negation, whose pattern has a type for each dialect. On null both are false in a stream.
+func matcher[InStream, InSQL textPattern](name string) []*function {
 	overloads := func(wanted bool) []*overload {
-		test := func(s string, p P) bool { return matches(s, p) == wanted }
-		return []*overload{fn2(test).orElse(false).only(Streaming), fn2(test).only(SQL)}
+		return []*overload{
+			fn2(func(s string, p InStream) bool { return p.MatchString(s) == wanted }).orElse(false).only(Streaming),
+			fn2(func(s string, p InSQL) bool { return p.MatchString(s) == wanted }).only(SQL),
+		}
 	}
 	return []*function{operator(name, overloads(true)...), operator("!"+name, overloads(false)...)}
+}
+
+// searching2 makes the overload for each dialect of a function of a text and a regular expression.
+func searching2[R any](f func(string, *regexp.Regexp) (R, error)) []*overload {
+	inSQL := func(s string, re sqlRegexp) (R, error) { return f(s, re.Regexp) }
+	return []*overload{try2(f).only(Streaming), try2(inSQL).only(SQL)}
+}
+
+func searching3[R any](f func(string, *regexp.Regexp, int64) (R, error)) []*overload {
+	inSQL := func(s string, re sqlRegexp, n int64) (R, error) { return f(s, re.Regexp, n) }
+	return []*overload{try3(f).only(Streaming), try3(inSQL).only(SQL)}
+}
+
+func searching4[R any](f func(string, *regexp.Regexp, int64, int64) (R, error)) []*overload {
+	inSQL := func(s string, re sqlRegexp, start, n int64) (R, error) { return f(s, re.Regexp, start, n) }
+	return []*overload{try4(f).only(Streaming), try4(inSQL).only(SQL)}
 }
 
 func addPatternCodecs() {
@@ -58,8 +84,16 @@ func addPatternCodecs() {
 	addParsed(func(s string) (likePattern, error) { return parseLike(s, false) })
 	addParsed(func(s string) (foldedLike, error) { return parseLike(s, true) })
 	addParsed(func(s string) (foldedRegexp, error) {
-		re, err := parseRegexp("(?i)" + s)
+		re, err := parseRegexpIn("(?i)", s)
 		return foldedRegexp{re}, err
+	})
+	addParsed(func(s string) (sqlRegexp, error) {
+		re, err := parseRegexpIn("(?s)", s)
+		return sqlRegexp{re}, err
+	})
+	addParsed(func(s string) (foldedSQLRegexp, error) {
+		re, err := parseRegexpIn("(?is)", s)
+		return foldedSQLRegexp{re}, err
 	})
 	addParsed(func(s string) (wholeRegexp, error) {
 		re, err := parseRegexp(s)
@@ -78,18 +112,19 @@ func addPatternCodecs() {
 }
 
 func patternFunctions() []*function {
-	matches := func(s string, re *regexp.Regexp) bool { return re.MatchString(s) }
-	tilde, first := matcher("~", matches), column.LongValue(1)
+	matches := func(s string, re *regexp.Regexp) (bool, error) { return re.MatchString(s), nil }
+	first := column.LongValue(1)
+	tilde := matcher[*regexp.Regexp, sqlRegexp]("~")
 	tilde[0].overloads = append(tilde[0].overloads, fn1(bitNot[int32]), fn1(bitNot[int64]))
 	return slices.Concat(tilde,
-		matcher("~*", func(s string, re foldedRegexp) bool { return re.MatchString(s) }),
-		matcher("~~", func(s string, like likePattern) bool { return like(s) }),
-		matcher("~~*", func(s string, like foldedLike) bool { return like(s) }),
+		matcher[foldedRegexp, foldedSQLRegexp]("~*"),
+		matcher[likePattern, likePattern]("~~"),
+		matcher[foldedLike, foldedLike]("~~*"),
 		[]*function{
 			operator("like_escape", try2(likeEscape)),
 			operator("similar_to_escape", try2(similarToRegexp)).defaults(column.StringValue(`\`)),
 			def("regex_match(s, pattern)", "Whether the pattern matches anywhere in s; also s ~ pattern.",
-				"regex_match('error 503', '50[0-9]')", "t", fn2(matches)),
+				"regex_match('error 503', '50[0-9]')", "t", searching2(matches)...),
 			withFlags(def("regexp_like(s, pattern [, flags])",
 				"Like regex_match. The flag i ignores letter case, and m makes ^ and $ match at lines.",
 				"regexp_like('Error', '^e', 'i')", "t",
@@ -102,15 +137,15 @@ func patternFunctions() []*function {
 					return replaceMatches(s, re.Regexp, backslashGroups.Replace(to), re.global)
 				}))),
 			def("regexp_extract(s, pattern [, group])", "The first match, or a group of it; null if there is none.",
-				"regexp_extract('id=42;', '=([0-9]+)', 1)", "42", try3(extract)).defaults(column.LongValue(0)),
+				"regexp_extract('id=42;', '=([0-9]+)', 1)", "42", searching3(extract)...).defaults(column.LongValue(0)),
 			def("regexp_substr(s, pattern [, start [, n]])", "The first or the nth match from a position; null if there is none.",
-				"regexp_substr('a1b22', '[0-9]+', 1, 2)", "22", try4(textOfMatch)).defaults(first, first),
+				"regexp_substr('a1b22', '[0-9]+', 1, 2)", "22", searching4(textOfMatch)...).defaults(first, first),
 			def("regexp_extract_all(s, pattern)", "All matches.", "regexp_extract_all('a1b22', '[0-9]+')", "{1,22}",
-				try2(func(s string, re *regexp.Regexp) (packedTexts, error) { return packTexts(matchedTexts(re, s)) })),
+				searching2(func(s string, re *regexp.Regexp) (packedTexts, error) { return packTexts(matchedTexts(re, s)) })...),
 			def("regexp_count(s, pattern [, start])", "The number of matches from a position.",
-				"regexp_count('a1b22', '[0-9]+')", "2", fn3(countMatches)).defaults(first),
+				"regexp_count('a1b22', '[0-9]+')", "2", searching3(countMatches)...).defaults(first),
 			def("regexp_instr(s, pattern [, start [, n]])", "The position of the first or the nth match from a position, or 0.",
-				"regexp_instr('ab12', '[0-9]')", "3", try4(positionOfMatch)).defaults(first, first),
+				"regexp_instr('ab12', '[0-9]')", "3", searching4(positionOfMatch)...).defaults(first, first),
 			withFlags(def("regexp_split_to_array(s, pattern [, flags])", "The pieces between matches.",
 				"regexp_split_to_array('a  b', ' +')", "{a,b}",
 				try2(func(s string, re flaggedRegexp) (packedTexts, error) { return packTexts(piecesBetween(re.Regexp, s)) }))),

@@ -62,7 +62,8 @@ func textFunctions() []*function {
 		def("substring(s, start [, count])", "The characters from start on. substring(s, pattern) is the first match, or its first group.",
 			"substring('naïve', 3, 2)", "ïv",
 			fn2(func(s string, start int64) string { return s[runeOffset(s, max(start, 1)-1):] }),
-			try3(substring), try2(firstMatch)).also("substr"),
+			try3(substring), try2(firstMatch).only(Streaming),
+			try2(func(s string, re sqlRegexp) (string, error) { return firstMatch(s, re.Regexp) }).only(SQL)).also("substr"),
 		def("left(s, n)", "The first n characters, or all but the last -n.",
 			"left('naïve', -2)", "naï", fn2(func(s string, n int64) string { return s[:edgeOffset(s, n, n < 0)] })),
 		def("right(s, n)", "The last n characters, or all but the first -n.",
@@ -70,7 +71,7 @@ func textFunctions() []*function {
 		def("return_char(s, position)", "The character at a position, or null outside the text.",
 			"return_char('abc', 2)", "b", try2(characterAt)),
 		def("find_substring(s, t)", "The position of t in s, or 0; also position(t in s).",
-			"find_substring('banana', 'an')", "2", fn2(findText)).also("strpos", "find_char", "instr"),
+			"find_substring('banana', 'an')", "2", fn2(findText)).also("strpos", "position", "find_char", "instr"),
 		def("contains(x, part)", "Whether a text has the part in it, or an array the element.",
 			"contains('banana', 'nan')", "t", fn2(strings.Contains),
 			general(column.Bool, of(anyArray, anyElement), func(_ *site, args []column.Value) (column.Value, error) {

@@ -48,9 +48,17 @@ func members(object gjson.Result) []jsonMember {
 	return children(object)
 }
 
-// children takes a plain value for an array of one.
+// children takes a plain value for an array of one. A key that comes again gives its value to the first.
 func children(value gjson.Result) (list []jsonMember) {
+	places := map[string]int{}
 	for key, child := range value.ForEach {
+		if at, seen := places[key.Str]; seen {
+			list[at].raw = child.Raw
+			continue
+		}
+		if value.IsObject() {
+			places[key.Str] = len(list)
+		}
 		list = append(list, jsonMember{key.Str, child.Raw})
 	}
 	return list
@@ -95,25 +103,28 @@ func jsonConcat(a, b jsonText) (jsonText, error) {
 	return jsonText(text), err
 }
 
+// placeOfStep returns where a step of a path leads among the children of doc. That may be outside them.
+// It reports false if doc has no children, or is an array and the step is no number.
+func placeOfStep(doc gjson.Result, list []jsonMember, step string) (int, bool) {
+	if !doc.IsArray() {
+		return slices.IndexFunc(list, func(m jsonMember) bool { return m.key == step }), doc.IsObject()
+	}
+	index, err := strconv.Atoi(step)
+	if index < 0 {
+		index += len(list)
+	}
+	return index, err == nil
+}
+
 // appendWith appends doc with raw as the value under a path, whose last step may be new.
 func appendWith(dst []byte, doc gjson.Result, path []string, raw string) []byte {
 	if len(path) == 0 {
 		return append(dst, raw...)
 	}
 	list := children(doc)
-	at := slices.IndexFunc(list, func(m jsonMember) bool { return m.key == path[0] })
-	if doc.IsArray() {
-		index, err := strconv.Atoi(path[0])
-		if err != nil {
-			return append(dst, doc.Raw...)
-		}
-		at = index
-		if index < 0 {
-			at += len(list)
-		}
-	}
+	at, ok := placeOfStep(doc, list, path[0])
 	switch {
-	case doc.Type != gjson.JSON:
+	case !ok:
 		return append(dst, doc.Raw...)
 	case at >= 0 && at < len(list):
 		list[at].raw = string(appendWith(nil, gjson.Parse(list[at].raw), path[1:], raw))
@@ -123,11 +134,51 @@ func appendWith(dst []byte, doc gjson.Result, path []string, raw string) []byte 
 	return appendMembers(dst, list, doc.IsObject())
 }
 
-func jsonRemove(doc jsonText, key string) jsonText {
-	if !doc.parse().IsObject() {
+func withoutPath(doc gjson.Result, path []string) jsonText {
+	if len(path) == 0 {
+		return jsonText(doc.Raw)
+	}
+	list := children(doc)
+	at, ok := placeOfStep(doc, list, path[0])
+	switch {
+	case !ok || at < 0 || at >= len(list):
+		return jsonText(doc.Raw)
+	case len(path) == 1:
+		list = slices.Delete(list, at, at+1)
+	default:
+		list[at].raw = string(withoutPath(gjson.Parse(list[at].raw), path[1:]))
+	}
+	return jsonText(appendMembers(nil, list, doc.IsObject()))
+}
+
+// jsonRemovals returns the overloads that take away one key, several, or an item by its index.
+func jsonRemovals() []*overload {
+	return []*overload{
+		fn2(func(doc jsonText, key string) jsonText { return withoutKeys(doc, []string{key}) }),
+		fn2(withoutKeys).since(sql.Level2),
+		try2(func(doc jsonText, index int64) (jsonText, error) {
+			if !doc.parse().IsArray() {
+				return "", unfit(sql.InvalidParameterValue, "cannot delete from a JSON %s by an index", jsonType(doc))
+			}
+			return withoutPath(doc.parse(), []string{strconv.FormatInt(index, 10)}), nil
+		}).since(sql.Level2),
+	}
+}
+
+// withoutKeys takes some keys from an object, or the texts that equal them from an array.
+func withoutKeys(doc jsonText, keys []string) jsonText {
+	value := doc.parse()
+	if value.Type != gjson.JSON {
 		return doc
 	}
-	return jsonText(appendMembers(nil, slices.DeleteFunc(members(doc.parse()), func(m jsonMember) bool { return m.key == key }), true))
+	kept := slices.DeleteFunc(children(value), func(m jsonMember) bool {
+		if value.IsObject() {
+			return slices.Contains(keys, m.key)
+		}
+		item := gjson.Parse(m.raw)
+		return item.Type == gjson.String && slices.Contains(keys, item.Str)
+	})
+	return jsonText(appendMembers(nil, kept, value.IsObject()))
 }
 
 func stripNulls(value gjson.Result) jsonText {

@@ -33,7 +33,7 @@ func TestMatchesAreThoseOfPackageRegexp(t *testing.T) {
 func TestThePatternThatNestsDeepestCanBeResumed(t *testing.T) {
 	for depth := 1000; ; depth-- {
 		if re, err := parseRegexp(strings.Repeat("(", depth) + "a" + strings.Repeat(")", depth)); err == nil {
-			if count := countMatches(strings.Repeat("a", 100), re, 1); count != 100 {
+			if count, _ := countMatches(strings.Repeat("a", 100), re, 1); count != 100 {
 				t.Errorf("found %d matches", count)
 			}
 			return

@@ -11,7 +11,7 @@ import (
 func operators() []*function {
 	all := []*function{
 		operator("+", slices.Concat(arithmetic(addition), timeSums())...),
-		operator("-", slices.Concat(arithmetic(subtraction), negations(), timeDifferences(), []*overload{fn2(jsonRemove).only(SQL)})...),
+		operator("-", slices.Concat(arithmetic(subtraction), negations(), timeDifferences(), onlyIn(SQL, jsonRemovals()))...),
 		operator("*", append(arithmetic(multiplication),
 			try2(scaleSpan), try2(func(f float64, s calendar.Span) (calendar.Span, error) { return scaleSpan(s, f) }))...),
 		operator("/", append(arithmetic(division), try2(divideSpan))...).rewritten(2, 2, (*Binder).divide),
@@ -26,6 +26,7 @@ func operators() []*function {
 		operator(string(sql.IsNotDistinct), distinctness(false)),
 		operator("||").rewritten(2, 2, (*Binder).concatenate),
 	}
+	all = append(all, castOperators()...)
 	for op := range comparisons {
 		all = append(all, operator(string(op)).rewritten(2, 2, func(b *Binder, pos sql.Pos, args []*Expr) (*Expr, error) {
 			return b.compare(pos, op, args[0], args[1])

@@ -2,6 +2,7 @@ package scalar
 
 import (
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/sql"
 )
 
 // traits say how calls of an overload must be treated.
@@ -39,7 +40,8 @@ type overload struct {
 	params   []column.Type
 	variadic bool // the last parameter comes any number of times
 	result   column.Type
-	absent   [2]bool // by dialect
+	absent   [2]bool   // by dialect
+	level    sql.Level // of the language that first had it; 0 for that of its function
 	traits   traits
 	onNull   *column.Value // the result for a null argument, unless that is null
 
@@ -66,6 +68,18 @@ func (o *overload) check(i int, arg *Expr) error {
 // only leaves the overload out of the other dialect.
 func (o *overload) only(d Dialect) *overload {
 	o.absent[1-d] = true
+	return o
+}
+
+func onlyIn(d Dialect, overloads []*overload) []*overload {
+	for _, o := range overloads {
+		o.only(d)
+	}
+	return overloads
+}
+
+func (o *overload) since(level sql.Level) *overload {
+	o.level = level
 	return o
 }
 

@@ -1,7 +1,6 @@
 package scalar
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -90,13 +89,13 @@ func (b *Binder) between(e *sql.Between) (*Expr, error) {
 	if e.Symmetric {
 		ranges = append(ranges, [2]sql.Expr{e.High, e.Low})
 	}
-	return b.bindShared(e.Pos, e.X, func(x *Expr) (*Expr, error) {
+	within := func(compare func(sql.Operator, sql.Expr) (*Expr, error)) (*Expr, error) {
 		tests, err := mapAll(ranges, func(bounds [2]sql.Expr) (*Expr, error) {
-			first, err := b.compareWith(x, low, bounds[0])
+			first, err := compare(low, bounds[0])
 			if err != nil {
 				return nil, err
 			}
-			second, err := b.compareWith(x, high, bounds[1])
+			second, err := compare(high, bounds[1])
 			if err != nil {
 				return nil, err
 			}
@@ -106,6 +105,14 @@ func (b *Binder) between(e *sql.Between) (*Expr, error) {
 			return nil, err
 		}
 		return b.connect(e.Pos, either, tests)
+	}
+	if _, isRow := e.X.(*sql.Row); isRow && e.Pos.Level() >= sql.Level2 {
+		return within(func(op sql.Operator, bound sql.Expr) (*Expr, error) {
+			return b.binary(&sql.Binary{Pos: e.Pos, Op: op, Left: e.X, Right: bound})
+		})
+	}
+	return b.bindShared(e.Pos, e.X, func(x *Expr) (*Expr, error) {
+		return within(func(op sql.Operator, bound sql.Expr) (*Expr, error) { return b.compareWith(x, op, bound) })
 	})
 }
 
@@ -234,65 +241,4 @@ func (b *Binder) like(e *sql.Like) (*Expr, error) {
 		return nil, err
 	}
 	return b.builtin(e.Pos, op, x, pattern)
-}
-
-func (b *Binder) quantified(e *sql.Quantified) (*Expr, error) {
-	if e.Array == nil {
-		return nil, misplaced(e)
-	}
-	args, err := b.BindAll(e.X, e.Array)
-	if err != nil {
-		return nil, err
-	}
-	element := Column(1, args[0].Type)
-	if args[1].Type.IsArray() {
-		element.Type = args[1].Type.Elem()
-	}
-	if !args[1].Type.IsArray() && !args[1].open() || element.Type.IsArray() {
-		return nil, sql.Errorf(args[1].Pos, sql.DatatypeMismatch, "any and all compare a single value with an array or a subquery")
-	}
-	element.Type = cmp.Or(element.Type, column.String)
-	// Binding the operator for one element finds the overload, and the types that it takes.
-	test, err := b.builtin(e.Pos, string(e.Op), args[0], element)
-	if err != nil {
-		return nil, err
-	}
-	if test.Type != column.Bool || len(test.args) != 2 || test.args[1].Type.IsArray() {
-		return nil, sql.Errorf(e.Pos, sql.DatatypeMismatch, "operator %s cannot be used with any or all", e.Op)
-	}
-	quantifier := quantifierCallee{test: test.callee, value: test.args[0].Type, element: test.args[1].Type, all: e.All}
-	return b.invoke(e.Pos, quantifier.overload(), column.Unknown, args)
-}
-
-// quantifierCallee tests a value against each element of an array, for any or all.
-type quantifierCallee struct {
-	test           callee
-	value, element column.Type
-	all            bool
-}
-
-func (c quantifierCallee) overload() *overload {
-	test := c.test.overload()
-	name := test.name + " any"
-	if c.all {
-		name = test.name + " all"
-	}
-	row := func(s *site, args []column.Value) (column.Value, error) {
-		array := args[1]
-		if array.Null {
-			return column.Value{Null: !s.call.lenient}, nil
-		}
-		result := column.BoolValue(c.all)
-		tester := site{call: s.call, fn: test}
-		for element := range array.Elements() {
-			args[1] = element
-			outcome, err := tester.apply(args)
-			if err != nil || !outcome.Null && outcome.True() != c.all {
-				return outcome, err
-			}
-			result.Null = result.Null || outcome.Null
-		}
-		return result, nil
-	}
-	return general(column.Bool, of(c.value, column.ArrayOf(c.element)), row).with(seesNulls).implements(c, name)
 }

@@ -11,14 +11,17 @@ import (
 	"github.com/freshet-sql/freshet/sql"
 )
 
-func parseRegexp(pattern string) (*regexp.Regexp, error) {
+func parseRegexp(pattern string) (*regexp.Regexp, error) { return parseRegexpIn("", pattern) }
+
+// parseRegexpIn takes modes such as (?i), which its errors leave out.
+func parseRegexpIn(modes, pattern string) (*regexp.Regexp, error) {
 	if len(pattern) > maxPatternBytes {
 		return nil, errLongPattern
 	}
-	re, err := regexp.Compile(pattern)
+	re, err := regexp.Compile(modes + pattern)
 	if err != nil {
 		return nil, problem(sql.InvalidRegularExpression, "invalid regular expression (the syntax is RE2's): %s",
-			strings.TrimPrefix(err.Error(), "error parsing regexp: "))
+			strings.Replace(strings.TrimPrefix(err.Error(), "error parsing regexp: "), "`"+modes, "`", 1))
 	}
 	return re, nil
 }
@@ -36,7 +39,7 @@ func parseFlagged(text string) (flaggedRegexp, error) {
 		}
 		modes += mode
 	}
-	re, err := parseRegexp(modes + pattern)
+	re, err := parseRegexpIn(modes, pattern)
 	return flaggedRegexp{re, strings.Contains(flags, "g")}, err
 }
 
@@ -172,11 +175,11 @@ func positionOfMatch(s string, re *regexp.Regexp, start, n int64) (int32, error)
 	return characters(s[:match[0]]) + 1, nil
 }
 
-func countMatches(s string, re *regexp.Regexp, start int64) (count int32) {
+func countMatches(s string, re *regexp.Regexp, start int64) (count int32, _ error) {
 	for range allMatches(re, s[runeOffset(s, start-1):]) {
 		count++
 	}
-	return count
+	return count, nil
 }
 
 func extract(s string, re *regexp.Regexp, group int64) (string, error) {

@@ -65,7 +65,7 @@ func (b *Binder) resolve(pos sql.Pos, f *function, args []*Expr) (*Expr, error) 
 	var bestElement column.Type
 	least := never
 	for _, o := range f.overloads {
-		if o.absent[b.Dialect] || !o.takes(len(args)) {
+		if o.absent[b.Dialect] || !o.takes(len(args)) || pos.Level() < o.level {
 			continue
 		}
 		element := elementType(o, args)

@@ -11,6 +11,27 @@ func (t timestamp) wall(zone calendar.Zone) timestamp { return timestamp(zone.Wa
 // fromWall is the reverse of wall.
 func (t timestamp) fromWall(zone calendar.Zone) timestamp { return timestamp(zone.Instant(int64(t))) }
 
+// offsetOf reads an interval as a zone that is so far east of Greenwich.
+func offsetOf(east calendar.Span) (int64, error) {
+	if east.Months != 0 || east.Days != 0 {
+		return 0, unfit(sql.InvalidParameterValue, "an interval that stands for a time zone cannot have months or days")
+	}
+	return east.Micros, nil
+}
+
+func wallAtOffset(east calendar.Span, t timestamp) (timestamp, error) {
+	offset, err := offsetOf(east)
+	if err != nil {
+		return 0, err
+	}
+	return inRange(int64(t) + offset)
+}
+
+func instantAtOffset(t timestamp, east calendar.Span) (timestamp, error) {
+	east.Micros = -east.Micros
+	return wallAtOffset(east, t)
+}
+
 func parseZone(name string) (calendar.Zone, error) {
 	zone, err := calendar.ParseZone(name)
 	if err != nil {

@@ -1,0 +1,102 @@
+package scalar
+
+import (
+	"encoding/hex"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/freshet-sql/freshet/internal/data/calendar"
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/sql"
+)
+
+// The name of a type can say more than the column type that holds it: timestamp(3) has fewer digits
+// than a timestamp, and a uuid is one of few texts. A cast to such a name ends with one of these operators.
+const (
+	roundSecondsName = "round_seconds"
+	uuidName         = "to_uuid"
+)
+
+func castOperators() []*function {
+	return []*function{
+		operator(roundSecondsName,
+			try2(func(t timestamp, digits int64) (timestamp, error) {
+				// PostgreSQL counts from 2000, and rounds a tie away from there.
+				const year2000 = 10957 * calendar.Day
+				return inRange(year2000 + roundMicros(int64(t)-year2000, digits))
+			}),
+			fn2(func(t timeOfDay, digits int64) timeOfDay { return timeOfDay(roundMicros(int64(t), digits)) }),
+			fn2(func(s calendar.Span, digits int64) calendar.Span {
+				s.Micros = roundMicros(s.Micros, digits)
+				return s
+			})).since(sql.Level2),
+		operator(uuidName, try1(canonicalUUID)).since(sql.Level2),
+	}
+}
+
+const microDigits = 6
+
+// narrowed applies what the name of a type says about a value that has been cast to it.
+func (b *Binder) narrowed(pos sql.Pos, e *Expr, name sql.TypeName) (*Expr, error) {
+	hasSeconds := e.Type == column.Timestamp || e.Type == column.Time || e.Type == column.Interval
+	switch {
+	case b.Dialect != SQL || pos.Level() < sql.Level2:
+	case hasSeconds && len(name.Modifiers) > 0 && name.Modifiers[0] < microDigits:
+		return b.builtin(pos, roundSecondsName, e, Constant(column.LongValue(int64(name.Modifiers[0]))))
+	case name.Name == "uuid" && !name.Array:
+		return b.builtin(pos, uuidName, e)
+	}
+	return e, nil
+}
+
+// roundMicros keeps so many digits of a second. A tie goes away from zero.
+func roundMicros(micros, digits int64) int64 {
+	unit := int64(math.Pow10(microDigits - int(min(max(digits, 0), microDigits))))
+	if micros < 0 {
+		return (micros - unit/2) / unit * unit
+	}
+	return (micros + unit/2) / unit * unit
+}
+
+// canonicalUUID reads 32 hexadecimal digits, with or without hyphens and braces.
+func canonicalUUID(text string) (string, error) {
+	digits := strings.ReplaceAll(text, "-", "")
+	if strings.HasPrefix(digits, "{") && strings.HasSuffix(digits, "}") {
+		digits = digits[1 : len(digits)-1]
+	}
+	b, err := hex.DecodeString(digits)
+	if err != nil || len(b) != 16 {
+		return "", unfit(sql.InvalidTextRepresentation, "%.80q is not a valid uuid: write it as 6f1c2a9e-03b4-4d57-9a10-5e2b7c8d9f00", text)
+	}
+	return fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:]), nil
+}
+
+// daysFromToday has the words that stand for a day.
+var daysFromToday = map[string]int32{"yesterday": -1, "today": 0, "tomorrow": 1}
+
+// clockWord returns the word of a literal such as 'today' or 'now', if it is a t that depends on the clock.
+func (b *Binder) clockWord(e *Expr, t column.Type) (string, bool) {
+	if b.Dialect != SQL || !t.IsTemporal() || e.form != constantForm || e.Pos.Level() < sql.Level2 {
+		return "", false
+	}
+	word := strings.ToLower(strings.TrimSpace(e.value.Text))
+	_, isDay := daysFromToday[word]
+	return word, word == "now" || isDay && t != column.Time
+}
+
+func (b *Binder) readClock(pos sql.Pos, word string, t column.Type) (*Expr, error) {
+	days, isDay := daysFromToday[word]
+	name := "now"
+	if isDay {
+		name = "current_date"
+	}
+	e, err := b.builtin(pos, name)
+	if err == nil && days != 0 {
+		e, err = b.builtin(pos, string(sql.Add), e, Constant(column.IntValue(days)))
+	}
+	if err != nil {
+		return nil, err
+	}
+	return b.coerce(e, t)
+}
