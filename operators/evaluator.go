@@ -35,6 +35,9 @@ func NewEvaluator(ctx Context, expressions ...*scalar.Expr) (*Evaluator, error) 
 	return e, nil
 }
 
+// NewPacer returns what bounds the batches of the expressions by bytes, or nil if they need nothing.
+func (e *Evaluator) NewPacer() *scalar.Pacer { return scalar.NewPacer(e.programs...) }
+
 // Eval returns a column for each expression, with the Meta of b. Rows that failed
 // are left out. The result is valid until the next call, and while b is.
 func (e *Evaluator) Eval(b *column.Batch) *column.Batch {

@@ -189,7 +189,9 @@ func (c *conn) execute(ctx context.Context, m *pgproto3.Execute) error {
 	c.query = cursor.Text
 	ctx, done := c.session.Interruptible(ctx)
 	defer done()
+	stopWatching := c.watchDuring(cursor.Statement)
 	result, err := c.session.Start(ctx, cursor)
+	stopWatching()
 	if err == nil {
 		err = c.sendResult(ctx, result, rowFormat{cursor.Binary, cursor.OIDArrays}, limit)
 	}

@@ -38,7 +38,9 @@ func (c *conn) simpleQuery(ctx context.Context, text string) error {
 func (c *conn) simpleStatement(ctx context.Context, statement sql.Statement) error {
 	ctx, done := c.session.Interruptible(ctx)
 	defer done()
+	stopWatching := c.watchDuring(statement)
 	result, err := c.session.Exec(ctx, statement)
+	stopWatching()
 	if err != nil {
 		return err
 	}
@@ -147,4 +149,14 @@ func (c *conn) describeRows(schema column.Schema, format rowFormat) error {
 	}
 	c.send(&pgproto3.RowDescription{Fields: fields})
 	return nil
+}
+
+// watchDuring ends a statement whose client leaves while it waits, as an insert does for a sink.
+// Otherwise clients that give up and try again would use up all connections.
+func (c *conn) watchDuring(statement sql.Statement) (stop func()) {
+	switch statement.(type) {
+	case *sql.Insert, *sql.Execute, *sql.CreateTableAs, *sql.StreamQuery:
+		return c.watch(func() { c.hangUp(errHungUp) })
+	}
+	return func() {}
 }

@@ -333,15 +333,17 @@ func TestSlowSinkHoldsUpOnlyItsInputsAndDrains(t *testing.T) {
 	})
 	p := spawn(t, "q.sql --drain-timeout 10ms")
 	p.await(t, "select state from freshet.connectors", "held, retrying")
+	p.expect(t, fmt.Sprint("select backlog_bytes < ", connector.MaxBacklogBytes+1<<20, " from freshet.connectors"), "t, t")
+	p.rows(t, "insert into Other values (1)")
+	p.refuses(t, "set statement_timeout = 100; insert into S values ('y')", "timeout")
 	if said := p.End(syscall.SIGTERM); p.Cmd.ProcessState.Success() || !strings.Contains(said, "the http sink of T has not delivered") {
 		t.Errorf("rows were lost in silence:\n%s", said)
 	}
 
+	// With a data directory the backlog waits on disk, so the source comes to its end.
 	p = spawn(t, "q.sql --data data")
-	p.await(t, "select state from freshet.connectors", "held, retrying")
-	p.expect(t, fmt.Sprint("select backlog_bytes < ", connector.MaxBacklogBytes+1<<20, " from freshet.connectors"), "t, t")
-	p.rows(t, "insert into Other values (1)")
-	p.refuses(t, "set statement_timeout = 100; insert into S values ('y')", "timeout")
+	p.await(t, "select state from freshet.connectors", "ended, retrying")
+	p.expect(t, "select backlog_rows, lag_seconds > 0 from freshet.connectors where kind = 'sink'", fmt.Sprint(total, " t"))
 	read := p.rows(t, "select rows from freshet.connectors where kind = 'source'")
 	must(t, p.Cmd.Process.Signal(syscall.SIGTERM))
 	eventually(t, "the server is stopping", func() bool {

@@ -13,6 +13,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/freshet-sql/freshet/internal/data/format"
+	"github.com/freshet-sql/freshet/internal/data/memory"
+	"github.com/freshet-sql/freshet/internal/runtime/host"
 	"github.com/freshet-sql/freshet/internal/runtime/session"
 	"github.com/freshet-sql/freshet/internal/server/feed"
 	"github.com/freshet-sql/freshet/internal/server/serve"
@@ -24,6 +26,8 @@ import (
 const passwordVariable = "FRESHET_PASSWORD"
 
 type serveFlags struct {
+	maxMemory int
+	maxStall  time.Duration
 	fileFlags
 	data                   dataFlags
 	cluster                clusterFlags
@@ -75,6 +79,9 @@ ask for a password, set ` + passwordVariable + `, or list users in a file with l
 	flags.IntVar(&limits.MaxConnections, "max-connections", pgwire.DefaultMaxConnections, "most clients at once")
 	flags.DurationVar(&limits.LoginTimeout, "login-timeout", pgwire.DefaultLoginTimeout, "time that a client has to log in")
 	flags.Var(newByteSize(&limits.MaxMessageBytes, pgwire.DefaultMaxMessageBytes), "max-message", "largest message from a client")
+	flags.Var(newByteSize(&f.maxMemory, memory.DefaultLimit()), "max-memory", "most memory for the whole server")
+	flags.Lookup("max-memory").DefValue = "three quarters of the machine's or the container's"
+	flags.DurationVar(&f.maxStall, "max-stall", host.DefaultMaxStall, "time that a query may work on one batch before it is suspended")
 	flags.Var(newByteSize(&limits.Session.MaxQueryBytes, session.DefaultMaxQueryBytes),
 		"max-query-memory", "most memory for one query or copy")
 	flags.Var(newByteSize(&limits.Session.MaxBacklogBytes, session.DefaultMaxBacklogBytes),
@@ -88,6 +95,10 @@ func (f *serveFlags) run(cmd *cobra.Command, paths []string) (err error) {
 	if err := cmp.Or(f.check(), f.operating.check(), f.cluster.check(cmd.Flags()), f.data.check(cmd.Flags(), f.in)); err != nil {
 		return usageError{err}
 	}
+	if f.maxStall <= 0 {
+		return usageError{errors.New("--max-stall must be above zero")}
+	}
+	memory.SetLimit(f.maxMemory)
 	if err := f.readSecrets(); err != nil {
 		return err
 	}
@@ -122,6 +133,7 @@ func (f *serveFlags) serverConfig(cmd *cobra.Command) serve.Config {
 		Listen:       f.listen,
 		Postgres:     f.config,
 		ManualClock:  f.clock == "manual",
+		MaxStall:     f.maxStall,
 		Data:         f.data.Data,
 		Cluster:      f.cluster.Config,
 		Connectors:   connectorRules,

@@ -16,6 +16,7 @@ import (
 	"errors"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/memory"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -41,6 +42,17 @@ type Exec struct {
 	bytes     int
 	steps     int64
 	nextCheck int64
+	// checkedBytes is how much it held when the process last had room.
+	checkedBytes int
+}
+
+// largeRead is the growth after which a query asks whether the process has room.
+const largeRead = 4 << 20
+
+// ErrNoRoom is the error of a read that the process has no memory for.
+func ErrNoRoom() error {
+	return sql.Errorf(sql.Pos{}, sql.OutOfMemory, "the server is too near its --max-memory of %s for a query this large", memory.Limit()).
+		WithHint("try again when other queries have ended, or filter earlier")
 }
 
 // step counts the work on n rows, and fails if the query has to stop.
@@ -50,6 +62,9 @@ func (x *Exec) step(n int) error {
 	}
 	if err := x.Interrupted(); err != nil {
 		return err
+	}
+	if x.Env != nil {
+		x.Env.Interrupt.Poll()
 	}
 	if x.MaxSteps > 0 && x.steps > x.MaxSteps {
 		return sql.Errorf(sql.Pos{}, sql.ProgramLimitExceeded, "the statement handles more than %d rows", x.MaxSteps).
@@ -86,6 +101,13 @@ func (a *account) set(x *Exec, bytes int) error {
 	if x.bytes > x.MaxBytes {
 		return sql.Errorf(sql.Pos{}, sql.OutOfMemory, "the query needs more than its %d kB of memory", x.MaxBytes>>10).
 			WithHint("filter earlier, select fewer columns, or add a limit")
+	}
+	isRepeatable := x.MaxSteps > 0 // then its outcome must not depend on the process
+	if x.bytes-x.checkedBytes > largeRead && !isRepeatable {
+		if memory.RefusesReads.IsPassed() {
+			return ErrNoRoom()
+		}
+		x.checkedBytes = x.bytes
 	}
 	return nil
 }

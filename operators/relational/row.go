@@ -1,7 +1,10 @@
 package relational
 
 import (
+	"slices"
+
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/scalar"
 )
 
 // Project computes columns.
@@ -14,7 +17,7 @@ type Project struct {
 
 // Run implements Operator.
 func (p *Project) Run(x *Exec, emit Emit) error {
-	return p.Input.Run(x, func(b *column.Batch) error {
+	return runPaced(x, p.Input, p.Columns, func(b *column.Batch) error {
 		p.out.Cols = p.out.Cols[:0]
 		for _, e := range p.Columns {
 			v, err := e.eval(x, b)
@@ -40,7 +43,7 @@ type Filter struct {
 
 // Run implements Operator.
 func (f *Filter) Run(x *Exec, emit Emit) error {
-	return f.Input.Run(x, func(b *column.Batch) error {
+	return runPaced(x, f.Input, f.Conditions, func(b *column.Batch) error {
 		if err := f.choose(x, b); err != nil {
 			return err
 		}
@@ -81,4 +84,24 @@ func keepOnly(rows, places []int32) []int32 {
 		rows[i] = rows[place]
 	}
 	return rows[:len(places)]
+}
+
+// runPaced runs an input, and cuts its batches where expressions would build too much text for one.
+func runPaced(x *Exec, input Operator, expressions []*Expr, emit Emit) error {
+	if !slices.ContainsFunc(expressions, func(e *Expr) bool { return e.Program.Inflates() }) {
+		return input.Run(x, emit)
+	}
+	var programs []*scalar.Program
+	for _, e := range expressions {
+		programs = append(programs, e.Program)
+	}
+	pacer := scalar.NewPacer(programs...)
+	return input.Run(x, func(b *column.Batch) error {
+		for piece := range pacer.Pieces(b) {
+			if err := emit(piece); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }

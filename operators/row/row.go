@@ -27,15 +27,27 @@ type Project []*scalar.Expr
 // New returns the operator.
 func (p Project) New(ctx operators.Context) (operators.Operator, error) {
 	columns, err := operators.NewEvaluator(ctx, p...)
-	return &project{ctx: ctx, columns: columns}, err
+	if err != nil {
+		return nil, err
+	}
+	return &project{ctx: ctx, columns: columns, pacer: columns.NewPacer()}, nil
 }
 
 type project struct {
 	ctx     operators.Context
 	columns *operators.Evaluator
+	pacer   *scalar.Pacer
 }
 
-func (p *project) Push(_ int, b *column.Batch) { p.ctx.Emit(p.columns.Eval(b)) }
+func (p *project) Push(_ int, b *column.Batch) {
+	if p.pacer == nil {
+		p.ctx.Emit(p.columns.Eval(b))
+		return
+	}
+	for piece := range p.pacer.Pieces(b) {
+		p.ctx.Emit(p.columns.Eval(piece))
+	}
+}
 
 // Filter passes the rows that meet a condition.
 type Filter struct {
@@ -46,18 +58,32 @@ type Filter struct {
 // New returns the operator.
 func (f Filter) New(ctx operators.Context) (operators.Operator, error) {
 	condition, err := operators.NewEvaluator(ctx, f.Condition)
-	return &filter{ctx: ctx, condition: condition, keepResets: f.KeepResets}, err
+	if err != nil {
+		return nil, err
+	}
+	return &filter{ctx: ctx, condition: condition, pacer: condition.NewPacer(), keepResets: f.KeepResets}, nil
 }
 
 type filter struct {
 	ctx        operators.Context
 	condition  *operators.Evaluator
+	pacer      *scalar.Pacer
 	keepResets bool
 	keep       []int32
 	picker     operators.Picker
 }
 
 func (f *filter) Push(_ int, b *column.Batch) {
+	if f.pacer == nil {
+		f.pass(b)
+		return
+	}
+	for piece := range f.pacer.Pieces(b) {
+		f.pass(piece)
+	}
+}
+
+func (f *filter) pass(b *column.Batch) {
 	if !f.keepResets {
 		f.picker.Emit(f.ctx, b, f.condition.Passing(b))
 		return

@@ -19,6 +19,7 @@ func (e *Encoder) Batch(b *Batch) {
 	e.Count(len(b.Cols))
 	for i := range b.Cols {
 		e.vector(&b.Cols[i])
+		e.spillIfLong()
 	}
 }
 
@@ -36,6 +37,7 @@ func (e *Encoder) vector(v *Vector) {
 	e.buf = e.buf[:len(e.buf)-wordBytes]
 	for _, text := range v.Texts {
 		e.Text(text)
+		e.spillIfLong()
 	}
 	e.Count(len(v.Nulls))
 	for _, null := range v.Nulls {

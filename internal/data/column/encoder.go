@@ -5,7 +5,23 @@ import "encoding/binary"
 // Encoder writes state and rows in the stored format, which a Decoder reads in
 // the same order. Counts and ints are varints, words are 8 bytes little-endian,
 // a text is its length and bytes, and a value is a null flag and then its word or text.
-type Encoder struct{ buf []byte }
+type Encoder struct {
+	// Spill, if set, borrows what has been written whenever a batch makes that long, and the
+	// encoder then starts empty. It cannot be used with Section.
+	Spill func([]byte)
+	buf   []byte
+}
+
+func (e *Encoder) spillIfLong() {
+	const spillBytes = 1 << 20
+	if e.Spill != nil && len(e.buf) >= spillBytes {
+		e.Spill(e.buf)
+		e.Reset()
+	}
+}
+
+// Room appends n bytes, which the caller fills in.
+func (e *Encoder) Room(n int) []byte { return Extend(&e.buf, n) }
 
 // Bytes returns what was written. It is valid until the next write.
 func (e *Encoder) Bytes() []byte { return e.buf }

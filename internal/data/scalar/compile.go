@@ -19,10 +19,11 @@ type Failure struct {
 // Program evaluates one expression. It is a tree of nodes that reuse their
 // vectors from batch to batch, so it is not safe for concurrent use.
 type Program struct {
-	root  node
-	frame frame
-	run   run
-	out   column.Vector // the result with the failed rows made null
+	root     node
+	frame    frame
+	run      run
+	out      column.Vector // the result with the failed rows made null
+	inflates bool          // it may build far more text than it reads
 }
 
 // Compile prepares an expression for evaluation.
@@ -31,7 +32,8 @@ func Compile(e *Expr) (*Program, error) {
 		return &Program{root: leaf(e)}, nil
 	}
 	l := &lowering{overloads: map[callee]*overload{}, variables: map[int]*letNode{}}
-	return &Program{root: l.lower(e).node}, nil
+	root := l.lower(e).node
+	return &Program{root: root, inflates: l.inflates}, nil
 }
 
 // Eval returns a cell for each row of b, which is null where the row failed.
@@ -67,6 +69,7 @@ type lowering struct {
 	variables map[int]*letNode     // by the index of a variableForm
 	draws     drawIDs
 	at        cursor // shared by all sites
+	inflates  bool   // one of the calls so far does
 }
 
 func leaf(e *Expr) node {
@@ -133,7 +136,8 @@ func (l *lowering) call(e *Expr, args ...operand) operand {
 	}
 	s := &site{call: e, fn: fn, at: &l.at, out: column.Vector{Type: e.Type}}
 	s.id = l.draws.assign(e)
-	n := &callNode{site: s, values: make([]*column.Vector, len(args)), kernel: fn.kernel(s)}
+	n := &callNode{site: s, values: make([]*column.Vector, len(args)), kernel: fn.kernel(s), inflates: e.inflates()}
+	l.inflates = l.inflates || n.inflates
 	for _, arg := range args {
 		n.args = append(n.args, arg.node)
 	}

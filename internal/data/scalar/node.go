@@ -9,6 +9,7 @@ type run struct {
 	batch    *column.Batch
 	env      *Env
 	failures []Failure
+	built    int // the bytes of the results of calls that inflate, until a Pacer resets it
 }
 
 // frame is the rows that reach a node. The node's result has a cell for each.
@@ -128,11 +129,12 @@ func (n *variableNode) eval(f *frame) *column.Vector { return f.pick(n.let.curre
 // if it has one that succeeds, and otherwise by its kernel.
 type callNode struct {
 	*site
-	args   []node
-	values []*column.Vector // of args, in this eval
-	kernel kernel
-	all    []int32 // 0, 1, 2 and so on
-	known  []int32 // the rows without a null argument
+	args     []node
+	values   []*column.Vector // of args, in this eval
+	kernel   kernel
+	all      []int32 // 0, 1, 2 and so on
+	known    []int32 // the rows without a null argument
+	inflates bool
 }
 
 func (n *callNode) eval(f *frame) *column.Vector {
@@ -157,6 +159,9 @@ func (n *callNode) eval(f *frame) *column.Vector {
 		n.at.frame = f
 		n.live = n.liveRows(f.n)
 		n.kernel(n.values)
+		if n.inflates {
+			f.built += n.out.Bytes()
+		}
 	}
 	if fn.onNull != nil {
 		for row, isNull := range n.out.Nulls {

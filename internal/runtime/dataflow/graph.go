@@ -180,8 +180,15 @@ func (g *Graph) Status(node *operators.Node) operators.Status {
 	if v.timeline != nil {
 		v.timeline.describeWait(v, &status)
 	}
+	v.lastStatus = status
 	return status
 }
+
+// LastStatus returns what Status last did. It may be called while an operator runs.
+func (g *Graph) LastStatus(node *operators.Node) operators.Status { return g.vertices[node].lastStatus }
+
+// Bytes measures the state of a node. It may be called while an operator runs.
+func (g *Graph) Bytes(node *operators.Node) int { return g.vertices[node].state.Bytes() }
 
 // Counters are a node's totals since it was defined.
 type Counters struct {

@@ -89,7 +89,13 @@ func (s *timedStream) handOn(writer *timeline, b *column.Batch) {
 }
 
 // isHalted reports whether the definition is suspended. Its time then stands still, and so does that of its targets.
-func (t *timeline) isHalted() bool { return len(t.members) > 0 && t.members[0].isHalted() }
+// That begins only after the entry in which it is stopped, since a replay does not stop it at the same time.
+func (t *timeline) isHalted() bool {
+	if len(t.members) == 0 || !t.members[0].isHalted() {
+		return false
+	}
+	return !t.members[0].unit.stopped || t.members[0].unit.epoch != t.graph.epoch
+}
 
 // momentOf returns when a timeline has emitted a row. A gate emits the rows of many moments at once.
 func (t *timeline) momentOf(meta *column.Meta) moment {

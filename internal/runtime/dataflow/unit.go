@@ -132,6 +132,9 @@ func (u *Unit) Bytes() (total int) {
 	for _, v := range u.vertices {
 		total += v.state.Bytes()
 	}
+	if t := u.timeline(); t != nil {
+		total += t.state.Bytes()
+	}
 	return total
 }
 
@@ -205,12 +208,23 @@ func (g *Graph) stop(u *Unit) {
 			v.counters.In = reached.In
 		}
 	}
-	g.Halt(u)
+	g.emptyOperators(u)
 }
 
-// Halt frees the state of a unit, and has it take nothing more. An operator of it that is
-// still running keeps its old state until it is unwound, and nothing that it does counts.
+// Halt frees the state of a unit, and has it take nothing more. No operator may be running.
 func (g *Graph) Halt(u *Unit) {
+	g.emptyOperators(u)
+	if t := u.timeline(); t != nil {
+		t.declareState() // which empties its queues
+	}
+}
+
+// timeline returns nil unless the unit is on event time.
+func (u *Unit) timeline() *timeline { return u.vertices[0].timeline }
+
+// emptyOperators halts a unit. An operator of it that is still running keeps
+// its old state until it is unwound, and nothing that it does counts.
+func (g *Graph) emptyOperators(u *Unit) {
 	u.halted = true
 	for _, v := range u.vertices {
 		v.alarms = nil

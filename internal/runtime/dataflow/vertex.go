@@ -56,6 +56,8 @@ type vertex struct {
 	fired    firing
 	view     column.Batch // scratch
 	stamped  column.Batch // scratch
+
+	lastStatus operators.Status // as Graph.Status has last found it
 }
 
 type edge struct {

@@ -26,8 +26,8 @@ func (c *Capture) Finish(ctx context.Context) ([]byte, error) {
 		}
 	}
 	var out column.Encoder
-	c.state.Save(&out)
-	return out.Bytes(), nil
+	err := c.state.Save(&out)
+	return out.Bytes(), err
 }
 
 // SnapshotOf returns the @snapshot of a definition, without its State. Every is 0 if it has none.

@@ -71,6 +71,10 @@ func (e *Engine) workOut(plan *sqlplan.Plan, target *table.Table, in sqlplan.Inp
 	changes, returned, err := plan.Changes(target, in)
 	e.supervisor.Trace.Unit = 0
 	e.changing = false
+	e.hasChanged = true
+	if cut := e.statementCut(); cut != nil {
+		return table.Changes{}, nil, cut
+	}
 	return changes, returned, err
 }
 

@@ -54,8 +54,10 @@ type supervision struct {
 	interrupted func()
 	foreseen    map[int64][]*foreseenCut // by entry
 	restoredAt  int64                    // the entries of the latest Restore
+	hasLimits   bool
 	applying    bool
 	changing    bool // an update or delete is working out its changes
+	hasChanged  bool // it has done so in this entry, and no cut can end it any more
 }
 
 // Supervise has a function called, on the engine's goroutine and in the midst of an entry, soon after
@@ -104,6 +106,35 @@ func (e *Engine) StateBytes(d *catalog.Definition) int {
 	return e.units[d].Bytes()
 }
 
+// StateSizes is the measured state of an engine, in bytes.
+type StateSizes struct {
+	Total, OfQueries, OfLargest int
+	Largest                     *catalog.Definition // the query or partition with the most, or nil
+}
+
+// MeasureState is StateBytes for all definitions.
+func (e *Engine) MeasureState() (sizes StateSizes) {
+	for _, d := range e.catalog.Definitions() {
+		if !canSuspend(d) {
+			for _, node := range d.Nodes {
+				sizes.Total += e.graph.Bytes(node)
+			}
+			continue
+		}
+		bytes := e.StateBytes(d)
+		sizes.Total += bytes
+		sizes.OfQueries += bytes
+		if bytes > sizes.OfLargest {
+			sizes.Largest = d
+			sizes.OfLargest = bytes
+		}
+	}
+	return sizes
+}
+
+// HasStateLimits reports whether any definition has had a limit on its state.
+func (e *Engine) HasStateLimits() bool { return e.hasLimits }
+
 // EachActive visits the queries and partitions that have run in the latest entry.
 func (e *Engine) EachActive(visit func(*catalog.Definition)) {
 	for _, u := range e.graph.Active() {
@@ -144,6 +175,18 @@ func (e *Engine) Foresee(cut Cut, isLogged bool) {
 	}
 }
 
+// Foresees reports whether the engine has heard of a cut of the same work.
+func (e *Engine) Foresees(cut Cut) bool { return e.cutOf(cut.Entry, cut.Key) != nil }
+
+// Doubt has cuts that the engine has taken give ErrOverrun when they come in the log, unless they have already.
+func (e *Engine) Doubt(cuts []Cut) {
+	for _, cut := range cuts {
+		if known := e.cutOf(cut.Entry, cut.Key); !known.isLogged {
+			known.isTaken = false
+		}
+	}
+}
+
 func (e *Engine) cutOf(entry int64, key uint64) *foreseenCut {
 	for _, cut := range e.foreseen[entry] {
 		if cut.Key == key {
@@ -155,10 +198,11 @@ func (e *Engine) cutOf(entry int64, key uint64) *foreseenCut {
 
 // enforce applies a cut to the entry under way. The cut is taken unless the query is already past it.
 func (e *Engine) enforce(cut *foreseenCut) {
-	if cut.Key == StatementKey {
-		return // statementCut takes it, if it is in time
-	}
 	cut.isTaken = true
+	if cut.Key == StatementKey {
+		cut.isTaken = !e.hasChanged
+		return
+	}
 	e.graph.SetQuota(cut.Key, cut.Left)
 	for _, u := range e.graph.Active() {
 		if u.Key == cut.Key {
@@ -175,13 +219,13 @@ func (e *Engine) statementCut() error {
 	if cut == nil {
 		return nil
 	}
-	cut.isTaken = true
 	return sql.Errorf(sql.Pos{}, cut.Code, "%s", cut.Reason)
 }
 
 func (e *Engine) beginEntry() {
 	e.entries++
 	e.applying = true
+	e.hasChanged = false
 	e.supervisor.Interrupt.Clear()
 	*e.supervisor.Trace = Trace{Entry: e.entries}
 	e.graph.BeginEntry()
@@ -230,6 +274,7 @@ func (e *Engine) unite(d *catalog.Definition) {
 	}
 	u := e.graph.Unite(d.Nodes, KeyOf(d))
 	u.HaltsOnPanic = d.Level() >= sql.Level2
+	e.hasLimits = e.hasLimits || d.MaxStateBytes > 0
 	e.units[d] = u
 	e.united[u] = d
 }

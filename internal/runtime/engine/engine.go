@@ -7,6 +7,7 @@
 package engine
 
 import (
+	"io"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -57,8 +58,10 @@ type Options struct {
 	// SkipsBroken has a stored definition that cannot be planned or loaded set aside, where it would
 	// otherwise be a BrokenError. It then does not run, but stays in every checkpoint with its state.
 	SkipsBroken bool
-	// Shelve, if set, takes over the encoded state of a suspended query, and may move it out of memory.
-	Shelve func([]byte) *Shelved
+	// Shelve, if set, keeps the encoded state of a suspended query out of memory.
+	Shelve func(write func(io.Writer) error) (io.ReaderAt, error)
+	// MaxStall, if not 0, has the host watch every entry, and suspend a query that works that long on one batch.
+	MaxStall time.Duration
 
 	// CutSeed, if not 0, has batches cut at random, and RestoreAlways has all state saved and
 	// loaded into a new engine after every entry. Tests use them: neither may change a result.
@@ -102,6 +105,7 @@ type Engine struct {
 	json      []byte                                 // scratch
 	units     map[*catalog.Definition]*dataflow.Unit // of each query and partition
 	united    map[*dataflow.Unit]*catalog.Definition // the reverse
+	published []OperatorStatus                       // only in the stand-in of SystemView, which has no graph
 	supervision
 
 	entries   int64 // how many have been applied

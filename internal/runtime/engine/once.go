@@ -4,13 +4,16 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/data/chunks"
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/memory"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/internal/runtime/dataflow"
 	"github.com/freshet-sql/freshet/operators"
+	"github.com/freshet-sql/freshet/operators/relational"
 	"github.com/freshet-sql/freshet/planner"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -30,7 +33,7 @@ type once struct {
 }
 
 // StartOnce takes what a query reads, and returns the rest of the work, which needs nothing of the engine.
-func (e *Engine) StartOnce(q *sql.StreamQuery, params []column.Value, maxBytes int) (func(context.Context) (Result, error), error) {
+func (e *Engine) StartOnce(ctx context.Context, q *sql.StreamQuery, params []column.Value, maxBytes int) (func(context.Context) (Result, error), error) {
 	plan, err := planner.Once(e.catalog, q, scalar.ParamsOf(params))
 	if err != nil {
 		return nil, err
@@ -52,7 +55,7 @@ func (e *Engine) StartOnce(q *sql.StreamQuery, params []column.Value, maxBytes i
 	if len(o.history) == 0 {
 		// A lookup is quick, and a copy of what it looks in would not be.
 		o.graph.Borrow(e.graph, used)
-		result, err := o.run(context.Background(), seed)
+		result, err := o.run(ctx, seed)
 		return func(context.Context) (Result, error) { return result, err }, nil
 	}
 	saved := e.graph.Save(used)
@@ -70,6 +73,8 @@ func (o *once) run(ctx context.Context, seed uint64) (Result, error) {
 	if err := o.graph.Add(o.plan.Definition.Nodes, seed); err != nil {
 		return Result{}, err
 	}
+	stopWatching := o.watch(ctx)
+	defer stopWatching()
 	o.graph.Tap(o.plan.Result, o.collect)
 	failure := runOnce(ctx, o.graph, o.plan, o.history)
 	if err := cmp.Or(context.Cause(ctx), failure); err != nil {
@@ -80,6 +85,34 @@ func (o *once) run(ctx context.Context, seed uint64) (Result, error) {
 			"%d rows were left out as %s; the first: %s", t.Rows, t.Reason, t.Detail))
 	}
 	return o.result, nil
+}
+
+// watch looks at the run at intervals, inside its batches, and stops it if ctx has ended or its state is too large.
+func (o *once) watch(ctx context.Context) (stop func() bool) {
+	const interval = 10 * time.Millisecond
+	unit := o.graph.Unite(o.plan.Definition.Nodes, 0)
+	timer := time.AfterFunc(interval, o.supervisor.Interrupt.Raise)
+	o.supervisor.Interrupt.Handle = func() {
+		began := time.Now()
+		o.checkMemory(unit.Bytes())
+		timer.Reset(max(interval, 5*time.Since(began)))
+		if ctx.Err() != nil {
+			o.graph.Limit(unit, 0)
+		}
+		o.graph.UnwindIfHalted()
+	}
+	return timer.Stop
+}
+
+func (o *once) checkMemory(stateBytes int) {
+	const large = 4 << 20
+	bytes := o.bytes + stateBytes
+	if o.maxBytes > 0 && bytes > o.maxBytes {
+		o.cancel(sql.Errorf(sql.Pos{}, sql.OutOfMemory, "the query needs more than its %d MiB of memory", o.maxBytes>>20).
+			WithHint("bound its state with a window or within"))
+	} else if bytes > large && memory.RefusesReads.IsPassed() {
+		o.cancel(relational.ErrNoRoom())
+	}
 }
 
 func runOnce(ctx context.Context, graph *dataflow.Graph, plan *planner.OneOff, history []dataflow.History) error {

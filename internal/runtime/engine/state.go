@@ -35,7 +35,7 @@ func (e *Engine) introduce(definitions []*catalog.Definition, entry Entry) {
 
 // Save writes all that the engine is: the version, the clock and the seed, the positions,
 // and each definition with the state of its nodes.
-func (e *Engine) Save(out *column.Encoder) { e.freeze().Save(out) }
+func (e *Engine) Save(out *column.Encoder) { e.noteFault(nil, e.freeze().Save(out)) }
 
 // frozen is a copy of an engine's state, which any goroutine can write while the engine runs on.
 type frozen struct {
@@ -88,22 +88,27 @@ func (e *Engine) freeze() *frozen {
 	return f
 }
 
-// Save writes the state.
-func (f *frozen) Save(out *column.Encoder) {
+// Save writes the state. It fails if that of a suspended query cannot be read back.
+func (f *frozen) Save(out *column.Encoder) (err error) {
 	size := 0
 	for _, d := range f.definitions {
 		size += d.nodes.Bytes() + len(d.encoded)
+		if s := d.facts.suspension; s != nil && s.kept != nil {
+			size += int(s.kept.size)
+		}
 	}
 	out.Grow(size)
 	out.Append(f.head.Bytes())
 	out.Section(func() {
 		for _, d := range f.definitions {
-			d.save(out)
+			unread := d.save(out)
+			err = cmp.Or(err, unread)
 		}
 	})
+	return err
 }
 
-func (d storedDefinition) save(out *column.Encoder) {
+func (d storedDefinition) save(out *column.Encoder) error {
 	out.Text(d.name)
 	out.Text(d.text)
 	out.Count(len(d.queryNames))
@@ -112,7 +117,7 @@ func (d storedDefinition) save(out *column.Encoder) {
 	}
 	d.facts.save(out)
 	out.Int(int64(d.level))
-	d.facts.suspension.save(out)
+	err := d.facts.suspension.save(out)
 	out.Int(int64(d.format))
 	out.Section(func() {
 		if d.encoded != nil || d.format == noState {
@@ -121,6 +126,7 @@ func (d storedDefinition) save(out *column.Encoder) {
 			d.nodes.Encode(out)
 		}
 	})
+	return err
 }
 
 // readDefinition reads a definition of a checkpoint in some format. rest is what follows all the definitions.

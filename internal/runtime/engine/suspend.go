@@ -3,8 +3,6 @@ package engine
 import (
 	"context"
 	"fmt"
-	"runtime"
-	"slices"
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/data/chunks"
@@ -26,11 +24,8 @@ type suspension struct {
 	// missedBefore has, by input, the missed rows that a resume does not catch up on.
 	missedBefore []int64
 	// kept is the encoded state with which it resumes, or nil if that was dropped.
-	kept *Shelved
+	kept *shelved
 }
-
-// Shelved is bytes that are seldom read. Their memory may be that of a file, which lasts as long as the Shelved.
-type Shelved struct{ Bytes []byte }
 
 // Suspension is the part of an entry by which a host suspends a query between two entries.
 type Suspension struct {
@@ -50,6 +45,42 @@ func QueryNamed(c *catalog.Catalog, name string) *catalog.Definition {
 		return q.Definition
 	}
 	return c.Partition(name)
+}
+
+// MayStop reports whether a statement is of a kind that stops queries.
+func MayStop(statement sql.Statement) bool {
+	switch s := statement.(type) {
+	case *sql.Drop:
+		return true
+	case *sql.Suspend:
+		return !s.Resumes
+	}
+	return false
+}
+
+// WouldStop returns the definitions that a statement would now drop or suspend, which are none if it would fail.
+func (e *Engine) WouldStop(statement sql.Statement) (stopped []*catalog.Definition) {
+	switch s := statement.(type) {
+	case *sql.Suspend:
+		if d := QueryNamed(e.catalog, s.Name.Text); d != nil && sql.Fold(d.Name) == sql.Fold(s.Name.Text) {
+			stopped = append(stopped, d)
+		}
+	case *sql.Drop:
+		defer func(notices []*sql.Error) { e.notices = notices }(e.notices)
+		for _, name := range s.Names {
+			d, err := e.droppable(s, name)
+			if err != nil {
+				return nil
+			}
+			stopped = append(stopped, d)
+		}
+		dependents := e.catalog.Dependents(stopped...)
+		if len(dependents) > 0 && !s.Cascade {
+			return nil
+		}
+		stopped = append(stopped, dependents...)
+	}
+	return stopped
 }
 
 func (e *Engine) suspendOrResume(s *sql.Suspend) error {
@@ -88,10 +119,14 @@ func (e *Engine) suspend(d *catalog.Definition, reason string, keepsState bool) 
 	for _, in := range d.Inputs {
 		s.missedBefore = append(s.missedBefore, e.graph.Counters(in.Node).Missed)
 	}
-	if keepsState {
+	// A process that dies of saving the state is cut here at its next start.
+	if keepsState && e.cutOf(e.entries, KeyOf(d)) == nil {
+		e.supervisor.Trace.Unit = KeyOf(d)
+		e.supervisor.Trace.Left = 0
 		saved := e.graph.Save(d.Nodes)
 		e.graph.Halt(e.units[d]) // first, so that the state is not in memory three times
-		s.kept = e.shelve(saved)
+		s.kept = e.shelve(saved.Encode)
+		e.supervisor.Trace.Unit = 0
 	} else {
 		e.graph.Halt(e.units[d])
 		s.reason += stateDropped
@@ -112,9 +147,23 @@ func (e *Engine) suspendAgain(d *catalog.Definition) {
 	}
 }
 
+// Suspended says of each definition that is suspended why it is.
+func (e *Engine) Suspended() (lines []string) {
+	for _, d := range e.catalog.Definitions() {
+		if e.IsSuspended(d) {
+			lines = append(lines, e.describeSuspension(d))
+		}
+	}
+	return lines
+}
+
+func (e *Engine) describeSuspension(d *catalog.Definition) string {
+	return fmt.Sprintf("%s %s is suspended: %s", d.Kind, d.Name, e.facts[d].suspension.reason)
+}
+
 // announce tells the log, and the client whose entry it is, of a suspension that nobody asked for.
 func (e *Engine) announce(d *catalog.Definition) {
-	text := fmt.Sprintf("%s %s is suspended: %s", d.Kind, d.Name, e.facts[d].suspension.reason)
+	text := e.describeSuspension(d)
 	e.log(Message{Query: d.Name, Text: text, Warning: true})
 	e.notices = append(e.notices, sql.Errorf(sql.Pos{}, sql.Warning, "%s", text).
 		WithHint("the other queries go on; drop this one, or run: alter query %s resume", d.Name))
@@ -158,37 +207,25 @@ func (e *Engine) resume(d *catalog.Definition) error {
 	return e.graph.CatchUpSince(context.Background(), s.since, saved == nil, d.Nodes, history)
 }
 
-func (e *Engine) shelve(saved dataflow.Saved) *Shelved {
-	var out column.Encoder
-	out.Grow(saved.Bytes())
-	saved.Encode(&out)
-	return e.shelveBytes(out.Bytes())
-}
-
-// shelveBytes takes over the bytes.
-func (e *Engine) shelveBytes(encoded []byte) *Shelved {
-	if e.options.Shelve != nil {
-		return e.options.Shelve(encoded)
-	}
-	return &Shelved{Bytes: encoded}
-}
-
 // state returns nil if none was kept.
 func (s *suspension) state() (dataflow.Saved, error) {
 	if s.kept == nil {
 		return nil, nil
 	}
-	in := column.NewDecoder(slices.Clone(s.kept.Bytes))
+	encoded := make([]byte, s.kept.size)
+	if err := s.kept.read(encoded); err != nil {
+		return nil, err
+	}
+	in := column.NewDecoder(encoded)
 	saved := dataflow.DecodeSaved(in)
-	runtime.KeepAlive(s.kept)
 	return saved, in.Err()
 }
 
 // save may be called on nil.
-func (s *suspension) save(out *column.Encoder) {
+func (s *suspension) save(out *column.Encoder) (err error) {
 	out.Bool(s != nil)
 	if s == nil {
-		return
+		return nil
 	}
 	out.Text(s.reason)
 	out.Word(s.since)
@@ -198,9 +235,9 @@ func (s *suspension) save(out *column.Encoder) {
 	}
 	out.Bool(s.kept != nil)
 	if s.kept != nil {
-		out.Section(func() { out.Append(s.kept.Bytes) })
-		runtime.KeepAlive(s.kept)
+		out.Section(func() { err = s.kept.read(out.Room(int(s.kept.size))) })
 	}
+	return err
 }
 
 func (e *Engine) readSuspension(in *column.Decoder) *suspension {
@@ -212,7 +249,8 @@ func (e *Engine) readSuspension(in *column.Decoder) *suspension {
 		s.missedBefore = append(s.missedBefore, in.Int())
 	}
 	if in.Bool() {
-		s.kept = e.shelveBytes(slices.Clone(in.Section()))
+		encoded := in.Section()
+		s.kept = e.shelve(func(out *column.Encoder) { out.Spill(encoded) })
 	}
 	return s
 }

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"slices"
+	"time"
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/data/calendar"
@@ -51,7 +52,7 @@ func systemTables() []systemTable {
 			{Name: "state", Type: text}, {Name: "since", Type: column.Timestamp},
 			{Name: "rows", Type: long}, {Name: "rejected", Type: long},
 			{Name: "backlog_rows", Type: long}, {Name: "backlog_bytes", Type: long},
-			{Name: "failures", Type: long}, {Name: "error", Type: text},
+			{Name: "failures", Type: long}, {Name: "error", Type: text}, {Name: "lag_seconds", Type: column.Double},
 		}, (*Engine).fillConnectors},
 		{WatermarksTable, watermarksSchema, (*Engine).fillWatermarks},
 	}, clusterTables()...)
@@ -75,6 +76,16 @@ func (e *Engine) systemRows(r *catalog.Relation) *column.Batch {
 	return rows
 }
 
+// SystemView is View for system tables, made of what an engine has published. Any goroutine may call it.
+func SystemView(options Options, c *catalog.Catalog, statuses []OperatorStatus, now int64, names []string) (view *View, err error) {
+	standIn := &Engine{options: options, catalog: c, published: statuses}
+	err = unpanicked(func() (err error) {
+		view, err = standIn.View(now, names...)
+		return err
+	})
+	return view, err
+}
+
 // OperatorStatus is what a node has done and holds.
 type OperatorStatus struct {
 	Node *operators.Node `json:"-"` // it stays in its own process
@@ -87,6 +98,9 @@ type OperatorStatus struct {
 
 // Operators describes every operator in order of definition.
 func (e *Engine) Operators() []OperatorStatus {
+	if e.graph == nil {
+		return e.published
+	}
 	list := e.Progress()
 	for i := range list {
 		list[i].Status = e.graph.Status(list[i].Node)
@@ -95,12 +109,13 @@ func (e *Engine) Operators() []OperatorStatus {
 	return list
 }
 
-// Progress is Operators without what they hold. It is quick, and may be called in the midst of an entry.
+// Progress is Operators with what they held when it was last called. It is quick, and may be called in the midst of an entry.
 func (e *Engine) Progress() []OperatorStatus {
 	var list []OperatorStatus
 	for _, d := range e.catalog.Definitions() {
 		for _, node := range d.Nodes {
 			status := OperatorStatus{Node: node, Counters: e.graph.Counters(node), Timing: e.graph.Timing(node)}
+			status.Status = e.graph.LastStatus(node)
 			if s := e.facts[d].suspension; s != nil {
 				status.Suspended = s.reason
 			}
@@ -181,6 +196,8 @@ type ConnectorStatus struct {
 	BacklogRows, BacklogBytes   int64
 	Failures                    int64
 	Error                       string // the latest, until it has passed
+	// Lag is how long a source's latest rows took to be processed, or a sink's oldest have waited.
+	Lag time.Duration
 }
 
 func (e *Engine) fillConnectors(rows *column.Batch) {
@@ -190,7 +207,8 @@ func (e *Engine) fillConnectors(rows *column.Batch) {
 	for _, c := range e.options.Connectors() {
 		rows.AppendRow(column.StringValue(c.Stream), column.StringValue(c.Kind), column.StringValue(c.Type), column.StringOrNull(c.Address),
 			column.StringValue(c.State), column.TimestampValue(c.Since), column.LongValue(c.Rows), column.LongValue(c.Rejected),
-			column.LongValue(c.BacklogRows), column.LongValue(c.BacklogBytes), column.LongValue(c.Failures), column.StringOrNull(c.Error))
+			column.LongValue(c.BacklogRows), column.LongValue(c.BacklogBytes), column.LongValue(c.Failures), column.StringOrNull(c.Error),
+			column.DoubleValue(c.Lag.Seconds()))
 	}
 }
 

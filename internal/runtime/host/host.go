@@ -30,6 +30,12 @@ type Host struct {
 	format   atomic.Int64 // of the log, as the engine knows it
 	journal  *journal     // nil without a log
 	logTo    func(engine.Message)
+	options  engine.Options
+	isManual atomic.Bool                             // the clock is
+	lead     atomic.Pointer[clockLead]               // nil unless the clock has been ahead of the wall
+	progress atomic.Pointer[[]engine.OperatorStatus] // as a long entry has last published it
+	watchdog
+	limiter
 
 	mu        sync.Mutex
 	engine    *engine.Engine
@@ -46,7 +52,11 @@ func New(options engine.Options) *Host {
 	h.clockEnd.Store(math.MaxInt64)
 	h.format.Store(int64(versions.Format1))
 	options.Log = h.log
+	h.options = options
+	h.closing = make(chan struct{})
+	h.gauges = map[*catalog.Definition]*gauge{}
 	h.engine = engine.New(options)
+	h.engine.Supervise(h.interrupted)
 	h.publish()
 	return h
 }
@@ -66,7 +76,14 @@ func (h *Host) Close() {
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	if !h.closed {
+		close(h.closing)
+	}
 	h.closed = true
+	h.noteHeld(0)
+	if h.journal != nil {
+		h.journal.closeTrace()
+	}
 	if h.alarm != nil {
 		h.alarm.Stop()
 	}
@@ -78,6 +95,17 @@ func (h *Host) Catalog() *catalog.Catalog { return h.catalog.Load() }
 // Submit applies an entry. When it returns, the entry is in the log, if there
 // is one, and every query has processed it.
 func (h *Host) Submit(entry engine.Entry) (engine.Result, error) {
+	if err := h.checkRoom(&entry); err != nil {
+		return engine.Result{}, err
+	}
+	done := h.Expect(entry.Statement)
+	defer done()
+	result, err := h.submit(entry)
+	result.Notices = append(result.Notices, h.carryOut()...)
+	return result, err
+}
+
+func (h *Host) submit(entry engine.Entry) (engine.Result, error) {
 	if h.journal != nil {
 		return h.journal.submit(entry)
 	}
@@ -92,8 +120,11 @@ func (h *Host) Submit(entry engine.Entry) (engine.Result, error) {
 
 func (h *Host) apply(entry engine.Entry) (_ engine.Result, err error) {
 	defer h.contain(&err)
+	h.beginWatch(&entry)
+	defer h.endWatch()
 	result, err := h.engine.Apply(entry)
 	h.publish()
+	h.checkStateLimits()
 	result.Notices = append(result.Notices, h.writeSnapshots()...)
 	return result, err
 }
@@ -114,9 +145,10 @@ func (h *Host) publish() {
 	if h.journal != nil {
 		h.format.Store(int64(h.engine.Format()))
 	}
+	h.followClock()
 	h.snapshots.follow(h.engine)
 	if due, ok := h.engine.NextTimer(); ok && due != h.alarmAt {
-		h.setAlarm(due, time.Until(time.UnixMicro(due)))
+		h.setAlarm(due, h.until(due))
 	}
 }
 
@@ -146,14 +178,6 @@ func (h *Host) Position(owner, name string) string {
 	return h.engine.Position(owner, name)
 }
 
-// View returns the rows of the named relations at one point between entries.
-func (h *Host) View(names ...string) (_ *engine.View, err error) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	defer h.contain(&err)
-	return h.engine.View(h.now(), names...)
-}
-
 // Observe has an observer told of every row that a stream carries from now on, until stop is called.
 func (h *Host) Observe(stream string, observer engine.Observer) (stop func(), err error) {
 	h.mu.Lock()
@@ -173,26 +197,19 @@ func (h *Host) Observe(stream string, observer engine.Observer) (stop func(), er
 // planner.Once gives its columns and parameter types without running it. A result
 // of more than maxBytes is refused.
 func (h *Host) Once(ctx context.Context, query *sql.StreamQuery, params []column.Value, maxBytes int) (engine.Result, error) {
-	run, err := h.startOnce(query, params, maxBytes)
+	run, err := h.startOnce(ctx, query, params, maxBytes)
 	if err != nil {
 		return engine.Result{}, err
 	}
 	return run(ctx)
 }
 
-func (h *Host) startOnce(query *sql.StreamQuery, params []column.Value,
+func (h *Host) startOnce(ctx context.Context, query *sql.StreamQuery, params []column.Value,
 	maxBytes int) (run func(context.Context) (engine.Result, error), err error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	defer h.contain(&err)
-	return h.engine.StartOnce(query, params, maxBytes)
-}
-
-// Operators describes every operator, as freshet.operators and explain analyze show them.
-func (h *Host) Operators() []engine.OperatorStatus {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return h.engine.Operators()
+	return h.engine.StartOnce(ctx, query, params, maxBytes)
 }
 
 // Tallies returns the counts of discarded rows, if Options asked for them.

@@ -32,6 +32,7 @@ type journal struct {
 	ended   chan struct{} // closed once Follow has returned
 	busy    sync.WaitGroup
 	checkpointer
+	traceFile
 
 	mu      sync.Mutex
 	waiting map[int64]*submission // by ticket
@@ -39,9 +40,10 @@ type journal struct {
 	refusal error // of all further entries
 
 	// These are under the host's lock.
-	applied uint64 // the index of the last record
-	unsaved int64  // rows and other entries since the last checkpoint began
-	pause   *pause // nil but in the midst of an upgrade; only Follow's goroutine changes it
+	applied  uint64       // the index of the last record
+	unsaved  int64        // rows and other entries since the last checkpoint began
+	pause    *pause       // nil but in the midst of an upgrade; only Follow's goroutine changes it
+	lateCuts []engine.Cut // that the replay has needed, and the log lacks
 }
 
 // submission is an entry of this process on its way through the log.
@@ -73,6 +75,9 @@ func (h *Host) Recover(ctx context.Context, durability Durability) error {
 	j.stop = stop
 	h.journal = j
 	h.replaying = true
+	if err := j.openTrace(); err != nil {
+		j.warn(fmt.Errorf("if a query ends the server, the next start cannot tell which: %w", err))
+	}
 	go j.follow(following)
 
 	stayOn := context.AfterFunc(ctx, stop)
@@ -103,6 +108,9 @@ func (j *journal) begin() error {
 	case <-j.ready:
 	case <-j.ended:
 		return j.host.Err()
+	}
+	if err := j.logLateCuts(); err != nil {
+		return err
 	}
 	if _, isSet := j.host.origin(); !isSet {
 		if _, err := j.commit(engine.Entry{Origin: &j.fresh, Upgrade: &engine.Upgrade{To: versions.Current}}); err != nil {

@@ -17,7 +17,8 @@ type Log interface {
 	// every record after that, once and in order: first those that are there, and then each one
 	// when it has become durable. It returns nil when ctx ends, and otherwise what stopped it.
 	Follow(ctx context.Context, replica Replica) error
-	// Append returns when the record is durable. The log may read it until the replica has
+	// Append returns when the record is durable, even if the replica is stuck in an earlier one.
+	// The log may read it until the replica has
 	// applied it. After an error the record is not in the log, unless the error says that it may be.
 	Append(record []byte) error
 	// Leads reports whether this process is the one that moves the clock and stores checkpoints.
@@ -27,13 +28,16 @@ type Log interface {
 	Checkpoint(index uint64, state []byte) error
 }
 
-// Replica is what a log keeps up to date. Its methods are called one at a time, and borrow their bytes.
+// Replica is what a log keeps up to date. Its methods but Preview are called one at a time, and borrow their bytes.
 type Replica interface {
 	// Restore replaces all state by that of a checkpoint. If it fails, MayFallBack says whether to try another.
 	// The empty state is that before the first record.
 	Restore(index uint64, state []byte) error
 	// Apply takes the next record. It fails only if it cannot do what the writer did, which ends Follow.
 	Apply(index uint64, record []byte) error
+	// Preview shows a record as early as the log can, and at any time. A record may decide how an earlier one is
+	// applied, so a log that cannot take ErrOverrun shows all that it has before it gives the first to Apply.
+	Preview(index uint64, record []byte)
 	// CaughtUp says that every record that was there when Follow began has been applied.
 	CaughtUp()
 }
@@ -58,6 +62,8 @@ type Durability struct {
 	// after this many rows or other entries. Zero means never.
 	CheckpointEvery time.Duration
 	CheckpointRows  int64
+	// TracePath, if set, is a file that tells the next process in which query this one has ended.
+	TracePath string
 	// Warn, if set, is told of checkpoints that failed.
 	Warn func(error)
 }

@@ -36,7 +36,7 @@ func (j *journal) Apply(index uint64, record []byte) error {
 		return err
 	}
 	_, err = j.apply(index, entry)
-	if _, broken := errors.AsType[*engine.BrokenError](err); broken {
+	if _, broken := errors.AsType[*engine.BrokenError](err); broken || errors.Is(err, ErrOverrun) {
 		return err
 	}
 	if err != nil && entry.Defines() && j.shared == nil && j.host.Format() == versions.Format1 {
@@ -61,6 +61,9 @@ func (j *journal) apply(index uint64, entry engine.Entry) (engine.Result, error)
 	h := j.host
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	if j.shared != nil {
+		h.removeStops(func(r *stopRequest) bool { return r.index != 0 && r.index <= index })
+	}
 	j.applied = index
 	j.unsaved += max(entry.Rows.Count(), 1)
 	if j.CheckpointRows > 0 && j.unsaved >= j.CheckpointRows {
@@ -109,6 +112,9 @@ func (j *journal) CaughtUp() {
 		h.replaying = false
 		for _, broken := range h.engine.SetAside() {
 			j.warn(fmt.Errorf("%s is set aside, with its state, and does not run: %w", broken.Name, broken))
+		}
+		for _, warning := range h.engine.Suspended() {
+			j.warn(errors.New(warning))
 		}
 		h.publish()
 		close(j.ready)

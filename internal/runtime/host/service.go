@@ -2,6 +2,7 @@ package host
 
 import (
 	"context"
+	"time"
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/data/column"
@@ -25,6 +26,7 @@ type Service interface {
 	DropEdited([]engine.Edit) error
 	Format() versions.Format
 	IsDurable() bool
+	Busy() (age time.Duration, query string)
 	Checkpoint(context.Context) error
 	StopClock()
 	SnapshotFiles() SnapshotFiles

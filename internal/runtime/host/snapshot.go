@@ -60,7 +60,7 @@ func (h *Host) writeSnapshots() (warnings []*sql.Error) {
 		before := q.period
 		q.period = h.engine.SnapshotPeriod(q.definition)
 		// The nodes of a cluster share the files, so none is written that an older one could not read.
-		if q.period == before || h.replaying || h.Format() < versions.Snapshot.Latest() {
+		if q.period == before || h.engine.IsSuspended(q.definition) || h.replaying || h.Format() < versions.Snapshot.Latest() {
 			continue
 		}
 		name := q.definition.Name

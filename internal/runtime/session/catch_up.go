@@ -7,6 +7,7 @@ import (
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/host"
 	"github.com/freshet-sql/freshet/planner/sqlplan"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -14,12 +15,25 @@ import (
 // catchUp waits until this node has every write that the cluster acknowledged before the statement.
 // If it cannot, the statement runs anyway, and with a warning if it reads this node's rows.
 func (s *Session) catchUp(ctx context.Context, statement sql.Statement) {
-	if s.readsNothing(statement) {
+	if s.readsNothing(statement) || engine.MayStop(statement) || s.skipsSlowEntry(statement) {
 		return
 	}
 	if err := s.host.Sync(ctx); err != nil && readsRows(statement) {
 		s.notify(errorf(sql.Warning, "the result may be out of date: %v", err))
 	}
+}
+
+// skipsSlowEntry reports whether an entry keeps the engine, and a query can be answered without it.
+func (s *Session) skipsSlowEntry(statement sql.Statement) bool {
+	query, isSelect := statement.(*sql.Select)
+	if age, _ := s.host.Busy(); !isSelect || age < host.SlowEntry {
+		return false
+	}
+	plan, err := s.planSQL(query, &scalar.Params{})
+	return err == nil && !slices.ContainsFunc(plan.Reads, func(read *sqlplan.Relation) bool {
+		r := plan.catalog.Relation(read.Name)
+		return r != nil && r.Kind != catalog.System
+	})
 }
 
 // readsRows reports whether a statement reads rows here, and not at its place in the log.

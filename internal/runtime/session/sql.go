@@ -108,7 +108,7 @@ func (s *Session) runSQL(ctx context.Context, statement sql.Statement, params []
 	case err != nil:
 		return nil, err
 	case plan.InEngine:
-		return s.submit(commandOf(statement), engine.Entry{Statement: statement, Params: params})
+		return s.submit(commandOf(statement), engine.Entry{Statement: statement, Params: params, MaxBytes: s.options.MaxQueryBytes, Context: ctx})
 	case plan.Target != nil:
 		return s.insert(ctx, plan)
 	}

@@ -12,8 +12,9 @@ import (
 )
 
 const (
-	// maxUnapplied is how many synced groups of records may wait to be applied.
-	maxUnapplied = 64
+	// maxUnapplied is how many synced groups of records may wait to be applied. Each has a writer that
+	// waits, and there must be room for the record that ends a stuck entry.
+	maxUnapplied = 1 << 14
 	// maxGathered is the size above which a record is written from where it lies.
 	maxGathered = 64 << 10
 )

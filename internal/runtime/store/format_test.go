@@ -65,6 +65,8 @@ func (r *recorder) Apply(_ uint64, record []byte) error {
 
 func (*recorder) CaughtUp() {}
 
+func (*recorder) Preview(uint64, []byte) {}
+
 // FuzzFiles changes the newest checkpoint and the last file of the log. A load may be refused, and may
 // lose the end of the log as a torn write, but it never panics or gives bytes that were not stored.
 func FuzzFiles(f *testing.F) {

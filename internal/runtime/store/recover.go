@@ -14,8 +14,9 @@ import (
 type scan struct {
 	*Store
 	listing
-	apply func(index uint64, record []byte) error
-	next  uint64
+	apply   func(index uint64, record []byte) error
+	next    uint64
+	isQuiet bool // another pass gives the warnings
 
 	end    *reader // where the last segment could be read no further
 	sealed bool    // its last frame was a seal
@@ -111,6 +112,7 @@ func (c *scan) load(ctx context.Context, replica host.Replica) error {
 	}
 	failures, err := c.restore(replica)
 	if err == nil {
+		c.preview(ctx, replica)
 		c.apply = replica.Apply
 		err = c.replay(ctx)
 	}
@@ -127,6 +129,16 @@ func (c *scan) load(ctx context.Context, replica host.Replica) error {
 		c.warn("there is no log beside %s, so whatever came after that checkpoint is lost", c.disk.Path(c.checkpoints[n-1].name))
 	}
 	return nil
+}
+
+// preview shows the replica the records that it is about to get.
+func (c *scan) preview(ctx context.Context, replica host.Replica) {
+	ahead := &scan{Store: c.Store, listing: c.listing, next: c.next, isQuiet: true}
+	ahead.apply = func(index uint64, record []byte) error {
+		replica.Preview(index, record)
+		return nil
+	}
+	_ = ahead.replay(ctx) // the replay itself meets the same damage
 }
 
 // checkNewestSegment refuses a log that ends before its marker.
@@ -220,7 +232,7 @@ func (c *scan) replaySegment(ctx context.Context, f file) error {
 		if record.index < firstNeeded {
 			continue
 		}
-		if record.index == firstNeeded && r.version != c.options.Version {
+		if record.index == firstNeeded && r.version != c.options.Version && !c.isQuiet {
 			c.warn("%s was written by Freshet %s and is replayed by %s, which may compute other rows from it",
 				c.disk.Path(f.name), r.version, c.options.Version)
 		}

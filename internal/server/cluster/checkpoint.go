@@ -165,6 +165,17 @@ func (l *Log) rewind(index uint64, before ledger) {
 	})
 }
 
+// goBack follows a record that has come too late for the replica, which starts again from the latest checkpoint.
+func (l *Log) goBack(ctx context.Context, replica host.Replica) error {
+	l.warn(fmt.Errorf("%w, so this node applies the log again from its latest checkpoint", host.ErrOverrun))
+	l.index = 0
+	if restored, err := l.restore(ctx, replica); restored || err != nil {
+		return err
+	}
+	l.rewind(0, ledger{})
+	return replica.Restore(0, nil)
+}
+
 // skipGap follows a read that found messages gone. A replica that answers may not have the latest checkpoint yet.
 func (l *Log) skipGap(ctx context.Context, replica host.Replica) error {
 	deadline := time.Now().Add(gapTime)

@@ -7,14 +7,19 @@ import (
 	"math"
 	"math/rand/v2"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/host"
 )
 
-// maxUnapplied is how many messages may have been read and not yet applied.
-const maxUnapplied = 64
+// How many messages, and bytes of them, may have been read and not yet applied. Reading
+// has to go on during a stuck entry: it renews the lease, and finds the record that ends the entry.
+const (
+	maxUnapplied      = 1 << 14
+	maxUnappliedBytes = 64 << 20
+)
 
 // Log is a host.SharedLog on a JetStream stream. One goroutine reads messages and judges them by the
 // ledger, and Follow's applies those that count, so applied never passes history.sequence.
@@ -29,12 +34,14 @@ type Log struct {
 	// preferred names the node that should have the lease, if one is.
 	preferred func() string
 
-	requests    chan *request
-	checkpoints chan *message // the latest that has yet to be kept
-	behind      chan struct{} // wakes the reader
-	stopped     chan struct{}
-	lastCommit  int64  // the number of the last that was sent; only write uses it
-	index       uint64 // of the last record that the replica has; only Follow uses it
+	requests       chan *request
+	checkpoints    chan *message // the latest that has yet to be kept
+	behind         chan struct{} // wakes the reader
+	stopped        chan struct{}
+	lastCommit     int64        // the number of the last that was sent; only write uses it
+	index          uint64       // of the last record that the replica has; only Follow uses it
+	replica        host.Replica // is set by Follow
+	unappliedBytes atomic.Int64
 
 	mu       sync.Mutex
 	changed  chan struct{} // closed and replaced when what follows changes
@@ -87,6 +94,7 @@ func (l *Log) await(ctx context.Context, holds func() bool) error {
 // Follow implements host.Log.
 func (l *Log) Follow(ctx context.Context, replica host.Replica) error {
 	ctx, stop := context.WithCancel(ctx)
+	l.replica = replica
 	var helpers sync.WaitGroup
 	defer close(l.stopped)
 	defer helpers.Wait()
@@ -103,6 +111,8 @@ func (l *Log) Follow(ctx context.Context, replica host.Replica) error {
 		err = l.follow(ctx, replica, first.end)
 		if errors.Is(err, errTrimmed) {
 			err = l.skipGap(ctx, replica)
+		} else if errors.Is(err, host.ErrOverrun) {
+			err = l.goBack(ctx, replica)
 		}
 	}
 	if ctx.Err() != nil {
@@ -127,6 +137,7 @@ func (l *Log) follow(ctx context.Context, replica host.Replica, end uint64) erro
 	}()
 	l.noteApplied(verdict{message: &message{}}, replica, end)
 	for v := range judged {
+		l.unappliedBytes.Add(-int64(len(v.body)))
 		if ctx.Err() != nil {
 			continue
 		}
@@ -146,14 +157,34 @@ func (l *Log) apply(ctx context.Context, m *message, replica host.Replica) error
 	if err != nil {
 		return err
 	}
-	in := column.NewDecoder(body)
-	for index := m.sequence << recordBits; in.More(); index++ {
-		record := []byte(in.Text())
-		if in.Err() != nil || index <= l.index { // a checkpoint may end in the midst of a commit
-			continue
+	return eachRecord(m.sequence, body, func(index uint64, record []byte) error {
+		if index <= l.index { // a checkpoint may end in the midst of a commit
+			return nil
 		}
 		l.index = index
-		if err := replica.Apply(index, record); err != nil {
+		return replica.Apply(index, record)
+	})
+}
+
+// preview shows the replica the records of a commit. One that has come in pieces is a single large record, which decides nothing.
+func (l *Log) preview(m *message) {
+	if len(m.pieces) > 0 {
+		return
+	}
+	_ = eachRecord(m.sequence, m.body, func(index uint64, record []byte) error { // apply reports any damage
+		l.replica.Preview(index, record)
+		return nil
+	})
+}
+
+func eachRecord(sequence uint64, body []byte, visit func(index uint64, record []byte) error) error {
+	in := column.NewDecoder(body)
+	for index := sequence << recordBits; in.More(); index++ {
+		record := []byte(in.Text())
+		if in.Err() != nil {
+			break
+		}
+		if err := visit(index, record); err != nil {
 			return err
 		}
 	}

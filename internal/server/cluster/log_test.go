@@ -70,6 +70,8 @@ func newReader(t *testing.T, s stream, node string) *reader {
 	return r
 }
 
+func (*reader) Preview(uint64, []byte) {}
+
 func (r *reader) CaughtUp() { close(r.ready) }
 
 func (r *reader) Restore(index uint64, state []byte) error {

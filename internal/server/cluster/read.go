@@ -80,7 +80,7 @@ func (l *Log) readLive(ctx context.Context, raw *nats.Msg, judged chan<- verdict
 	if next, _ := l.nextSequence(); m.sequence != next {
 		return nil
 	}
-	return l.judge(m, judged)
+	return l.judge(ctx, m, judged)
 }
 
 // readMissed takes what a replica has beyond the last message read. It is no error if none answers.
@@ -101,7 +101,7 @@ func (l *Log) readMissed(ctx context.Context, judged chan<- verdict) error {
 			if m.sequence != next+uint64(i) {
 				return errTrimmed
 			}
-			if err := l.judge(m, judged); err != nil {
+			if err := l.judge(ctx, m, judged); err != nil {
 				return err
 			}
 		}
@@ -112,7 +112,7 @@ func (l *Log) readMissed(ctx context.Context, judged chan<- verdict) error {
 }
 
 // judge has the ledger decide whether the next message counts, and passes it on to be applied.
-func (l *Log) judge(m *message, judged chan<- verdict) (err error) {
+func (l *Log) judge(ctx context.Context, m *message, judged chan<- verdict) (err error) {
 	v := verdict{message: m}
 	l.update(func() {
 		v.counts, err = l.history.admit(m)
@@ -136,6 +136,10 @@ func (l *Log) judge(m *message, judged chan<- verdict) (err error) {
 	if v.counts && m.kind == checkpoint && m.process != l.process {
 		l.offerCheckpoint(m)
 	}
+	if v.counts && m.kind == commit {
+		l.preview(m)
+	}
+	l.unappliedBytes.Add(int64(len(m.body)))
 	judged <- v
-	return nil
+	return l.await(ctx, func() bool { return l.unappliedBytes.Load() < maxUnappliedBytes })
 }

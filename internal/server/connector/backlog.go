@@ -15,7 +15,7 @@ const maxOverflowBytes = 256 << 20
 // holdsUp reports whether rows for a relation have to wait for a sink. The caller holds the lock.
 func (s *Set) holdsUp(name string) bool {
 	return slices.ContainsFunc(s.outlets, func(o *outlet) bool {
-		return o.status.BacklogBytes >= MaxBacklogBytes && !o.dropped && o.isFedBy(name)
+		return o.isFull() && !o.dropped && o.isFedBy(name)
 	})
 }
 
@@ -59,7 +59,10 @@ func feeders(c *catalog.Catalog, stream string) map[*catalog.Definition]bool {
 
 // shed follows a failed attempt, and gives up the oldest rows if the backlog has outgrown its ceiling.
 func (o *outlet) shed() {
-	if o.snapshot().BacklogBytes < MaxBacklogBytes || !o.set.mayWrite() {
+	o.set.mu.Lock()
+	isFull := o.isFull()
+	o.set.mu.Unlock()
+	if !isFull || !o.set.mayWrite() {
 		return
 	}
 	o.Position() // waits for the entry under way, so that the ceiling counts from all its rows
@@ -87,7 +90,7 @@ func (o *outlet) shed() {
 // from what was there when the inputs were held up, since one entry may be of any size. The caller holds the lock.
 func (o *outlet) excess() []queued {
 	backlog, n := o.status.BacklogBytes, 0
-	if backlog >= MaxBacklogBytes && o.ceiling == 0 {
+	if o.isFull() && o.ceiling == 0 {
 		o.ceiling = backlog + o.set.maxOverflow
 	}
 	for ; o.ceiling > 0 && backlog-o.queue[n].bytes >= o.ceiling; n++ {
@@ -100,12 +103,13 @@ func (o *outlet) excess() []queued {
 func (o *outlet) describe(batches []queued, from Progress, cause string) (list []engine.Unreadable) {
 	last, size := batches[len(batches)-1].last(), 0
 	for _, q := range batches {
+		rows, unreadable := q.load()
 		for row := max(q.first, from.Row+1); row <= q.last(); row++ {
-			if len(list) == maxListedRejects || size >= MaxMessageBytes {
+			if unreadable != nil || len(list) == maxListedRejects || size >= MaxMessageBytes {
 				detail := fmt.Sprintf("%s the rows %s to %s", cause, from.rowID(row), from.rowID(last))
 				return append(list, engine.Unreadable{Stream: o.Relation.Name, Detail: detail})
 			}
-			list = append(list, o.asRejected(q.rows, int(row-q.first), cause+" row "+from.rowID(row)))
+			list = append(list, o.asRejected(rows, int(row-q.first), cause+" row "+from.rowID(row)))
 			size += len(list[len(list)-1].Text)
 		}
 	}

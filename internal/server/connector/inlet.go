@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/format"
@@ -29,7 +30,8 @@ type Inlet struct {
 	removed    []int32 // of rows, those that are tombstones
 	unreadable []engine.Unreadable
 	hasWarned  bool
-	hasDoubted bool // the log has a warning about how values were read
+	hasDoubted bool      // the log has a warning about how values were read
+	committing time.Time // when the commit under way began, if there is one; under the lock of the set
 }
 
 // Message is a piece of input that holds whole rows.
@@ -155,6 +157,8 @@ func (in *Inlet) CommitBlock(ctx context.Context, block *format.Block, place, po
 
 func (in *Inlet) commit(ctx context.Context, rows *column.Batch, position string) error {
 	defer in.discard()
+	stopTiming := in.timeCommit()
+	defer stopTiming()
 	unreadable := in.unreadable
 	var entry engine.Entry
 	if rows.Len() > 0 || len(unreadable) > 0 {
@@ -175,6 +179,28 @@ func (in *Inlet) commit(ctx context.Context, rows *column.Batch, position string
 		in.status.Rejected += int64(len(unreadable))
 	})
 	return nil
+}
+
+// timeCommit measures how long rows that have been read wait for sinks, the log and the queries.
+func (in *Inlet) timeCommit() (stop func()) {
+	in.set.mu.Lock()
+	defer in.set.mu.Unlock()
+	in.committing = time.Now()
+	return func() {
+		in.set.mu.Lock()
+		defer in.set.mu.Unlock()
+		in.status.Lag = time.Since(in.committing)
+		in.committing = time.Time{}
+	}
+}
+
+// describeLag returns the status, with the commit under way if that has taken longer than the last. The caller holds the lock.
+func (in *Inlet) describeLag() engine.ConnectorStatus {
+	status := in.status
+	if !in.committing.IsZero() {
+		status.Lag = max(status.Lag, time.Since(in.committing))
+	}
+	return status
 }
 
 func (in *Inlet) awaitRoom(ctx context.Context) error {

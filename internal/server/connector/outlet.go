@@ -38,6 +38,7 @@ type outlet struct {
 
 	feeders   map[*catalog.Definition]bool // whose rows may reach the stream
 	feedersIn *catalog.Catalog
+	spiller
 
 	saving sync.Mutex
 	saved  Progress // what the log has
@@ -45,20 +46,33 @@ type outlet struct {
 
 // queued is a batch that waits, whose rows have the ordinals from first on.
 type queued struct {
-	first int64
-	rows  *column.Batch
-	bytes int64
+	first, count int64
+	rows         *column.Batch // nil if they are on disk
+	spilled      spilled
+	bytes        int64
+	since        time.Time
 }
 
-func (q queued) last() int64 { return q.first + int64(q.rows.Len()) - 1 }
+func (q queued) last() int64 { return q.first + q.count - 1 }
+
+func (o *outlet) lag() time.Duration {
+	if len(o.queue) == 0 {
+		return 0
+	}
+	return time.Since(o.queue[0].since)
+}
 
 // push takes rows from the engine, and never waits.
 func (o *outlet) push(first int64, rows *column.Batch) {
 	if rows.Len() == 0 {
 		return
 	}
-	q := queued{first: first, rows: (&column.Batch{Cols: rows.Cols}).Clone()}
-	q.bytes = int64(q.rows.Bytes() + vectorBytes*len(rows.Cols))
+	rows = &column.Batch{Cols: rows.Cols}
+	q := queued{first: first, count: int64(rows.Len()), bytes: int64(rows.Bytes() + vectorBytes*len(rows.Cols)), since: time.Now()}
+	q.spilled = o.spill(rows)
+	if q.spilled.file == nil {
+		q.rows = rows.Clone()
+	}
 	o.set.update(func() {
 		if first > o.last+1 { // the engine has restored a checkpoint, whose rows have all been delivered
 			o.advance(first - 1)
@@ -66,7 +80,7 @@ func (o *outlet) push(first int64, rows *column.Batch) {
 		if q.last() > max(o.last, o.progress.Row) {
 			o.queue = append(o.queue, q)
 			o.last = q.last()
-			o.status.BacklogBytes += q.bytes
+			o.count(q, 1)
 		}
 	})
 }
@@ -76,11 +90,11 @@ func (o *outlet) advance(row int64) {
 	o.progress.Row = row
 	o.last = max(o.last, row)
 	for len(o.queue) > 0 && o.queue[0].last() <= row {
-		o.status.BacklogBytes -= o.queue[0].bytes
+		o.count(o.queue[0], -1)
 		o.queue[0] = queued{} // frees its rows
 		o.queue = o.queue[1:]
 	}
-	if o.status.BacklogBytes < MaxBacklogBytes {
+	if !o.isFull() {
 		o.ceiling = 0
 	}
 }
@@ -219,9 +233,13 @@ func (o *outlet) take(ctx context.Context, into *column.Batch) (first int64, err
 	var view column.Batch
 	var size int64
 	for _, q := range ready {
+		rows, err := q.load()
+		if err != nil {
+			return 0, err
+		}
 		from := int(first + int64(into.Len()) - q.first)
-		to := min(q.rows.Len(), from+batchRows-into.Len())
-		into.AppendAll(view.View(q.rows, from, to))
+		to := min(rows.Len(), from+batchRows-into.Len())
+		into.AppendAll(view.View(rows, from, to))
 		size += q.bytes
 		if size >= batchBytes || into.Len() == batchRows {
 			break

@@ -29,6 +29,8 @@ type Set struct {
 	NoClients bool
 	// Outputs are further sinks. They are set before the engine is made.
 	Outputs []Output
+	// SpillDir, if set, is where the backlog of a sink waits once it has outgrown its memory.
+	SpillDir string
 
 	log         *slog.Logger
 	host        host.Service
@@ -251,11 +253,12 @@ func (s *Set) Status() (list []engine.ConnectorStatus) {
 	defer s.mu.Unlock()
 	for _, in := range s.inlets {
 		if !in.dropped {
-			list = append(list, in.status)
+			list = append(list, in.describeLag())
 		}
 	}
 	for _, o := range s.outlets {
 		o.status.BacklogRows = o.last - o.progress.Row
+		o.status.Lag = o.lag()
 		if !o.dropped {
 			list = append(list, o.status)
 		}

@@ -2,6 +2,7 @@ package monitor
 
 import (
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -32,6 +33,10 @@ var (
 		{"query_rows_in_total", "Rows that a query has read.", "rows_in", []string{"name"}},
 		{"query_rows_out_total", "Rows that a query has written.", "rows_out", []string{"name"}},
 		{"query_rejected_total", "Rows that a query has sent to freshet.rejected.", "rejected", []string{"name"}},
+		{"query_suspended", "Whether a query is suspended.", "suspended", []string{"name"}},
+		{"query_missed_rows", "Rows that came while a query was suspended, and that it has not caught up on.", "missed_rows", []string{"name"}},
+		{"query_cpu_seconds_total", "Time that the engine has spent in a query, by sampling.", "cpu_seconds", []string{"name"}},
+		{"query_delay_seconds", "Time from the input of a query's latest rows to their output.", "delay_seconds", []string{"name"}},
 	}
 	ofOperators = []metric{
 		{"operator_buffered_rows", "Rows that operators hold.", "buffered_rows", byOperator},
@@ -47,6 +52,7 @@ var (
 			{"connector_failures_total", "Failed attempts to connect, read or write.", "failures", byConnector},
 			{"connector_backlog_rows", "Rows that wait for sinks.", "backlog_rows", byConnector},
 			{"connector_backlog_bytes", "Memory of the rows that wait for sinks.", "backlog_bytes", byConnector},
+			{"connector_lag_seconds", "How long the rows of a source or a sink wait.", "lag_seconds", byConnector},
 		},
 		engine.NodesTable: {
 			{"nodes", "Nodes in each state.", "", []string{"state"}},
@@ -127,7 +133,7 @@ func (m metric) collect(schema column.Schema, rows *column.Batch, engineLabels p
 			}
 		}
 		if m.column != "" {
-			amount = float64(rows.Cols[schema.Index(m.column)].Value(row).Word)
+			amount = amountOf(rows.Cols[schema.Index(m.column)].Value(row))
 		}
 		sums[strings.Join(labels, separator)] += amount
 	}
@@ -143,6 +149,19 @@ func (m metric) collect(schema column.Schema, rows *column.Batch, engineLabels p
 	for key, sum := range sums {
 		out <- sample(desc, kind, sum, strings.Split(key, separator)...)
 	}
+}
+
+// amountOf counts a text, such as a reason, as 1.
+func amountOf(v column.Value) float64 {
+	switch {
+	case v.Null:
+		return 0
+	case v.Type == column.String:
+		return 1
+	case v.Type == column.Double:
+		return math.Float64frombits(uint64(v.Word))
+	}
+	return float64(v.Word)
 }
 
 func sample(desc *prometheus.Desc, kind prometheus.ValueType, value float64, labels ...string) prometheus.Metric {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"sync/atomic"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
@@ -19,6 +20,9 @@ import (
 // maxScrapes is how many requests for metrics are served at once.
 const maxScrapes = 8
 
+// stuckAfter is how long one entry may keep the engine before the server is not healthy.
+const stuckAfter = 30 * time.Second
+
 // Phase is where a server is in its life.
 type Phase string
 
@@ -28,6 +32,7 @@ const (
 	Serving  Phase = "ok"
 	Stopping Phase = "stopping"
 	cutOff   Phase = "no_quorum"
+	stuck    Phase = "stuck"
 )
 
 // Engines is what a server may run beside its main engine: shards, and its part of a cluster.
@@ -35,6 +40,7 @@ type Engines interface {
 	// OperatorsHere returns the operators that run in this process, by shard or shard.Main.
 	OperatorsHere() map[int][]engine.OperatorStatus
 	HasQuorum() bool
+	Busy() (age time.Duration, query string)
 }
 
 // Monitor watches one server.
@@ -69,15 +75,25 @@ func (m *Monitor) Metrics() http.Handler {
 
 // ServeHealth answers without waiting for the engine, and tells strangers no name.
 // A broker that is away does not fail it: restarting the server would not help.
-func (m *Monitor) ServeHealth(w http.ResponseWriter, _ *http.Request) {
+func (m *Monitor) ServeHealth(w http.ResponseWriter, isTrusted bool) {
 	health := struct {
-		Status  Phase `json:"status"`
-		Failing int   `json:"failing_connectors"`
+		Status  Phase  `json:"status"`
+		Failing int    `json:"failing_connectors"`
+		Query   string `json:"query,omitempty"` // in which it is stuck
 	}{Status: *m.phase.Load()}
 	if health.Status == Serving && m.host.Err() != nil {
 		health.Status = Stopping
 	} else if health.Status == Serving && !m.engines.HasQuorum() {
 		health.Status = cutOff
+	}
+	if health.Status == Serving {
+		age, query := m.engines.Busy()
+		if age > stuckAfter {
+			health.Status = stuck
+		}
+		if age > stuckAfter && isTrusted {
+			health.Query = query
+		}
 	}
 	for _, c := range m.connectors.Status() {
 		if c.State == connector.Retrying || c.State == connector.Failed {

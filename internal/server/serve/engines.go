@@ -201,7 +201,7 @@ func (e *engines) logOf(index int) host.Log {
 func (e *engines) durability(log host.Log) host.Durability {
 	return host.Durability{
 		Log: log, CheckpointEvery: e.data.CheckpointEvery, CheckpointRows: e.data.CheckpointRows,
-		Warn: func(err error) { e.log.Warn(err.Error()) },
+		TracePath: filepath.Join(e.data.Dir, "trace"), Warn: func(err error) { e.log.Warn(err.Error()) },
 	}
 }
 

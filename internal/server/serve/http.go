@@ -26,7 +26,7 @@ func (s *Server) startMonitor() error {
 func (s *Server) routes() *http.ServeMux {
 	mux := http.NewServeMux()
 	metrics := s.monitor.Metrics()
-	mux.HandleFunc("GET /health", s.monitor.ServeHealth)
+	mux.HandleFunc("GET /health", func(w http.ResponseWriter, r *http.Request) { s.monitor.ServeHealth(w, s.gate.Knows(r)) })
 	mux.HandleFunc("GET /metrics", func(w http.ResponseWriter, r *http.Request) {
 		if s.gate.Allows(w, r, false) {
 			metrics.ServeHTTP(w, r)

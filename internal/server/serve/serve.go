@@ -33,6 +33,7 @@ type Config struct {
 	Listen      string        // the address for Postgres clients
 	Postgres    pgwire.Config // its Log is that of the whole server
 	ManualClock bool
+	MaxStall    time.Duration // as engine.Options has it
 	Data        Data
 	Cluster     cluster.Config // without Peers, only its Shards count
 
@@ -127,6 +128,11 @@ func (s *Server) Run(ctx context.Context, job Job) (err error) {
 	log, stopLog := host.LogTo(s.log)
 	defer stopLog()
 	options := engine.Options{ManualClock: s.config.ManualClock, Seed: rand.Uint64(), Log: log, SkipsBroken: s.config.Data.SkipBroken}
+	options.MaxStall = cmp.Or(s.config.MaxStall, host.DefaultMaxStall)
+	if dir := s.config.Data.Dir; dir != "" {
+		options.Shelve = store.Dir(dir).Shelve
+		s.connectors.SpillDir = dir
+	}
 	s.engines = newEngines(ctx, s.config, options)
 	s.engines.main = s.connectors.NewHost(s.engines.mainOptions(), job.NewHost)
 	s.engines.main.KeepSnapshots(store.Snapshots{})

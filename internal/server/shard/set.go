@@ -91,6 +91,9 @@ func (s *Set) Run(ctx context.Context, index int, log host.Log, ready func()) er
 	if log != nil {
 		durability := s.config.Durability
 		durability.Log = log
+		if durability.TracePath != "" {
+			durability.TracePath += "-" + Name(index)
+		}
 		if err := r.Recover(ctx, durability); err != nil {
 			return err
 		}

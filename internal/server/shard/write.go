@@ -7,10 +7,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/host"
 	"github.com/freshet-sql/freshet/planner/bind"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -27,6 +29,8 @@ func (s *Set) Submit(entry engine.Entry) (engine.Result, error) {
 	if entry.Rows != nil {
 		return s.insert(ctx, entry)
 	}
+	done := s.expect(entry.Statement)
+	defer done()
 	switch statement := entry.Statement.(type) {
 	case *sql.Insert, *sql.Update, *sql.Delete:
 		return s.Host.Submit(entry)
@@ -213,4 +217,39 @@ func (s *Set) send(ctx context.Context, index int, entry engine.Entry) ([]*sql.E
 			return nil, nil
 		}
 	}
+}
+
+// hostsHere returns the main engine, and the shards that run in this process.
+func (s *Set) hostsHere() []*host.Host {
+	hosts := []*host.Host{s.Host}
+	for i := range s.replicas {
+		if r := s.replicas[i].Load(); r != nil {
+			hosts = append(hosts, r.Host)
+		}
+	}
+	return hosts
+}
+
+// expect is Host.Expect for all engines here. A drop waits for each of them before it is submitted to any.
+func (s *Set) expect(statement sql.Statement) (done func()) {
+	var dones []func()
+	for _, h := range s.hostsHere() {
+		dones = append(dones, h.Expect(statement))
+	}
+	return func() {
+		for _, done := range dones {
+			done()
+		}
+	}
+}
+
+// Busy describes the longest entry that is under way in this process.
+func (s *Set) Busy() (age time.Duration, query string) {
+	for _, h := range s.hostsHere() {
+		if its, culprit := h.Busy(); its > age {
+			age = its
+			query = culprit
+		}
+	}
+	return age, query
 }

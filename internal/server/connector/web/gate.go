@@ -86,6 +86,12 @@ func (g *Gate) Allows(w http.ResponseWriter, r *http.Request, writes bool) bool 
 	return false
 }
 
+// Knows reports whether Allows would let a request read.
+func (g *Gate) Knows(r *http.Request) bool {
+	_, ok := g.login(r)
+	return ok && r.Header.Get("Origin") == ""
+}
+
 func (g *Gate) login(r *http.Request) (readOnly, ok bool) {
 	user, password, given := r.BasicAuth()
 	if g.Verify == nil || !given {
