@@ -104,7 +104,7 @@ func loadStored(ctx context.Context, dir string, options engine.Options, warning
 		return nil, nil, fmt.Errorf("cannot read the data directory: %w", err)
 	}
 	data := store.New(store.Dir(dir), store.Options{Warn: printWarning(warnings)})
-	loaded, err := host.Load(options, func(replica host.Replica) error { return data.Load(ctx, replica) })
+	loaded, err := host.Load(options, data.History(), func(replica host.Replica) error { return data.Load(ctx, replica) })
 	return loaded, data, err
 }
 

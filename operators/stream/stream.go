@@ -2,7 +2,8 @@
 // retains the latest of them for SQL.
 //
 // Retained rows lie in chunks that are only ever appended to, so a snapshot
-// shares their memory and costs one header for each chunk.
+// shares their memory and costs one header for each chunk. A host may put files in
+// place of the older chunks, which changes nothing about the rows that are retained.
 //
 // This package is part of the engine. Programs use the root package, freshet.
 package stream
@@ -36,6 +37,7 @@ func (s Spec) New(ctx operators.Context) (operators.Operator, error) {
 	stream := &Stream{spec: s, ctx: ctx}
 	single := ctx.State().Single()
 	state.DeclareChunks(single, "retained", s.Schema, (*retained)(stream))
+	state.DeclareOpaque(single, "files", (*storedFiles)(stream))
 	state.DeclareValue(single, "dropped", &stream.dropped)
 	single.BeforeSave(func() { stream.trim(true) })
 	return stream, nil
@@ -43,22 +45,15 @@ func (s Spec) New(ctx operators.Context) (operators.Operator, error) {
 
 // Stream is the operator. rows and bytes are the totals of what its chunks still retain, which may
 // pass the limits by less than a chunk until it is read. dropped counts all other rows that it has carried.
+// The chunks that are in files come before all others.
 type Stream struct {
 	spec   Spec
 	ctx    operators.Context
 	chunks column.Ring[chunk]
 	arena  column.Arena
+	store  chunks.Store // nil if all rows stay in memory
 
 	rows, bytes, dropped int64
-}
-
-// chunkBytes closes a chunk of wide rows early, since memory comes back a chunk at a time.
-const chunkBytes = 1 << 20
-
-type chunk struct {
-	rows  *column.Batch
-	first int // the rows before it have been dropped
-	bytes int64
 }
 
 // RetainNothing is for a stream that no statement will read.
@@ -82,10 +77,10 @@ func (s *Stream) Push(_ int, b *column.Batch) {
 }
 
 func (s *Stream) retain(b *column.Batch) {
-	if s.chunks.Len() == 0 || s.chunks.Back().rows.Len()+b.Len() > column.BatchRows || s.chunks.Back().bytes >= chunkBytes {
-		s.chunks.PushBack(chunk{rows: column.NewBatch(s.spec.Schema)})
+	if s.chunks.Len() == 0 || !s.tail().hasRoomFor(b.Len()) {
+		s.beginChunk()
 	}
-	tail := s.chunks.At(s.chunks.Len() - 1)
+	tail := s.tail()
 	start := tail.rows.Len()
 	tail.rows.AppendAll(b)
 	// A string of the input may keep a whole buffer alive, which no limit would count.
@@ -100,24 +95,44 @@ func (s *Stream) retain(b *column.Batch) {
 	s.rows += int64(b.Len())
 }
 
+func (s *Stream) tail() *chunk { return s.chunks.At(s.chunks.Len() - 1) }
+
+func (s *Stream) beginChunk() {
+	if s.store != nil && s.IsLong() {
+		s.store.Sealed(s.memoryOf(s.tail()))
+	}
+	s.chunks.PushBack(chunk{rows: column.NewBatch(s.spec.Schema)})
+}
+
+// popChunk leaves nothing in the ring that would keep the chunk's rows or its file.
+func (s *Stream) popChunk() chunk {
+	head := s.chunks.Front()
+	*s.chunks.At(0) = chunk{}
+	s.chunks.PopFront()
+	return head
+}
+
 // trim drops whole chunks that are past a limit, and if it is to be exact, single rows too.
-// What is left after an exact trim does not depend on when the earlier ones were.
+// What is left after an exact trim does not depend on when the earlier ones were, nor on where the rows lie.
 func (s *Stream) trim(exact bool) {
 	for s.chunks.Len() > 0 {
 		head := s.chunks.At(0)
-		rows := int64(head.rows.Len() - head.first)
+		rows := int64(head.len() - head.first)
 		restIsEnough := s.rows-rows >= s.spec.Rows || s.bytes-head.bytes >= s.spec.Bytes
-		if rows == 0 || restIsEnough {
+		if rows == 0 || restIsEnough || s.isAllTooOld(head, s.ctx.Now()) {
 			s.countDropped(rows, head.bytes)
-			s.chunks.PopFront()
+			s.popChunk()
 			continue
 		}
-		isOverLimit := s.rows > s.spec.Rows || s.bytes > s.spec.Bytes
-		mustGo := exact && isOverLimit || s.tooOld(head.rows.Meta[head.first], s.ctx.Now())
-		if !mustGo {
+		if !exact && head.rows == nil {
 			return
 		}
-		bytes := rowBytes(head.rows, head.first)
+		isOverLimit := s.rows > s.spec.Rows || s.bytes > s.spec.Bytes
+		mustGo := exact && isOverLimit || s.isTooOld(head, head.first, s.ctx.Now())
+		if !mustGo || !head.load() {
+			return
+		}
+		bytes := head.rowBytes(head.first)
 		head.first++
 		head.bytes -= bytes
 		s.countDropped(1, bytes)
@@ -130,33 +145,33 @@ func (s *Stream) countDropped(rows, bytes int64) {
 	s.dropped += rows
 }
 
-func rowBytes(b *column.Batch, row int) (bytes int64) {
-	for i := range b.Cols {
-		cell := b.Cols[i].Slice(row, row+1)
-		bytes += int64(cell.Bytes())
-	}
-	return bytes
-}
-
 // Retained returns the rows, with their stamps and ids. The reader's clock may be ahead of the engine's, which only entries move.
 func (s *Stream) Retained(now int64) chunks.List {
 	s.trim(true)
-	var batches []*column.Batch
+	list := make(chunks.List, 0, s.chunks.Len())
 	for i := range s.chunks.Len() {
 		c := s.chunks.At(i)
 		first := c.first
-		for len(batches) == 0 && first < c.rows.Len() && s.tooOld(c.rows.Meta[first], now) {
+		if len(list) == 0 && s.isAllTooOld(c, now) {
+			c.rows = nil // an earlier reader may have loaded them
+			continue
+		}
+		for len(list) == 0 && first < c.len() && s.isTooOld(c, first, now) {
 			first++
 		}
-		if first < c.rows.Len() {
-			batches = append(batches, new(column.Batch).View(c.rows, first, c.rows.Len()))
+		if first < c.len() {
+			list = append(list, c.from(first))
 		}
 	}
-	return chunks.Of(batches...)
+	return list
 }
 
-func (s *Stream) tooOld(meta column.Meta, now int64) bool {
-	return s.spec.Time > 0 && meta.Stamp <= now-s.spec.Time
+func (s *Stream) isTooOld(c *chunk, row int, now int64) bool {
+	return s.spec.Time > 0 && c.hasUpTo(row, now-s.spec.Time)
+}
+
+func (s *Stream) isAllTooOld(c *chunk, now int64) bool {
+	return s.spec.Time > 0 && c.isAllUpTo(now-s.spec.Time)
 }
 
 // Report gives the number of retained rows.
@@ -168,18 +183,37 @@ func (s *Stream) Report() operators.Status {
 // retained is a stream as the state that it declares.
 type retained Stream
 
-func (r *retained) Snapshot() []*column.Batch { return (*Stream)(r).Retained(r.ctx.Now()).Resident() }
+// Snapshot returns the rows that are in no file.
+func (r *retained) Snapshot() (batches []*column.Batch) {
+	for i := range r.chunks.Len() {
+		if c := r.chunks.At(i); c.group == nil {
+			batches = append(batches, c.from(c.first).Batch)
+		}
+	}
+	return batches
+}
 
 func (r *retained) AddChunk(b *column.Batch) { (*Stream)(r).retain(b) }
 
-// Bytes adds to the size that retention counts the Meta of each row and the pointer of each string.
 func (r *retained) Bytes() int {
+	var bytes int64
+	for i := range r.chunks.Len() {
+		bytes += (*Stream)(r).memoryOf(r.chunks.At(i))
+	}
+	return int(bytes)
+}
+
+// memoryOf adds to the size that retention counts the Meta of each row and the pointer of each string.
+func (s *Stream) memoryOf(c *chunk) int64 {
 	const metaBytes, pointerBytes = int64(unsafe.Sizeof(column.Meta{})), 8
+	if c.rows == nil {
+		return 0
+	}
 	perRow := metaBytes
-	for _, field := range r.spec.Schema {
+	for _, field := range s.spec.Schema {
 		if field.Type.InTexts() {
 			perRow += pointerBytes
 		}
 	}
-	return int(r.bytes + r.rows*perRow)
+	return c.bytes + int64(c.len()-c.first)*perRow
 }

@@ -6,8 +6,8 @@ import (
 	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
-// Opaque is state whose layout only its owner knows. It is for the stream functions
-// of package extensions, whose public interface has them write their own bytes.
+// Opaque is state whose layout only its owner knows. It is for the stream functions of package
+// extensions, whose public interface has them write their own bytes, and for a stream's list of files.
 type Opaque interface {
 	Sized
 	Save(*column.Encoder)

@@ -31,6 +31,7 @@ func (e *Engine) define(entry Entry) (Result, error) {
 	e.introduce(definitions, entry)
 	for _, d := range empty {
 		if err := e.start(d); err != nil {
+			e.remove(definitions) // it would run on as if it had seen all retained rows
 			return Result{}, err
 		}
 	}
@@ -95,8 +96,13 @@ func (e *Engine) attach(r *catalog.Relation) {
 	if r.Node == nil {
 		return
 	}
-	if s, ok := e.graph.Operator(r.Node).(*stream.Stream); ok && !e.retains(r) {
-		s.RetainNothing()
+	if s, ok := e.graph.Operator(r.Node).(*stream.Stream); ok {
+		if !e.retains(r) {
+			s.RetainNothing()
+		}
+		if !r.IsBuiltIn() {
+			s.KeepFilesIn(e.files)
+		}
 	}
 	e.tap(r)
 }

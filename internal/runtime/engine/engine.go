@@ -14,6 +14,7 @@ import (
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/data/calendar"
+	"github.com/freshet-sql/freshet/internal/data/chunks"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/dataflow"
 	"github.com/freshet-sql/freshet/operators"
@@ -91,6 +92,7 @@ type Message struct {
 
 // Engine runs the definitions of a catalog.
 type Engine struct {
+	files     chunks.Store // of retained rows, or nil
 	options   Options
 	catalog   *catalog.Catalog
 	graph     *dataflow.Graph

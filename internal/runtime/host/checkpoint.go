@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/history"
 	"github.com/freshet-sql/freshet/internal/runtime/versions"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -96,7 +97,8 @@ func (j *journal) checkpoint(ctx context.Context) error {
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
-	index, captured := j.capture()
+	j.moveRetained(ctx)
+	index, captured, named := j.capture()
 	if captured == nil {
 		return nil
 	}
@@ -104,7 +106,7 @@ func (j *journal) checkpoint(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := j.Log.Checkpoint(index, state); err != nil {
+	if err := j.storeCheckpoint(index, state, named); err != nil {
 		return err
 	}
 	j.saved.Store(index)
@@ -112,17 +114,18 @@ func (j *journal) checkpoint(ctx context.Context) error {
 }
 
 // capture is the only part of a checkpoint that holds up entries. It returns nil if nothing has changed.
-func (j *journal) capture() (index uint64, captured *engine.Capture) {
+func (j *journal) capture() (index uint64, captured *engine.Capture, named history.Named) {
 	h := j.host
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if j.applied == j.saved.Load() {
-		return 0, nil
+		return 0, nil, named
 	}
 	select {
 	case <-j.due:
 	default:
 	}
 	j.unsaved = 0
-	return j.applied, h.engine.Capture()
+	captured = h.engine.Capture()
+	return j.applied, captured, history.NamedBy(h.engine)
 }

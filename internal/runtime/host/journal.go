@@ -10,6 +10,7 @@ import (
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
+	"github.com/freshet-sql/freshet/internal/runtime/history"
 	"github.com/freshet-sql/freshet/internal/runtime/versions"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -23,10 +24,11 @@ const maxPooledRecord = 64 << 20
 type journal struct {
 	Durability
 	host    *Host
-	shared  SharedLog     // the Log, if it is one
-	writer  int64         // tells the records of this process from others
-	fresh   engine.Origin // of an engine before its first entry
-	buffers sync.Pool     // of submissions
+	history *history.Keeper // nil unless the Log is a HistoryLog
+	shared  SharedLog       // the Log, if it is one
+	writer  int64           // tells the records of this process from others
+	fresh   engine.Origin   // of an engine before its first entry
+	buffers sync.Pool       // of submissions
 	stop    context.CancelFunc
 	ready   chan struct{} // closed once the log has been replayed
 	ended   chan struct{} // closed once Follow has returned
@@ -78,6 +80,7 @@ func (h *Host) Recover(ctx context.Context, durability Durability) error {
 	if err := j.openTrace(); err != nil {
 		j.warn(fmt.Errorf("if a query ends the server, the next start cannot tell which: %w", err))
 	}
+	j.openHistory()
 	go j.follow(following)
 
 	stayOn := context.AfterFunc(ctx, stop)
@@ -89,15 +92,17 @@ func (h *Host) Recover(ctx context.Context, durability Durability) error {
 		h.Close()
 		return cmp.Or(context.Cause(ctx), err)
 	}
+	j.tidyHistory()
 	j.startCheckpoints()
 	return nil
 }
 
 // Load returns a host without a log or timers, with the state that load gives to a replica.
-func Load(options engine.Options, load func(Replica) error) (*Host, error) {
+func Load(options engine.Options, files history.Folder, load func(Replica) error) (*Host, error) {
 	options.ManualClock = true
 	h := New(options)
 	h.replaying = true
+	h.engine.KeepFilesIn(history.ReadOnly(files))
 	err := load(newJournal(h, Durability{}))
 	return h, err
 }
@@ -288,4 +293,7 @@ func (j *journal) close() {
 	}
 	j.stop()
 	<-j.ended
+	if j.history != nil {
+		j.history.Close()
+	}
 }

@@ -23,11 +23,17 @@ func DecodeRecord(record []byte) (engine.Entry, error) {
 
 // Apply implements Replica. The entries of this host need no decoding.
 func (j *journal) Apply(index uint64, record []byte) error {
+	if j.history != nil {
+		j.history.Pace()
+	}
 	if j.pause != nil {
 		return j.hold(index, record)
 	}
 	if s := j.claimOwn(record); s != nil {
 		s.result, s.err = j.apply(index, s.entry)
+		if isUnreadable(s.err) {
+			j.requestCheckpoint() // so that the entry is not replayed
+		}
 		s.done <- struct{}{}
 		return nil
 	}
@@ -38,6 +44,12 @@ func (j *journal) Apply(index uint64, record []byte) error {
 	_, err = j.apply(index, entry)
 	if _, broken := errors.AsType[*engine.BrokenError](err); broken || errors.Is(err, ErrOverrun) {
 		return err
+	}
+	if isUnreadable(err) {
+		if !j.host.options.SkipsBroken {
+			return fmt.Errorf("%w; with --skip-broken the server starts, and this entry fails", err)
+		}
+		j.warn(fmt.Errorf("entry %d of the log has failed: %w", index, err))
 	}
 	if err != nil && entry.Defines() && j.shared == nil && j.host.Format() == versions.Format1 {
 		j.warn(fmt.Errorf("a logged definition is left out, and format 1 does not say whether it failed at first too: %w; it is: %s",

@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+
+	"github.com/freshet-sql/freshet/internal/runtime/history"
 )
 
 // Disk is one directory. Until Sync, a power loss may undo any change to its list of files.
@@ -17,11 +19,14 @@ type Disk interface {
 	// List returns the size of each file.
 	List() (map[string]int64, error)
 	Read(name string) ([]byte, error)
+	OpenToRead(name string) (history.ReadFile, error)
 	// Open makes the file if there is none.
 	Open(name string) (File, error)
 	Rename(from, to string) error
 	Remove(name string) error
 	Sync() error
+	// Folder returns a directory in this one, which is made when it gets a file.
+	Folder(name string) Disk
 }
 
 // File is open for writing. Until Sync, a power loss may undo any part of any change.
@@ -55,6 +60,12 @@ func (d Dir) List() (map[string]int64, error) {
 
 // Read implements Disk.
 func (d Dir) Read(name string) ([]byte, error) { return os.ReadFile(d.Path(name)) }
+
+// OpenToRead implements Disk.
+func (d Dir) OpenToRead(name string) (history.ReadFile, error) { return os.Open(d.Path(name)) }
+
+// Folder implements Disk.
+func (d Dir) Folder(name string) Disk { return folder{Dir(d.Path(name))} }
 
 // Open implements Disk.
 func (d Dir) Open(name string) (File, error) {

@@ -1,6 +1,7 @@
 package store_test
 
 import (
+	"bytes"
 	"errors"
 	"io/fs"
 	"maps"
@@ -9,6 +10,7 @@ import (
 	"sync"
 	"syscall"
 
+	"github.com/freshet-sql/freshet/internal/runtime/history"
 	"github.com/freshet-sql/freshet/internal/runtime/store"
 )
 
@@ -129,6 +131,18 @@ func (d *simDisk) used() (bytes int) {
 }
 
 func (d *simDisk) Path(name string) string { return name }
+
+// Folder shares the disk's list of files, and its power.
+func (d *simDisk) Folder(string) store.Disk { return d }
+
+type simReader struct{ *bytes.Reader }
+
+func (simReader) Close() error { return nil }
+
+func (d *simDisk) OpenToRead(name string) (history.ReadFile, error) {
+	data, err := d.Read(name)
+	return simReader{bytes.NewReader(data)}, err
+}
 
 func (d *simDisk) List() (map[string]int64, error) {
 	sizes := map[string]int64{}

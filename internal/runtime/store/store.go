@@ -7,6 +7,7 @@
 //	00000000000000000041.log         the records from index 41 on
 //	00000000000000000041.newest      empty; says that the file above exists
 //	00000000000000000040.checkpoint  the state after record 40
+//	history/                         retained rows, as package history has them
 //
 // The others are each a header and frames. Numbers are little-endian and sums are CRC-32C.
 //

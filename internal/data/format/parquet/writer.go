@@ -32,6 +32,19 @@ type orderedGroup struct {
 
 func (g orderedGroup) Fields() []parquet.Field { return g.fields }
 
+func (g *orderedGroup) add(name string, node parquet.Node) {
+	g.Group[name] = node
+	g.fields = append(g.fields, parquet.Group{name: node}.Fields()...)
+}
+
+func nodeOf(t column.Type) parquet.Node {
+	node := parquet.Optional(toParquet(t.Elem()))
+	if t.IsArray() {
+		return parquet.Optional(parquet.List(node))
+	}
+	return node
+}
+
 var codecs = [...]compress.Codec{format.Plain: &parquet.Snappy, format.Gzip: &parquet.Gzip, format.Zstd: &parquet.Zstd}
 
 // NewWriter returns a writer. It does not close out.
@@ -41,12 +54,7 @@ func NewWriter(out io.Writer, schema column.Schema, compression format.Compressi
 		if root.Group[f.Name] != nil {
 			return nil, fmt.Errorf("two columns are called %s, which Parquet does not allow", f.Name)
 		}
-		node := parquet.Optional(toParquet(f.Type.Elem()))
-		if f.Type.IsArray() {
-			node = parquet.Optional(parquet.List(node))
-		}
-		root.Group[f.Name] = node
-		root.fields = append(root.fields, parquet.Group{f.Name: node}.Fields()...)
+		root.add(f.Name, nodeOf(f.Type))
 	}
 	writer := parquet.NewGenericWriter[any](out, parquet.NewSchema("rows", root), parquet.Compression(codecs[compression]))
 	return &Writer{writer: writer}, nil
@@ -54,13 +62,8 @@ func NewWriter(out io.Writer, schema column.Schema, compression format.Compressi
 
 // Write adds rows, and ends the row group once it is large enough.
 func (w *Writer) Write(rows *column.Batch) error {
-	for col, writer := range w.writer.ColumnWriters() {
-		v := &rows.Cols[col]
-		w.values = slices.Grow(w.values[:0], v.Len())
-		for row := range v.Len() {
-			w.add(v.Value(row), col)
-		}
-		if _, err := writer.WriteRowValues(w.values); err != nil {
+	for col := range w.writer.ColumnWriters() {
+		if err := w.writeColumn(&rows.Cols[col], col); err != nil {
 			return err
 		}
 	}
@@ -70,6 +73,15 @@ func (w *Writer) Write(rows *column.Batch) error {
 	}
 	w.held = 0
 	return w.writer.Flush()
+}
+
+func (w *Writer) writeColumn(v *column.Vector, col int) error {
+	w.values = slices.Grow(w.values[:0], v.Len())
+	for row := range v.Len() {
+		w.add(v.Value(row), col)
+	}
+	_, err := w.writer.ColumnWriters()[col].WriteRowValues(w.values)
+	return err
 }
 
 // Close writes the last row group and the footer.
