@@ -44,6 +44,8 @@ type Divert func(stream string, schema column.Schema) *column.Batch
 type Graph struct {
 	// Cuts, if set, has batches cut at random places, which must change no result.
 	Cuts *rand.Rand
+	// LateHint, if set, is the warning for a row that is late during this entry.
+	LateHint string
 	// Instantiate makes the operator of a node.
 	Instantiate func(*operators.Node, operators.Context) (operators.Operator, error)
 

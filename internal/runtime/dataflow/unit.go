@@ -86,6 +86,7 @@ func (g *Graph) Unite(nodes []*operators.Node, key uint64) *Unit {
 // BeginEntry starts the counts of all units anew.
 func (g *Graph) BeginEntry() {
 	g.epoch++
+	g.LateHint = ""
 	g.quotas = nil
 	g.active = g.active[:0]
 }

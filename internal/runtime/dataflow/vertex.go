@@ -218,6 +218,9 @@ func (v *vertex) Reject(r operators.Rejection) {
 		return
 	}
 	v.counters.Rejected += 1 + r.Others
+	if hint := v.graph.LateHint; r.Reason == operators.Late && hint != "" && v.counters.Warning != hint {
+		v.Warn(hint)
+	}
 	if v.divert == nil {
 		v.divert = v.divertTo
 	}

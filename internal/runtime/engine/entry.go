@@ -132,7 +132,8 @@ type Part struct {
 	// Such a part is the only one of its entry.
 	Replaces bool
 	Removed  []int32
-	// From says, for a stream with @watermark, where each stretch of the rows comes from. Without it they are the clients'.
+	// From says, for a stream with @watermark, where each stretch of the rows comes from. Without it they are
+	// the clients'. For any other stream it only says that their source has several partitions.
 	From []Stretch
 }
 

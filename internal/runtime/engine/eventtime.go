@@ -49,6 +49,10 @@ func (e *Engine) sourceOf(target *catalog.Relation, part Part, rows *Rows) dataf
 	source := dataflow.Source{Node: target.Entrance(), Rows: part.Batch}
 	gate := e.gateOf(target)
 	if gate == nil {
+		if part.From != nil {
+			e.graph.LateHint = "the partitions of " + target.Name + " are read side by side, which makes rows late; " +
+				"@watermark(column = '...') on that stream merges them in time order"
+		}
 		if part.Batch.Len() > 0 && e.graph.AwaitsWriter(target.Node) {
 			e.assignClocks(target)
 		}
@@ -149,12 +153,6 @@ func (e *Engine) Inputs(stream string) []InputStatus {
 		list = append(list, InputStatus{in, in.Progress > horizon && horizon != operators.Never})
 	}
 	return list
-}
-
-// HasIdleStreams reports whether the time of some stream runs on in a silence, so that downtime matters.
-func (e *Engine) HasIdleStreams() bool {
-	return e.graph.HasGates() &&
-		slices.ContainsFunc(e.catalog.Relations(), func(r *catalog.Relation) bool { return r.Watermark != nil && r.Watermark.Idle > 0 })
 }
 
 // WatermarksTable has a row for each input that has not ended.

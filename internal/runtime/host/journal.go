@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"sync"
+	"sync/atomic"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
@@ -35,6 +36,7 @@ type journal struct {
 	busy    sync.WaitGroup
 	checkpointer
 	traceFile
+	hasResumed atomic.Bool // the engine knows that this process leads
 
 	mu      sync.Mutex
 	waiting map[int64]*submission // by ticket
@@ -93,6 +95,7 @@ func (h *Host) Recover(ctx context.Context, durability Durability) error {
 		return cmp.Or(context.Cause(ctx), err)
 	}
 	j.tidyHistory()
+	j.endDowntime()
 	j.startCheckpoints()
 	return nil
 }
@@ -210,6 +213,7 @@ func (j *journal) commit(entry engine.Entry) (engine.Result, error) {
 	if !j.fresh.ManualClock {
 		entry.Clock = max(entry.Clock, j.host.wallClock())
 	}
+	entry.Resumes = j.owesResume()
 	s := j.buffers.Get().(*submission)
 	s.entry = entry
 	ticket, err := j.enlist(s)
@@ -228,6 +232,9 @@ func (j *journal) commit(entry engine.Entry) (engine.Result, error) {
 	_, applied := <-s.done
 	result := s.result
 	err = s.err
+	if applied && entry.Resumes {
+		j.hasResumed.Store(true)
+	}
 	if applied && failure == nil {
 		j.recycle(s)
 	}

@@ -21,6 +21,7 @@ type Service interface {
 	Observe(stream string, observer engine.Observer) (stop func(), err error)
 	Once(ctx context.Context, query *sql.StreamQuery, params []column.Value, maxBytes int) (engine.Result, error)
 	Operators() []engine.OperatorStatus
+	Inputs(stream string) []engine.InputStatus
 	Position(owner, name string) string
 	Compare(wanted *catalog.Catalog) []engine.Edit
 	DropEdited([]engine.Edit) error

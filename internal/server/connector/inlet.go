@@ -25,6 +25,7 @@ func excerpt[T string | []byte](text T) string {
 // last commit, and serves one goroutine at a time.
 type Inlet struct {
 	link
+	inputs
 	decoder    *messageDecoder
 	rows       *column.Batch
 	removed    []int32 // of rows, those that are tombstones
@@ -56,10 +57,7 @@ type Receipt struct {
 func (in *Inlet) run(ctx context.Context) {
 	in.decoder = newMessageDecoder(in.Relation, in.mapping)
 	in.rows = column.NewBatch(in.Relation.Schema)
-	ended := in.retry(ctx, func(ctx context.Context) error {
-		in.discard()
-		return in.Source.Read(ctx, in)
-	})
+	ended := in.retry(ctx, in.readOnce)
 	if ended {
 		in.set.update(func() { in.enter(Ended) })
 	}
@@ -70,6 +68,7 @@ func (in *Inlet) discard() {
 	in.rows.Reset()
 	in.removed = nil
 	in.unreadable = nil
+	in.stretches = nil
 }
 
 // Add decodes a message, whose rows wait for Commit.
@@ -140,7 +139,8 @@ func (in *Inlet) reject(place, cause, text string) {
 }
 
 // Commit gives the engine what has been added, together with the position after it, if there is one.
-// It waits while a sink that the rows may reach is too far behind, or a table is being filled.
+// It waits while a sink that the rows may reach is too far behind, a table is being filled,
+// or the source is far ahead of the other inputs of a watermark.
 func (in *Inlet) Commit(ctx context.Context, position string) error {
 	return in.commit(ctx, in.rows, position)
 }
@@ -159,6 +159,8 @@ func (in *Inlet) commit(ctx context.Context, rows *column.Batch, position string
 	defer in.discard()
 	stopTiming := in.timeCommit()
 	defer stopTiming()
+	in.reporting.Lock()
+	defer in.reporting.Unlock()
 	unreadable := in.unreadable
 	var entry engine.Entry
 	if rows.Len() > 0 || len(unreadable) > 0 {
@@ -166,6 +168,7 @@ func (in *Inlet) commit(ctx context.Context, rows *column.Batch, position string
 			return err
 		}
 		part := engine.Part{Target: in.Relation.Name, Batch: rows, Replaces: in.replacesRows(), Removed: in.removed}
+		part.From = in.origins(rows.Len())
 		entry.Rows = &engine.Rows{Parts: []engine.Part{part}, Lenient: true, Unreadable: unreadable}
 	}
 	if position != "" {
@@ -174,6 +177,7 @@ func (in *Inlet) commit(ctx context.Context, rows *column.Batch, position string
 	if _, err := in.set.host.Submit(entry); err != nil {
 		return err
 	}
+	in.noteRows()
 	in.set.update(func() {
 		in.status.Rows += int64(rows.Len())
 		in.status.Rejected += int64(len(unreadable))
@@ -204,6 +208,9 @@ func (in *Inlet) describeLag() engine.ConnectorStatus {
 }
 
 func (in *Inlet) awaitRoom(ctx context.Context) error {
+	if err := in.awaitOthers(ctx); err != nil {
+		return err
+	}
 	err := in.set.await(ctx, func() bool {
 		awaitsTable := in.Relation.IsStream() && slices.ContainsFunc(in.set.inlets, (*Inlet).isFillingTable)
 		held := awaitsTable || in.set.holdsUp(in.Relation.Name)
@@ -224,10 +231,21 @@ func (in *Inlet) isFillingTable() bool {
 
 // Pump commits the messages of a channel until ctx ends. Those that are ready share an entry.
 func (in *Inlet) Pump(ctx context.Context, messages <-chan Message) error {
+	var idleChecks <-chan time.Time
+	if in.mayIdle() {
+		idleChecks = time.Tick(IdleCheckEvery)
+	}
 	for {
 		select {
 		case <-ctx.Done():
 			return context.Cause(ctx)
+		case <-idleChecks:
+			if len(messages) > 0 {
+				continue
+			}
+			if err := in.NothingToRead(InputPartition{}); err != nil {
+				return err
+			}
 		case first := <-messages:
 			if err := in.commitMessages(ctx, takeReady(first, messages)); err != nil {
 				return err

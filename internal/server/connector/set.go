@@ -109,7 +109,7 @@ func (s *Set) watch(w engine.Watched) *engine.Observer {
 		switch {
 		case s.Wants != nil && !s.Wants(spec):
 		case spec.Kind == SourceKind:
-			inlets = append(inlets, &Inlet{link: l})
+			inlets = append(inlets, newInlet(l, i))
 		default:
 			outlets = append(outlets, &outlet{link: l, last: w.Carried, progress: Progress{Row: w.Carried}})
 		}
@@ -271,6 +271,11 @@ func (s *Set) Status() (list []engine.ConnectorStatus) {
 func (s *Set) Admit(ctx context.Context, entry engine.Entry) error {
 	if entry.Rows == nil {
 		return s.check(entry)
+	}
+	for _, part := range entry.Rows.Parts {
+		if err := s.announce(part.Target); err != nil {
+			return err
+		}
 	}
 	return s.await(ctx, func() bool {
 		return !slices.ContainsFunc(entry.Rows.Parts, func(part engine.Part) bool { return s.holdsUp(part.Target) })

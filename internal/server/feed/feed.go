@@ -165,6 +165,9 @@ func (f *Feed) Attach(ctx context.Context) error {
 	if err := f.outputs.attach(f.host); err != nil {
 		return err
 	}
+	if err := f.announce(); err != nil {
+		return err
+	}
 	for _, in := range f.inputs {
 		if in.Relation.Kind == catalog.Table && !in.fed && f.host.Catalog().Relation(in.Relation.Name) != nil {
 			if err := f.pump(ctx, in); err != nil {
@@ -177,6 +180,9 @@ func (f *Feed) Attach(ctx context.Context) error {
 
 // Run feeds all inputs to their end, and then flushes the engine if there were any.
 func (f *Feed) Run(ctx context.Context) error {
+	if err := f.endFormerInputs(); err != nil {
+		return err
+	}
 	var timed []*input
 	for _, in := range f.inputs {
 		switch {
@@ -189,7 +195,7 @@ func (f *Feed) Run(ctx context.Context) error {
 			}
 		}
 	}
-	if err := f.pump(ctx, timed...); err != nil || len(f.inputs) == 0 {
+	if err := f.pump(ctx, timed...); err != nil || len(f.inputs) == 0 || f.leadsIntoLiveRows() {
 		return err
 	}
 	return f.End()

@@ -35,13 +35,14 @@ func (e InputError) Unwrap() error { return e.error }
 // passes each reject on when the rows before it have been fed.
 type input struct {
 	File
-	feed   *Feed
-	paths  []string // not yet opened
-	size   int64    // -1 for a pipe
-	time   int      // the column to merge on, or -1
-	fed    bool
-	total  tally
-	warned []string // the warnings of blocks that have been shown
+	feed      *Feed
+	paths     []string // not yet opened
+	size      int64    // -1 for a pipe
+	time      int      // the column to merge on, or -1
+	fed       bool
+	announced bool // to the watermark of its stream
+	total     tally
+	warned    []string // the warnings of blocks that have been shown
 
 	// The open file.
 	path   string

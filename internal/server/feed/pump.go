@@ -72,6 +72,9 @@ func (p *pump) fill(ctx context.Context) error {
 			return in.fatal
 		}
 	}
+	if err := p.reportEnded(); err != nil {
+		return err
+	}
 	p.active = slices.DeleteFunc(p.active, func(in *input) bool { return !in.hasRows() })
 	return ctx.Err()
 }
@@ -87,10 +90,12 @@ func (p *pump) feedRows(due int64) error {
 		}
 		p.entry.Parts = append(p.entry.Parts,
 			engine.Part{Target: in.Relation.Name, Batch: in.view.View(&in.block.Rows, in.at, in.at+taken), Replaces: in.Replaces})
+		p.entry.Parts[i].From = in.origins(taken)
 		in.advance(taken)
 	}
 	p.inBatch = (p.inBatch + rows) % batchRows
 	p.entry.Continues = p.replay || p.inBatch > 0 && !p.config.Live
+	p.entry.Present = p.present()
 	p.rows.Add(int64(rows))
 	return p.send()
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
 	"github.com/freshet-sql/freshet/internal/runtime/host"
@@ -26,6 +27,7 @@ type metric struct {
 var (
 	byConnector = []string{"stream", "kind", "type"}
 	byOperator  = []string{"query", "operator"}
+	byInput     = []string{"stream", "input"}
 	byNode      = []string{"node"}
 	byShard     = []string{"shard", "node"}
 
@@ -53,6 +55,10 @@ var (
 			{"connector_backlog_rows", "Rows that wait for sinks.", "backlog_rows", byConnector},
 			{"connector_backlog_bytes", "Memory of the rows that wait for sinks.", "backlog_bytes", byConnector},
 			{"connector_lag_seconds", "How long the rows of a source or a sink wait.", "lag_seconds", byConnector},
+		},
+		engine.WatermarksTable: {
+			{"watermark_progress_seconds", "The event time that an input has reached, since 1970.", "progress", byInput},
+			{"watermark_idle", "Whether an input is idle.", "idle", byInput},
 		},
 		engine.NodesTable: {
 			{"nodes", "Nodes in each state.", "", []string{"state"}},
@@ -133,7 +139,11 @@ func (m metric) collect(schema column.Schema, rows *column.Batch, engineLabels p
 			}
 		}
 		if m.column != "" {
-			amount = amountOf(rows.Cols[schema.Index(m.column)].Value(row))
+			value := rows.Cols[schema.Index(m.column)].Value(row)
+			if value.Null && value.Type == column.Timestamp {
+				continue
+			}
+			amount = amountOf(value)
 		}
 		sums[strings.Join(labels, separator)] += amount
 	}

@@ -38,7 +38,7 @@ func (p *Player) Play(_ uint64, record []byte) error {
 	if err != nil {
 		return err
 	}
-	entry := engine.Entry{Clock: logged.Clock}
+	entry := engine.Entry{Clock: logged.Clock, Inputs: logged.Inputs, Resumes: logged.Resumes}
 	if mark := logged.Position; mark == nil || p.host.Position(mark.Owner, mark.Name) == "" {
 		entry.Rows = known(logged.Rows, p.host.Catalog())
 		if isInput(logged.Statement) {
@@ -99,7 +99,7 @@ func known(rows *engine.Rows, c *catalog.Catalog) *engine.Rows {
 	if len(parts) == len(rows.Parts) {
 		return rows
 	}
-	kept := &engine.Rows{Parts: parts, Continues: rows.Continues, Lenient: true}
+	kept := &engine.Rows{Parts: parts, Continues: rows.Continues, Lenient: true, Present: rows.Present}
 	for row, part := range append(order, rows.Order...) {
 		if places[part] < 0 {
 			continue

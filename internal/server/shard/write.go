@@ -45,7 +45,7 @@ func (s *Set) Submit(entry engine.Entry) (engine.Result, error) {
 	case *sql.Flush:
 		return s.flush(ctx, statement, entry)
 	case nil:
-		if entry.Position != nil {
+		if entry.Position != nil || entry.Inputs != nil {
 			return s.Host.Submit(entry)
 		}
 	}

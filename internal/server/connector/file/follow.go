@@ -21,6 +21,7 @@ var errRotated = errors.New("the file has been rotated")
 type growing struct {
 	ctx  context.Context
 	file *os.File
+	in   *connector.Inlet // which is told while a read waits
 	// isComplete, if set, has a read at the end wait for more, until it reports true.
 	// It is told how long the read has waited, and whether the last line is unfinished.
 	isComplete func(waited time.Duration, inLine bool) bool
@@ -51,6 +52,9 @@ func (g *growing) Read(p []byte) (int, error) {
 			return 0, io.EOF
 		}
 		isLastTry = g.isComplete(time.Since(began), g.inLine)
+		if err := g.in.NothingToRead(connector.InputPartition{}); err != nil {
+			return 0, err
+		}
 		if err := connector.Sleep(g.ctx, pollEvery); err != nil {
 			return 0, err
 		}

@@ -185,7 +185,7 @@ func (p *pass) readRotated(ctx context.Context, index int, isComplete func(time.
 // read commits the rows of one of the files, from its place to its end.
 func (p *pass) read(ctx context.Context, index int, f *os.File, isComplete func(time.Duration, bool) bool) error {
 	listed := p.inputs[index]
-	g := &growing{ctx: ctx, file: f, isComplete: isComplete, head: listed.file.head}
+	g := &growing{ctx: ctx, file: f, isComplete: isComplete, head: listed.file.head, in: p.in}
 	options := p.Options
 	options.Resume = listed.from.resume()
 	reader, err := codec.NewReader(ctx, g, p.schema, options)

@@ -60,6 +60,9 @@ type reader struct {
 	position  position
 	assigned  kadm.Offsets // the partitions that the client reads
 	hasWarned bool         // of the group
+
+	ahead        []int64 // the numbers of the partitions that are paused
+	askedForEnds time.Time
 }
 
 func (k *source) Read(ctx context.Context, in *connector.Inlet) (err error) {
@@ -68,12 +71,17 @@ func (k *source) Read(ctx context.Context, in *connector.Inlet) (err error) {
 	if err != nil {
 		return err
 	}
-	r.client, err = k.connect(ctx,
+	options := []kgo.Opt{
 		kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.FetchMaxBytes(fetchBytes), kgo.MaxConcurrentFetches(4),
 		// An offset that is no longer in the log ends the connection. The next one's survey says what was lost.
 		kgo.ConsumeResetOffset(kgo.NoResetOffset()),
 		// Naming no partition yet makes a client to which some can be added.
-		kgo.ConsumePartitions(map[string]map[int32]kgo.Offset{}))
+		kgo.ConsumePartitions(map[string]map[int32]kgo.Offset{}),
+	}
+	if in.HasWatermark() {
+		options = append(options, watermarkOptions()...)
+	}
+	r.client, err = k.connect(ctx, options...)
 	if err != nil {
 		return err
 	}
@@ -86,7 +94,11 @@ func (k *source) Read(ctx context.Context, in *connector.Inlet) (err error) {
 		}
 		in.Connected()
 		for until := time.Now().Add(surveyEvery); time.Now().Before(until); {
-			if err := r.poll(ctx, until); err != nil {
+			if err := r.poll(ctx, r.pollDeadline(until)); err != nil {
+				return err
+			}
+			r.pauseAhead()
+			if err := r.reportIdle(ctx); err != nil {
 				return err
 			}
 		}
@@ -108,6 +120,7 @@ func (r *reader) poll(ctx context.Context, until time.Time) error {
 		return err
 	}
 	fetches.EachPartition(func(p kgo.FetchTopicPartition) {
+		r.in.From(r.partitionOf(p.Topic, p.Partition))
 		for _, record := range p.Records {
 			r.add(record)
 		}
@@ -120,6 +133,9 @@ func (r *reader) poll(ctx context.Context, until time.Time) error {
 }
 
 func (r *reader) add(record *kgo.Record) {
+	if record.Attrs.IsControl() {
+		return
+	}
 	if record.Value == nil && record.Key != nil {
 		r.in.AddTombstone(record.Key, origin{record})
 	} else {

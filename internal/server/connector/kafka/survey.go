@@ -43,6 +43,9 @@ func (r *reader) survey(ctx context.Context) error {
 		added[start.Topic][start.Partition] = kgo.NewOffset().At(next)
 		r.assigned.AddOffset(start.Topic, start.Partition, next, noEpoch)
 	}
+	if err := r.divide(starts); err != nil {
+		return err
+	}
 	r.client.AddConsumePartitions(added)
 	return r.commit(ctx)
 }
