@@ -21,13 +21,14 @@ type Catalog struct {
 	functions   names[Definition]
 	readers     names[int] // by relation, how many inputs take its rows
 	queryCount  int
+	watermarks  int // how many streams have @watermark
 }
 
 // New returns a catalog of the given definitions.
 func New(definitions ...*Definition) *Catalog { return new(Catalog).With(definitions...) }
 
 func (c *Catalog) fork(definitions []*Definition) *Catalog {
-	return &Catalog{definitions, c.relations.fork(), c.queries.fork(), c.functions.fork(), c.readers.fork(), c.queryCount}
+	return &Catalog{definitions, c.relations.fork(), c.queries.fork(), c.functions.fork(), c.readers.fork(), c.queryCount, c.watermarks}
 }
 
 // With returns the catalog with more definitions, whose names are free.
@@ -57,6 +58,9 @@ func (c *Catalog) Without(dropped []*Definition) *Catalog {
 // count adds a definition to the totals, or with a sign of -1 takes it out.
 func (c *Catalog) count(d *Definition, sign int) {
 	c.queryCount += sign * len(d.Queries)
+	if len(d.Relations) > 0 && d.Relations[0].Watermark != nil {
+		c.watermarks += sign
+	}
 	for _, in := range d.Inputs {
 		name, readers := sql.Fold(in.Relation.Name), sign
 		if before := c.readers.get(name); before != nil {

@@ -3,6 +3,9 @@ package catalog
 import (
 	"cmp"
 	"slices"
+
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/operators"
 )
 
 // Clock says which time a definition runs on.
@@ -24,11 +27,15 @@ type Clocks struct {
 
 	writers map[*Relation][]*Definition
 	known   map[*Definition]Clock
+	bound   map[*Relation][]int
 }
 
 // Clocks returns the clocks of the catalog's definitions.
 func (c *Catalog) Clocks() *Clocks {
-	clocks := &Clocks{writers: map[*Relation][]*Definition{}, known: map[*Definition]Clock{}}
+	clocks := &Clocks{writers: map[*Relation][]*Definition{}, known: map[*Definition]Clock{}, bound: map[*Relation][]int{}}
+	if c.watermarks == 0 {
+		return clocks
+	}
 	for _, d := range c.definitions {
 		for _, target := range d.Targets {
 			clocks.writers[target] = append(clocks.writers[target], d)
@@ -74,4 +81,53 @@ func (c *Clocks) HasWatermark(r *Relation) bool {
 	writers := c.writers[r]
 	return r.Kind == Stream && r != c.Untimed && len(writers) > 0 &&
 		!slices.ContainsFunc(writers, func(d *Definition) bool { return !c.Of(d).OnEventTime })
+}
+
+// BoundColumns lists the columns of a relation that follow its watermark, so that each has a least value that can still come.
+func (c *Clocks) BoundColumns(r *Relation) []int {
+	if r.Watermark != nil {
+		return []int{r.Watermark.Column}
+	}
+	if !c.HasWatermark(r) {
+		return nil
+	}
+	if columns, ok := c.bound[r]; ok {
+		return columns
+	}
+	columns := column.Sequence(len(r.Schema))
+	for _, d := range c.writers[r] {
+		columns = written(columns, r.Node, d, c.BoundColumnsIn(d))
+	}
+	c.bound[r] = columns
+	return columns
+}
+
+// BoundColumnsIn is BoundColumns for each node of a definition that is on event time.
+func (c *Clocks) BoundColumnsIn(d *Definition) map[*operators.Node][]int {
+	bound := map[*operators.Node][]int{}
+	for _, in := range d.Inputs {
+		bound[in.Relation.Node] = c.BoundColumns(in.Relation)
+	}
+	for _, node := range d.Nodes {
+		isUnbound := func(a operators.Await) bool { return !slices.Contains(bound[node.Inputs[a.Port].From], a.Column) }
+		for col, awaits := range node.Times {
+			if len(awaits) > 0 && !slices.ContainsFunc(awaits, isUnbound) {
+				bound[node] = append(bound[node], col)
+			}
+		}
+		if inner := node.Into; inner != nil && slices.Contains(d.Nodes, inner) {
+			bound[inner] = written(column.Sequence(len(inner.Schema)), inner, d, bound)
+		}
+	}
+	return bound
+}
+
+// written keeps those of some columns that are bound in each node of a definition that writes to a stream.
+func written(columns []int, stream *operators.Node, d *Definition, bound map[*operators.Node][]int) []int {
+	for _, node := range d.Nodes {
+		if node.Into == stream {
+			columns = slices.DeleteFunc(columns, func(col int) bool { return !slices.Contains(bound[node], col) })
+		}
+	}
+	return columns
 }

@@ -17,6 +17,7 @@ const (
 	NullKey      Reason = "null key"
 	Unmatched    Reason = "unmatched"
 	TimeJump     Reason = "time jump"
+	OutsideHours Reason = "outside hours"
 	DuplicateKey Reason = "duplicate key"
 	Unreadable   Reason = "unreadable"
 	Failed       Reason = "failed"

@@ -42,13 +42,14 @@ func DefineWith(list []rules.Rule, c *catalog.Catalog, statement sql.Statement, 
 	if bound == nil {
 		return nil, err
 	}
-	rewritten, _ := rewriteAndLower(bound.Plan, list)
+	rewritten, nodes := rewriteAndLower(bound.Plan, list)
 	d := rewritten.Definition
 	err = refuseCycle(c, d)
 	if err != nil {
 		return nil, err
 	}
 	warnOfUnbounded(d)
+	noteEventTime(c, rewritten, nodes)
 	place(d, bound.Implied, rewritten.Locality)
 	return append(bound.Implied, d), nil
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/freshet-sql/freshet/internal/runtime/session"
+	"github.com/freshet-sql/freshet/planner"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -31,6 +32,9 @@ started there with these files, and fails if one would lose it.`,
 				for _, warning := range d.Unbounded {
 					printNotice(cmd.ErrOrStderr())(warning)
 				}
+			}
+			for _, notice := range planner.ClockNotices(draft.Catalog()) {
+				printNotice(cmd.ErrOrStderr())(notice)
 			}
 			if data != "" {
 				if err := forecast(cmd, data, paths); err != nil {

@@ -22,24 +22,41 @@ const (
 // Windows is #window.tumble or #window.hop with its selection, whose Extras are the
 // start and the end of the window. It keeps aggregates, not rows.
 //
-// Window k is [k*Slide, k*Slide+Size) in local time. It closes when a row or the watermark
-// reaches its end, and then gives one row for each group.
+// Window k is [k*Slide, k*Slide+Size) in local time, plus the offset; with hours, windows count from each opening
+// instead. A window closes when a row or the watermark reaches its end, and then gives one row for each group.
 type Windows struct {
 	Selection
-	Time           int   // a column of Input
-	Size, Slide    int64 // microseconds
+	Time           int           // a column of Input
+	Size, Slide    calendar.Span // both in months, or neither
 	Zone           calendar.Zone
+	Offset         int64          // microseconds
+	Hours          calendar.Hours // nil for all of the day
 	Fill           bool
 	Timeout, Purge int64 // microseconds, or 0
 }
 
 // Overlap returns how many windows can be open at once.
-func (def Windows) Overlap() int64 { return (def.Size + def.Slide - 1) / def.Slide }
+func (def Windows) Overlap() int64 {
+	return (def.Size.Length() + def.Slide.Length() - 1) / def.Slide.Length()
+}
 
 // bounds returns where the windows start and where they end.
-func (def Windows) bounds() (starts, ends calendar.Buckets) {
-	starts = calendar.Windows(calendar.Span{Micros: def.Slide}, def.Zone)
-	return starts, starts.Shifted(calendar.Span{Micros: def.Size})
+func (def Windows) bounds() (starts, ends calendar.Cuts) {
+	if def.Hours != nil {
+		shifted := def.tradingWindows()
+		shifted.Shift = def.Size.Length()
+		return def.tradingWindows(), shifted
+	}
+	buckets := calendar.Windows(def.Slide, def.Zone)
+	buckets.Offset = def.Offset
+	if isWeeks := def.Slide.Days > 0 && def.Slide.Days%7 == 0 && def.Slide.Micros == 0; isWeeks {
+		buckets.Origin = calendar.Monday
+	}
+	return buckets, buckets.Shifted(def.Size)
+}
+
+func (def Windows) tradingWindows() calendar.TradingWindows {
+	return calendar.TradingWindows{Hours: def.Hours, Zone: def.Zone, Step: def.Slide.Length()}
 }
 
 // windows keeps aggregates by pane, which is one group's part of one open window.
@@ -52,7 +69,7 @@ type windows struct {
 	ctx          operators.Context
 	intake       *Intake
 	out          *Output
-	starts, ends calendar.Buckets // window k is from starts.Start(k) to ends.Start(k)
+	starts, ends calendar.Cuts // window k is from starts.Start(k) to ends.Start(k)
 	overlap      int32
 	tick         int64 // microseconds in a unit of the time column
 	lasting      bool
@@ -176,6 +193,10 @@ func (w *windows) take(row int, slot int32, micros int64) {
 	}
 	last := p.newest
 	if micros < p.from || micros >= p.to {
+		if w.Hours != nil && !w.tradingWindows().IsOpen(micros) {
+			w.reject(row, slot, operators.OutsideHours, "its time is not within the window's hours")
+			return
+		}
 		last = w.advance(p, micros, row)
 		if last < p.oldest {
 			w.rejectLate(p, row, slot)
@@ -303,20 +324,40 @@ func (w *windows) closeBefore(p *progress, end int64, cause column.Meta) {
 		return
 	}
 	w.addEnteringRows()
-	stop := min(end, p.newest+1) // those from here on are empty
+	firstEmpty := min(end, p.newest+1)
+	w.closeRange(p.oldest, firstEmpty, cause)
 	if w.Fill && p.liveGroups > 0 {
-		gap := end - stop
-		limit := w.fillLimit(p)
-		if gap <= limit {
-			stop = end
-		} else {
-			w.ctx.Warn(fmt.Sprintf("a gap of %d empty windows was not filled; the limit is %d", gap, limit))
-		}
-	}
-	for window := p.oldest; window < stop; window++ {
-		w.close(window, cause)
+		w.fill(p, max(firstEmpty, p.oldest), end, cause)
 	}
 	p.oldest = end
+}
+
+func (w *windows) closeRange(from, to int64, cause column.Meta) {
+	for window := from; window < to; window++ {
+		w.close(window, cause)
+	}
+}
+
+// fill gives the rows of the empty windows [from, to). With hours, those are
+// just the rest of the day of the last row, and the beginning of the day of the next.
+func (w *windows) fill(p *progress, from, to int64, cause column.Meta) {
+	skipFrom, skipTo := to, to
+	if w.Hours != nil {
+		skipFrom = max(min(w.endOfDay(p.newest), to), from)
+		skipTo = max(calendar.FloorTo(to, w.tradingWindows().PerDay()), skipFrom)
+	}
+	if gap, limit := to-from-(skipTo-skipFrom), w.fillLimit(p); gap > limit {
+		w.ctx.Warn(fmt.Sprintf("a gap of %d empty windows was not filled; the limit is %d", gap, limit))
+		return
+	}
+	w.closeRange(from, skipFrom, cause)
+	w.closeRange(skipTo, to, cause)
+}
+
+// endOfDay returns the first window after the trading day of a given one.
+func (w *windows) endOfDay(window int64) int64 {
+	perDay := w.tradingWindows().PerDay()
+	return calendar.FloorTo(window, perDay) + perDay
 }
 
 // fillLimit returns how many empty windows in a row are filled in a partition that has groups.

@@ -26,7 +26,7 @@ func (def Windows) Awaits(kind int) []operators.Await {
 }
 
 // windowLag is the Lag of the starts or of the ends of windows.
-type windowLag struct{ by, ends calendar.Buckets }
+type windowLag struct{ by, ends calendar.Cuts }
 
 // Needs returns the end of the last window that is below a value.
 func (l windowLag) Needs(value int64) int64 { return l.ends.Start(l.by.Index(value - 1)) }
@@ -41,7 +41,8 @@ func (w *windows) dueToClose(p *progress) int64 {
 
 // fillsAfter reports whether a partition's oldest window, which is after its last row, is to be filled.
 func (w *windows) fillsAfter(p *progress) bool {
-	return w.Fill && p.liveGroups > 0 && p.oldest-p.newest <= w.fillLimit(p)
+	isOpen := w.Hours == nil || p.oldest < w.endOfDay(p.newest)
+	return w.Fill && isOpen && p.liveGroups > 0 && p.oldest-p.newest <= w.fillLimit(p)
 }
 
 // closePassed closes the windows that the watermark has passed, and asks to be woken for the next.

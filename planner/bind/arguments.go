@@ -89,17 +89,22 @@ func checkDuration(micros int64, e sql.Expr, what string) (int64, error) {
 // interval reads, as microseconds, a length of time whose multiples a column of type t can hold.
 func (c constants) interval(e sql.Expr, what string, t column.Type) (int64, error) {
 	length, err := c.duration(e, what)
-	switch {
-	case err != nil:
+	if err != nil {
 		return 0, err
-	case length <= 0:
-		return 0, wrongArgument(e, what, "above zero")
-	case t == column.Date && length%calendar.Day != 0:
-		return 0, wrongArgument(e, what, "whole days, as the time is a date")
-	case length%t.Tick() != 0:
-		return 0, wrongArgument(e, what, "whole milliseconds, as the time is a "+t.String())
 	}
-	return length, nil
+	return length, checkLength(length, e, what, t)
+}
+
+func checkLength(length int64, e sql.Expr, what string, t column.Type) error {
+	switch {
+	case length <= 0:
+		return wrongArgument(e, what, "above zero")
+	case t == column.Date && length%calendar.Day != 0:
+		return wrongArgument(e, what, "whole days, as the time is a date")
+	case length%t.Tick() != 0:
+		return wrongArgument(e, what, "whole milliseconds, as the time is a "+t.String())
+	}
+	return nil
 }
 
 // zone reads the time zone in which times of type t are to be seen.

@@ -35,6 +35,8 @@ func (n *Node) leadingOrigins() []Origin {
 			return nil // an empty window has no row to copy from
 		}
 		return selectedOrigins(&op.Selection)
+	case aggregate.Gap:
+		return selectedOrigins(&op.Selection)
 	case section.Definition:
 		return selectedOrigins(&op.Selection)
 	case rollup.Spec, let.Merge:

@@ -33,6 +33,8 @@ type Plan struct {
 
 	HasSnapshot bool // its state goes to the file of a @snapshot
 	Locality    Locality
+	// Bound is nil unless the plan runs on event time. It then has, by node, the columns that follow the watermark.
+	Bound map[*Node][]int
 }
 
 // Locality says whether each shard can run a plan over its own keys. The zero value says that it cannot.

@@ -62,6 +62,8 @@ func (n *Node) Selection() *aggregate.Selection {
 		return &op.Selection
 	case aggregate.Windows:
 		return &op.Selection
+	case aggregate.Gap:
+		return &op.Selection
 	case section.Definition:
 		return &op.Selection
 	}
@@ -135,7 +137,7 @@ func (n *Node) State() string {
 		if len(op.Calls) > 0 {
 			return "aggregates by group"
 		}
-	case aggregate.Windows, rollup.Spec:
+	case aggregate.Windows, aggregate.Gap, rollup.Spec:
 		return "aggregates by group and window"
 	case section.Definition:
 		return "the latest row of each key"

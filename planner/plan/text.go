@@ -49,6 +49,9 @@ func (p *Plan) String() string {
 		fmt.Fprintf(&text, "%4d %s%s\n", i+1, title, p.inputsText(i))
 		fmt.Fprintf(&text, "       %s\n", strings.Join(p.facts(n), "; "))
 	}
+	if p.Bound != nil {
+		text.WriteString("     runs on event time\n")
+	}
 	if p.Locality.Local {
 		text.WriteString("     local to the shard key\n")
 	} else if p.Locality.Reason != "" {
@@ -79,6 +82,7 @@ func (p *Plan) facts(n *Node) []string {
 	}
 	list("key", n.Key())
 	list("time", p.Times(n))
+	list("watermark on", p.Bound[n])
 	if n.Appends() {
 		facts = append(facts, "appends")
 	} else {

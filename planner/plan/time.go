@@ -40,6 +40,8 @@ func (n *Node) awaitsOf(col int, origin Origin) []operators.Await {
 	switch op := n.Op.(type) {
 	case aggregate.Windows:
 		return op.Awaits(selected(&op.Selection, col, origin, op.Time))
+	case aggregate.Gap:
+		return op.Awaits(selected(&op.Selection, col, origin, op.Time))
 	case section.Definition:
 		if selected(&op.Selection, col, origin, op.Time) == 0 {
 			return op.Awaits()
@@ -103,6 +105,8 @@ func (n *Node) IgnoresClock() bool {
 		return op.Purge == 0 && isStableSelection(&op.Selection)
 	case aggregate.Windows:
 		return op.Purge == 0 && op.Timeout == 0 && isStableSelection(&op.Selection)
+	case aggregate.Gap:
+		return op.Purge == 0 && isStableSelection(&op.Selection)
 	}
 	return false
 }

@@ -10,6 +10,7 @@ package calendar
 type Buckets struct {
 	Length Span  // above zero, and either months or days and time
 	Origin int64 // the wall time at which bucket 0 starts
+	Offset int64 // how much later each bucket starts than that; unlike Origin it cannot fall off the end of a month
 	Zone   Zone
 }
 
@@ -49,9 +50,9 @@ func (b Buckets) Shifted(by Span) Buckets {
 func (b Buckets) Index(instant int64) int64 {
 	local := b.local(instant)
 	if b.Length.Months == 0 {
-		return FloorDiv(local-b.Origin, b.Length.Length())
+		return FloorDiv(local-b.Offset-b.Origin, b.Length.Length())
 	}
-	n := FloorDiv(MonthNumber(local)-MonthNumber(b.Origin), b.Length.Months)
+	n := FloorDiv(MonthNumber(local-b.Offset)-MonthNumber(b.Origin), b.Length.Months)
 	if b.localStart(n) > local { // it starts later in the same month
 		n--
 	}
@@ -64,7 +65,7 @@ func (b Buckets) Start(n int64) int64 { return b.firstInstant(b.localStart(n)) }
 // Floor returns the start of the bucket that holds an instant.
 func (b Buckets) Floor(instant int64) int64 {
 	if b.Length.Months == 0 && b.Zone.rules == nil {
-		origin := b.Origin - b.Zone.offset
+		origin := b.Origin + b.Offset - b.Zone.offset
 		return origin + FloorTo(instant-origin, b.Length.Length())
 	}
 	return b.Start(b.Index(instant))
@@ -78,9 +79,9 @@ func (b Buckets) Bounds(instant int64) (start, end int64) {
 
 func (b Buckets) localStart(n int64) int64 {
 	if b.Length.Months == 0 {
-		return b.Origin + n*b.Length.Length()
+		return b.Origin + n*b.Length.Length() + b.Offset
 	}
-	return AddMonths(b.Origin, n*b.Length.Months)
+	return AddMonths(b.Origin, n*b.Length.Months) + b.Offset
 }
 
 // offset is the zone's offset as these buckets see it. Short ones ignore each change

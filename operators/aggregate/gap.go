@@ -1,0 +1,278 @@
+package aggregate
+
+import (
+	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/state"
+	"github.com/freshet-sql/freshet/operators"
+)
+
+// Gap is #window.gap with its selection, whose Extras are the start and the end of the session.
+//
+// A group's session goes from its first row until Length past its last. It gives one row when time
+// reaches that end: the watermark, or the time of a row of any group.
+type Gap struct {
+	Selection
+	Time   int   // a column of Input
+	Length int64 // microseconds
+	Purge  int64 // how long a group that outlives its sessions may be idle, or 0
+}
+
+// Awaits returns what bounds a selected column of some kind. Nothing bounds the start, since a session may last for ever.
+func (def Gap) Awaits(kind int) []operators.Await {
+	switch kind {
+	case WindowEnd:
+		return []operators.Await{{Column: def.Time}}
+	case CopyOfTime:
+		return []operators.Await{{Column: def.Time, Lag: operators.Shift(def.Length)}}
+	}
+	return nil
+}
+
+// sessions keeps the aggregates of each group's open session. Such a group has exactly one entry in the
+// heap of its partition, whose end may be earlier than the session's: rows do not touch the heap.
+type sessions struct {
+	Gap
+	ctx    operators.Context
+	intake *Intake
+	out    *Output
+	tick   int64 // microseconds in a unit of the time column
+
+	parts    state.Values[sessionTime]
+	keys     *state.Keys
+	sessions state.Values[session] // by group
+	latest   state.Cells           // by group: the plain columns of its last row
+	set      *Set                  // by group
+	opened   int64                 // how many sessions there have been
+	purger   operators.Purger
+
+	endings []column.Heap[ending] // by partition
+	closing []int32               // scratch
+}
+
+// sessionTime is how far a partition's time has come.
+type sessionTime struct {
+	started bool  `state:"started"`
+	reached int64 `state:"reached"`
+}
+
+type session struct {
+	number int64 `state:"number"` // in the order of opening, or 0 if the group has none open
+	start  int64 `state:"start"`
+	end    int64 `state:"end"`
+	stamp  int64 `state:"stamp"` // of its last row
+	id     int64 `state:"id"`
+}
+
+type ending struct {
+	end, number int64
+	slot        int32
+}
+
+func (a ending) before(b ending) bool { return a.end < b.end || a.end == b.end && a.number < b.number }
+
+// New returns the operator.
+func (def Gap) New(ctx operators.Context) (operators.Operator, error) {
+	intake, err := def.NewIntake(ctx)
+	if err != nil {
+		return nil, err
+	}
+	out, err := def.NewOutput(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s := &sessions{Gap: def, ctx: ctx, intake: intake, out: out, tick: def.Input[def.Time].Type.Tick()}
+	s.set = NewSet(def.Calls, Never, ctx.Env())
+	s.declareState()
+	return s, nil
+}
+
+func (s *sessions) declareState() {
+	byPartition := s.ctx.State().ByPartition()
+	s.parts.Declare(byPartition, "progress")
+	state.DeclareValue(byPartition, "opened", &s.opened)
+	s.keys = state.NewKeys(byPartition, "groups", Types(s.GroupBy))
+	s.sessions.Declare(s.keys.Scope(), "session")
+	s.latest.Declare(s.keys.Scope(), "last row", s.Input.Pick(s.Plain()))
+	s.set.Declare(s.keys.Scope())
+	s.purger = operators.Purger{Ctx: s.ctx, Keys: &s.keys.Keys, Forget: s.keys.Remove}
+	s.purger.Period = s.Purge
+	s.purger.Declare(s.keys.Scope(), "idle")
+	byPartition.AfterLoad(func() {
+		for slot := range s.keys.All() {
+			if s.sessions.At(slot).number != 0 {
+				s.listEnding(slot)
+			}
+		}
+	})
+}
+
+func (s *sessions) endingsOf(part int32) *column.Heap[ending] {
+	heap := column.At(&s.endings, part)
+	heap.Less = ending.before
+	return heap
+}
+
+func (s *sessions) listEnding(slot int32) {
+	open := &s.sessions[slot]
+	s.endingsOf(s.keys.Part(slot)).Push(ending{open.end, open.number, slot})
+}
+
+func (s *sessions) Push(_ int, b *column.Batch) {
+	s.purger.Sweep()
+	in := s.intake.Eval(b)
+	times := &in.Cols[s.intake.Input[s.Time]]
+	for row, word := range times.Words {
+		switch t := operators.Micros(word, s.tick); {
+		case times.IsNull(row):
+			s.reject(in, row, operators.NullTime, "the window's time column is null")
+		case t >= maxTime-s.tick || t <= s.tick-maxTime:
+			s.reject(in, row, operators.Failed, "the time is out of range")
+		default:
+			s.take(in, row, t)
+		}
+	}
+	s.out.Emit()
+}
+
+func (s *sessions) reject(in *column.Batch, row int, reason operators.Reason, detail string) {
+	s.ctx.Reject(operators.Rejection{Reason: reason, Detail: detail, Row: s.intake.Original(in, row)})
+}
+
+// take moves time on to a row's, and adds the row to its group's session.
+func (s *sessions) take(in *column.Batch, row int, t int64) {
+	meta := in.Meta[row]
+	s.advance(t, meta)
+	slot := s.keys.FindRow(in, s.intake.GroupBy, row)
+	isOpen := slot != column.NoSlot && s.sessions[slot].number != 0
+	joinsSession := isOpen && t+s.Length > s.sessions[slot].start
+	if !joinsSession && t+s.Length <= s.parts[meta.Part].reached {
+		s.reject(in, row, operators.Late, "its session has ended")
+		return
+	}
+	if !isOpen {
+		slot = s.keys.Slot(in, s.intake.GroupBy, row)
+		s.open(slot, t)
+	}
+	open := &s.sessions[slot]
+	open.start = min(open.start, t)
+	open.end = max(open.end, t+s.Length)
+	open.stamp = meta.Stamp
+	open.id = meta.ID
+	s.set.AddRow(slot, in, row)
+	for i, col := range s.intake.Plain {
+		s.latest.Cols[i].Set(int(slot), in.Cols[col].Value(row))
+	}
+}
+
+func (s *sessions) open(slot int32, t int64) {
+	s.opened++
+	*s.sessions.At(slot) = session{number: s.opened, start: t, end: t + s.Length}
+	s.latest.Reach(slot)
+	s.listEnding(slot)
+	s.purger.Remove(slot)
+	operators.WakeAt(s.ctx, s.keys.Part(slot), operators.Due(s.ctx, 0, s.Time, t+s.Length))
+}
+
+// advance moves the time of cause's partition on, and closes the sessions that end by then.
+func (s *sessions) advance(t int64, cause column.Meta) {
+	p := s.parts.At(cause.Part)
+	if p.started && t <= p.reached {
+		return
+	}
+	*p = sessionTime{started: true, reached: t}
+	s.closeUntil(t, cause)
+}
+
+// closeUntil closes sessions in the order of their ends. Those with one end are a step.
+func (s *sessions) closeUntil(t int64, cause column.Meta) {
+	heap := s.endingsOf(cause.Part)
+	for heap.Len() > 0 && heap.Items[0].end <= t {
+		end := heap.Items[0].end
+		s.closing = s.closing[:0]
+		for heap.Len() > 0 && heap.Items[0].end == end {
+			if slot := heap.Pop().slot; s.sessions[slot].end == end {
+				s.closing = append(s.closing, slot)
+			} else {
+				s.listEnding(slot)
+			}
+		}
+		s.output(s.closing, cause)
+		for _, slot := range s.closing {
+			s.close(slot)
+		}
+	}
+}
+
+func (s *sessions) output(slots []int32, cause column.Meta) {
+	for _, slot := range slots {
+		ended := &s.sessions[slot]
+		s.out.Meta = append(s.out.Meta, column.Meta{Stamp: ended.stamp, ID: ended.id, Part: cause.Part, Cause: cause.Cause})
+		s.out.AppendGroup(&s.keys.Keys, slot)
+		s.out.Extras[WindowStart].AppendWord(ended.start / s.tick)
+		s.out.Extras[WindowEnd].AppendWord(ended.end / s.tick)
+	}
+	column.GatherColumns(s.out.Plain, s.latest.Cols, slots)
+	s.set.Results(slots, s.out.Results)
+	s.out.Note(s.set)
+	s.out.EndStep()
+}
+
+// close forgets a session, and with it the group unless some aggregate lasts for ever.
+func (s *sessions) close(slot int32) {
+	if !Lasting(s.Calls) {
+		s.keys.Remove(slot)
+		return
+	}
+	s.sessions[slot] = session{}
+	s.set.Restart(slot)
+	s.purger.Seen(slot)
+}
+
+// Timer closes the sessions whose ends the watermark has reached.
+func (s *sessions) Timer(part int32) {
+	s.purger.Timer(part)
+	for heap := s.endingsOf(part); heap.Len() > 0; {
+		end := heap.Items[0].end
+		if due := operators.Due(s.ctx, 0, s.Time, end); due > s.ctx.Now() {
+			operators.WakeAt(s.ctx, part, due)
+			break
+		}
+		s.parts[part].reached = max(s.parts[part].reached, end)
+		s.closeUntil(end, s.ctx.Origin(part))
+	}
+	s.out.Emit()
+	operators.ShrinkIfSparse(s.ctx, &s.keys.Keys)
+}
+
+// Flush closes every session.
+func (s *sessions) Flush(int) {
+	for part := range s.ctx.Partitions() {
+		s.closeUntil(operators.Never, s.ctx.Origin(part))
+	}
+	s.out.Emit()
+}
+
+// Forget gives the rows of a partition's open sessions, and drops its state.
+func (s *sessions) Forget(part int32) {
+	s.closeUntil(operators.Never, s.ctx.Origin(part))
+	s.out.Emit()
+	for slot := range s.keys.In(part) {
+		s.purger.Remove(slot)
+	}
+	s.ctx.State().ByPartition().Clear(part)
+}
+
+// Report counts as waiting the rows that the open sessions will give.
+func (s *sessions) Report() operators.Status {
+	status := operators.Status{Rows: s.keys.Len(), WaitingFor: "a time that is a whole gap later"}
+	for _, open := range s.sessions {
+		if open.number == 0 {
+			continue
+		}
+		if status.Waiting == 0 || open.stamp < status.WaitingSince {
+			status.WaitingSince = open.stamp
+		}
+		status.Waiting++
+	}
+	return status
+}
