@@ -9,7 +9,7 @@ import (
 // Awaits returns what bounds the section's time, or nil if nothing does.
 func (d Definition) Awaits() []operators.Await {
 	switch {
-	case d.Time == NoTime || d.Trigger.When == ClockInterval:
+	case d.Time == NoTime || d.Trigger.When == ClockInterval || d.Trigger.When == PerBatch:
 		return nil
 	case d.Trigger.When == EventInterval:
 		return []operators.Await{{Column: d.Time, Lag: intervalLag(d.micros(d.Trigger.Every))}}

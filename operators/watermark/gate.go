@@ -20,7 +20,7 @@ import (
 )
 
 // NoTime is before every time. It stands for "no row yet".
-const NoTime int64 = -1 << 62
+const NoTime int64 = -1 << 60
 
 // Spec describes a gate. Durations are in microseconds, and 0 means none.
 type Spec struct {

@@ -10,15 +10,24 @@ import (
 	"github.com/freshet-sql/freshet/operators/watermark"
 )
 
-// moment is a place in event time. Each microsecond has two: that of its timers, and then that of its rows.
-// A query takes what an earlier query's timers emit before it fires its own, as it would on one clock.
+// moment is a place in event time: a microsecond, and a phase of it. By the phases, queries
+// with clocks of their own take each other's rows in the order that one clock would give.
 type moment int64
 
-func timersAt(time int64) moment { return moment(2 * time) }
-func rowsAt(time int64) moment   { return moment(2*time + 1) }
+// The phases. They are stored.
+const (
+	timersPhase      = iota // A query takes what earlier queries' timers emit, and then fires its own.
+	afterTimersPhase        // It takes what they emit at the end of that batch, and then ends its own.
+	rowsPhase               // It takes the rows of the microsecond, which are another batch.
 
-func (m moment) time() int64    { return int64(m >> 1) }
-func (m moment) isOfRows() bool { return m&1 == 1 }
+	phaseBits = 2
+)
+
+func timersAt(time int64) moment { return moment(time<<phaseBits | timersPhase) }
+func rowsAt(time int64) moment   { return moment(time<<phaseBits | rowsPhase) }
+
+func (m moment) time() int64 { return int64(m >> phaseBits) }
+func (m moment) phase() int  { return int(m & (1<<phaseBits - 1)) }
 
 // timeline is the event time of a definition whose streams all have watermarks, or of a gate.
 //
@@ -230,23 +239,29 @@ func (t *timeline) stepTo(to moment) {
 	}
 	outer := t.graph.writing
 	t.graph.writing = t
-	lastDue := (to - 1).time()
-	for {
-		at, ok := t.nextTimer()
-		isDue := ok && at <= lastDue
-		sharesBatch := isDue && at <= t.now && !t.at.isOfRows()
-		if t.unended.Len() > 0 && !sharesBatch {
-			t.endBatch()
-			continue
-		}
-		if !isDue {
-			break
-		}
-		t.setTo(max(t.at, timersAt(max(at, t.now))))
-		t.timers.Pop().fire(lastDue)
+	for t.at < to {
+		t.step(to)
 	}
-	t.setTo(to)
 	t.graph.writing = outer
+}
+
+// step does the next thing on the way to a later moment.
+func (t *timeline) step(to moment) {
+	lastDue := (to - 1).time()
+	at, hasTimer := t.nextTimer()
+	isOverdue := hasTimer && at <= t.now
+	switch {
+	case t.at.phase() == timersPhase && !isOverdue:
+		t.at++
+	case t.at.phase() != timersPhase && t.unended.Len() > 0:
+		t.endBatch()
+	case isOverdue:
+		t.timers.Pop().fire(lastDue)
+	case hasTimer && at <= lastDue:
+		t.setTo(timersAt(at))
+	default:
+		t.setTo(to)
+	}
 }
 
 func (t *timeline) setTo(m moment) {
