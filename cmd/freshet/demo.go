@@ -23,11 +23,12 @@ In another terminal, try:
   %[1]s -c 'select sym, avg(abs(cost)) as mean_cost from Costs group by sym'
   %[1]s -c 'copy (subscribe Costs where size >= 800) to stdout'
   %[1]s -c 'select reason, data from freshet.rejected'
+  %[1]s -c 'select * from freshet.watermarks'
   %[1]s -c 'explain analyze costs'
 
 Or define a query of your own, and read its result:
 
-  %[1]s -c 'from every a=Ordered -> b=Ordered[sym == a.sym and price > a.price + 0.1] within 2 sec select a.sym, a.price as was, b.price as now insert into Jumps'
+  %[1]s -c 'from every a=Trades -> b=Trades[sym == a.sym and price > a.price + 0.1] within 2 sec select a.sym, a.price as was, b.price as now insert into Jumps'
   %[1]s -c 'select * from Jumps'
 
 The first bars come after five seconds. Ctrl-C stops the market.

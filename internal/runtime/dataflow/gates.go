@@ -142,8 +142,7 @@ func (t *timeline) describeWait(v *vertex, status *operators.Status) {
 	if v == t.members[0] {
 		status.Bytes += t.state.Bytes()
 	}
-	hasTimer := slices.ContainsFunc(v.alarms, func(a alarm) bool { return a.set })
-	if status.Waiting > 0 && hasTimer {
+	if status.Waiting > 0 && v.hasTimer() {
 		status.WaitingFor = t.waitingFor()
 	}
 }

@@ -165,9 +165,14 @@ func (g *Graph) Operator(node *operators.Node) operators.Operator { return g.ver
 // Tap has see shown every batch that a node emits, before its readers get it. Nil ends that.
 func (g *Graph) Tap(node *operators.Node, see func(*column.Batch)) { g.vertices[node].tap = see }
 
-// HasTimer reports whether a node has asked to be woken by the clock.
+// HasTimer reports whether a node has asked to be woken by the server's clock.
 func (g *Graph) HasTimer(node *operators.Node) bool {
-	return slices.ContainsFunc(g.vertices[node].alarms, func(a alarm) bool { return a.set })
+	v := g.vertices[node]
+	return v.timeline == nil && v.hasTimer()
+}
+
+func (v *vertex) hasTimer() bool {
+	return slices.ContainsFunc(v.alarms, func(a alarm) bool { return a.set })
 }
 
 // Status says what the operator of a node holds.

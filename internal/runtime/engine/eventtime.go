@@ -7,7 +7,6 @@ import (
 	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/dataflow"
-	"github.com/freshet-sql/freshet/operators"
 	"github.com/freshet-sql/freshet/operators/watermark"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -150,7 +149,7 @@ func (e *Engine) Inputs(stream string) []InputStatus {
 	horizon := e.graph.Horizon(r.Watermark.Gate)
 	var list []InputStatus
 	for _, in := range gate.Inputs() {
-		list = append(list, InputStatus{in, in.Progress > horizon && horizon != operators.Never})
+		list = append(list, InputStatus{in, in.Progress > horizon})
 	}
 	return list
 }
@@ -164,14 +163,19 @@ var watermarksSchema = column.Schema{
 }
 
 func (e *Engine) fillWatermarks(rows *column.Batch) {
-	for _, r := range e.catalog.Relations() {
-		for _, in := range e.Inputs(r.Name) {
+	statuses := e.published
+	if e.graph != nil {
+		statuses = e.Progress()
+	}
+	for _, status := range statuses {
+		for _, in := range status.Inputs {
 			if in.Status == watermark.Ended {
 				continue
 			}
 			progress := column.TimestampValue(max(in.Progress, calendar.FirstInstant))
 			progress.Null = in.Progress == watermark.NoTime
-			rows.AppendRow(column.StringValue(r.Name), column.StringValue(in.Name), progress, column.BoolValue(in.Status == watermark.Idle))
+			isIdle := column.BoolValue(in.Status == watermark.Idle)
+			rows.AppendRow(column.StringValue(status.Node.Detail), column.StringValue(in.Name), progress, isIdle)
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/dataflow"
 	"github.com/freshet-sql/freshet/operators"
+	"github.com/freshet-sql/freshet/operators/watermark"
 	"github.com/freshet-sql/freshet/planner"
 	"github.com/freshet-sql/freshet/planner/bind"
 )
@@ -93,7 +94,8 @@ type OperatorStatus struct {
 	operators.Status
 	dataflow.Timing
 	HasTimer  bool
-	Suspended string // why its query is, if it is
+	Inputs    []watermark.InputStatus `json:"-"` // of a gate
+	Suspended string                  // why its query is, if it is
 }
 
 // Operators describes every operator in order of definition.
@@ -116,6 +118,9 @@ func (e *Engine) Progress() []OperatorStatus {
 		for _, node := range d.Nodes {
 			status := OperatorStatus{Node: node, Counters: e.graph.Counters(node), Timing: e.graph.Timing(node)}
 			status.Status = e.graph.LastStatus(node)
+			if gate, ok := e.graph.Operator(node).(*watermark.Gate); ok {
+				status.Inputs = gate.Inputs()
+			}
 			if s := e.facts[d].suspension; s != nil {
 				status.Suspended = s.reason
 			}

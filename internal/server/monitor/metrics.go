@@ -168,6 +168,8 @@ func amountOf(v column.Value) float64 {
 		return 0
 	case v.Type == column.String:
 		return 1
+	case v.Type == column.Timestamp:
+		return float64(v.Word) / float64(calendar.Second)
 	case v.Type == column.Double:
 		return math.Float64frombits(uint64(v.Word))
 	}
