@@ -114,6 +114,8 @@ type Relation struct {
 	NotNull    []bool     // by column, or empty
 	Defaults   []sql.Expr // by column, or empty
 	Serials    []table.Serial
+	Unique     []table.Unique
+	Checks     []table.Check
 
 	// Only a window has these: it hands on whole batches, its rows may leave in any
 	// order, and rows may leave that its readers never saw enter.

@@ -25,7 +25,8 @@ const exported = `
 		'2024-02-29', '09:30', '1 day 5 seconds', array[1.5, null], '{"a": [1, null]}');
 	insert into every_type (i) values (null);
 	@Index('venue') create table Symbols (
-		sym text primary key, venue text not null default 'X', "order" long default 5L, "odd name" int[] default array[1]);
+		sym text primary key, venue text not null default 'X', "order" long default 5L, "odd name" int[] default array[1],
+		unique (sym, venue), check (venue <> ''));
 	insert into Symbols (sym) values ('A'), ('B');
 	@Index('user', 'Left') create table keywords (id serial, "user" text, Left int, at timestamp default current_timestamp,
 		wait interval default 5 sec, ratio float default 1.5f::float, primary key ("user", Left));
@@ -73,7 +74,8 @@ func TestWithPostgres(t *testing.T) {
 		c.wantRows(`select * from "Symbols"`, "A,X,5,{1} B,X,5,{1} C,X,5,{1}")
 		c.fails("23505", `insert into "Symbols" (sym) values ('A')`)
 		c.fails("23502", `insert into "Symbols" (sym, venue) values ('D', null)`)
-		c.wantRows(`select indexname from pg_indexes where tablename = 'Symbols' order by 1`, "Symbols_pkey Symbols_venue_idx")
+		c.fails("23514", `insert into "Symbols" (sym, venue) values ('D', '')`)
+		c.wantRows(`select indexname from pg_indexes where tablename = 'Symbols' order by 1`, "Symbols_pkey Symbols_sym_venue_key Symbols_venue_idx")
 	}
 
 	t.Run("the catalog has PostgreSQL's columns and types", func(t *testing.T) {

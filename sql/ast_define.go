@@ -76,6 +76,9 @@ type DefineTable struct {
 	Annotations Annotations
 	Name        Name
 	Columns     []ColumnDef
+	Constraints []Constraint
+	Likes       []LikeTable
+	Temporary   bool // it is dropped at the end of its session
 	Create      bool // it was spelled create table
 	IfNotExists bool
 }

@@ -124,9 +124,10 @@ type DerivedTable struct {
 // FunctionTable is f(...) [with ordinality] [alias]. It is always lateral.
 type FunctionTable struct {
 	Pos
-	Call       *Call
-	Ordinality bool
-	Alias      TableAlias
+	Call        *Call
+	Ordinality  bool
+	Alias       TableAlias
+	Definitions []ColumnDef // as t (name type, ...)
 }
 
 // JoinKind says which sides of a join keep their rows without a partner.

@@ -179,10 +179,10 @@ type CreateTableAs struct {
 }
 
 // Needless is a statement that tools send and that has nothing to do here:
-// analyze, vacuum, unlisten, lock table, or create index of columns that need not be unique.
+// analyze, vacuum, unlisten, lock table, comment, or create index of columns that need not be unique.
 type Needless struct {
 	span
 	Command string
 	Tables  []RelationName
-	Columns []Name // of the index
+	Columns []Name // of the index or the comment
 }

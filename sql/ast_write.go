@@ -24,16 +24,19 @@ func (s *Insert) Rows() [][]Expr {
 // OnConflict is on conflict [(columns)] do nothing, or do update set ... [where ...].
 type OnConflict struct {
 	Pos
-	Columns []Name
-	Set     []Assignment // nil for do nothing
-	Where   Expr
+	Columns    []Name
+	Constraint Name         // in place of Columns
+	Set        []Assignment // nil for do nothing
+	Where      Expr
 }
 
-// Assignment is [table.]column = value.
+// Assignment is [table.]column = value. SQL also has column[i] = value and (columns) = (subquery).
 type Assignment struct {
-	Table  Name
-	Column Name
-	Value  Expr
+	Table   Name
+	Column  Name
+	Path    []Expr // the subscripts
+	Columns []Name // in place of Column, if Value is a *Subquery that sets them all
+	Value   Expr
 }
 
 // Update is SQL's [with ...] update table set ... [from ...] [where ...] [returning ...].

@@ -29,6 +29,7 @@ const (
 	InvalidBinaryRepresentation  Code = "22P03"
 	BadCopyFileFormat            Code = "22P04"
 	NotNullViolation             Code = "23502"
+	CheckViolation               Code = "23514"
 	UniqueViolation              Code = "23505"
 	InvalidCursorState           Code = "24000"
 	ReadOnlySQLTransaction       Code = "25006"

@@ -44,6 +44,10 @@ func (p *parser) writeAfterWith() Statement {
 		s := p.update()
 		s.With, s.Recursive = query.With, query.Recursive
 		return s
+	case "merge":
+		s := p.sqlMerge()
+		s.With, s.Recursive = query.With, query.Recursive
+		return s
 	case "delete":
 		s := p.delete()
 		s.With, s.Recursive = query.With, query.Recursive
@@ -77,7 +81,7 @@ func (p *parser) onConflict() *OnConflict {
 	c := &OnConflict{Pos: p.pos()}
 	p.expect("on", "conflict")
 	if p.accept("on", "constraint") {
-		p.name() // a table's only constraint of this kind is its primary key
+		c.Constraint = p.name()
 	} else {
 		c.Columns = p.optionalNames()
 	}
@@ -93,6 +97,10 @@ func (p *parser) sqlAssignments() []Assignment {
 	p.expect("set")
 	var list []Assignment
 	for more := true; more; more = p.accept(",") {
+		if p.then("[") {
+			list = append(list, p.partAssignment())
+			continue
+		}
 		if !p.at("(") {
 			list = append(list, p.assignment(p.valueOrDefault))
 			continue
@@ -101,7 +109,9 @@ func (p *parser) sqlAssignments() []Assignment {
 		p.expect("=")
 		p.accept("row")
 		if p.atSubquery() {
-			panic(unsupported(p.pos(), "setting several columns from one subquery").WithHint("use update ... from"))
+			p.needsLevel(Level2, "setting several columns from one subquery")
+			list = append(list, Assignment{Columns: columns, Value: &Subquery{Pos: p.pos(), Query: p.parenthesisedQuery()}})
+			continue
 		}
 		pos := p.pos()
 		values := parenthesised(p, p.valueOrDefault)
@@ -113,6 +123,19 @@ func (p *parser) sqlAssignments() []Assignment {
 		}
 	}
 	return list
+}
+
+// partAssignment parses column[i] = value.
+func (p *parser) partAssignment() Assignment {
+	p.needsLevel(Level2, "setting a part of a column")
+	a := Assignment{Column: p.name()}
+	for p.accept("[") {
+		a.Path = append(a.Path, p.sqlExpr())
+		p.expect("]")
+	}
+	p.expect("=")
+	a.Value = p.sqlExpr()
+	return a
 }
 
 func (p *parser) sqlWhere() Expr {

@@ -92,7 +92,7 @@ func Incomplete(text string) bool {
 func ParseExpression(src *Source) (Expr, error) { return parseFragment(src, (*parser).expr) }
 
 var statementWords = []string{
-	"select", "insert", "update", "delete", "with", "values", "from", "define", "partition", "create", "drop", "truncate",
+	"select", "insert", "update", "delete", "merge", "with", "values", "from", "define", "partition", "create", "drop", "truncate",
 	"set", "reset", "show", "begin", "start", "commit", "rollback", "savepoint", "release", "declare", "fetch", "move", "close",
 	"prepare", "execute", "lock", "deallocate", "discard", "copy", "subscribe", "explain", "flush", "checkpoint", "advance",
 }
@@ -152,12 +152,19 @@ func (p *parser) sqlStatement() Statement {
 	switch p.keyword() {
 	case "insert":
 		return p.insert()
+	case "merge":
+		return p.sqlMerge()
 	case "with":
+		if p.hasMerge() {
+			return p.writeAfterWith()
+		}
 		if n := p.findOuter("select", "insert", "update", "delete"); n > 1 && !p.spells(p.peek(n), "select") {
 			return p.writeAfterWith()
 		}
-		return p.sqlQuery()
-	case "select", "values", "table", "(":
+		return p.selectInto()
+	case "select":
+		return p.selectInto()
+	case "values", "table", "(":
 		return p.sqlQuery()
 	case "update":
 		return p.update()

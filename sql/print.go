@@ -172,6 +172,8 @@ func (p *printer) statement(s Statement) {
 		p.update(s)
 	case *Delete:
 		p.delete(s)
+	case *Merge:
+		p.merge(s)
 	case *CreateTableAs:
 		p.text(s.Head, " as ")
 		p.query(s.Query)

@@ -56,13 +56,15 @@ func (p *printer) defineTable(s *DefineTable) {
 	if s.Create {
 		p.annotations(s.Annotations)
 		p.style = sqlStyle
-		p.text("create table")
+		p.text("create")
+		p.textIf(s.Temporary, " temporary")
+		p.text(" table")
 		p.textIf(s.IfNotExists, " if not exists")
 		p.nameAfter(" ", s.Name)
 	} else {
 		p.define(s.Annotations, "table", s.Name)
 	}
-	printParenthesised(p, " ", s.Columns, p.columnDef)
+	p.tableElements(s)
 }
 
 func (p *printer) defineWindow(s *DefineWindow) {

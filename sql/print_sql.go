@@ -117,6 +117,8 @@ func (p *printer) fromItem(item FromItem) {
 		p.call(item.Call)
 		p.textIf(item.Ordinality, " with ordinality")
 		p.tableAlias(item.Alias)
+		p.textIf(item.Definitions != nil && item.Alias.Name.Text == "", " as")
+		printParenthesised(p, " ", item.Definitions, p.columnDef)
 	case *Join:
 		p.join(item)
 	}
@@ -155,6 +157,7 @@ func (p *printer) insert(s *Insert) {
 	if conflict := s.OnConflict; conflict != nil {
 		p.text(" on conflict")
 		printParenthesised(p, " ", conflict.Columns, p.name)
+		p.nameAfter(" on constraint ", conflict.Constraint)
 		p.textIf(conflict.Set == nil, " do nothing")
 		printList(p, " do update set ", conflict.Set, p.assignment)
 		p.exprAfter(" where ", conflict.Where)
@@ -164,7 +167,11 @@ func (p *printer) insert(s *Insert) {
 
 func (p *printer) assignment(a Assignment) {
 	p.qualifier(a.Table, ".")
-	p.name(a.Column)
+	p.nameAfter("", a.Column)
+	printParenthesised(p, "", a.Columns, p.name)
+	for _, step := range a.Path {
+		p.bracketed("[", []Expr{step}, "]")
+	}
 	// A from or an on outside brackets tells which dialect an update is in.
 	p.operand(" = ", a.Value, writtenOther)
 }

@@ -166,7 +166,24 @@ func (p *printer) explain(s *Explain) {
 	}
 }
 
+func (p *printer) comment(s *Needless) {
+	switch {
+	case len(s.Columns) > 0:
+		p.nameAfter("comment on column ", s.Tables[0].Name)
+		p.nameAfter(".", s.Columns[0])
+	case len(s.Tables) > 0:
+		printList(p, "comment on table ", s.Tables, p.relation)
+	default:
+		p.text("comment on schema public")
+	}
+	p.text(" is null")
+}
+
 func (p *printer) needless(s *Needless) {
+	if s.Command == "comment" {
+		p.comment(s)
+		return
+	}
 	p.text(s.Command)
 	p.textIf(s.Command == "unlisten", " *")
 	p.textIf(s.Command == "create index", " on")

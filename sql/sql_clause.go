@@ -115,6 +115,17 @@ func (p *parser) namedTable(pos Pos) FromItem {
 		panic(Errorf(pos, WindowingError, "window functions are not allowed in from"))
 	}
 	table.Ordinality = p.accept("with", "ordinality")
+	start := p.index
+	if !p.accept("as") || !p.at("(") {
+		p.index = start
+		table.Alias.Name = p.alias()
+	}
+	if hasTypes := p.index > start && p.at("(") && p.isName(p.peek(2)); hasTypes {
+		p.needsLevel(Level2, "a list of columns with types")
+		table.Definitions = parenthesised(p, p.columnDef)
+		return table
+	}
+	p.index = start
 	table.Alias = p.tableAlias()
 	return table
 }

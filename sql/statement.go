@@ -2,7 +2,7 @@ package sql
 
 // Statement is a pointer to one of:
 //
-//   - [Select], [Insert], [Update], [Delete];
+//   - [Select], [Insert], [Update], [Delete], [Merge];
 //   - [StreamQuery], [Partition], [App], [DefineStream], [DefineTable],
 //     [DefineWindow], [DefineTrigger], [DefineFunction], [DefineAggregation];
 //   - [Set], [Show], [Transaction], [Declare], [Fetch], [Close], [Prepare], [Execute],

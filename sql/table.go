@@ -6,12 +6,13 @@ func (p *parser) createTable(annotations Annotations) Statement {
 		return p.createIndex()
 	}
 	p.accept("unlogged")
+	temporary := p.acceptTemporary()
 	if p.kind() == wordToken && !p.at("table") {
 		panic(unsupported(pos, "create "+p.lowerName().Text).
 			WithHint("there is create table; streams, windows and functions are made with define, and a view is a query: from ... insert into"))
 	}
 	p.expect("table")
-	table := &DefineTable{Annotations: annotations, Create: true, IfNotExists: p.accept("if", "not", "exists")}
+	table := &DefineTable{Annotations: annotations, Create: true, Temporary: temporary, IfNotExists: p.accept("if", "not", "exists")}
 	name := p.relationName()
 	if name.Fault || name.Schema.Text != "" && !name.Schema.Is("public") {
 		panic(Errorf(name.Name.Pos, InvalidSchemaName, "cannot create %q: tables are made in the schema public", name))
@@ -21,6 +22,64 @@ func (p *parser) createTable(annotations Annotations) Statement {
 	}
 	table.Name = name.Name
 	return p.tableColumns(table)
+}
+
+func (p *parser) acceptTemporary() bool {
+	if p.at("local") && p.then("temp", "temporary") {
+		p.advance()
+	}
+	return p.acceptAny("temp", "temporary")
+}
+
+// selectInto parses a query, and makes select ... into T ... a create table T as select.
+func (p *parser) selectInto() Statement {
+	o := &outline{parser: p, intoIndex: p.index + p.findOuter("into")}
+	o.query()
+	if o.into == nil {
+		return o.parse()
+	}
+	o.into.Query = o.parse()
+	return o.into
+}
+
+func (p *parser) intoClause() *CreateTableAs {
+	p.expect("into")
+	s := &CreateTableAs{Head: "create table "}
+	if p.acceptTemporary() {
+		s.Head = "create temporary table "
+	}
+	p.accept("table")
+	start := p.pos()
+	s.Name = p.name()
+	s.Head += start.Source.Text[start.Offset:p.tokens[p.index-1].end]
+	return s
+}
+
+// comment parses the rest of comment on table T is 'text'. Only a relation and a column are kept, to be checked.
+func (p *parser) comment() *Needless {
+	s := &Needless{Command: "comment"}
+	p.expect("on")
+	switch {
+	case p.accept("column"):
+		names := []Name{p.name()}
+		for p.accept(".") {
+			names = append(names, p.name())
+		}
+		if len(names) < 2 {
+			panic(p.expected("the table's name, a point and the column's"))
+		}
+		s.Tables = []RelationName{{Name: names[len(names)-2]}}
+		s.Columns = names[len(names)-1:]
+	case p.acceptAny("table", "view", "stream"):
+		s.Tables = []RelationName{p.relationName()}
+	default:
+		p.index += max(p.findOuter("is"), 0)
+	}
+	p.expect("is")
+	if !p.accept("null") {
+		p.stringLiteral()
+	}
+	return s
 }
 
 func (p *parser) createTableAs(table *DefineTable, name Name, start Pos) *CreateTableAs {
@@ -56,13 +115,15 @@ func (p *parser) createIndex() *Needless {
 func (p *parser) tableColumns(table *DefineTable) *DefineTable {
 	p.expect("(")
 	for more := true; more; more = p.accept(",") {
-		if p.at("constraint") && p.spellsAny(p.peek(2), "primary", "unique", "check", "foreign") {
-			p.index += 2
-		}
+		name := p.constraintName()
 		switch pos := p.pos(); {
 		case p.accept("primary", "key"):
 			p.primaryKey(table, pos, p.names())
-		case p.at("unique", "(") || p.at("check", "(") || p.at("foreign", "key"):
+		case p.at("unique", "(") || p.at("check", "("):
+			table.Constraints = append(table.Constraints, p.constraint(name, p.names))
+		case table.Create && p.atLike():
+			table.Likes = append(table.Likes, p.likeTable(len(table.Columns)))
+		case p.at("foreign", "key"):
 			panic(p.unsupportedConstraint())
 		default:
 			table.Columns = append(table.Columns, p.tableColumn(table))
@@ -76,6 +137,7 @@ func (p *parser) tableColumn(table *DefineTable) ColumnDef {
 	column := p.columnDef()
 	p.expandSerial(&column)
 	for {
+		name := p.constraintName()
 		switch pos := p.pos(); {
 		case p.accept("not", "null"):
 			column.NotNull = true
@@ -88,7 +150,9 @@ func (p *parser) tableColumn(table *DefineTable) ColumnDef {
 			column.Identity = p.identity()
 		case p.accept("constraint"):
 			p.name()
-		case p.atAny("unique", "check", "references", "generated"):
+		case p.atAny("unique", "check"):
+			table.Constraints = append(table.Constraints, p.constraint(name, func() []Name { return []Name{column.Name} }))
+		case p.atAny("references", "generated"):
 			panic(p.unsupportedConstraint())
 		default:
 			return column
@@ -97,7 +161,7 @@ func (p *parser) tableColumn(table *DefineTable) ColumnDef {
 }
 
 func (p *parser) unsupportedConstraint() *Error {
-	return unsupported(p.pos(), "the constraint "+p.keyword()).WithHint("a table can have primary key, not null and default")
+	return unsupported(p.pos(), "the constraint "+p.keyword()).WithHint("a table can have primary key, unique, check, not null and default")
 }
 
 func (p *parser) primaryKey(table *DefineTable, pos Pos, columns []Name) {

@@ -35,6 +35,9 @@ type outline struct {
 	limits   []rowLimit
 	tables   []FromItem
 	joins    []*Join // in written order; they are not numbered in the text
+
+	intoIndex int            // of the token at which select ... into may stand
+	into      *CreateTableAs // what that has said
 }
 
 // operand is a select, a list of values or a query in parentheses. For tidb each is a select,
@@ -162,7 +165,7 @@ func (o *outline) clause() {
 	case "for":
 		o.lockingClause()
 	case "into":
-		panic(unsupported(pos, "select into").WithHint("write insert into ... select"))
+		panic(Errorf(pos, SyntaxError, "into goes after the select list of a whole statement").WithHint("to add rows, write insert into ... select"))
 	}
 }
 
@@ -227,6 +230,9 @@ func (o *outline) selectList(operatorPos Pos) {
 	if !o.at("from") {
 		o.write(",")
 		o.passList(func() { setAside(o, &o.items, o.sqlSelectItem()) })
+	}
+	if o.at("into") && o.index == o.intoIndex {
+		o.into = o.intoClause()
 	}
 	if !o.at("from") {
 		// tidb has no having or window without a from.

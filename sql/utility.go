@@ -3,7 +3,7 @@ package sql
 import "strings"
 
 // foreignStatements are PostgreSQL's, and are refused by name and not as bad syntax.
-var foreignStatements = wordSet(`alter call cluster comment do grant listen merge notify refresh reindex revoke`)
+var foreignStatements = wordSet(`alter call cluster do grant listen notify refresh reindex revoke`)
 
 // insteadOf says what serves the purpose of a foreign statement.
 var insteadOf = map[string]string{
@@ -11,7 +11,6 @@ var insteadOf = map[string]string{
 	"grant":  "a user's rights come from the file that is given to freshet serve --users",
 	"listen": "follow a stream with subscribe",
 	"notify": "insert into a stream, which others can follow with subscribe",
-	"merge":  "write insert ... on conflict",
 }
 
 func (p *parser) utility() Statement {
@@ -45,6 +44,8 @@ func (p *parser) utility() Statement {
 		return p.copy()
 	case p.atSuspend():
 		return p.suspend()
+	case p.accept("comment"):
+		return p.comment()
 	case foreignStatements[word]:
 		err := unsupported(p.pos(), "the statement "+word)
 		err.Hint = insteadOf[word]
@@ -82,10 +83,10 @@ func (p *parser) prepare() *Prepare {
 	p.expect("as")
 	s.Statement = p.statement()
 	switch s.Statement.(type) {
-	case *Select, *Insert, *Update, *Delete:
+	case *Select, *Insert, *Update, *Delete, *Merge:
 		return s
 	}
-	panic(Errorf(s.Statement.Position(), SyntaxError, "prepare takes a select, insert, update or delete"))
+	panic(Errorf(s.Statement.Position(), SyntaxError, "prepare takes a select, insert, update, delete or merge"))
 }
 
 func (p *parser) execute() *Execute {

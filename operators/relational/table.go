@@ -42,53 +42,69 @@ func readRows(out *column.Batch, t *table.Table, handles []int32, columns []int)
 }
 
 // Conflicts looks up the rows that an insert proposes. To each it adds the handle
-// and the columns of the row that has its key, or nulls.
+// and the columns of the row that has one of its keys, or nulls.
 type Conflicts struct {
 	Input Operator
 	Table *table.Table
-	Key   []int
+	Keys  [][]int       // of the table
 	Types []column.Type // of what it adds
-	// Skip drops the rows whose key is in the table or has come before.
+	// Skip drops a row that has a key of the table, or of a row that has passed before.
 	Skip bool
 	Pos  sql.Pos
 
-	keys keySet
+	sets  []keySet // for each of Keys, its values in the proposed rows
+	taken [][]bool // by slot of each of sets: a row with that value has passed
 }
 
 // Run implements Operator.
 func (c *Conflicts) Run(x *Exec, emit Emit) error {
-	defer c.keys.close(x)
-	held, all := emptyBatch(c.Types), column.Sequence(len(c.Types)-1)
+	c.sets = make([]keySet, len(c.Keys))
+	c.taken = make([][]bool, len(c.Keys))
+	for i := range c.sets {
+		defer c.sets[i].close(x)
+	}
+	held := emptyBatch(c.Types)
+	allColumns := column.Sequence(len(c.Types) - 1)
 	var proposed column.Batch
 	return c.Input.Run(x, func(b *column.Batch) error {
-		rows, err := c.firstRows(x, b)
-		if err != nil {
+		passed, handles, err := c.lookUp(x, b)
+		if err != nil || len(passed) == 0 {
 			return err
-		}
-		var passed, handles []int32
-		for _, row := range rows {
-			if handle := c.Table.FindKey(b, int(row)); !c.Skip || handle == column.NoRow {
-				passed, handles = append(passed, row), append(handles, handle)
-			}
-		}
-		if len(passed) == 0 {
-			return nil
 		}
 		proposed.ResetLike(b)
 		proposed.Gather(b, passed)
-		readRows(held, c.Table, handles, all)
+		readRows(held, c.Table, handles, allColumns)
 		return emit(&column.Batch{Cols: slices.Concat(proposed.Cols, held.Cols)})
 	})
 }
 
-func (c *Conflicts) firstRows(x *Exec, b *column.Batch) ([]int32, error) {
-	if len(c.Key) == 0 {
-		return allRows(nil, b.Len()), nil
+// lookUp returns the rows of b that pass, and the row of the table that each conflicts with.
+func (c *Conflicts) lookUp(x *Exec, b *column.Batch) (passed, handles []int32, err error) {
+	slots := make([][]int32, len(c.Keys))
+	for i, key := range c.Keys {
+		slots[i], err = c.sets[i].add(x, b, key)
+		if err != nil {
+			return nil, nil, err
+		}
 	}
-	_, err := c.keys.add(x, b, c.Key)
-	if err == nil && !c.Skip && len(c.keys.fresh) < b.Len() {
-		err = sql.Errorf(c.Pos, sql.CardinalityViolation, "on conflict do update cannot affect a row a second time").
-			WithHint("see to it that no two rows of the statement have the same key")
+	for row := range b.Len() {
+		handle, repeats := column.NoRow, false
+		for i, key := range c.Keys {
+			handle = max(handle, c.Table.Holder(key, b, row))
+			repeats = repeats || *column.At(&c.taken[i], slots[i][row])
+		}
+		if c.Skip && (repeats || handle != column.NoRow) {
+			continue
+		}
+		if repeats {
+			return nil, nil, sql.Errorf(c.Pos, sql.CardinalityViolation, "on conflict do update cannot affect a row a second time").
+				WithHint("see to it that no two rows of the statement have the same key")
+		}
+		for i, key := range c.Keys {
+			c.taken[i][slots[i][row]] = !b.AnyNull(key, row)
+		}
+		passed = append(passed, int32(row))
+		handles = append(handles, handle)
 	}
-	return c.keys.fresh, err
+	return passed, handles, nil
 }

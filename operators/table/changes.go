@@ -1,12 +1,6 @@
 package table
 
-import (
-	"strings"
-
-	"github.com/freshet-sql/freshet/internal/data/column"
-	"github.com/freshet-sql/freshet/operators"
-	"github.com/freshet-sql/freshet/sql"
-)
+import "github.com/freshet-sql/freshet/internal/data/column"
 
 // Changes are what one statement does to a table. No row is named twice. The
 // batches have the table's columns, and may be nil.
@@ -72,70 +66,4 @@ func rowsIn(b *column.Batch) int {
 		return 0
 	}
 	return b.Len()
-}
-
-// check finds the first new row that breaks a constraint.
-func (t *Table) check(updated, inserted *column.Batch) *violation {
-	var claimed *column.Keys // the keys of the new rows so far
-	if t.primary != nil && rowsIn(updated)+rowsIn(inserted) > 1 {
-		claimed = column.NewSharedKeys(t.def.Schema.Pick(t.def.PrimaryKey).Types())
-	}
-	for _, b := range [...]*column.Batch{updated, inserted} {
-		for row := range rowsIn(b) {
-			if broken := t.checkNulls(b, row); broken != nil {
-				return broken
-			}
-			if holder := t.FindKey(b, row); holder != column.NoRow && !*column.At(&t.leaving, holder) {
-				return t.duplicate(b, row)
-			}
-			if claimed == nil {
-				continue
-			}
-			before := claimed.Len()
-			claimed.Slot(b, t.def.PrimaryKey, row)
-			if claimed.Len() == before {
-				return t.duplicate(b, row)
-			}
-		}
-	}
-	return nil
-}
-
-// violation is a broken constraint: an error to a statement, a rejection to a query.
-type violation struct {
-	err    *sql.Error
-	reason operators.Reason
-}
-
-func (v *violation) rejection(schema column.Schema, b *column.Batch, row int) operators.Rejection {
-	return operators.Rejection{Schema: schema, Reason: v.reason, Detail: v.err.Message, Row: operators.RowOf(b, row)}
-}
-
-func (t *Table) checkNulls(b *column.Batch, row int) *violation {
-	for _, col := range t.def.PrimaryKey {
-		if b.Cols[col].IsNull(row) {
-			return t.null(col, operators.NullKey)
-		}
-	}
-	for _, col := range t.def.NotNull {
-		if b.Cols[col].IsNull(row) {
-			return t.null(col, operators.Failed)
-		}
-	}
-	return nil
-}
-
-func (t *Table) null(col int, reason operators.Reason) *violation {
-	return &violation{reason: reason, err: sql.Errorf(sql.Pos{}, sql.NotNullViolation,
-		"null value in column %q of table %s violates not-null constraint", t.def.Schema[col].Name, t.def.Name)}
-}
-
-func (t *Table) duplicate(b *column.Batch, row int) *violation {
-	var values []string
-	for _, col := range t.def.PrimaryKey {
-		values = append(values, b.Cols[col].Value(row).String())
-	}
-	err := sql.Errorf(sql.Pos{}, sql.UniqueViolation, "duplicate key: table %s already has a row with (%s) = (%s)",
-		t.def.Name, strings.Join(t.def.Schema.Pick(t.def.PrimaryKey).Names(), ", "), strings.Join(values, ", "))
-	return &violation{reason: operators.DuplicateKey, err: err.WithHint("to overwrite it, use insert ... on conflict do update")}
 }

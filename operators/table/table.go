@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/internal/data/state"
 	"github.com/freshet-sql/freshet/operators"
 )
@@ -23,6 +24,10 @@ type Definition struct {
 	PrimaryKey []int
 	NotNull    []int // beside those of the primary key
 	Serials    []Serial
+	Unique     []Unique
+	Checks     []Check
+	// KeysAsWritten tells an interval of a day from one of 24 hours, as the first release did.
+	KeysAsWritten bool
 }
 
 // New returns an empty *Table.
@@ -30,10 +35,8 @@ func (d Definition) New(ctx operators.Context) (operators.Operator, error) {
 	t := &Table{def: d, ctx: ctx}
 	t.declare(ctx.State().Single())
 	t.declareCounters(ctx.State().Single())
-	if len(d.PrimaryKey) > 0 {
-		t.primary = t.hashIndex(d.PrimaryKey)
-	}
-	return t, nil
+	err := t.prepareConstraints()
+	return t, err
 }
 
 // Table is the operator of a table. A handle names a row until that row is deleted.
@@ -48,13 +51,16 @@ type Table struct {
 	places []int32         // by handle: the inverse of order
 	pages  []*column.Batch // the last snapshot of each BatchRows places, nil if they changed
 
-	primary *column.Index // also among hashed
+	primary *column.Index   // the first of keys, or nil
+	keys    []*column.Index // those of hashed in which no key comes twice
 	hashed  column.Indexes
 	sorted  []*sortedIndex
 
-	counters []counter // one for each of def.Serials
+	checks   []*scalar.Program // one for each of def.Checks
+	counters []counter         // one for each of def.Serials
 
 	numberedRows column.Batch    // scratch
+	oneRow       column.Batch    // scratch
 	numbers      []column.Vector // scratch, by serial
 	leaving      []bool          // scratch, by handle
 	sortColumns  []int           // scratch
@@ -98,11 +104,8 @@ func (t *Table) insertEach(writer operators.Context, b *column.Batch) {
 }
 
 func (t *Table) tryInsert(b *column.Batch, row int) *violation {
-	if broken := t.checkNulls(b, row); broken != nil {
+	if broken := t.checkRow(b, row, noneLeaves); broken != nil {
 		return broken
-	}
-	if t.FindKey(b, row) != column.NoRow {
-		return t.duplicate(b, row)
 	}
 	handle := t.store.Add(b, row)
 	t.enter(handle)

@@ -12,6 +12,9 @@ import (
 )
 
 func defineTable(b *queryBinder, s *sql.DefineTable) error {
+	if s.Temporary || s.Likes != nil {
+		return sql.Errorf(s.Position(), sql.FeatureNotSupported, "a table that is temporary or like another can only be made by a statement of its own")
+	}
 	b.repeated = s.IfNotExists && b.catalog.Relation(s.Name.Text) != nil
 	if b.repeated {
 		return nil
@@ -42,7 +45,15 @@ func defineTable(b *queryBinder, s *sql.DefineTable) error {
 			return err
 		}
 	}
+	for _, c := range s.Constraints {
+		if err := addConstraint(b, relation, c); err != nil {
+			return err
+		}
+	}
 	def.Serials = relation.Serials
+	def.Unique = relation.Unique
+	def.Checks = relation.Checks
+	def.KeysAsWritten = s.Position().Level() == sql.Level1
 	node := &plan.Node{Name: "table", Detail: relation.Name, Schema: schema, Op: def}
 	b.add(node)
 	return b.declare(s.Name.Pos, relation, node)

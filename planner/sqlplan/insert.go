@@ -36,7 +36,7 @@ func (w *write) proposedRows(s *sql.Insert) (query, error) {
 	if err != nil {
 		return query{}, err
 	}
-	columns, err := w.filled(s, len(q.outputs))
+	columns, err := w.filled(s.Columns, len(q.outputs), s.Query.Body.Position())
 	if err != nil {
 		return query{}, err
 	}
@@ -59,19 +59,19 @@ func (w *write) proposedRows(s *sql.Insert) (query, error) {
 }
 
 // filled returns the target's columns that an insert of rows of some width fills.
-func (w *write) filled(s *sql.Insert, width int) ([]int, error) {
-	columns, err := w.targetColumns(s.Columns)
-	if len(s.Columns) == 0 {
+func (w *write) filled(names []sql.Name, width int, pos sql.Pos) ([]int, error) {
+	columns, err := w.targetColumns(names)
+	if len(names) == 0 {
 		columns = column.Sequence(min(width, len(w.target.Schema)))
 	}
 	switch {
 	case err != nil:
 		return nil, err
 	case width > len(columns):
-		return nil, sql.Errorf(s.Query.Body.Position(), sql.SyntaxError, "insert has more expressions than target columns").
+		return nil, sql.Errorf(pos, sql.SyntaxError, "insert has more expressions than target columns").
 			WithHint("a row has %d values for %d columns", width, len(columns))
 	case width < len(columns):
-		return nil, sql.Errorf(s.Columns[width].Pos, sql.SyntaxError, "insert has more target columns than expressions")
+		return nil, sql.Errorf(names[width].Pos, sql.SyntaxError, "insert has more target columns than expressions")
 	}
 	return columns, nil
 }
@@ -79,7 +79,7 @@ func (w *write) filled(s *sql.Insert, width int) ([]int, error) {
 // listedRows is insert ... values. Literals, parameters and constant defaults go straight
 // into the columns, so that most such statements leave nothing to run.
 func (w *write) listedRows(s *sql.Insert, list [][]sql.Expr) (query, error) {
-	columns, err := w.filled(s, len(list[0]))
+	columns, err := w.filled(s.Columns, len(list[0]), s.Query.Body.Position())
 	if err != nil {
 		return query{}, err
 	}

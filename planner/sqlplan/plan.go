@@ -1,4 +1,4 @@
-// Package sqlplan plans and runs one-off SQL: select, insert, update and delete.
+// Package sqlplan plans and runs one-off SQL: select, insert, update, delete and merge.
 //
 //	syntax - bind -> relation.Plan - sqlrules -> relation.Plan - oneoff -> operators
 //
@@ -36,7 +36,8 @@ type Environment struct {
 // Plan is a checked statement. It runs once, with Query, Insert or Changes.
 type Plan struct {
 	// Logical is the plan as it is bound. The outputs of a write are the handle of the row to change
-	// if it is InEngine, then the new row unless it deletes, then the columns of Schema.
+	// if it is InEngine, then the new row unless it deletes, then for a merge whether to
+	// delete that row, then the columns of Schema.
 	Logical *relation.Plan
 	// Schema is that of a query's rows or of a returning clause, or else nil. Names may repeat.
 	Schema column.Schema
@@ -44,10 +45,11 @@ type Plan struct {
 	Reads []*Relation
 	// Target is the relation that the statement writes to, or nil.
 	Target *Relation
-	// InEngine is set for update, delete, insert ... on conflict and an insert that returns
+	// InEngine is set for update, delete, merge, insert ... on conflict and an insert that returns
 	// serial numbers, which the engine runs.
 	InEngine bool
 
+	merge     *sql.Merge // if it is one
 	deletes   bool
 	numbered  []int // the serial columns whose default the statement uses
 	level     sql.Level
@@ -62,7 +64,7 @@ const (
 	maxJoinedTables = 128
 )
 
-// New binds a *sql.Select, *sql.Insert, *sql.Update or *sql.Delete. If env.Params
+// New binds a *sql.Select, *sql.Insert, *sql.Update, *sql.Delete or *sql.Merge. If env.Params
 // has no values, their types are inferred and the plan cannot run.
 func New(statement sql.Statement, env Environment) (*Plan, error) {
 	p := &planner{env: env, flavors: map[int]scalar.Flavor{}, records: map[*scalar.Expr][]output{}}

@@ -27,11 +27,15 @@ func (p *planner) setFunction(call *sql.Call) SetFunction {
 }
 
 func (c *clause) bindSetCall(call *sql.Call) (*setCall, error) {
+	return c.bindSetCallOf(c.setFunction(call), call)
+}
+
+func (c *clause) bindSetCallOf(function SetFunction, call *sql.Call) (*setCall, error) {
 	args, err := c.binder.BindAll(call.Args...)
 	if err != nil {
 		return nil, err
 	}
-	checked, err := c.setFunction(call)(c.binder, call, args)
+	checked, err := function(c.binder, call, args)
 	if err != nil {
 		return nil, err
 	}
@@ -90,6 +94,9 @@ var ordinality = column.Field{Name: "ordinality", Type: column.Long}
 func (p *planner) functionTable(item *sql.FunctionTable, beside *namespace) (source, error) {
 	c := p.newClause("functions in from", beside.inner(source{}))
 	name := cmp.Or(item.Alias.Name.Text, sql.Fold(item.Call.Name.Text))
+	if item.Definitions != nil {
+		return c.jsonRecords(item)
+	}
 	if c.setFunction(item.Call) == nil {
 		return c.scalarTable(item, name)
 	}

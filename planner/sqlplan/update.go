@@ -4,8 +4,6 @@ import (
 	"slices"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
-	"github.com/freshet-sql/freshet/internal/data/scalar"
-	"github.com/freshet-sql/freshet/planner/internal/lists"
 	"github.com/freshet-sql/freshet/planner/plan/relation"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -86,23 +84,4 @@ func (w *write) beside(target source, others sql.FromItem) (source, error) {
 	both, err := together(target, right, others.Position())
 	both.node = relation.InnerJoin(target.node, right.node, nil)
 	return both, err
-}
-
-// assignments returns every column of an updated row.
-func (w *write) assignments(c *clause, set []sql.Assignment, old []output) ([]*scalar.Expr, error) {
-	columns, err := w.targetColumns(lists.Map(set, func(a sql.Assignment) sql.Name { return a.Column }))
-	if err != nil {
-		return nil, err
-	}
-	row := lists.Map(idsOf(old), w.read)
-	for i, col := range columns {
-		if qualifier := set[i].Table; qualifier.Text != "" && c.names.table(qualifier) != c.names.tables[0] {
-			return nil, sql.Errorf(qualifier.Pos, sql.UndefinedTable, "set can change only %s, not %s", w.target.Name, qualifier.Text)
-		}
-		row[col], err = w.valueFor(c, col, set[i].Value)
-		if err != nil {
-			return nil, err
-		}
-	}
-	return row, nil
 }

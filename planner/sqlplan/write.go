@@ -12,7 +12,7 @@ import (
 	"github.com/freshet-sql/freshet/sql"
 )
 
-// write is an insert, update or delete while it is bound.
+// write is an insert, update, delete or merge while it is bound.
 type write struct {
 	*planner
 	target *Relation
@@ -27,7 +27,7 @@ type write struct {
 // written is the outcome of a write.
 type written struct {
 	source          // what returning can name
-	row    []output // the new row, unless it deletes
+	row    []output // the new row, unless it deletes; after that of a merge, whether to delete it
 }
 
 // writeStatement returns the query of a write, and sets the fields of bound that describe it.
@@ -47,8 +47,12 @@ func (p *planner) writeStatement(statement sql.Statement, bound *Plan) (relation
 		rows, err = w.delete(s)
 		returning = s.Returning
 		bound.deletes = true
+	case *sql.Merge:
+		rows, err = w.merge(s)
+		returning = s.Returning
+		bound.merge = s
 	default:
-		err = sql.Errorf(statement.Position(), sql.FeatureNotSupported, "expected select, insert, update or delete")
+		err = sql.Errorf(statement.Position(), sql.FeatureNotSupported, "expected select, insert, update, delete or merge")
 	}
 	if err != nil {
 		return relation.Query{}, err
@@ -91,6 +95,11 @@ func (w *write) findTarget(name sql.RelationName, alias sql.Name) (sql.Name, err
 		return alias, err
 	}
 	return name.Name, err
+}
+
+// hasHandle returns the condition that a row stands for one that the table holds.
+func (w *write) hasHandle(pos sql.Pos) (*scalar.Expr, error) {
+	return w.typeRules().Apply(pos, string(sql.IsDistinct), w.read(w.handle), scalar.Constant(column.NullOf(column.Long)))
 }
 
 // targetColumns finds the columns that a statement names, none of them twice.

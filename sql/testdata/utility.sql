@@ -53,7 +53,7 @@ advance clock by 1 min 500 ms;
 prepare p (pg_catalog.oid, text[]) as update t set a = $1;
 --> Prepare{Name:p Types:[TypeName{Name:oid}, TypeName{Name:text Array:true}] Statement:Update{Table:t Set:[Assignment{Column:a Value:$1}]}}
 prepare p as flush;
---> prepare takes a select, insert, update or delete
+--> prepare takes a select, insert, update, delete or merge
 --> | prepare p as flush;
 --> |              ^^^^^
 execute p('1', array['a']);

@@ -6,6 +6,8 @@ import "slices"
 // partition has keys of its own, and null and NaN are keys like any other.
 type Index struct {
 	Columns []int
+	// InEqualForm makes it compare the EqualForm of values. It is set while the index is empty.
+	InEqualForm bool
 
 	store  *Store
 	keys   *Keys
@@ -42,10 +44,17 @@ func (x *Index) Remove(handle int32) {
 	}
 }
 
+func (x *Index) setKey(i int, v Value) {
+	if x.InEqualForm && v.Type == Interval {
+		v = EqualForm(v)
+	}
+	x.key.Cols[i].Reset()
+	x.key.Cols[i].Append(v)
+}
+
 func (x *Index) keyOf(part, handle int32) *Batch {
 	for i, col := range x.Columns {
-		x.key.Cols[i].Reset()
-		x.key.Cols[i].Append(x.store.Value(handle, col))
+		x.setKey(i, x.store.Value(handle, col))
 	}
 	x.key.Meta[0].Part = part
 	return x.key
@@ -54,8 +63,7 @@ func (x *Index) keyOf(part, handle int32) *Batch {
 // Find returns the first row with the key that a row of b has in the given columns, or NoRow.
 func (x *Index) Find(part int32, b *Batch, columns []int, row int) int32 {
 	for i, col := range columns {
-		x.key.Cols[i].Reset()
-		x.key.Cols[i].Append(b.Cols[col].Value(row))
+		x.setKey(i, b.Cols[col].Value(row))
 	}
 	x.key.Meta[0].Part = part
 	return x.first(x.key)

@@ -24,6 +24,7 @@ func operators() []*function {
 		}).with(seesNulls).cheap().fast(isNullLoop)),
 		operator(string(sql.IsDistinct), distinctness(true)),
 		operator(string(sql.IsNotDistinct), distinctness(false)),
+		assignPart(),
 		operator("||").rewritten(2, 2, (*Binder).concatenate),
 	}
 	all = append(all, castOperators()...)

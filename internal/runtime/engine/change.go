@@ -12,7 +12,7 @@ import (
 // SQLRelation describes a relation to the planner of one-off SQL.
 func SQLRelation(r *catalog.Relation) *sqlplan.Relation {
 	return &sqlplan.Relation{
-		Name: r.Name, Schema: r.Schema, Key: r.PrimaryKey, Indexes: r.Indexes,
+		Name: r.Name, Schema: r.Schema, Key: r.PrimaryKey, Unique: r.Unique, Indexes: r.Indexes,
 		Defaults: r.Defaults, Serials: r.Serials, Appends: r.Kind == catalog.Stream,
 	}
 }

@@ -261,7 +261,7 @@ func (e *Engine) execute(entry Entry) (Result, error) {
 		return Result{}, e.flush(s)
 	case *sql.AdvanceClock:
 		return Result{}, e.advance(s)
-	case *sql.Insert, *sql.Update, *sql.Delete:
+	case *sql.Insert, *sql.Update, *sql.Delete, *sql.Merge:
 		return e.change(s, entry.Params, entry.MaxBytes)
 	case *sql.StreamQuery:
 		if bind.RunsOnce(s) {

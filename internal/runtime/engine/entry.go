@@ -60,7 +60,7 @@ type Entry struct {
 // Defines reports whether the entry has a statement that adds to the catalog.
 func (entry Entry) Defines() bool {
 	switch s := entry.Statement.(type) {
-	case nil, *sql.Drop, *sql.Suspend, *sql.Truncate, *sql.Flush, *sql.AdvanceClock, *sql.Insert, *sql.Update, *sql.Delete:
+	case nil, *sql.Drop, *sql.Suspend, *sql.Truncate, *sql.Flush, *sql.AdvanceClock, *sql.Insert, *sql.Update, *sql.Delete, *sql.Merge:
 		return false
 	case *sql.StreamQuery:
 		return !bind.RunsOnce(s)

@@ -74,7 +74,7 @@ var functions = map[string]viewFunction{
 		func(_ *View, args []column.Value) column.Value { return args[0] }, column.String, anything, anything),
 	"pg_get_indexdef":      define(column.String, indexDefinition, column.Long, column.Int, column.Bool),
 	"pg_get_viewdef":       ofClass((*class).definition).ofName(),
-	"pg_get_constraintdef": ofClass(func(c *class) string { return choose(c.isPrimary, "PRIMARY KEY "+c.columnList(), "") }),
+	"pg_get_constraintdef": ofOID((*View).constraintDefinition),
 
 	"pg_get_function_arguments":          ofProcedure((*procedure).arguments),
 	"pg_get_function_identity_arguments": ofProcedure((*procedure).arguments),

@@ -63,10 +63,56 @@ type class struct {
 	relation *catalog.Relation // nil for an index and for the tables of this package
 	indexes  []*class
 
-	// Only an index has these. A primary key's constraint has the oid of its index.
-	table     *class
+	// Only an index has these. A key's constraint has the oid of its index.
+	table   *class
+	columns []int
+	// constraint is PRIMARY KEY, UNIQUE or empty.
+	constraint string
+}
+
+const (
+	primaryKey = "PRIMARY KEY"
+	uniqueKey  = "UNIQUE"
+)
+
+func (c *class) isKey() bool { return c.constraint != "" }
+
+// check is a check constraint.
+type check struct {
+	oid       int64
+	owner     *class
+	name      string
+	condition sql.Expr
 	columns   []int
-	isPrimary bool
+}
+
+func (c check) definition() string { return "CHECK ((" + sql.FormatForPostgres(c.condition) + "))" }
+
+// checks lists those of all tables.
+func (o *objects) checks() []check {
+	var all []check
+	for _, c := range o.classes {
+		if c.relation == nil {
+			continue
+		}
+		for _, own := range c.relation.Checks {
+			id := o.freeOID(classKey(c.space, c.name) + " " + sql.Fold(own.Name))
+			all = append(all, check{id, c, own.Name, own.Written, own.Condition.Columns()})
+		}
+	}
+	return all
+}
+
+func (v *View) constraintDefinition(id int64) string {
+	if c := v.class(id); c != nil && c.isKey() {
+		return c.constraint + " " + c.columnList()
+	}
+	for _, c := range v.all().checks() {
+		if c.oid == id {
+			return c.definition()
+		}
+	}
+	return ""
 }
 
 // objects is everything that has an oid, as one statement sees it. No two have the same oid.
@@ -97,10 +143,13 @@ func (v *View) all() *objects {
 			continue
 		}
 		if len(c.relation.PrimaryKey) > 0 {
-			o.addIndex(c, c.relation.PrimaryKey, true)
+			o.addIndex(c, c.relation.PrimaryKey, c.name+"_pkey", primaryKey)
+		}
+		for _, unique := range c.relation.Unique {
+			o.addIndex(c, unique.Columns, unique.Name, uniqueKey)
 		}
 		for _, columns := range c.relation.Indexes {
-			o.addIndex(c, columns, false)
+			o.addIndex(c, columns, c.name+"_"+strings.Join(c.schema.Pick(columns).Names(), "_")+"_idx", "")
 		}
 	}
 	v.objects = o
@@ -131,11 +180,9 @@ func (o *objects) add(c *class) {
 	o.classByName[key] = c
 }
 
-func (o *objects) addIndex(table *class, columns []int, isPrimary bool) {
-	index := &class{space: table.space, kind: indexClass, table: table, columns: columns, isPrimary: isPrimary}
+func (o *objects) addIndex(table *class, columns []int, name, constraint string) {
+	index := &class{space: table.space, kind: indexClass, table: table, columns: columns, name: name, constraint: constraint}
 	index.schema = mapped(columns, func(i int) column.Field { return table.schema[i] })
-	names := mapped(index.schema, func(f column.Field) string { return f.Name })
-	index.name = table.name + choose(isPrimary, "_pkey", "_"+strings.Join(names, "_")+"_idx")
 	for o.classByName[classKey(index.space, index.name)] != nil {
 		index.name += "1"
 	}
@@ -253,7 +300,7 @@ func (c *class) columnList() string {
 }
 
 func (c *class) indexDefinition() string {
-	create := choose(c.isPrimary, "CREATE UNIQUE INDEX ", "CREATE INDEX ")
+	create := choose(c.isKey(), "CREATE UNIQUE INDEX ", "CREATE INDEX ")
 	method := choose(c.accessMethod() == btreeOID, "btree", "hash")
 	return create + exact(c.name) + " ON " + c.space.name + "." + exact(c.table.name) + " USING " + method + " " + c.columnList()
 }
@@ -266,7 +313,7 @@ func (c *class) accessMethod() int64 {
 		return heapOID
 	case c.kind != indexClass:
 		return 0
-	case len(c.columns) > 1 && !c.isPrimary:
+	case len(c.columns) > 1 && !c.isKey():
 		return btreeOID
 	}
 	return hashOID

@@ -39,20 +39,23 @@ func informationTables() []*table {
 			identity_minimum identity_cycle=NO is_generated=NEVER generation_expression *is_updatable`, fillColumns),
 		view("table_constraints", ofConstraint+ofTable+`*constraint_type is_deferrable=NO initially_deferred=NO enforced=YES
 			nulls_distinct`, func(v *View, add addRow) {
-			for key := range v.primaryKeys() {
-				add(v.identify(key, v.identify(key.table, text("PRIMARY KEY"))...)...)
+			for key := range v.keys() {
+				add(v.identify(key, v.identify(key.table, text(key.constraint))...)...)
+			}
+			for _, c := range v.all().checks() {
+				add(v.identify(&class{space: c.owner.space, name: c.name}, v.identify(c.owner, text("CHECK"))...)...)
 			}
 		}),
 		view("key_column_usage", ofConstraint+ofTable+`*column_name:name *ordinal_position:int position_in_unique_constraint:int=null`,
 			func(v *View, add addRow) {
-				for key := range v.primaryKeys() {
+				for key := range v.keys() {
 					for i, field := range key.schema {
 						add(v.identify(key, v.identify(key.table, text(field.Name), integer(i+1))...)...)
 					}
 				}
 			}),
 		view("constraint_column_usage", ofTable+`*column_name:name`+ofConstraint, func(v *View, add addRow) {
-			for key := range v.primaryKeys() {
+			for key := range v.keys() {
 				for _, field := range key.schema {
 					add(append(v.identify(key.table, text(field.Name)), v.identify(key)...)...)
 				}

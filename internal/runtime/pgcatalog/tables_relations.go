@@ -12,7 +12,7 @@ func relationTables() []*table {
 	return []*table{
 		newTable(pgCatalog, "pg_class", classTableOID, `*oid:oid *relname:name *relnamespace:oid reltype:oid reloftype:oid relowner:oid=10
 			*relam:oid relfilenode:oid reltablespace:oid relpages:int reltuples:real=-1 relallvisible:int reltoastrelid:oid
-			*relhasindex:bool relisshared:bool relpersistence=p *relkind *relnatts:int relchecks:int relhasrules:bool relhastriggers:bool
+			*relhasindex:bool relisshared:bool relpersistence=p *relkind *relnatts:int *relchecks:int relhasrules:bool relhastriggers:bool
 			relhassubclass:bool relrowsecurity:bool relforcerowsecurity:bool relispopulated:bool=t *relreplident relispartition:bool
 			relrewrite:oid relfrozenxid:oid relminmxid:oid relacl:texts reloptions:texts relpartbound`, fillClasses),
 		newTable(pgCatalog, "pg_attribute", 1249, `*attrelid:oid *attname:name *atttypid:oid attstattarget:int=-1 *attlen:int *attnum:int
@@ -24,9 +24,9 @@ func relationTables() []*table {
 			indnullsnotdistinct:bool *indisprimary:bool indisexclusion:bool indimmediate:bool=t indisclustered:bool indisvalid:bool=t
 			indcheckxmin:bool indisready:bool=t indislive:bool=t indisreplident:bool *indkey:vector *indcollation:vector
 			*indclass:vector *indoption:vector indexprs indpred`, fillIndexes),
-		newTable(pgCatalog, "pg_constraint", 2606, `*oid:oid *conname:name *connamespace:oid contype=p condeferrable:bool condeferred:bool
+		newTable(pgCatalog, "pg_constraint", 2606, `*oid:oid *conname:name *connamespace:oid *contype condeferrable:bool condeferred:bool
 			convalidated:bool=t *conrelid:oid contypid:oid *conindid:oid conparentid:oid confrelid:oid confupdtype= confdeltype=
-			confmatchtype= conislocal:bool=t coninhcount:int connoinherit:bool=t *conkey:ints confkey:ints conpfeqop:oids
+			confmatchtype= conislocal:bool=t coninhcount:int *connoinherit:bool *conkey:ints confkey:ints conpfeqop:oids
 			conppeqop:oids conffeqop:oids confdelsetcols:ints conexclop:oids conbin`, fillConstraints),
 		newTable(pgCatalog, "pg_proc", procTableOID, `*oid:oid *proname:name *pronamespace:oid proowner:oid=10 prolang:oid=12 procost:real=1
 			prorows:real provariadic:oid prosupport:proc *prokind prosecdef:bool proleakproof:bool proisstrict:bool proretset:bool
@@ -73,14 +73,18 @@ func (v *View) relations() iter.Seq[*class] {
 	return v.classesWhere(func(c *class) bool { return c.kind != indexClass })
 }
 
-func (v *View) primaryKeys() iter.Seq[*class] {
-	return v.classesWhere(func(c *class) bool { return c.isPrimary })
+func (v *View) keys() iter.Seq[*class] {
+	return v.classesWhere(func(c *class) bool { return c.isKey() })
 }
 
 func fillClasses(v *View, add addRow) {
 	for _, c := range v.all().classes {
+		checks := 0
+		if c.relation != nil {
+			checks = len(c.relation.Checks)
+		}
 		add(oid(c.oid), text(c.name), oid(c.space.oid), oid(c.accessMethod()), boolean(len(c.indexes) > 0), text(c.kind),
-			integer(len(c.schema)), text(choose(c.kind == tableClass && c.relation != nil, "d", "n")))
+			integer(len(c.schema)), integer(checks), text(choose(c.kind == tableClass && c.relation != nil, "d", "n")))
 	}
 }
 
@@ -109,13 +113,19 @@ func fillIndexes(v *View, add addRow) {
 	for c := range v.classes(indexClass) {
 		count := integer(len(c.columns))
 		zeros := column.ArrayValue(column.Int, mapped(c.columns, func(int) column.Value { return integer(0) })...)
-		add(oid(c.oid), oid(c.table.oid), count, count, boolean(c.isPrimary), boolean(c.isPrimary), c.columnNumbers(), zeros, zeros, zeros)
+		add(oid(c.oid), oid(c.table.oid), count, count, boolean(c.isKey()), boolean(c.constraint == primaryKey),
+			c.columnNumbers(), zeros, zeros, zeros)
 	}
 }
 
 func fillConstraints(v *View, add addRow) {
-	for c := range v.primaryKeys() {
-		add(oid(c.oid), text(c.name), oid(c.space.oid), oid(c.table.oid), oid(c.oid), c.columnNumbers())
+	for c := range v.keys() {
+		add(oid(c.oid), text(c.name), oid(c.space.oid), text(choose(c.constraint == primaryKey, "p", "u")),
+			oid(c.table.oid), oid(c.oid), boolean(true), c.columnNumbers())
+	}
+	for _, c := range v.all().checks() {
+		reads := &class{columns: c.columns}
+		add(oid(c.oid), text(c.name), oid(c.owner.space.oid), text("c"), oid(c.owner.oid), oid(0), boolean(false), reads.columnNumbers())
 	}
 }
 

@@ -41,7 +41,7 @@ func (s *Session) Check(ctx context.Context, statement sql.Statement) error {
 	case *sql.CreateTableAs:
 		_, err := s.defineFor(statement, nil)
 		return locate(err, statement)
-	case *sql.Insert, *sql.Update, *sql.Delete, *sql.Copy:
+	case *sql.Insert, *sql.Update, *sql.Delete, *sql.Merge, *sql.Copy:
 	default:
 		if _, isSet := statement.(*sql.Set); isSet || isWrite(statement) {
 			return s.Run(ctx, statement, nil)
@@ -75,7 +75,7 @@ func Defines(s sql.Statement) bool {
 	switch s := s.(type) {
 	case *sql.StreamQuery:
 		return !bind.RunsOnce(s)
-	case *sql.Select, *sql.Insert, *sql.Update, *sql.Delete, *sql.Copy, *sql.Explain, *sql.Show, *sql.Set, *sql.Subscribe,
+	case *sql.Select, *sql.Insert, *sql.Update, *sql.Delete, *sql.Merge, *sql.Copy, *sql.Explain, *sql.Show, *sql.Set, *sql.Subscribe,
 		*sql.Transaction, *sql.Declare, *sql.Fetch, *sql.Close, *sql.Prepare, *sql.Execute, *sql.Deallocate, *sql.Discard,
 		*sql.Drop, *sql.Suspend, *sql.Truncate, *sql.Flush, *sql.Checkpoint, *sql.AdvanceClock, *sql.CreateTableAs, *sql.Needless:
 		return false

@@ -38,21 +38,25 @@ func (s *Session) defineFor(statement *sql.CreateTableAs, params []column.Value)
 	if err != nil {
 		return nil, err
 	}
-	columns := make([]string, len(plan.Schema))
-	for i, f := range plan.Schema {
+	result, err := s.submitText(statement.Head + " " + columnList(plan.Schema))
+	return result, placedAt(statement.Name, err)
+}
+
+func columnList(schema column.Schema) string {
+	columns := make([]string, len(schema))
+	for i, f := range schema {
 		columns[i] = sql.QuoteName(f.Name) + " " + f.Type.String()
 	}
-	result, err := s.submitText(statement.Head + " (" + strings.Join(columns, ", ") + ")")
-	if e, ok := errors.AsType[*sql.Error](err); ok { // its place is in a text that the user has not seen
-		return nil, &sql.Error{Pos: statement.Name.Pos, Code: e.Code, Message: e.Message, Hint: e.Hint}
-	}
-	return result, err
+	return "(" + strings.Join(columns, ", ") + ")"
 }
 
 func (s *Session) submitText(text string) (*Result, error) {
 	statements, err := sql.Parse(&sql.Source{Text: text})
 	if err != nil {
 		return nil, err
+	}
+	if table, ok := statements[0].(*sql.DefineTable); ok && table.Temporary {
+		return s.createTable(table)
 	}
 	return s.submit(commandOf(statements[0]), engine.Entry{Statement: statements[0]})
 }

@@ -36,7 +36,7 @@ func (s *Session) executed(statement *sql.Execute) (*Prepared, error) {
 		return nil, err
 	}
 	switch p.Statement.(type) {
-	case *sql.Select, *sql.Insert, *sql.Update, *sql.Delete:
+	case *sql.Select, *sql.Insert, *sql.Update, *sql.Delete, *sql.Merge:
 	default: // the protocol can prepare others, such as a fetch or an execute that leads back to itself
 		return nil, sql.Errorf(statement.Name.Pos, sql.WrongObjectType, "execute runs only a select, insert, update or delete")
 	}

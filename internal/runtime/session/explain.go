@@ -47,7 +47,7 @@ func (s *Session) explainText(ctx context.Context, statement *sql.Explain, param
 			WithHint("leave out logical, or the other options")
 	}
 	switch statement.Statement.(type) {
-	case *sql.Select, *sql.Insert, *sql.Update, *sql.Delete:
+	case *sql.Select, *sql.Insert, *sql.Update, *sql.Delete, *sql.Merge:
 		if format.Is("mermaid") {
 			return "", sql.Errorf(format.Pos, sql.FeatureNotSupported, "only streaming queries can be drawn")
 		}

@@ -22,14 +22,19 @@ func (s *Session) checkpoint(ctx context.Context) (*Result, error) {
 	return done("checkpoint"), nil
 }
 
-func (s *Session) discard(statement *sql.Discard) *Result {
+func (s *Session) discard(statement *sql.Discard) (*Result, error) {
 	if statement.What == "all" {
 		s.closeCursors(true)
 		clear(s.prepared)
 		s.releaseSessionLocks()
 		s.settings.resetAll()
 	}
-	return done("discard", statement.What)
+	if statement.What == "all" || statement.What == "temp" {
+		if err := s.dropTemporary(); err != nil {
+			return nil, err
+		}
+	}
+	return done("discard", statement.What), nil
 }
 
 // skipNeedless only checks the names of a statement.
@@ -39,7 +44,9 @@ func (s *Session) skipNeedless(statement *sql.Needless) (*Result, error) {
 			return nil, err
 		}
 	}
-	if len(statement.Columns) > 0 {
+	if statement.Command == "comment" {
+		s.notify(errorf("", "the comment is not kept"))
+	} else if len(statement.Columns) > 0 {
 		s.notify(errorf("", "no index is made: a table's indexes are part of its definition").
 			WithHint("write @Index('column') before create table"))
 	}

@@ -145,7 +145,7 @@ func keyOf[T any](items map[string]*T, name sql.Name) string {
 // describe checks a statement as far as that needs no rows, and returns the columns of its result.
 func (s *Session) describe(statement sql.Statement, params *scalar.Params) (column.Schema, error) {
 	switch statement := statement.(type) {
-	case *sql.Select, *sql.Insert, *sql.Update, *sql.Delete:
+	case *sql.Select, *sql.Insert, *sql.Update, *sql.Delete, *sql.Merge:
 		plan, err := s.planSQL(statement, params)
 		if err != nil {
 			return nil, err

@@ -106,6 +106,8 @@ func commandOf(statement sql.Statement) command {
 		return insertCommand
 	case *sql.Update:
 		return command{"UPDATE", true}
+	case *sql.Merge:
+		return command{"MERGE", true}
 	case *sql.Delete:
 		return command{"DELETE", true}
 	case *sql.StreamQuery:

@@ -108,6 +108,8 @@ func changedBy(statement sql.Statement, c *catalog.Catalog) string {
 		name = s.Table
 	case *sql.Update:
 		name = s.Table
+	case *sql.Merge:
+		name = s.Table
 	case *sql.Delete:
 		name = s.Table
 	}

@@ -68,9 +68,10 @@ type Session struct {
 	transaction      *transaction // nil outside one
 	prepared         map[string]*Prepared
 	cursors          map[string]*Cursor
-	plannedOIDArrays bool        // since Prepare began, a parameter was cast to oid[]
-	unfinished       string      // the pieces so far of a statement that was cut at semicolons
-	resumption       *resumption // nil unless Resume was called
+	temporary        []temporaryTable // the tables that it drops at its end
+	plannedOIDArrays bool             // since Prepare began, a parameter was cast to oid[]
+	unfinished       string           // the pieces so far of a statement that was cut at semicolons
+	resumption       *resumption      // nil unless Resume was called
 
 	locks map[lockKey]lockHold // the advisory locks that it holds
 
@@ -100,6 +101,7 @@ func New(host host.Service, options Options) *Session {
 
 // Close ends the session's cursors and releases its locks.
 func (s *Session) Close() {
+	_ = s.dropTemporary() // one that a query reads stays, as an ordinary table
 	s.closeCursors(true)
 	s.releaseTransactionLocks()
 	s.releaseSessionLocks()
@@ -141,11 +143,17 @@ func (s *Session) Exec(ctx context.Context, statement sql.Statement, params ...c
 	s.noteStatement(statement)
 	s.catchUp(ctx, statement)
 	switch statement := statement.(type) {
-	case *sql.Select, *sql.Insert, *sql.Update, *sql.Delete:
+	case *sql.Select, *sql.Insert, *sql.Update, *sql.Delete, *sql.Merge:
 		return s.runSQL(ctx, statement, params)
 	case *sql.StreamQuery:
 		if bind.ReturnsRows(statement) {
 			return s.runOnce(ctx, statement, params)
+		}
+	case *sql.Drop:
+		defer s.forgetDropped()
+	case *sql.DefineTable:
+		if statement.Temporary || statement.Likes != nil {
+			return s.createTable(statement)
 		}
 	case *sql.CreateTableAs:
 		return s.createTableAs(ctx, statement, params)
@@ -176,7 +184,7 @@ func (s *Session) Exec(ctx context.Context, statement sql.Statement, params ...c
 	case *sql.Deallocate:
 		return s.deallocate(statement)
 	case *sql.Discard:
-		return s.discard(statement), nil
+		return s.discard(statement)
 	case *sql.Checkpoint:
 		return s.checkpoint(ctx)
 	}

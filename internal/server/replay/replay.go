@@ -70,7 +70,7 @@ const maxWarnings = 100
 // isInput reports whether a logged statement brings data or time, and not a definition.
 func isInput(statement sql.Statement) bool {
 	switch s := statement.(type) {
-	case *sql.Insert, *sql.Update, *sql.Delete, *sql.Truncate, *sql.Flush, *sql.AdvanceClock:
+	case *sql.Insert, *sql.Update, *sql.Delete, *sql.Merge, *sql.Truncate, *sql.Flush, *sql.AdvanceClock:
 		return true
 	case *sql.StreamQuery:
 		return bind.RunsOnce(s)

@@ -32,7 +32,7 @@ func (s *Set) Submit(entry engine.Entry) (engine.Result, error) {
 	done := s.expect(entry.Statement)
 	defer done()
 	switch statement := entry.Statement.(type) {
-	case *sql.Insert, *sql.Update, *sql.Delete:
+	case *sql.Insert, *sql.Update, *sql.Delete, *sql.Merge:
 		return s.Host.Submit(entry)
 	case *sql.StreamQuery:
 		if bind.RunsOnce(statement) {

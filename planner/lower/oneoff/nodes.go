@@ -314,7 +314,7 @@ func (l *lowering) conflicts(n *relation.Conflicts) *step {
 	in := l.query(n.Proposed)
 	held := append([]int{n.Handle}, n.IDs...)
 	out := in.then(l.title(n))
-	out.op = &relational.Conflicts{Input: in.op, Table: l.Target, Key: n.Source.Key, Types: l.types(held), Skip: n.Skip, Pos: n.Pos}
+	out.op = &relational.Conflicts{Input: in.op, Table: l.Target, Keys: n.Keys, Types: l.types(held), Skip: n.Skip, Pos: n.Pos}
 	out.layout = slices.Concat(in.layout, held)
 	return out
 }

@@ -54,6 +54,7 @@ type Source struct {
 	Name     string
 	Schema   column.Schema
 	Key      []int // the primary key
+	Unique   []table.Unique
 	Indexes  [][]int
 	Defaults []sql.Expr // by column; it may be short
 	Serials  []table.Serial

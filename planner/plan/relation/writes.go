@@ -33,11 +33,11 @@ func (n *Target) derive(p *properties) {
 	p.appends = false
 }
 
-// Conflicts adds to each row that an insert proposes the row of the live table that has its key, or nulls.
+// Conflicts adds to each row that an insert proposes the row of the live table that has one of its keys, or nulls.
 type Conflicts struct {
 	properties
 	Proposed Query
-	Source   *Source
+	Keys     [][]int // of the table, by the places of their columns
 	Handle   int
 	IDs      []int // of each column of the table's row
 	Skip     bool  // drop the rows whose key is in the table or has come before

@@ -5,13 +5,14 @@ import (
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
+	"github.com/freshet-sql/freshet/operators/table"
 	"github.com/freshet-sql/freshet/planner/internal/lists"
 	"github.com/freshet-sql/freshet/planner/plan"
 	"github.com/freshet-sql/freshet/planner/plan/relation"
 	"github.com/freshet-sql/freshet/sql"
 )
 
-// chooseLookups finds the rows to change by the primary key or an index, if their filter compares it with constants.
+// chooseLookups finds the rows to change by a key or an index, if their filter compares it with constants.
 func chooseLookups(p *relation.Plan) *relation.Plan {
 	return p.Rewrite(func(n relation.Node) relation.Node {
 		filter, ok := n.(*relation.Filter)
@@ -59,14 +60,15 @@ func boundsOf(target *relation.Target, conditions []*scalar.Expr) []bounds {
 	return byColumn
 }
 
-func lookupBy(table *relation.Source, byColumn []bounds) relation.Lookup {
-	for _, index := range append([][]int{table.Key}, table.Indexes...) {
+func lookupBy(target *relation.Source, byColumn []bounds) relation.Lookup {
+	unique := lists.Map(target.Unique, func(u table.Unique) []int { return u.Columns })
+	for _, index := range slices.Concat([][]int{target.Key}, unique, target.Indexes) {
 		equal := lists.Map(index, func(col int) column.Value { return byColumn[col].equal })
 		if len(index) > 0 && !slices.ContainsFunc(equal, func(v column.Value) bool { return v.Null }) {
 			return relation.Lookup{By: index, Equal: equal}
 		}
 	}
-	for _, index := range table.Indexes {
+	for _, index := range target.Indexes {
 		if b := byColumn[index[0]]; !b.low.Null || !b.high.Null {
 			return relation.Lookup{By: index[:1], Low: b.low, High: b.high}
 		}
