@@ -54,7 +54,8 @@ type supervision struct {
 	interrupted func()
 	foreseen    map[int64][]*foreseenCut // by entry
 	restoredAt  int64                    // the entries of the latest Restore
-	hasLimits   bool
+	ranLimited []string
+	hasLimits bool
 	applying    bool
 	changing    bool // an update or delete is working out its changes
 	hasChanged  bool // it has done so in this entry, and no cut can end it any more
@@ -135,14 +136,8 @@ func (e *Engine) MeasureState() (sizes StateSizes) {
 // HasStateLimits reports whether any definition has had a limit on its state.
 func (e *Engine) HasStateLimits() bool { return e.hasLimits }
 
-// EachActive visits the queries and partitions that have run in the latest entry.
-func (e *Engine) EachActive(visit func(*catalog.Definition)) {
-	for _, u := range e.graph.Active() {
-		if d := e.united[u]; d != nil {
-			visit(d)
-		}
-	}
-}
+// RanLimited names the queries and partitions with a limit on their state that have run in the latest entry.
+func (e *Engine) RanLimited() []string { return e.ranLimited }
 
 // Charge adds to the time of the operator that is at work.
 func (e *Engine) Charge(elapsed time.Duration) { e.graph.Charge(elapsed) }
@@ -244,9 +239,19 @@ func (e *Engine) endEntry() {
 			}
 		}
 	}
+	e.ranLimited = e.ranLimited[:0]
 	for _, u := range e.graph.Active() {
+		if !u.IsStopped() && !e.hasLimits {
+			continue
+		}
 		d := e.united[u]
-		if !u.IsStopped() || d == nil || e.IsSuspended(d) {
+		if d == nil || e.IsSuspended(d) {
+			continue
+		}
+		if !u.IsStopped() {
+			if d.MaxStateBytes > 0 {
+				e.ranLimited = append(e.ranLimited, d.Name)
+			}
 			continue
 		}
 		reason := u.Fault()

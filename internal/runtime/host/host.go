@@ -54,7 +54,7 @@ func New(options engine.Options) *Host {
 	options.Log = h.log
 	h.options = options
 	h.closing = make(chan struct{})
-	h.gauges = map[*catalog.Definition]*gauge{}
+	h.gauges = map[string]*gauge{}
 	h.engine = engine.New(options)
 	h.engine.Supervise(h.interrupted)
 	h.publish()

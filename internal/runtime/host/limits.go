@@ -42,8 +42,7 @@ type limiter struct {
 	carrying    sync.Mutex // is held while the verdict is submitted
 
 	// These are under the host's lock.
-	hasStateLimits bool
-	gauges         map[*catalog.Definition]*gauge // of the queries that have a limit
+	gauges         map[string]*gauge // by name, of the queries that have a limit
 	held           int64                          // the state of the engine, as last measured
 	measureAt      time.Time                      // the earliest for all of it
 }
@@ -64,25 +63,27 @@ func (h *Host) checkStateLimits() {
 	if !h.engine.HasStateLimits() {
 		return
 	}
-	h.hasStateLimits = true
-	h.engine.EachActive(func(d *catalog.Definition) {
-		if d.MaxStateBytes == 0 {
-			return
+	for _, name := range h.engine.RanLimited() {
+		if h.gauges[name] == nil {
+			h.gauges[name] = &gauge{}
 		}
-		if h.gauges[d] == nil {
-			h.gauges[d] = &gauge{}
-		}
-		h.gauges[d].isStale = true
-	})
+		h.gauges[name].isStale = true
+	}
 	h.readGauges()
 }
 
 func (h *Host) readGauges() {
 	if h.replaying || !h.Leads() {
+		h.isOverdue.Store(false)
 		return
 	}
 	isOverdue := false
-	for d, g := range h.gauges {
+	for name, g := range h.gauges {
+		d := engine.QueryNamed(h.engine.Catalog(), name)
+		if d == nil || d.MaxStateBytes == 0 {
+			delete(h.gauges, name)
+			continue
+		}
 		if g.isStale && (g.bytes < smallState || time.Now().After(g.dueAt)) {
 			began := time.Now()
 			*g = gauge{bytes: h.engine.StateBytes(d)}
@@ -94,7 +95,7 @@ func (h *Host) readGauges() {
 			g.bytes = 0
 		}
 		if !g.isStale && g.bytes < smallState {
-			delete(h.gauges, d)
+			delete(h.gauges, name)
 		}
 		isOverdue = isOverdue || g.isStale
 	}

@@ -80,7 +80,7 @@ var hostEpoch = time.Now()
 // beginWatch comes before an entry, under the lock.
 func (h *Host) beginWatch(entry *engine.Entry) {
 	h.hearCuts()
-	if h.options.MaxStall == 0 && entry.Context == nil && !h.hasStateLimits {
+	if h.options.MaxStall == 0 && entry.Context == nil && !h.engine.HasStateLimits() {
 		return
 	}
 	h.entry = entryWatch{context: entry.Context}

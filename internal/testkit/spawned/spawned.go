@@ -21,7 +21,7 @@ const Listening = "listening on "
 func Build(dir string) (binary string, err error) {
 	binary = filepath.Join(dir, "freshet")
 	args := []string{"build", "-o", binary}
-	if hasRaceDetector() {
+	if HasRaceDetector() {
 		args = append(args, "-race")
 	}
 	args = append(args, "github.com/freshet-sql/freshet/cmd/freshet")
@@ -31,7 +31,8 @@ func Build(dir string) (binary string, err error) {
 	return binary, nil
 }
 
-func hasRaceDetector() bool {
+// HasRaceDetector reports whether this program has it.
+func HasRaceDetector() bool {
 	info, ok := debug.ReadBuildInfo()
 	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }
