@@ -8,6 +8,7 @@ package catalog
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/sql"
@@ -22,18 +23,35 @@ type Catalog struct {
 	readers     names[int] // by relation, how many inputs take its rows
 	queryCount  int
 	watermarks  int // how many streams have @watermark
+	// isExtended says that a later catalog has taken the spare room of definitions.
+	isExtended atomic.Bool
 }
 
 // New returns a catalog of the given definitions.
 func New(definitions ...*Definition) *Catalog { return new(Catalog).With(definitions...) }
 
 func (c *Catalog) fork(definitions []*Definition) *Catalog {
-	return &Catalog{definitions, c.relations.fork(), c.queries.fork(), c.functions.fork(), c.readers.fork(), c.queryCount, c.watermarks}
+	return &Catalog{
+		definitions: definitions, relations: c.relations.fork(), queries: c.queries.fork(),
+		functions: c.functions.fork(), readers: c.readers.fork(), queryCount: c.queryCount, watermarks: c.watermarks,
+	}
+}
+
+// Naming returns a catalog in which the names of a definition can be looked up, though it is
+// not listed. Unlike With it is cheap for each of many attempts that start from one catalog.
+func (c *Catalog) Naming(d *Definition) *Catalog {
+	next := c.fork(c.Definitions())
+	next.name(d, true)
+	return next
 }
 
 // With returns the catalog with more definitions, whose names are free.
 func (c *Catalog) With(definitions ...*Definition) *Catalog {
-	next := c.fork(slices.Concat(c.definitions, definitions))
+	list := c.definitions
+	if wasExtended := c.isExtended.Swap(true); wasExtended {
+		list = slices.Clip(list)
+	}
+	next := c.fork(append(list, definitions...))
 	for _, d := range definitions {
 		next.name(d, true)
 		next.count(d, 1)
@@ -73,6 +91,14 @@ func (c *Catalog) count(d *Definition, sign int) {
 	}
 }
 
+// AddedSince returns the definitions that an earlier catalog lacks, if it can tell at once that nothing else has changed.
+func (c *Catalog) AddedSince(earlier *Catalog) (added []*Definition, isAll bool) {
+	if earlier == nil || len(earlier.definitions) == 0 || len(c.definitions) < len(earlier.definitions) {
+		return nil, false
+	}
+	return c.Definitions()[len(earlier.definitions):], &c.definitions[0] == &earlier.definitions[0]
+}
+
 // QueryCount returns how many streaming queries there are.
 func (c *Catalog) QueryCount() int { return c.queryCount }
 
@@ -105,7 +131,7 @@ func setOf(definitions []*Definition) map[*Definition]bool {
 }
 
 // Definitions lists all definitions. Each comes after those that it uses.
-func (c *Catalog) Definitions() []*Definition { return c.definitions }
+func (c *Catalog) Definitions() []*Definition { return slices.Clip(c.definitions) }
 
 // Relations lists the relations in order of definition, the system's first.
 func (c *Catalog) Relations() []*Relation {

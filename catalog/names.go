@@ -23,9 +23,16 @@ func (n names[T]) fork() names[T] {
 		maps.Copy(next.recent, n.recent)
 		return next
 	}
-	next.settled = make(map[string]*T, len(n.settled)+len(n.recent))
-	maps.Copy(next.settled, n.settled)
-	maps.Copy(next.settled, n.recent)
-	maps.DeleteFunc(next.settled, func(_ string, entry *T) bool { return entry == nil })
+	next.settled = maps.Clone(n.settled)
+	if next.settled == nil {
+		next.settled = map[string]*T{}
+	}
+	for name, entry := range n.recent {
+		if entry == nil {
+			delete(next.settled, name)
+		} else {
+			next.settled[name] = entry
+		}
+	}
 	return next
 }

@@ -115,7 +115,11 @@ func (j *job) runAll(host *host.Host) error {
 	return j.End()
 }
 
-func backfills(s sql.Statement) bool { return slices.Contains(sql.Mentions(s), "backfill") }
+// backfills reports whether a statement may run a query over retained rows.
+func backfills(s sql.Statement) bool {
+	_, suspends := s.(*sql.Suspend)
+	return suspends || slices.Contains(sql.Mentions(s), "backfill")
+}
 
 // explainInput words the errors of a job for the command line.
 func explainInput(err error) error {

@@ -102,9 +102,26 @@ func (p *picks) declare(scope state.Scope) {
 func (p *picks) add(slot int32, in *input, row int) {
 	kept := &p.of[slot]
 	key := in.Cols[p.key].Value(row)
-	if !kept.has || p.replaces(key, kept.key) {
+	keptKey := kept.key
+	if p.key == 0 { // the value is its own key, and is kept once
+		keptKey = kept.value
+	}
+	if kept.has && !p.replaces(key, keptKey) {
+		return
+	}
+	if p.key == 0 {
+		*kept = pick{value: key, key: column.NullOf(p.keyType), has: true}
+	} else {
 		*kept = pick{value: in.Cols[0].Value(row), key: key, has: true}
 	}
+}
+
+func (p *picks) Bytes() int {
+	total := p.bySlot.Bytes()
+	for slot := range p.of {
+		total += len(p.of[slot].value.Text) + len(p.of[slot].key.Text)
+	}
+	return total
 }
 
 func (p *picks) result(slot int32) (column.Value, error) {

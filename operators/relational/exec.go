@@ -112,6 +112,22 @@ func (a *account) set(x *Exec, bytes int) error {
 	return nil
 }
 
+// gauge is the account of a structure that takes time in proportion to its size to measure.
+type gauge struct {
+	account
+	added int // the bytes that it has been given since it was measured
+}
+
+// grow follows the addition of some bytes, and measures once those could be an eighth of the whole.
+func (g *gauge) grow(x *Exec, added int, measure func() int) error {
+	g.added += added
+	if g.added < g.bytes/8 {
+		return nil
+	}
+	g.added = 0
+	return g.set(x, measure())
+}
+
 func (a *account) close(x *Exec) {
 	x.bytes -= a.bytes
 	a.bytes = 0

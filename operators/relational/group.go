@@ -15,7 +15,7 @@ type Group struct {
 
 	groups    keySet
 	keys      buffer
-	memory    account
+	memory    gauge
 	slots     []int32
 	view, out column.Batch
 	results   *column.Batch
@@ -32,8 +32,10 @@ func (g *Group) Run(x *Exec, emit Emit) error {
 		if err != nil {
 			return err
 		}
-		set.Add(pick(&g.view, b, g.Args), slots)
-		return g.memory.set(x, set.Bytes())
+		args := pick(&g.view, b, g.Args)
+		set.Add(args, slots)
+		const rowBytes = 64 // what an aggregate may keep for a row, beside its arguments
+		return g.memory.grow(x, args.Bytes()+rowBytes*len(slots), set.Bytes)
 	})
 	groups := g.groups.len()
 	if len(g.Keys) == 0 {

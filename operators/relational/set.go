@@ -4,11 +4,13 @@ import "github.com/freshet-sql/freshet/internal/data/column"
 
 // keySet numbers keys from 0 in the order they first appear, within the budget.
 type keySet struct {
-	keys      *column.Keys
-	fresh     []int32 // the rows of the last batch that brought a new key
-	textBytes int
-	memory    account
+	keys   *column.Keys
+	fresh  []int32 // the rows of the last batch that brought a new key
+	memory gauge
 }
+
+// keyCellBytes is about what a cell of a key takes beside its text, with its share of the table.
+const keyCellBytes = 32
 
 // add returns the slot of each row of b, until the next call.
 func (k *keySet) add(x *Exec, b *column.Batch, columns []int) ([]int32, error) {
@@ -19,6 +21,7 @@ func (k *keySet) add(x *Exec, b *column.Batch, columns []int) ([]int32, error) {
 	next := int32(k.keys.Len())
 	slots := k.keys.Slots(b, columns)
 	k.fresh = k.fresh[:0]
+	added := 0
 	for row := 0; int(next) < k.keys.Len(); row++ {
 		if slots[row] != next {
 			continue
@@ -26,10 +29,10 @@ func (k *keySet) add(x *Exec, b *column.Batch, columns []int) ([]int32, error) {
 		next++
 		k.fresh = append(k.fresh, int32(row))
 		for _, c := range columns {
-			k.textBytes += 8 + len(b.Cols[c].Value(row).Text)
+			added += keyCellBytes + len(b.Cols[c].Value(row).Text)
 		}
 	}
-	return slots, k.memory.set(x, k.keys.Bytes()+k.textBytes)
+	return slots, k.memory.grow(x, added, k.keys.Bytes)
 }
 
 // find returns the slot of each row of b, or NoSlot, until the next call. Keys have been added.
@@ -46,7 +49,7 @@ func (k *keySet) len() int {
 
 func (k *keySet) close(x *Exec) {
 	k.memory.close(x)
-	k.keys, k.textBytes = nil, 0
+	k.keys = nil
 }
 
 // Distinct passes the first row of each key.

@@ -197,23 +197,37 @@ func countsToStarts(counts []int32) {
 	}
 }
 
-// rankTexts returns for each cell a number whose order is that of its value.
-// Only the distinct values are compared.
-func rankTexts(x *Exec, v *column.Vector) ([]int64, error) {
+// longText is the mean size above which a dictionary, which copies each text, costs more than it saves.
+const longText = 128
+
+// distinctTexts gives each cell a slot, and lists the first row of each. Long texts get a slot each, equal or not.
+func distinctTexts(x *Exec, v *column.Vector) (slots []int64, firstRows []int32, err error) {
+	slots = make([]int64, 0, v.Len())
+	if v.Bytes() > longText*v.Len() {
+		for row := range v.Len() {
+			slots = append(slots, int64(row))
+		}
+		return slots, allRows(nil, v.Len()), nil
+	}
 	var dictionary keySet
 	defer dictionary.close(x)
-	ranks := make([]int64, 0, v.Len())
-	var firstRows []int32 // by slot
-	err := emitSlices(x, &column.Batch{Cols: []column.Vector{*v}}, &column.Batch{}, func(b *column.Batch) error {
-		slots, err := dictionary.add(x, b, []int{0})
+	err = emitSlices(x, &column.Batch{Cols: []column.Vector{*v}}, &column.Batch{}, func(b *column.Batch) error {
+		found, err := dictionary.add(x, b, []int{0})
 		for _, row := range dictionary.fresh {
-			firstRows = append(firstRows, int32(len(ranks))+row)
+			firstRows = append(firstRows, int32(len(slots))+row)
 		}
-		for _, slot := range slots {
-			ranks = append(ranks, int64(slot))
+		for _, slot := range found {
+			slots = append(slots, int64(slot))
 		}
 		return err
 	})
+	return slots, firstRows, err
+}
+
+// rankTexts returns for each cell a number whose order is that of its value.
+// Only the distinct values are compared.
+func rankTexts(x *Exec, v *column.Vector) ([]int64, error) {
+	ranks, firstRows, err := distinctTexts(x, v)
 	compare := func(a, b int32) int {
 		if err == nil {
 			err = x.step(1)

@@ -124,7 +124,7 @@ func findTarget(b *queryBinder, r rows, name sql.RelationName) (*catalog.Relatio
 	case !b.plan.Once && catalog.NameOf(name) == name.Name.Text && b.catalog.Relation(name.Name.Text) == nil:
 		implied := ImpliedStream(name.Name.Text, storable(r.schema()))
 		b.implied = append(b.implied, implied)
-		b.catalog = b.catalog.With(implied)
+		b.catalog = b.catalog.Naming(implied)
 	}
 	target, err := b.relation(name)
 	if err != nil {

@@ -209,23 +209,22 @@ func (g *Graph) stop(u *Unit) {
 			v.counters.In = reached.In
 		}
 	}
-	g.emptyOperators(u)
+	g.Halt(u)
 }
 
-// Halt frees the state of a unit, and has it take nothing more. No operator may be running.
-func (g *Graph) Halt(u *Unit) {
-	g.emptyOperators(u)
+// DropWaitingRows empties the queues of a halted unit that is on event time. No operator may be running.
+func (u *Unit) DropWaitingRows() {
 	if t := u.timeline(); t != nil {
-		t.declareState() // which empties its queues
+		t.declareState()
 	}
 }
 
 // timeline returns nil unless the unit is on event time.
 func (u *Unit) timeline() *timeline { return u.vertices[0].timeline }
 
-// emptyOperators halts a unit. An operator of it that is still running keeps
-// its old state until it is unwound, and nothing that it does counts.
-func (g *Graph) emptyOperators(u *Unit) {
+// Halt empties the operators of a unit, and has it take nothing more. One that
+// is still running keeps its old state until it is unwound, and nothing that it does counts.
+func (g *Graph) Halt(u *Unit) {
 	u.halted = true
 	for _, v := range u.vertices {
 		v.alarms = nil

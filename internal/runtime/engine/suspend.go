@@ -129,6 +129,7 @@ func (e *Engine) suspend(d *catalog.Definition, reason string, keepsState bool) 
 		e.supervisor.Trace.Unit = 0
 	} else {
 		e.graph.Halt(e.units[d])
+		e.units[d].DropWaitingRows()
 		s.reason += stateDropped
 	}
 	e.setSuspension(d, s)

@@ -43,9 +43,13 @@ func (s *snapshots) follow(e *engine.Engine) {
 	for _, q := range s.queries {
 		known[q.definition] = q
 	}
+	unseen, isAll := e.Catalog().AddedSince(s.catalog)
 	s.catalog = e.Catalog()
-	s.queries = nil
-	for _, d := range s.catalog.Definitions() {
+	if !isAll {
+		unseen = s.catalog.Definitions()
+		s.queries = nil
+	}
+	for _, d := range unseen {
 		if q := known[d]; q != nil {
 			s.queries = append(s.queries, q)
 		} else if snapshot := e.SnapshotOf(d); snapshot.Every > 0 {
