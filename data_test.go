@@ -36,7 +36,7 @@ func TestStateOutlivesTheEngine(t *testing.T) {
 	}
 	addOne(101)
 	addOne(102)
-	options.Queries = strings.Replace(options.Queries, "sum(n)", "sum(-10 * n)", 1)
+	options.Queries = strings.Replace(options.Queries, "sum(n) as total", "sum(-10 * n) as total group by n", 1)
 	if _, err := freshet.Open(options); err == nil || !strings.Contains(err.Error(), "query total (changed)") {
 		t.Fatalf("a changed query gave %v", err)
 	}

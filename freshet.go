@@ -38,8 +38,8 @@ type Options struct {
 	// Queries is statements that Open runs. With DataDir it is the place for the program's
 	// definitions: those that are stored keep their state, and an insert runs only once.
 	Queries string
-	// DropChanged lets Open drop the state of definitions that Queries has changed
-	// or no longer has. Otherwise it fails and names them.
+	// DropChanged lets Open drop the state that edited Queries cannot keep.
+	// Otherwise it fails and names the definitions.
 	DropChanged bool
 	// SkipBroken lets Open go on without stored definitions that cannot be planned or loaded, such as one whose
 	// extension is no longer registered. Their state is kept for a later Open. Otherwise it fails and names one.

@@ -52,6 +52,8 @@ type Definition struct {
 	Targets  []*Relation // that it writes to
 	Times    []TimeUse
 	Backfill bool // it first runs over the retained rows of its Inputs
+	Warmup   bool // it does so too, but emits nothing for them
+	Lineage  Lineage
 	// Warnings are for whoever makes the definition. Those about state with no bound
 	// are often no news, so only freshet check shows them.
 	Warnings, Unbounded []*sql.Error
@@ -108,11 +110,12 @@ type Relation struct {
 	Watermark   *Watermark // only of a stream with @watermark
 	AtStart     bool       // it is a trigger at 'start', whose one row every query gets when it is defined
 
+	Defaults []sql.Expr // of a stream or a table: by column, or empty
+
 	// Only a table has these.
 	PrimaryKey []int
 	Indexes    [][]int
-	NotNull    []bool     // by column, or empty
-	Defaults   []sql.Expr // by column, or empty
+	NotNull    []bool // by column, or empty
 	Serials    []table.Serial
 	Unique     []table.Unique
 	Checks     []table.Check

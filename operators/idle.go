@@ -23,12 +23,21 @@ func (i *Idle) Touch(slot int32, now int64) {
 	}
 }
 
+// WatchAll begins to watch the keys that came while there was no Period.
+func (i *Idle) WatchAll(keys *column.Keys, now int64) {
+	for slot := range keys.All() {
+		if !i.slots.Has(slot) {
+			i.Touch(slot, now)
+		}
+	}
+}
+
 // Remove stops watching a slot.
 func (i *Idle) Remove(slot int32) { i.slots.Remove(0, slot) }
 
 // Due returns when the next slot will have been idle for the period, if any is watched.
 func (i *Idle) Due() (at int64, ok bool) {
-	if i.Oldest() == column.NoSlot {
+	if i.Period == 0 || i.Oldest() == column.NoSlot {
 		return 0, false
 	}
 	return i.slots.Since(i.Oldest()) + i.Period, true

@@ -48,3 +48,14 @@ func (p *Purger) Timer(part int32) {
 		p.Ctx.Wake(part, due)
 	}
 }
+
+// Adjust follows an alter, which may have set or changed the Period.
+func (p *Purger) Adjust() {
+	if p.Period == 0 {
+		return
+	}
+	p.WatchAll(p.Keys, p.Ctx.Now())
+	if due, watching := p.Due(); watching {
+		p.Ctx.Wake(p.Keys.Part(p.Oldest()), max(due, p.Ctx.Now()))
+	}
+}

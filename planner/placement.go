@@ -26,10 +26,14 @@ func place(d *catalog.Definition, implied []*catalog.Definition, locality plan.L
 		}
 	}
 	sharded := slices.IndexFunc(d.Inputs, func(in catalog.Input) bool { return in.Relation.Shard != nil })
-	if sharded >= 0 && d.Backfill && !locality.Local {
+	if sharded >= 0 && (d.Backfill || d.Warmup) && !locality.Local {
+		annotation := "@warmup"
+		if d.Backfill {
+			annotation = "@backfill"
+		}
 		d.Placement.Refusal = sql.Errorf(d.Statement.Position(), sql.FeatureNotSupported,
-			"@backfill cannot read the sharded stream %s here, because %s", d.Inputs[sharded].Relation.Name, locality.Reason).
-			WithHint("leave out @backfill, or make the query local to the shard key")
+			"%s cannot read the sharded stream %s here, because %s", annotation, d.Inputs[sharded].Relation.Name, locality.Reason).
+			WithHint("leave out %s, or make the query local to the shard key", annotation)
 	}
 }
 

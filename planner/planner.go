@@ -34,11 +34,17 @@ func Define(c *catalog.Catalog, statement sql.Statement, names []string) ([]*cat
 
 // DefineWith is Define with the given rules.
 func DefineWith(list []rules.Rule, c *catalog.Catalog, statement sql.Statement, names []string) ([]*catalog.Definition, error) {
+	return Redefine(list, c, statement, names, catalog.Lineage{})
+}
+
+// Redefine is DefineWith for a definition that has been altered, or uses one that has.
+func Redefine(list []rules.Rule, c *catalog.Catalog, statement sql.Statement, names []string,
+	lineage catalog.Lineage) ([]*catalog.Definition, error) {
 	if builtIn := slices.IndexFunc(c.Definitions(), isUsers); builtIn >= 0 && len(c.Definitions())-builtIn >= maxDefinitions {
 		return nil, sql.Errorf(statement.Position(), sql.ProgramLimitExceeded, "there are already %d definitions", maxDefinitions).
 			WithHint("drop those that are no longer needed")
 	}
-	bound, err := bind.Definition(c, statement, names)
+	bound, err := bind.Definition(c, statement, names, lineage)
 	if bound == nil {
 		return nil, err
 	}

@@ -26,6 +26,13 @@ func (a *Annotation) Value(key string) *Literal {
 	return nil
 }
 
+// String writes the annotation in one spelling.
+func (a *Annotation) String() string {
+	p := printer{style: streamingStyle}
+	p.annotation(a)
+	return p.String()
+}
+
 // Annotations are those of one statement or annotation, in written order.
 type Annotations []*Annotation
 
@@ -50,7 +57,7 @@ type ColumnDef struct {
 	Name     Name
 	Type     TypeName
 	NotNull  bool      // only in a table
-	Default  Expr      // only in a table, and in the SQL dialect
+	Default  Expr      // only in a table or a stream, and in the SQL dialect
 	Identity *Identity // only in a table
 }
 

@@ -57,7 +57,7 @@ func (p *parser) define(annotations Annotations) Statement {
 	name := p.name()
 	switch kind {
 	case "stream":
-		return &DefineStream{Annotations: annotations, Name: name, Columns: parenthesised(p, p.columnDef)}
+		return &DefineStream{Annotations: annotations, Name: name, Columns: parenthesised(p, p.streamColumn)}
 	case "table":
 		return p.tableColumns(&DefineTable{Annotations: annotations, Name: name})
 	case "window":
@@ -71,6 +71,16 @@ func (p *parser) define(annotations Annotations) Statement {
 }
 
 func (p *parser) columnDef() ColumnDef { return ColumnDef{Name: p.name(), Type: p.typeName()} }
+
+func (p *parser) streamColumn() ColumnDef {
+	column := p.columnDef()
+	if p.at("default") {
+		p.needsLevel(Level2, "a default in a stream")
+		p.advance()
+		column.Default = p.sqlExpr()
+	}
+	return column
+}
 
 func (p *parser) defineWindow(w *DefineWindow) *DefineWindow {
 	w.Columns = parenthesised(p, p.columnDef)

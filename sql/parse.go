@@ -95,6 +95,7 @@ var statementWords = []string{
 	"select", "insert", "update", "delete", "merge", "with", "values", "from", "define", "partition", "create", "drop", "truncate",
 	"set", "reset", "show", "begin", "start", "commit", "rollback", "savepoint", "release", "declare", "fetch", "move", "close",
 	"prepare", "execute", "lock", "deallocate", "discard", "copy", "subscribe", "explain", "flush", "checkpoint", "advance",
+	"alter",
 }
 
 // statement parses a statement of either dialect, which may be part of another.

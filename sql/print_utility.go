@@ -73,6 +73,10 @@ func (p *printer) engineStatement(s Statement) {
 			p.text(" ")
 			p.relation(s.Stream)
 		}
+	case *AlterQuery:
+		p.alterQuery(s)
+	case *AlterRelation:
+		p.alterRelation(s)
 	case *Suspend:
 		p.suspend(s)
 	case *Checkpoint:

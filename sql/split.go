@@ -88,11 +88,25 @@ func (s *splitter) rest() {
 		}
 		s.annotations()
 	}
+	if s.sees("alter") {
+		s.alterHead()
+	}
 	if s.sees("partition") {
 		s.partition()
 	}
 	for !s.atStop() {
 		s.take()
+	}
+}
+
+// alterHead takes what comes before the new text of a query or a partition.
+func (s *splitter) alterHead() {
+	for !s.atStop() && !s.sees("as") {
+		s.take()
+	}
+	if s.sees("as") {
+		s.take()
+		s.annotations()
 	}
 }
 

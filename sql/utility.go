@@ -3,11 +3,10 @@ package sql
 import "strings"
 
 // foreignStatements are PostgreSQL's, and are refused by name and not as bad syntax.
-var foreignStatements = wordSet(`alter call cluster do grant listen notify refresh reindex revoke`)
+var foreignStatements = wordSet(`call cluster do grant listen notify refresh reindex revoke`)
 
 // insteadOf says what serves the purpose of a foreign statement.
 var insteadOf = map[string]string{
-	"alter":  "drop it and define it anew; create table ... as select ... keeps a copy of the rows",
 	"grant":  "a user's rights come from the file that is given to freshet serve --users",
 	"listen": "follow a stream with subscribe",
 	"notify": "insert into a stream, which others can follow with subscribe",
@@ -46,6 +45,8 @@ func (p *parser) utility() Statement {
 		return p.suspend()
 	case p.accept("comment"):
 		return p.comment()
+	case p.at("alter"):
+		return p.alter()
 	case foreignStatements[word]:
 		err := unsupported(p.pos(), "the statement "+word)
 		err.Hint = insteadOf[word]

@@ -8,7 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"text/tabwriter"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -33,7 +33,7 @@ func (f *dataFlags) register(flags *pflag.FlagSet) {
 		host.DefaultCheckpointEvery, "time between checkpoints; 0 is never")
 	flags.Int64Var(&f.CheckpointRows, "checkpoint-rows", host.DefaultCheckpointRows, "`rows` between checkpoints; 0 is never")
 	flags.Var(newByteSize(&f.KeepLogBytes, 0), "keep-log", "how much of the log to keep for freshet replay")
-	flags.BoolVar(&f.dropChanged, "drop-changed", false, "drop the state of what the query files have changed or removed")
+	flags.BoolVar(&f.dropChanged, "drop-changed", false, "apply edited query files even where that loses state")
 	flags.BoolVar(&f.SkipBroken, "skip-broken", false, "start without stored definitions that cannot be planned or loaded; their state is kept")
 }
 
@@ -84,18 +84,55 @@ func (f *dataFlags) define(j *job, s *session.Session) error {
 	return err
 }
 
+// reload applies a server's query files again. Their definitions take effect at once, and then their new writes run.
+func (f *dataFlags) reload(ctx context.Context, s *session.Session, paths []string) error {
+	statements, err := session.ParseFiles(paths...)
+	if err != nil || len(statements) == 0 {
+		return err
+	}
+	if err := checkConnectors(statements...); err != nil {
+		return err
+	}
+	if _, err := planAhead(ctx, statements); err != nil {
+		return err
+	}
+	comparison, err := s.Resume(ctx, statements)
+	if err != nil {
+		return err
+	}
+	err = s.Revise(comparison, f.dropChanged)
+	if _, refused := errors.AsType[session.StateLoss](err); refused {
+		return fmt.Errorf("%w\nhint: make that change with alter query ... reset, or restart with --drop-changed", err)
+	}
+	for _, statement := range statements {
+		if err == nil && !returnsRows(statement) {
+			err = s.Run(ctx, statement, nil)
+		}
+	}
+	return err
+}
+
 func printEdits(out io.Writer, edits []engine.Edit) error {
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	var nameWidth, statusWidth int
+	for _, edit := range edits {
+		nameWidth = max(nameWidth, utf8.RuneCountInString(edit.String()))
+		statusWidth = max(statusWidth, len(edit.Status))
+	}
+	var text strings.Builder
 	for _, edit := range edits {
 		outcome := "keeps its state"
 		if edit.LosesState() {
 			outcome = "loses its state"
-		} else if edit.Drops() || edit.Stored == nil {
+		} else if edit.Stored == nil || edit.Status == engine.Removed {
 			outcome = "has no state"
 		}
-		fmt.Fprintf(table, "  %s\t%s\t%s\n", edit, edit.Status, outcome)
+		fmt.Fprintf(&text, "  %-*s  %-*s  %s\n", nameWidth, edit, statusWidth, edit.Status, outcome)
+		for _, piece := range edit.Pieces {
+			fmt.Fprintf(&text, "    %s\n", piece)
+		}
 	}
-	return table.Flush()
+	_, err := io.WriteString(out, text.String())
+	return err
 }
 
 // loadStored returns a host with a copy of the state in a data directory, which a server may be using.
@@ -122,14 +159,14 @@ func forecast(cmd *cobra.Command, dir string, paths []string) error {
 	defer host.Close()
 	s := session.New(host, session.Options{})
 	defer s.Close()
-	edits, err := s.Resume(ctx, statements)
+	comparison, err := s.Resume(ctx, statements)
 	if err != nil {
 		return err
 	}
-	if err := printEdits(cmd.OutOrStdout(), edits); err != nil {
+	if err := printEdits(cmd.OutOrStdout(), comparison.Edits); err != nil {
 		return err
 	}
-	if err := host.DropEdited(edits); err != nil {
+	if err := s.Revise(comparison, true); err != nil {
 		return err
 	}
 	for _, statement := range statements {
@@ -137,7 +174,7 @@ func forecast(cmd *cobra.Command, dir string, paths []string) error {
 			return err
 		}
 	}
-	if slices.ContainsFunc(edits, engine.Edit.LosesState) {
+	if slices.ContainsFunc(comparison.Edits, engine.Edit.LosesState) {
 		return errors.New("state would be lost, so the server starts only with --drop-changed")
 	}
 	return nil

@@ -22,7 +22,7 @@ func TestEditedQueriesKeepWhatIsUnchanged(t *testing.T) {
 		"first.sql": totals,
 		"restyled.sql": "-- A comment.\n" + strings.ReplaceAll(totals, " select ",
 			"\n  SELECT ") + "from S select max(n) as most insert into Most;",
-		"changed.sql": strings.Replace(totals, "count() as number", "count() as number, 'new' as tag", 1),
+		"changed.sql": strings.Replace(totals, "count() as number", "count() as number, 'new' as tag group by n", 1),
 	})
 	p := spawn(t, "first.sql --data data")
 	p.rows(t, "@info(name = 'mine') from Numbers select sum(number) as n insert into Mine; insert into S values (10)")
@@ -42,11 +42,11 @@ func TestEditedQueriesKeepWhatIsUnchanged(t *testing.T) {
 	spawn(t, "changed.sql --data data").refuses(t, "select 1", "query number (changed)")
 	spawn(t, "--data data --clock real").refuses(t, "select 1", "--clock manual")
 	p = spawn(t, "changed.sql --data data --drop-changed")
-	p.expect(t, "insert into S values (30); select * from Totals; select * from Numbers; select * from Mine", "10, 30, 60, 1 new, 1, 3, 1")
+	p.expect(t, "insert into S values (30); select * from Totals; select * from Numbers; select * from Mine", "10, 30, 60, 1 , 2 , 1 new, 1, 3, 4")
 	p.refuses(t, "select * from Most", "does not exist")
 	p.End(os.Kill)
 
-	spawn(t, "--data data").expect(t, "select * from Limits; select * from Numbers", "6, 1 new")
+	spawn(t, "--data data").expect(t, "select * from Limits; select * from Numbers", "6, 1 , 2 , 1 new")
 	command(t, "serve --drop-changed", 2, "needs a directory")
 	command(t, "serve first.sql --data other --in S=rows.csv", 2, "@source(type = 'file', file.uri = 'rows.csv', tailing = 'false')")
 }

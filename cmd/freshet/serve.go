@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"os/signal"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -43,7 +45,8 @@ func newServeCommand() *cobra.Command {
 		Use:   "serve [FILE.sql]...",
 		Short: "Keep queries running, and speak the Postgres protocol",
 		Long: `Runs the statements of the files, then serves psql and any Postgres driver until
-SIGINT or SIGTERM. Clients can define queries, insert, select and subscribe.
+SIGINT or SIGTERM. SIGHUP applies the files again, once they have been edited.
+Clients can define and alter queries, insert, select and subscribe.
 With --data, every statement that was acknowledged survives a crash. With
 --cluster it survives the loss of a machine, and --shards uses more cores and machines.
 
@@ -110,7 +113,14 @@ func (f *serveFlags) run(cmd *cobra.Command, paths []string) (err error) {
 		return err
 	}
 	f.config.Log = f.operating.newLog(cmd.ErrOrStderr())
-	server, err := serve.New(f.serverConfig(cmd))
+	config := f.serverConfig(cmd)
+	if len(paths) > 0 {
+		hangups := make(chan os.Signal, 1)
+		signal.Notify(hangups, syscall.SIGHUP)
+		defer signal.Stop(hangups)
+		config.Reloads = hangups
+	}
+	server, err := serve.New(config)
 	if err != nil {
 		return err
 	}
@@ -125,7 +135,7 @@ func (f *serveFlags) run(cmd *cobra.Command, paths []string) (err error) {
 	if err := addOutputs(server.Connectors(), j.appended); err != nil {
 		return err
 	}
-	return f.explain(server.Run(cmd.Context(), servedJob{j, f}))
+	return f.explain(server.Run(cmd.Context(), servedJob{j, f, paths}))
 }
 
 func (f *serveFlags) serverConfig(cmd *cobra.Command) serve.Config {
@@ -162,9 +172,14 @@ func (f *serveFlags) explain(err error) error {
 type servedJob struct {
 	*job
 	flags *serveFlags
+	paths []string // of the query files
 }
 
 func (j servedJob) Define(s *session.Session) error { return j.flags.data.define(j.job, s) }
+
+func (j servedJob) Reload(s *session.Session) error {
+	return j.flags.data.reload(j.cmd.Context(), s, j.paths)
+}
 
 func (j servedJob) FeedInputs(s *session.Session) {
 	if len(j.flags.in) == 0 {

@@ -141,7 +141,7 @@ func TestShardsGiveTheRowsOfOneEngine(t *testing.T) {
 	command(t, "serve --listen 127.0.0.1:0 --shards 4"+data, exitFailure, "with --shards 3, and that cannot change")
 	save(t, file, strings.Replace(marketJobs, "1 sec", "2 sec", 1))
 	edited := spawn(t, file+" --drop-changed --shards 3"+data)
-	edited.expect(t, "select rows_in from freshet.queries where name = 'bars'; select count(*) from Trades", "0, 1500")
+	edited.expect(t, "select rows_in from freshet.queries where name = 'bars'; select count(*) from Trades", "1500, 1500")
 }
 
 func TestStatementsOnShards(t *testing.T) {

@@ -34,11 +34,12 @@ type selector struct {
 	collapses bool // a step gives one row for each group
 	lasting   bool // groups outlive their rows
 
-	keys   *state.Keys // nil without group by, where the slot is the partition
-	groups state.Values[group]
-	active column.Lists // by partition: the groups that have rows
-	set    *Set
-	purger operators.Purger
+	keys     *state.Keys // nil without group by, where the slot is the partition
+	groups   state.Values[group]
+	active   column.Lists // by partition: the groups that have rows
+	set      *Set
+	purger   operators.Purger
+	verdicts row.Verdicts // of a filter that an alter has removed
 
 	// The rest is scratch for one batch.
 	slots     []int32  // by row
@@ -93,6 +94,10 @@ func (s *selector) declareState() {
 	s.set.Declare(byGroup)
 	byGroup.Derived(&s.active)
 	byGroup.AfterLoad(s.listActiveGroups)
+	if s.Removal != Never && len(s.Calls) > 0 {
+		s.verdicts.Declare(s.ctx.State())
+	}
+	s.ctx.State().AllowMove()
 }
 
 func (s *selector) listActiveGroups() {
@@ -135,6 +140,9 @@ func (s *selector) compile() (err error) {
 }
 
 func (s *selector) Push(_ int, b *column.Batch) {
+	if s.verdicts.Any() {
+		b = s.verdicts.Passing(b)
+	}
 	in := s.intake.Eval(b)
 	if in.Len() == 0 {
 		return
@@ -411,6 +419,7 @@ func (s *selector) purge(slot int32) {
 func (s *selector) Timer(part int32) { s.purger.Timer(part) }
 
 func (s *selector) Forget(part int32) {
+	s.verdicts.Forget(part)
 	if s.keys == nil {
 		s.drop(part)
 		return

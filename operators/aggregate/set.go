@@ -87,7 +87,7 @@ func NewSet(calls []*Call, removal Removal, env *scalar.Env) *Set {
 // of its own, under its name in [IDs]. Clearing a slot of the scope is the same as Reset.
 func (s *Set) Declare(scope state.Scope) {
 	for i, id := range IDs(s.calls) {
-		s.members[i].declare(scope.Under(id))
+		s.members[i].declare(scope.Result(id))
 	}
 }
 
@@ -96,7 +96,7 @@ func (s *Set) Declare(scope state.Scope) {
 func (s *Set) DeclareLasting(scope state.Scope) {
 	for i, id := range IDs(s.calls) {
 		if m := &s.members[i]; m.lasting {
-			m.declare(scope.Under(id))
+			m.declare(scope.Result(id))
 		} else {
 			scope.Derived(m.accumulator)
 		}

@@ -27,12 +27,14 @@ func (w *windows) declareState() {
 	byPartition.Derived(state.SizedBy(func() int { return column.SliceBytes(w.groups) }))
 	byPartition.BeforeSave(w.deleteSpareKeys)
 	byPartition.AfterLoad(w.rebuild)
+	w.ctx.State().AllowMove()
 }
 
 func (w *windows) rebuild() {
 	w.reserve()
 	for part := range w.ctx.Partitions() {
 		w.locate(w.parts.At(part))
+		w.parts[part].liveGroups = 0
 		for slot := range w.keys.In(part) {
 			w.markLive(part, slot)
 		}

@@ -22,6 +22,7 @@ func (s Spec) New(ctx operators.Context) (operators.Operator, error) {
 	o := &operator{Spec: s, ctx: ctx, newProcessor: newProcessor,
 		store: column.NewStore(s.Schema), out: column.NewBatch(s.Schema), input: column.NoRow}
 	state.DeclareOpaque(ctx.State().Single(), "processors", o)
+	ctx.State().Single().Means(s.meaning())
 	return o, nil
 }
 
@@ -32,6 +33,7 @@ type operator struct {
 	newProcessor func(extensions.Stream) extensions.Processor
 	store        *column.Store
 	processors   []extensions.Processor // by partition
+	savedAs      column.Schema          // of the rows that it has inherited, if it has
 
 	input   int32       // the row that is being processed, if any
 	cause   column.Meta // of that row, or of the timer or flush
@@ -141,7 +143,7 @@ func (o *operator) Save(e *column.Encoder) {
 func (o *operator) Load(d *column.Decoder) {
 	for part := range o.ctx.Partitions() {
 		o.Start(part)
-		o.processors[part].Load(reader{d, o.store})
+		o.processors[part].Load(reader{d, o})
 	}
 }
 
@@ -154,7 +156,7 @@ func (w writer) Row(row extensions.Row) { w.store.Save(w.Encoder, int32(row)) }
 
 type reader struct {
 	*column.Decoder
-	store *column.Store
+	operator *operator
 }
 
-func (r reader) Row() extensions.Row { return extensions.Row(r.store.Load(r.Decoder)) }
+func (r reader) Row() extensions.Row { return extensions.Row(r.operator.loadRow(r.Decoder)) }

@@ -1,6 +1,7 @@
 package let
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
@@ -69,7 +70,8 @@ func newAssigner(ctx operators.Context, p *Plan, g *Grouping) *assigner {
 	a := &assigner{Grouping: g, ctx: ctx, micros: p.micros(), key: view{columns: g.by}, keyColumns: column.Sequence(len(g.by)),
 		timeout: operators.Idle{Period: g.Timeout}, idle: operators.Idle{Period: p.Purge}}
 
-	scope := ctx.State().ByPartition().Under(g.id)
+	scope := ctx.State().ByPartition().Component(g.id)
+	scope.Varies(fmt.Sprint(g.Size, g.Aligned, g.condition))
 	a.slots = state.NewPool(scope, "windows")
 	a.windows.Declare(a.slots.Scope(), "extent")
 	a.keys = state.NewKeys(scope, "groups", p.columns.Pick(g.by).Types())

@@ -51,6 +51,7 @@ func (o *operator) newBuffer(level int) *buffer {
 	for _, n := range s.waits {
 		b.awaited = append(b.awaited, newAwaited(o.assigners[n.waits.index], n.owner, level, s.bufferID))
 	}
+	scope.Means(o.meaningOfBuffer(level))
 	scope.Derived(b)
 	scope.AfterLoad(func() { o.countWaiting(b) })
 	return b

@@ -98,3 +98,19 @@ func (p *Plan) nameBuffers() {
 		s.bufferID = names.Unique(shorten("waiting for " + strings.Join(awaited, " and ")))
 	}
 }
+
+// meaningOfBuffer names all that counts on the very rows that wait in a buffer: the windows
+// that they are assigned to, and the functions that keep a value for each of them.
+func (o *operator) meaningOfBuffer(level int) string {
+	parts := []string{o.levels[level].bufferID}
+	for _, g := range o.assignedBy(level) {
+		parts = append(parts, o.assigners[g].id)
+	}
+	for _, n := range o.nodes {
+		if _, collects := n.op.(collectOp); collects {
+			parts = append(parts, o.assigners[n.grouping].id+"/"+n.id)
+		}
+	}
+	slices.Sort(parts)
+	return strings.Join(parts, ", ")
+}

@@ -93,7 +93,7 @@ func (o *operator) stepsOf(s stage) steps {
 func (o *operator) keep(n *node, s windowState) state.Scope {
 	a := o.assigners[n.grouping]
 	a.states = append(a.states, s)
-	return a.slots.Scope().Under(n.id)
+	return a.slots.Scope().Result(n.id)
 }
 
 // number gives the next sequence number to something that happens in a partition.

@@ -83,6 +83,11 @@ func (k *keyring) Timer(int32) {
 	operators.ShrinkIfSparse(k.ctx, &k.keys.Keys)
 }
 
+func (k *keyring) Adjust() {
+	k.idle.WatchAll(k.Keys(), k.ctx.Now())
+	k.wake()
+}
+
 func (k *keyring) Push(int, *column.Batch) {}
 
 func (k *keyring) Keys() *column.Keys { return &k.keys.Keys }

@@ -99,7 +99,7 @@ func (s *side) open(name string) error {
 	}
 	def := *s.Window
 	def.Emits = s.Probes
-	s.window, err = def.Open(s, s.State().ByPartition().Under(name))
+	s.window, err = def.Open(s, s.State().ByPartition().Component(name))
 	s.join.windows = append(s.join.windows, s.window)
 	return err
 }

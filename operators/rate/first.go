@@ -2,6 +2,7 @@ package rate
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/state"
@@ -26,6 +27,7 @@ func newFirst(d Definition, ctx operators.Context) *first {
 	f.keys = state.NewKeys(ctx.State().ByPartition(), "muted groups", d.Input.Pick(d.Key).Types())
 	f.seen.Declare(f.keys.Scope(), "rows seen")
 	f.quiet.Declare(f.keys.Scope(), "idle")
+	f.keys.Scope().Means(fmt.Sprint(d.Input.Pick(d.Key), d.Events > 0))
 	return f
 }
 
@@ -45,7 +47,7 @@ func (f *first) Push(_ int, b *column.Batch) {
 		if *seen == 1 || f.Events > 0 {
 			f.quiet.Touch(slot, now)
 		}
-		if *seen == f.Events {
+		if f.Events > 0 && *seen >= f.Events {
 			f.unmute(slot)
 		}
 	}

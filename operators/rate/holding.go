@@ -29,6 +29,7 @@ func newHolding(d Definition, ctx operators.Context) *holding {
 	h.store = state.NewRows(byPartition, "rows", d.Input)
 	h.held.Declare(byPartition, "held", h.store.Scope())
 	h.progress.Declare(byPartition, "progress")
+	byPartition.Means(d.meaning())
 	if d.Mode != All {
 		h.index = column.NewIndex(&h.store.Store, d.Key)
 		byPartition.Derived(h.index)
@@ -64,7 +65,7 @@ func (h *holding) Push(_ int, b *column.Batch) {
 			continue
 		}
 		*progress++
-		if *progress == h.Events {
+		if *progress >= h.Events {
 			*progress = 0
 			h.release(meta)
 		}

@@ -61,7 +61,11 @@ func (f Filter) New(ctx operators.Context) (operators.Operator, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &filter{ctx: ctx, condition: condition, pacer: condition.NewPacer(), keepResets: f.KeepResets}, nil
+	op := &filter{ctx: ctx, condition: condition, pacer: condition.NewPacer(), keepResets: f.KeepResets}
+	if f.KeepResets {
+		op.verdicts.Declare(ctx.State())
+	}
+	return op, nil
 }
 
 type filter struct {
@@ -69,9 +73,12 @@ type filter struct {
 	condition  *operators.Evaluator
 	pacer      *scalar.Pacer
 	keepResets bool
+	verdicts   Verdicts
 	keep       []int32
 	picker     operators.Picker
 }
+
+func (f *filter) Verdicts() *Verdicts { return &f.verdicts }
 
 func (f *filter) Push(_ int, b *column.Batch) {
 	if f.pacer == nil {
@@ -90,8 +97,15 @@ func (f *filter) pass(b *column.Batch) {
 	}
 	f.keep = f.keep[:0]
 	met := f.condition.Test(b)
+	hasVerdicts := f.verdicts.Any()
 	for row, meta := range b.Meta {
-		if meta.Kind == column.Reset || met.Value(row).True() {
+		passes := meta.Kind == column.Reset || met.Value(row).True()
+		if hasVerdicts {
+			if passed, found := f.verdicts.Take(meta); found {
+				passes = passed
+			}
+		}
+		if passes {
 			f.keep = append(f.keep, int32(row))
 		}
 	}

@@ -1,9 +1,11 @@
 package stream
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/freshet-sql/freshet/internal/data/chunks"
 	"github.com/freshet-sql/freshet/internal/data/column"
@@ -169,15 +171,27 @@ func (f *storedFiles) Load(in *column.Decoder) {
 	}
 }
 
+// Succeed comes before the Load of a stream that has been altered.
+func (f *storedFiles) Succeed(old state.Opaque, in state.Inheritance) {
+	f.store = old.(*storedFiles).store
+	f.inherited = in
+}
+
 // fit turns the origins of the columns that the stream had when it was saved into those of its present ones.
 func (f *storedFiles) fit(origins []chunks.Origin, saved column.Schema) ([]chunks.Origin, error) {
 	fitted := make([]chunks.Origin, len(f.spec.Schema))
 	for i, field := range f.spec.Schema {
-		col := slices.Index(saved, field)
-		if col < 0 {
+		col := slices.IndexFunc(saved, func(old column.Field) bool {
+			return old.Type == field.Type && strings.EqualFold(cmp.Or(f.inherited.Columns[old.Name], old.Name), field.Name)
+		})
+		switch {
+		case col >= 0:
+			fitted[i] = origins[col]
+		case f.inherited.Kept != nil:
+			fitted[i] = chunks.Origin{Column: chunks.NoColumn, Default: f.inherited.FillOf(field.Name, field.Type)}
+		default:
 			return nil, fmt.Errorf("it %w: the files have no column %s of type %s", state.ErrMisfit, field.Name, field.Type)
 		}
-		fitted[i] = origins[col]
 	}
 	return fitted, nil
 }

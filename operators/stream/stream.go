@@ -53,6 +53,8 @@ type Stream struct {
 	arena  column.Arena
 	store  chunks.Store // nil if all rows stay in memory
 
+	inherited state.Inheritance // how its columns follow those of the stream that it was before an alter
+
 	rows, bytes, dropped int64
 }
 

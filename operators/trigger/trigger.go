@@ -4,6 +4,8 @@
 package trigger
 
 import (
+	"fmt"
+
 	"math"
 
 	"github.com/freshet-sql/freshet/internal/data/calendar"
@@ -31,6 +33,7 @@ type Definition struct {
 func (d Definition) New(ctx operators.Context) (operators.Operator, error) {
 	t := &trigger{Definition: d, ctx: ctx, out: column.NewBatch(Schema())}
 	state.DeclareValue(ctx.State().Single(), "defined at", &t.defined)
+	ctx.State().Single().Means(fmt.Sprint(d.Every, d.Cron))
 	if d.Cron == "" {
 		return t, nil
 	}

@@ -159,6 +159,9 @@ func (a *arguments) flag(name string) bool {
 func (a *arguments) column(what string) int {
 	col, ok := a.take(what).AsColumn()
 	a.require(ok, "the %s must be a column of the input", what)
+	if ok {
+		a.def.reads += " " + sql.Fold(a.Schema[col].Name)
+	}
 	return col
 }
 

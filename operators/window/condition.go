@@ -2,6 +2,7 @@ package window
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
@@ -62,6 +63,7 @@ func newTester(w *Window, removal aggregate.Removal) (*tester, error) {
 	}
 	aggregates := aggregate.NewSet(condition.Aggregates, removal, w.ctx.Env())
 	aggregates.Declare(w.scope.Under("condition"))
+	w.scope.Means(strings.Join(slices.Sorted(slices.Values(aggregate.IDs(condition.Aggregates))), ", "))
 	testSchema := slices.Concat(ConditionSchema(w.def.Schema), aggregate.Schema(condition.Aggregates))
 	return &tester{w: w, test: test, args: args, aggregates: aggregates,
 		row: column.NewBatch(w.def.Schema), testInput: column.NewBatch(testSchema)}, nil

@@ -28,6 +28,7 @@ type Definition struct {
 	NeedsWholeRows bool
 
 	waitsFor string // what releases the rows that have not come out
+	reads    string // the columns among its arguments
 	rule     rule
 }
 

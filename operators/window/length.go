@@ -34,6 +34,9 @@ func (l *length) arrive(handle int32) {
 	l.admit(handle)
 }
 
+// timer runs only after an alter, which may have lowered the limit.
+func (l *length) timer() { l.expireDownTo(l.limit) }
+
 // canSlide reports whether the window may take whole batches with slide, for as long as it has no index.
 func (d *Definition) canSlide() bool {
 	r, isLength := d.rule.(lengthRule)
@@ -101,3 +104,5 @@ func (e *empty) arrive(handle int32) {
 	e.reset(handle)
 	e.store.Release(handle)
 }
+
+func (e *empty) timer() { e.expireAll() }

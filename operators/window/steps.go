@@ -63,7 +63,11 @@ func (w *Window) emit() {
 	for i, handle := range s.handles {
 		s.out.Meta[i].ID = w.store.ID(handle)
 	}
-	w.store.Gather(s.out.Cols, s.handles)
+	if len(w.stored) == len(s.out.Cols) {
+		w.store.Gather(s.out.Cols, s.handles)
+	} else {
+		w.gatherStored()
+	}
 	w.ctx.Emit(s.out)
 	s.out.Reset()
 	s.handles = s.handles[:0]

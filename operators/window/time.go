@@ -37,6 +37,7 @@ func (t *timed) arrive(handle int32) {
 
 func (t *timed) timer() {
 	t.expireDue()
+	t.expireDownTo(t.limit) // which an alter may have lowered
 	t.wakeForOldest(t.span)
 }
 

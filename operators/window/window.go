@@ -10,6 +10,8 @@
 package window
 
 import (
+	"fmt"
+
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/state"
 	"github.com/freshet-sql/freshet/operators"
@@ -46,6 +48,7 @@ func (d Definition) Open(ctx operators.Context, scope state.Scope) (*Window, err
 	w.steps.out = column.NewBatch(d.Schema)
 	w.store = state.NewRows(scope, "rows", d.Schema.Pick(w.stored))
 	w.held.Declare(scope, "held", w.store.Scope())
+	scope.Means(fmt.Sprint(d.Name, d.reads, d.Batches))
 	scope.Derived(&w.indexes)
 	scope.AfterLoad(func() { w.indexRows(&w.held, w.indexes) })
 

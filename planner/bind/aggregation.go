@@ -49,7 +49,7 @@ func rollupOf(b *queryBinder, r rows, s *sql.DefineAggregation) (spec rollup.Spe
 	}
 	spec.Selection = selected.Selection
 	spec.Schema = slices.Concat(column.Schema{{Name: "AGG_TIMESTAMP", Type: column.Long}},
-		storable(rows{fields: selected.fields}.schema()), column.Schema{{Name: "AGG_UNIT", Type: column.String}})
+		Storable(rows{fields: selected.fields}.schema()), column.Schema{{Name: "AGG_UNIT", Type: column.String}})
 	for i, f := range spec.Schema {
 		if spec.Schema.Index(f.Name) != i {
 			return spec, sql.Errorf(s.Name.Pos, sql.DuplicateColumn, "the column %q is repeated in %s", f.Name, s.Name.Text)

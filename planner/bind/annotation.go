@@ -70,11 +70,10 @@ func annotateQuery(b *queryBinder, list sql.Annotations) (err error) {
 	if err != nil {
 		return err
 	}
-	b.def.Backfill = b.def.Backfill || list.Find("backfill") != nil
 	if err := limitState(b, list); err != nil {
 		return err
 	}
-	return b.checkAnnotations(list, "purge", "backfill", "parallel", "limit", "snapshot")
+	return b.checkRunAnnotations(list, "purge", "parallel", "limit", "snapshot")
 }
 
 // purgePeriod returns how long @purge lets a key be idle, or 0 if it keeps keys for ever.

@@ -43,7 +43,8 @@ func readInput(b *queryBinder, in *sql.StreamInput, side string) (rows, error) {
 		r = b.add(node)
 	}
 	r.stream = relation.Name
-	r.fields = fieldsAs(relation, in.Alias)
+	r.fields = b.hideUnseen(relation, in.Alias)
+	r = b.dropUnseen(r, relation)
 	if relation.Kind == catalog.Window && !b.plan.Once {
 		r.windowed = windowed{expires: true, batched: relation.Batches, reorders: relation.Reorders, strays: relation.Strays}
 		node.Retracts = true

@@ -99,7 +99,7 @@ func bindRightSide(b *queryBinder, p *joinBinder) (rows, error) {
 	switch {
 	case stored && p.syntax.Engine == sql.LookupJoin:
 		p.table = relation
-		return rows{stream: relation.Name, fields: fieldsAs(relation, in.Alias)}, nil
+		return rows{stream: relation.Name, fields: b.hideUnseen(relation, in.Alias)}, nil
 	case stored && !b.plan.Once:
 		return rows{}, sql.Errorf(in.Pos, sql.WrongObjectType, "%s needs two streams, and %s is a %s",
 			p.options.owner, relation.Name, relation.Kind).

@@ -124,7 +124,7 @@ func bindSharedSide(b *queryBinder, s *joinSide) (err error) {
 		s.rows, err = bindInput(b, s.in, s.name)
 		return err
 	}
-	s.rows = rows{fields: fieldsAs(relation, s.in.Alias)}
+	s.rows = rows{fields: b.hideUnseen(relation, s.in.Alias)}
 	b.entry.Inputs = append(b.entry.Inputs, relation.Name)
 	return nil
 }

@@ -198,7 +198,7 @@ func (l *letBinder) outputs() (values []*scalar.Expr, fields []field, err error)
 			return !ok
 		})
 	}
-	wanted := func(name string) bool { return named[sql.Fold(name)] || selectsAll(l.q) }
+	wanted := func(name string) bool { return named[sql.Fold(name)] || SelectsAll(l.q) }
 	for i, f := range l.r.fields {
 		f.origin = nil
 		if f.spelled != nil || wanted(f.Name) {

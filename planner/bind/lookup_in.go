@@ -37,7 +37,7 @@ func bindInTable(b *queryBinder, outer *scalar.Binder, e *sql.InTable) (*scalar.
 		}
 		probing[i] = column.Field{Name: sql.Format(part), Type: args[i].Type}
 	}
-	pair := rows{fields: slices.Concat(make([]field, len(parts)), fieldsAs(t, sql.Name{}))}
+	pair := rows{fields: slices.Concat(make([]field, len(parts)), b.hideUnseen(t, sql.Name{}))}
 	binder := intercepting(b.binder(pair), func(e sql.Expr) (*scalar.Expr, error) {
 		if i := slices.Index(parts, e); i >= 0 {
 			return scalar.Column(i, args[i].Type), nil

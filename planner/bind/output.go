@@ -120,9 +120,9 @@ func findTarget(b *queryBinder, r rows, name sql.RelationName) (*catalog.Relatio
 	}
 	switch {
 	case name.Inner:
-		defineInnerStream(b, name, storable(r.schema()))
+		defineInnerStream(b, name, Storable(r.schema()))
 	case !b.plan.Once && catalog.NameOf(name) == name.Name.Text && b.catalog.Relation(name.Name.Text) == nil:
-		implied := ImpliedStream(name.Name.Text, storable(r.schema()))
+		implied := ImpliedStream(name.Name.Text, Storable(r.schema()))
 		b.implied = append(b.implied, implied)
 		b.catalog = b.catalog.Naming(implied)
 	}
@@ -144,8 +144,9 @@ func CheckWritable(r *catalog.Relation, pos sql.Pos) error {
 	return sql.Errorf(pos, sql.WrongObjectType, "cannot insert into %s %q", r.Kind, r.Name).WithHint("insert into the stream that feeds it")
 }
 
-// storable gives a column of bare nulls a type.
-func storable(schema column.Schema) column.Schema {
+// Storable gives a column of bare nulls a type.
+func Storable(schema column.Schema) column.Schema {
+	schema = slices.Clone(schema)
 	for i, f := range schema {
 		if f.Type == column.Unknown {
 			schema[i].Type = column.String
@@ -158,11 +159,12 @@ func storable(schema column.Schema) column.Schema {
 func fitTarget(b *queryBinder, r rows, target *catalog.Relation, pos sql.Pos) (rows, error) {
 	mismatch := sql.Errorf(pos, sql.DatatypeMismatch, "%s %s has the columns %s, but the query gives %s",
 		target.Kind, target.Name, target.Schema, r.schema())
-	if len(r.fields) != len(target.Schema) {
-		return rows{}, mismatch
+	seen := target.Schema.Pick(b.def.Lineage.Seen(target))
+	if len(r.fields) != len(seen) {
+		return rows{}, b.misfit(mismatch, target, r)
 	}
 	values, fields := make([]*scalar.Expr, len(r.fields)), slices.Clone(r.fields)
-	for i, want := range target.Schema {
+	for i, want := range seen {
 		values[i] = r.column(i)
 		switch given := r.fields[i].Type; {
 		case given == want.Type:
@@ -177,8 +179,13 @@ func fitTarget(b *queryBinder, r rows, target *catalog.Relation, pos sql.Pos) (r
 			values[i] = scalar.Constant(column.NullOf(want.Type))
 			fields[i].Type = want.Type
 		default:
-			return rows{}, mismatch.WithHint("convert(%s, '%s') would fit column %s", r.fields[i].Name, want.Type, want.Name)
+			mismatch.WithHint("convert(%s, '%s') would fit column %s", r.fields[i].Name, want.Type, want.Name)
+			return rows{}, b.misfit(mismatch, target, r)
 		}
+	}
+	values, fields, err := withUnseen(b, target, values, fields)
+	if err != nil {
+		return rows{}, err
 	}
 	return b.project(r, values, fields), nil
 }

@@ -25,12 +25,11 @@ type partitionBlock struct {
 
 func definePartition(b *queryBinder, s *sql.Partition) (err error) {
 	b.def.Kind = catalog.Partition
-	b.def.Backfill = s.Annotations.Find("backfill") != nil
 	b.def.Name, err = b.nameOf(s.Annotations, "partition", 0)
 	if err != nil {
 		return err
 	}
-	if err := b.checkAnnotations(s.Annotations, "purge", "backfill", "limit", "snapshot"); err != nil {
+	if err := b.checkRunAnnotations(s.Annotations, "purge", "limit", "snapshot"); err != nil {
 		return err
 	}
 	if err := limitState(b, s.Annotations); err != nil {

@@ -129,7 +129,7 @@ func (p *patternBinder) fieldsOfElement(i int) []field {
 
 // addOutput gives the matches a column for each value that the query's other clauses refer to.
 func (p *patternBinder) addOutput(q *sql.StreamQuery) (fields []field, err error) {
-	if selectsAll(q) || q.Let != nil || q.Section != nil || q.Time != nil {
+	if SelectsAll(q) || q.Let != nil || q.Section != nil || q.Time != nil {
 		fields = p.outputAll()
 	}
 	clauses := append(middleClauses(q), laterClauses(q)...)

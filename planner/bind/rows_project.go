@@ -74,7 +74,7 @@ func (b *queryBinder) prune(r rows) rows {
 
 // needs reports whether the query may read a column of this name.
 func (b *queryBinder) needs(name string) bool {
-	return b.syntax == nil || selectsAll(b.syntax) || b.mentioned(name)
+	return b.syntax == nil || SelectsAll(b.syntax) || b.mentioned(name)
 }
 
 // mentioned reports whether a name occurs anywhere in the statement.

@@ -29,13 +29,14 @@ type Statement struct {
 
 // Definition binds a definition, a partition or a query with a target. It returns nil if the statement
 // only repeats a definition. names are those of Definition.QueryNames, or nil.
-func Definition(c *catalog.Catalog, statement sql.Statement, names []string) (*Statement, error) {
+func Definition(c *catalog.Catalog, statement sql.Statement, names []string, lineage catalog.Lineage) (*Statement, error) {
 	snapshot, err := SnapshotOf(statement)
 	if err != nil {
 		return nil, err
 	}
 	b := newStatementBinder(c, statement)
 	b.names = names
+	b.def.Lineage = lineage
 	b.plan.HasSnapshot = snapshot != nil
 	err = define(&queryBinder{statementBinder: b}, statement)
 	if err != nil || b.repeated {

@@ -27,6 +27,12 @@ func defineStream(b *queryBinder, s *sql.DefineStream) error {
 	}
 	relation, node := newStream(s.Name.Text, schema, retention)
 	relation.Annotations = s.Annotations
+	for col, c := range s.Columns {
+		relation.Defaults = append(relation.Defaults, c.Default)
+		if _, err := defaultOf(b, relation, col); err != nil {
+			return err
+		}
+	}
 	relation.Shard, err = shardOf(s.Annotations.Find("shard"), schema)
 	if err != nil {
 		return err

@@ -18,7 +18,8 @@ func selectedAs(q *sql.StreamQuery, e sql.Expr) sql.Expr {
 	return e
 }
 
-func selectsAll(q *sql.StreamQuery) bool {
+// SelectsAll reports whether a query has a *, or no select list.
+func SelectsAll(q *sql.StreamQuery) bool {
 	return q.Items == nil || slices.ContainsFunc(q.Items, isStar)
 }
 

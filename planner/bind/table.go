@@ -120,7 +120,7 @@ func columnOf(t *catalog.Relation, name sql.Name) (int, error) {
 
 // defaultOf returns the value of a table's column in a row that gives none.
 func defaultOf(b *queryBinder, t *catalog.Relation, col int) (*scalar.Expr, error) {
-	if t.Defaults[col] == nil {
+	if col >= len(t.Defaults) || t.Defaults[col] == nil {
 		return scalar.Constant(column.NullOf(t.Schema[col].Type)), nil
 	}
 	binder := b.binder(rows{})

@@ -38,7 +38,7 @@ func bindTableChange(b *queryBinder, r rows, out *sql.Output) error {
 	name, write := deleteNode, table.Write{Table: target.Node}
 	if out.Action != sql.DeleteAction {
 		name = "update"
-		write.Update, err = updatedRow(binder, r, target, out)
+		write.Update, err = updatedRow(binder, r, target, b.def.Lineage.Seen(target), out)
 	}
 	if err == nil && out.Action == sql.UpdateOrInsertAction {
 		name = "update or insert"
@@ -54,12 +54,12 @@ func bindTableChange(b *queryBinder, r rows, out *sql.Output) error {
 
 // updatedRow returns each column of a matched row after the update. Without set, selected
 // columns overwrite those of the same name.
-func updatedRow(binder *scalar.Binder, r rows, t *catalog.Relation, out *sql.Output) ([]*scalar.Expr, error) {
+func updatedRow(binder *scalar.Binder, r rows, t *catalog.Relation, seen []int, out *sql.Output) ([]*scalar.Expr, error) {
 	set := out.Set
 	if set == nil {
 		pos := out.Target.Name.Pos
 		for _, f := range r.fields {
-			if name := (sql.Name{Pos: pos, Text: f.Name}); t.Schema.Index(f.Name) >= 0 {
+			if name := (sql.Name{Pos: pos, Text: f.Name}); slices.Contains(seen, t.Schema.Index(f.Name)) {
 				set = append(set, sql.Assignment{Column: name, Value: &sql.Column{Pos: pos, Name: name}})
 			}
 		}
@@ -96,12 +96,13 @@ func updatedRow(binder *scalar.Binder, r rows, t *catalog.Relation, out *sql.Out
 func insertedRow(b *queryBinder, r rows, t *catalog.Relation, pos sql.Pos) (values []*scalar.Expr, err error) {
 	selected := r.schema()
 	byName := !slices.ContainsFunc(selected, func(f column.Field) bool { return t.Schema.Index(f.Name) < 0 })
-	if !byName && len(selected) != len(t.Schema) {
+	seen := b.def.Lineage.Seen(t)
+	if !byName && len(selected) != len(seen) {
 		return nil, sql.Errorf(pos, sql.DatatypeMismatch, "table %s has the columns %s, but the query gives %s", t.Name, t.Schema, selected)
 	}
 	values = make([]*scalar.Expr, len(t.Schema))
 	for col, f := range t.Schema {
-		from := col
+		from := slices.Index(seen, col)
 		if byName {
 			from = selected.Index(f.Name)
 		}

@@ -41,7 +41,7 @@ func plansOf(t *testing.T, path string, rule Rule) string {
 	var text strings.Builder
 	c := catalog.New()
 	for _, statement := range statements {
-		bound, err := bind.Definition(c, statement, nil)
+		bound, err := bind.Definition(c, statement, nil, catalog.Lineage{})
 		must(t, err)
 		if _, isQuery := statement.(*sql.StreamQuery); !isQuery && bound.Plan.Definition.Kind != catalog.Partition {
 			lower.Plan(bound.Plan)
@@ -54,7 +54,7 @@ func plansOf(t *testing.T, path string, rule Rule) string {
 		}
 		text.WriteString(statement.Text() + "\n  before\n" + before + "  after\n" + after + "\n")
 
-		again, err := bind.Definition(c, statement, nil)
+		again, err := bind.Definition(c, statement, nil, catalog.Lineage{})
 		must(t, err)
 		if !reflect.DeepEqual(bound.Plan, again.Plan) {
 			t.Errorf("the rule has changed the plan that it was given, or plans cannot be compared: %s", statement.Text())

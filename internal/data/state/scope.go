@@ -9,10 +9,11 @@ import (
 
 // Scope is where a container is declared: whose slots it is kept by, and how its id begins.
 type Scope struct {
-	set     *Set
-	domain  *domain
-	path    string
-	version int // less one
+	set       *Set
+	domain    *domain
+	path      string
+	version   int // less one
+	component int // its index in the set
 }
 
 // domain is a range of slot numbers. Which of them are live is known in one of four ways:
@@ -91,11 +92,13 @@ func (s Scope) idOf(name string) string {
 
 // newContainer begins a declaration. The caller adds its columns and gives it to the set.
 func (s Scope) newContainer(name string, kind Kind, c contents) *container {
-	return &container{Header: Header{ID: s.idOf(name), Kind: kind, Version: s.version + 1}, owner: s.domain, contents: c}
+	return &container{Header: Header{ID: s.idOf(name), Kind: kind, Version: s.version + 1}, owner: s.domain, contents: c, component: s.component}
 }
 
 // scopeOf returns the scope whose slots are the rows of a container.
-func (s Scope) scopeOf(c *container) Scope { return Scope{set: s.set, domain: c.defines, path: c.ID} }
+func (s Scope) scopeOf(c *container) Scope {
+	return Scope{set: s.set, domain: c.defines, path: c.ID, component: s.component}
+}
 
 func (c *container) addColumn(name string, t column.Type) {
 	c.Columns = append(c.Columns, Column{Name: name, Type: t})

@@ -37,6 +37,8 @@ type Set struct {
 
 	containers []*container // in the order of their declaration
 	ids        map[string]bool
+	components []Component // without headers; the first is the core
+	movable    bool
 	derived    []Sized
 	beforeSave []func()
 	afterLoad  []func()
@@ -48,6 +50,7 @@ func NewSet(partitions iter.Seq[int32]) *Set {
 	return &Set{
 		single:     &domain{live: OnlySlotZero},
 		partitions: &domain{id: "partitions", live: partitions},
+		components: []Component{{}},
 	}
 }
 
@@ -90,10 +93,11 @@ func (measure SizedBy) Bytes() int { return measure() }
 // container is a declaration: the header of its piece, and the data that the operator works on.
 type container struct {
 	Header
-	owner    *domain   // whose slots it keeps something for
-	defines  *domain   // whose slots are its rows, if it is Keys, Rows or a Pool
-	targets  []*domain // by column: whose slots the column refers to, or nil
-	contents contents
+	owner     *domain   // whose slots it keeps something for
+	defines   *domain   // whose slots are its rows, if it is Keys, Rows or a Pool
+	targets   []*domain // by column: whose slots the column refers to, or nil
+	contents  contents
+	component int // its index in the set
 }
 
 // contents is what each kind of container does in its own way.

@@ -18,6 +18,7 @@ import (
 	"slices"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/operators"
 	"github.com/freshet-sql/freshet/operators/watermark"
 )
@@ -88,8 +89,7 @@ func (g *Graph) Now() int64 { return g.now }
 func (g *Graph) Add(nodes []*operators.Node, seed uint64) error {
 	for i, node := range nodes {
 		v := &vertex{graph: g, node: node, id: g.added, partition: g.vertices[node.Partition], clock: &g.clock}
-		v.env.Seed = mix(seed, node, i)
-		v.env.Interrupt = &g.supervisor.Interrupt
+		v.env = &scalar.Env{Seed: mix(seed, node, i), Interrupt: &g.supervisor.Interrupt}
 		if err := v.instantiate(); err != nil {
 			g.Remove(nodes[:i])
 			return err

@@ -183,14 +183,7 @@ func (g *Graph) renew(nodes []*operators.Node, saved Saved) error {
 			return err
 		}
 	}
-	c := g.vertices[nodes[0]].clock
-	timers := c.timers.Items
-	c.timers.Items = nil
-	for _, t := range timers {
-		if !t.stale() {
-			c.timers.Push(t)
-		}
-	}
+	g.vertices[nodes[0]].clock.requeue()
 	return g.loadInOrder(nodes, saved)
 }
 

@@ -231,7 +231,7 @@ func (g *Graph) Halt(u *Unit) {
 		v.keyOrder = nil
 		v.diverted = nil
 		v.unended = false
-		v.env = scalar.Env{Seed: v.env.Seed, Interrupt: v.env.Interrupt}
+		*v.env = scalar.Env{Seed: v.env.Seed, Interrupt: v.env.Interrupt}
 		if err := v.instantiate(); err != nil {
 			g.outside.Panicked(v.node, err)
 		}

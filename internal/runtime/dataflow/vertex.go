@@ -24,13 +24,16 @@ type vertex struct {
 	// What a checkpoint holds.
 	operator operators.Operator
 	state    *state.Set // that the operator has declared
-	env      scalar.Env
+	env      *scalar.Env
 	counters Counters
 	alarms   []alarm // by partition slot
 	unended  bool    // it has had rows in the open logical batch, and is in its clock's unended
 
 	ender     operators.BatchEnder // the operator, if it is one
 	partition *vertex              // that it runs under
+	seat      *seat                // of the operator
+	muted     bool                 // it rejects, diverts and logs nothing
+	discards  bool                 // it drops the rows that it is given
 
 	membership
 	timeline     *timeline // that it runs on, if it is on event time
@@ -67,8 +70,10 @@ type edge struct {
 
 // instantiate gives the vertex a new operator with empty state.
 func (v *vertex) instantiate() error {
-	v.state = state.NewSet(func(yield func(int32) bool) { v.Partitions()(yield) })
-	operator, err := v.graph.Instantiate(v.node, v)
+	seat := &seat{v}
+	v.seat = seat
+	v.state = state.NewSet(func(yield func(int32) bool) { seat.Partitions()(yield) })
+	operator, err := v.graph.Instantiate(v.node, seat)
 	if err != nil {
 		return err
 	}
@@ -88,7 +93,7 @@ func (e edge) deliver(b *column.Batch) {
 // push hands rows to the operator: all at once, a step at a time if that could show, or cut at random for a test.
 func (v *vertex) push(port int, b *column.Batch) {
 	rows, cuts := len(b.Meta), v.graph.Cuts
-	if !v.mayRun() {
+	if v.discards || !v.mayRun() {
 		if v.isEntrance {
 			v.counters.Missed += int64(rows)
 		}
@@ -214,7 +219,7 @@ func (v *vertex) send(b *column.Batch) {
 }
 
 func (v *vertex) Reject(r operators.Rejection) {
-	if v.isHalted() {
+	if v.muted || v.isHalted() {
 		return
 	}
 	v.counters.Rejected += 1 + r.Others
@@ -230,7 +235,7 @@ func (v *vertex) Reject(r operators.Rejection) {
 func (v *vertex) ListsRejected() bool { return v.graph.outside.ListsRejected() }
 
 func (v *vertex) Divert(stream string, schema column.Schema, rows *column.Batch) {
-	if v.isHalted() {
+	if v.muted || v.isHalted() {
 		return
 	}
 	waiting := v.divertTo(stream, schema)
@@ -259,14 +264,18 @@ func (v *vertex) divertTo(stream string, schema column.Schema) *column.Batch {
 }
 
 func (v *vertex) Warn(message string) {
-	if v.isHalted() {
+	if v.muted || v.isHalted() {
 		return
 	}
 	v.counters.Warning = message
 	v.graph.outside.Warned(v.node, message)
 }
 
-func (v *vertex) Log(message string) { v.graph.outside.Logged(v.node, message) }
+func (v *vertex) Log(message string) {
+	if !v.muted {
+		v.graph.outside.Logged(v.node, message)
+	}
+}
 
 func (v *vertex) Now() int64 { return v.clock.now }
 
@@ -279,7 +288,7 @@ func (v *vertex) Origin(part int32) column.Meta {
 
 func (v *vertex) Env() *scalar.Env {
 	v.env.Now = v.clock.now
-	return &v.env
+	return v.env
 }
 
 func (v *vertex) State() *state.Set { return v.state }

@@ -53,12 +53,14 @@ func (e *Engine) plan(entry Entry) ([]*catalog.Definition, error) {
 
 // start starts a new definition, after the retained rows that it is to see first.
 func (e *Engine) start(d *catalog.Definition) error {
+	if d.Warmup && !d.Backfill {
+		return e.warmUp(d)
+	}
 	e.notices = append(e.notices, d.Warnings...)
 	var history []dataflow.History
 	for _, in := range d.Inputs {
 		if in.Relation.AtStart || d.Backfill && in.Relation.IsStream() {
-			history = append(history, dataflow.History{Node: in.Node, Rows: e.snapshot(in.Relation, e.Now())})
-			e.notices = appendDropped(e.notices, in.Relation, e.dropped(in.Relation))
+			history = append(history, e.historyOf(in))
 		}
 	}
 	if e.graph.HasGates() && e.clocks(nil).Of(d).OnEventTime {
@@ -68,6 +70,12 @@ func (e *Engine) start(d *catalog.Definition) error {
 		return nil
 	}
 	return e.graph.CatchUp(context.Background(), d.Nodes, history)
+}
+
+// historyOf returns the rows that an input holds, and warns if those are not all that it has had.
+func (e *Engine) historyOf(in catalog.Input) dataflow.History {
+	e.notices = appendDropped(e.notices, in.Relation, e.dropped(in.Relation))
+	return dataflow.History{Node: in.Node, Rows: e.snapshot(in.Relation, e.Now())}
 }
 
 // install adds definitions to the graph and the catalog, all or none. They have yet to be started or loaded.

@@ -35,6 +35,7 @@ const (
 	resumesTag
 	stretchTag
 	presentTag
+	revisionTag
 )
 
 // Encode writes the entry in the first format that can hold it. A statement is stored as its text.
@@ -78,6 +79,7 @@ func (entry Entry) Encode(out *column.Encoder) error {
 	}
 	entry.encodeSharding(out)
 	entry.encodeFormat2(out)
+	entry.encodeRevision(out)
 	entry.encodeLimits(out)
 	entry.encodeEventTime(out)
 	out.Int(endTag)
@@ -191,6 +193,8 @@ func DecodeEntry(in *column.Decoder) (Entry, error) {
 			entry.Suspension = &Suspension{Query: in.Text(), Reason: in.Text(), DropState: in.Bool()}
 		case maxBytesTag:
 			entry.MaxBytes = int(in.Int())
+		case revisionTag:
+			entry.decodeRevision(in)
 		case upgradeTag:
 			entry.Upgrade = decodeUpgrade(in)
 		case inputNewsTag:

@@ -116,7 +116,7 @@ type Engine struct {
 	facts     map[*catalog.Definition]facts
 	setAside  []storedDefinition
 	positions map[positionKey]string
-	watched   map[string]int64 // by the folded name of each stream, the entry that defined it
+	watched   map[string]watchedAs // by the folded name of each stream and table
 }
 
 // New returns an engine with nothing defined.
@@ -124,7 +124,7 @@ func New(options Options) *Engine {
 	if options.ManualClock && options.Start == 0 {
 		options.Start = ManualStart
 	}
-	e := &Engine{options: options, observers: map[string][]*Observer{}, watched: map[string]int64{}}
+	e := &Engine{options: options, observers: map[string][]*Observer{}, watched: map[string]watchedAs{}}
 	e.foreseen = map[int64][]*foreseenCut{}
 	e.supervisor.Trace = new(Trace)
 	e.supervisor.Interrupt.Handle = e.handleInterrupt
@@ -205,6 +205,8 @@ func (e *Engine) Apply(entry Entry) (result Result, err error) {
 		result, err = e.insert(entry.Rows)
 	case entry.Statement != nil:
 		result, err = e.execute(entry)
+	case entry.Revision != nil:
+		err = e.alter(entry)
 	case entry.retired != nil:
 		e.retire(entry.retired)
 	case entry.Merged != nil:
@@ -255,6 +257,8 @@ func (e *Engine) execute(entry Entry) (Result, error) {
 		return Result{}, e.drop(s)
 	case *sql.Suspend:
 		return Result{}, e.suspendOrResume(s)
+	case *sql.AlterQuery, *sql.AlterRelation:
+		return Result{}, e.alter(entry)
 	case *sql.Truncate:
 		return Result{}, e.truncate(s)
 	case *sql.Flush:

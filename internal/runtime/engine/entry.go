@@ -53,6 +53,9 @@ type Entry struct {
 	Suspension *Suspension
 	Cut        *Cut
 
+	// Revision changes several definitions at once.
+	Revision *Revision
+
 	planned *planned
 	retired []definitionID // to be dropped, with all that uses them
 }
@@ -60,7 +63,8 @@ type Entry struct {
 // Defines reports whether the entry has a statement that adds to the catalog.
 func (entry Entry) Defines() bool {
 	switch s := entry.Statement.(type) {
-	case nil, *sql.Drop, *sql.Suspend, *sql.Truncate, *sql.Flush, *sql.AdvanceClock, *sql.Insert, *sql.Update, *sql.Delete, *sql.Merge:
+	case nil, *sql.AlterQuery, *sql.AlterRelation, *sql.Drop, *sql.Suspend, *sql.Truncate, *sql.Flush, *sql.AdvanceClock,
+		*sql.Insert, *sql.Update, *sql.Delete, *sql.Merge:
 		return false
 	case *sql.StreamQuery:
 		return !bind.RunsOnce(s)
@@ -74,7 +78,7 @@ func (entry Entry) NeedsLeader() bool {
 	if entry.Position != nil {
 		return !entry.FromFile
 	}
-	return entry.Statement == nil && entry.Rows == nil && entry.Turns == nil && entry.Origin == nil && entry.retired == nil &&
+	return entry.Statement == nil && entry.Rows == nil && entry.Turns == nil && entry.Origin == nil && entry.Revision == nil &&
 		entry.Suspension == nil && entry.Cut == nil && entry.Inputs == nil
 }
 

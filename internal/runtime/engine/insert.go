@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"slices"
-
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/operators"
@@ -19,8 +17,9 @@ func (e *Engine) insert(rows *Rows) (result Result, err error) {
 	e.sources = e.sources[:0]
 	e.slots = e.slots[:0]
 	var target *catalog.Relation
-	for _, part := range rows.Parts {
-		target, err = e.targetOf(part)
+	var part Part
+	for _, part = range rows.Parts {
+		target, err = e.targetOf(&part)
 		if err != nil {
 			return Result{}, err
 		}
@@ -28,11 +27,11 @@ func (e *Engine) insert(rows *Rows) (result Result, err error) {
 		result.Count += int64(part.Batch.Len())
 	}
 	if rows.replaces() {
-		if err := e.replace(target, rows.Parts[0]); err != nil {
+		if err := e.replace(target, part); err != nil {
 			return Result{}, err
 		}
 	} else if len(rows.Parts) == 1 && target.Kind == catalog.Table && !rows.Lenient {
-		if err := e.graph.Operator(target.Node).(operators.Inserter).Insert(e.graph.Stamp(rows.Parts[0].Batch)); err != nil {
+		if err := e.graph.Operator(target.Node).(operators.Inserter).Insert(e.graph.Stamp(part.Batch)); err != nil {
 			return Result{}, err
 		}
 	} else {
@@ -59,12 +58,13 @@ func (e *Engine) replace(target *catalog.Relation, part Part) error {
 }
 
 // targetOf finds where rows go. They were made for the catalog of a moment ago, so it checks their columns again.
-func (e *Engine) targetOf(part Part) (*catalog.Relation, error) {
+func (e *Engine) targetOf(part *Part) (*catalog.Relation, error) {
 	target := e.catalog.Relation(part.Target)
 	if target == nil {
 		return e.catalog.Resolve(sql.RelationName{Name: sql.Name{Text: part.Target}})
 	}
-	if !slices.EqualFunc(target.Schema, part.Batch.Cols, holds) {
+	part.Batch = e.fitToAltered(target, part.Batch)
+	if part.Batch == nil {
 		return nil, sql.Errorf(sql.Pos{}, sql.DatatypeMismatch, "the rows do not fit %s %s, which has the columns %s",
 			target.Kind, target.Name, target.Schema)
 	}

@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"slices"
-
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/operators"
@@ -46,7 +44,12 @@ func (e *Engine) checkHeld(r *catalog.Relation) error {
 // merge feeds the rows that a shard has sent. Those for a stream that has just been dropped go with it.
 func (e *Engine) merge(parts []Part) {
 	for _, part := range parts {
-		if r := e.catalog.Relation(part.Target); r != nil && r.IsStream() && slices.EqualFunc(r.Schema, part.Batch.Cols, holds) {
+		r := e.catalog.Relation(part.Target)
+		if r == nil || !r.IsStream() {
+			continue
+		}
+		part.Batch = e.fitToAltered(r, part.Batch)
+		if part.Batch != nil {
 			e.sources = append(e.sources[:0], e.sourceOf(r, part, &Rows{}))
 			e.graph.Feed(e.sources, nil, nil)
 		}

@@ -30,6 +30,19 @@ type Observer struct {
 	Dropped func()
 	// Failed, if set, is told that the observer has missed rows, and why. It then stops observing.
 	Failed func(error)
+
+	columns column.Schema // that the stream had when it began, and that it is shown
+	watches bool          // it comes from Options.Watch
+	narrow  column.Batch  // scratch
+}
+
+// shown returns rows without the columns that their stream has gained since the observer began.
+func (o *Observer) shown(rows *column.Batch) *column.Batch {
+	if len(rows.Cols) == len(o.columns) {
+		return rows
+	}
+	o.narrow = column.Batch{Cols: rows.Cols[:len(o.columns)], Meta: rows.Meta}
+	return &o.narrow
 }
 
 // Watched is a stream or table that has been defined or restored.
@@ -42,36 +55,68 @@ type Watched struct {
 	Carried int64
 	// FromFile says that it belongs to the server's query files.
 	FromFile bool
+	// Altered says that it has been offered before, with another text. The observer of that has been removed without a word.
+	Altered bool
 }
+
+// watchedAs tells a stream from earlier ones of its name, and from what it was before it was altered.
+type watchedAs struct{ born, edition int64 }
 
 // watch offers Options.Watch the streams and tables that it has not seen.
 func (e *Engine) watch(definitions []*catalog.Definition) {
 	for _, d := range definitions {
 		for _, r := range d.Relations {
 			key := sql.Fold(r.Name)
-			born := e.facts[d].born
-			if _, seen := e.watched[key]; seen || !r.IsStream() && r.Kind != catalog.Table {
-				continue
-			}
-			e.watched[key] = born
-			if e.options.Watch == nil {
-				continue
-			}
-			if observer := e.options.Watch(Watched{r, born, e.carried(r), e.facts[d].fromFile}); observer != nil {
-				e.addObserver(r, observer)
+			if _, seen := e.watched[key]; !seen && (r.IsStream() || r.Kind == catalog.Table) {
+				e.offer(r, false)
 			}
 		}
 	}
 }
 
-// rewatch follows a restore, which may have dropped and defined any stream.
+func (e *Engine) offer(r *catalog.Relation, altered bool) {
+	known := e.facts[r.Definition]
+	e.watched[sql.Fold(r.Name)] = watchedAs{known.born, r.Definition.Lineage.Edition}
+	if e.options.Watch == nil {
+		return
+	}
+	if observer := e.options.Watch(Watched{r, known.born, e.carried(r), known.fromFile, altered}); observer != nil {
+		observer.watches = true
+		e.addObserver(r, observer)
+	}
+}
+
+// followAlter offers a stream or table again, and ends the observers whose columns it no longer begins with.
+func (e *Engine) followAlter(r *catalog.Relation) {
+	key := sql.Fold(r.Name)
+	var staying []*Observer
+	for _, o := range e.observers[key] {
+		switch {
+		case o.watches:
+		case slices.Equal(o.columns, r.Schema[:min(len(o.columns), len(r.Schema))]):
+			staying = append(staying, o)
+		case o.Failed != nil:
+			o.Failed(sql.Errorf(sql.Pos{}, sql.ObjectInUse, "the columns of %s have been altered", r.Name).WithHint("subscribe again"))
+		case o.Dropped != nil:
+			o.Dropped()
+		}
+	}
+	e.observers[key] = staying
+	e.tap(r)
+	e.offer(r, true)
+}
+
+// rewatch follows a restore or an alter, which may have dropped, altered and defined any stream.
 func (e *Engine) rewatch() {
 	for _, key := range slices.Sorted(maps.Keys(e.watched)) {
-		if r := e.catalog.Relation(key); r == nil || e.facts[r.Definition].born != e.watched[key] {
+		r := e.catalog.Relation(key)
+		if r == nil || e.facts[r.Definition].born != e.watched[key].born {
 			e.dismissObservers(key)
 			if r != nil && r.Node != nil {
 				e.tap(r)
 			}
+		} else if r.Definition.Lineage.Edition != e.watched[key].edition {
+			e.followAlter(r)
 		}
 	}
 	e.watch(e.catalog.Definitions())
@@ -124,6 +169,7 @@ func (e *Engine) deliveries() (waits []func(context.Context) error) {
 
 func (e *Engine) addObserver(r *catalog.Relation, observer *Observer) {
 	key := sql.Fold(r.Name)
+	observer.columns = r.Schema
 	e.observers[key] = append(slices.Clip(e.observers[key]), observer)
 	e.tap(r)
 }
@@ -160,10 +206,10 @@ func (e *Engine) tap(r *catalog.Relation) {
 	e.graph.Tap(r.Node, func(b *column.Batch) {
 		for _, o := range observers {
 			if o.Rows != nil {
-				o.Rows(b)
+				o.Rows(o.shown(b))
 			}
 			if o.Numbered != nil {
-				o.Numbered(e.carried(r)-int64(b.Len())+1, b)
+				o.Numbered(e.carried(r)-int64(b.Len())+1, o.shown(b))
 			}
 		}
 	})
@@ -175,7 +221,7 @@ func (e *Engine) observePartition(name string, rows *column.Batch) {
 		seen := false
 		for _, o := range e.observers[sql.Fold(name[:at])] {
 			if o.Partition != nil && slices.EqualFunc(e.catalog.Relation(name[:at]).Schema, rows.Cols, holds) {
-				o.Partition(name[at+1:], rows)
+				o.Partition(name[at+1:], o.shown(rows))
 				seen = true
 			}
 		}

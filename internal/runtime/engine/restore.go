@@ -118,7 +118,7 @@ func (e *Engine) redefine(stored storedDefinition) (*catalog.Definition, error) 
 	if stored.format == noState {
 		return nil, e.defineAsBorn(statement, stored)
 	}
-	definitions, err := planner.DefineWith(e.rules(), e.catalog, statement, stored.queryNames)
+	definitions, err := planner.Redefine(e.rules(), e.catalog, statement, stored.queryNames, stored.lineage)
 	if err != nil {
 		return nil, err
 	}

@@ -48,6 +48,7 @@ type storedDefinition struct {
 	name, text string
 	level      sql.Level
 	queryNames []string
+	lineage    catalog.Lineage
 	facts      facts
 
 	// Its state is in nodes when it comes from a running engine. When it has been read, the state
@@ -76,14 +77,16 @@ func (e *Engine) freeze() *frozen {
 	e.savePositions(out)
 	for _, d := range e.catalog.Definitions() {
 		f.definitions = append(f.definitions, storedDefinition{
-			name: d.Name, text: d.Text, level: d.Level(), queryNames: d.QueryNames(), facts: e.facts[d],
+			name: d.Name, text: d.Text, level: d.Level(), queryNames: d.QueryNames(), lineage: d.Lineage, facts: e.facts[d],
 			nodes: e.graph.Save(d.Nodes), format: versions.State.Latest(),
 		})
 	}
-	if len(e.setAside) > 0 {
-		// Each definition must again come after all that it uses.
-		f.definitions = append(f.definitions, e.setAside...)
-		slices.SortStableFunc(f.definitions, func(a, b storedDefinition) int { return cmp.Compare(a.facts.born, b.facts.born) })
+	for _, aside := range e.setAside { // each comes after all that is older, which has all that it can use
+		at := len(f.definitions)
+		for at > 0 && f.definitions[at-1].facts.born > aside.facts.born {
+			at--
+		}
+		f.definitions = slices.Insert(f.definitions, at, aside)
 	}
 	return f
 }
@@ -117,6 +120,7 @@ func (d storedDefinition) save(out *column.Encoder) error {
 	}
 	d.facts.save(out)
 	out.Int(int64(d.level))
+	d.lineage.Encode(out)
 	err := d.facts.suspension.save(out)
 	out.Int(int64(d.format))
 	out.Section(func() {
@@ -143,6 +147,7 @@ func (e *Engine) readDefinition(in, rest *column.Decoder, format versions.Format
 		return d
 	}
 	d.level = readLevel(in)
+	d.lineage = catalog.DecodeLineage(in)
 	d.facts.suspension = e.readSuspension(in)
 	d.format = versions.Format(in.Int())
 	d.encoded = in.Section()

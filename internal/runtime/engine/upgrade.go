@@ -53,7 +53,7 @@ func (entry Entry) format() versions.Format {
 		ofState := column.NewDecoder([]byte(entry.Snapshot.State)).Int()
 		format = max(format, min(versions.Format(ofState), versions.Current)) // loading refuses a later one
 	}
-	if entry.planned != nil || entry.Rows != nil && entry.Rows.replaces() {
+	if entry.planned != nil || entry.Revision != nil || entry.Rows != nil && entry.Rows.replaces() {
 		format = max(format, versions.Format2)
 	}
 	if entry.Cut != nil || entry.Suspension != nil || entry.MaxBytes != 0 || entry.hasEventTime() {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/runtime/alter"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
 	"github.com/freshet-sql/freshet/internal/runtime/versions"
 	"github.com/freshet-sql/freshet/sql"
@@ -234,27 +235,19 @@ func (h *Host) Counter(name string) (at int64, note string) {
 }
 
 // Compare holds the definitions against those that query files give.
-func (h *Host) Compare(wanted *catalog.Catalog) []engine.Edit {
+func (h *Host) Compare(wanted *catalog.Catalog) (_ *engine.Comparison, err error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	defer h.contain(&err)
 	return h.engine.Compare(wanted)
 }
 
-// DropEdited drops, in one entry, the definitions that have to go.
-func (h *Host) DropEdited(edits []engine.Edit) error {
-	entry, needed := h.Dropping(edits)
-	if !needed {
-		return nil
-	}
-	_, err := h.Submit(entry)
-	return err
-}
-
-// Dropping returns the entry that DropEdited submits.
-func (h *Host) Dropping(edits []engine.Edit) (entry engine.Entry, needed bool) {
+// ExplainAlter returns what an alter statement would do with the state of each definition that it affects.
+func (h *Host) ExplainAlter(statement sql.Statement) (_ []*alter.Plan, err error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return h.engine.Dropping(edits)
+	defer h.contain(&err)
+	return h.engine.ExplainAlter(statement)
 }
 
 // SetAside returns what is wrong with each definition that the engine keeps but does not run.

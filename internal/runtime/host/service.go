@@ -6,6 +6,7 @@ import (
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/runtime/alter"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
 	"github.com/freshet-sql/freshet/internal/runtime/versions"
 	"github.com/freshet-sql/freshet/sql"
@@ -23,8 +24,8 @@ type Service interface {
 	Operators() []engine.OperatorStatus
 	Inputs(stream string) []engine.InputStatus
 	Position(owner, name string) string
-	Compare(wanted *catalog.Catalog) []engine.Edit
-	DropEdited([]engine.Edit) error
+	Compare(wanted *catalog.Catalog) (*engine.Comparison, error)
+	ExplainAlter(sql.Statement) ([]*alter.Plan, error)
 	Format() versions.Format
 	IsDurable() bool
 	Busy() (age time.Duration, query string)

@@ -70,7 +70,7 @@ func MissingRelation(err error) *sql.Error {
 	return nil
 }
 
-// Defines reports whether a statement adds to the catalog.
+// Defines reports whether a statement adds to the catalog, or alters what it has.
 func Defines(s sql.Statement) bool {
 	switch s := s.(type) {
 	case *sql.StreamQuery:

@@ -10,6 +10,7 @@ import (
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
+	"github.com/freshet-sql/freshet/internal/runtime/alter"
 	"github.com/freshet-sql/freshet/internal/runtime/explain"
 	"github.com/freshet-sql/freshet/planner"
 	"github.com/freshet-sql/freshet/planner/bind"
@@ -52,6 +53,9 @@ func (s *Session) explainText(ctx context.Context, statement *sql.Explain, param
 			return "", sql.Errorf(format.Pos, sql.FeatureNotSupported, "only streaming queries can be drawn")
 		}
 		return s.explainSQL(ctx, statement, params)
+	case *sql.AlterQuery, *sql.AlterRelation:
+		plans, err := s.host.ExplainAlter(statement.Statement)
+		return alter.Explain(plans), err
 	}
 	graph := explain.Graph{Catalog: s.host.Catalog()}
 	var err error

@@ -62,8 +62,11 @@ func followLinks(path string) (string, error) {
 }
 
 // readSnapshot returns what the entry of a statement with @snapshot needs, or else nil.
-// The state goes into the entry, so a replay does not depend on the file.
-func (s *Session) readSnapshot(statement sql.Statement) (*engine.Snapshot, error) {
+// The state goes into the entry, so a replay does not depend on the file. Only a new query starts from it.
+func (s *Session) readSnapshot(statement sql.Statement, isNew bool) (*engine.Snapshot, error) {
+	if alter, ok := statement.(*sql.AlterQuery); ok {
+		return s.readSnapshot(alter.Definition, false)
+	}
 	files := s.host.SnapshotFiles()
 	wanted, err := bind.SnapshotOf(statement)
 	if wanted == nil || files == nil {
@@ -72,6 +75,9 @@ func (s *Session) readSnapshot(statement sql.Statement) (*engine.Snapshot, error
 	dir, err := s.options.Files.resolve(wanted.Dir)
 	if err != nil {
 		return nil, err
+	}
+	if !isNew {
+		return &engine.Snapshot{Dir: dir, Every: wanted.Every}, nil
 	}
 	state, skipped, err := files.Read(dir, wanted.Name)
 	if err != nil {

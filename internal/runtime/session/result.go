@@ -131,6 +131,10 @@ func commandOf(statement sql.Statement) command {
 		return named("create aggregation")
 	case *sql.Drop:
 		return named("drop", statement.Kind)
+	case *sql.AlterQuery:
+		return named("alter query")
+	case *sql.AlterRelation:
+		return named("alter", statement.Kind)
 	case *sql.Truncate:
 		return named("truncate table")
 	case *sql.Suspend:

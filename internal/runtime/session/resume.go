@@ -1,9 +1,11 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -14,7 +16,7 @@ import (
 
 // resumption is what a session knows of query files that its engine may have run before.
 type resumption struct {
-	// defined has each definition of the files, and whether the engine has it unchanged.
+	// defined has each statement that makes or alters a definition of the files, and whether the engine has that as the files do.
 	defined map[sql.Statement]bool
 	// marks has each other statement, and the position that the engine stores once it has run.
 	marks   map[sql.Statement]*engine.Position
@@ -24,67 +26,134 @@ type resumption struct {
 // Resume compares the statements of query files with an engine's stored state, and returns how they
 // differ. It changes nothing in the engine. From then on Run and Check skip the definitions that
 // the engine has, and the writes that it took at any earlier start.
-func (s *Session) Resume(ctx context.Context, statements []sql.Statement) ([]engine.Edit, error) {
-	draft := NewDraft(nil)
-	for _, statement := range statements {
-		// A read or a write may name something that only rows or clients create.
-		if err := draft.Check(ctx, statement); err != nil && Defines(statement) {
-			return nil, err
-		}
+func (s *Session) Resume(ctx context.Context, statements []sql.Statement) (*engine.Comparison, error) {
+	wanted, subjects, err := draftOf(ctx, statements)
+	if err != nil {
+		return nil, err
 	}
-	wanted := draft.Catalog()
-	edits := s.host.Compare(wanted)
+	comparison, err := s.host.Compare(wanted)
+	if err != nil {
+		return nil, err
+	}
+	unchanged := map[*catalog.Definition]bool{}
+	for _, edit := range comparison.Edits {
+		unchanged[edit.Wanted] = edit.Status != engine.Added && edit.Status != engine.Changed
+	}
 	r := &resumption{defined: map[sql.Statement]bool{}, marks: map[sql.Statement]*engine.Position{}}
-	for _, edit := range edits {
-		if edit.Wanted != nil {
-			r.defined[edit.Wanted.Statement] = edit.Status == engine.Unchanged
-		}
-	}
 	seen := map[[sha256.Size]byte]int{}
 	for _, statement := range statements {
-		if _, defines := r.defined[statement]; !defines {
-			sum := sha256.Sum256([]byte(sql.Canonical(statement)))
-			seen[sum]++
-			name := fmt.Sprintf("statement %x %d", sum, seen[sum])
-			r.marks[statement] = &engine.Position{Owner: changedBy(statement, wanted), Name: name, Value: "done"}
+		if d := subjects[statement]; d != nil {
+			r.defined[statement] = unchanged[d]
+			continue
 		}
+		sum := sha256.Sum256([]byte(sql.Canonical(statement)))
+		seen[sum]++
+		name := fmt.Sprintf("statement %x %d", sum, seen[sum])
+		r.marks[statement] = &engine.Position{Owner: changedBy(statement, wanted), Name: name, Value: "done"}
 	}
 	s.resumption = r
-	return edits, nil
+	return comparison, nil
 }
 
-// Reconcile is Resume for a start. It drops what the files have changed or removed, calls run to
-// execute their statements, and then defines again what clients had built on that. Unless mayDrop, it refuses with
-// a StateLoss rather than drop any state.
+// draftOf returns the definitions that some statements leave, and for each statement the one of them that it has made or altered.
+func draftOf(ctx context.Context, statements []sql.Statement) (*catalog.Catalog, map[sql.Statement]*catalog.Definition, error) {
+	draft := NewDraft(nil)
+	subjects := map[sql.Statement]*catalog.Definition{}
+	for _, statement := range statements {
+		before := draft.Catalog()
+		// A read or a write may name something that only rows or clients create.
+		if err := draft.Check(ctx, statement); err != nil && Defines(statement) {
+			return nil, nil, err
+		}
+		after := draft.Catalog()
+		switch statement.(type) {
+		case *sql.AlterQuery, *sql.AlterRelation:
+			followAlter(subjects, statement, before, after)
+		default:
+			if all := after.Definitions(); all[len(all)-1].Statement == statement {
+				subjects[statement] = all[len(all)-1]
+			}
+		}
+	}
+	isLeft := map[*catalog.Definition]bool{}
+	for _, d := range draft.Catalog().Definitions() {
+		isLeft[d] = true
+	}
+	maps.DeleteFunc(subjects, func(_ sql.Statement, d *catalog.Definition) bool { return !isLeft[d] })
+	return draft.Catalog(), subjects, nil
+}
+
+// followAlter has earlier statements stand for the definitions that an alter has put in the place of theirs.
+func followAlter(subjects map[sql.Statement]*catalog.Definition, alter sql.Statement, before, after *catalog.Catalog) {
+	successors := map[*catalog.Definition]*catalog.Definition{}
+	for _, d := range after.Definitions() {
+		if slices.Contains(before.Definitions(), d) {
+			continue
+		}
+		old := cmp.Or(before.Find(d.Kind, d.Name), before.Find(d.Kind, d.Lineage.FormerName))
+		successors[old] = d
+		if old != nil && old.Lineage.Edition != d.Lineage.Edition {
+			subjects[alter] = d // a query comes after the target that it has widened
+		}
+	}
+	for statement, d := range subjects {
+		subjects[statement] = cmp.Or(successors[d], d)
+	}
+}
+
+// Reconcile is Resume for a start. If the files change or remove anything, it first gives the engine all their
+// definitions at once. It then calls run to execute their statements. Unless mayDrop, it refuses with a StateLoss
+// rather than drop any state.
 func (s *Session) Reconcile(ctx context.Context, statements []sql.Statement, mayDrop bool, run func() error) error {
-	edits, err := s.Resume(ctx, statements)
+	comparison, err := s.Resume(ctx, statements)
+	if err == nil && !comparison.OnlyAdds() {
+		err = s.Revise(comparison, mayDrop)
+	}
 	if err != nil {
 		return err
 	}
-	lost := slices.DeleteFunc(slices.Clone(edits), func(e engine.Edit) bool { return !e.LosesState() })
+	return run()
+}
+
+// Revise follows Resume, and gives the engine the definitions of the files in one entry.
+func (s *Session) Revise(comparison *engine.Comparison, mayDrop bool) error {
+	lost := slices.DeleteFunc(slices.Clone(comparison.Edits), func(e engine.Edit) bool { return !e.LosesState() })
 	if len(lost) > 0 && !mayDrop {
 		return StateLoss(lost)
 	}
-	if err := s.host.DropEdited(edits); err != nil {
+	if err := s.submitRevision(comparison.Revision, mayDrop); err != nil {
 		return err
 	}
-	for _, edit := range lost {
-		s.notify(errorf(sql.Warning, "dropped the state of %s (%s)", edit, edit.Status))
+	for statement := range s.resumption.defined {
+		s.resumption.defined[statement] = true
 	}
-	if err := run(); err != nil {
-		return err
-	}
-	client := New(s.host, Options{Notify: s.options.Notify, Files: Files{Root: s.options.Files.Root}})
-	defer client.Close()
 	for _, edit := range lost {
-		if edit.Status != engine.Dependent || edit.Wanted != nil {
-			continue
-		}
-		if err := client.Run(ctx, edit.Stored.Statement, nil); err != nil {
-			s.notify(errorf(sql.Warning, "%s no longer fits, and is gone: %v; it was: %s", edit, err, edit.Stored.Text))
+		if edit.Unfit != nil {
+			s.notify(errorf(sql.Warning, "%s no longer fits, and is gone: %v; it was: %s", edit, edit.Unfit, edit.Stored.Text))
+		} else {
+			s.notify(errorf(sql.Warning, "dropped the state of %s (%s)%s", edit, edit.Status, lossesOf(edit, ": ", ", ")))
 		}
 	}
 	return nil
+}
+
+func (s *Session) submitRevision(revision *engine.Revision, mayDrop bool) error {
+	if len(revision.Changes) == 0 {
+		return nil
+	}
+	revision.Reset = mayDrop
+	for i, change := range revision.Changes {
+		snapshot, err := s.readSnapshot(change.Statement, change.Name == "")
+		if err != nil {
+			return err
+		}
+		revision.Changes[i].Snapshot = snapshot
+	}
+	result, err := s.host.Submit(engine.Entry{Revision: revision, FromFile: true})
+	for _, notice := range result.Notices {
+		s.notify(notice)
+	}
+	return err
 }
 
 // StateLoss is the error of a start that would have lost the state of these definitions.
@@ -94,7 +163,19 @@ func (lost StateLoss) Error() string {
 	var text strings.Builder
 	text.WriteString("the queries differ from the stored ones, and these would lose their state:")
 	for _, edit := range lost {
-		fmt.Fprintf(&text, "\n  %s (%s)", edit, edit.Status)
+		fmt.Fprintf(&text, "\n  %s (%s)%s", edit, edit.Status, lossesOf(edit, "\n    ", "\n    "))
+	}
+	return text.String()
+}
+
+// lossesOf lists the pieces that keep an edit from being applied.
+func lossesOf(edit engine.Edit, prefix, separator string) string {
+	var text strings.Builder
+	for _, piece := range edit.Pieces {
+		if piece.Blocks {
+			text.WriteString(prefix + piece.Name)
+			prefix = separator
+		}
 	}
 	return text.String()
 }

@@ -188,7 +188,7 @@ func (s *Session) Exec(ctx context.Context, statement sql.Statement, params ...c
 	case *sql.Checkpoint:
 		return s.checkpoint(ctx)
 	}
-	snapshot, err := s.readSnapshot(statement)
+	snapshot, err := s.readSnapshot(statement, true)
 	if err != nil {
 		return nil, err
 	}

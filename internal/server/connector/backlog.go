@@ -103,7 +103,7 @@ func (o *outlet) excess() []queued {
 func (o *outlet) describe(batches []queued, from Progress, cause string) (list []engine.Unreadable) {
 	last, size := batches[len(batches)-1].last(), 0
 	for _, q := range batches {
-		rows, unreadable := q.load()
+		rows, unreadable := o.rowsOf(q)
 		for row := max(q.first, from.Row+1); row <= q.last(); row++ {
 			if unreadable != nil || len(list) == maxListedRejects || size >= MaxMessageBytes {
 				detail := fmt.Sprintf("%s the rows %s to %s", cause, from.rowID(row), from.rowID(last))

@@ -42,12 +42,14 @@ func RetryAfter(pause time.Duration, err error) error { return retryAfter{err, p
 // and the status that freshet.connectors shows. What changes is under the lock of its set.
 type link struct {
 	*Spec
-	set  *Set
-	name string // of its position
-	log  *slog.Logger
+	set    *Set
+	stream string // that it belongs to
+	name   string // of its position
+	log    *slog.Logger
 
 	status  engine.ConnectorStatus
 	dropped bool
+	next    *Spec              // that it takes when its goroutine has ended, after an alter
 	cancel  context.CancelFunc // set while it runs
 }
 
@@ -72,6 +74,10 @@ func (l *link) launch(run func(context.Context)) {
 			l.cancel = nil
 			if l.status.State != Ended {
 				l.enter(Idle)
+			}
+			if l.next != nil {
+				l.takeNextSpec()
+				l.set.launch()
 			}
 			l.set.forgetDropped()
 		})

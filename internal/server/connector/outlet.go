@@ -49,6 +49,7 @@ type queued struct {
 	first, count int64
 	rows         *column.Batch // nil if they are on disk
 	spilled      spilled
+	schema       column.Schema
 	bytes        int64
 	since        time.Time
 }
@@ -63,12 +64,13 @@ func (o *outlet) lag() time.Duration {
 }
 
 // push takes rows from the engine, and never waits.
-func (o *outlet) push(first int64, rows *column.Batch) {
+func (o *outlet) push(first int64, rows *column.Batch, schema column.Schema) {
 	if rows.Len() == 0 {
 		return
 	}
 	rows = &column.Batch{Cols: rows.Cols}
 	q := queued{first: first, count: int64(rows.Len()), bytes: int64(rows.Bytes() + vectorBytes*len(rows.Cols)), since: time.Now()}
+	q.schema = schema
 	q.spilled = o.spill(rows)
 	if q.spilled.file == nil {
 		q.rows = rows.Clone()
@@ -225,6 +227,9 @@ func (o *outlet) mark() {
 func (o *outlet) take(ctx context.Context, into *column.Batch) (first int64, err error) {
 	var ready []queued
 	err = o.set.await(ctx, func() bool {
+		if o.next != nil { // the rows are for the sink that follows, and ctx has ended
+			return false
+		}
 		first = o.progress.Row + 1
 		ready = append(ready, o.queue[:min(len(o.queue), batchRows)]...)
 		return len(ready) > 0 || o.dropped
@@ -233,7 +238,7 @@ func (o *outlet) take(ctx context.Context, into *column.Batch) (first int64, err
 	var view column.Batch
 	var size int64
 	for _, q := range ready {
-		rows, err := q.load()
+		rows, err := o.rowsOf(q)
 		if err != nil {
 			return 0, err
 		}

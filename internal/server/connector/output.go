@@ -33,10 +33,10 @@ func (s *Set) outputsOf(w engine.Watched) (specs []*Spec) {
 	return specs
 }
 
-// positionName names the position of a relation's ith connector. Flags may come in any order, so an Output goes by its address.
-func positionName(spec *Spec, born int64, i int) string {
+// positionName names the position of a relation's connector. Flags may come in any order, so an Output goes by its address.
+func positionName(spec *Spec, born, number int64) string {
 	if spec.isOutput {
 		return fmt.Sprint("output ", born, " ", spec.address)
 	}
-	return fmt.Sprint(spec.Kind, " ", born, " ", i)
+	return fmt.Sprint(spec.Kind, " ", born, " ", number)
 }

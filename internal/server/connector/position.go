@@ -35,13 +35,13 @@ func SplitPosition[T any](position string) (place string, detail *T, err error) 
 }
 
 // Position returns the latest position that was committed, or "".
-func (l *link) Position() string { return l.set.host.Position(l.Relation.Name, l.name) }
+func (l *link) Position() string { return l.set.host.Position(l.stream, l.name) }
 
 func (l *link) position(value string) *engine.Position {
 	if l.set.writesFormat1() {
 		value, _, _ = strings.Cut(value, "\n")
 	}
-	return &engine.Position{Owner: l.Relation.Name, Name: l.name, Value: value}
+	return &engine.Position{Owner: l.stream, Name: l.name, Value: value}
 }
 
 // IsDurable reports whether positions outlive the process.

@@ -17,12 +17,14 @@ type Rows struct {
 	first   int64
 	batch   column.Batch
 	mapped  column.Batch // with the column of ids, if the map asks for one
+	omitted int // how many of the last columns the encoder leaves out
 }
 
 func newRows(o *outlet, id string) *Rows { return &Rows{outlet: o, id: id, encoder: o.newEncoder()} }
 
-func (c *Spec) newEncoder() codec.Encoder {
-	schema := c.Relation.Schema
+func (c *Spec) newEncoder() codec.Encoder { return c.encoderOf(c.Relation.Schema) }
+
+func (c *Spec) encoderOf(schema column.Schema) codec.Encoder {
 	if name := c.mapping.idColumn; name != "" {
 		schema = append(column.Schema{{Name: name, Type: column.String}}, schema...)
 	}
@@ -31,6 +33,27 @@ func (c *Spec) newEncoder() codec.Encoder {
 
 // Header returns the line of names that a sink's map has, if any.
 func (c *Spec) Header() []byte { return c.newEncoder().AppendHeader(nil) }
+
+// FitHeader has the rows leave out the columns that their stream has gained since a file was begun,
+// whose header isItsHeader knows. It reports whether the file can take them at all.
+func (r *Rows) FitHeader(isItsHeader func(header []byte) bool) bool {
+	spec := r.outlet.Spec
+	if spec.Relation.Definition.Lineage.Edition == 0 || r.omitted == 0 && isItsHeader(r.AppendHeader(nil)) {
+		return true
+	}
+	for width := len(spec.Relation.Schema); width > 0; width-- {
+		encoder := spec.encoderOf(spec.Relation.Schema[:width])
+		if isItsHeader(encoder.AppendHeader(nil)) {
+			if r.omitted == 0 {
+				r.outlet.Warn("the file has no place for the columns from %s on; move it away, and the next one has them", spec.Relation.Schema[width].Name)
+			}
+			r.encoder = encoder
+			r.omitted = len(spec.Relation.Schema) - width
+			return true
+		}
+	}
+	return false
+}
 
 // load makes these the rows of a batch.
 func (r *Rows) load(first int64, b *column.Batch) {
@@ -117,7 +140,7 @@ func (r *Rows) AppendHeader(dst []byte) []byte { return r.encoder.AppendHeader(d
 func (r *Rows) AppendLines(dst []byte, from, to int) []byte {
 	m := r.outlet.mapping
 	if m.payload == nil && !m.wrapped {
-		return r.encoder.Append(dst, &r.mapped, from, to)
+		return r.encoder.Append(dst, &column.Batch{Cols: r.mapped.Cols[:len(r.mapped.Cols)-r.omitted]}, from, to)
 	}
 	for row := from; row < to; row++ {
 		if m.payload != nil {

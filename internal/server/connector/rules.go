@@ -24,7 +24,7 @@ func (r *Rules) specsOf(relation *catalog.Relation, trusted bool) (specs []*Spec
 		if kind != SourceKind && (kind != SinkKind || relation.Kind == catalog.Table) {
 			continue
 		}
-		spec := &Spec{Relation: relation, Kind: kind, rules: r, trusted: trusted, variables: map[string]string{}}
+		spec := &Spec{Relation: relation, Kind: kind, text: a.String(), rules: r, trusted: trusted, variables: map[string]string{}}
 		spec.read(&Settings{Spec: spec, annotation: a})
 		if err == nil {
 			err = spec.Err()

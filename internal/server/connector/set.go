@@ -99,40 +99,44 @@ func (s *Set) await(ctx context.Context, holds func() bool) error {
 func (s *Set) watch(w engine.Watched) *engine.Observer {
 	specs, _ := s.specsOf(w.Relation, w.FromFile || s.NoClients) // a wrong one shows as failed
 	specs = append(specs, s.outputsOf(w)...)
-	var inlets []*Inlet
-	var outlets []*outlet
+	var wanted connectors
 	for i, spec := range specs {
-		l := link{Spec: spec, set: s, name: positionName(spec, w.Born, i)}
+		l := link{Spec: spec, set: s, stream: w.Relation.Name, name: positionName(spec, w.Born, w.Relation.Definition.Lineage.ConnectorNumber(i))}
 		l.log = s.log.With("stream", w.Relation.Name, spec.Kind, spec.Type.Name)
 		l.status = engine.ConnectorStatus{Stream: w.Relation.Name, Kind: spec.Kind, Type: spec.Type.Name, Address: spec.address}
 		l.enter(Idle)
 		switch {
 		case s.Wants != nil && !s.Wants(spec):
 		case spec.Kind == SourceKind:
-			inlets = append(inlets, newInlet(l, i))
+			wanted.inlets = append(wanted.inlets, newInlet(l, int(w.Relation.Definition.Lineage.ConnectorNumber(i))))
 		default:
-			outlets = append(outlets, &outlet{link: l, last: w.Carried, progress: Progress{Row: w.Carried}})
+			wanted.outlets = append(wanted.outlets, &outlet{link: l, last: w.Carried, progress: Progress{Row: w.Carried}})
 		}
 	}
-	if inlets == nil && outlets == nil {
+	var now, left connectors
+	s.update(func() {
+		var before connectors
+		if w.Altered {
+			before = s.of(w.Relation.Name)
+		}
+		now, left = s.adopt(before, wanted)
+	})
+	s.drop(left.inlets, left.outlets)
+	s.update(s.launch)
+	if now.inlets == nil && now.outlets == nil {
 		return nil
 	}
-	s.update(func() {
-		s.inlets = append(s.inlets, inlets...)
-		s.outlets = append(s.outlets, outlets...)
-		s.launch()
-	})
-	observer := &engine.Observer{Dropped: func() { s.drop(inlets, outlets) }}
-	if outlets != nil {
-		s.observe(observer, outlets)
+	observer := &engine.Observer{Dropped: func() { s.drop(now.inlets, now.outlets) }}
+	if now.outlets != nil {
+		s.observe(observer, now.outlets, w.Relation.Schema)
 	}
 	return observer
 }
 
-func (s *Set) observe(observer *engine.Observer, outlets []*outlet) {
+func (s *Set) observe(observer *engine.Observer, outlets []*outlet, schema column.Schema) {
 	observer.Numbered = func(first int64, rows *column.Batch) {
 		for _, o := range outlets {
-			o.push(first, rows)
+			o.push(first, rows, schema)
 		}
 	}
 	observer.Positioned = func(p engine.Position) {
@@ -297,12 +301,12 @@ func (s *Set) specs() (list []*Spec) {
 	defer s.mu.Unlock()
 	for _, in := range s.inlets {
 		if !in.dropped {
-			list = append(list, in.Spec)
+			list = append(list, in.latestSpec())
 		}
 	}
 	for _, o := range s.outlets {
 		if !o.dropped {
-			list = append(list, o.Spec)
+			list = append(list, o.latestSpec())
 		}
 	}
 	return list

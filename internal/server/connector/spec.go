@@ -33,6 +33,7 @@ type Spec struct {
 	Source   Source // or
 	Sink     Sink
 
+	text      string // of its annotation
 	rules     *Rules
 	trusted   bool
 	isOutput  bool              // it comes from an Output

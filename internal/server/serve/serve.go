@@ -45,6 +45,8 @@ type Config struct {
 	Monitor string // the address of /metrics and /health, or empty
 	Version string
 
+	Reloads <-chan os.Signal // each has the query files applied again
+
 	Notify func(*sql.Error)   // gets the warnings about query files
 	Ready  func(*net.TCPAddr) // is called once clients can connect
 }
@@ -64,6 +66,8 @@ type Job interface {
 	NewHost(engine.Options) *host.Host
 	// Define runs the statements that come before the inputs. In a cluster it may be called again.
 	Define(*session.Session) error
+	// Reload reads the query files again, and applies what has changed in them.
+	Reload(*session.Session) error
 	// FeedInputs runs beside the clients, who are still served if an input fails.
 	FeedInputs(*session.Session)
 	// WriteTables follows a clean stop.
@@ -167,7 +171,7 @@ func (s *Server) serveClients(ctx context.Context, job Job) (err error) {
 	}()
 	defer s.engines.StopClock()
 
-	files, err := s.define(ctx, job)
+	files, err := s.runFiles(ctx, job.Define)
 	if err != nil {
 		listener.Close()
 		return err
@@ -180,7 +184,9 @@ func (s *Server) serveClients(ctx context.Context, job Job) (err error) {
 
 	var feeder sync.WaitGroup
 	feeder.Go(func() { job.FeedInputs(files) })
-	listener.Serve(s.engines.untilEnded())
+	serving := s.engines.untilEnded()
+	feeder.Go(func() { s.reloadOnSignals(serving, job) })
+	listener.Serve(serving)
 	if err := s.engines.main.Err(); err != nil {
 		return err
 	}
@@ -188,15 +194,35 @@ func (s *Server) serveClients(ctx context.Context, job Job) (err error) {
 	return job.WriteTables()
 }
 
-// define runs the query files, and returns their session.
-func (s *Server) define(ctx context.Context, job Job) (files *session.Session, err error) {
+// reloadOnSignals leaves the server as it is if the files have a mistake, or would lose state.
+func (s *Server) reloadOnSignals(ctx context.Context, job Job) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-s.config.Reloads:
+		}
+		files, err := s.runFiles(ctx, job.Reload)
+		if files != nil {
+			files.Close()
+		}
+		if err != nil {
+			s.log.Error("the query files cannot be applied", "error", sql.Report(err))
+		} else {
+			s.log.Info("the query files have been applied")
+		}
+	}
+}
+
+// runFiles calls run with a session for the query files, which it returns.
+func (s *Server) runFiles(ctx context.Context, run func(*session.Session) error) (files *session.Session, err error) {
 	options := session.Options{
 		Notify: s.config.Notify,
 		Files:  session.Files{Anywhere: true, Root: s.config.Postgres.Session.Files.Root},
 	}
 	err = s.engines.exclusively(ctx, func(service host.Service) error {
 		files = session.New(service, options)
-		return job.Define(files)
+		return run(files)
 	})
 	return files, err
 }

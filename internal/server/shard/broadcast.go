@@ -120,7 +120,7 @@ func (r *replica) followOneEntry(ctx context.Context, at int64, b broadcast) err
 	whole := b.number << entryBits
 	turn := engine.Turn{Counter: broadcastCounter, From: at, To: at + 1}
 	entry, err := r.nextChange(b.catalog)
-	if err == nil && entry.Statement == nil {
+	if err == nil && entry.Statement == nil && entry.Revision == nil {
 		turn.To = whole
 		entry, err = r.actionOf(ctx, b.note)
 	}

@@ -5,13 +5,11 @@ import (
 	"slices"
 
 	"github.com/freshet-sql/freshet/catalog"
-	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
-	"github.com/freshet-sql/freshet/planner/bind"
 	"github.com/freshet-sql/freshet/sql"
 )
 
-// definitionID tells definitions apart. A name is never dropped and defined in one broadcast, so that is enough.
+// definitionID tells definitions apart. A name that is dropped and defined in one broadcast gets another edition.
 type definitionID struct {
 	kind catalog.Kind
 	name string
@@ -25,10 +23,11 @@ type wanted struct {
 	text       func() string // most are never needed
 	level      sql.Level
 	queryNames []string
+	lineage    catalog.Lineage
 }
 
 // nextChange returns an entry that brings a shard's catalog nearer to what the main one calls for.
-// If there is nothing left to change, the entry has no statement.
+// If there is nothing left to change, the entry has neither a statement nor a revision.
 func (r *replica) nextChange(main *catalog.Catalog) (engine.Entry, error) {
 	if len(r.set.SetAside()) > 0 { // the shard keeps its part of those
 		return engine.Entry{}, nil
@@ -40,6 +39,9 @@ func (r *replica) nextChange(main *catalog.Catalog) (engine.Entry, error) {
 			return dropping(definitionID{catalog.StreamQuery, broken.Name}) // its name is enough
 		}
 		list = slices.Delete(list, at, at+1)
+	}
+	if isBehind(r.Catalog(), list) {
+		return revising(r.Catalog(), list)
 	}
 	isWanted := map[definitionID]bool{}
 	for _, w := range list {
@@ -114,7 +116,7 @@ func wantedOnShards(main *catalog.Catalog) []wanted {
 		case d.Placement.Local:
 			for _, target := range d.Targets {
 				if target.Definition != d && target.Definition.Relations[0].Shard == nil {
-					list = append(list, bareStream(target.Name, target.Schema))
+					list = append(list, bareStream(target.Name, target))
 					list = append(list, exportOf(target)...)
 				}
 			}
@@ -125,13 +127,15 @@ func wantedOnShards(main *catalog.Catalog) []wanted {
 }
 
 func copyOf(d *catalog.Definition) wanted {
-	return wanted{definitionID: idOf(d), text: func() string { return d.Text }, level: d.Level(), queryNames: d.QueryNames()}
+	return wanted{definitionID: idOf(d), text: func() string { return d.Text }, level: d.Level(), queryNames: d.QueryNames(), lineage: d.Lineage}
 }
 
 // bareStream is a stream that only passes rows on.
-func bareStream(name string, schema column.Schema) wanted {
-	text := func() string { return "@retain(rows = 0) " + bind.ImpliedStream(name, schema).Text }
-	return wanted{definitionID: definitionID{catalog.Stream, name}, text: text, level: sql.Current}
+func bareStream(name string, like *catalog.Relation) wanted {
+	return wanted{
+		definitionID: definitionID{catalog.Stream, name}, text: func() string { return bareText(name, like) }, level: sql.Current,
+		lineage: catalog.Lineage{Edition: like.Definition.Lineage.Edition},
+	}
 }
 
 // exportOf returns the stream and the query that copy the rows of a relation for the main engine.
@@ -139,5 +143,5 @@ func exportOf(r *catalog.Relation) []wanted {
 	name := exportPrefix + r.Name
 	text := func() string { return "from " + sql.Backquote(r.Name) + " insert into " + sql.Backquote(name) }
 	query := wanted{definitionID: definitionID{catalog.StreamQuery, name}, text: text, level: sql.Current, queryNames: []string{name}}
-	return []wanted{bareStream(name, r.Schema), query}
+	return []wanted{bareStream(name, r), query}
 }

@@ -42,17 +42,3 @@ func (x *exclusive) Submit(entry engine.Entry) (engine.Result, error) {
 	}
 	return result, err
 }
-
-func (x *exclusive) DropEdited(edits []engine.Edit) error { return dropEdited(x.Host, x, edits) }
-
-// DropEdited is that of a Host, for all shards.
-func (s *Set) DropEdited(edits []engine.Edit) error { return dropEdited(s.Host, s, edits) }
-
-func dropEdited(main *host.Host, through host.Service, edits []engine.Edit) error {
-	entry, needed := main.Dropping(edits)
-	if !needed {
-		return nil
-	}
-	_, err := through.Submit(entry)
-	return err
-}

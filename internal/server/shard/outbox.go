@@ -181,7 +181,7 @@ func mergeEntry(queue []exported, counters map[string]int64) (entry engine.Entry
 			entry.Turns = append(entry.Turns, engine.Turn{Counter: e.counter, From: e.first + int64(from) - 1})
 		}
 		rows := new(column.Batch).View(e.rows, from, e.rows.Len())
-		if e.counter == previous {
+		if e.counter == previous && fitsBatch(entry.Merged[len(entry.Merged)-1].Batch, rows) {
 			entry.Merged[len(entry.Merged)-1].Batch.AppendAll(rows)
 		} else {
 			entry.Merged = append(entry.Merged, engine.Part{Target: e.stream, Batch: rows.Clone()})
@@ -191,4 +191,9 @@ func mergeEntry(queue []exported, counters map[string]int64) (entry engine.Entry
 		previous = e.counter
 	}
 	return entry
+}
+
+// fitsBatch is false where the stream was altered between two batches.
+func fitsBatch(a, b *column.Batch) bool {
+	return slices.EqualFunc(a.Cols, b.Cols, func(v, w column.Vector) bool { return v.Type == w.Type })
 }

@@ -57,6 +57,9 @@ func (s *Set) define(ctx context.Context, entry engine.Entry) (engine.Result, er
 	if err := s.checkNoneSetAside(entry); err != nil {
 		return engine.Result{}, err
 	}
+	if err := s.checkWarmUp(entry.Statement); err != nil {
+		return engine.Result{}, err
+	}
 	action, err := s.truncation(entry.Statement)
 	if err == nil {
 		err = s.drain(ctx)
@@ -129,7 +132,13 @@ func (s *Set) changeOnDemand(q *sql.StreamQuery, entry engine.Entry) (engine.Res
 
 // isSharded reports whether rows are for a sharded stream, and fit it.
 func isSharded(target *catalog.Relation, rows *column.Batch) bool {
-	return target != nil && target.Shard != nil && fits(target.Schema, rows)
+	return target != nil && target.Shard != nil && (fits(target.Schema, rows) || fitsFormer(target, rows))
+}
+
+// fitsFormer reports whether rows were made just before their stream was altered, and have its key in the same place.
+func fitsFormer(target *catalog.Relation, rows *column.Batch) bool {
+	former, key := target.Definition.Lineage.Former, target.Shard.Key
+	return len(former) > 0 && fits(former, rows) && (key == catalog.NoKey || former.Index(target.Schema[key].Name) == key)
 }
 
 func fits(schema column.Schema, rows *column.Batch) bool {

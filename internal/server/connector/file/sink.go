@@ -310,6 +310,9 @@ func (k *sink) beginText(rows *connector.Rows) int {
 
 // write takes all rows. The file has so many bytes beyond the mark.
 func (k *sink) write(rows *connector.Rows, beyondMark int64) (int, error) {
+	if !rows.FitHeader(func(header []byte) bool { return k.at == 0 || hasHeader(k.file.head, header) }) {
+		return 0, fmt.Errorf("%s has other columns than its stream now has; move it away", k.path)
+	}
 	header := k.beginText(rows)
 	k.text = rows.AppendLines(k.text, 0, rows.Len())
 	present, ours, err := k.compare(beyondMark)
