@@ -15,6 +15,9 @@ type Kind string
 
 // The kinds. Those up to System are the kinds of relation.
 const (
+	View             Kind = "view" // a select that is run when it is read; it has no Node
+	MaterializedView Kind = "materialized view"
+
 	Stream      Kind = "stream"
 	Trigger     Kind = "trigger" // a stream that the clock feeds
 	Table       Kind = "table"
@@ -142,6 +145,20 @@ func (r *Relation) Entrance() *operators.Node {
 
 // IsStream reports whether the relation is a stream or a trigger.
 func (r *Relation) IsStream() bool { return r.Kind == Stream || r.Kind == Trigger }
+
+// IsView reports whether the relation is a plain or a materialized view.
+func (r *Relation) IsView() bool { return r.Kind == View || r.Kind == MaterializedView }
+
+// IsLive reports whether the relation hands on rows that can be followed: a stream its own, a materialized view its changes.
+func (r *Relation) IsLive() bool { return r.IsStream() || r.Kind == MaterializedView }
+
+// LiveSchema returns the columns of those rows. The changes of a view end with diff.
+func (r *Relation) LiveSchema() column.Schema {
+	if r.Kind == MaterializedView && r.Node != nil {
+		return r.Node.Schema
+	}
+	return r.Schema
+}
 
 // IsBuiltIn reports whether the relation is in the schema freshet.
 func (r *Relation) IsBuiltIn() bool { return r.Definition.Text == "" }

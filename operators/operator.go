@@ -51,6 +51,10 @@ type Timed interface{ Timer(part int32) }
 // BatchEnder is told when a logical batch that brought it rows has ended.
 type BatchEnder interface{ EndBatch() }
 
+// Settler is an operator of a view. It is told when an entry has ended in which it was called,
+// after all that are upstream of it. How the rows of its several inputs are interleaved does not matter to it.
+type Settler interface{ Settle() }
+
 // Flusher is told that an input has ended for now, in every partition. More rows may follow.
 type Flusher interface{ Flush(port int) }
 
@@ -128,4 +132,13 @@ type Context interface {
 	// Shrink has the operator, with its members if it is a Partitioner, saved and
 	// loaded anew after the entry. That returns the memory of keys that are gone.
 	Shrink()
+}
+
+// Followed is a Context that knows whether anything reads what its operator emits.
+type Followed interface{ HasReaders() bool }
+
+// HasReaders reports whether a Context is known to have readers.
+func HasReaders(ctx Context) bool {
+	followed, ok := ctx.(Followed)
+	return ok && followed.HasReaders()
 }

@@ -44,6 +44,9 @@ func Redefine(list []rules.Rule, c *catalog.Catalog, statement sql.Statement, na
 		return nil, sql.Errorf(statement.Position(), sql.ProgramLimitExceeded, "there are already %d definitions", maxDefinitions).
 			WithHint("drop those that are no longer needed")
 	}
+	if view, isView := statement.(*sql.CreateView); isView {
+		return defineView(c, view, lineage)
+	}
 	bound, err := bind.Definition(c, statement, names, lineage)
 	if bound == nil {
 		return nil, err

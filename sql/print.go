@@ -177,6 +177,8 @@ func (p *printer) statement(s Statement) {
 	case *CreateTableAs:
 		p.text(s.Head, " as ")
 		p.query(s.Query)
+	case *CreateView:
+		p.createView(s)
 	case *DefineTable:
 		p.defineTable(s)
 	default:

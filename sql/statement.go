@@ -7,7 +7,7 @@ package sql
 //     [DefineWindow], [DefineTrigger], [DefineFunction], [DefineAggregation];
 //   - [Set], [Show], [Transaction], [Declare], [Fetch], [Close], [Prepare], [Execute],
 //     [Deallocate], [Discard], [Copy], [Subscribe], [Explain], [Drop], [Truncate], [Flush],
-//     [AlterQuery], [AlterRelation], [Checkpoint], [AdvanceClock], [CreateTableAs], [Needless].
+//     [AlterQuery], [AlterRelation], [Checkpoint], [AdvanceClock], [CreateTableAs], [CreateView], [Needless].
 type Statement interface {
 	// Position is the first token, which may be an annotation.
 	Position() Pos

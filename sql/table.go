@@ -2,6 +2,9 @@ package sql
 
 func (p *parser) createTable(annotations Annotations) Statement {
 	pos := p.posOf(p.advance())
+	if p.atView() {
+		return p.createView(annotations)
+	}
 	if p.accept("index") {
 		return p.createIndex()
 	}
@@ -9,7 +12,7 @@ func (p *parser) createTable(annotations Annotations) Statement {
 	temporary := p.acceptTemporary()
 	if p.kind() == wordToken && !p.at("table") {
 		panic(unsupported(pos, "create "+p.lowerName().Text).
-			WithHint("there is create table; streams, windows and functions are made with define, and a view is a query: from ... insert into"))
+			WithHint("there is create table and create view; streams, windows and functions are made with define"))
 	}
 	p.expect("table")
 	table := &DefineTable{Annotations: annotations, Create: true, Temporary: temporary, IfNotExists: p.accept("if", "not", "exists")}

@@ -44,11 +44,10 @@ func (t *Table) tryApply(c Changes) *violation {
 		t.replace(handle, c.Updated, row)
 	}
 	if c.Insert != nil {
-		for _, handle := range t.store.AddAll(c.Insert) {
-			t.enter(handle)
-		}
+		t.Append(c.Insert)
 	}
 	t.compact()
+	t.emitChanges()
 	return nil
 }
 

@@ -22,11 +22,14 @@ func (t *Table) Replace(b *column.Batch, removed []int32) (unfit []int32) {
 		case removes:
 			t.remove(handle)
 		case handle == column.NoRow:
-			t.enter(t.store.Add(b, row))
+			handle = t.store.Add(b, row)
+			t.enter(handle)
+			t.noteChange(handle, column.Current)
 		default:
 			t.replace(handle, b, row)
 		}
 	}
 	t.compact()
+	t.emitChanges()
 	return unfit
 }

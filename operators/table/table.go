@@ -59,6 +59,8 @@ type Table struct {
 	checks   []*scalar.Program // one for each of def.Checks
 	counters []counter         // one for each of def.Serials
 
+	changes *column.Batch // of the write at hand, if a view reads the table
+
 	numberedRows column.Batch    // scratch
 	oneRow       column.Batch    // scratch
 	numbers      []column.Vector // scratch, by serial
@@ -101,6 +103,7 @@ func (t *Table) insertEach(writer operators.Context, b *column.Batch) {
 			writer.Reject(broken.rejection(t.def.Schema, b, row))
 		}
 	}
+	t.emitChanges()
 }
 
 func (t *Table) tryInsert(b *column.Batch, row int) *violation {
@@ -109,6 +112,7 @@ func (t *Table) tryInsert(b *column.Batch, row int) *violation {
 	}
 	handle := t.store.Add(b, row)
 	t.enter(handle)
+	t.noteChange(handle, column.Current)
 	return nil
 }
 
@@ -124,6 +128,7 @@ func (t *Table) enter(handle int32) {
 }
 
 func (t *Table) remove(handle int32) {
+	t.noteChange(handle, column.Expired)
 	t.hashed.Remove(handle)
 	for _, index := range t.sorted {
 		index.tree.Delete(handle)
@@ -135,11 +140,13 @@ func (t *Table) remove(handle int32) {
 
 // replace overwrites a row, and moves it only in the indexes whose columns change.
 func (t *Table) replace(handle int32, b *column.Batch, row int) {
+	t.noteChange(handle, column.Expired)
 	for col := range b.Cols {
 		if value := b.Cols[col].Value(row); value != t.store.Value(handle, col) {
 			t.setCell(handle, col, value)
 		}
 	}
+	t.noteChange(handle, column.Current)
 }
 
 func (t *Table) setCell(handle int32, col int, value column.Value) {

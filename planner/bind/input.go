@@ -26,6 +26,10 @@ func readInput(b *queryBinder, in *sql.StreamInput, side string) (rows, error) {
 	if err != nil {
 		return rows{}, err
 	}
+	if relation.Kind == catalog.View {
+		return rows{}, sql.Errorf(in.Stream.Name.Pos, sql.WrongObjectType, "view %q can be read only by SQL", relation.Name).
+			WithHint("a streaming query can join a materialized view")
+	}
 	if !b.plan.Once && !relation.IsStream() && relation.Kind != catalog.Window {
 		return rows{}, sql.Errorf(in.Stream.Name.Pos, sql.WrongObjectType,
 			"%s %q is not a stream, so it cannot feed a query", relation.Kind, relation.Name).

@@ -95,7 +95,7 @@ func bindRightSide(b *queryBinder, p *joinBinder) (rows, error) {
 	if err != nil {
 		return rows{}, err
 	}
-	stored := relation.Kind == catalog.Table || relation.Kind == catalog.Section
+	stored := relation.Kind == catalog.Table || relation.Kind == catalog.Section || relation.Kind == catalog.MaterializedView
 	switch {
 	case stored && p.syntax.Engine == sql.LookupJoin:
 		p.table = relation

@@ -29,7 +29,7 @@ func require(l *plan.Lookup, binder *scalar.Binder, condition sql.Expr) error {
 
 // holdsRows reports whether the operator of a relation is an operators.Holder.
 func holdsRows(r *catalog.Relation) bool {
-	return r.Kind == catalog.Table || r.Kind == catalog.Window || r.Kind == catalog.Section
+	return r.Kind == catalog.Table || r.Kind == catalog.Window || r.Kind == catalog.Section || r.Kind == catalog.MaterializedView
 }
 
 // conjoin joins two conditions with and. The first may be nil.

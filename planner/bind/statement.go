@@ -129,6 +129,12 @@ func (b *statementBinder) function(name string) *scalar.UserFunction {
 // declare makes a relation part of the definition, with the node that has its rows, unless its
 // name is taken. A statement that is not a query takes its kind and name from its first relation.
 func (b *statementBinder) declare(pos sql.Pos, r *catalog.Relation, node *plan.Node) error {
+	node.Defines = r
+	return b.claim(pos, r)
+}
+
+// claim is declare for a relation that has no node in the plan.
+func (b *statementBinder) claim(pos sql.Pos, r *catalog.Relation) error {
 	if other := b.catalog.Relation(r.Name); other != nil {
 		return sql.Errorf(pos, sql.DuplicateTable, "%s %q already exists, as %s", other.Kind, other.Name, other.Schema).
 			WithHint("choose another name, or drop it first")
@@ -138,7 +144,6 @@ func (b *statementBinder) declare(pos sql.Pos, r *catalog.Relation, node *plan.N
 		b.def.Name = r.Name
 	}
 	r.Definition = b.def
-	node.Defines = r
 	b.def.Relations = append(b.def.Relations, r)
 	return nil
 }

@@ -20,6 +20,7 @@ type planner struct {
 	reads      []*Relation
 	subqueries []*relation.Subquery
 	shared     int // how many relation.Shared there are
+	viewReads  int // how many times a plain view has been bound
 }
 
 // output is a column under a name.

@@ -63,6 +63,9 @@ func (p *planner) tableRef(ref *sql.TableRef, outer *namespace) (source, error) 
 	if err != nil {
 		return source{}, err
 	}
+	if r.Query != nil {
+		return p.readView(r, ref)
+	}
 	outputs := p.newOutputs(r.Schema)
 	scan := p.scan(r, idsOf(outputs))
 	if alias := ref.Alias.Name.Text; alias != "" {

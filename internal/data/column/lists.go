@@ -52,6 +52,15 @@ func (l *Lists) PushBack(id, handle int32) {
 	list.size++
 }
 
+// PushFront adds a handle at the front of a list that is not empty.
+func (l *Lists) PushFront(id, handle int32) {
+	list := &l.lists[id]
+	*At(&l.links, handle) = link{after: list.first}
+	l.links[list.first-1].before = handle + 1
+	list.first = handle + 1
+	list.size++
+}
+
 // InsertAfter adds a handle behind one that is in the list.
 func (l *Lists) InsertAfter(id, before, handle int32) {
 	next := l.Next(before)

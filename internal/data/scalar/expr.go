@@ -150,6 +150,9 @@ func (e *Expr) Remap(move func(int) int) *Expr {
 // row's Meta, chance or an External.
 func (e *Expr) Volatile() bool { return e.traits&volatile != 0 }
 
+// ReadsClock reports whether e depends on the engine's clock.
+func (e *Expr) ReadsClock() bool { return e.traits&readsClock != 0 }
+
 // Draws reports whether e depends on chance, so that computing it twice gives two values.
 func (e *Expr) Draws() bool { return e.traits&draws != 0 }
 

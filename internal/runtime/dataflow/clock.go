@@ -160,5 +160,6 @@ func (t timer) fire(end int64) {
 		v.Wake(t.part, end+1)
 		return
 	}
+	v.unsettle()
 	v.guard(func() { v.operator.(operators.Timed).Timer(t.part) })
 }

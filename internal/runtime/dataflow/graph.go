@@ -63,6 +63,9 @@ type Graph struct {
 	timelines []*timeline // in order of definition
 	writing   *timeline   // whose operators are being called, if any
 
+	unsettled  column.Heap[*vertex] // of views
+	joinsViews bool                 // a query looks up the rows of a view, which must then keep up with each logical batch
+
 	diverting []*vertex
 	shrinking []*vertex
 	feeder    feeder
@@ -77,6 +80,7 @@ type Graph struct {
 // New returns an empty graph whose clock shows now.
 func New(outside Outside, supervisor *Supervisor, now int64) *Graph {
 	g := &Graph{outside: outside, supervisor: supervisor, vertices: map[*operators.Node]*vertex{}, clock: newClock(now)}
+	g.unsettled.Less = definedEarlier
 	g.Instantiate = func(node *operators.Node, ctx operators.Context) (operators.Operator, error) { return node.New(ctx) }
 	return g
 }

@@ -15,6 +15,7 @@ func (g *Graph) arrange() {
 	g.arrangeTimelines()
 	g.sort()
 	g.feeds = map[string]*split{}
+	g.joinsViews = false
 	for _, v := range g.sorted {
 		v.split = nil
 		v.shared = false
@@ -22,7 +23,8 @@ func (g *Graph) arrange() {
 	for _, v := range g.sorted {
 		for _, node := range slices.Concat(v.node.Reads, v.node.Writes) {
 			if peer := g.vertices[node]; peer != nil {
-				peer.shared = true
+				peer.shared = peer.settler == nil // a view does not change while rows flow
+				g.joinsViews = g.joinsViews || peer.settler != nil
 			}
 		}
 	}

@@ -19,6 +19,9 @@ func (g *Graph) Settle() {
 		g.deliverDiverted(round >= maxRounds)
 		g.runTimelines()
 	}
+	if g.joinsViews {
+		g.SettleViews()
+	}
 	for _, v := range g.shrinking {
 		v.shrink()
 	}

@@ -57,7 +57,9 @@ func (g *Graph) newSplit(edges []edge) *split {
 	}
 	downstream := reach(edges)
 	for _, v := range downstream { // each after its inputs
-		if branchOf[v] == severalBranches {
+		if v.settler != nil {
+			branchOf[v] = 0
+		} else if branchOf[v] == severalBranches {
 			branchOf[v] = len(edges) + len(s.mergePoints)
 			s.mergePoints = append(s.mergePoints, newMergePoint(v))
 		}

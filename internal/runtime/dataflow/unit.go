@@ -27,7 +27,8 @@ type Unit struct {
 	HaltsOnPanic bool   // otherwise the rows at hand are rejected, and it goes on
 
 	vertices []*vertex
-	halted   bool // it takes no rows, timers or flushes, and its operators are empty
+	result   *vertex // that has the rows of a view; it counts as state of the unit, but is not halted
+	halted   bool    // it takes no rows, timers or flushes, and its operators are empty
 
 	// These are about the latest entry in which it has run.
 	epoch   int64
@@ -78,6 +79,12 @@ func (g *Graph) Unite(nodes []*operators.Node, key uint64) *Unit {
 	for _, v := range u.vertices {
 		v.isEntrance = len(v.node.Inputs) > 0 && isOutside(v.node.Inputs[0].From)
 		v.emitsOut = v.node.Into != nil && isOutside(v.node.Into)
+		for _, reader := range v.readers {
+			if reader.to.settler != nil && reader.to.unit != u {
+				v.emitsOut = true
+				u.result = reader.to
+			}
+		}
 		v.writesTable = slices.ContainsFunc(v.node.Writes, isOutside)
 	}
 	return u
@@ -132,6 +139,9 @@ func (u *Unit) Taken() (rows int64) {
 func (u *Unit) Bytes() (total int) {
 	for _, v := range u.vertices {
 		total += v.state.Bytes()
+	}
+	if u.result != nil {
+		total += u.result.state.Bytes()
 	}
 	if t := u.timeline(); t != nil {
 		total += t.state.Bytes()

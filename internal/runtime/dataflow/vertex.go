@@ -30,6 +30,8 @@ type vertex struct {
 	unended  bool    // it has had rows in the open logical batch, and is in its clock's unended
 
 	ender     operators.BatchEnder // the operator, if it is one
+	settler   operators.Settler    // likewise
+	unsettled bool                 // it is in the graph's unsettled, which is empty between entries
 	partition *vertex              // that it runs under
 	seat      *seat                // of the operator
 	muted     bool                 // it rejects, diverts and logs nothing
@@ -79,6 +81,7 @@ func (v *vertex) instantiate() error {
 	}
 	v.operator = operator
 	v.ender, _ = operator.(operators.BatchEnder)
+	v.settler, _ = operator.(operators.Settler)
 	return v.state.Err()
 }
 
@@ -123,6 +126,7 @@ func (v *vertex) push(port int, b *column.Batch) {
 // arrive counts rows, and notes that the logical batch has to be ended here.
 func (v *vertex) arrive(rows int) {
 	v.counters.In += int64(rows)
+	v.unsettle()
 	if v.ender != nil && !v.unended {
 		v.unended = true
 		v.clock.unended.Push(v)

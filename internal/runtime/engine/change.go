@@ -9,14 +9,6 @@ import (
 	"github.com/freshet-sql/freshet/sql"
 )
 
-// SQLRelation describes a relation to the planner of one-off SQL.
-func SQLRelation(r *catalog.Relation) *sqlplan.Relation {
-	return &sqlplan.Relation{
-		Name: r.Name, Schema: r.Schema, Key: r.PrimaryKey, Unique: r.Unique, Indexes: r.Indexes,
-		Defaults: r.Defaults, Serials: r.Serials, Appends: r.Kind == catalog.Stream,
-	}
-}
-
 // change runs an update, a delete or an insert ... on conflict at its place among the entries.
 func (e *Engine) change(statement sql.Statement, params []column.Value, maxBytes int) (Result, error) {
 	plan, err := sqlplan.New(statement,
@@ -83,7 +75,7 @@ func (e *Engine) resolveSQL(name sql.RelationName) (*sqlplan.Relation, error) {
 	if err != nil {
 		return nil, err
 	}
-	return SQLRelation(r), nil
+	return sqlplan.RelationOf(r), nil
 }
 
 func (e *Engine) changedTable(plan *sqlplan.Plan, pos sql.Pos) (*table.Table, error) {

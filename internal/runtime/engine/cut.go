@@ -277,7 +277,7 @@ func (e *Engine) unite(d *catalog.Definition) {
 	if !canSuspend(d) {
 		return
 	}
-	u := e.graph.Unite(d.Nodes, KeyOf(d))
+	u := e.graph.Unite(haltingNodes(d), KeyOf(d))
 	u.HaltsOnPanic = d.Level() >= sql.Level2
 	e.hasLimits = e.hasLimits || d.MaxStateBytes > 0
 	e.units[d] = u

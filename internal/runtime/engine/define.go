@@ -57,6 +57,9 @@ func (e *Engine) start(d *catalog.Definition) error {
 		return e.warmUp(d)
 	}
 	e.notices = append(e.notices, d.Warnings...)
+	if d.Kind == catalog.MaterializedView {
+		return e.startView(d)
+	}
 	var history []dataflow.History
 	for _, in := range d.Inputs {
 		if in.Relation.AtStart || d.Backfill && in.Relation.IsStream() {

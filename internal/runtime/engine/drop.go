@@ -121,6 +121,9 @@ func (e *Engine) truncate(s *sql.Truncate) error {
 	}
 	for _, r := range relations {
 		before := e.graph.Operator(r.Node)
+		if doomed, ok := before.(*table.Table); ok {
+			doomed.RetractAll()
+		}
 		if err := e.graph.Clear(r.Node); err != nil {
 			return err
 		}

@@ -199,6 +199,9 @@ func (e *Engine) Apply(entry Entry) (result Result, err error) {
 		e.graph.Resume(entry.Clock)
 	}
 	e.graph.Advance(entry.Clock)
+	if entry.Statement != nil {
+		e.graph.SettleViews() // it may read, drop or suspend one whose timer has just run
+	}
 	e.noteInputs(entry.Inputs)
 	switch {
 	case entry.Rows != nil:
@@ -229,6 +232,7 @@ func (e *Engine) Apply(entry Entry) (result Result, err error) {
 		e.graph.Settle()
 	}
 	e.graph.Advance(e.Now())
+	e.graph.SettleViews()
 	e.endEntry()
 	result.Notices = append(result.Notices, e.notices...)
 	e.notices = nil
@@ -259,6 +263,8 @@ func (e *Engine) execute(entry Entry) (Result, error) {
 		return Result{}, e.suspendOrResume(s)
 	case *sql.AlterQuery, *sql.AlterRelation:
 		return Result{}, e.alter(entry)
+	case *sql.CreateView:
+		return e.createView(entry, s)
 	case *sql.Truncate:
 		return Result{}, e.truncate(s)
 	case *sql.Flush:

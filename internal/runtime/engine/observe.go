@@ -15,6 +15,8 @@ import (
 type Observer struct {
 	// Rows, if set, borrows each batch that the stream carries.
 	Rows func(*column.Batch)
+	// Present, if set, is given the rows that a materialized view has as the observation begins. They never change.
+	Present func([]*column.Batch)
 	// Numbered, if set, borrows each batch with the ordinal of its first row. A stream numbers
 	// its rows from 1, and a row has the same ordinal in every replay and on every replica.
 	Numbered func(first int64, rows *column.Batch)
@@ -67,7 +69,7 @@ func (e *Engine) watch(definitions []*catalog.Definition) {
 	for _, d := range definitions {
 		for _, r := range d.Relations {
 			key := sql.Fold(r.Name)
-			if _, seen := e.watched[key]; !seen && (r.IsStream() || r.Kind == catalog.Table) {
+			if _, seen := e.watched[key]; !seen && (r.IsLive() || r.Kind == catalog.Table) {
 				e.offer(r, false)
 			}
 		}
@@ -180,8 +182,14 @@ func (e *Engine) Observe(stream string, observer Observer) (remove func(), err e
 	if err != nil {
 		return nil, err
 	}
-	if !r.IsStream() {
+	if !r.IsLive() {
 		return nil, sql.Errorf(sql.Pos{}, sql.WrongObjectType, "%s %q is not a stream, so it has no live rows", r.Kind, r.Name)
+	}
+	if _, err := e.checkView(r); err != nil {
+		return nil, err
+	}
+	if r.Kind == catalog.MaterializedView && observer.Present != nil {
+		observer.Present(e.snapshot(r, e.Now()).Resident())
 	}
 	key := sql.Fold(r.Name)
 	e.addObserver(r, &observer)

@@ -34,9 +34,9 @@ type Suspension struct {
 	DropState bool
 }
 
-// canSuspend reports whether nothing but the definition itself reads its state.
+// canSuspend reports whether nothing but the definition itself reads the state of its haltingNodes.
 func canSuspend(d *catalog.Definition) bool {
-	return d.Kind == catalog.StreamQuery || d.Kind == catalog.Partition
+	return d.Kind == catalog.StreamQuery || d.Kind == catalog.Partition || d.Kind == catalog.MaterializedView
 }
 
 // QueryNamed finds the query or partition that has a name, or holds a query of that name. It may return nil.
@@ -115,6 +115,7 @@ func (e *Engine) suspendForHost(s *Suspension) {
 func (e *Engine) IsSuspended(d *catalog.Definition) bool { return e.facts[d].suspension != nil }
 
 func (e *Engine) suspend(d *catalog.Definition, reason string, keepsState bool) {
+	e.graph.SettleViews()
 	s := &suspension{reason: reason, since: e.Now()}
 	for _, in := range d.Inputs {
 		s.missedBefore = append(s.missedBefore, e.graph.Counters(in.Node).Missed)
@@ -123,7 +124,7 @@ func (e *Engine) suspend(d *catalog.Definition, reason string, keepsState bool) 
 	if keepsState && e.cutOf(e.entries, KeyOf(d)) == nil {
 		e.supervisor.Trace.Unit = KeyOf(d)
 		e.supervisor.Trace.Left = 0
-		saved := e.graph.Save(d.Nodes)
+		saved := e.graph.Save(haltingNodes(d))
 		e.graph.Halt(e.units[d]) // first, so that the state is not in memory three times
 		s.kept = e.shelve(saved.Encode)
 		e.supervisor.Trace.Unit = 0
@@ -175,6 +176,9 @@ func (e *Engine) resume(d *catalog.Definition) error {
 	s := e.facts[d].suspension
 	if s == nil {
 		return nil
+	}
+	if d.Kind == catalog.MaterializedView && e.mustRebuild(d, s) {
+		return e.rebuild(d)
 	}
 	saved, err := s.state()
 	if err != nil {

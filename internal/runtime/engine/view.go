@@ -31,6 +31,11 @@ func (e *Engine) View(now int64, names ...string) (*View, error) {
 		if err != nil {
 			return nil, err
 		}
+		notices, err := e.checkView(r)
+		if err != nil {
+			return nil, err
+		}
+		view.Notices = append(view.Notices, notices...)
 		view.Carried = append(view.Carried, e.carried(r))
 		view.Rows = append(view.Rows, e.snapshot(r, now))
 		view.Notices = appendDropped(view.Notices, r, e.dropped(r))

@@ -118,7 +118,7 @@ func planOnly(c *catalog.Catalog, statement sql.Statement, params []column.Value
 			}
 			return []*catalog.Definition{plan.Definition}, nil
 		}
-	case *sql.Partition, *sql.DefineAggregation, *sql.DefineWindow:
+	case *sql.Partition, *sql.DefineAggregation, *sql.DefineWindow, *sql.CreateView:
 	default:
 		return nil, sql.Errorf(statement.Position(), sql.FeatureNotSupported, "this statement has no plan to explain")
 	}

@@ -121,6 +121,11 @@ func commandOf(statement sql.Statement) command {
 		return named("create stream")
 	case *sql.DefineTable:
 		return named("create table")
+	case *sql.CreateView:
+		if statement.Materialized {
+			return named("create materialized view")
+		}
+		return named("create view")
 	case *sql.DefineWindow:
 		return named("create window")
 	case *sql.DefineTrigger:

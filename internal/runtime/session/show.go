@@ -15,6 +15,7 @@ var showCommand = named("show")
 var listings = map[string]func(*catalog.Catalog) *Result{
 	"streams":      listRelations(catalog.Stream, catalog.Trigger),
 	"tables":       listRelations(catalog.Table, catalog.Section, catalog.Window, catalog.Aggregation),
+	"views":        listRelations(catalog.View, catalog.MaterializedView),
 	"windows":      listRelations(catalog.Window),
 	"triggers":     listRelations(catalog.Trigger),
 	"aggregations": listRelations(catalog.Aggregation),

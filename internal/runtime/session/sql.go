@@ -34,7 +34,7 @@ func (s *Session) planSQL(statement sql.Statement, params *scalar.Params, given 
 		}
 		r, err := p.catalog.Resolve(name)
 		if err == nil {
-			return engine.SQLRelation(r), nil
+			return sqlplan.RelationOf(r), nil
 		}
 		if table, ok := view.Table(name); ok {
 			return p.use(table), nil

@@ -30,12 +30,16 @@ func (s *Session) planSubscription(statement *sql.Subscribe, params *scalar.Para
 	if err != nil {
 		return plan, err
 	}
-	if !stream.IsStream() {
+	if !stream.IsLive() {
 		return plan, sql.Errorf(statement.Stream.Name.Pos, sql.WrongObjectType,
 			"%s is a %s, and only a stream has live rows", stream.Name, stream.Kind).
 			WithHint(`to follow it in psql, end a select with \watch`)
 	}
-	plan = subscriptionPlan{stream: stream, schema: stream.Schema}
+	if stream.IsView() && statement.After != nil {
+		return plan, sql.Errorf(statement.After.Position(), sql.FeatureNotSupported, "a view retains no changes to go on after").
+			WithHint("leave out after: the subscription begins with the present rows")
+	}
+	plan = subscriptionPlan{stream: stream, schema: stream.LiveSchema()}
 	binder := scalar.Binder{Dialect: scalar.SQL, User: definitions.Function, Params: params, Column: func(c *sql.Column) (*scalar.Expr, error) {
 		if c.Qualifier.Text != "" && !c.Qualifier.Is(statement.Stream.Name.Text) {
 			return nil, sql.Errorf(c.Qualifier.Pos, sql.UndefinedTable, "the subscription is to %s, not %q", stream.Name, c.Qualifier.Text)
@@ -93,6 +97,7 @@ type feed interface {
 type liveFeed struct {
 	backlog
 	spare    *column.Batch // changes places with the backlog's rows
+	present  presentRows
 	stop     func()
 	numberer numberer // for the engine's goroutine
 }
@@ -103,8 +108,9 @@ func (s *Session) follow(plan subscriptionPlan) (_ *liveFeed, err error) {
 		backlog: backlog{limit: s.options.MaxBacklogBytes, arrived: make(chan struct{}, 1), rows: column.NewBatch(plan.schema)},
 		spare:   column.NewBatch(plan.schema),
 	}
-	dropped := func() { f.end(errorf(sql.UndefinedTable, "stream %s was dropped", stream.Name)) }
+	dropped := func() { f.end(errorf(sql.UndefinedTable, "%s %s was dropped", stream.Kind, stream.Name)) }
 	observer := engine.Observer{Rows: f.add, Dropped: dropped, Failed: f.end}
+	observer.Present = func(rows []*column.Batch) { f.present = rows }
 	if plan.after != nil {
 		observer.Rows = nil
 		observer.Numbered = func(first int64, rows *column.Batch) { f.add(f.numberer.number(first, rows)) }
@@ -114,6 +120,10 @@ func (s *Session) follow(plan subscriptionPlan) (_ *liveFeed, err error) {
 }
 
 func (f *liveFeed) take() (rows *column.Batch, ended error) {
+	if len(f.present) > 0 {
+		f.signal() // there may be more
+		return f.present.next(), nil
+	}
 	f.spare.Reset()
 	f.spare, ended = f.swap(f.spare)
 	return f.spare, ended

@@ -61,6 +61,8 @@ type Source struct {
 	// SystemColumns is how many columns at the end of Schema can be named but are not part of *.
 	SystemColumns int
 	Appends       bool // no row of it is ever changed or taken back
+	// Query is that of a plain view, which is bound in its place, and so is never scanned.
+	Query *sql.Select
 }
 
 // Snapshots has the rows of each source in Plan.Reads, all from one point. They must not change.
