@@ -2,11 +2,13 @@ package freshet
 
 import (
 	"context"
+	"fmt"
 	"strings"
 	"time"
 	"unicode/utf8"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/decimal"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
 	"github.com/freshet-sql/freshet/sql"
@@ -43,18 +45,25 @@ func (e *Engine) AppendColumns(ctx context.Context, target string, columns ...Co
 			return mismatch("%d columns were given, but %s has the columns %s", len(columns), target, schema)
 		}
 		for i, c := range columns {
-			if c.vector.Type != schema[i].Type {
+			if !c.vector.Type.IsValid() {
+				return mismatch("column %s: the scale of Decimals is from 0 to %d", schema[i].Name, decimal.WordDigits)
+			}
+			if !scalar.Refines(c.vector.Type, schema[i].Type) {
 				return mismatch("column %s is of type %s, not %s", schema[i].Name, schema[i].Type, c.vector.Type)
 			}
 			if rows := columns[0].vector.Len(); c.vector.Len() != rows || len(c.vector.Nulls) > rows {
 				return mismatch("column %s does not have %d values, as the first has", schema[i].Name, rows)
 			}
 			for row, text := range c.vector.Texts {
-				if !utf8.ValidString(text) || strings.IndexByte(text, 0) >= 0 {
+				if c.vector.Type == column.String && (!utf8.ValidString(text) || strings.IndexByte(text, 0) >= 0) {
 					return mismatch("row %d, column %s: the text is not UTF-8, or has a zero byte", row+1, schema[i].Name)
 				}
 			}
-			b.Cols[i] = c.vector
+			var err error
+			b.Cols[i], err = c.as(schema[i].Type)
+			if err != nil {
+				return mismatch("column %s: %v", schema[i].Name, err)
+			}
 		}
 		return nil
 	})
@@ -82,7 +91,41 @@ func mismatch(format string, args ...any) error {
 
 // Column is the values of one column, for AppendColumns. It may share memory
 // with the slice that it was made of, which can be reused once that returns.
-type Column struct{ vector column.Vector }
+type Column struct {
+	vector column.Vector
+	times  []time.Time // of Timestamps, whose vector has lost their nanoseconds
+}
+
+// as converts the column to a type that refines its own.
+func (c Column) as(t column.Type) (column.Vector, error) {
+	if c.vector.Type == t && !t.IsDecimal() {
+		return c.vector, nil
+	}
+	converted := column.Vector{Type: t}
+	var arena column.Arena
+	for row := range c.vector.Len() {
+		value := c.vector.Value(row)
+		var err error
+		switch {
+		case value.Null:
+		case c.times != nil:
+			value, err = column.TimeValue(t, value.Word, int64(time.Duration(c.times[row].Nanosecond())%time.Microsecond))
+		case value.Type.IsDecimal() && t.IsDecimal():
+			var fits bool
+			value, fits = arena.Decimal(t, value.Decimal())
+			if !fits {
+				err = column.ErrRange
+			}
+		default:
+			value, err = scalar.Convert(value, t)
+		}
+		if err != nil {
+			return converted, fmt.Errorf("row %d does not fit type %s: %w", row+1, t, err)
+		}
+		converted.Append(value)
+	}
+	return converted, nil
+}
 
 // WithNulls returns the column with a null wherever nulls is true.
 func (c Column) WithNulls(nulls []bool) Column {
@@ -92,11 +135,13 @@ func (c Column) WithNulls(nulls []bool) Column {
 
 // Strings returns a column of type string.
 func Strings(values []string) Column {
-	return Column{column.Vector{Type: column.String, Texts: values}}
+	return Column{vector: column.Vector{Type: column.String, Texts: values}}
 }
 
 // Longs returns a column of type long.
-func Longs(values []int64) Column { return Column{column.Vector{Type: column.Long, Words: values}} }
+func Longs(values []int64) Column {
+	return Column{vector: column.Vector{Type: column.Long, Words: values}}
+}
 
 // Ints returns a column of type int.
 func Ints(values []int32) Column {
@@ -114,9 +159,30 @@ func Floats(values []float32) Column {
 // Bools returns a column of type bool.
 func Bools(values []bool) Column { return words(column.Bool, values, column.BoolWord) }
 
-// Timestamps returns a column of type timestamp, to the microsecond.
+// Timestamps returns a column of type timestamp, to the microsecond, or of type timestamp(9).
 func Timestamps(values []time.Time) Column {
-	return words(column.Timestamp, values, time.Time.UnixMicro)
+	c := words(column.Timestamp, values, time.Time.UnixMicro)
+	c.times = values
+	return c
+}
+
+// Decimals returns a column of any decimal type, whose values are unscaled / 10^scale. They are rounded to that type.
+func Decimals(unscaled []int64, scale int) Column {
+	const noScale = decimal.WordDigits + 1 // AppendColumns refuses it
+	if scale < 0 || scale > decimal.WordDigits {
+		scale = noScale
+	}
+	return Column{vector: column.Vector{Type: column.DecimalOf(decimal.WordDigits, scale), Words: unscaled}}
+}
+
+// Bytes returns a column of type bytea.
+func Bytes(values [][]byte) Column {
+	vector := column.Vector{Type: column.Bytes}
+	var arena column.Arena
+	for _, value := range values {
+		vector.AppendText(arena.String(value))
+	}
+	return Column{vector: vector}
 }
 
 func words[T any](t column.Type, values []T, word func(T) int64) Column {
@@ -124,5 +190,5 @@ func words[T any](t column.Type, values []T, word func(T) int64) Column {
 	for i, value := range values {
 		vector.Words[i] = word(value)
 	}
-	return Column{vector}
+	return Column{vector: vector}
 }

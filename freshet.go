@@ -186,7 +186,7 @@ func parameters(types []column.Type, args []any) ([]column.Value, error) {
 	values := make([]column.Value, len(args))
 	for i, arg := range args {
 		var err error
-		values[i], err = scalar.FromGo(arg, types[i])
+		values[i], err = scalar.ParameterFromGo(arg, types[i])
 		if err != nil {
 			return nil, sql.Errorf(sql.Pos{}, sql.DatatypeMismatch, "$%d is of type %s: %v", i+1, types[i], err)
 		}

@@ -34,7 +34,8 @@ type Extension struct {
 type Type uint8
 
 // The types that an extension can read and write. Int reads a Bool as 0 or 1, and the three
-// temporal types as microseconds.
+// temporal types as microseconds. An argument that is a decimal has the type Double here, and
+// a timestamp(9) the type Timestamp; only EventTime keeps its nanoseconds.
 const (
 	Bool      = Type(column.Bool)
 	Int       = Type(column.Int)

@@ -1,6 +1,10 @@
 package operators
 
-import "math"
+import (
+	"math"
+
+	"github.com/freshet-sql/freshet/internal/data/column"
+)
 
 // Never is the time of something that no clock will bring about.
 const Never int64 = math.MaxInt64
@@ -56,8 +60,16 @@ func WakeAt(ctx Context, part int32, at int64) {
 	}
 }
 
-// Micros converts a cell of a time column whose unit is tick. What is too large for that is far beyond any clock.
-func Micros(word, tick int64) int64 {
+// Micros converts a cell of a time column, rounding down. What is too large for that is far beyond any clock.
+func Micros(word int64, unit column.Unit) int64 {
 	const limit = 1 << 61
-	return min(max(word, -limit/tick), limit/tick) * tick
+	return min(max(unit.Micros(word), -limit), limit)
+}
+
+// MicrosUp is Micros that rounds up, for a value that a bound has to reach.
+func MicrosUp(word int64, unit column.Unit) int64 {
+	if unit == column.Nanos {
+		return Micros(word-1, unit) + 1
+	}
+	return Micros(word, unit)
 }

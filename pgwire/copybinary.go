@@ -60,8 +60,7 @@ func decodeBinary(data io.Reader, result *session.Result) error {
 	r := &binaryReader{in: bufio.NewReaderSize(data, copyChunkBytes), schema: result.Schema}
 	arena := new(column.Arena)
 	for _, f := range r.schema {
-		oid, _ := pgvalue.Describe(f.Type)
-		r.decoders = append(r.decoders, pgvalue.NewDecoder(oid, arena))
+		r.decoders = append(r.decoders, pgvalue.NewColumnDecoder(f.Type, arena))
 	}
 	if err := r.readHeader(); err != nil {
 		return within("copy", err)

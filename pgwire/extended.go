@@ -52,6 +52,9 @@ func (c *conn) parse(m *pgproto3.Parse) error {
 			return errorf(sql.FeatureNotSupported, "parameter $%d has a type that is not supported (OID %d)", i+1, oid)
 		}
 		declared[i] = t
+		if numeric, _ := pgvalue.Describe(pgvalue.AnyDecimal); oid == numeric {
+			declared[i] = pgvalue.AnyDecimal
+		}
 	}
 	p, err := c.session.Prepare(m.Name, m.Query, declared)
 	if err != nil {
@@ -71,7 +74,7 @@ func (c *conn) bind(m *pgproto3.Bind) error {
 	if err != nil {
 		return err
 	}
-	params, exact, err := decodeParams(p.ParamOIDs, m)
+	params, exact, err := decodeParams(p, m)
 	if err != nil {
 		return err
 	}
@@ -94,9 +97,10 @@ func (c *conn) bind(m *pgproto3.Bind) error {
 	return nil
 }
 
-// decodeParams reads a numeric as a double. If that would round a whole number, as it does
-// most ids of 19 digits, exact is the same values with longs for those.
-func decodeParams(oids []uint32, m *pgproto3.Bind) (values, exact []column.Value, _ error) {
+// decodeParams reads the values of a bind. A numeric is a double unless it meets a decimal. If that would
+// round a whole number, as it does most ids of 19 digits, exact is the same values with longs for those.
+func decodeParams(p *session.Prepared, m *pgproto3.Bind) (values, exact []column.Value, _ error) {
+	oids := p.ParamOIDs
 	if len(m.Parameters) != len(oids) {
 		return nil, nil, errorf(sql.ProtocolViolation, "bind message supplies %d parameters, but the statement requires %d",
 			len(m.Parameters), len(oids))
@@ -108,7 +112,7 @@ func decodeParams(oids []uint32, m *pgproto3.Bind) (values, exact []column.Value
 	values = make([]column.Value, len(oids))
 	wholes := map[int]column.Value{}
 	for i, data := range m.Parameters {
-		decoder := pgvalue.NewDecoder(oids[i], nil)
+		decoder := pgvalue.NewParameterDecoder(oids[i], p.Params[i])
 		if binary[i] {
 			values[i], err = decoder.Binary(data)
 		} else {

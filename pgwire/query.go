@@ -142,7 +142,7 @@ func (c *conn) describeRows(schema column.Schema, format rowFormat) error {
 	fields := make([]pgproto3.FieldDescription, len(schema))
 	for i, f := range schema {
 		oid, size := format.of(i, calendar.Zone{}).Describe(f.Type)
-		fields[i] = pgproto3.FieldDescription{Name: []byte(cString(f.Name)), DataTypeOID: oid, DataTypeSize: size, TypeModifier: -1}
+		fields[i] = pgproto3.FieldDescription{Name: []byte(cString(f.Name)), DataTypeOID: oid, DataTypeSize: size, TypeModifier: pgvalue.Modifier(f.Type)}
 		if format.of(i, calendar.Zone{}).Binary {
 			fields[i].Format = pgproto3.BinaryFormat
 		}

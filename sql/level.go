@@ -44,7 +44,22 @@ func NotYet(pos Pos, feature string) *Error {
 
 // ParseOne parses a text that is known to be one statement, such as a stored one.
 func ParseOne(text string, level Level) (Statement, error) {
-	statements, err := Parse(&Source{Text: text, Level: level})
+	return parseOne(&Source{Text: text, Level: level})
+}
+
+// Lower parses a new statement again at an earlier level. It refuses a type that would be another one there.
+func Lower(statement Statement, level Level) (Statement, error) {
+	return parseOne(&Source{Text: statement.Text(), Level: level, isLowered: true})
+}
+
+// HasEarlierTypes reports whether a stored text names a type that has become another one since its level.
+func HasEarlierTypes(text string, level Level) bool {
+	_, err := parseOne(&Source{Text: text, Level: level, isLowered: true})
+	return err != nil
+}
+
+func parseOne(source *Source) (Statement, error) {
+	statements, err := Parse(source)
 	if err != nil {
 		return nil, err
 	}

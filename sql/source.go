@@ -23,6 +23,8 @@ import (
 type Source struct {
 	Name, Text string
 	Level      Level // zero means Current
+	// isLowered is set for new text that is held to an earlier level, and must not silently mean what it did there.
+	isLowered bool
 }
 
 // Pos is a byte offset in a source. The zero Pos is no place.
@@ -120,6 +122,19 @@ type TypeName struct {
 	Name      string
 	Array     bool
 	Modifiers []int // 10 and 2 in numeric(10, 2)
+}
+
+// IsRefined reports whether the modifiers make it a type of its own, as they do from Level2 on.
+func (t TypeName) IsRefined() bool {
+	const microsecondDigits = 6
+	if len(t.Modifiers) == 0 {
+		return false
+	}
+	switch t.Name {
+	case "numeric", "decimal", "char", "character", "bpchar":
+		return true
+	}
+	return strings.HasPrefix(t.Name, "time") && t.Modifiers[0] > microsecondDigits
 }
 
 // String returns the type without its modifiers, as in "double[]".

@@ -21,6 +21,9 @@ func (p *parser) typeName() TypeName {
 	if t.Name == "timestamp" || t.Name == "time" {
 		t.Name += p.moreWords("with", "time", "zone") + p.moreWords("without", "time", "zone")
 	}
+	if t.IsRefined() && t.Pos.Source.isLowered && t.Pos.Level() < Level2 {
+		panic(NotYet(t.Pos, "the type "+t.Name+" with a precision or length"))
+	}
 	t.Array = p.accept("array")
 	for p.at("[") && (p.then("]") || p.peek(1).kind == numberToken && p.spells(p.peek(2), "]")) {
 		p.index, t.Array = int(p.peek(0).closer)+1, true

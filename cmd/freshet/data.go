@@ -19,6 +19,7 @@ import (
 	"github.com/freshet-sql/freshet/internal/runtime/store"
 	"github.com/freshet-sql/freshet/internal/server/feed"
 	"github.com/freshet-sql/freshet/internal/server/serve"
+	"github.com/freshet-sql/freshet/sql"
 )
 
 // dataFlags are the flags with which a server keeps its state.
@@ -135,6 +136,17 @@ func printEdits(out io.Writer, edits []engine.Edit) error {
 	return err
 }
 
+// noteEarlierTypes names the definitions that keep the types of the release that stored them.
+func noteEarlierTypes(out io.Writer, edits []engine.Edit) {
+	for _, edit := range edits {
+		if d := edit.Stored; d != nil && (edit.Status == engine.Unchanged || edit.Status == engine.OfClient) && sql.HasEarlierTypes(d.Text, d.Level()) {
+			fmt.Fprintf(out, "%s keeps the types of the release that stored it: decimal(p, s) is a double there, "+
+				"timestamp(9) and time(9) have microseconds, and char(n) is a string.\n"+
+				"  To move it over, copy its rows to a file, drop it, define it again, and copy them back.\n", edit)
+		}
+	}
+}
+
 // loadStored returns a host with a copy of the state in a data directory, which a server may be using.
 func loadStored(ctx context.Context, dir string, options engine.Options, warnings io.Writer) (*host.Host, *store.Store, error) {
 	if _, err := os.Stat(dir); err != nil {
@@ -166,6 +178,7 @@ func forecast(cmd *cobra.Command, dir string, paths []string) error {
 	if err := printEdits(cmd.OutOrStdout(), comparison.Edits); err != nil {
 		return err
 	}
+	noteEarlierTypes(cmd.OutOrStdout(), comparison.Edits)
 	if err := s.Revise(comparison, true); err != nil {
 		return err
 	}

@@ -47,8 +47,12 @@ func eventTimeOf(call extensions.Call) (t eventTime) {
 }
 
 func (t eventTime) format(at int64) string {
-	if t.unit == time.Microsecond {
-		return time.UnixMicro(at).UTC().Format("2006-01-02 15:04:05.999999")
+	const layout = "2006-01-02 15:04:05.999999999"
+	switch t.unit {
+	case time.Microsecond:
+		return time.UnixMicro(at).UTC().Format(layout)
+	case time.Nanosecond:
+		return time.Unix(0, at).UTC().Format(layout)
 	}
 	return fmt.Sprint(at)
 }

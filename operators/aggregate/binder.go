@@ -258,7 +258,7 @@ func (b *Binder) bindArgument(c *Call, fn *function, p param, written sql.Expr) 
 
 // converts reports whether an argument is given the parameter's natural type.
 func (p param) converts(written sql.Expr, t column.Type) bool {
-	if p.accepts == nil || t == column.Unknown {
+	if p.accepts == nil || t == column.Unknown || t.IsDecimal() && p.natural == column.Double && !p.keepsDecimals {
 		return true
 	}
 	_, isLiteral := written.(*sql.Literal)

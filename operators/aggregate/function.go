@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/decimal"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -55,6 +56,8 @@ type param struct {
 	natural column.Type             // of a bare null, a quoted literal or a parameter
 	accepts func(column.Type) bool  // if nil, the argument is converted to natural
 	valid   func(column.Value) bool // set for a constant, which becomes Call.setting
+	// keepsDecimals is set if a decimal stays one, although the natural type is a double.
+	keepsDecimals bool
 }
 
 var (
@@ -66,10 +69,11 @@ var (
 	number  = param{what: "a number", natural: column.Double, accepts: column.Type.IsNumber}
 	integer = param{what: "a whole number", natural: column.Long, accepts: column.Type.IsInteger}
 	boolean = param{what: "a bool", natural: column.Bool, accepts: func(t column.Type) bool { return t == column.Bool }}
-	text    = param{what: "a string", natural: column.String, accepts: func(t column.Type) bool { return t == column.String }}
+	text    = param{what: "a string", natural: column.String, accepts: column.Type.IsText}
 	amount  = param{what: "a number", natural: column.Double, accepts: func(t column.Type) bool {
 		return t.IsNumber() || t == column.Interval
 	}}
+	summand = param{what: amount.what, natural: amount.natural, accepts: amount.accepts, keepsDecimals: true}
 
 	howMany = param{what: "a constant whole number of 0 or more", natural: column.Long, accepts: column.Type.IsInteger,
 		valid: func(k column.Value) bool { return !k.Null && k.Word >= 0 }}
@@ -100,15 +104,21 @@ func sameType(c *Call) column.Type  { return c.Args[0].Type }
 func arrayType(c *Call) column.Type { return column.ArrayOf(c.Args[0].Type) }
 
 func meanType(c *Call) column.Type {
-	if c.Args[0].Type == column.Interval {
-		return column.Interval
+	switch t := c.Args[0].Type; {
+	case t == column.Interval:
+		return t
+	case t.IsDecimal():
+		return scalar.QuotientType(t, column.Long)
 	}
 	return column.Double
 }
 
 func sumType(c *Call) column.Type {
-	if c.Args[0].Type.IsInteger() {
+	switch t := c.Args[0].Type; {
+	case t.IsInteger():
 		return column.Long
+	case t.IsDecimal():
+		return column.DecimalOf(decimal.MaxDigits, t.Scale())
 	}
 	return meanType(c)
 }

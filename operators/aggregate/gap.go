@@ -35,7 +35,9 @@ type sessions struct {
 	ctx    operators.Context
 	intake *Intake
 	out    *Output
-	tick   int64 // microseconds in a unit of the time column
+	// Times are kept in unit: microseconds, unless those of the time column are finer.
+	unit, columnUnit   column.Unit
+	length, latestTime int64
 
 	parts    state.Values[sessionTime]
 	keys     *state.Keys
@@ -80,7 +82,11 @@ func (def Gap) New(ctx operators.Context) (operators.Operator, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &sessions{Gap: def, ctx: ctx, intake: intake, out: out, tick: def.Input[def.Time].Type.Tick()}
+	s := &sessions{Gap: def, ctx: ctx, intake: intake, out: out, columnUnit: def.Input[def.Time].Type.Unit()}
+	s.unit = min(s.columnUnit, column.Micros)
+	const longest = 1 << 61 // twice this and a length still fit a word
+	s.length = min(s.unit.FromMicros(def.Length), longest)
+	s.latestTime = min(s.unit.FromMicros(maxTime), 2*longest)
 	s.set = NewSet(def.Calls, Never, ctx.Env())
 	s.declareState()
 	return s, nil
@@ -122,10 +128,10 @@ func (s *sessions) Push(_ int, b *column.Batch) {
 	in := s.intake.Eval(b)
 	times := &in.Cols[s.intake.Input[s.Time]]
 	for row, word := range times.Words {
-		switch t := operators.Micros(word, s.tick); {
+		switch t := s.columnUnit.To(s.unit, word); {
 		case times.IsNull(row):
 			s.reject(in, row, operators.NullTime, "the window's time column is null")
-		case t >= maxTime-s.tick || t <= s.tick-maxTime:
+		case t >= s.latestTime || t <= -s.latestTime:
 			s.reject(in, row, operators.Failed, "the time is out of range")
 		default:
 			s.take(in, row, t)
@@ -144,8 +150,8 @@ func (s *sessions) take(in *column.Batch, row int, t int64) {
 	s.advance(t, meta)
 	slot := s.keys.FindRow(in, s.intake.GroupBy, row)
 	isOpen := slot != column.NoSlot && s.sessions[slot].number != 0
-	joinsSession := isOpen && t+s.Length > s.sessions[slot].start
-	if !joinsSession && t+s.Length <= s.parts[meta.Part].reached {
+	joinsSession := isOpen && t+s.length > s.sessions[slot].start
+	if !joinsSession && t+s.length <= s.parts[meta.Part].reached {
 		s.reject(in, row, operators.Late, "its session has ended")
 		return
 	}
@@ -155,7 +161,7 @@ func (s *sessions) take(in *column.Batch, row int, t int64) {
 	}
 	open := &s.sessions[slot]
 	open.start = min(open.start, t)
-	open.end = max(open.end, t+s.Length)
+	open.end = max(open.end, t+s.length)
 	open.stamp = meta.Stamp
 	open.id = meta.ID
 	s.set.AddRow(slot, in, row)
@@ -166,11 +172,16 @@ func (s *sessions) take(in *column.Batch, row int, t int64) {
 
 func (s *sessions) open(slot int32, t int64) {
 	s.opened++
-	*s.sessions.At(slot) = session{number: s.opened, start: t, end: t + s.Length}
+	*s.sessions.At(slot) = session{number: s.opened, start: t, end: t + s.length}
 	s.latest.Reach(slot)
 	s.listEnding(slot)
 	s.purger.Remove(slot)
-	operators.WakeAt(s.ctx, s.keys.Part(slot), operators.Due(s.ctx, 0, s.Time, t+s.Length))
+	operators.WakeAt(s.ctx, s.keys.Part(slot), s.dueAt(t+s.length))
+}
+
+// dueAt returns when on the clock the watermark reaches a time.
+func (s *sessions) dueAt(t int64) int64 {
+	return operators.Due(s.ctx, 0, s.Time, operators.MicrosUp(t, s.unit))
 }
 
 // advance moves the time of cause's partition on, and closes the sessions that end by then.
@@ -208,8 +219,8 @@ func (s *sessions) output(slots []int32, cause column.Meta) {
 		ended := &s.sessions[slot]
 		s.out.Meta = append(s.out.Meta, column.Meta{Stamp: ended.stamp, ID: ended.id, Part: cause.Part, Cause: cause.Cause})
 		s.out.AppendGroup(&s.keys.Keys, slot)
-		s.out.Extras[WindowStart].AppendWord(ended.start / s.tick)
-		s.out.Extras[WindowEnd].AppendWord(ended.end / s.tick)
+		s.out.Extras[WindowStart].AppendWord(s.unit.To(s.columnUnit, ended.start))
+		s.out.Extras[WindowEnd].AppendWord(s.unit.To(s.columnUnit, ended.end))
 	}
 	column.GatherColumns(s.out.Plain, s.latest.Cols, slots)
 	s.set.Results(slots, s.out.Results)
@@ -233,7 +244,7 @@ func (s *sessions) Timer(part int32) {
 	s.purger.Timer(part)
 	for heap := s.endingsOf(part); heap.Len() > 0; {
 		end := heap.Items[0].end
-		if due := operators.Due(s.ctx, 0, s.Time, end); due > s.ctx.Now() {
+		if due := s.dueAt(end); due > s.ctx.Now() {
 			operators.WakeAt(s.ctx, part, due)
 			break
 		}

@@ -24,11 +24,11 @@ var totals = []*function{
 	}, {
 		signature: "sum(x)", help: "The sum, without rounding errors along the way.",
 		example: "sum(price)", exampleResult: "120",
-		params: takes(amount), result: sumType, accumulate: func(j job) accumulator { return newSums(j.Call, false) },
+		params: takes(summand), result: sumType, accumulate: func(j job) accumulator { return newSums(j.Call, false) },
 	}, {
 		signature: "avg(x)", aliases: []string{"mean"}, help: "The arithmetic mean.",
 		example: "avg(qty)", exampleResult: "2.5",
-		params: takes(amount), result: meanType, accumulate: func(j job) accumulator { return newSums(j.Call, true) },
+		params: takes(summand), result: meanType, accumulate: func(j job) accumulator { return newSums(j.Call, true) },
 	}, {
 		signature: "product(x)", help: "The product, as a double.",
 		example: "product(qty)", exampleResult: "24",

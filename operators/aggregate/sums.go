@@ -15,6 +15,8 @@ func newSums(c *Call, mean bool) accumulator {
 	switch t := c.Args[0].Type; {
 	case t == column.Interval:
 		return &spanSums{mean: mean}
+	case t.IsDecimal():
+		return newDecimalSums(c, mean)
 	case t.IsFloating():
 		return &floatSums{mean: mean}
 	case c.inSQL && !mean:
@@ -262,6 +264,7 @@ type spanSum struct {
 	months int64 `state:"months"`
 	days   int64 `state:"days"`
 	micros int64 `state:"microseconds"`
+	nanos  int64 `state:"nanoseconds"`
 	n      int64 `state:"count"`
 }
 
@@ -270,6 +273,7 @@ func (s *spanSum) change(packed string, sign int64) {
 	s.months += sign * span.Months
 	s.days += sign * span.Days
 	s.micros += sign * span.Micros
+	s.nanos += sign * span.Nanos
 	s.n += sign
 }
 
@@ -286,7 +290,7 @@ func (f *spanSums) result(slot int32) (column.Value, error) {
 	if s.n == 0 {
 		return null, nil
 	}
-	span := calendar.Span{Months: s.months, Days: s.days, Micros: s.micros}
+	span := calendar.Span{Months: s.months, Days: s.days, Micros: s.micros}.PlusNanos(s.nanos)
 	if f.mean {
 		span = span.Times(1 / float64(s.n))
 	}

@@ -15,7 +15,7 @@ var timeWeightedAverage = &function{
 	accumulate: func(j job) accumulator { return &timeWeighted{held: newSorted(j.Call, j.removal, 1, false)} },
 }
 
-var instant = param{what: "a time", natural: column.Timestamp, accepts: func(t column.Type) bool { return t.Tick() != 0 }}
+var instant = param{what: "a time", natural: column.Timestamp, accepts: func(t column.Type) bool { return t.Unit() != 0 }}
 
 // timeWeighted holds rows in the order of their times, and for each slot the area under their step curve: the
 // sum, over each row but the last, of its value times the time to the next. A row changes only the steps beside it.

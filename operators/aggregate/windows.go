@@ -71,7 +71,8 @@ type windows struct {
 	out          *Output
 	starts, ends calendar.Cuts // window k is from starts.Start(k) to ends.Start(k)
 	overlap      int32
-	tick         int64 // microseconds in a unit of the time column
+	unit         column.Unit // of the time column
+	micros       []int64     // scratch
 	lasting      bool
 
 	parts  state.Values[progress]
@@ -145,7 +146,7 @@ func (def Windows) New(ctx operators.Context) (operators.Operator, error) {
 		starts:  starts,
 		ends:    ends,
 		overlap: int32(def.Overlap()),
-		tick:    def.Input[def.Time].Type.Tick(),
+		unit:    def.Input[def.Time].Type.Unit(),
 		lasting: Lasting(def.Calls),
 		set:     NewSet(def.Calls, Never, ctx.Env()),
 	}
@@ -160,21 +161,21 @@ func (w *windows) Push(_ int, b *column.Batch) {
 	w.reserve()
 	times := w.times()
 	hasFastPath := w.overlap == 1 && w.Timeout == 0 && !times.MayHaveNulls()
-	limit := maxTime / w.tick
+	micros := w.inMicros(times.Words)
 	for row := 0; row < len(slots); row++ {
 		if hasFastPath {
-			row = w.enterOpenWindow(row, slots, times.Words, limit)
+			row = w.enterOpenWindow(row, slots, micros)
 			if row == len(slots) {
 				break
 			}
 		}
-		switch t := times.Words[row]; {
+		switch t := micros[row]; {
 		case times.IsNull(row):
 			w.reject(row, slots[row], operators.NullTime, "the window's time column is null")
-		case t > limit || t < -limit:
+		case t > maxTime || t < -maxTime:
 			w.reject(row, slots[row], operators.Failed, "the time is out of range")
 		default:
-			w.take(row, slots[row], t*w.tick)
+			w.take(row, slots[row], t)
 		}
 	}
 	w.addEnteringRows()
@@ -182,6 +183,16 @@ func (w *windows) Push(_ int, b *column.Batch) {
 }
 
 func (w *windows) times() *column.Vector { return &w.in.Cols[w.intake.Input[w.Time]] }
+
+// inMicros converts the words of the time column. Windows start on whole microseconds, so what lies past one makes no difference.
+func (w *windows) inMicros(words []int64) []int64 {
+	if w.unit == column.Micros {
+		return words
+	}
+	w.micros = append(w.micros[:0], words...)
+	w.unit.AllTo(column.Micros, w.micros)
+	return w.micros
+}
 
 // take moves time on to a row's, and puts the row in those of its windows that are open.
 func (w *windows) take(row int, slot int32, micros int64) {
@@ -209,16 +220,14 @@ func (w *windows) take(row int, slot int32, micros int64) {
 
 // enterOpenWindow is a faster take for tumbling windows, whose panes are their groups' slots.
 // It goes on up to the first row that is not in the open window of its partition, and returns that.
-func (w *windows) enterOpenWindow(from int, slots []int32, times []int64, limit int64) (to int) {
+func (w *windows) enterOpenWindow(from int, slots []int32, times []int64) (to int) {
 	metas := w.in.Meta
 	panes := w.panes
 	parts := w.parts
-	tick := w.tick
 	for to = from; to < len(slots) && int(metas[to].Part) < len(parts); to++ {
 		meta := &metas[to]
 		p := &parts[meta.Part]
-		t := times[to]
-		if micros := t * tick; t > limit || t < -limit || micros < p.from || micros >= p.to {
+		if t := times[to]; t > maxTime || t < -maxTime || t < p.from || t >= p.to {
 			break
 		}
 		pane := &panes[slots[to]]
@@ -403,8 +412,8 @@ func (w *windows) output(panes []int32, start, end int64, cause column.Meta) {
 		w.out.AppendGroup(&w.keys.Keys, at/w.overlap)
 	}
 	column.GatherColumns(w.out.Plain, w.latest.Cols, panes)
-	w.out.Extras[0].Repeat(column.Value{Word: start / w.tick}, len(panes))
-	w.out.Extras[1].Repeat(column.Value{Word: end / w.tick}, len(panes))
+	w.out.Extras[0].Repeat(column.Value{Word: w.unit.FromMicros(start)}, len(panes))
+	w.out.Extras[1].Repeat(column.Value{Word: w.unit.FromMicros(end)}, len(panes))
 	w.set.Results(panes, w.out.Results)
 	w.out.Note(w.set)
 }

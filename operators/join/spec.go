@@ -21,7 +21,6 @@ package join
 import (
 	"math"
 
-	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
@@ -95,8 +94,7 @@ func (s Spec) ticks(micros int64) int64 {
 	if micros == Never || right.Time == NoTime {
 		return micros
 	}
-	tick := right.Schema[right.Time].Type.Tick()
-	return calendar.FloorDiv(micros, tick)
+	return right.Schema[right.Time].Type.Unit().FromMicros(micros)
 }
 
 // plus adds without wrapping round.

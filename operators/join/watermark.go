@@ -44,7 +44,7 @@ func (s *Side) outputsTimeAt(place int) bool {
 // dueFor returns the time on the clock at which the right side's watermark has passed all matches of a left row.
 func (o *ordered) dueFor(leftTime int64) int64 {
 	right := &o.sides[Right]
-	last := operators.Micros(plus(leftTime, o.keyReach), right.Schema[right.Time].Type.Tick())
+	last := operators.Micros(plus(leftTime, o.keyReach), right.Schema[right.Time].Type.Unit())
 	return operators.Due(o.ctx, Right, right.Time, last+1)
 }
 

@@ -3,7 +3,6 @@ package let
 import (
 	"math"
 
-	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/operators"
 	"github.com/freshet-sql/freshet/sql"
@@ -12,7 +11,10 @@ import (
 // maxTime leaves room to add any duration to a time, or to subtract two times.
 const maxTime = 1<<62 - 4*operators.MaxDuration
 
-// progress is how far event time has come in one partition. Times are in microseconds.
+// MaxSize is the longest window of time, in any unit.
+const MaxSize = 1 << 61
+
+// progress is how far event time has come in one partition. Times are in the plan's Unit.
 type progress struct {
 	newest      int64 `state:"newest"`    // the greatest time of an admitted row
 	watermark   int64 `state:"watermark"` // earlier rows are late
@@ -39,7 +41,7 @@ func (o *operator) Push(_ int, b *column.Batch) {
 		return
 	}
 	f := o.computeEarly(b)
-	times := &f.cols[o.micros()]
+	times := &f.cols[o.timeColumn()]
 	for row, t := range times.Words {
 		meta := &f.meta[row]
 		p := o.progressOf(meta.Part)
@@ -81,9 +83,9 @@ func (o *operator) rowsInRange(b *column.Batch) *column.Batch {
 		return b
 	}
 	o.rows = o.rows[:0]
-	times, tick := &b.Cols[o.Time], o.input[o.Time].Type.Tick()
+	times, unit := &b.Cols[o.Time], o.input[o.Time].Type.Unit()
 	for row, word := range times.Words {
-		if t := toMicros(word, tick); t >= o.From && t < o.To || times.IsNull(row) {
+		if t := unit.Micros(word); t >= o.From && t < o.To || times.IsNull(row) {
 			o.rows = append(o.rows, int32(row))
 		}
 	}
@@ -100,7 +102,7 @@ func (o *operator) computeEarly(b *column.Batch) *frame {
 	f.meta = b.Meta
 	copy(f.cols, b.Cols)
 	if o.Time == byClock {
-		f.cols[o.micros()].Repeat(column.TimestampValue(o.ctx.Now()), len(b.Meta))
+		f.cols[o.timeColumn()].Repeat(column.TimestampValue(o.ctx.Now()), len(b.Meta))
 	} else {
 		o.convertTimes(f)
 	}
@@ -108,27 +110,16 @@ func (o *operator) computeEarly(b *column.Batch) *frame {
 	return f
 }
 
-// convertTimes fills the column of microseconds from the time column.
+// convertTimes fills the plan's column of times from the input's.
 func (o *operator) convertTimes(f *frame) {
-	times, field := &f.cols[o.micros()], o.input[o.Time]
+	times, field := &f.cols[o.timeColumn()], o.input[o.Time]
 	times.AppendAll(&f.cols[o.Time])
-	tick := field.Type.Tick()
-	for row, word := range times.Words {
-		t := toMicros(word, tick)
-		times.Words[row] = t
+	field.Type.Unit().AllTo(o.Unit(), times.Words)
+	for row, t := range times.Words {
 		if t >= maxTime || t <= -maxTime {
 			f.fail(row, "its "+field.Name+" is out of the range of times")
 		}
 	}
-}
-
-// toMicros converts a cell of a time column, and gives maxTime for what is beyond it.
-func toMicros(word, tick int64) int64 {
-	const largest = maxTime / calendar.Millisecond
-	if tick > 1 && (word > largest || word < -largest) {
-		return maxTime
-	}
-	return word * tick
 }
 
 // rejectFailed rejects a row of the input. It may still end a slice, since where those end depends on times alone.
@@ -144,11 +135,12 @@ func (o *operator) rejectFailed(p *progress, row int, t int64) {
 func (o *operator) advanceWatermark(p *progress, cause column.Meta, t int64) {
 	p.nextEnd = math.MaxInt64
 	if o.Slice > 0 {
+		unit := o.Unit()
 		if t >= p.sliceEnd {
 			o.endSlice(p, cause)
-			p.sliceEnd = operators.NextTick(o.From, o.Slice, t)
+			p.sliceEnd = unit.FromMicros(operators.NextTick(o.From, o.Slice, unit.Micros(t)))
 		}
-		p.watermark = max(p.watermark, p.sliceEnd-o.Slice)
+		p.watermark = max(p.watermark, p.sliceEnd-unit.FromMicros(o.Slice))
 		p.nextEnd = p.sliceEnd
 	}
 	for _, a := range o.assigners {

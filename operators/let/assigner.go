@@ -20,8 +20,8 @@ const never = math.MinInt64
 // that is open, a due time, or the end of its last window to remember.
 type assigner struct {
 	*Grouping
-	ctx    operators.Context
-	micros int // the column of the time
+	ctx        operators.Context
+	timeColumn int // the column of the time
 
 	keys     *state.Keys
 	groups   state.Values[group] // by the slot of the key
@@ -67,7 +67,7 @@ type windowState interface {
 }
 
 func newAssigner(ctx operators.Context, p *Plan, g *Grouping) *assigner {
-	a := &assigner{Grouping: g, ctx: ctx, micros: p.micros(), key: view{columns: g.by}, keyColumns: column.Sequence(len(g.by)),
+	a := &assigner{Grouping: g, ctx: ctx, timeColumn: p.timeColumn(), key: view{columns: g.by}, keyColumns: column.Sequence(len(g.by)),
 		timeout: operators.Idle{Period: g.Timeout}, idle: operators.Idle{Period: p.Purge}}
 
 	scope := ctx.State().ByPartition().Component(g.id)
@@ -120,7 +120,7 @@ func (a *assigner) run(f *frame, from, to int) {
 	for len(a.groups) < a.keys.Cap() {
 		*a.groups.At(int32(len(a.groups))) = noGroup
 	}
-	times := f.cols[a.micros].Words
+	times := f.cols[a.timeColumn].Words
 	windows := column.Extend(&f.windows[a.index], len(slots))
 	positions := column.Extend(&f.cols[a.position].Words, len(slots))
 	closesByTime := a.closesByTime()

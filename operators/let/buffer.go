@@ -12,10 +12,10 @@ import (
 // first goes on once each of its awaited windows is complete: closed, with all its rows here.
 // Each row counts as pending in its window of every assigned grouping, which keeps that slot in use.
 type buffer struct {
-	awaited  []*awaited
-	assigned []int // the groupings that have given its rows a window
-	carried  view
-	micros   int // the place of the time among the carried columns, or -1
+	awaited    []*awaited
+	assigned   []int // the groupings that have given its rows a window
+	carried    view
+	timeColumn int // the place of the time among the carried columns, or -1
 
 	store    *state.Rows
 	queues   state.Lists           // by partition
@@ -35,7 +35,7 @@ type release struct {
 
 func (o *operator) newBuffer(level int) *buffer {
 	s := &o.levels[level]
-	b := &buffer{assigned: o.assignedBy(level), carried: view{columns: s.carries}, micros: slices.Index(s.carries, o.micros()),
+	b := &buffer{assigned: o.assignedBy(level), carried: view{columns: s.carries}, timeColumn: slices.Index(s.carries, o.timeColumn()),
 		windows: make([]state.Values[int32], len(o.assigners)), failures: failures{}}
 
 	scope := o.ctx.State().ByPartition().Under(s.bufferID)

@@ -1,12 +1,14 @@
 package let
 
 import (
+	"cmp"
 	"math"
 	"unsafe"
 
 	"github.com/tidwall/btree"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/scalar"
 )
 
 // element is a pair in a map. That of a set or a list has only a key.
@@ -262,8 +264,26 @@ func (t tree) bytes() int {
 
 // compareKeys lets a read ask with a wider number than the structure holds.
 func compareKeys(a, b column.Value) int {
+	if a.Type != b.Type && !a.Null && !b.Null && (a.Type.IsRefined() || b.Type.IsRefined()) {
+		return compareRefined(a, b)
+	}
 	if a.Type.IsFloating() != b.Type.IsFloating() {
 		return column.CompareFloats(a.Float(), b.Float())
+	}
+	return column.Compare(a, b)
+}
+
+// compareRefined orders values of two types that have a common one.
+func compareRefined(a, b column.Value) int {
+	switch {
+	case a.Type.IsFloating() || b.Type.IsFloating():
+		return column.CompareFloats(a.Float(), b.Float())
+	case a.Type.IsNumber():
+		return a.Decimal().Compare(b.Decimal())
+	case a.Type.IsTemporal():
+		aMicros, aNanos := a.SplitTime()
+		bMicros, bNanos := b.SplitTime()
+		return cmp.Or(cmp.Compare(aMicros, bMicros), cmp.Compare(aNanos, bNanos))
 	}
 	return column.Compare(a, b)
 }
@@ -271,6 +291,10 @@ func compareKeys(a, b column.Value) int {
 // narrow returns a number as the type t, or false if that has no such value.
 func narrow(v column.Value, t column.Type) (column.Value, bool) {
 	same := column.Value{Type: t, Word: v.Word, Text: v.Text}
+	if v.Type != t && (v.Type.IsRefined() || t.IsRefined()) {
+		converted, err := scalar.Convert(v, t)
+		return converted, err == nil && compareKeys(converted, v) == 0
+	}
 	if v.Type.IsFloating() && t.IsInteger() {
 		same.Word = int64(v.Float())
 		return same, float64(same.Word) == v.Float()

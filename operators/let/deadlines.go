@@ -26,7 +26,8 @@ type interval struct{ from, to int64 }
 // interval returns the bounds of the window of time that t is in.
 func (a *assigner) interval(t int64) interval {
 	if t < a.recent.from || t >= a.recent.to {
-		a.recent.from, a.recent.to = a.Buckets().Bounds(t)
+		from, to := a.Buckets().Bounds(a.Unit.Micros(t))
+		a.recent = interval{a.Unit.FromMicros(from), a.Unit.FromMicros(to)}
 	}
 	return a.recent
 }

@@ -29,7 +29,7 @@ func (o *operator) rejectLate(p *progress, row int) {
 	o.lateRun++
 	if o.lateRun == operators.LateRun && o.Time != byClock {
 		field := o.input[o.Time]
-		operators.WarnOfLateRun(o.ctx, field, p.newest/field.Type.Tick())
+		operators.WarnOfLateRun(o.ctx, field, o.Unit().To(field.Type.Unit(), p.newest))
 	}
 }
 

@@ -188,7 +188,7 @@ func (o *operator) closeWindows(a *assigner, how closing) {
 func (o *operator) timeAt(level int, part int32) (t int64, shownBy seqNo) {
 	for _, b := range slices.Backward(o.buffers[:level]) {
 		if next := b.queues.First(part); next != column.NoRow {
-			return b.store.Word(next, b.micros), b.arrived[next]
+			return b.store.Word(next, b.timeColumn), b.arrived[next]
 		}
 	}
 	if o.Time == byClock {

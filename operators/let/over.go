@@ -12,8 +12,9 @@ import (
 // Over is a checked over clause. Lengths of time are in microseconds.
 type Over struct {
 	Kind    sql.OverKind
-	Size    int64 // a length of time or a number of rows
-	Aligned int64 // a local time at which a window starts
+	Size    int64       // a length of time or a number of rows
+	Aligned int64       // a local time at which a window starts
+	Unit    column.Unit // of a Size that is a length of time
 	Zone    calendar.Zone
 	Timeout int64
 }
@@ -53,7 +54,7 @@ func (p *Plan) Group(over Over, by []*scalar.Expr) *Grouping {
 	g := &Grouping{Over: over, index: len(p.groupings), by: keys, pureKeys: p.allPure(keys), until: -1}
 	g.meaning = p.describeGrouping(g)
 	p.groupings = append(p.groupings, g)
-	g.assign = p.add(&node{op: assignOp{}, grouping: g.index, reads: append(slices.Clone(keys), p.micros()), fixed: true})
+	g.assign = p.add(&node{op: assignOp{}, grouping: g.index, reads: append(slices.Clone(keys), p.timeColumn()), fixed: true})
 	p.addResult(g.assign, "row_number()", column.Long)
 	g.position = g.assign.writes[0]
 	return g
@@ -102,9 +103,9 @@ func (g *Grouping) Lasts() bool { return len(g.by) > 0 && (!g.Closes() || g.keep
 // Position returns the number of a row in its window, from 1.
 func (p *Plan) Position(g *Grouping) *scalar.Expr { return p.read(g.position) }
 
-// Buckets returns the windows of the kind EveryDuration.
+// Buckets returns the windows of the kind EveryDuration, in microseconds.
 func (o Over) Buckets() calendar.Buckets {
-	buckets := calendar.Windows(calendar.Span{Micros: o.Size}, o.Zone)
+	buckets := calendar.Windows(calendar.Span{Micros: o.Unit.Micros(o.Size)}, o.Zone)
 	buckets.Origin = o.Aligned
 	return buckets
 }

@@ -96,13 +96,21 @@ func NewPlan(input column.Schema) *Plan {
 	return p
 }
 
-// micros is the column that has each row's time in microseconds.
-func (p *Plan) micros() int { return len(p.input) }
+// timeColumn is the column that has each row's time, counted in the Unit.
+func (p *Plan) timeColumn() int { return len(p.input) }
+
+// Unit is what event times count while the plan runs: microseconds, unless the input's are finer.
+func (p *Plan) Unit() column.Unit {
+	if p.Time != byClock && p.input[p.Time].Type.IsNanos() {
+		return column.Nanos
+	}
+	return column.Micros
+}
 
 // RowTime returns the time of a row, in the type of the time column.
 func (p *Plan) RowTime() *scalar.Expr {
 	if p.Time == byClock {
-		return p.read(p.micros())
+		return p.read(p.timeColumn())
 	}
 	return p.read(p.Time)
 }

@@ -1,7 +1,6 @@
 package let
 
 import (
-	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/sql"
@@ -46,7 +45,7 @@ func (p *Plan) SinceLast(g *Grouping) *scalar.Expr {
 
 // addProperty adds the column of a property. With whole, it waits for the window to close.
 func (p *Plan) addProperty(g *Grouping, which property, t column.Type, whole bool) *scalar.Expr {
-	n := p.addOver(g, &node{op: which, reads: []int{p.micros()}})
+	n := p.addOver(g, &node{op: which, reads: []int{p.timeColumn()}})
 	if whole {
 		n.waits = g
 	}
@@ -55,42 +54,42 @@ func (p *Plan) addProperty(g *Grouping, which property, t column.Type, whole boo
 
 func (which property) start(o *operator, n *node) (step, error) {
 	a, out := o.assigners[n.grouping], n.writes[0]
-	cell := which.reader(a, n.waits != nil, o.RowTime().Type.Tick())
+	cell := which.reader(a, n.waits != nil, o.Unit(), o.RowTime().Type.Unit())
 	return stepFunc(func(f *frame, from, to int) {
-		windows, times := f.windows[a.index], f.cols[a.micros].Words
+		windows, times := f.windows[a.index], f.cols[a.timeColumn].Words
 		for row := from; row < to; row++ {
 			f.cols[out].AppendWord(cell(windows[row], times[row]))
 		}
 	}), nil
 }
 
-// cellReader gives the cell of a row that is in a window and has the time t, in microseconds.
+// cellReader gives the cell of a row that is in a window and has the time t, in the plan's unit.
 type cellReader func(window int32, t int64) int64
 
-// reader returns how to read the property. Times come out in units of tick microseconds.
-func (which property) reader(a *assigner, whole bool, tick int64) cellReader {
+// reader returns how to read the property. Times go in in the plan's unit, and come out in that of the input.
+func (which property) reader(a *assigner, whole bool, own, shown column.Unit) cellReader {
 	switch which {
 	case windowLength:
 		return func(window int32, _ int64) int64 { return a.windows[window].rows }
 	case startTime:
-		return inTicks(a.startOf, tick)
+		return inUnit(a.startOf, own, shown)
 	case endTime:
-		return inTicks(func(window int32, t int64) int64 { return a.endOf(window, t, whole) }, tick)
+		return inUnit(func(window int32, t int64) int64 { return a.endOf(window, t, whole) }, own, shown)
 	case elapsed:
-		return func(window int32, t int64) int64 { return milliseconds(t - a.windows[window].first) }
+		return func(window int32, t int64) int64 { return milliseconds(t-a.windows[window].first, own) }
 	}
-	return func(window int32, t int64) int64 { return milliseconds(t - a.since[window]) }
+	return func(window int32, t int64) int64 { return milliseconds(t-a.since[window], own) }
 }
 
-func inTicks(micros cellReader, tick int64) cellReader {
-	if tick == 1 {
-		return micros // saves a division for each row
+func inUnit(read cellReader, own, shown column.Unit) cellReader {
+	if own == shown {
+		return read // saves a call for each row
 	}
-	return func(window int32, t int64) int64 { return micros(window, t) / tick }
+	return func(window int32, t int64) int64 { return own.To(shown, read(window, t)) }
 }
 
-func milliseconds(micros int64) int64 {
-	return column.FloatWord(float64(micros) / float64(calendar.Millisecond))
+func milliseconds(length int64, unit column.Unit) int64 {
+	return column.FloatWord(float64(length) / float64(column.Millis/unit))
 }
 
 func (a *assigner) startOf(window int32, t int64) int64 {

@@ -17,7 +17,7 @@ func (p *Plan) Independent() bool {
 // SliceOf returns the number of the slice that a row of the input is in, or -1.
 func (p *Plan) SliceOf(b *column.Batch, row int) int64 {
 	times := &b.Cols[p.Time]
-	if t := toMicros(times.Words[row], times.Type.Tick()); t >= p.From && t < p.To && !times.IsNull(row) {
+	if t := times.Type.Unit().Micros(times.Words[row]); t >= p.From && t < p.To && !times.IsNull(row) {
 		return (t - p.From) / p.Slice
 	}
 	return -1

@@ -33,7 +33,7 @@ func (p *Plan) sliderFor(g *Grouping, args []int) *node {
 	}
 	mark := g.position
 	if g.Kind == sql.LastDuration {
-		mark = p.micros()
+		mark = p.timeColumn()
 	}
 	n := p.addOver(g, &node{op: &slideOp{}, meaning: "sliding", reads: []int{mark}})
 	g.sliders = append(g.sliders, n)

@@ -15,7 +15,7 @@ func (o *operator) nextDeadline(a *assigner, part int32) (time, due int64) {
 	if len(deadlines) == 0 || deadlines[0].at <= o.progressOf(part).newest {
 		return 0, operators.Never
 	}
-	return deadlines[0].at, operators.Due(o.ctx, 0, o.Time, deadlines[0].at)
+	return deadlines[0].at, operators.Due(o.ctx, 0, o.Time, operators.MicrosUp(deadlines[0].at, o.Unit()))
 }
 
 // followWatermark moves a partition's time on as far as windows end that the watermark has passed.
@@ -41,7 +41,7 @@ func (m *merge) dueToRelease(part int32) int64 {
 	if m.queue.Len(part) == 0 || !operators.OnEventTime(m.ctx) {
 		return operators.Never
 	}
-	earliest := operators.Micros(m.heaps[part].Items[0].time, m.Schema[m.Time].Type.Tick())
+	earliest := operators.Micros(m.heaps[part].Items[0].time, m.Schema[m.Time].Type.Unit())
 	due := int64(never)
 	for port := range m.Streams {
 		due = max(due, operators.Due(m.ctx, port, m.Time, earliest+1))

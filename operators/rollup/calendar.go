@@ -24,8 +24,8 @@ func UnitNamed(name string) (sql.TimeUnit, bool) {
 	return sql.TimeUnit(max(unit, 0)), unit >= 0
 }
 
-func inCalendar(t, tick int64) bool {
-	return t >= calendar.FirstInstant/tick && t <= calendar.LastInstant/tick
+func inCalendar(micros int64) bool {
+	return micros >= calendar.FirstInstant && micros <= calendar.LastInstant
 }
 
 // unitBuckets has the buckets of each unit, which are those of UTC.
@@ -72,8 +72,8 @@ func within(values []column.Value) (from, to int64, err error) {
 
 // instant returns a time or a text in microseconds, within the calendar.
 func instant(v column.Value) (int64, error) {
-	if tick := v.Type.Tick(); tick != 0 && !v.Null {
-		return max(min(v.Word, (calendar.LastInstant+1)/tick), calendar.FirstInstant/tick) * tick, nil
+	if unit := v.Type.Unit(); unit != 0 && !v.Null {
+		return max(min(unit.Micros(v.Word), calendar.LastInstant+1), calendar.FirstInstant), nil
 	}
 	parsed, err := calendar.ParseDateTime(v.Text, calendar.UnknownOrder)
 	if err != nil || v.Null {

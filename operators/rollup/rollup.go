@@ -164,11 +164,8 @@ func (r *rollup) timeOf(in *column.Batch, row int) (t int64, ok bool) {
 		return in.Meta[row].Stamp, true
 	}
 	times := &in.Cols[r.intake.More[0]]
-	tick := r.Time.Type.Tick()
-	if times.IsNull(row) || !inCalendar(times.Words[row], tick) {
-		return 0, false
-	}
-	return times.Words[row] * tick, true
+	t = r.Time.Type.Unit().Micros(times.Words[row])
+	return t, !times.IsNull(row) && inCalendar(t)
 }
 
 func (r *rollup) reject(in *column.Batch, row int, reason operators.Reason, detail string) {

@@ -18,7 +18,7 @@ func (d Definition) Awaits() []operators.Await {
 }
 
 func (d Definition) micros(word int64) int64 {
-	return operators.Micros(word, d.Input[d.Time].Type.Tick())
+	return operators.Micros(word, d.Input[d.Time].Type.Unit())
 }
 
 // intervalLag is the Lag of the ends of intervals of that length.

@@ -22,6 +22,9 @@ import (
 // NoTime is before every time. It stands for "no row yet".
 const NoTime int64 = -1 << 60
 
+// longestDelay can be taken from any time, also in nanoseconds.
+const longestDelay = 1 << 61
+
 // Spec describes a gate. Durations are in microseconds, and 0 means none.
 type Spec struct {
 	Schema             column.Schema
@@ -31,7 +34,10 @@ type Spec struct {
 
 // New returns a *Gate.
 func (s Spec) New(ctx operators.Context) (operators.Operator, error) {
-	g := &Gate{Spec: s, ctx: ctx, tick: s.Schema[s.Column].Type.Tick(), watermark: NoTime, lastArrival: ctx.Now()}
+	ofColumn := s.Schema[s.Column].Type.Unit()
+	unit := min(ofColumn, column.Micros)
+	g := &Gate{Spec: s, ctx: ctx, unit: unit, tick: int64(ofColumn / unit), watermark: NoTime, lastArrival: ctx.Now()}
+	g.delay = min(unit.FromMicros(s.Delay), longestDelay)
 	g.Slot(Clients)
 	single := ctx.State().Single()
 	state.DeclareValue(single, "watermark", &g.watermark)
@@ -48,8 +54,12 @@ type Gate struct {
 	// Present, if not 0, is the time from which Ahead counts in place of the clock. The engine sets it for one entry.
 	Present int64
 
-	ctx  operators.Context
-	tick int64 // microseconds in a unit of the time column
+	ctx operators.Context
+	// unit is what the gate's own times count: microseconds, unless the column's are finer.
+	// All that it tells others, and all that concerns the clock, is in microseconds.
+	unit  column.Unit
+	tick  int64 // of those in a unit of the time column
+	delay int64
 
 	inputs      []input // by slot
 	waiting     *Queue
@@ -66,7 +76,23 @@ type Gate struct {
 var everything = Place{math.MaxInt64, math.MaxInt64}
 
 // Watermark returns the time below which no more rows will enter the stream, or NoTime.
-func (g *Gate) Watermark() int64 { return g.watermark }
+func (g *Gate) Watermark() int64 { return g.micros(g.watermark) }
+
+// micros converts one of the gate's own times, or NoTime.
+func (g *Gate) micros(t int64) int64 {
+	if t == NoTime || g.unit == column.Micros {
+		return t
+	}
+	return g.unit.Micros(t)
+}
+
+// timeOf converts a cell of the time column.
+func (g *Gate) timeOf(word int64) int64 {
+	if g.tick == 1 {
+		return word
+	}
+	return column.Millis.Micros(word)
+}
 
 // Push takes rows whose Meta.Part is the slot of their input.
 func (g *Gate) Push(_ int, b *column.Batch) {
@@ -93,10 +119,10 @@ func (g *Gate) take(in *input, b *column.Batch) {
 	}
 
 	g.emitReleased() // storing reuses the handles of rows that have left
-	times, latest := &b.Cols[g.Column], g.latestAllowed()
+	times, earliest, latest := &b.Cols[g.Column], g.earliestAllowed(), g.latestAllowed()
 	for row, handle := range g.waiting.Store(b) {
-		t := operators.Micros(times.Words[row], g.tick)
-		if times.IsNull(row) || t < calendar.FirstInstant || t > latest {
+		t := g.timeOf(times.Words[row])
+		if times.IsNull(row) || t < earliest || t > latest {
 			g.rejectWild(b, row, t)
 			g.waiting.Discard(handle)
 			continue
@@ -126,12 +152,17 @@ func (g *Gate) noteArrival(in *input) {
 	g.lastArrival = g.ctx.Now()
 }
 
+// earliestAllowed returns the least time that a row may have.
+func (g *Gate) earliestAllowed() int64 {
+	return max(g.unit.FromMicros(calendar.FirstInstant), NoTime+1)
+}
+
 // latestAllowed returns the greatest time that a row may have.
 func (g *Gate) latestAllowed() int64 {
 	if g.Ahead == 0 {
-		return calendar.LastInstant
+		return g.unit.FromMicros(calendar.LastInstant)
 	}
-	return min(cmp.Or(g.Present, g.ctx.Now())+g.Ahead, calendar.LastInstant)
+	return g.unit.FromMicros(min(cmp.Or(g.Present, g.ctx.Now())+g.Ahead, calendar.LastInstant))
 }
 
 func (g *Gate) rejectWild(b *column.Batch, row int, t int64) {
@@ -141,7 +172,9 @@ func (g *Gate) rejectWild(b *column.Batch, row int, t int64) {
 	case b.Cols[g.Column].IsNull(row):
 		rejection.Reason = operators.NullTime
 		rejection.Detail = "its " + name + " is null"
-	case t < calendar.FirstInstant || t > calendar.LastInstant:
+	case g.unit == column.Nanos && t <= NoTime:
+		rejection.Detail = "its " + name + " is before the year 1824"
+	case g.micros(t) < calendar.FirstInstant || g.micros(t) > calendar.LastInstant:
 		rejection.Detail = "its " + name + " is not in the years 1 to 9999"
 	default:
 		rejection.Detail = "its " + name + " is further past the server's clock than ahead allows"
@@ -153,6 +186,9 @@ func (g *Gate) rejectLate(b *column.Batch, row int, in *input) {
 	detail := "it is older than the watermark"
 	if g.ctx.ListsRejected() {
 		passed := column.TimestampValue(max(g.watermark, g.progress(in)))
+		if g.unit == column.Nanos {
+			passed.Type = column.TimestampNanos
+		}
 		detail = fmt.Sprintf("it came from %s when time had reached %s", in.Name, passed)
 	}
 	g.ctx.Reject(operators.Rejection{Reason: operators.Late, Detail: detail, Row: operators.RowOf(b, row)})
@@ -179,7 +215,7 @@ func (g *Gate) emitReleased() {
 	}
 	rows := g.waiting.Rows()
 	for row, word := range rows.Cols[g.Column].Words {
-		rows.Meta[row].Stamp = word * g.tick
+		rows.Meta[row].Stamp = g.micros(word * g.tick)
 		rows.Meta[row].Cause = g.causes[row]
 	}
 	g.causes = g.causes[:0]
@@ -189,10 +225,10 @@ func (g *Gate) emitReleased() {
 // continuesInOrder reports whether rows are sound, in order, and not before any that has come.
 func (g *Gate) continuesInOrder(in *input, b *column.Batch) bool {
 	times := &b.Cols[g.Column]
-	first := operators.Micros(times.Words[0], g.tick)
-	last := operators.Micros(times.Words[b.Len()-1], g.tick)
+	first := g.timeOf(times.Words[0])
+	last := g.timeOf(times.Words[b.Len()-1])
 	otherMayWait := g.waiting.Len() > 0 && len(g.inputs) > 1 && first <= g.highestExcept(in)
-	return first >= max(in.highest, g.watermark, calendar.FirstInstant) && last <= g.latestAllowed() &&
+	return first >= max(in.highest, g.watermark, g.earliestAllowed()) && last <= g.latestAllowed() &&
 		!otherMayWait && !slices.Contains(times.Nulls, true) && slices.IsSorted(times.Words)
 }
 
@@ -231,7 +267,7 @@ func (g *Gate) takeInOrder(in *input, b *column.Batch) {
 
 // passOn emits the first rows of an ordered batch, each on account of the first row that is the delay past it.
 func (g *Gate) passOn(b *column.Batch, rows int) {
-	times, tick, delay := b.Cols[g.Column].Words, g.tick, g.Delay
+	times, tick, delay := b.Cols[g.Column].Words, g.tick, g.delay
 	g.metas = g.metas[:0]
 	metas := column.Extend(&g.metas, rows)
 	releaser := 0
@@ -241,7 +277,7 @@ func (g *Gate) passOn(b *column.Batch, rows int) {
 		for times[releaser]*tick-delay < t {
 			releaser++
 		}
-		metas[row] = column.Meta{Stamp: t, Cause: b.Meta[releaser].Cause}
+		metas[row] = column.Meta{Stamp: g.micros(t), Cause: b.Meta[releaser].Cause}
 	}
 	g.passed.View(b, 0, rows).Meta = metas
 	g.ctx.Emit(&g.passed)
@@ -255,7 +291,7 @@ func (g *Gate) Review() {
 	if slowest := g.slowest(nil); slowest != nil {
 		g.advance(g.placeOf(slowest), 0)
 	} else if offset, runs := g.runsOn(); runs {
-		g.advance(Place{min(g.ctx.Now()+offset, calendar.LastInstant), math.MaxInt64}, 0)
+		g.advance(Place{g.unit.FromMicros(min(g.ctx.Now()+offset, calendar.LastInstant)), math.MaxInt64}, 0)
 	}
 	g.emitReleased()
 }
@@ -267,7 +303,7 @@ func (g *Gate) runsOn() (offset int64, runs bool) {
 		counted = g.sources()
 	}
 	last := highest(counted)
-	return last - g.Delay - g.lastArrival, last != NoTime && g.slowest(nil) == nil
+	return g.micros(last) - g.Delay - g.lastArrival, last != NoTime && g.slowest(nil) == nil
 }
 
 // NextReview returns when the clock alone will next matter, or operators.Never.
@@ -277,7 +313,7 @@ func (g *Gate) NextReview(awaited int64) int64 {
 		return g.lastArrival + g.Idle
 	}
 	if g.waiting.Len() > 0 {
-		awaited = min(awaited, g.waiting.First().Time)
+		awaited = min(awaited, operators.MicrosUp(g.waiting.First().Time, g.unit))
 	}
 	offset, runs := g.runsOn()
 	if !runs || awaited > calendar.LastInstant {

@@ -75,7 +75,7 @@ func (g *Gate) hasOpenSource() bool {
 func (g *Gate) clientsAreIdle() bool { return g.Idle > 0 && g.ctx.Now()-g.lastArrival >= g.Idle }
 
 // progress returns the time below which an input's rows are late.
-func (g *Gate) progress(in *input) int64 { return max(in.highest-g.Delay, NoTime) }
+func (g *Gate) progress(in *input) int64 { return max(in.highest-g.delay, NoTime) }
 
 // placeOf returns the last place that an input can no longer bring a row before.
 func (g *Gate) placeOf(in *input) Place { return Place{g.progress(in), in.Number} }
@@ -119,14 +119,14 @@ func (g *Gate) Inputs() []InputStatus {
 	var list []InputStatus
 	for _, in := range g.sources() {
 		if in.status != Divided {
-			list = append(list, InputStatus{in.Input, g.progress(&in), in.status})
+			list = append(list, InputStatus{in.Input, g.micros(g.progress(&in)), in.status})
 		}
 	}
 	slices.SortFunc(list, func(a, b InputStatus) int { return cmp.Compare(a.Number, b.Number) })
 	if g.hasOpenSource() {
 		return list
 	}
-	clients := InputStatus{Clients, g.progress(&g.inputs[clientSlot]), Reading}
+	clients := InputStatus{Clients, g.micros(g.progress(&g.inputs[clientSlot])), Reading}
 	if g.clientsAreIdle() {
 		clients.Status = Idle
 	}

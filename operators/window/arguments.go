@@ -1,6 +1,7 @@
 package window
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
@@ -178,49 +179,53 @@ func (a *arguments) keyColumns() []int {
 	return columns
 }
 
-// timeColumn is a column that holds times, in units of tick microseconds.
+// timeColumn is a column that holds times.
 type timeColumn struct {
 	col  int
-	tick int64
+	unit column.Unit
 }
 
 func (a *arguments) timeColumn() timeColumn {
 	col := a.column("time")
 	if a.err != nil {
-		return timeColumn{tick: 1}
+		return timeColumn{unit: column.Micros}
 	}
 	field := a.Schema[col]
-	a.require(field.Type.Tick() != 0, "column %q is a %s, which holds no time", field.Name, field.Type)
+	a.require(field.Type.Unit() != 0, "column %q is a %s, which holds no time", field.Name, field.Type)
 	if a.def.TimeColumn < 0 {
 		a.def.TimeColumn = col
 		a.def.NeedsWholeRows = true
 	}
-	return timeColumn{col: col, tick: max(field.Type.Tick(), 1)}
+	return timeColumn{col: col, unit: cmp.Or(field.Type.Unit(), column.Micros)}
 }
+
+// longestPeriod leaves room to add a period to a time, also in nanoseconds, where it is 73 years.
+const longestPeriod = 1 << 61
 
 // periodIn reads a duration in the units of a time column.
 func (a *arguments) periodIn(times timeColumn) int64 {
 	micros := a.period("duration")
-	a.require(micros%times.tick == 0, "the time column counts whole milliseconds, so the duration must too")
-	return micros / times.tick
+	a.require(times.unit != column.Millis || micros%calendar.Millisecond == 0, "the time column counts whole milliseconds, so the duration must too")
+	return min(times.unit.FromMicros(micros), longestPeriod)
 }
 
-// start reads a constant point in time, in units of tick microseconds.
-func (a *arguments) start(tick int64) int64 {
+// start reads a constant point in time, in a unit.
+func (a *arguments) start(unit column.Unit) int64 {
 	text, isText := a.takeLiteral(sql.StringLiteral)
 	if isText {
-		value, err := column.Parse(column.Timestamp, text.Text)
+		t := column.Timestamp
+		if unit == column.Nanos {
+			t = column.TimestampNanos
+		}
+		value, err := column.Parse(t, text.Text)
 		a.require(err == nil, "%v", err)
-		return inTicks(value, tick)
+		return inUnit(value, unit)
 	}
-	value := a.constant("start", "a timestamp or milliseconds since the epoch", func(t column.Type) bool { return t.Tick() != 0 })
-	return inTicks(value, tick)
+	value := a.constant("start", "a timestamp or milliseconds since the epoch", func(t column.Type) bool { return t.Unit() != 0 })
+	return inUnit(value, unit)
 }
 
-// inTicks converts a timestamp, or milliseconds since the epoch, to units of tick microseconds.
-func inTicks(value column.Value, tick int64) int64 {
-	if value.Type.IsInteger() {
-		return value.Word * (calendar.Millisecond / tick)
-	}
-	return value.Word / tick
+// inUnit converts a timestamp, or milliseconds since the epoch.
+func inUnit(value column.Value, unit column.Unit) int64 {
+	return cmp.Or(value.Type.Unit(), unit).To(unit, value.Word)
 }

@@ -90,7 +90,7 @@ func (w *Window) wake(at int64) {
 
 // dueAt returns when on the clock the watermark reaches a value of a time column, or Never.
 func (w *Window) dueAt(times timeColumn, word int64) int64 {
-	return operators.Due(w.ctx, 0, times.col, operators.Micros(word, times.tick))
+	return operators.Due(w.ctx, 0, times.col, operators.MicrosUp(word, times.unit))
 }
 
 // oldestIsDue reports whether the oldest row has been held for a span of clock time.

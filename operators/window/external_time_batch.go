@@ -24,7 +24,7 @@ func defineExternalTimeBatch(a *arguments) rule {
 		r.startColumn = a.timeColumn().col
 	case a.more():
 		r.startColumn = -1
-		r.start = a.start(r.times.tick)
+		r.start = a.start(r.times.unit)
 	default:
 		r.startColumn = r.times.col
 	}
@@ -94,7 +94,7 @@ func (x *externalTimeBatch) originOf(first int32, t int64) int64 {
 	case x.store.IsNull(first, x.startColumn):
 		return t
 	}
-	return inTicks(x.store.Value(first, x.startColumn), x.times.tick)
+	return inUnit(x.store.Value(first, x.startColumn), x.times.unit)
 }
 
 // send hands on all rows of the span, also those sent before, if it has new ones.

@@ -1,6 +1,7 @@
 package window
 
 import (
+	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/state"
 	"github.com/freshet-sql/freshet/operators"
 )
@@ -16,7 +17,7 @@ func defineTimeBatch(a *arguments) rule {
 	r := timeBatchRule{period: a.period("duration")}
 	r.aligned = a.more() && !a.nextIsFlag()
 	if r.aligned {
-		r.start = a.start(1)
+		r.start = a.start(column.Micros)
 	}
 	r.streaming = a.flag("streaming")
 	a.batched(waitsForClock, r.streaming)

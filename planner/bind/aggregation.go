@@ -60,7 +60,7 @@ func rollupOf(b *queryBinder, r rows, s *sql.DefineAggregation) (spec rollup.Spe
 		return spec, err
 	}
 	spec.Time, err = b.binder(r).Bind(s.By)
-	if err == nil && spec.Time.Type == column.String {
+	if err == nil && spec.Time.Type.IsText() {
 		spec.Time, err = b.binder(r).Bind(&sql.Cast{Pos: s.By.Pos, X: s.By, Type: sql.TypeName{Name: "timestamp"}})
 	}
 	if err != nil {

@@ -56,7 +56,7 @@ func (c constants) boolean(e sql.Expr, what string) (bool, error) {
 // text reads a constant string.
 func (c constants) text(e sql.Expr, what string) (string, error) {
 	value, err := c.value(e, what)
-	if err == nil && value.Type != column.String {
+	if err == nil && !value.Type.IsText() {
 		return "", wrongArgument(e, what, "a string")
 	}
 	return value.Text, err
@@ -101,7 +101,7 @@ func checkLength(length int64, e sql.Expr, what string, t column.Type) error {
 		return wrongArgument(e, what, "above zero")
 	case t == column.Date && length%calendar.Day != 0:
 		return wrongArgument(e, what, "whole days, as the time is a date")
-	case length%t.Tick() != 0:
+	case t.IsInteger() && length%calendar.Millisecond != 0:
 		return wrongArgument(e, what, "whole milliseconds, as the time is a "+t.String())
 	}
 	return nil
@@ -113,7 +113,7 @@ func (c constants) zone(e sql.Expr, what string, t column.Type) (calendar.Zone, 
 	if err != nil {
 		return calendar.Zone{}, err
 	}
-	if t == column.Date || t == column.Time {
+	if t == column.Date || t.InMicros() == column.Time {
 		return calendar.Zone{}, sql.Errorf(e.Position(), sql.DatatypeMismatch, "%s does not apply to a %s, which is local already", what, t)
 	}
 	zone, err := calendar.ParseZone(name)

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -99,7 +100,14 @@ func (c *extensionCall) bind(i int) *scalar.Expr {
 	return bound
 }
 
-func (c *extensionCall) Type(i int) extensions.Type { return extensions.Type(c.bind(i).Type) }
+// Type gives for a refined type the basic one that Column converts it to.
+func (c *extensionCall) Type(i int) extensions.Type {
+	t := c.bind(i).Type
+	if t.IsDecimal() {
+		return extensions.Double
+	}
+	return extensions.Type(t) // its lowest byte
+}
 
 func constantArgument[T any](c *extensionCall, i int, name string, read func(sql.Expr, string) (T, error)) T {
 	value, err := read(c.arg(i), name+" of #"+c.name)
@@ -164,7 +172,7 @@ func (c *extensionCall) append(value *scalar.Expr, f field) extensions.Column {
 func (c *extensionCall) EventTime(i int) (extensions.Column, time.Duration) {
 	value := c.bind(i)
 	c.note(c.b.useAsTime(c.input, value, c.arg(i).Position()))
-	return c.place(value), time.Duration(max(value.Type.Tick(), 1)) * time.Microsecond
+	return c.place(value), time.Duration(cmp.Or(value.Type.Unit(), column.Micros))
 }
 
 func (c *extensionCall) Add(name string, t extensions.Type) extensions.Column {

@@ -3,6 +3,7 @@ package bind
 import (
 	"cmp"
 
+	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/operators/join"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -44,7 +45,7 @@ func (p *joinBinder) addKey(a, b *sql.Column) error {
 	case portA == portB:
 		return sql.Errorf(a.Pos, sql.SyntaxError, "%s and %s are on the same side of the join", sql.Format(a), sql.Format(b)).
 			WithHint("compare a left column with a right one; a name that both have needs its stream, as in L.sym == R.sym")
-	case typeA != typeB && (!typeA.IsInteger() || !typeB.IsInteger()):
+	case !holdSameKeys(typeA, typeB):
 		return sql.Errorf(a.Pos, sql.DatatypeMismatch, "keys must have one type, but %s is %s and %s is %s",
 			sql.Format(a), typeA, sql.Format(b), typeB).
 			WithHint("convert one of them in a query before the join")
@@ -52,6 +53,14 @@ func (p *joinBinder) addKey(a, b *sql.Column) error {
 	p.spec.Sides[portA].Key = append(p.spec.Sides[portA].Key, colA)
 	p.spec.Sides[portB].Key = append(p.spec.Sides[portB].Key, colB)
 	return nil
+}
+
+// holdSameKeys reports whether equal values of two types are the same word or text.
+func holdSameKeys(a, b column.Type) bool {
+	if a.IsDecimal() && b.IsDecimal() {
+		return a.Scale() == b.Scale() && a.InTexts() == b.InTexts()
+	}
+	return a == b || a.IsInteger() && b.IsInteger() || a.IsText() && b.IsText()
 }
 
 // bindJoinTimes finds the time columns.

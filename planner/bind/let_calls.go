@@ -2,6 +2,7 @@ package bind
 
 import (
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/decimal"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/operators/aggregate"
 	"github.com/freshet-sql/freshet/operators/let"
@@ -278,6 +279,13 @@ func (c callSite) scan() (*scalar.Expr, error) {
 		if err != nil {
 			return nil, err
 		}
+		if init.Type.IsDecimal() && step.Type.IsDecimal() && step.Type.Scale() > max(init.Type.Scale(), mostScanPlaces) {
+			// Each product has more places than the last, so the value has to be rounded somewhere.
+			step, err = c.binder().Assign(step, column.DecimalOf(decimal.MaxDigits, max(init.Type.Scale(), mostScanPlaces)))
+			if err != nil {
+				return nil, err
+			}
+		}
 		both, err := c.binder().Unify(init, step)
 		if err != nil {
 			return nil, err
@@ -288,6 +296,9 @@ func (c callSite) scan() (*scalar.Expr, error) {
 		init = both[0]
 	}
 }
+
+// mostScanPlaces is the scale up to which the value of a scan grows.
+const mostScanPlaces = 18
 
 func (c callSite) matchPattern() (*scalar.Expr, error) {
 	pattern, err := c.b.constants().text(c.Args[1], "the pattern of match_pattern")

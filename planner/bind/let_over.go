@@ -53,6 +53,7 @@ func (l *letBinder) groupingOf(over *sql.Over) (*let.Grouping, error) {
 
 func (l *letBinder) window(over *sql.Over) (window let.Over, err error) {
 	window.Kind = over.Kind
+	window.Unit = l.plan.Unit()
 	timeType := l.plan.RowTime().Type
 	switch over.Kind {
 	case sql.EveryRows, sql.LastRows:
@@ -62,6 +63,7 @@ func (l *letBinder) window(over *sql.Over) (window let.Over, err error) {
 		}
 	case sql.EveryDuration, sql.GapDuration, sql.LastDuration:
 		window.Size, err = l.b.constants().interval(over.Size, "the window's length", timeType)
+		window.Size = min(window.Unit.FromMicros(window.Size), let.MaxSize)
 	}
 	if err == nil && over.Timeout != nil {
 		window.Timeout, err = l.b.constants().interval(over.Timeout, "the timeout", column.Timestamp)

@@ -54,7 +54,7 @@ func (l *letBinder) instant(e sql.Expr) (int64, error) {
 		return 0, err
 	}
 	wanted := column.Timestamp
-	if l.plan.RowTime().Type == column.Time {
+	if l.plan.RowTime().Type.InMicros() == column.Time {
 		wanted = column.Time
 	}
 	if value.Type == column.String {
@@ -64,12 +64,12 @@ func (l *letBinder) instant(e sql.Expr) (int64, error) {
 			value, err = column.Parse(column.Long, text)
 		}
 	}
-	tick := value.Type.Tick()
-	if err != nil || tick == 0 || (value.Type == column.Time) != (wanted == column.Time) ||
-		math.Abs(float64(value.Word)*float64(tick)) > 1<<61 {
+	unit := value.Type.Unit()
+	if err != nil || unit == 0 || (value.Type.InMicros() == column.Time) != (wanted == column.Time) ||
+		math.Abs(float64(unit.Micros(value.Word))) > 1<<61 {
 		return 0, wrongArgument(e, "a bound of the time", "a "+wanted.String())
 	}
-	return value.Word * tick, nil
+	return unit.Micros(value.Word), nil
 }
 
 func (l *letBinder) bindSlices() (err error) {

@@ -175,8 +175,12 @@ func fitTarget(b *queryBinder, r rows, target *catalog.Relation, pos sql.Pos) (r
 			}
 			values[i] = converted
 			fields[i].Type = want.Type
-		case given == column.Unknown:
-			values[i] = scalar.Constant(column.NullOf(want.Type))
+		case given == column.Unknown, scalar.Refines(given, want.Type):
+			var err error
+			values[i], err = b.binder(r).Assign(values[i], want.Type)
+			if err != nil {
+				return rows{}, err
+			}
 			fields[i].Type = want.Type
 		default:
 			mismatch.WithHint("convert(%s, '%s') would fit column %s", r.fields[i].Name, want.Type, want.Name)

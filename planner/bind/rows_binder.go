@@ -125,7 +125,7 @@ func (b *queryBinder) timeColumn(r rows, c *sql.Column) (int, error) {
 
 // useAsTime is timeColumn for an expression over the rows.
 func (b *queryBinder) useAsTime(r rows, e *scalar.Expr, pos sql.Pos) error {
-	if e.Type.Tick() == 0 {
+	if e.Type.Unit() == 0 {
 		return sql.Errorf(pos, sql.DatatypeMismatch, "%s is of type %s, so it cannot be a time", e.Describe(r.schema()), e.Type).
 			WithHint("a time is a timestamp, a date, a time, or a long of epoch milliseconds")
 	}

@@ -114,7 +114,7 @@ func sectionTrigger(b *queryBinder, cs *sql.CrossSection, timeType column.Type, 
 	case eventTime:
 		t.Every, err = b.constants().interval(cs.Trigger.Every, "the trigger's period", timeType)
 		t.When = section.EventInterval
-		t.Every = t.Every / timeType.Tick()
+		t.Every = timeType.Unit().FromMicros(t.Every)
 	case kind == sql.TriggerEvery:
 		t.When = section.ClockInterval
 		t.Every, err = b.constants().interval(cs.Trigger.Every, "the trigger's period", column.Timestamp)

@@ -23,9 +23,9 @@ func shardOf(a *sql.Annotation, schema column.Schema) (*catalog.Shard, error) {
 		return nil, sql.Errorf(by.Pos, sql.UndefinedColumn, "the stream has no column %q to shard by", by.Text).
 			Suggest(by.Text, schema.Names())
 	}
-	if t := schema[key].Type; t != column.String && !t.IsInteger() {
+	if t := schema[key].Type; !t.IsText() && !t.IsInteger() && !t.IsDecimal() && t != column.Bytes {
 		return nil, sql.Errorf(by.Pos, sql.DatatypeMismatch,
-			"a shard key is a string, an int or a long, and %s is of type %s", by.Text, t)
+			"a shard key is a string, a bytea, an int, a long or a decimal, and %s is of type %s", by.Text, t)
 	}
 	return &catalog.Shard{Key: key}, nil
 }

@@ -152,10 +152,14 @@ func (b *statementBinder) claim(pos sql.Pos, r *catalog.Relation) error {
 // stream, table or window twice, and the statement then does nothing.
 func (b *statementBinder) repeats(name sql.Name, kind catalog.Kind, schema column.Schema, annotations sql.Annotations) bool {
 	other := b.catalog.Relation(name.Text)
-	if other == nil || other.Kind != kind || !slices.EqualFunc(other.Schema, schema, sameField) {
+	if other == nil || other.Kind != kind {
 		return false
 	}
-	plain := len(annotations) == 0 && kind != catalog.Window
+	sameColumns := slices.EqualFunc(other.Schema, schema, sameField)
+	if !sameColumns && other.Definition.Level() == b.def.Level() { // at another level, the same text may give other types
+		return false
+	}
+	plain := sameColumns && len(annotations) == 0 && kind != catalog.Window
 	b.repeated = plain || other.Definition.Statement != nil && sql.Canonical(other.Definition.Statement) == sql.Canonical(b.def.Statement)
 	return b.repeated
 }

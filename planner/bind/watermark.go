@@ -49,7 +49,7 @@ func gateSpec(a *sql.Annotation, stream *catalog.Relation) (spec watermark.Spec,
 		return spec, sql.Errorf(name.Pos, sql.UndefinedColumn, "stream %s has no column %q", stream.Name, name.Text).
 			Suggest(name.Text, stream.Schema.Names())
 	}
-	if t := stream.Schema[spec.Column].Type; t.Tick() == 0 {
+	if t := stream.Schema[spec.Column].Type; t.Unit() == 0 {
 		return spec, sql.Errorf(name.Pos, sql.DatatypeMismatch, "%s is of type %s, so it cannot be a time", name.Text, t).
 			WithHint("a time is a timestamp, a date, a time, or a long of epoch milliseconds")
 	}

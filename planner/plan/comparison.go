@@ -76,7 +76,7 @@ func (l Lookup) Comparisons() []Comparison {
 }
 
 // ComparesPlainly reports whether values of a type can be compared as mere words or strings.
-func ComparesPlainly(t column.Type) bool { return !t.InTexts() || t == column.String }
+func ComparesPlainly(t column.Type) bool { return !t.InTexts() || t.ComparesByBytes() }
 
 // Unwidened takes off a conversion that keeps the words, as from int to long.
 func Unwidened(e *scalar.Expr) *scalar.Expr {

@@ -24,7 +24,7 @@ func (n *Node) Awaits() [][]operators.Await {
 	}
 	origins := n.Origins()
 	for col, field := range n.Schema {
-		if field.Type.Tick() == 0 {
+		if field.Type.Unit() == 0 {
 			continue
 		}
 		if n.Source != nil {

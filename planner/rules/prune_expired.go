@@ -31,6 +31,9 @@ func pruneExpiredRows(p *plan.Plan) *plan.Plan {
 // canFail reports whether an expression does more than add, subtract, multiply and widen numbers.
 func canFail(e *scalar.Expr) bool {
 	name, args := e.AsCall()
+	if name != "" && e.Type.IsDecimal() {
+		return true
+	}
 	for _, arg := range args {
 		if !arg.Type.IsNumber() || canFail(arg) {
 			return true

@@ -55,6 +55,10 @@ func plainValue(e sql.Expr, t column.Type, params *scalar.Params) (column.Value,
 			}
 			return column.Value{Type: t, Word: e.Int}, t == column.Long || t == column.Int && e.Kind == sql.IntLiteral
 		case sql.DoubleLiteral:
+			if t.IsDecimal() {
+				value, err := column.Parse(t, e.Text)
+				return value, err == nil
+			}
 			return column.DoubleValue(e.Float), t == column.Double
 		case sql.StringLiteral:
 			value, err := column.Parse(t, strings.Clone(e.Text)) // a kept row must not hold on to the statement

@@ -73,7 +73,7 @@ func generateSeries(b *scalar.Binder, call *sql.Call, given []*scalar.Expr) (*Se
 		args = append(args, scalar.Constant(column.IntValue(1)))
 	}
 	isTime := slices.ContainsFunc(args, func(e *scalar.Expr) bool {
-		return e.Type == column.Timestamp || e.Type == column.Date || e.Type == column.Interval
+		return e.Type.InMicros() == column.Timestamp || e.Type == column.Date || e.Type == column.Interval
 	})
 	switch {
 	case len(args) != 3 || isTime && args[2].Type.IsNumber():
@@ -87,7 +87,7 @@ func generateSeries(b *scalar.Binder, call *sql.Call, given []*scalar.Expr) (*Se
 			widest = max(widest, arg.Type)
 		}
 	}
-	if widest == column.Float {
+	if !widest.IsInteger() {
 		widest = column.Double
 	}
 	args, err := assignAll(b, args, widest, widest, widest)
@@ -143,7 +143,7 @@ func expandArray(_ *scalar.Binder, call *sql.Call, args []*scalar.Expr) (*SetCal
 	return &SetCall{Function: relational.Unnest{Numbered: true}, Args: args, Columns: columns}, nil
 }
 
-func isText(e *scalar.Expr) bool { return e.Type == column.String || e.Type == column.Unknown }
+func isText(e *scalar.Expr) bool { return e.Type.IsText() || e.Type == column.Unknown }
 
 func jsonMembers(of relational.JSONKind, columns ...column.Field) SetFunction {
 	return func(b *scalar.Binder, call *sql.Call, args []*scalar.Expr) (*SetCall, error) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/decimal"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/planner/plan/relation"
 	"github.com/freshet-sql/freshet/sql"
@@ -68,15 +69,24 @@ func (c *clause) frameBound(written sql.FrameBound, unit sql.FrameUnit, order []
 func rangeOperands(b *scalar.Binder, pos sql.Pos, key, offset *scalar.Expr) ([]*scalar.Expr, error) {
 	operands := []*scalar.Expr{key, offset}
 	switch {
-	case key.Type.IsInteger() && !offset.Type.IsFloating():
+	case key.Type.IsInteger() && !offset.Type.IsFloating() && !offset.Type.IsDecimal():
 		return assignAll(b, operands, column.Long, column.Long)
+	case key.Type.IsDecimal():
+		common, err := b.Unify(operands...)
+		if err != nil || !common[0].Type.IsDecimal() {
+			return common, err
+		}
+		widest := column.DecimalOf(decimal.MaxDigits, common[0].Type.Scale())
+		return assignAll(b, operands, widest, widest)
+	case key.Type == column.TimestampNanos:
+		return assignAll(b, operands, key.Type, column.Interval)
 	case key.Type.IsNumber():
 		return assignAll(b, operands, column.Double, column.Double)
 	case key.Type == column.Date || key.Type == column.Timestamp:
 		return assignAll(b, operands, column.Timestamp, column.Interval)
 	case key.Type == column.Interval:
 		return assignAll(b, operands, column.Interval, column.Interval)
-	case key.Type == column.Time:
+	case key.Type.InMicros() == column.Time:
 		sinceMidnight, err := b.Apply(pos, string(sql.Sub), key, scalar.Constant(column.Value{Type: column.Time}))
 		if err != nil {
 			return nil, err

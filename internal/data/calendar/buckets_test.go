@@ -124,7 +124,7 @@ func TestTruncate(t *testing.T) {
 
 func TestHotPathsAllocateNothing(t *testing.T) {
 	buckets := Buckets{Length: Span{Months: 1}, Zone: mustZone(t, "Europe/Berlin")}
-	packed, text := Span{1, 2, 3}.Pack(), make([]byte, 0, 64)
+	packed, text := Span{1, 2, 3, 4}.Pack(), make([]byte, 0, 64)
 	allocations := testing.AllocsPerRun(10, func() {
 		parsed, _ := ParseISO("2024-03-31 02:30:00.25")
 		start := buckets.Floor(UnpackSpan(packed).AddTo(parsed.In(buckets.Zone)))

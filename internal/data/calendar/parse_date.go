@@ -74,7 +74,8 @@ func parseDateTime(text string, order DateOrder, offsetCalled abbreviationReader
 	if !ok {
 		return DateTime{}, errDateTime
 	}
-	parsed, ok := withZone(midnight+timeOfDay, written, offsetCalled)
+	parsed, ok := withZone(midnight+timeOfDay.Wall, written, offsetCalled)
+	parsed.Nanos = timeOfDay.Nanos
 	switch {
 	case ok:
 		return parsed, nil
@@ -86,21 +87,22 @@ func parseDateTime(text string, order DateOrder, offsetCalled abbreviationReader
 
 // ParseTimeOfDay reads a time such as 09:30:00.25 or 9:30 PM, or takes it from an ISO
 // timestamp. An offset is ignored.
-func ParseTimeOfDay(text string) (int64, error) {
+func ParseTimeOfDay(text string) (DateTime, error) {
 	if parsed, ok := ParseISO(text); ok {
-		return SinceMidnight(parsed.Wall), nil
+		return DateTime{Wall: SinceMidnight(parsed.Wall), Nanos: parsed.Nanos}, nil
 	}
 	timeOfDay, zone, ok := parseClock(text)
 	if _, isOffset := ParseOffset(zone); !ok || zone != "" && !isOffset {
-		return 0, errTimeOfDay
+		return DateTime{}, errTimeOfDay
 	}
 	return timeOfDay, nil
 }
 
 // parseClock reads a time of day, and returns the text after it, which may be its zone.
-func parseClock(text string) (timeOfDay int64, zone string, ok bool) {
+func parseClock(text string) (timeOfDay DateTime, zone string, ok bool) {
 	s := scanner{rest: twentyFourHours(text)}
-	timeOfDay = s.timeOfDay()
+	timeOfDay.Wall = s.timeOfDay()
+	timeOfDay.Nanos = s.nanos
 	return timeOfDay, strings.TrimPrefix(s.rest, " "), !s.bad
 }
 
@@ -118,14 +120,14 @@ func withZone(wall int64, written string, offsetCalled abbreviationReader) (Date
 		written = offset
 	}
 	if offset, ok := ParseOffset(written); ok {
-		return DateTime{wall, offset, true}, true
+		return DateTime{Wall: wall, Offset: offset, HasOffset: true}, true
 	}
 	if !strings.Contains(written, "/") {
 		offset, ok := offsetCalled(written, wall)
-		return DateTime{wall, offset, true}, ok
+		return DateTime{Wall: wall, Offset: offset, HasOffset: true}, ok
 	}
 	zone, err := ParseZone(written)
-	return DateTime{wall, wall - zone.Instant(wall), true}, err == nil
+	return DateTime{Wall: wall, Offset: wall - zone.Instant(wall), HasOffset: true}, err == nil
 }
 
 func isAbbreviation(text string) bool {

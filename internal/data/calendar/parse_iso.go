@@ -7,6 +7,7 @@ type DateTime struct {
 	Wall      int64
 	Offset    int64 // of the wall time from UTC
 	HasOffset bool
+	Nanos     int64 // past the microsecond of Wall
 }
 
 // In returns the instant that is meant, if a time without an offset is one of the given zone.
@@ -34,10 +35,10 @@ func ParseISO(text string) (DateTime, bool) {
 		}
 	}
 	if s.rest == "" {
-		return DateTime{Wall: wall}, !s.bad
+		return DateTime{Wall: wall, Nanos: s.nanos}, !s.bad
 	}
 	offset, hasOffset := s.offset()
-	return DateTime{wall, offset, hasOffset}, s.done()
+	return DateTime{wall, offset, hasOffset, s.nanos}, s.done()
 }
 
 // ParseOffset reads an offset from UTC: Z, UTC, GMT, +1, -0330 or +05:30.
@@ -70,8 +71,9 @@ func parseFullTimestamp(text string) (wall int64, ok bool) {
 // scanner reads the parts of a time from the front of rest. After a fault it stays
 // bad, so that a caller checks once, at the end.
 type scanner struct {
-	rest string
-	bad  bool
+	rest  string
+	bad   bool
+	nanos int64 // what the fraction of a second had past its microsecond
 }
 
 func isDigit(c byte) bool { return c-'0' <= 9 }
@@ -132,22 +134,24 @@ func (s *scanner) timeOfDay() int64 {
 	return micros
 }
 
-var fractionPlaces = [...]int64{100_000, 10_000, 1000, 100, 10, 1}
+var fractionPlaces = [...]int64{100_000_000, 10_000_000, 1_000_000, 100_000, 10_000, 1000, 100, 10, 1}
 
-// fraction reads the part of a second, if any. Digits past the microsecond are dropped.
+// fraction reads the part of a second, if any. Digits past the nanosecond are dropped.
 func (s *scanner) fraction() (micros int64) {
 	if s.rest == "" || s.rest[0] != '.' && s.rest[0] != ',' {
 		return 0
 	}
 	digits := s.rest[1:]
+	var nanos int64
 	count := 0
 	for ; count < len(digits) && isDigit(digits[count]); count++ {
 		if count < len(fractionPlaces) {
-			micros += int64(digits[count]-'0') * fractionPlaces[count]
+			nanos += int64(digits[count]-'0') * fractionPlaces[count]
 		}
 	}
 	s.rest = digits[count:]
-	return micros
+	s.nanos = nanos % nanosInMicro
+	return nanos / nanosInMicro
 }
 
 // offset reads an offset from UTC, which must end the text.

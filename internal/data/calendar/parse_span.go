@@ -82,7 +82,7 @@ func parseSpan(text string, unitNamed func(string) (Span, bool)) (Span, error) {
 		s.rest = strings.TrimLeft(s.rest, " ,\t\r\n")
 	}
 	if ago {
-		return Span{-s.sum.Months, -s.sum.Days, -s.sum.Micros}, nil
+		return s.sum.Neg(), nil
 	}
 	return s.sum, nil
 }

@@ -118,7 +118,7 @@ func FuzzParseDateTime(f *testing.F) {
 		f.Add(text, uint8(UnknownOrder))
 	}
 	f.Fuzz(func(t *testing.T, text string, order uint8) {
-		if clock, err := ParseTimeOfDay(text); err == nil && (clock < 0 || clock > Day) {
+		if clock, err := ParseTimeOfDay(text); err == nil && (clock.Wall < 0 || clock.Wall > Day) {
 			t.Errorf("%q is the time of day %d", text, clock)
 		}
 		parsed, err := ParseDateTime(text, DateOrder(order%4))

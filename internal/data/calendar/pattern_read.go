@@ -46,6 +46,7 @@ func (p Pattern) parse(text string, zone Zone, whole bool) (DateTime, error) {
 	if !ok {
 		return DateTime{}, misfit(text, r.zone)
 	}
+	parsed.Nanos = r.nanos
 	return parsed, nil
 }
 
@@ -59,6 +60,7 @@ type patternReader struct {
 	values fieldValues
 	given  [fieldCount]bool
 	zone   string // as written
+	nanos  int64  // of the fraction, past its microsecond
 }
 
 var greatestValues = fieldValues{
@@ -118,6 +120,7 @@ func (r *patternReader) readNumber(it item, needsAllDigits bool) bool {
 	switch {
 	case it.field == fraction:
 		r.set(fraction, r.values[fraction]+value*Second/powersOfTen[digits])
+		r.nanos = value * Second % powersOfTen[digits] * nanosInMicro / powersOfTen[digits]
 	case (it.field == year || it.field == isoYear) && it.digits < 4:
 		r.set(it.field, yearNear2020(value, it.digits))
 	case it.text == twelveHourClock && value <= 12:

@@ -64,7 +64,7 @@ func FuzzPattern(f *testing.F) {
 		java, _ := JavaPattern(pattern)
 		for _, p := range []Pattern{java, PostgresPattern(pattern)} {
 			p.Format(instant%LastInstant, Zone{})
-			_, _ = p.FormatSpan(Span{instant % 1e6, instant % 1e7, instant / 2}) // it may refuse, but not panic
+			_, _ = p.FormatSpan(Span{instant % 1e6, instant % 1e7, instant / 2, 0}) // it may refuse, but not panic
 			whole, err := p.ParseWhole(text, Zone{})
 			if err != nil {
 				continue

@@ -1,6 +1,8 @@
 package calendar
 
 import (
+	"bytes"
+	"cmp"
 	"strconv"
 	"time"
 )
@@ -40,6 +42,22 @@ func AppendTimeOfDay(dst []byte, micros int64) []byte {
 	return dst
 }
 
+// AppendNanos adds the nanoseconds past a microsecond to the time of day that dst ends in.
+func AppendNanos(dst []byte, micros, nanos int64) []byte {
+	if nanos == 0 {
+		return dst
+	}
+	const microDigits = 6
+	if micros%Second == 0 {
+		dst = append(dst, '.')
+	}
+	for len(dst)-bytes.LastIndexByte(dst, '.') <= microDigits {
+		dst = append(dst, '0')
+	}
+	dst = appendPair(append(dst, '0'+byte(nanos/100)), nanos%100)
+	return bytes.TrimRight(dst, "0")
+}
+
 // AppendWall appends a date, a separator and a time of day.
 func AppendWall(dst []byte, wall int64, separator byte) []byte {
 	dst = append(AppendDate(dst, wall), separator)
@@ -49,7 +67,11 @@ func AppendWall(dst []byte, wall int64, separator byte) []byte {
 // AppendTimestamp appends an instant as PostgreSQL shows it in a zone: 2024-03-31 09:30:00+05:30.
 func AppendTimestamp(dst []byte, instant int64, zone Zone) []byte {
 	offset := zone.Offset(instant)
-	dst = AppendWall(dst, instant+offset, ' ')
+	return AppendOffset(AppendWall(dst, instant+offset, ' '), offset)
+}
+
+// AppendOffset appends an offset from UTC, as in +01 or -03:30.
+func AppendOffset(dst []byte, offset int64) []byte {
 	sign := byte('+')
 	if offset < 0 {
 		sign, offset = '-', -offset
@@ -94,12 +116,13 @@ func (s Span) AppendText(dst []byte) []byte {
 			dst = append(dst, 's')
 		}
 	}
-	if s.Micros == 0 && len(dst) > start {
+	if s.Micros == 0 && s.Nanos == 0 && len(dst) > start {
 		return dst
 	}
-	beginPart(s.Micros)
+	beginPart(cmp.Or(s.Micros, s.Nanos))
 	if s.Micros < 0 {
 		dst = append(dst, '-')
+		s = s.Neg()
 	}
-	return AppendTimeOfDay(dst, max(s.Micros, -s.Micros))
+	return AppendNanos(AppendTimeOfDay(dst, s.Micros), s.Micros, s.Nanos)
 }

@@ -8,7 +8,9 @@ import (
 // A stored column is its type, its length, its cells and its null flags. Words that lie close
 // together are stored as the least of them and each one's distance from it, in as few bytes as the
 // greatest needs. The bits of the type's byte that no type uses say how many bytes that spares.
+// For a refined type that byte has a code which no basic type has, and the whole type follows it.
 const (
+	refinedCode = 0x0f
 	wordBytes   = 8
 	sparedShift = 4
 	sparedMask  = (wordBytes - 1) << sparedShift
@@ -25,7 +27,13 @@ func (e *Encoder) Batch(b *Batch) {
 
 func (e *Encoder) vector(v *Vector) {
 	base, width := narrowest(v.Words)
-	e.buf = append(e.buf, byte(v.Type)|byte(wordBytes-width)<<sparedShift)
+	spared := byte(wordBytes-width) << sparedShift
+	if v.Type.IsRefined() {
+		e.buf = append(e.buf, refinedCode|spared)
+		e.Int(int64(v.Type))
+	} else {
+		e.buf = append(e.buf, byte(v.Type)|spared)
+	}
 	e.Count(v.Len())
 	if width < wordBytes {
 		e.Word(base)
@@ -76,6 +84,9 @@ func (d *Decoder) Batch() *Batch {
 func (d *Decoder) vector() Vector {
 	head := d.byte()
 	v, width := Vector{Type: Type(head &^ sparedMask)}, wordBytes-int(head&sparedMask>>sparedShift)
+	if v.Type == refinedCode {
+		v.Type = Type(d.Int())
+	}
 	v.Resize(d.Count())
 	var base int64
 	if width < wordBytes {

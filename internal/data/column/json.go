@@ -1,6 +1,7 @@
 package column
 
 import (
+	"encoding/base64"
 	"math"
 	"strconv"
 	"unicode/utf8"
@@ -16,12 +17,16 @@ func (v Value) AppendJSON(dst []byte) []byte {
 		return append(dst, "null"...)
 	case v.Type == Bool:
 		return strconv.AppendBool(dst, v.Word != 0)
-	case v.Type == String:
+	case v.Type.IsText():
 		return AppendJSONString(dst, v.Text)
-	case v.Type == Object, v.Type.IsNumber() && !math.IsNaN(v.Float()) && !math.IsInf(v.Float(), 0):
+	case v.Type == Object, v.Type.IsDecimal(), v.Type.IsNumber() && !math.IsNaN(v.Float()) && !math.IsInf(v.Float(), 0):
 		return v.AppendText(dst)
-	case v.Type == Timestamp:
-		return append(calendar.AppendWall(append(dst, '"'), v.Word, 'T'), `+00:00"`...)
+	case v.Type.InMicros() == Timestamp:
+		micros, nanos := v.SplitTime()
+		dst = calendar.AppendWall(append(dst, '"'), micros, 'T')
+		return append(calendar.AppendNanos(dst, micros, nanos), `+00:00"`...)
+	case v.Type == Bytes:
+		return append(base64.StdEncoding.AppendEncode(append(dst, '"'), bytesOf(v.Text)), '"')
 	case v.Type.IsArray():
 		dst = append(dst, '[')
 		start := len(dst)

@@ -1,6 +1,7 @@
 package column
 
 import (
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -22,19 +23,36 @@ func (v Value) AppendText(dst []byte) []byte {
 		return appendFloat(dst, WordFloat(v.Word), 32)
 	case Double:
 		return AppendDouble(dst, WordFloat(v.Word))
-	case Timestamp:
-		return calendar.AppendTimestamp(dst, v.Word, calendar.Zone{})
+	case Timestamp, TimestampNanos:
+		return v.AppendTimestamp(dst, calendar.Zone{})
 	case Date:
 		return calendar.AppendDate(dst, v.Word)
-	case Time:
-		return calendar.AppendTimeOfDay(dst, v.Word)
+	case Time, TimeNanos:
+		micros, nanos := v.SplitTime()
+		return calendar.AppendNanos(calendar.AppendTimeOfDay(dst, micros), micros, nanos)
+	case Bytes:
+		return hex.AppendEncode(append(dst, hexPrefix...), bytesOf(v.Text))
 	case Interval:
 		return calendar.UnpackSpan(v.Text).AppendText(dst)
 	}
-	if v.Type.IsArray() {
+	switch {
+	case v.Type.IsArray():
 		return appendArray(dst, v)
+	case v.Type.IsDecimal() && v.Type.InTexts():
+		return v.Decimal().Append(dst)
+	case v.Type.IsDecimal():
+		return AppendScaled(dst, v.Word, v.Type.Scale())
 	}
 	return append(dst, v.Text...)
+}
+
+// AppendTimestamp appends a timestamp as PostgreSQL shows it in a zone: 2024-03-31 09:30:00+05:30.
+func (v Value) AppendTimestamp(dst []byte, zone calendar.Zone) []byte {
+	micros, nanos := v.SplitTime()
+	offset := zone.Offset(micros)
+	dst = calendar.AppendWall(dst, micros+offset, ' ')
+	dst = calendar.AppendNanos(dst, micros, nanos)
+	return calendar.AppendOffset(dst, offset)
 }
 
 // ErrRange is wrapped by the error for a value that its type cannot hold.
@@ -57,10 +75,13 @@ func Parse(t Type, text string) (Value, error) {
 		v.Word, err = parseFloat(trimmed, 32)
 	case Double:
 		v.Word, err = parseFloat(trimmed, 64)
-	case Timestamp, Date:
-		v.Word, err = parseTimestamp(t, trimmed)
-	case Time:
-		v.Word, err = calendar.ParseTimeOfDay(trimmed)
+	case Timestamp, Date, Time, TimestampNanos, TimeNanos:
+		v, err = parseTime(t, trimmed)
+	case Bytes:
+		v.Text, err = parseBytes(text)
+	case Char:
+		v.Text = strings.TrimRight(text, " ")
+		err = checkUTF8(text)
 	case Interval:
 		var span calendar.Span
 		span, err = calendar.ParseSpan(trimmed)
@@ -72,11 +93,13 @@ func Parse(t Type, text string) (Value, error) {
 		}
 	case String, Unknown:
 		v.Type, v.Text = String, text
-		if !utf8.ValidString(text) {
-			err = errors.New("it is not UTF-8")
-		}
+		err = checkUTF8(text)
 	default:
-		v.Text, err = parseArray(t.Elem(), trimmed)
+		if t.IsDecimal() {
+			v, err = parseDecimal(t, trimmed)
+		} else {
+			v.Text, err = parseArray(t.Elem(), trimmed)
+		}
 	}
 	if err != nil {
 		return NullOf(t), ParseError(t, text, err)
@@ -99,13 +122,11 @@ func ParseError(t Type, text string, cause error) error {
 	return fmt.Errorf("%q is not a valid %s: %w", text, t, cause)
 }
 
-// parseTimestamp reads 01/02/03 as PostgreSQL does by default, with the month first.
-func parseTimestamp(t Type, text string) (int64, error) {
-	parsed, err := calendar.ParseDateTime(text, calendar.MonthFirst)
-	if t == Date {
-		return calendar.FloorTo(parsed.Wall, calendar.Day), err
+func checkUTF8(text string) error {
+	if !utf8.ValidString(text) {
+		return errors.New("it is not UTF-8")
 	}
-	return parsed.Wall - parsed.Offset, err
+	return nil
 }
 
 func parseBool(text string) (int64, error) {

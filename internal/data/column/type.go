@@ -7,15 +7,19 @@
 package column
 
 import (
+	"fmt"
 	"strings"
 
-	"github.com/freshet-sql/freshet/internal/data/calendar"
+	"github.com/freshet-sql/freshet/internal/data/decimal"
 )
 
 // Type is the type of a column. Its numbers are part of stored formats.
-type Type uint8
+//
+// The lowest byte is a basic type, which says how values are held. A refined type
+// has its kind in the next byte, and a decimal its scale and precision in the other two.
+type Type uint32
 
-// The types up to Time are held as words, the rest and all arrays as texts.
+// The basic types. Those up to Time are held as words, the rest and all arrays as texts.
 const (
 	Unknown   Type = iota // of a bare null
 	Bool                  // 0 or 1
@@ -33,6 +37,27 @@ const (
 	arrayFlag Type = 0x80
 )
 
+const (
+	decimalKind Type = (1 + iota) << 8
+	nanosKind
+	bytesKind
+	charKind
+
+	kindMask       Type = 0xff << 8
+	scaleShift          = 16
+	precisionShift      = 24
+)
+
+// The refined types, beside those of [DecimalOf].
+const (
+	TimestampNanos = Timestamp | nanosKind // nanoseconds since the epoch, UTC
+	TimeNanos      = Time | nanosKind      // nanoseconds since midnight
+	Bytes          = String | bytesKind    // any bytes
+	Char           = String | charKind     // UTF-8 that does not end in a space
+)
+
+var refinedNames = map[Type]string{TimestampNanos: "timestamp(9)", TimeNanos: "time(9)", Bytes: "bytea", Char: "char(n)"}
+
 var typeNames = [...]string{
 	"unknown", "bool", "int", "long", "float", "double", "timestamp", "date", "time", "string", "object", "interval",
 }
@@ -47,7 +72,16 @@ func (t Type) IsArray() bool { return t&arrayFlag != 0 }
 func (t Type) Elem() Type { return t &^ arrayFlag }
 
 // InTexts reports whether values of t are held in Vector.Texts, not Vector.Words.
-func (t Type) InTexts() bool { return t >= String }
+func (t Type) InTexts() bool { return uint8(t) >= uint8(String) }
+
+// IsRefined reports whether t, or the type of its elements, is more than a basic type. Format 1 has no such types.
+func (t Type) IsRefined() bool { return t&kindMask != 0 }
+
+// ComparesByBytes reports whether values of t are texts that sort as their bytes do.
+func (t Type) ComparesByBytes() bool { return uint8(t) == uint8(String) }
+
+// IsText reports whether t is String or Char.
+func (t Type) IsText() bool { return t == String || t == Char }
 
 // IsInteger reports whether t is Int or Long.
 func (t Type) IsInteger() bool { return t == Int || t == Long }
@@ -55,31 +89,31 @@ func (t Type) IsInteger() bool { return t == Int || t == Long }
 // IsFloating reports whether t is Float or Double.
 func (t Type) IsFloating() bool { return t == Float || t == Double }
 
-// IsNumber reports whether t is one of the four numeric types, which are
+// IsNumber reports whether t is a decimal or one of the four basic numbers, which are
 // declared from the narrowest to the widest.
-func (t Type) IsNumber() bool { return t >= Int && t <= Double }
+func (t Type) IsNumber() bool { return t >= Int && t <= Double || t.IsDecimal() }
 
-// IsTemporal reports whether t counts microseconds.
-func (t Type) IsTemporal() bool { return t >= Timestamp && t <= Time }
-
-// Tick returns the microseconds in one unit of a time column of type t, where
-// a whole number means epoch milliseconds. It is 0 if t cannot hold a time.
-func (t Type) Tick() int64 {
-	switch {
-	case t.IsTemporal():
-		return 1
-	case t.IsInteger():
-		return calendar.Millisecond
-	}
-	return 0
-}
+// IsTemporal reports whether t is a timestamp, a date or a time of day.
+func (t Type) IsTemporal() bool { return t >= Timestamp && t <= Time || t.IsNanos() }
 
 // IsValid reports whether t is a type at all, which a stored number may not be.
-func (t Type) IsValid() bool { return int(t.Elem()) < len(typeNames) }
+func (t Type) IsValid() bool {
+	t = t.Elem()
+	if !t.IsDecimal() {
+		return t < Type(len(typeNames)) || refinedNames[t] != ""
+	}
+	precision, scale := t.Precision(), t.Scale()
+	return precision >= max(scale, 1) && precision <= decimal.MaxDigits && t == DecimalOf(precision, scale)
+}
 
 func (t Type) String() string {
-	if t.IsArray() {
+	switch {
+	case t.IsArray():
 		return t.Elem().String() + "[]"
+	case t.IsDecimal():
+		return fmt.Sprintf("decimal(%d,%d)", t.Precision(), t.Scale())
+	case t.IsRefined():
+		return refinedNames[t]
 	}
 	return typeNames[t]
 }

@@ -59,6 +59,9 @@ func (v Value) Float() float64 {
 	if v.Type.IsFloating() {
 		return WordFloat(v.Word)
 	}
+	if v.Type.IsDecimal() {
+		return v.Decimal().Float()
+	}
 	return float64(v.Word)
 }
 
@@ -84,7 +87,7 @@ func Compare(a, b Value) int {
 	case a.Type.IsArray():
 		return compareArrays(a, b)
 	case a.Type == Interval:
-		return cmp.Compare(calendar.UnpackSpan(a.Text).Length(), calendar.UnpackSpan(b.Text).Length())
+		return calendar.UnpackSpan(a.Text).Compare(calendar.UnpackSpan(b.Text))
 	}
 	return strings.Compare(a.Text, b.Text)
 }

@@ -3,7 +3,6 @@ package pgvalue
 import (
 	"errors"
 	"math"
-	"strconv"
 	"unicode/utf8"
 
 	"github.com/google/uuid"
@@ -25,6 +24,8 @@ type Decoder struct {
 	wire  *Type
 	typ   column.Type
 	arena *column.Arena
+	// keepsDigits gives each numeric the decimal type that holds it as it was sent.
+	keepsDigits bool
 }
 
 // NewDecoder returns a decoder for an OID that [TypeOf] gives a known type for.
@@ -32,6 +33,23 @@ type Decoder struct {
 func NewDecoder(oid OID, arena *column.Arena) *Decoder {
 	t, _ := TypeOf(oid)
 	return &Decoder{wire: incoming(oid), typ: t, arena: arena}
+}
+
+// NewColumnDecoder returns a decoder for the values of a column, in the OID that it goes out as.
+func NewColumnDecoder(t column.Type, arena *column.Arena) *Decoder {
+	oid, _ := Describe(t)
+	return &Decoder{wire: incoming(oid), typ: t, arena: arena}
+}
+
+// NewParameterDecoder returns a decoder for a parameter of a type that is sent under an OID.
+// A decimal is not rounded to the type, since it may only be compared with one.
+func NewParameterDecoder(oid OID, t column.Type) *Decoder {
+	d := NewDecoder(oid, nil)
+	if t.IsRefined() {
+		d.typ = t
+		d.keepsDigits = t.IsDecimal()
+	}
+	return d
 }
 
 func (d *Decoder) keep(data []byte) string {
@@ -46,7 +64,7 @@ func (d *Decoder) Text(data []byte) (column.Value, error) {
 	if data == nil {
 		return column.NullOf(d.typ), nil
 	}
-	return parseText(d.typ, d.keep(data))
+	return d.parse(d.typ, d.keep(data))
 }
 
 func parseText(t column.Type, text string) (column.Value, error) {
@@ -86,7 +104,7 @@ func (d *Decoder) scalar(data []byte) (column.Value, error) {
 	if d.wire.Size != variableSize && len(data) != int(d.wire.Size) {
 		return d.malformed()
 	}
-	v := column.Value{Type: d.wire.Holder}
+	v := column.Value{Type: d.typ.Elem()}
 	switch d.wire.OID {
 	case oidBool:
 		v.Word = column.BoolWord(data[0] != 0)
@@ -111,6 +129,8 @@ func (d *Decoder) scalar(data []byte) (column.Value, error) {
 		return within(v.Type, int64At(data), 0, calendar.Day, 0)
 	case oidInterval:
 		v.Text = calendar.Span{Micros: int64At(data), Days: int32At(data[8:]), Months: int32At(data[12:])}.Pack()
+	case oidBytea:
+		v.Text = d.keep(data)
 	case oidUUID:
 		v.Text = uuid.UUID(data).String()
 	case oidJSONB:
@@ -125,59 +145,11 @@ func (d *Decoder) scalar(data []byte) (column.Value, error) {
 }
 
 func within(t column.Type, micros, least, most, epoch int64) (column.Value, error) {
-	if micros < least || micros > most {
+	v, err := column.TimeValue(t, micros+epoch, 0)
+	if micros < least || micros > most || err != nil {
 		return column.Value{}, sql.Errorf(sql.Pos{}, sql.DatetimeFieldOverflow, "the %s is out of range", t)
 	}
-	return column.Value{Type: t, Word: micros + epoch}, nil
-}
-
-// The values of a numeric's sign.
-const (
-	numericPositive      = 0
-	numericNegative      = 0x4000
-	numericNaN           = 0xC000
-	numericInfinity      = 0xD000
-	numericMinusInfinity = 0xF000
-)
-
-// numeric reads a count of digits in base 10,000, the first one's power, a sign, a scale and the digits.
-func (d *Decoder) numeric(data []byte) (column.Value, error) {
-	const header, base = 8, 10000
-	if len(data) < header || len(data) != header+2*int(order.Uint16(data)) {
-		return d.malformed()
-	}
-	var text []byte
-	sign := order.Uint16(data[4:])
-	if d.typ.Elem() == column.Long && sign >= numericNaN { // or an infinity
-		return column.Value{}, column.ErrRange
-	}
-	switch sign {
-	case numericPositive:
-	case numericNegative:
-		text = append(text, '-')
-	case numericNaN:
-		return column.DoubleValue(math.NaN()), nil
-	case numericInfinity:
-		return column.DoubleValue(math.Inf(1)), nil
-	case numericMinusInfinity:
-		return column.DoubleValue(math.Inf(-1)), nil
-	default:
-		return d.malformed()
-	}
-	text = append(text, "0.0"...)
-	for digits := data[header:]; len(digits) > 0; digits = digits[2:] {
-		digit := int(order.Uint16(digits))
-		if digit >= base {
-			return d.malformed()
-		}
-		text = append(text, strconv.Itoa(base + digit)[1:]...) // with its leading zeros
-	}
-	exponent := 4*(int16At(data[2:])+1) + 1
-	number := string(text) + "e" + strconv.FormatInt(exponent, 10)
-	if d.typ.Elem() == column.Long {
-		return parseWhole(number)
-	}
-	return parseText(column.Double, number)
+	return v, nil
 }
 
 // array reads the number of dimensions, flags, the elements' OID, each dimension's length and first index, and the elements.

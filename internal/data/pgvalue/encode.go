@@ -38,8 +38,8 @@ func AppendField(dst []byte, v column.Value, format Format) []byte {
 		dst = appendArray(dst, v, format)
 	case format.Binary:
 		dst = appendBinary(dst, v)
-	case v.Type == column.Timestamp:
-		dst = calendar.AppendTimestamp(dst, v.Word, format.Zone)
+	case v.Type.InMicros() == column.Timestamp:
+		dst = v.AppendTimestamp(dst, format.Zone)
 	default:
 		dst = v.AppendText(dst)
 	}
@@ -62,6 +62,8 @@ func appendBinary(dst []byte, v column.Value) []byte {
 		return order.AppendUint32(dst, math.Float32bits(float32(v.Float())))
 	case column.Timestamp:
 		return appendInt64(dst, v.Word-postgresEpoch)
+	case column.TimestampNanos, column.TimeNanos: // the binary forms have only microseconds
+		return appendBinary(dst, column.Value{Type: v.Type.InMicros(), Word: column.Nanos.Micros(v.Word)})
 	case column.Date:
 		return appendInt32(dst, (v.Word-postgresEpoch)/calendar.Day)
 	case column.Object:
@@ -69,6 +71,9 @@ func appendBinary(dst []byte, v column.Value) []byte {
 	case column.Interval:
 		span := calendar.UnpackSpan(v.Text)
 		return appendInt32(appendInt32(appendInt64(dst, span.Micros), span.Days), span.Months)
+	}
+	if v.Type.IsDecimal() {
+		return appendNumeric(dst, v)
 	}
 	return append(dst, v.Text...)
 }

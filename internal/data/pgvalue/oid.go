@@ -4,7 +4,11 @@
 // send smallints, numerics and varchars. Nothing that is read keeps the caller's bytes.
 package pgvalue
 
-import "github.com/freshet-sql/freshet/internal/data/column"
+import (
+	"fmt"
+
+	"github.com/freshet-sql/freshet/internal/data/column"
+)
 
 // OID identifies a type of PostgreSQL.
 type OID = uint32
@@ -12,6 +16,7 @@ type OID = uint32
 // The OIDs that PostgreSQL has fixed for its types.
 const (
 	oidBool        OID = 16
+	oidBytea       OID = 17
 	oidChar        OID = 18
 	oidName        OID = 19
 	oidInt8        OID = 20
@@ -59,6 +64,7 @@ var wireTypes = []Type{
 	{oidText, 1009, variableSize, column.String, "text", ""},
 	{oidJSONB, 3807, variableSize, column.Object, "jsonb", ""},
 	{oidInterval, 1187, 16, column.Interval, "interval", ""},
+	{oidBytea, 1001, variableSize, column.Bytes, "bytea", ""},
 
 	{oidInt2, 1005, 2, column.Int, "int2", "smallint"},
 	{oidOID, 1028, 4, column.Long, "oid", ""},
@@ -95,8 +101,14 @@ func (f Format) elementType(array column.Type) *Type {
 }
 
 func outgoing(t column.Type) *Type {
+	switch {
+	case t.IsDecimal():
+		return incoming(oidNumeric)
+	case t == column.Char:
+		return incoming(oidBpchar)
+	}
 	for i := range wireTypes {
-		if wireTypes[i].Holder == t {
+		if wireTypes[i].Holder == t.InMicros() {
 			return &wireTypes[i]
 		}
 	}
@@ -124,4 +136,26 @@ func incoming(oid OID) *Type {
 		}
 	}
 	return nil
+}
+
+// modifierHeader is what PostgreSQL adds to the typmod of a numeric.
+const modifierHeader = 4
+
+// Modifier returns the typmod of a type, in which drivers find the precision and scale of a numeric, or -1.
+// A timestamp(9) has none, since theirs end at 6.
+func Modifier(t column.Type) int32 {
+	t = t.Elem()
+	if !t.IsDecimal() {
+		return -1
+	}
+	return int32(t.Precision()<<16|t.Scale()) + modifierHeader
+}
+
+// SpellModifier returns what follows the name of a type that has a typmod, as in "(10,2)".
+func SpellModifier(name string, modifier int64) string {
+	if name != "numeric" || modifier < modifierHeader {
+		return ""
+	}
+	modifier -= modifierHeader
+	return fmt.Sprintf("(%d,%d)", modifier>>16, modifier&0xffff)
 }

@@ -12,7 +12,7 @@ import (
 // Whole reads a numeric, or an array of them, a second time as longs, given what Text or
 // Binary made of it. It succeeds if a double is too coarse for it, and a long holds it exactly.
 func (d *Decoder) Whole(data []byte, binary bool, rounded column.Value) (column.Value, bool) {
-	if d.wire == nil || d.wire.OID != oidNumeric || !hasCoarse(rounded) {
+	if d.wire == nil || d.wire.OID != oidNumeric || d.typ.IsArray() && d.typ.IsRefined() || !hasCoarse(rounded) {
 		return rounded, false
 	}
 	exact := &Decoder{wire: d.wire, typ: column.Long}

@@ -3,6 +3,7 @@ package scalar
 import (
 	"math"
 
+	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -111,7 +112,7 @@ func negations() []*overload {
 	return []*overload{
 		fn1(negate[int32]).cheap().only(Streaming), fn1(negate[int64]).cheap().only(Streaming),
 		try1(negateExactly[int32]).only(SQL), try1(negateExactly[int64]).only(SQL),
-		fn1(negate[float32]).cheap(), fn1(negate[float64]).cheap(), fn1(negateSpan),
+		fn1(negate[float32]).cheap(), fn1(negate[float64]).cheap(), fn1(calendar.Span.Neg),
 	}
 }
 

@@ -88,7 +88,8 @@ func (b *Binder) bindFor(e sql.Expr, t column.Type) (*Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !slices.ContainsFunc(elements, func(e *Expr) bool { return !e.open() }) {
+	takesType := func(e *Expr) bool { return e.open() || t.Elem().IsDecimal() && e.Type.IsNumber() }
+	if !slices.ContainsFunc(elements, func(e *Expr) bool { return !takesType(e) }) {
 		return b.invoke(array.Pos, arrayCallee{}.overload(), t.Elem(), elements)
 	}
 	return b.array(array.Pos, elements)
@@ -214,6 +215,7 @@ func (b *Binder) literal(l *sql.Literal) (*Expr, error) {
 	e.untyped = l.Kind == sql.StringLiteral
 	if l.Kind == sql.DoubleLiteral {
 		e.flavor = Decimal
+		e.digits = l.Text
 	}
 	return e, nil
 }
@@ -232,7 +234,24 @@ func (b *Binder) param(p *sql.Param) (*Expr, error) {
 		e = &Expr{Type: *t, Pos: p.Pos, form: paramForm, index: i}
 	}
 	e.untyped = e.Type == column.String
+	if e.Type.IsDecimal() {
+		return numericParam(e), nil
+	}
 	return e, nil
+}
+
+// numericParam makes a decimal parameter behave as a literal does, which is a double until it meets a decimal.
+func numericParam(param *Expr) *Expr {
+	if param.form == constantForm && !param.value.Null {
+		return numericLiteral(param.value.String()).at(param.Pos)
+	}
+	e := param.WithFlavor(Decimal)
+	e.Type = column.Double
+	e.digits = "0" // any number gives the result a type of the same kind
+	if e.form == constantForm {
+		e.value = column.NullOf(column.Double)
+	}
+	return e
 }
 
 func (b *Binder) call(c *sql.Call) (*Expr, error) {
@@ -251,6 +270,9 @@ func (b *Binder) call(c *sql.Call) (*Expr, error) {
 	if err != nil {
 		return nil, err
 	}
+	if b.Dialect == SQL && sql.Fold(name) == "extract" && c.Pos.Level() >= sql.Level2 { // unlike date_part, it gives a numeric
+		return flavored(Decimal)(b.Apply(c.Pos, name, args...))
+	}
 	return b.Apply(c.Pos, name, args...)
 }
 
@@ -263,26 +285,10 @@ func (b *Binder) bindCast(c *sql.Cast) (*Expr, error) {
 	if err == nil {
 		e, err = b.cast(c.Pos, e, t)
 	}
-	if err != nil {
-		return nil, err
+	if err == nil {
+		e, err = b.narrowed(c.Pos, e, c.Type)
 	}
-	e, err = b.narrowed(c.Pos, e, c.Type)
-	if err != nil {
-		return nil, err
-	}
-	flavor := flavorOfType(c.Type)
-	modifiers := append(slices.Clone(c.Type.Modifiers), 0) // numeric(p) means numeric(p, 0)
-	switch {
-	case len(c.Type.Modifiers) == 0:
-	case flavor == Decimal:
-		e, err = b.builtin(c.Pos, "round", e, Constant(column.LongValue(int64(modifiers[1]))))
-	case t == column.String:
-		e, err = b.builtin(c.Pos, "left", e, Constant(column.LongValue(int64(modifiers[0]))))
-	}
-	if err != nil {
-		return nil, err
-	}
-	return e.WithFlavor(flavor), nil
+	return flavored(flavorOfType(c.Type))(e, err)
 }
 
 // castTarget is ResolveType, except that in SQL a float has 53 bits unless it asks for 24 or fewer, as in PostgreSQL.

@@ -99,7 +99,7 @@ func (b *body) checkResult(t reflect.Type) error {
 	want := b.results[0].Type
 	fits := assignable(sample.Type, want)
 	if sample.Type == column.String { // which may spell a time, an array or JSON
-		fits = !want.IsNumber() && want != column.Bool
+		fits = want.IsDecimal() || !want.IsNumber() && want != column.Bool
 	}
 	if !fits {
 		return b.inBody(fmt.Errorf("the body gives %s, but the result is declared as %s", sample.Type, want), sql.InvalidFunctionDefinition)

@@ -24,14 +24,16 @@ func toBody(v column.Value) any {
 		return v.True()
 	case t.IsInteger():
 		return int(v.Word)
-	case t.IsFloating():
+	case t.IsNumber():
 		return v.Float()
-	case t == column.Time:
-		return time.Duration(v.Word) * time.Microsecond
+	case t.InMicros() == column.Time:
+		return time.Duration(t.Unit().To(column.Nanos, v.Word))
 	case t.IsTemporal():
-		return time.UnixMicro(v.Word).UTC()
+		micros, nanos := v.SplitTime()
+		return time.UnixMicro(micros).Add(time.Duration(nanos)).UTC()
 	case t == column.Interval:
-		return time.Duration(calendar.UnpackSpan(v.Text).Length()) * time.Microsecond
+		span := calendar.UnpackSpan(v.Text)
+		return time.Duration(span.Length())*time.Microsecond + time.Duration(span.Nanos)
 	case t == column.Object:
 		return jsonToBody(gjson.Parse(v.Text))
 	case t.IsArray():
@@ -117,6 +119,8 @@ func fromBody(value any, t column.Type) (column.Value, error) {
 	case t == column.Object, t == column.Unknown && !isPlain && !isList:
 		text, err := json.Marshal(value)
 		return column.Value{Type: column.Object, Text: string(text)}, err
+	case t == column.Bytes && plain.Type == column.String:
+		return column.Value{Type: t, Text: plain.Text}, nil
 	case isList && (t.IsArray() || t == column.Unknown):
 		return listFromBody(list, t.Elem())
 	case !isPlain:
@@ -132,7 +136,21 @@ func fromBody(value any, t column.Type) (column.Value, error) {
 	}
 	result, err := convert(&site{}, plain)
 	result.Type = t
+	if t.IsNanos() {
+		result.Word += nanosPastMicrosecond(value)
+	}
 	return result, err
+}
+
+// nanosPastMicrosecond returns what plainValue leaves out of a time or a duration.
+func nanosPastMicrosecond(value any) int64 {
+	switch v := value.(type) {
+	case time.Time:
+		return int64(time.Duration(v.Nanosecond()) % time.Microsecond)
+	case time.Duration:
+		return int64(v % time.Microsecond)
+	}
+	return 0
 }
 
 func listFromBody(list []any, t column.Type) (column.Value, error) {

@@ -22,6 +22,8 @@ func parse(t column.Type, text string) (column.Value, error) {
 	switch {
 	case err == nil:
 		return value, nil
+	case errors.Is(err, column.ErrRange) && t.Elem().IsDecimal():
+		return null, problem(sql.NumericValueOutOfRange, "%v", err)
 	case errors.Is(err, column.ErrRange):
 		return null, unfit(sql.NumericValueOutOfRange, "%v", err)
 	case t.IsTemporal() || t == column.Interval:
@@ -58,6 +60,12 @@ func (c castCallee) widening() loop {
 	case from == column.Int && to == column.Long, from == column.Float && to == column.Double,
 		from == column.Date && to == column.Timestamp:
 		return copyLoop
+	case from == column.Char && to == column.String:
+		return copyLoop
+	case to.IsDecimal():
+		return rescalingLoop(from, to)
+	case from.IsDecimal() && !from.InTexts() && to == column.Double:
+		return decimalToDoubleLoop(from.Scale())
 	case from.IsInteger() && to == column.Double:
 		return toDoubleLoop
 	case from.IsInteger() && to == column.Float:
@@ -75,7 +83,13 @@ func (c castCallee) overload() *overload {
 	if convert == nil {
 		return nil
 	}
-	o := general(c.to, of(c.from), func(s *site, args []column.Value) (column.Value, error) { return convert(s, args[0]) })
+	o := general(c.to, of(c.from), func(s *site, args []column.Value) (column.Value, error) {
+		value, err := convert(s, args[0])
+		if err != nil && c.try {
+			return null, errNull
+		}
+		return value, err
+	})
 	if quick := c.widening(); quick != nil {
 		o.cheap().fast(quick)
 	}
@@ -85,10 +99,28 @@ func (c castCallee) overload() *overload {
 	return o.implements(c, castName)
 }
 
+// Convert casts a value as SQL does.
+func Convert(v column.Value, to column.Type) (column.Value, error) {
+	convert := converterFor(v.Type, to, SQL, false)
+	switch {
+	case convert == nil:
+		return null, problem(sql.CannotCoerce, "cannot convert %s to %s", v.Type, to)
+	case v.Null:
+		return column.NullOf(to), nil
+	}
+	result, err := convert(&site{}, v)
+	result.Type = to
+	return result, err
+}
+
 func converterFor(from, to column.Type, d Dialect, decimal bool) converter {
 	switch {
 	case from == to:
 		return func(_ *site, v column.Value) (column.Value, error) { return v, nil }
+	case from == column.Char:
+		return converterFor(column.String, to, d, decimal)
+	case to == column.Char:
+		return charConverter(from, d)
 	case from == column.Object && (to != column.String || d == Streaming):
 		return func(_ *site, v column.Value) (column.Value, error) { return fromJSON(gjson.Parse(v.Text), to) }
 	case to == column.String:
@@ -108,6 +140,10 @@ func converterFor(from, to column.Type, d Dialect, decimal bool) converter {
 		return func(s *site, v column.Value) (column.Value, error) { return s.text(v.AppendJSON(s.buf[:0])) }
 	case from.IsArray() && to.IsArray():
 		return arrayConverter(to.Elem(), converterFor(from.Elem(), to.Elem(), d, decimal))
+	case from.IsDecimal() && (to.IsNumber() || to == column.Bool), to.IsDecimal() && (from.IsNumber() || from == column.Bool):
+		return decimalConverter(from, to, d)
+	case from.IsNanos() || to.IsNanos():
+		return nanosConverter(from, to, d)
 	case from <= column.Double && to <= column.Double:
 		return func(_ *site, v column.Value) (column.Value, error) { return convertNumber(v, to, d, decimal) }
 	}
@@ -258,6 +294,12 @@ func fromJSON(value gjson.Result, t column.Type) (column.Value, error) {
 		return column.NullOf(t), nil
 	case t == column.Object:
 		return column.Value{Type: t, Text: value.Raw}, nil
+	case value.Type == gjson.String && t == column.Bytes:
+		data, err := column.ParseBase64(value.Str)
+		if err != nil {
+			return null, unfit(sql.InvalidTextRepresentation, "%v", err)
+		}
+		return data, nil
 	case value.Type == gjson.String:
 		return parse(t, value.Str)
 	case value.Type == gjson.Number && t.IsInteger() && strings.ContainsAny(value.Raw, ".eE"):

@@ -27,7 +27,9 @@ func castOperators() []*function {
 				return inRange(year2000 + roundMicros(int64(t)-year2000, digits))
 			}),
 			fn2(func(t timeOfDay, digits int64) timeOfDay { return timeOfDay(roundMicros(int64(t), digits)) }),
+			fn2(roundNanos[fineTimestamp]), fn2(roundNanos[fineTimeOfDay]),
 			fn2(func(s calendar.Span, digits int64) calendar.Span {
+				s.Nanos = 0
 				s.Micros = roundMicros(s.Micros, digits)
 				return s
 			})).since(sql.Level2),
@@ -35,15 +37,29 @@ func castOperators() []*function {
 	}
 }
 
-const microDigits = 6
+// The digits after the point of a second.
+const microDigits, nanoDigits = 6, 9
 
 // narrowed applies what the name of a type says about a value that has been cast to it.
 func (b *Binder) narrowed(pos sql.Pos, e *Expr, name sql.TypeName) (*Expr, error) {
 	hasSeconds := e.Type == column.Timestamp || e.Type == column.Time || e.Type == column.Interval
+	isModified := len(name.Modifiers) > 0
+	modifier := func(i int) *Expr { return Constant(column.LongValue(int64(name.Modifiers[i]))) }
 	switch {
+	case isModified && e.Type == column.Double && flavorOfType(name) == Decimal: // which it is only at level 1
+		if len(name.Modifiers) == 1 {
+			return b.builtin(pos, "round", e, Constant(column.LongValue(0)))
+		}
+		return b.builtin(pos, "round", e, modifier(1))
+	case isModified && e.Type.IsText():
+		cut, err := b.builtin(pos, "left", e, modifier(0))
+		if err != nil {
+			return nil, err
+		}
+		return b.coerce(cut, e.Type)
 	case b.Dialect != SQL || pos.Level() < sql.Level2:
-	case hasSeconds && len(name.Modifiers) > 0 && name.Modifiers[0] < microDigits:
-		return b.builtin(pos, roundSecondsName, e, Constant(column.LongValue(int64(name.Modifiers[0]))))
+	case isModified && (hasSeconds && name.Modifiers[0] < microDigits || e.Type.IsNanos() && name.Modifiers[0] < nanoDigits):
+		return b.builtin(pos, roundSecondsName, e, modifier(0))
 	case name.Name == "uuid" && !name.Array:
 		return b.builtin(pos, uuidName, e)
 	}
@@ -57,6 +73,11 @@ func roundMicros(micros, digits int64) int64 {
 		return (micros - unit/2) / unit * unit
 	}
 	return (micros + unit/2) / unit * unit
+}
+
+func roundNanos[T ~int64](t T, digits int64) T {
+	unit := int64(math.Pow10(nanoDigits - int(min(max(digits, 0), nanoDigits))))
+	return T(calendar.FloorTo(int64(t)+unit/2, unit))
 }
 
 // canonicalUUID reads 32 hexadecimal digits, with or without hyphens and braces.
@@ -82,7 +103,7 @@ func (b *Binder) clockWord(e *Expr, t column.Type) (string, bool) {
 	}
 	word := strings.ToLower(strings.TrimSpace(e.value.Text))
 	_, isDay := daysFromToday[word]
-	return word, word == "now" || isDay && t != column.Time
+	return word, word == "now" || isDay && t.InMicros() != column.Time
 }
 
 func (b *Binder) readClock(pos sql.Pos, word string, t column.Type) (*Expr, error) {

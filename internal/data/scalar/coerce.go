@@ -1,6 +1,7 @@
 package scalar
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -13,6 +14,7 @@ const (
 	asPreferredType = 2 // a literal or null is a string, double or timestamp if it can be
 	asOtherType     = 3
 	asRoundedFloat  = 5 // more than any widening, so that SQL takes a double
+	asMicroseconds  = 8 // a time loses its nanoseconds only if no overload keeps them
 	asMilliseconds  = 10
 	unreadable      = 100 // a quoted literal that is no such value; chosen only to say so
 	never           = math.MaxInt
@@ -37,6 +39,14 @@ func (b *Binder) cost(e *Expr, t column.Type) int {
 			return asPreferredType
 		}
 		return asOtherType
+	case t.IsDecimal() && isExact(e.besideDecimal()), from.IsDecimal() && t == column.Double, from == column.Char && t == column.String:
+		return 1
+	case t.IsDecimal(), from.IsDecimal() && t.IsNumber():
+		return never
+	case t.IsNanos() && from.IsTemporal() && from.InNanos() == t:
+		return 2
+	case from.IsNanos() && t == from.InMicros():
+		return asMicroseconds
 	case from.IsInteger() && t == column.Float && b.Dialect == SQL:
 		return asRoundedFloat
 	case from.IsNumber() && t.IsNumber() && from < t:
@@ -54,6 +64,8 @@ func (b *Binder) cost(e *Expr, t column.Type) int {
 		return asMilliseconds
 	case from == column.Long && t == column.Timestamp:
 		return asMilliseconds + 1
+	case from == column.Long && t == column.TimestampNanos:
+		return asMilliseconds + 2
 	}
 	return never
 }
@@ -61,12 +73,16 @@ func (b *Binder) cost(e *Expr, t column.Type) int {
 // commonType returns the narrowest type that holds all, or the first expression that fits none.
 func commonType(all []*Expr) (t column.Type, clash *Expr) {
 	quoted := false
+	exact := hasDecimal(all)
 	for _, e := range all {
 		quoted = quoted || e.untyped
-		if e.open() {
+		own := e.Type
+		if exact {
+			own = e.besideDecimal()
+		} else if e.open() {
 			continue
 		}
-		wide, ok := wider(t, e.Type)
+		wide, ok := wider(t, own)
 		if !ok {
 			return t, e
 		}
@@ -78,11 +94,19 @@ func commonType(all []*Expr) (t column.Type, clash *Expr) {
 	return t, nil
 }
 
-// wider returns the type that holds both, if there is one. The types of numbers are ordered by width.
+// wider returns the type that holds both, if there is one. The basic types of numbers are ordered by width.
 func wider(a, b column.Type) (column.Type, bool) {
 	switch {
-	case a == b, a == column.Unknown, b == column.Unknown, a.IsNumber() && b.IsNumber():
+	case a == b, a == column.Unknown, b == column.Unknown:
 		return max(a, b), true
+	case (a.IsDecimal() || b.IsDecimal()) && isExact(a) && isExact(b):
+		return widerDecimal(a, b), true
+	case a.IsNumber() && b.IsNumber():
+		return min(max(a, b), column.Double), true
+	case a.IsText() && b.IsText():
+		return column.String, true
+	case (a.IsNanos() || b.IsNanos()) && a.IsTemporal() && b.IsTemporal():
+		return a.InNanos(), a.InNanos() == b.InNanos()
 	case min(a, b) == column.Timestamp && max(a, b) == column.Date:
 		return column.Timestamp, true
 	case a.IsArray() && b.IsArray():
@@ -134,18 +158,28 @@ func (b *Binder) Assign(e *Expr, t column.Type) (*Expr, error) {
 		return nil, sql.Errorf(e.Pos, sql.DatatypeMismatch, "expected a value of type %s, not %s", t, e.Type).
 			WithHint("convert it with cast(x as %s)", t)
 	}
-	if t == column.Object && e.Type == column.String && !e.untyped && b.Dialect == Streaming {
+	if t == column.Object && e.Type.IsText() && !e.untyped && b.Dialect == Streaming {
 		return b.builtin(e.Pos, "to_json", e)
 	}
 	return b.coerce(e, t)
+}
+
+// Refines reports whether two types differ only by a refinement, so that a streaming query may insert the one
+// as the other: any number as a decimal, a decimal as a double, a char(n) and a string, a time and its nanoseconds.
+func Refines(from, to column.Type) bool {
+	if from.IsArray() && to.IsArray() {
+		return Refines(from.Elem(), to.Elem())
+	}
+	return from.IsNumber() && to.IsDecimal() || from.IsDecimal() && to == column.Double ||
+		from.IsText() && to.IsText() || from.InMicros() == to.InMicros()
 }
 
 func assignable(from, to column.Type) bool {
 	if from.IsArray() && to.IsArray() {
 		return assignable(from.Elem(), to.Elem())
 	}
-	return from == to || from.IsNumber() && to.IsNumber() || to == column.String || to == column.Object ||
-		from == column.Timestamp && to.IsTemporal() || from.IsInteger() && to == column.Timestamp
+	return from == to || from.IsNumber() && to.IsNumber() || to.IsText() || to == column.Object ||
+		from.InMicros() == column.Timestamp && to.IsTemporal() || from.IsInteger() && to.InMicros() == column.Timestamp
 }
 
 // coerce converts by SQL's rules. A constant that does not fit is an error at once.
@@ -158,7 +192,7 @@ func (b *Binder) coerce(e *Expr, t column.Type) (*Expr, error) {
 		return &Expr{Type: t, Pos: e.Pos, form: paramForm, index: e.index}, nil
 	case e.Type == column.Unknown, e.form == constantForm && e.value.Null:
 		return constantAt(e.Pos, column.NullOf(t)), nil
-	case e.untyped:
+	case e.untyped, e.givesDigitsTo(t):
 		if word, isClock := b.clockWord(e, t); isClock {
 			return b.readClock(e.Pos, word, t)
 		}
@@ -171,9 +205,14 @@ func (b *Binder) coerce(e *Expr, t column.Type) (*Expr, error) {
 	return converted(e.Pos, e, t, SQL)
 }
 
-// read gives a quoted literal the type t.
+// givesDigitsTo reports whether e becomes a t by its text, and not by the double that it is.
+func (e *Expr) givesDigitsTo(t column.Type) bool {
+	return t.IsDecimal() && e.isNumericLiteral() && e.form == constantForm
+}
+
+// read gives a quoted or numeric literal the type t.
 func (b *Binder) read(e *Expr, t column.Type) (column.Value, error) {
-	value, err := parse(t, e.value.Text)
+	value, err := parse(t, cmp.Or(e.digits, e.value.Text))
 	if err != nil && t == column.Object && b.Dialect == Streaming {
 		return column.Value{Type: t, Text: string(e.value.AppendJSON(nil))}, nil
 	}
@@ -188,7 +227,7 @@ func (b *Binder) inferred(param int, t column.Type) {
 
 // cast is a conversion that the user asked for.
 func (b *Binder) cast(pos sql.Pos, e *Expr, t column.Type) (*Expr, error) {
-	if e.Type == t || e.open() && (b.Dialect == SQL || e.form != constantForm || e.value.Null || t == column.Object) {
+	if e.Type == t || e.givesDigitsTo(t) || e.open() && (b.Dialect == SQL || e.form != constantForm || e.value.Null || t == column.Object) {
 		return b.coerce(e, t)
 	}
 	result, err := converted(pos, e, t, b.Dialect)

@@ -50,7 +50,7 @@ func (c comparisonCallee) overload() *overload {
 		return o.cheap().fast(compareLoop(op, floats))
 	case !t.InTexts():
 		return o.cheap().fast(compareLoop(op, words))
-	case t == column.String:
+	case t.ComparesByBytes():
 		return o.cheap().fast(compareLoop(op, texts))
 	}
 	return o
@@ -61,7 +61,11 @@ func (b *Binder) compare(pos sql.Pos, op sql.Operator, left, right *Expr) (*Expr
 	if !ok {
 		return nil, mismatch(pos, string(op), []*Expr{left, right})
 	}
-	return b.invoke(pos, comparisonCallee{op, t, b.Dialect}.overload(), column.Unknown, []*Expr{left, right})
+	operands, err := mapAll([]*Expr{left, right}, func(e *Expr) (*Expr, error) { return b.forComparison(e, t) })
+	if err != nil {
+		return nil, err
+	}
+	return b.invoke(pos, comparisonCallee{op, t, b.Dialect}.overload(), column.Unknown, operands)
 }
 
 // comparedAs is the common type, except that SQL compares a whole number and a
@@ -74,7 +78,7 @@ func (b *Binder) comparedAs(all ...*Expr) (column.Type, bool) {
 		}
 		return t, true
 	}
-	for _, t := range of(column.Timestamp, column.Interval, column.Object) {
+	for _, t := range of(column.TimestampNanos, column.Timestamp, column.Interval, column.Object) {
 		if slices.ContainsFunc(all, func(e *Expr) bool { return e.Type == t }) &&
 			!slices.ContainsFunc(all, func(e *Expr) bool { return b.cost(e, t) == never }) {
 			return t, true

@@ -40,6 +40,7 @@ type Expr struct {
 	// untyped marks a quoted literal or a parameter, which takes the type that its place asks for.
 	untyped bool
 	flavor  Flavor
+	digits  string // of a double that is a literal or a numeric parameter, as it was written
 
 	// The rest is set for a call.
 	name      string // of the function or operator

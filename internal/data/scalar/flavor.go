@@ -41,7 +41,7 @@ func CommonFlavor(all ...*Expr) Flavor {
 		switch t := e.Type.Elem(); {
 		case e.flavor != Plain:
 			common = e.flavor
-		case !e.open() && !t.IsInteger() && t != column.Date:
+		case !e.open() && !isExact(t) && t != column.Date:
 			return Plain
 		}
 	}
@@ -61,15 +61,15 @@ func flavorOfType(name sql.TypeName) Flavor {
 
 // flavorOfCall returns the flavor of a call's result, given the arguments before their conversion.
 func flavorOfCall(call *Expr, args []*Expr) Flavor {
-	if call.Type.Elem() == column.Timestamp {
+	if call.Type.Elem().InMicros() == column.Timestamp {
 		arithmetic := isOperator(call.name)
 		if slices.ContainsFunc(args, func(e *Expr) bool { return e.flavor == WallTime || arithmetic && e.Type == column.Date }) {
 			return WallTime
 		}
 		return Plain
 	}
-	inexact := func(e *Expr) bool { return !e.isDecimal() && !e.Type.IsInteger() }
-	if slices.ContainsFunc(args, (*Expr).isDecimal) && !slices.ContainsFunc(args, inexact) {
+	inexact := func(e *Expr) bool { return !e.isDecimal() && !isExact(e.Type) }
+	if (slices.ContainsFunc(args, (*Expr).isDecimal) || hasDecimal(args)) && !slices.ContainsFunc(args, inexact) {
 		return Decimal
 	}
 	return Plain

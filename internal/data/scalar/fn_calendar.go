@@ -83,7 +83,7 @@ func (f field) ofSpan(s calendar.Span) (float64, error) {
 	if f.span == nil {
 		return 0, problem(sql.InvalidParameterValue, "an interval has no field %q", f.name)
 	}
-	return f.span(s), nil
+	return f.plusNanos(f.span(s), s.Nanos), nil
 }
 
 func clockField(name string, f func(micros int64) float64) field {

@@ -21,8 +21,11 @@ import (
 )
 
 func encodingFunctions() []*function {
-	digest := func(sum func([]byte) []byte) *overload {
-		return fn1(func(s string) string { return hex.EncodeToString(sum([]byte(s))) })
+	digest := func(sum func([]byte) []byte) []*overload {
+		return []*overload{
+			fn1(func(s string) string { return hex.EncodeToString(sum([]byte(s))) }),
+			fn1(func(data bytea) bytea { return bytea(sum([]byte(data))) }),
+		}
 	}
 	inBase := func(base int) []*overload {
 		return []*overload{
@@ -35,17 +38,17 @@ func encodingFunctions() []*function {
 			"hash(1, 'a') = hash(1.0, 'a')", "t",
 			general(column.Long, of(anyType, anyType), hashValues).repeated().with(seesNulls)),
 		def("xxhash64(s)", "The XXH64 hash, as a long.",
-			"to_hex(xxhash64(''))", "ef46db3751d8e999", fn1(func(s string) int64 { return int64(xxhash.Sum64String(s)) })),
+			"to_hex(xxhash64(''))", "ef46db3751d8e999", fn1(xxhash64[string]), fn1(xxhash64[bytea])),
 		def("crc32(s)", "The CRC-32 checksum of IEEE 802.3.",
-			"crc32('123456789')", "3421780262", fn1(func(s string) int64 { return int64(crc32.ChecksumIEEE([]byte(s))) })),
+			"crc32('123456789')", "3421780262", fn1(checksum[string]), fn1(checksum[bytea])),
 		def("md5(s)", "The MD5 digest, in hexadecimal.",
-			"md5('abc')", "900150983cd24fb0d6963f7d28e17f72", digest(func(b []byte) []byte { return new(md5.Sum(b))[:] })),
-		def("sha1(s)", "The SHA-1 digest, in hexadecimal.",
-			"left(sha1('abc'), 8)", "a9993e36", digest(func(b []byte) []byte { return new(sha1.Sum(b))[:] })),
-		def("sha256(s)", "The SHA-256 digest, in hexadecimal.",
-			"left(sha256('abc'), 8)", "ba7816bf", digest(func(b []byte) []byte { return new(sha256.Sum256(b))[:] })),
-		def("sha512(s)", "The SHA-512 digest, in hexadecimal.",
-			"left(sha512('abc'), 8)", "ddaf35a1", digest(func(b []byte) []byte { return new(sha512.Sum512(b))[:] })),
+			"md5('abc')", "900150983cd24fb0d6963f7d28e17f72", fn1(md5InHex[string]), fn1(md5InHex[bytea])),
+		def("sha1(s)", "The SHA-1 digest: of a text in hexadecimal, of a bytea as a bytea.",
+			"left(sha1('abc'), 8)", "a9993e36", digest(func(b []byte) []byte { return new(sha1.Sum(b))[:] })...),
+		def("sha256(s)", "The SHA-256 digest: of a text in hexadecimal, of a bytea as a bytea.",
+			"left(sha256('abc'), 8)", "ba7816bf", digest(func(b []byte) []byte { return new(sha256.Sum256(b))[:] })...),
+		def("sha512(s)", "The SHA-512 digest: of a text in hexadecimal, of a bytea as a bytea.",
+			"left(sha512('abc'), 8)", "ddaf35a1", digest(func(b []byte) []byte { return new(sha512.Sum512(b))[:] })...),
 		def("to_hex(x)", "A whole number, or the bytes of a text, in hexadecimal.", "to_hex(255)", "ff",
 			append(inBase(16), try1(func(s string) (string, error) { return withinLimit(hex.EncodeToString([]byte(s))) }))...).also("hex"),
 		def("to_oct(n)", "A whole number in octal.", "to_oct(8)", "10", inBase(8)...).also("oct"),
@@ -86,6 +89,12 @@ func encodingFunctions() []*function {
 				return prefix.Contains(address.Unmap()), nil
 			})),
 	}
+}
+
+func xxhash64[T string | bytea](data T) int64 { return int64(xxhash.Sum64String(string(data))) }
+func checksum[T string | bytea](data T) int64 { return int64(crc32.ChecksumIEEE([]byte(data))) }
+func md5InHex[T string | bytea](data T) string {
+	return hex.EncodeToString(new(md5.Sum([]byte(data)))[:])
 }
 
 func hashValues(s *site, args []column.Value) (column.Value, error) {

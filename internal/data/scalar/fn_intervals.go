@@ -32,10 +32,6 @@ func divideSpan(s calendar.Span, divisor float64) (calendar.Span, error) {
 	return scaleSpan(s, 1/divisor)
 }
 
-func negateSpan(s calendar.Span) calendar.Span {
-	return calendar.Span{Months: -s.Months, Days: -s.Days, Micros: -s.Micros}
-}
-
 func sumOfSpans(a, b calendar.Span) (calendar.Span, error) {
 	if !spanFits(a.Add(b), 1) {
 		return a, errRange(column.Interval)
@@ -59,7 +55,7 @@ func addUnits(t timestamp, n, size int64) (timestamp, error) {
 func shifts(sign int64) []*overload {
 	signed := func(s calendar.Span) calendar.Span {
 		if sign < 0 {
-			return negateSpan(s)
+			return s.Neg()
 		}
 		return s
 	}
@@ -153,18 +149,18 @@ func makeInterval(_ *site, args []column.Value) (column.Value, error) {
 
 func justifyHours(s calendar.Span) calendar.Span {
 	micros := s.Days*calendar.Day + s.Micros
-	return calendar.Span{Months: s.Months, Days: micros / calendar.Day, Micros: micros % calendar.Day}
+	return calendar.Span{Months: s.Months, Days: micros / calendar.Day, Micros: micros % calendar.Day, Nanos: s.Nanos}
 }
 
 func justifyDays(s calendar.Span) calendar.Span {
 	days := s.Months*30 + s.Days
-	return calendar.Span{Months: days / 30, Days: days % 30, Micros: s.Micros}
+	return calendar.Span{Months: days / 30, Days: days % 30, Micros: s.Micros, Nanos: s.Nanos}
 }
 
 // age borrows, as PostgreSQL does, the days of the earlier time's month.
 func age(a, b timestamp) calendar.Span {
 	if a < b {
-		return negateSpan(age(b, a))
+		return age(b, a).Neg()
 	}
 	month := unit{Months: 1}
 	months := monthNumber(a) - monthNumber(b)

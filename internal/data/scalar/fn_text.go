@@ -30,8 +30,8 @@ func textFunctions() []*function {
 	const text, long = column.String, column.Long
 	space := column.StringValue(" ")
 	return []*function{
-		def("size(x)", "The number of characters of a text, or of elements of an array.",
-			"size('naïve')", "5", fn1(characters), arraySize()).
+		def("size(x)", "The number of characters of a text, bytes of a bytea, or elements of an array.",
+			"size('naïve')", "5", fn1(characters), arraySize(), fn1(byteCount)).
 			also("length", "char_length", "character_length", "len", "sizeOfSet"),
 		def("empty(x)", "Whether a text or an array has nothing in it.",
 			"empty('')", "t", fn1(func(s string) bool { return s == "" }).cheap(),
@@ -39,7 +39,7 @@ func textFunctions() []*function {
 				return column.BoolValue(args[0].Text == ""), nil
 			})),
 		def("octet_length(s)", "The number of bytes in UTF-8.",
-			"octet_length('é')", "2", fn1(func(s string) int32 { return int32(len(s)) }).cheap()),
+			"octet_length('é')", "2", fn1(func(s string) int32 { return int32(len(s)) }).cheap(), fn1(byteCount)),
 		def("bit_length(s)", "The number of bits in UTF-8.",
 			"bit_length('ab')", "16", fn1(func(s string) int32 { return int32(8 * len(s)) }).cheap()),
 		def("lower(s)", "In lower case.", "lower('ABC')", "abc", mapRunes(unicode.ToLower)),
@@ -48,7 +48,7 @@ func textFunctions() []*function {
 		def("append(s, t)", "s followed by t, or an array with one more element; also s || t.", "append('a', 'b')", "ab",
 			builder(of(text, text), func(dst []byte, args []column.Value) ([]byte, error) {
 				return append(append(dst, args[0].Text...), args[1].Text...), nil
-			}), general(anyArray, of(anyArray, anyElement), appendElement)),
+			}), general(anyArray, of(anyArray, anyElement), appendElement), try2(joinBytes)),
 		def("concat(a, ...)", "The texts of all arguments that are not null.", "concat('a', 1, null, 'b')", "a1b",
 			builder(of(anyType, anyType),
 				func(dst []byte, args []column.Value) ([]byte, error) { return joinTexts(dst, "", args), nil }).repeated().with(seesNulls)),
@@ -63,7 +63,8 @@ func textFunctions() []*function {
 			"substring('naïve', 3, 2)", "ïv",
 			fn2(func(s string, start int64) string { return s[runeOffset(s, max(start, 1)-1):] }),
 			try3(substring), try2(firstMatch).only(Streaming),
-			try2(func(s string, re sqlRegexp) (string, error) { return firstMatch(s, re.Regexp) }).only(SQL)).also("substr"),
+			try2(func(s string, re sqlRegexp) (string, error) { return firstMatch(s, re.Regexp) }).only(SQL),
+			fn2(bytesFrom), try3(bytesBetween)).also("substr"),
 		def("left(s, n)", "The first n characters, or all but the last -n.",
 			"left('naïve', -2)", "naï", fn2(func(s string, n int64) string { return s[:edgeOffset(s, n, n < 0)] })),
 		def("right(s, n)", "The last n characters, or all but the first -n.",

@@ -5,6 +5,7 @@ import (
 
 	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/decimal"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -55,7 +56,7 @@ func convertTo(t column.Type) rewrite {
 func convertType(b *Binder, pos sql.Pos, args []*Expr) (*Expr, error) {
 	t, err := typeArgument(args[1])
 	x := args[0]
-	if err == nil && b.Dialect == SQL && x.Type.IsFloating() && t.IsInteger() {
+	if err == nil && b.Dialect == SQL && (x.Type.IsFloating() || x.Type.IsDecimal()) && t.IsInteger() {
 		x, err = b.builtin(pos, "trunc", x)
 	}
 	if err != nil {
@@ -68,6 +69,9 @@ func tryCast(b *Binder, pos sql.Pos, args []*Expr) (*Expr, error) {
 	t, err := typeArgument(args[1])
 	if err != nil {
 		return nil, err
+	}
+	if args[0].givesDigitsTo(t) {
+		args = []*Expr{Constant(column.StringValue(args[0].digits))}
 	}
 	cast := newCast(args[0], t, SQL)
 	cast.try = true
@@ -90,6 +94,10 @@ func valueOfType(table map[column.Type]int64) rewrite {
 		word, ok := table[t]
 		if !ok && table != nil {
 			return nil, sql.Errorf(args[0].Pos, sql.InvalidParameterValue, "type %s has no such value", t)
+		}
+		if t.IsDecimal() {
+			zero, _ := column.DecimalValue(t, decimal.Number{})
+			return constantAt(pos, zero), nil
 		}
 		text := map[column.Type]string{column.Object: "{}", column.Interval: calendar.Span{}.Pack()}[t]
 		return constantAt(pos, column.Value{Type: t, Word: word, Text: text}), nil

@@ -1,9 +1,11 @@
 package scalar
 
 import (
+	"encoding"
 	"encoding/json"
 	"fmt"
 	"math"
+	"math/big"
 	"reflect"
 	"time"
 
@@ -16,6 +18,14 @@ func FromGo(value any, t column.Type) (column.Value, error) {
 	switch v := value.(type) {
 	case json.RawMessage:
 		return column.Parse(column.Object, string(v))
+	case []byte:
+		if t == column.Bytes {
+			return column.Value{Type: t, Null: v == nil, Text: string(v)}, nil
+		}
+	case *big.Rat:
+		if t.IsDecimal() && v != nil {
+			return column.Parse(t, v.FloatString(t.Scale()))
+		}
 	case nil, time.Time, time.Duration:
 		return fromBody(value, t)
 	}
@@ -26,6 +36,8 @@ func FromGo(value any, t column.Type) (column.Value, error) {
 		return FromGo(v.Elem().Interface(), t)
 	case v.Kind() == reflect.String && t != column.Unknown:
 		return column.Parse(t, v.String())
+	case t.IsDecimal() && v.Kind() == reflect.Struct && v.Type().Implements(reflect.TypeFor[fmt.Stringer]()): // as the decimals of libraries do
+		return column.Parse(t, fmt.Sprint(value))
 	case v.CanInt():
 		value = v.Int()
 	case v.CanUint() && v.Uint() <= math.MaxInt64:
@@ -34,6 +46,17 @@ func FromGo(value any, t column.Type) (column.Value, error) {
 		return null, fmt.Errorf("%v is not a whole number", value)
 	}
 	return fromBody(value, t)
+}
+
+// ParameterFromGo is FromGo, except that it does not round to the type of a decimal, which the value may only be compared with.
+func ParameterFromGo(value any, t column.Type) (column.Value, error) {
+	if !t.IsDecimal() {
+		return FromGo(value, t)
+	}
+	if exact, ok := column.ExactDecimal(fmt.Sprint(value)); ok {
+		return exact, nil
+	}
+	return FromGo(value, t)
 }
 
 // ToGo stores a value in a variable of a program. Only a pointer, a slice or an interface can take null.
@@ -47,6 +70,12 @@ func ToGo(value column.Value, to reflect.Value) error {
 	case kind == reflect.Pointer:
 		to.Set(reflect.New(to.Type().Elem()))
 		return ToGo(value, to.Elem())
+	case t == column.Bytes && reflect.TypeFor[[]byte]().AssignableTo(to.Type()) && to.Type() != reflect.TypeFor[json.RawMessage]():
+		to.Set(reflect.ValueOf([]byte(value.Text)))
+	case t.IsDecimal() && kind == reflect.Interface && reflect.TypeFor[string]().AssignableTo(to.Type()):
+		to.Set(reflect.ValueOf(value.String()))
+	case t.IsDecimal() && to.CanAddr() && to.Addr().Type().Implements(reflect.TypeFor[encoding.TextUnmarshaler]()):
+		return to.Addr().Interface().(encoding.TextUnmarshaler).UnmarshalText(value.AppendText(nil))
 	case kind == reflect.String:
 		to.SetString(value.String())
 	case to.Type() == reflect.TypeFor[json.RawMessage]():

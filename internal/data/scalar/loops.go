@@ -170,6 +170,7 @@ func isNullLoop(out *column.Vector, args []*column.Vector) bool {
 
 func copyLoop(out *column.Vector, args []*column.Vector) bool {
 	copy(out.Words, args[0].Words)
+	copy(out.Texts, args[0].Texts)
 	return true
 }
 

@@ -10,8 +10,8 @@ import (
 
 func operators() []*function {
 	all := []*function{
-		operator("+", slices.Concat(arithmetic(addition), timeSums())...),
-		operator("-", slices.Concat(arithmetic(subtraction), negations(), timeDifferences(), onlyIn(SQL, jsonRemovals()))...),
+		operator("+", slices.Concat(arithmetic(addition), timeSums(), fineSums())...),
+		operator("-", slices.Concat(arithmetic(subtraction), negations(), timeDifferences(), fineDifferences(), onlyIn(SQL, jsonRemovals()))...),
 		operator("*", append(arithmetic(multiplication),
 			try2(scaleSpan), try2(func(f float64, s calendar.Span) (calendar.Span, error) { return scaleSpan(s, f) }))...),
 		operator("/", append(arithmetic(division), try2(divideSpan))...).rewritten(2, 2, (*Binder).divide),
@@ -83,7 +83,8 @@ func (b *Binder) concatenate(pos sql.Pos, args []*Expr) (*Expr, error) {
 		name = "array_prepend"
 	case left.Type == column.Object && b.cost(right, column.Object) < unreadable:
 		name = "json_concat"
-	case left.Type != column.String && right.Type != column.String && left.Type != column.Unknown && right.Type != column.Unknown:
+	case left.Type == column.Bytes && b.cost(right, column.Bytes) != never, right.Type == column.Bytes && left.open():
+	case !left.Type.IsText() && !right.Type.IsText() && left.Type != column.Unknown && right.Type != column.Unknown:
 		return nil, mismatch(pos, "||", args)
 	default:
 		return b.builtin(pos, name, b.asText(left), b.asText(right))

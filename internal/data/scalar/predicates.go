@@ -158,7 +158,7 @@ func (b *Binder) inList(e *sql.InList) (*Expr, error) {
 
 func (b *Binder) among(pos sql.Pos, x *Expr, list []*Expr) (*Expr, error) {
 	t, alike := b.comparedAs(append([]*Expr{x}, list...)...)
-	if alike && len(list) > shortList && (t == column.String || !t.InTexts()) &&
+	if alike && len(list) > shortList && (t.IsText() || !t.InTexts()) &&
 		!slices.ContainsFunc(list, func(e *Expr) bool { return e.form != constantForm }) {
 		list, err := b.coerceAll(list, t)
 		if err != nil {

@@ -30,7 +30,11 @@ func (b *Binder) builtin(pos sql.Pos, name string, args ...*Expr) (*Expr, error)
 		return nil, unknownFunction(pos, name)
 	case pos.Level() < f.level:
 		return nil, sql.NotYet(pos, "the function "+f.Name)
-	case f.rewrite != nil && len(args) >= f.fewest && len(args) <= f.most:
+	}
+	if exact, err := b.applyExact(pos, f.Name, args); exact != nil || err != nil {
+		return exact, err
+	}
+	if f.rewrite != nil && len(args) >= f.fewest && len(args) <= f.most {
 		return f.rewrite(b, pos, args)
 	}
 	return b.resolve(pos, f, args)

@@ -15,7 +15,7 @@ import (
 	"github.com/freshet-sql/freshet/sql"
 )
 
-// testSchema has two columns of each type, named like int1 and double2, and then arrays.
+// testSchema has two columns of each type, named like int1 and double2, and then arrays and refined types.
 var testSchema = func() (schema column.Schema) {
 	for t := column.Bool; t <= column.Interval; t++ {
 		schema = append(schema, column.Field{Name: t.String() + "1", Type: t}, column.Field{Name: t.String() + "2", Type: t})
@@ -23,7 +23,11 @@ var testSchema = func() (schema column.Schema) {
 	for _, t := range of(column.Int, column.Double, column.String) {
 		schema = append(schema, column.Field{Name: t.String() + "s", Type: column.ArrayOf(t)})
 	}
-	return schema
+	return append(schema, column.Schema{
+		{Name: "fine", Type: column.TimestampNanos}, {Name: "fine_time", Type: column.TimeNanos},
+		{Name: "bytes", Type: column.Bytes}, {Name: "padded", Type: column.Char},
+		{Name: "price", Type: column.DecimalOf(18, 4)}, {Name: "rate", Type: column.DecimalOf(5, 3)}, {Name: "balance", Type: column.DecimalOf(38, 18)},
+	}...)
 }()
 
 func testBinder(d Dialect, functions ...*UserFunction) *Binder {

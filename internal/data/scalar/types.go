@@ -2,10 +2,13 @@ package scalar
 
 import (
 	"maps"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/decimal"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -22,6 +25,7 @@ var typeNames = func() map[string]column.Type {
 		column.Date:      "date",
 		column.Time:      "time,time without time zone",
 		column.Interval:  "interval",
+		column.Bytes:     "bytea",
 		column.Object:    "object,json,jsonb",
 	} {
 		for name := range strings.SplitSeq(spellings, ",") {
@@ -34,16 +38,65 @@ var typeNames = func() map[string]column.Type {
 // ResolveType returns the type that a name stands for.
 func ResolveType(name sql.TypeName) (column.Type, error) {
 	t, ok := typeNames[name.Name]
-	switch {
-	case !ok:
+	if !ok {
 		return 0, sql.Errorf(name.Pos, sql.UndefinedObject, "there is no type %q", name.Name).
-			WithHint("the types are bool, int, long, float, double, string, timestamp, date, time, interval and object").
+			WithHint("the types are bool, int, long, float, double, decimal(p, s), string, bytea, timestamp, date, time, interval and object").
 			Suggest(name.Name, slices.Collect(maps.Keys(typeNames)))
-	case name.Array:
-		return column.ArrayOf(t), nil
 	}
-	return t, nil
+	t, err := refine(t, name)
+	if name.Array {
+		return column.ArrayOf(t), err
+	}
+	return t, err
 }
+
+// refine returns the type that the modifiers of a name make of t. At level 1 they made no difference.
+func refine(t column.Type, name sql.TypeName) (column.Type, error) {
+	switch {
+	case t == column.Bytes:
+		return t, sql.Require(name.Pos, sql.Level2, "the type bytea")
+	case !name.IsRefined() || name.Pos.Level() < sql.Level2:
+		return t, nil
+	case t == column.String:
+		return column.Char, nil
+	case t.IsTemporal() && name.Modifiers[0] > nanoDigits:
+		return t, sql.Errorf(name.Pos, sql.InvalidParameterValue, "a time has at most %d digits after the point", nanoDigits)
+	case t.IsTemporal():
+		return t.InNanos(), nil
+	}
+	modifiers := append(slices.Clone(name.Modifiers), 0) // decimal(p) means decimal(p, 0)
+	precision, scale := modifiers[0], modifiers[1]
+	if precision < 1 || precision > decimal.MaxDigits || scale > precision || len(name.Modifiers) > 2 {
+		return t, sql.Errorf(name.Pos, sql.InvalidParameterValue,
+			"%s(p, s) has from 1 to %d digits p, of which s lie after the point", name.Name, decimal.MaxDigits).
+			WithHint("for larger numbers that need not be exact, write double")
+	}
+	return column.DecimalOf(precision, scale), nil
+}
+
+// NameOf is the reverse of ResolveType.
+func NameOf(t column.Type) sql.TypeName {
+	if t.Elem() == column.Char {
+		return sql.TypeName{Name: "char", Modifiers: []int{maxValueBytes}, Array: t.IsArray()}
+	}
+	return typeNameIn(sql.Pos{}, t.String())
+}
+
+func typeNameIn(pos sql.Pos, text string) sql.TypeName {
+	name := sql.TypeName{Pos: pos}
+	name.Name, name.Array = strings.CutSuffix(sql.Fold(strings.TrimSpace(text)), "[]")
+	if parts := modifiedName.FindStringSubmatch(name.Name); parts != nil && pos.Level() >= sql.Level2 {
+		name.Name = parts[1]
+		for _, digits := range parts[2:] {
+			if modifier, err := strconv.Atoi(digits); err == nil {
+				name.Modifiers = append(name.Modifiers, modifier)
+			}
+		}
+	}
+	return name
+}
+
+var modifiedName = regexp.MustCompile(`^(\w+) *\( *(\d{1,9}) *(?:, *(\d{1,9}) *)?\)$`)
 
 // typeArgument reads a type that is named in quotes, as in convert(x, 'long').
 func typeArgument(e *Expr) (column.Type, error) {
@@ -56,8 +109,7 @@ func typeArgument(e *Expr) (column.Type, error) {
 
 // TypeNamed is ResolveType for a name in a string, such as 'double[]'.
 func TypeNamed(pos sql.Pos, text string) (column.Type, error) {
-	name, isArray := strings.CutSuffix(sql.Fold(strings.TrimSpace(text)), "[]")
-	return ResolveType(sql.TypeName{Pos: pos, Name: name, Array: isArray})
+	return ResolveType(typeNameIn(pos, text))
 }
 
 // ResolveColumns checks the names and types of a definition's columns or parameters.

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"slices"
+
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/versions"
 	"github.com/freshet-sql/freshet/sql"
@@ -59,6 +61,9 @@ func (entry Entry) format() versions.Format {
 	if entry.Cut != nil || entry.Suspension != nil || entry.MaxBytes != 0 || entry.hasEventTime() {
 		format = max(format, versions.Format2)
 	}
+	if slices.ContainsFunc(entry.Params, func(v column.Value) bool { return v.Type.IsRefined() }) {
+		format = max(format, versions.Format2)
+	}
 	if entry.Upgrade != nil {
 		format = max(format, entry.Upgrade.To)
 	}
@@ -86,14 +91,26 @@ func (entry Entry) Within(format versions.Format) (Entry, error) {
 	var pos sql.Pos
 	if s := entry.Statement; s != nil && s.Position().Level() > format.Level() {
 		pos = s.Position()
-		older, err := sql.ParseOne(s.Text(), format.Level())
+		older, err := sql.Lower(s, format.Level())
 		if err != nil {
 			return Entry{}, err
 		}
 		entry.Statement = older
+		entry.Params = decimalsAsDoubles(entry.Params)
 	}
 	if entry.format() > format {
 		return Entry{}, sql.NotYet(pos, "this statement")
 	}
 	return entry, nil
+}
+
+// decimalsAsDoubles returns the parameters as the first level reads numerics.
+func decimalsAsDoubles(params []column.Value) []column.Value {
+	params = slices.Clone(params)
+	for i, v := range params {
+		if v.Type.IsDecimal() {
+			params[i] = column.Value{Type: column.Double, Null: v.Null, Word: column.FloatWord(v.Float())}
+		}
+	}
+	return params
 }

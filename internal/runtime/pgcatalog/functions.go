@@ -1,7 +1,6 @@
 package pgcatalog
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"time"
@@ -60,7 +59,7 @@ var (
 )
 
 var functions = map[string]viewFunction{
-	"format_type":     ofOID(func(_ *View, id int64) string { return cmp.Or(typeName(id), "???") }),
+	"format_type":     define(column.String, formatType, column.Long, anything),
 	"obj_description": ofOID(description),
 	"current_schemas": define(column.ArrayOf(column.String), currentSchemas, column.Bool),
 	"pg_get_userbyid": ofOID(func(v *View, _ int64) string { return v.client.User() }),

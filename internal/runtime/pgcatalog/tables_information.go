@@ -89,18 +89,26 @@ var precisionBits = map[column.Type]int{column.Int: 32, column.Long: 64, column.
 var identityGenerations = map[string]string{"a": "ALWAYS", "d": "BY DEFAULT"}
 
 func fillColumns(v *View, add addRow) {
-	const binary, microseconds = 2, 6
+	const binary, microseconds, nanoseconds = 2, 6, 9
 	database := text(v.client.Database())
 	for c := range v.relations() {
 		for i, field := range c.schema {
 			t, scale, digits := typeOf(field.Type), integer(0), integer(choose(field.Type == column.Date, 0, microseconds))
 			scale.Null = !field.Type.IsInteger()
 			digits.Null = !field.Type.IsTemporal() && field.Type != column.Interval
+			precision, radix := precisionBits[field.Type], choose(field.Type.IsNumber(), binary, 0)
+			switch {
+			case field.Type.IsDecimal():
+				precision, radix = field.Type.Precision(), 10
+				scale = integer(field.Type.Scale())
+			case field.Type.IsNanos():
+				digits = integer(nanoseconds)
+			}
 			generation := identityGenerations[c.identityOf(i)]
 			add(database, text(c.space.name), text(c.name), text(field.Name),
 				integer(i+1), column.StringOrNull(c.defaultOf(i)), yesOrNo(!c.isNotNull(i)),
-				text(choose(field.Type.IsArray(), "ARRAY", t.sqlName)), integerOrNull(precisionBits[field.Type]),
-				integerOrNull(choose(field.Type.IsNumber(), binary, 0)), scale, digits, database, text(t.name),
+				text(choose(field.Type.IsArray(), "ARRAY", t.sqlName)), integerOrNull(precision),
+				integerOrNull(radix), scale, digits, database, text(t.name),
 				yesOrNo(generation != ""), column.StringOrNull(generation), yesOrNo(c.isWritable()))
 		}
 	}

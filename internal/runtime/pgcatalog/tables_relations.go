@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/pgvalue"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -16,7 +17,7 @@ func relationTables() []*table {
 			relhassubclass:bool relrowsecurity:bool relforcerowsecurity:bool relispopulated:bool=t *relreplident relispartition:bool
 			relrewrite:oid relfrozenxid:oid relminmxid:oid relacl:texts reloptions:texts relpartbound`, fillClasses),
 		newTable(pgCatalog, "pg_attribute", 1249, `*attrelid:oid *attname:name *atttypid:oid attstattarget:int=-1 *attlen:int *attnum:int
-			*attndims:int attcacheoff:int=-1 atttypmod:int=-1 attbyval:bool attalign=i attstorage=p attcompression= *attnotnull:bool
+			*attndims:int attcacheoff:int=-1 *atttypmod:int attbyval:bool attalign=i attstorage=p attcompression= *attnotnull:bool
 			*atthasdef:bool atthasmissing:bool *attidentity attgenerated= attisdropped:bool attislocal:bool=t attinhcount:int
 			attcollation:oid attacl:texts attoptions:texts attfdwoptions:texts attmissingval:texts`, fillAttributes),
 		newTable(pgCatalog, "pg_attrdef", 2604, `*oid:oid *adrelid:oid *adnum:int *adbin`, fillDefaults),
@@ -93,7 +94,7 @@ func fillAttributes(v *View, add addRow) {
 		for i, field := range c.schema {
 			t := typeOf(field.Type)
 			add(oid(c.oid), text(field.Name), oid(t.oid), integer(t.size), integer(i+1), integer(choose(t.element != 0, 1, 0)),
-				boolean(c.isNotNull(i)), boolean(c.defaultOf(i) != ""), text(c.identityOf(i)))
+				integer(int(pgvalue.Modifier(field.Type))), boolean(c.isNotNull(i)), boolean(c.defaultOf(i) != ""), text(c.identityOf(i)))
 		}
 	}
 }

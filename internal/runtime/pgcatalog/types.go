@@ -106,3 +106,13 @@ func fillTypes(_ *View, add addRow) {
 			text(t.category()), oid(t.element), oid(t.array), t.function("in"), t.function("out"), t.function("recv"), t.function("send"))
 	}
 }
+
+// formatType spells a type, given its OID and perhaps its typmod.
+func formatType(_ *View, args []column.Value) column.Value {
+	name := cmp.Or(typeName(args[0].Word), "???")
+	if len(args) < 2 || args[1].Null {
+		return text(name)
+	}
+	plain := strings.TrimSuffix(name, "[]")
+	return text(plain + pgvalue.SpellModifier(plain, args[1].Word) + name[len(plain):])
+}

@@ -54,7 +54,7 @@ func (s *Session) Start(ctx context.Context, cursor *Cursor) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if result.Copy == nil && !slices.EqualFunc(result.Schema, cursor.Schema, func(a, b column.Field) bool { return a.Type == b.Type }) {
+	if result.Copy == nil && !slices.EqualFunc(result.Schema, cursor.Schema, sentAlike) {
 		result.Close()
 		// Drivers know these words, and prepare the statement again.
 		return nil, errorf(sql.FeatureNotSupported, "cached plan must not change result type")
@@ -157,3 +157,8 @@ func (r *fetchedRows) next(ctx context.Context, limit int) (*column.Batch, error
 }
 
 func (r *fetchedRows) close() {}
+
+// sentAlike reports whether a client gets two columns as one type. The digits of a decimal may depend on a parameter's.
+func sentAlike(a, b column.Field) bool {
+	return a.Type == b.Type || a.Type.Elem().IsDecimal() && b.Type.Elem().IsDecimal() && a.Type.IsArray() == b.Type.IsArray()
+}

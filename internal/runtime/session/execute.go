@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
@@ -51,11 +52,12 @@ func (s *Session) executed(statement *sql.Execute) (*Prepared, error) {
 func argumentQuery(statement *sql.Execute, p *Prepared) *sql.Select {
 	core := &sql.SelectCore{Pos: statement.Position()}
 	for i, arg := range statement.Args {
-		typeName := sql.TypeName{Name: p.Params[i].String()}
-		if p.Params[i].IsArray() {
-			typeName = sql.TypeName{Name: p.Params[i].Elem().String(), Array: true}
+		t := p.Params[i]
+		if literal, ok := arg.(*sql.Literal); ok && t.IsDecimal() { // it is not rounded, since it may only be compared
+			exact, _ := column.ExactDecimal(literal.Text)
+			t = cmp.Or(exact.Type, t)
 		}
-		core.Items = append(core.Items, sql.SelectItem{Expr: &sql.Cast{Pos: arg.Position(), X: arg, Type: typeName}})
+		core.Items = append(core.Items, sql.SelectItem{Expr: &sql.Cast{Pos: arg.Position(), X: arg, Type: scalar.NameOf(t)}})
 	}
 	return &sql.Select{Body: core}
 }

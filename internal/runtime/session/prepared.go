@@ -91,7 +91,7 @@ func (s *Session) inferTypes(p *Prepared) (err error) {
 // than it was described with, and still give the columns that the client expects.
 func (s *Session) Takes(p *Prepared, params []column.Value) bool {
 	schema, err := s.describe(p.Statement, scalar.ParamsOf(params))
-	return err == nil && slices.Equal(schema.Types(), p.Schema.Types())
+	return err == nil && slices.EqualFunc(schema, p.Schema, sentAlike)
 }
 
 // settleAsText makes strings of the parameters that nothing gave a type, and reports whether there were any.

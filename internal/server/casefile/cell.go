@@ -92,7 +92,7 @@ func formatCell(v column.Value) string {
 		return nullCell
 	case v.Type == column.Bool:
 		return strconv.FormatBool(v.True())
-	case v.Type == column.Timestamp:
+	case v.Type.InMicros() == column.Timestamp:
 		return strings.TrimSuffix(string(v.AppendText(nil)), "+00")
 	}
 	return quote(string(v.AppendText(nil)))

@@ -17,6 +17,7 @@ import (
 	"sync/atomic"
 
 	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/format"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
 	"github.com/freshet-sql/freshet/internal/runtime/host"
@@ -72,8 +73,8 @@ type Feed struct {
 	inputs  []*input
 	outputs *outputs
 	host    *host.Host
-	oneUnit bool     // all times count milliseconds, and are only compared with each other
-	spread  []string // the queries whose slices may run on other cores
+	unit    column.Unit // in which the times of all inputs are compared
+	spread  []string    // the queries whose slices may run on other cores
 	closed  chan struct{}
 	closing sync.Once
 
@@ -114,9 +115,7 @@ func (f *Feed) openInputs(ctx context.Context, c *catalog.Catalog) error {
 		f.inputs = append(f.inputs, in)
 		f.size += in.size
 	}
-	f.oneUnit = !f.replays() && !slices.ContainsFunc(f.inputs, func(in *input) bool {
-		return in.time >= 0 && !in.Relation.Schema[in.time].Type.IsInteger()
-	})
+	f.unit = f.commonUnit()
 	for _, in := range f.inputs {
 		// A pipe may stay silent for long, so it is left until its rows are needed.
 		if in.isPipe() {

@@ -89,7 +89,7 @@ func newInput(f *Feed, c *catalog.Catalog, file File) (*input, error) {
 // mergeColumn returns the column on which a file is merged with the others, or -1.
 func (f *Feed) mergeColumn(c *catalog.Catalog, file File) (int, error) {
 	r := file.Relation
-	isTime := func(col int) bool { return col >= 0 && r.Schema[col].Type.Tick() > 0 }
+	isTime := func(col int) bool { return col >= 0 && r.Schema[col].Type.Unit() != 0 }
 	if file.Replay != "" {
 		if col := r.Schema.Index(file.Replay); isTime(col) {
 			return col, nil
@@ -231,20 +231,14 @@ func (in *input) describe(r *format.Reject) string {
 const noTime = math.MinInt64
 
 func (in *input) findTimes(v *column.Vector) {
-	tick := v.Type.Tick()
-	if in.feed.oneUnit {
-		tick = 1
-	}
-	if tick == 1 && !v.MayHaveNulls() {
+	unit := v.Type.Unit()
+	if unit == in.feed.unit && !v.MayHaveNulls() {
 		in.times = v.Words
 		return
 	}
-	in.scaled = in.scaled[:0]
-	in.times = column.Extend(&in.scaled, v.Len())
-	limit, times := math.MaxInt64/tick, in.times[:len(v.Words)]
-	for row, word := range v.Words {
-		times[row] = min(max(word, -limit), limit) * tick
-	}
+	in.scaled = append(in.scaled[:0], v.Words...)
+	in.times = in.scaled
+	unit.AllTo(in.feed.unit, in.times)
 	for row, null := range v.Nulls {
 		if null {
 			in.times[row] = noTime
@@ -287,4 +281,18 @@ func (in *input) passReject(r *format.Reject) {
 	if in.total.rejects <= mostShown {
 		in.feed.config.Warn(detail)
 	}
+}
+
+// commonUnit returns the finest unit of the inputs' times, or that of the clock if they move it.
+func (f *Feed) commonUnit() column.Unit {
+	if f.replays() {
+		return column.Micros
+	}
+	unit := column.Millis
+	for _, in := range f.inputs {
+		if in.time >= 0 {
+			unit = min(unit, in.Relation.Schema[in.time].Type.Unit())
+		}
+	}
+	return unit
 }

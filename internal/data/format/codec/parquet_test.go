@@ -20,17 +20,18 @@ func TestParquetOfDuckDB(t *testing.T) {
 		t.Fatal(err)
 	}
 	schema, _, err := Infer(bytes.NewReader(data), format.Options{})
-	if want := "(yes bool, tiny int, big long, unsigned long, single float, small_decimal double, wide_decimal double, text string, " +
-		"nanos timestamp, zoned timestamp, day date, clock time, span interval, list int[], struct.x.y string, document object, id string)"; err != nil || schema.String() != want {
+	if want := "(yes bool, tiny int, big long, unsigned long, single float, small_decimal decimal(9,3), wide_decimal decimal(30,2), text string, " +
+		"nanos timestamp(9), zoned timestamp, day date, clock time, span interval, list int[], struct.x.y string, document object, id string)"; err != nil || schema.String() != want {
 		t.Fatalf("the columns are %v, %v", schema, err)
 	}
 	expectLines(t, readAll(bytes.NewReader(data), schema, format.Options{}), []string{
-		"t|1|9007199254740993|4000000000|1.5|-12.345|-1234567.25|é,x|2024-01-02 03:04:05.123456+00|2024-01-02 02:04:05+00|" +
+		"t|1|9007199254740993|4000000000|1.5|-12.345|-1234567.25|é,x|2024-01-02 03:04:05.123456789+00|2024-01-02 02:04:05+00|" +
 			`1960-01-02|09:30:00.25|1 mon 2 days 00:00:03|{1,NULL,3}|z|{"a":1}|550e8400-e29b-41d4-a716-446655440000`,
 		strings.Repeat("NULL|", 13) + "{}|NULL|NULL|NULL",
 	})
 	for columns, want := range map[string]string{
-		"nanos timestamp, zoned long, wide_decimal string, tiny double": "2024-01-01 18:04:05.123456+00|1704161045000|-1234567.25|1\nNULL|NULL|NULL|NULL",
+		"nanos timestamp, zoned long, wide_decimal string, tiny double": "2024-01-01 18:04:05.123456+00|1704161045000|-1234567.25|1\nNULL|NULL|NULL|NULL\n" +
+"warning: column nanos: its times have digits past the microsecond...",
 		"big int":   "line 1: column big: \"9007199254740993\" is out of range for type int\nNULL",
 		"list long": "failed: column list cannot be read as long...",
 	} {
@@ -76,7 +77,7 @@ func TestParquetBytesAndHalfFloats(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	expectLines(t, append(notes, schema.String()), []string{`column "digest" is left out: its bytes are not text...`, "(half float, old string)"})
+	expectLines(t, append(notes, schema.String()), []string{"(digest bytea, half float, old string)"})
 	got := readAll(bytes.NewReader(file.Bytes()), schemaOf("venue string, half double, digest string"), optionsOf(t, "binary=hex missing=null"))
 	expectLines(t, got, []string{`NULL|1.5|\xff00`, "NULL|-0.25|...", "NULL|65504|...", "NULL|5.960464477539063e-08|...", "NULL|-Infinity|...", "NULL|NaN|..."})
 }

@@ -228,16 +228,19 @@ func TestSpellingsOfTimes(t *testing.T) {
 		"dates=dmy":                    {"4/3/2024 21:30", "4-Mar-24 21:30"},
 		"zone=America/New_York":        {"2024-03-04 16:30", "2024-03-04 16:30 EST", "2024-03-04 21:30Z"},
 		"zone=+05:30":                  {"2024-03-05 03:00"},
-		"epoch=s":                      {"1709587800", "1709587800.0000001"},
+		"epoch=s":                      {"1709587800"},
 		"epoch=excel":                  {"45355.8958333333"},
 		"times=yyyyMMddHHmmssSSS":      {"20240304213000000", "20240304213000", "2024-03-04T21:30Z"},
 		"times.at=HHmm/ddMMyy epoch=s": {"2130/040324", "1709587800"},
 		"epoch.at=s times=yyyyMMdd":    {"1709587800"},
-		"epoch=ns":                     {"1709587800000000999"},
+		"epoch=ns":                     {"1709587800000000000"},
 	} {
 		for _, text := range texts {
 			expectLines(t, readTime(t, text, options), []string{"2024-03-04 21:30:00+00"})
 		}
+	}
+	for options, text := range map[string]string{"": "2024-03-04 21:30:00.0000001", "epoch=s": "1709587800.0000001", "epoch=ns": "1709587800000000999"} {
+		expectLines(t, readTime(t, text, options), []string{"2024-03-04 21:30:00+00", "warning: column at: its times have digits past the microsecond..."})
 	}
 	for _, text := range []string{"2023-02-29", "13/13/2020", "Mar 4, 2024 13:30 PM",
 		"1709587800000000", "soon", "45355.5", "2024-03-04 21:30 EST", "20240304213000", "20240304213000000"} {

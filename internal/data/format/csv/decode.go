@@ -86,8 +86,8 @@ func (d *decoder) readCommonCells(col int) {
 	switch {
 	case v.Type == column.String && p.clean && !d.options.ForceNull.Has(col):
 		c.ReadStrings(column.Extend(&v.Texts, p.rows), &d.arenas[col], d.nullLength(), d.quote, p.simpleQuotes)
-	case v.Type == column.Timestamp && !nullMayBeTime:
-		d.spellings[col].ReadTimestamps(c, column.Extend(&v.Words, p.rows))
+	case v.Type.InMicros() == column.Timestamp && !nullMayBeTime:
+		d.spellings[col].ReadTimestamps(c, v.Type, column.Extend(&v.Words, p.rows))
 	case cells.ReadsNumbers(v.Type) && !nullMayBeNumber:
 		c.ReadNumbers(v, p.rows, d.spellings[col].Point())
 	case v.Type.InTexts():

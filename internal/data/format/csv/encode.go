@@ -84,7 +84,7 @@ func (e *Encoder) writeColumn(t *cells.Tile, col int, v *column.Vector) {
 	switch {
 	case isBareNumber:
 		left = t.WriteNumbers(col, v)
-	case v.Type == column.String && !force && !e.options.Spreadsheet && len(e.schema) > 1:
+	case v.Type.IsText() && !force && !e.options.Spreadsheet && len(e.schema) > 1:
 		left = t.WriteStrings(col, v, len(e.null), [3]byte{e.separator, e.quote, e.escape})
 	default:
 		left = t.AllRows()
@@ -98,7 +98,9 @@ func (e *Encoder) writeColumn(t *cells.Tile, col int, v *column.Vector) {
 			t.Text = column.AppendDouble(t.Text, column.WordFloat(v.Words[row]))
 		case isBareNumber:
 			t.Text = column.AppendInt(t.Text, v.Words[row])
-		case v.Type == column.String:
+		case e.bareNumbers && v.Type.IsDecimal():
+			t.Text = v.Value(row).AppendText(t.Text)
+		case v.Type.IsText():
 			t.Text = e.appendString(t.Text, v.Texts[row], force)
 		default:
 			t.Text = e.appendValue(t.Text, v.Value(row), force)
@@ -126,7 +128,7 @@ func (e *Encoder) appendValue(dst []byte, value column.Value, force bool) []byte
 	} else {
 		dst = value.AppendText(dst)
 	}
-	if value.Type.IsFloating() && e.options.Decimal == ',' {
+	if value.Type.IsNumber() && e.options.Decimal == ',' {
 		if at := bytes.IndexByte(dst[start:], '.'); at >= 0 {
 			dst[start+at] = ','
 		}

@@ -301,6 +301,9 @@ func (d *decoder) convert(col int, t column.Type, start, end int) (column.Value,
 		return spelling.ParseWithPoint(t, text, arena)
 	}
 	text = unquote(text, &d.scratch)
+	if t == column.Bytes {
+		return column.ParseBase64(string(text))
+	}
 	if d.seen != nil {
 		d.seen.Add(t, string(text))
 	}

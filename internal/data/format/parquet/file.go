@@ -118,7 +118,11 @@ func (f *File) Infer() (schema column.Schema, notes []string, err error) {
 		case l.columnType() == column.Unknown:
 			notes = append(notes, fmt.Sprintf("column %q is left out: there is no type for it", l.name))
 		case !isText:
-			notes = append(notes, fmt.Sprintf("column %q is left out: %v", l.name, errBinary))
+			bytes := column.Bytes
+			if l.columnType().IsArray() {
+				bytes = column.ArrayOf(bytes)
+			}
+			schema = append(schema, column.Field{Name: l.name, Type: bytes})
 		default:
 			schema = append(schema, column.Field{Name: l.name, Type: l.columnType()})
 		}

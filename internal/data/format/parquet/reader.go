@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/parquet-go/parquet-go"
+
 	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/format"
@@ -152,7 +154,7 @@ func (r *Reader) Close() {
 	}
 }
 
-var errBinary = errors.New(`its bytes are not text; the option binary=hex reads them as \x and hexadecimal digits`)
+var errBinary = errors.New(`its bytes are not text; a column of type bytea takes them, and the option binary=hex reads them as \x and hexadecimal digits`)
 
 // takeAs returns the next value as a t. One of another type is read from its text.
 func (c *columnReader) takeAs(t column.Type) (column.Value, error) {
@@ -160,18 +162,19 @@ func (c *columnReader) takeAs(t column.Type) (column.Value, error) {
 	if raw.IsNull() {
 		return column.NullOf(t), nil
 	}
+	if t == column.Bytes && (raw.Kind() == parquet.ByteArray || raw.Kind() == parquet.FixedLenByteArray) {
+		return column.Value{Type: t, Text: c.arena.String(raw.ByteArray())}, nil
+	}
 	v := c.convert(raw)
 	switch {
-	case v.Type == t && (t == column.Timestamp || t == column.Date) && (v.Word < calendar.FirstInstant || v.Word > calendar.LastInstant):
-		return v, fmt.Errorf("the time is %w", column.ErrRange)
-	case v.Type == t && c.isLocalTime:
-		return column.TimestampValue(c.spelling.Instant(v.Word)), nil
+	case t.IsTemporal() && v.Type.InMicros() == t.InMicros():
+		return c.timeAs(t, v)
 	case v.Type == t && (!t.InTexts() || t == column.Interval),
 		v.Type == column.Int && t == column.Long, v.Type == column.Float && t == column.Double:
 		v.Type = t
 		return v, nil
-	case v.Type == column.Timestamp && t == column.Long:
-		return column.LongValue(calendar.Millis(v.Word)), nil
+	case v.Type.InMicros() == column.Timestamp && t == column.Long:
+		return column.LongValue(v.Type.Unit().To(column.Millis, v.Word)), nil
 	}
 	c.text = v.AppendText(c.text[:0])
 	value, err := c.spelling.ParseWithPoint(t, c.text, &c.arena)
@@ -179,6 +182,18 @@ func (c *columnReader) takeAs(t column.Type) (column.Value, error) {
 		return value, errBinary
 	}
 	return value, err
+}
+
+// timeAs returns a time as a t, which differs from its type at most in its unit.
+func (c *columnReader) timeAs(t column.Type, v column.Value) (column.Value, error) {
+	micros, nanos := v.SplitTime()
+	if t.InMicros() != column.Time && (micros < calendar.FirstInstant || micros > calendar.LastInstant) {
+		return v, fmt.Errorf("the time is %w", column.ErrRange)
+	}
+	if c.isLocalTime {
+		micros = c.spelling.Instant(micros)
+	}
+	return c.spelling.TimeValue(t, micros, nanos)
 }
 
 // takeList returns the next row's list. unreadable is the fault of an element, err that of the file.

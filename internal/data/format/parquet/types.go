@@ -2,7 +2,6 @@ package parquet
 
 import (
 	"encoding/binary"
-	"encoding/hex"
 	"math"
 	"math/big"
 	"strconv"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/decimal"
 )
 
 // valueType says how the values or elements of a leaf are read.
@@ -30,11 +30,11 @@ func fromParquet(t parquet.Type, hexBinary bool) valueType {
 	case *meta.DateType:
 		return words(column.Date, func(v parquet.Value) int64 { return toMicros(integer(v), 24*time.Hour) })
 	case *meta.TimeType:
-		return words(column.Time, func(v parquet.Value) int64 { return toMicros(integer(v), logical.Unit.Value.Duration()) })
+		return times(column.Time, logical.Unit.Value.Duration())
 	case *meta.TimestampType:
-		return words(column.Timestamp, func(v parquet.Value) int64 { return toMicros(integer(v), logical.Unit.Value.Duration()) })
+		return times(column.Timestamp, logical.Unit.Value.Duration())
 	case *meta.DecimalType:
-		return texts(column.Double, func(v parquet.Value) string { return decimalText(v, int(logical.Scale)) })
+		return decimals(int(logical.Precision), int(logical.Scale))
 	case *meta.UUIDType:
 		return texts(column.String, func(v parquet.Value) string { return uuid.UUID(v.ByteArray()).String() })
 	case *meta.JsonType:
@@ -69,14 +69,14 @@ func fromPhysical(kind parquet.Kind, hexBinary bool) valueType {
 	case parquet.Int64:
 		return words(column.Long, parquet.Value.Int64)
 	case parquet.Int96:
-		return words(column.Timestamp, julianMicros)
+		return valueType{typ: column.Timestamp, convert: julianTime}
 	case parquet.Float:
 		return words(column.Float, func(v parquet.Value) int64 { return column.FloatWord(float64(v.Float())) })
 	case parquet.Double:
 		return words(column.Double, func(v parquet.Value) int64 { return column.FloatWord(v.Double()) })
 	}
 	if hexBinary {
-		return texts(column.String, func(v parquet.Value) string { return `\x` + hex.EncodeToString(v.ByteArray()) })
+		return valueType{typ: column.String, convert: rawBytes}
 	}
 	bytes := texts(column.String, borrowedText) // older programs write their strings so
 	bytes.isBinary = true
@@ -124,6 +124,33 @@ func texts(t column.Type, text func(parquet.Value) string) valueType {
 	return valueType{typ: t, convert: func(v parquet.Value) column.Value { return column.StringValue(text(v)) }}
 }
 
+func times(t column.Type, unit time.Duration) valueType {
+	if unit == time.Nanosecond {
+		return words(t.InNanos(), integer)
+	}
+	return words(t, func(v parquet.Value) int64 { return toMicros(integer(v), unit) })
+}
+
+// decimals are read from their text, unless a word holds them. Those of more digits than a decimal has suit a double.
+func decimals(precision, scale int) valueType {
+	asText := texts(column.Double, func(v parquet.Value) string { return decimalText(v, scale) })
+	if scale < 0 || precision < max(scale, 1) || precision > decimal.MaxDigits {
+		return asText
+	}
+	t := column.DecimalOf(precision, scale)
+	return valueType{typ: t, convert: func(v parquet.Value) column.Value {
+		isWord := v.Kind() == parquet.Int32 || v.Kind() == parquet.Int64
+		if isWord && !t.InTexts() && integer(v) < decimal.Pow10(precision) && integer(v) > -decimal.Pow10(precision) {
+			return column.Value{Type: t, Word: integer(v)}
+		}
+		return asText.convert(v)
+	}}
+}
+
+func rawBytes(v parquet.Value) column.Value {
+	return column.Value{Type: column.Bytes, Text: borrowedText(v)}
+}
+
 func borrowedText(v parquet.Value) string { return column.Borrow(v.ByteArray()) }
 
 func integer(v parquet.Value) int64 {
@@ -136,20 +163,22 @@ func integer(v parquet.Value) int64 {
 // toMicros gives the largest time in place of one that overflows.
 func toMicros(n int64, unit time.Duration) int64 {
 	scale := unit.Microseconds()
-	switch {
-	case scale == 0:
-		return calendar.FloorDiv(n, 1000)
-	case n*scale/scale != n:
+	if n*scale/scale != n {
 		return math.MaxInt64
 	}
 	return n * scale
 }
 
-// julianMicros reads the timestamps of Spark and Impala.
-func julianMicros(v parquet.Value) int64 {
+// julianTime reads the timestamps of Spark and Impala, with their nanoseconds if they have any.
+func julianTime(v parquet.Value) column.Value {
 	const epochDay = 2440588
 	parts := v.Int96()
-	return toMicros(int64(parts[2])-epochDay, 24*time.Hour) + (int64(parts[1])<<32|int64(parts[0]))/1000
+	micros, nanos := column.SplitNanos(int64(parts[1])<<32 | int64(parts[0]))
+	micros += toMicros(int64(parts[2])-epochDay, 24*time.Hour)
+	if word, ok := column.JoinNanos(micros, nanos); ok && nanos != 0 {
+		return column.Value{Type: column.TimestampNanos, Word: word}
+	}
+	return column.TimestampValue(micros)
 }
 
 func decimalText(v parquet.Value, scale int) string {

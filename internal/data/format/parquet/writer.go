@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"encoding/binary"
 	"fmt"
 	"io"
 	"slices"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/decimal"
 	"github.com/freshet-sql/freshet/internal/data/format"
 )
 
@@ -140,8 +142,20 @@ func toParquet(t column.Type) parquet.Node {
 		return parquet.Date()
 	case column.Time:
 		return parquet.TimeAdjusted(parquet.Microsecond, false)
+	case column.TimestampNanos:
+		return parquet.Timestamp(parquet.Nanosecond)
+	case column.TimeNanos:
+		return parquet.TimeAdjusted(parquet.Nanosecond, false)
 	case column.Object:
 		return parquet.JSON()
+	case column.Bytes:
+		return parquet.Leaf(parquet.ByteArrayType)
+	}
+	switch {
+	case t.IsDecimal() && t.InTexts():
+		return parquet.Decimal(t.Scale(), t.Precision(), parquet.FixedLenByteArrayType(decimal.PackedBytes))
+	case t.IsDecimal():
+		return parquet.Decimal(t.Scale(), t.Precision(), parquet.Int64Type)
 	}
 	return parquet.String()
 }
@@ -154,14 +168,22 @@ func parquetValue(v column.Value) parquet.Value {
 		return parquet.Int32Value(int32(v.Word))
 	case column.Date:
 		return parquet.Int32Value(int32(v.Word / calendar.Day))
-	case column.Long, column.Timestamp, column.Time:
+	case column.Long, column.Timestamp, column.Time, column.TimestampNanos, column.TimeNanos:
 		return parquet.Int64Value(v.Word)
 	case column.Float:
 		return parquet.FloatValue(float32(v.Float()))
 	case column.Double:
 		return parquet.DoubleValue(v.Float())
-	case column.String, column.Object:
+	case column.String, column.Object, column.Bytes, column.Char:
 		return parquet.ByteArrayValue(unsafe.Slice(unsafe.StringData(v.Text), len(v.Text)))
+	}
+	switch {
+	case v.Type.IsDecimal() && v.Type.InTexts():
+		high, low := decimal.Unpack128(v.Text)
+		twosComplement := binary.BigEndian.AppendUint64(make([]byte, 0, decimal.PackedBytes), uint64(high))
+		return parquet.FixedLenByteArrayValue(binary.BigEndian.AppendUint64(twosComplement, low))
+	case v.Type.IsDecimal():
+		return parquet.Int64Value(v.Word)
 	}
 	return parquet.ByteArrayValue(v.AppendText(nil))
 }

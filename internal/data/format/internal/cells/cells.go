@@ -75,7 +75,9 @@ func (k cursor) cell(row int) (start Pointer, length int) {
 }
 
 // ReadsNumbers reports whether ReadNumbers takes a type.
-func ReadsNumbers(t column.Type) bool { return t.IsInteger() || t == column.Double }
+func ReadsNumbers(t column.Type) bool {
+	return t.IsInteger() || t == column.Double || t.IsDecimal() && !t.InTexts()
+}
 
 // ReadNumbers extends a vector by the cells, and leaves those that are not plain digits.
 func (c *Column) ReadNumbers(v *column.Vector, rows int, point byte) {
@@ -85,8 +87,10 @@ func (c *Column) ReadNumbers(v *column.Vector, rows int, point byte) {
 		c.readIntegers(words, 16)
 	case column.Int:
 		c.readIntegers(words, 9)
-	default:
+	case column.Double:
 		c.readDoubles(v.Floats()[v.Len()-rows:], point)
+	default:
+		c.readDecimals(v, v.Len()-rows, point)
 	}
 }
 

@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/decimal"
 	"github.com/freshet-sql/freshet/internal/data/format"
 	"github.com/freshet-sql/freshet/internal/data/format/internal/cells"
 )
@@ -86,14 +88,56 @@ func (c *SampleColumn) narrowest(s *Spelling) (t column.Type, doubt error) {
 		return column.String, errors.New("its type is a guess, as it has no values")
 	}
 	if !slices.ContainsFunc(values, func(text string) bool { return !s.fitsPattern(text) }) {
-		return column.Timestamp, nil
+		return withAllDigits(column.Timestamp, values, s), nil
 	}
 	for _, t := range []column.Type{column.Bool, column.Long, column.Double, column.Date, column.Timestamp, column.Time} {
 		if fits, doubt := c.allFit(values, t, s); fits {
-			return t, doubt
+			return withAllDigits(t, values, s), doubt
 		}
 	}
 	return column.String, nil
+}
+
+// withAllDigits returns a type that holds the values of a column whole, if t would drop some of their digits.
+func withAllDigits(t column.Type, values []string, s *Spelling) column.Type {
+	switch t {
+	case column.Double:
+		return cmp.Or(decimalFor(values), t)
+	case column.Timestamp, column.Time:
+		hasNanos := false
+		for _, text := range values {
+			value, err := s.Parse(t.InNanos(), text)
+			if err != nil {
+				return t
+			}
+			_, nanos := value.SplitTime()
+			hasNanos = hasNanos || nanos != 0
+		}
+		if hasNanos {
+			return t.InNanos()
+		}
+	}
+	return t
+}
+
+// decimalFor returns a decimal for numbers that all have the same places, if one of them is not
+// what a double would print: a program that prints doubles writes none such. Otherwise it returns Unknown.
+func decimalFor(values []string) column.Type {
+	var scale int
+	isTooFine := false
+	for i, text := range values {
+		n, ok := decimal.ParseExact(strings.TrimSpace(text))
+		if !ok || i > 0 && n.Scale() != scale || strings.ContainsAny(text, "eE") {
+			return column.Unknown
+		}
+		scale = n.Scale()
+		printed, ok := decimal.ParseExact(strconv.FormatFloat(n.Float(), 'f', -1, 64))
+		isTooFine = isTooFine || ok && printed.Compare(n) != 0
+	}
+	if !isTooFine {
+		return column.Unknown
+	}
+	return column.DecimalOf(decimal.MaxDigits, scale)
 }
 
 func (s *Spelling) fitsPattern(text string) bool {

@@ -62,11 +62,16 @@ func (s *Spelling) Parse(t column.Type, text string) (column.Value, error) {
 func (s *Spelling) parse(t column.Type, text string, decimal byte) (column.Value, error) {
 	switch {
 	case s.exact:
+		if column.LosesNanos(t, text) {
+			s.doubts.lostNanos = t
+		}
 		return column.Parse(t, text)
 	case !utf8.ValidString(text):
 		return column.Value{}, ErrNotUTF8
 	case t == column.String:
 		return column.StringValue(text), nil
+	case t == column.Char, t == column.Bytes:
+		return column.Parse(t, text)
 	}
 	text = strings.TrimSpace(text)
 	switch {
@@ -108,6 +113,12 @@ func (s *Spelling) parseBytes(t column.Type, text []byte, decimal byte, arena *c
 		if f, ok := cells.QuickDecimal(text, cmp.Or(decimal, '.')); ok {
 			return column.DoubleValue(f), nil
 		}
+	default:
+		if t.IsDecimal() && !t.InTexts() {
+			if word, ok := cells.QuickScaled(t, text, cmp.Or(decimal, '.')); ok {
+				return column.Value{Type: t, Word: word}, nil
+			}
+		}
 	}
 	value, err := s.parse(t, column.Borrow(text), decimal)
 	value.Text = arena.Clone(value.Text)
@@ -127,7 +138,7 @@ func (e *Evidence) Add(t column.Type, text string) {
 			e.point = e.point || mark == '.'
 			e.comma = e.comma || mark == ','
 		}
-	case t == column.Timestamp || t == column.Date:
+	case t.InMicros() == column.Timestamp || t == column.Date:
 		fitsDayFirst, fitsMonthFirst := fitsOrder(text, calendar.DayFirst), fitsOrder(text, calendar.MonthFirst)
 		e.dayFirst = e.dayFirst || fitsDayFirst && !fitsMonthFirst
 		e.monthFirst = e.monthFirst || fitsMonthFirst && !fitsDayFirst

@@ -10,25 +10,32 @@ import (
 
 	"github.com/freshet-sql/freshet/internal/data/calendar"
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/decimal"
 	"github.com/freshet-sql/freshet/internal/data/format"
 	"github.com/freshet-sql/freshet/internal/data/format/internal/cells"
 )
 
 // ReadTimestamps reads the cells that are in ISO form, and leaves the others.
-func (s *Spelling) ReadTimestamps(c *cells.Column, out []int64) {
+func (s *Spelling) ReadTimestamps(c *cells.Column, t column.Type, out []int64) {
 	if s.pattern != nil {
 		c.LeaveAll(0, len(out))
 		return
 	}
-	inUTC := s.zone.IsUTC()
+	inUTC, keepsNanos := s.zone.IsUTC(), t.IsNanos()
 	for row := range out {
-		switch parsed, ok := calendar.ParseISO(column.Borrow(c.Text(row))); {
-		case !ok:
+		parsed, ok := calendar.ParseISO(column.Borrow(c.Text(row)))
+		word := parsed.Wall - parsed.Offset
+		if ok && !parsed.HasOffset && !inUTC {
+			word = s.Instant(parsed.Wall)
+		}
+		if ok && keepsNanos {
+			word, ok = column.JoinNanos(word, parsed.Nanos)
+		} else if ok && parsed.Nanos != 0 {
+			s.doubts.lostNanos = t
+		}
+		out[row] = word
+		if !ok {
 			c.Leave(row)
-		case parsed.HasOffset || inUTC:
-			out[row] = parsed.Wall - parsed.Offset
-		default:
-			out[row] = s.Instant(parsed.Wall)
 		}
 	}
 }
@@ -47,25 +54,29 @@ func (s *Spelling) parseTime(t column.Type, text string) (column.Value, error) {
 	if s.pattern != nil {
 		parsed, err := s.pattern.ParseWhole(text, s.zone)
 		if err == nil {
-			return s.valueOf(t, parsed), nil
+			return s.valueOf(t, parsed)
 		}
 		// A file's other columns of time may need no pattern, but nothing is guessed for them.
 		_, isISO := calendar.ParseISO(text)
 		hasUnit := isCount(text) && s.epoch.Unit != 0
-		if !isISO && !isCompactDate && !hasUnit && t != column.Time {
+		if !isISO && !isCompactDate && !hasUnit && t.InMicros() != column.Time {
 			return column.Value{}, err
 		}
 	}
 	switch {
-	case t == column.Time:
-		return column.Parse(t, text)
+	case t.InMicros() == column.Time:
+		parsed, err := calendar.ParseTimeOfDay(text)
+		if err != nil {
+			return column.Value{}, column.ParseError(t, text, err)
+		}
+		return s.TimeValue(t, parsed.Wall, parsed.Nanos)
 	case isCount(text) && !isCompactDate:
 		return s.parseCount(t, text)
 	}
 	parsed, err := calendar.ParseDateTimeIn(text, s.dates, s.zone)
 	switch {
 	case err == nil:
-		return s.valueOf(t, parsed), nil
+		return s.valueOf(t, parsed)
 	case errors.Is(err, calendar.ErrDateOrder):
 		return column.Value{}, fmt.Errorf("%q is %w: set the option dates=dmy, dates=mdy or dates=ymd", text, format.ErrAmbiguous)
 	case errors.Is(err, calendar.ErrAbbreviation):
@@ -74,16 +85,28 @@ func (s *Spelling) parseTime(t column.Type, text string) (column.Value, error) {
 	return column.Value{}, fmt.Errorf("%w, or give its pattern with the option times", column.ParseError(t, text, err))
 }
 
-func (s *Spelling) valueOf(t column.Type, parsed calendar.DateTime) column.Value {
+func (s *Spelling) valueOf(t column.Type, parsed calendar.DateTime) (column.Value, error) {
 	switch {
 	case t == column.Date:
-		return column.Value{Type: t, Word: calendar.FloorTo(parsed.Wall, calendar.Day)}
-	case t == column.Time:
-		return column.Value{Type: t, Word: calendar.SinceMidnight(parsed.Wall)}
+		return column.Value{Type: t, Word: calendar.FloorTo(parsed.Wall, calendar.Day)}, nil
+	case t.InMicros() == column.Time:
+		return s.TimeValue(t, calendar.SinceMidnight(parsed.Wall), parsed.Nanos)
 	case parsed.HasOffset:
-		return column.TimestampValue(parsed.Wall - parsed.Offset)
+		return s.TimeValue(t, parsed.Wall-parsed.Offset, parsed.Nanos)
 	}
-	return column.TimestampValue(s.Instant(parsed.Wall))
+	return s.TimeValue(t, s.Instant(parsed.Wall), parsed.Nanos)
+}
+
+// TimeValue is column.TimeValue, and notes nanoseconds that the type has no room for.
+func (s *Spelling) TimeValue(t column.Type, micros, nanos int64) (column.Value, error) {
+	if nanos != 0 && !t.IsNanos() {
+		s.doubts.lostNanos = t
+	}
+	value, err := column.TimeValue(t, micros, nanos)
+	if err != nil {
+		return value, column.ParseError(t, column.TimestampValue(micros).String(), err)
+	}
+	return value, nil
 }
 
 // fitsOrder reports whether a text is a date if its parts are in the given order.
@@ -120,7 +143,28 @@ func (s *Spelling) parseCount(t column.Type, text string) (column.Value, error) 
 	if t == column.Date {
 		micros = calendar.FloorTo(micros, calendar.Day)
 	}
-	return column.Value{Type: t, Word: micros}, nil
+	if s.epoch.Spreadsheet || t == column.Date {
+		return s.TimeValue(t, micros, 0)
+	}
+	var nanos int64
+	if s.epoch.Unit == time.Nanosecond || strings.Contains(text, ".") {
+		nanos = nanosPastMicrosecond(text, cmp.Or(s.epoch.Unit, time.Millisecond))
+	}
+	if nanos < 0 && t.IsNanos() {
+		return s.TimeValue(t, micros-1, nanos+int64(time.Microsecond))
+	}
+	return s.TimeValue(t, micros, nanos)
+}
+
+// nanosPastMicrosecond returns what countToMicros drops of a count, with the count's sign.
+func nanosPastMicrosecond(text string, unit time.Duration) int64 {
+	const places = 9
+	count, err := decimal.Parse(text, places)
+	if err != nil || unit > time.Second {
+		return 0
+	}
+	nanos := count.Mul(decimal.New(int64(unit), 0)).Round(0, decimal.TowardZero)
+	return nanos.Mod(decimal.New(int64(time.Microsecond), 0)).Word()
 }
 
 // checkMilliseconds looks at a number that is taken for milliseconds only because no unit is stated. It

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/freshet-sql/freshet/internal/data/calendar"
+	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/format"
 )
 
@@ -14,6 +15,8 @@ type doubts struct {
 	compact       int // of those, the ones whose digits are a date by compactPattern
 
 	compactPattern string
+
+	lostNanos column.Type // the type, if a time had nanoseconds that it has no room for
 
 	hasRepeated bool
 	repeatedDay int64 // of the first wall time that the clocks show twice
@@ -44,7 +47,7 @@ func (d *doubts) noteRepeated(wall int64) {
 func (all Spellings) Warn(into *format.Block) {
 	for col := range all {
 		s := &all[col]
-		if s.doubts.counts > 0 || s.doubts.hasRepeated {
+		if s.doubts != (doubts{}) {
 			into.Warnings = s.appendWarnings(into.Warnings)
 			s.doubts = doubts{}
 		}
@@ -61,6 +64,9 @@ func (s *Spelling) appendWarnings(warnings []string) []string {
 	case d.inJanuary1970 == d.counts:
 		warnings = append(warnings, fmt.Sprintf("column %s: as milliseconds, its numbers are all in January 1970; "+
 			"state their unit with the option epoch=s, days or ms", s.column))
+	}
+	if d.lostNanos != column.Unknown {
+		warnings = append(warnings, column.LostNanosWarning(s.column, d.lostNanos))
 	}
 	if d.hasRepeated {
 		warnings = append(warnings, fmt.Sprintf("column %s: it has times that the clocks of %s show twice on %s, and each is read as "+
