@@ -1,5 +1,7 @@
 package sql
 
+import "strings"
+
 // bareFunctions are called without parentheses.
 var bareFunctions = wordSet(`current_catalog current_date current_role current_schema current_time current_timestamp current_user
 	localtime localtimestamp session_user`)
@@ -97,6 +99,17 @@ func (p *parser) sqlCall() *Call {
 	return call
 }
 
+// namedArgument reads name => value as 'name' = value, and any other argument as it is.
+func (p *parser) namedArgument() Expr {
+	if !p.then("=>") {
+		return p.sqlExpr()
+	}
+	pos := p.pos()
+	name := p.newLiteral(pos, StringLiteral, p.settingValue())
+	p.expect("=>")
+	return &Binary{Pos: pos, Op: Eq, Left: name, Right: p.sqlExpr()}
+}
+
 // callArguments parses the brackets of a call, with the order by inside them or after them.
 func (p *parser) callArguments(call *Call) {
 	p.expect("(")
@@ -105,7 +118,11 @@ func (p *parser) callArguments(call *Call) {
 		if !p.accept("all") {
 			call.Distinct = p.accept("distinct")
 		}
-		call.Args = commaList(p, p.sqlExpr)
+		argument := p.sqlExpr
+		if strings.HasPrefix(Fold(call.Name.Text), "read_") {
+			argument = p.namedArgument
+		}
+		call.Args = commaList(p, argument)
 	}
 	if p.at("=>") {
 		panic(unsupported(p.pos(), "naming an argument").WithHint("give the arguments in order"))

@@ -30,6 +30,7 @@ type ScanBound struct {
 	Column          int
 	Value           *Expr
 	AtLeast, AtMost bool
+	IsStrict        bool // it is not the value itself
 }
 
 // Run implements Operator.
@@ -59,7 +60,7 @@ func (s *Scan) want(x *Exec) chunks.Want {
 		if err != nil {
 			continue // the filter reports it
 		}
-		bound := chunks.Bound{Column: b.Column, Low: value, High: value}
+		bound := chunks.Bound{Column: b.Column, Low: value, High: value, IsStrict: b.IsStrict}
 		bound.Low.Null = value.Null || !b.AtLeast
 		bound.High.Null = value.Null || !b.AtMost
 		want.Bounds = append(want.Bounds, bound)

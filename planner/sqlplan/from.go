@@ -23,6 +23,9 @@ func (p *planner) from(item sql.FromItem, outer, beside *namespace) (source, err
 		}
 		return aliased(q, item.Alias, sql.Name{})
 	case *sql.FunctionTable:
+		if p.readsFiles(item.Call) {
+			return p.fileTable(item)
+		}
 		return p.functionTable(item, beside)
 	case *sql.Join:
 		left, err := p.from(item.Left, outer, beside)

@@ -23,6 +23,8 @@ type Relation = relation.Source
 type Environment struct {
 	// Relation returns a relation, or the error for an unknown name.
 	Relation func(sql.RelationName) (*Relation, error)
+	// Files returns the rows of a call of read_csv, read_json or read_parquet. It is nil where files cannot be read.
+	Files func(*sql.Call) (*Relation, error)
 	// User returns a user's function, or nil. It may be nil.
 	User func(name string) *scalar.UserFunction
 	// Intercept may bind any expression, with b for its operands, or decline with

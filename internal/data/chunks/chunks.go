@@ -36,6 +36,19 @@ func All(columns int) Want { return Want{Columns: column.Sequence(columns), Meta
 type Bound struct {
 	Column    int
 	Low, High column.Value
+	IsStrict  bool // the ends themselves are outside
+}
+
+// Excludes reports whether no value from least to most is within the bound. A null end is not known.
+func (b Bound) Excludes(least, most column.Value) bool {
+	isBefore := func(x, y column.Value) bool {
+		if x.Null || y.Null {
+			return false
+		}
+		order := column.Compare(x, y)
+		return order < 0 || order == 0 && b.IsStrict
+	}
+	return isBefore(most, b.Low) || isBefore(b.High, least)
 }
 
 // Chunk is some rows: a batch, or else a row group without its first Skip rows.

@@ -91,8 +91,7 @@ func (g *Group) isOutside(bound Bound) bool {
 		known := g.Summary().Columns[origin.Column]
 		least, most = known.Min, known.Max
 	}
-	isBefore := func(a, b column.Value) bool { return !a.Null && !b.Null && column.Compare(a, b) < 0 }
-	return isBefore(most, bound.Low) || isBefore(bound.High, least)
+	return bound.Excludes(least, most)
 }
 
 // Read returns the wanted columns of all rows.

@@ -303,6 +303,7 @@ func TestScansSkipFilesAndNameOneThatIsLost(t *testing.T) {
 	}
 	s.want("select count(*) from S where n between 100001 and 100010", "10")
 	s.want("select count(*) from S where 109990 < n", "10")
+	s.want("select count(*) from S where n > 81920", "10000")
 	s.want("select count(*) from S where n = 100001 + extract(year from now())::long", "1")
 	for _, reader := range []string{
 		"select count(*) from S where n >= 81920", "from S select count() as n", "@backfill from S insert into Copy", "subscribe S after 0",

@@ -19,7 +19,7 @@ import (
 type sqlPlan struct {
 	*sqlplan.Plan
 	catalog *catalog.Catalog
-	virtual map[string]pgcatalog.Table
+	virtual map[string]func() chunks.Rows // by name, the rows of what is no relation of the engine
 }
 
 // planSQL plans a select, insert, update or delete, which can also read the given tables.
@@ -49,6 +49,7 @@ func (s *Session) planSQL(statement sql.Statement, params *scalar.Params, given 
 	}
 	var err error
 	p.Plan, err = sqlplan.New(statement, sqlplan.Environment{
+		Files:    func(call *sql.Call) (*sqlplan.Relation, error) { return s.planFiles(p, call) },
 		Relation: relation, User: p.catalog.Function, Intercept: intercept, SetFunctions: pgcatalog.SetFunctions, Params: params,
 	})
 	s.plannedOIDArrays = s.plannedOIDArrays || view.TakesOIDArray()
@@ -56,11 +57,15 @@ func (s *Session) planSQL(statement sql.Statement, params *scalar.Params, given 
 }
 
 func (p *sqlPlan) use(table pgcatalog.Table) *sqlplan.Relation {
-	if p.virtual == nil {
-		p.virtual = map[string]pgcatalog.Table{}
-	}
-	p.virtual[table.Name] = table
+	p.addVirtual(table.Name, func() chunks.Rows { return chunks.Of(table.Rows()...) })
 	return &sqlplan.Relation{Name: table.Name, Schema: table.Schema, SystemColumns: table.SystemColumns}
+}
+
+func (p *sqlPlan) addVirtual(name string, rows func() chunks.Rows) {
+	if p.virtual == nil {
+		p.virtual = map[string]func() chunks.Rows{}
+	}
+	p.virtual[name] = rows
 }
 
 // input takes the rows that a plan reads, all at one point.
@@ -78,8 +83,8 @@ func (s *Session) input(p *sqlPlan) (sqlplan.Input, error) {
 	in := sqlplan.Input{Env: &scalar.Env{Now: view.Now, Seed: rand.Uint64()}, MaxBytes: s.options.MaxQueryBytes}
 	snapshots := view.Rows
 	for _, r := range p.Reads {
-		if table, isVirtual := p.virtual[r.Name]; isVirtual {
-			in.Snapshots = append(in.Snapshots, chunks.Of(table.Rows()...))
+		if rows, isVirtual := p.virtual[r.Name]; isVirtual {
+			in.Snapshots = append(in.Snapshots, rows())
 			continue
 		}
 		if view.Catalog.Relation(r.Name) != p.catalog.Relation(r.Name) {

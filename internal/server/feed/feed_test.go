@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/freshet-sql/freshet/internal/data/format"
 )
 
 func TestMergeIsAStableSort(t *testing.T) {
@@ -51,7 +53,7 @@ func TestPartitionValuesStayInTheirFolder(t *testing.T) {
 	long, seen := strings.Repeat("é/", 500), map[string]bool{}
 	for _, value := range []string{"", ".", "..",
 		"../x", "/etc", `a\b`, "a/b", "a%2Fb", "%", "-rf", "a\x00", "1.5", "Köln", long, long + "x"} {
-		name := escape(value)
+		name := format.EscapeName(value)
 		if seen[name] || !filepath.IsLocal(name) || len(name) > maxNameBytes ||
 			strings.ContainsAny(name, "/\\\x00") || strings.ContainsAny(name[:1], ".-") {
 			t.Errorf("%q becomes %q", value, name)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/format"
 	"github.com/freshet-sql/freshet/internal/data/format/codec"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
 	"github.com/freshet-sql/freshet/internal/runtime/host"
@@ -212,7 +213,7 @@ func (o *outputs) write(out *output, partition string, b *column.Batch) {
 	}
 	s := cmp.Or(out.sink, out.partitions[sql.Fold(partition)])
 	if s == nil {
-		s = o.open(out, strings.ReplaceAll(out.Path, partitionMark, escape(partition)))
+		s = o.open(out, strings.ReplaceAll(out.Path, partitionMark, format.EscapeName(partition)))
 		if s == nil {
 			return
 		}

@@ -13,9 +13,9 @@ import (
 // comparisons say what each operator makes of the column on its left.
 var comparisons = map[string]relational.ScanBound{
 	string(sql.Eq): {AtLeast: true, AtMost: true},
-	string(sql.Gt): {AtLeast: true},
+	string(sql.Gt): {AtLeast: true, IsStrict: true},
 	string(sql.Ge): {AtLeast: true},
-	string(sql.Lt): {AtMost: true},
+	string(sql.Lt): {AtMost: true, IsStrict: true},
 	string(sql.Le): {AtMost: true},
 }
 
