@@ -16,6 +16,7 @@ type Files interface {
 	ReadFile(name string) ([]byte, error)
 	Stat(name string) (fs.FileInfo, error)
 	MkdirAll(name string, perm fs.FileMode) error
+	Rename(from, to string) error
 }
 
 // allFiles are the Files of a query file.
@@ -25,6 +26,7 @@ func (allFiles) OpenFile(name string, flag int, perm fs.FileMode) (*os.File, err
 	return os.OpenFile(name, flag, perm)
 }
 func (allFiles) ReadFile(name string) ([]byte, error)         { return os.ReadFile(name) }
+func (allFiles) Rename(from, to string) error                 { return os.Rename(from, to) }
 func (allFiles) Stat(name string) (fs.FileInfo, error)        { return os.Stat(name) }
 func (allFiles) MkdirAll(name string, perm fs.FileMode) error { return os.MkdirAll(name, perm) }
 

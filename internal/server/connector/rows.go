@@ -82,6 +82,19 @@ func (r *Rows) skip(n int) {
 // Len returns how many there are.
 func (r *Rows) Len() int { return r.batch.Len() }
 
+// First returns the ordinal of the first.
+func (r *Rows) First() int64 { return r.first }
+
+// Carried returns the ordinal of the latest row that the stream has had.
+func (r *Rows) Carried() int64 {
+	r.outlet.set.mu.Lock()
+	defer r.outlet.set.mu.Unlock()
+	return r.outlet.last
+}
+
+// Values returns the rows as the stream has them.
+func (r *Rows) Values() *column.Batch { return &r.batch }
+
 // ID returns what a receiver can tell a repeated row by: the sink's id, a dash and the row's ordinal.
 func (r *Rows) ID(row int) string { return Progress{ID: r.id}.rowID(r.first + int64(row)) }
 

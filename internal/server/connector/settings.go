@@ -32,6 +32,9 @@ func (s *Settings) posOf(key string) sql.Pos {
 	return s.annotation.Pos
 }
 
+// RequireLevel2 notes that an option is used in a way that the first release did not have.
+func (s *Settings) RequireLevel2(key, feature string) { s.requireLevel2(s.posOf(key), feature) }
+
 // Claim notes that no other connector of this type can have the same value of an option at an address.
 func (s *Settings) Claim(key, address string) {
 	if value := s.Text(key); value != "" {

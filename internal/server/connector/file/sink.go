@@ -13,7 +13,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"syscall"
 
 	"github.com/freshet-sql/freshet/internal/data/format"
 	"github.com/freshet-sql/freshet/internal/server/connector"
@@ -41,19 +40,22 @@ type markedFile struct {
 }
 
 func newSink(s *connector.Settings) connector.Sink {
-	k := &sink{append: s.Bool("append", true), header: s.Header}
-	k.path, k.files = s.Path("file.uri")
+	path, files := s.Path("file.uri")
 	s.Choice("add.line.separator", "true")
-	implied := format.ForOutput(k.path)
-	switch {
-	case implied.Compression != format.Plain || implied.Format == format.Parquet:
-		s.Refuse("file.uri", "a sink cannot append to a compressed or Parquet file").WithHint("write it with --out")
-	case strings.Contains(k.path, "{{") || strings.Contains(k.path, "{partition}"):
-		s.Refuse("file.uri", "the path of a sink cannot depend on its rows").
-			WithHint("use \"partition by\" and --out 'STREAM=dir/{partition}.csv'")
+	if strings.Contains(path, "{partition}") && !strings.Contains(path, "{{partition}}") {
+		s.Refuse("file.uri", "the path of a sink cannot depend on a partition").
+			WithHint("write {{column}}, or use --out 'STREAM=dir/{partition}.csv'")
+	}
+	if s.Text("roll") != "" || strings.Contains(path, "{{") {
+		return newArchive(s, path, files)
+	}
+	implied := format.ForOutput(path)
+	if implied.Compression != format.Plain || implied.Format == format.Parquet {
+		s.Refuse("file.uri", "a sink cannot append to a compressed or Parquet file").
+			WithHint("roll = '1 hour' writes a whole one each hour")
 	}
 	s.Map(implied)
-	return k
+	return &sink{path: path, files: files, append: s.Bool("append", true), header: s.Header}
 }
 
 // written has the files of all open sinks. Two that shared one would take each other's rows for their own.
@@ -94,7 +96,7 @@ func (k *sink) take(path string, flag int) (*openFile, error) {
 
 // takePath is take for the file at the path, which it makes if there is none.
 func (k *sink) takePath() (*openFile, error) {
-	folders := k.foldersToSync()
+	folders := foldersToSync(k.files, k.path)
 	if err := k.files.MkdirAll(filepath.Dir(k.path), 0o777); err != nil {
 		return nil, err
 	}
@@ -103,36 +105,12 @@ func (k *sink) takePath() (*openFile, error) {
 		return f, err
 	}
 	for _, folder := range folders {
-		if err := k.syncFolder(folder); err != nil {
+		if err := syncFolder(k.files, folder); err != nil {
 			release(f)
 			return nil, err
 		}
 	}
 	return f, nil
-}
-
-// foldersToSync lists those that get a new entry with the file: its own, and the parent of each that is missing.
-func (k *sink) foldersToSync() (folders []string) {
-	for folder := filepath.Dir(k.path); ; folder = filepath.Dir(folder) {
-		folders = append(folders, folder)
-		_, err := k.files.Stat(folder)
-		if !errors.Is(err, fs.ErrNotExist) || folder == filepath.Dir(folder) {
-			return folders
-		}
-	}
-}
-
-// syncFolder makes a folder's entries outlast a power loss, where the system lets us.
-func (k *sink) syncFolder(path string) error {
-	folder, err := k.files.OpenFile(path, os.O_RDONLY, 0)
-	if err == nil {
-		defer folder.Close()
-		err = folder.Sync()
-	}
-	if errors.Is(err, fs.ErrPermission) || errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.EINVAL) {
-		return nil
-	}
-	return err
 }
 
 func (k *sink) Open(_ context.Context, from connector.Progress) (err error) {
