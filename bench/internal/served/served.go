@@ -106,10 +106,13 @@ func (s *Server) Exec(text string) error { return s.conn.Exec(context.Background
 func (s *Server) Stop(signal syscall.Signal) { s.process.End(signal) }
 
 // Trades returns CSV in pieces of one copy each.
-func Trades(count int, key func(row int) int) (copies [][]byte) {
-	random := rand.New(rand.NewPCG(1, 1))
-	for row := range count {
-		if row%RowsPerCopy == 0 {
+func Trades(count int, key func(row int) int) [][]byte { return TradesFrom(0, count, key) }
+
+// TradesFrom is Trades for the rows from one on, which come a millisecond apart.
+func TradesFrom(first, count int, key func(row int) int) (copies [][]byte) {
+	random := rand.New(rand.NewPCG(1, 1+uint64(first)))
+	for row := first; row < first+count; row++ {
+		if (row-first)%RowsPerCopy == 0 {
 			copies = append(copies, nil)
 		}
 		last := &copies[len(copies)-1]
