@@ -82,3 +82,45 @@ func TestKillingLosesNoHistory(t *testing.T) {
 		t.Error("no rows were moved to files")
 	}
 }
+
+func TestBackupsUnderWrites(t *testing.T) {
+	inDirectoryWith(t, map[string]string{"notes.txt": ""})
+	n := &numbers{T: t}
+	p := n.start("data")
+	var writer sync.WaitGroup
+	writer.Go(func() { n.write(p) })
+	var before int
+	for rounds := 0; rounds < 3 || before < 2*numbersRetained; rounds++ {
+		_, err := fmt.Sscan(p.rows(t, "select coalesce(max(n), 0) from Numbers"), &before)
+		must(t, err)
+		command(t, "backup data copy", 0, "copied")
+	}
+	p.End(os.Kill)
+	writer.Wait()
+	must(t, os.CopyFS("restored", os.DirFS("copy")))
+	if last := n.audit(n.start("restored")); last < before {
+		t.Errorf("the backup ends at %d, and began at %d", last, before)
+	}
+
+	command(t, "backup data copy", 0)
+	command(t, "backup data copy", 0, "copied 0 files")
+	n.start("copy").End(os.Kill)
+	command(t, "backup data copy", 1, "neither empty nor a backup")
+	command(t, "backup copy data", 1, "neither empty nor a backup")
+	command(t, "backup data .", 1, "neither empty nor a backup")
+	command(t, "backup nowhere other", 1, "not a data directory")
+}
+
+func TestHistoryAndBackupOfShards(t *testing.T) {
+	inDirectoryWith(t, nil)
+	p := spawn(t, "--shards 2 --data data")
+	p.rows(t, "@shard(by = n) define stream S (n long); insert into S select generate_series(1, 30000); checkpoint")
+	p.refuses(t, "subscribe S after 0", "spread over shards")
+	command(t, "backup data copy", 1, "only while its server is stopped")
+	p.End(os.Kill)
+	command(t, "backup data copy", 0)
+	if files, _ := filepath.Glob("copy/*/history/s.*.parquet"); len(files) != 2 {
+		t.Errorf("the shards have the files %q", files)
+	}
+	spawn(t, "--shards 2 --data copy").expect(t, "select count(distinct n) from S", "30000")
+}

@@ -49,7 +49,7 @@ Exit status: 0 done, 1 a query, test or input failed, 2 wrong usage.`,
 		SilenceUsage:  true,
 	}
 	root.AddCommand(newRunCommand(), newServeCommand(), newTestCommand(), newCheckCommand(), newExplainCommand(), newInferCommand())
-	root.AddCommand(newFmtCommand(), newReplayCommand(), newDemoCommand(), newVersionCommand())
+	root.AddCommand(newFmtCommand(), newReplayCommand(), newBackupCommand(), newDemoCommand(), newVersionCommand())
 	offerChoices(root.Commands())
 	return root
 }

@@ -173,7 +173,7 @@ func (k *Keeper) Read(file *chunks.File, group int, columns []int, meta bool) (*
 }
 
 func (k *Keeper) readColumns(file *chunks.File, group int, columns []int) ([]column.Vector, error) {
-	in, err := Open(k.folder, file.Name)
+	in, err := underEitherName(file.Name, k.folder.OpenToRead)
 	if err != nil {
 		return nil, err
 	}
@@ -182,14 +182,17 @@ func (k *Keeper) readColumns(file *chunks.File, group int, columns []int) ([]col
 	return parquet.ReadExact(in, file.Size, described, columns)
 }
 
-// Open opens a file that a checkpoint names, though it may have been retired since.
-func Open(folder Folder, name string) (ReadFile, error) {
-	in, err := folder.OpenToRead(name)
+// ReadWhole returns the content of a file that a checkpoint names.
+func ReadWhole(folder Folder, name string) ([]byte, error) { return underEitherName(name, folder.Read) }
+
+// underEitherName finds a file though it may have been retired.
+func underEitherName[T any](name string, open func(name string) (T, error)) (T, error) {
+	current, err := open(name)
 	if !errors.Is(err, fs.ErrNotExist) {
-		return in, err
+		return current, err
 	}
-	if retired, err := folder.OpenToRead(name + retiredSuffix); !errors.Is(err, fs.ErrNotExist) {
+	if retired, err := open(name + retiredSuffix); !errors.Is(err, fs.ErrNotExist) {
 		return retired, err
 	}
-	return nil, err
+	return current, err
 }

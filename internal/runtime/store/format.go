@@ -167,6 +167,10 @@ func readWhole(disk Disk, name string, kind versions.Kind, index uint64) ([]byte
 	if err != nil {
 		return nil, err
 	}
+	return payloadOf(data, kind, index)
+}
+
+func payloadOf(data []byte, kind versions.Kind, index uint64) ([]byte, error) {
 	r, err := newReader(data, kind)
 	if err != nil {
 		return nil, err

@@ -66,19 +66,30 @@ type Store struct {
 
 // Open makes the directory if need be, and locks it until Close.
 func Open(dir string, options Options) (*Store, error) {
+	s, err := lock(dir, options)
+	if err != nil || !IsBackup(dir) {
+		return s, err
+	}
+	if err := s.disk.Remove(backupName); err != nil { // or a later backup would overwrite what this server stores
+		return nil, closeAfter(s, err)
+	}
+	return s, nil
+}
+
+func lock(dir string, options Options) (*Store, error) {
 	if err := makeDir(dir); err != nil {
 		return nil, fmt.Errorf("cannot make the data directory: %w", err)
 	}
-	lock := flock.New(Dir(dir).Path(lockName))
-	locked, err := lock.TryLock()
+	held := flock.New(Dir(dir).Path(lockName))
+	locked, err := held.TryLock()
 	if err != nil {
 		return nil, fmt.Errorf("cannot lock the data directory: %w", err)
 	}
 	if !locked {
-		return nil, fmt.Errorf("the data directory %s is in use by another process, which has locked %s", dir, lock.Path())
+		return nil, fmt.Errorf("the data directory %s is in use by another process, which has locked %s", dir, held.Path())
 	}
 	s := New(Dir(dir), options)
-	s.unlock = lock.Unlock
+	s.unlock = held.Unlock
 	return s, nil
 }
 

@@ -1,0 +1,296 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/freshet-sql/freshet/internal/runtime/history"
+	"github.com/freshet-sql/freshet/internal/runtime/versions"
+)
+
+const (
+	// backupName is a file with the path of the directory that this one is a backup of. Only such a one is overwritten.
+	backupName = "backup"
+	// maxAttempts is how often a backup starts over because the server has removed a file that it was about to copy.
+	maxAttempts = 100
+	// headerBytes has the salt of a log or a checkpoint, which tells it from any other of that name.
+	headerBytes = 256
+)
+
+// Copied is what a backup has written.
+type Copied struct {
+	Files int
+	Bytes int64
+}
+
+// backup copies one store to another. The source may change meanwhile: its files only grow and disappear.
+type backup struct {
+	from, to *Store
+	copied   Copied
+	needed   map[string]bool // the names of the files of the present attempt
+}
+
+// Backup makes dest hold all that was acknowledged in dir before the call. A server may be using dir.
+func Backup(ctx context.Context, dir, dest string) (Copied, error) {
+	to, err := openBackup(dir, dest)
+	if err != nil {
+		return Copied{}, err
+	}
+	defer to.Close()
+	b := &backup{from: New(Dir(dir), Options{}), to: to}
+	for range maxAttempts {
+		err = b.attempt(ctx)
+		if !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+	}
+	if err != nil {
+		return b.copied, err
+	}
+	if err := to.Load(ctx, noReplica{}); err != nil {
+		return b.copied, fmt.Errorf("the copy cannot be read back: %w", err)
+	}
+	return b.copied, nil
+}
+
+// Hold keeps servers from a directory until it is closed.
+func Hold(dir string) (io.Closer, error) { return lock(dir, Options{}) }
+
+// IsBackup reports whether Backup has written to a directory, and no server has used it since.
+func IsBackup(dir string) bool {
+	_, err := os.Stat(Dir(dir).Path(backupName))
+	return err == nil
+}
+
+// openBackup locks a directory that is empty, or an earlier backup of dir.
+func openBackup(dir, dest string) (*Store, error) {
+	source, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	mark, err := Dir(dest).Read(backupName)
+	if err == nil && string(mark) != source+"\n" {
+		return nil, fmt.Errorf("%s is a backup of %s; if that is the same directory, put its new path in %s",
+			dest, bytes.TrimSpace(mark), Dir(dest).Path(backupName))
+	}
+	isNew := err != nil
+	entries, _ := os.ReadDir(dest) // if there is more to it than that dest is new, the lock fails too
+	isOthers := func(entry fs.DirEntry) bool {
+		return !slices.Contains([]string{lockName, backupName + unfinishedSuffix, "lost+found"}, entry.Name())
+	}
+	if isNew && slices.ContainsFunc(entries, isOthers) {
+		return nil, fmt.Errorf("%s is neither empty nor a backup that no server has used, so it is left as it is", dest)
+	}
+	to, err := lock(dest, Options{})
+	if err != nil || !isNew {
+		return to, err
+	}
+	if err := publish(to.disk, backupName, []byte(source+"\n")); err != nil {
+		return nil, closeAfter(to, err)
+	}
+	return to, nil
+}
+
+// attempt copies each file after those that it needs, and removes none before all are there.
+func (b *backup) attempt(ctx context.Context) error {
+	files, err := list(b.from.disk)
+	if err != nil {
+		return err
+	}
+	b.needed = map[string]bool{}
+	checkpoint, err := b.copyCheckpoint(ctx, files)
+	if err != nil {
+		return err
+	}
+	if err := (&scan{Store: b.from, listing: files}).checkNewestSegment(); err != nil {
+		return fmt.Errorf("%w: %w", fs.ErrNotExist, err) // the listing may have missed a file that was being made
+	}
+	for _, segment := range files.segments[files.segmentOf(checkpoint+1):] {
+		if err := b.copyLog(ctx, segment); err != nil {
+			return err
+		}
+	}
+	if err := b.removeSpare(); err != nil {
+		return err
+	}
+	if n := len(files.segments); n > 0 {
+		return b.to.markNewest(files.segments[n-1].index)
+	}
+	return nil
+}
+
+// copyCheckpoint copies the newest that is sound, with its history, and returns its index or 0.
+func (b *backup) copyCheckpoint(ctx context.Context, files listing) (uint64, error) {
+	for _, f := range slices.Backward(files.checkpoints) {
+		data, err := b.readStill(f.name)
+		if err != nil {
+			return 0, err
+		}
+		_, err = payloadOf(data, versions.Checkpoint, f.index)
+		if versions.IsNewer(err) {
+			return 0, fmt.Errorf("cannot use %s: %w", b.from.disk.Path(f.name), err)
+		}
+		if err != nil {
+			continue
+		}
+		if err := b.copyHistory(ctx, f); err != nil {
+			return 0, err
+		}
+		return f.index, b.write(b.to.disk, f.name, data)
+	}
+	return 0, nil
+}
+
+func (b *backup) copyHistory(ctx context.Context, checkpoint file) error {
+	from, to := b.from.History(), b.to.disk.Folder(history.FolderName)
+	names, err := history.ReadManifest(from, checkpoint.index)
+	if err != nil {
+		return err
+	}
+	if names == nil { // a manifest goes after its checkpoint, so while that is there it had none
+		return b.checkStill(checkpoint.name)
+	}
+	present, err := to.List()
+	if err != nil {
+		return err
+	}
+	for _, name := range append(names, history.ManifestName(checkpoint.index)) {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if _, isPresent := present[name]; isPresent && strings.HasSuffix(name, ".parquet") { // no name is used twice
+			b.needed[name] = true
+			continue
+		}
+		data, err := history.ReadWhole(from, name)
+		if err == nil {
+			err = b.write(to, name, data)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// copyLog leaves out the end of a segment that is still being written.
+func (b *backup) copyLog(ctx context.Context, segment file) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	data, err := b.readStill(segment.name)
+	if err != nil {
+		return err
+	}
+	r, err := newReader(data, versions.Log)
+	if err != nil {
+		return fmt.Errorf("cannot use %s: %w", b.from.disk.Path(segment.name), err)
+	}
+	for more := true; more; {
+		_, more = r.next()
+	}
+	if r.sealFollows() {
+		return fmt.Errorf("%s is damaged at byte %d", b.from.disk.Path(segment.name), r.at)
+	}
+	return b.write(b.to.disk, segment.name, data[:r.at])
+}
+
+// readStill reads a file that is still there afterwards. One that is being removed loses its name first, and then its end.
+func (b *backup) readStill(name string) ([]byte, error) {
+	data, err := b.from.disk.Read(name)
+	if err != nil {
+		return nil, err
+	}
+	return data, b.checkStill(name)
+}
+
+func (b *backup) checkStill(name string) error {
+	in, err := b.from.disk.OpenToRead(name)
+	if err != nil {
+		return err
+	}
+	return in.Close()
+}
+
+// write publishes a file, unless the destination has it.
+func (b *backup) write(to Disk, name string, data []byte) error {
+	b.needed[name] = true
+	if hasFile(to, name, data) {
+		return nil
+	}
+	b.copied.Files++
+	b.copied.Bytes += int64(len(data))
+	return publish(to, name, data)
+}
+
+// hasFile compares the length and the start.
+func hasFile(disk Disk, name string, data []byte) bool {
+	in, err := disk.OpenToRead(name)
+	if err != nil {
+		return false
+	}
+	defer in.Close()
+	has := func(from, length int) bool {
+		there, err := io.ReadAll(io.NewSectionReader(in, int64(from), int64(length)))
+		return err == nil && bytes.Equal(there, data[from:min(from+length, len(data))])
+	}
+	return has(0, headerBytes) && has(max(0, len(data)-headerBytes), 2*headerBytes)
+}
+
+// removeSpare removes each file before those that it needs.
+func (b *backup) removeSpare() error {
+	files, err := list(b.to.disk)
+	if err != nil {
+		return err
+	}
+	names := files.leftovers
+	for _, f := range slices.Concat([]file{files.marker}, files.checkpoints, files.segments) {
+		names = append(names, f.name)
+	}
+	if err := b.removeUnneeded(b.to.disk, names); err != nil {
+		return err
+	}
+	if err := b.to.disk.Sync(); err != nil {
+		return err
+	}
+	folder := b.to.disk.Folder(history.FolderName)
+	sizes, err := folder.List()
+	if err != nil {
+		return err
+	}
+	names = nil
+	for name := range sizes {
+		if history.IsOwn(name) {
+			names = append(names, name)
+		}
+	}
+	return b.removeUnneeded(folder, names)
+}
+
+func (b *backup) removeUnneeded(disk Disk, names []string) error {
+	for _, name := range names {
+		if name == "" || b.needed[name] {
+			continue
+		}
+		if err := disk.Remove(name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// noReplica lets a store check its sums and its order, without an engine.
+type noReplica struct{}
+
+func (noReplica) Restore(uint64, []byte) error { return nil }
+func (noReplica) Apply(uint64, []byte) error   { return nil }
+func (noReplica) Preview(uint64, []byte)       {}
+func (noReplica) CaughtUp()                    {}
