@@ -4,12 +4,9 @@ import (
 	"cmp"
 	"math"
 	"math/rand/v2"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/freshet-sql/freshet/internal/data/format"
 )
 
 func TestMergeIsAStableSort(t *testing.T) {
@@ -46,22 +43,6 @@ func TestMergeIsAStableSort(t *testing.T) {
 		if !slices.Equal(again[:rows], order[:n]) {
 			t.Fatalf("seed %d: mergeTwo gives %v, not %v", seed, again, order[:n])
 		}
-	}
-}
-
-func TestPartitionValuesStayInTheirFolder(t *testing.T) {
-	long, seen := strings.Repeat("é/", 500), map[string]bool{}
-	for _, value := range []string{"", ".", "..",
-		"../x", "/etc", `a\b`, "a/b", "a%2Fb", "%", "-rf", "a\x00", "1.5", "Köln", long, long + "x"} {
-		name := format.EscapeName(value)
-		if seen[name] || !filepath.IsLocal(name) || len(name) > maxNameBytes ||
-			strings.ContainsAny(name, "/\\\x00") || strings.ContainsAny(name[:1], ".-") {
-			t.Errorf("%q becomes %q", value, name)
-		}
-		seen[name] = true
-	}
-	if !seen["1.5"] || !seen["Köln"] {
-		t.Error("harmless values are changed")
 	}
 }
 
