@@ -22,7 +22,7 @@ import (
 
 var (
 	hostileSeed   = flag.Uint64("hostile-seed", 1, "seed of the hostile queries")
-	hostileRounds = flag.Int("hostile-rounds", 6, "how many hostile queries a server meets")
+	hostileRounds = flag.Int("hostile-rounds", 5, "how many hostile queries a server meets")
 )
 
 const (

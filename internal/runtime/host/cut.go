@@ -39,6 +39,7 @@ func (j *journal) Preview(index uint64, record []byte) {
 	case isCut:
 		h.requests.Lock()
 		h.inbox = append(h.inbox, *entry.Cut)
+		h.hasMail.Store(true)
 		h.requests.Unlock()
 		h.engine.Interrupt()
 	case engine.MayStop(entry.Statement):

@@ -42,9 +42,9 @@ type limiter struct {
 	carrying    sync.Mutex // is held while the verdict is submitted
 
 	// These are under the host's lock.
-	gauges         map[string]*gauge // by name, of the queries that have a limit
-	held           int64                          // the state of the engine, as last measured
-	measureAt      time.Time                      // the earliest for all of it
+	gauges    map[string]*gauge // by name, of the queries that have a limit
+	held      int64             // the state of the engine, as last measured
+	measureAt time.Time         // the earliest for all of it
 }
 
 // gauge is the measured state of a query.

@@ -17,6 +17,7 @@ import (
 type Service interface {
 	Catalog() *catalog.Catalog
 	Submit(engine.Entry) (engine.Result, error)
+	NeedsSync() bool
 	Sync(context.Context) error
 	View(names ...string) (*engine.View, error)
 	Observe(stream string, observer engine.Observer) (stop func(), err error)
@@ -43,10 +44,13 @@ type SharedLog interface {
 	Sync(context.Context) error
 }
 
+// NeedsSync reports whether Sync does anything.
+func (h *Host) NeedsSync() bool { return h.sharesLog() }
+
 // Sync waits until the host has applied what other processes have had acknowledged.
 // After an error it still works, but what it shows may be out of date.
 func (h *Host) Sync(ctx context.Context) error {
-	if h.journal == nil || h.journal.shared == nil {
+	if !h.sharesLog() {
 		return nil
 	}
 	return h.journal.shared.Sync(ctx)

@@ -46,6 +46,7 @@ type watchdog struct {
 	requests sync.Mutex
 	stops    []*stopRequest
 	inbox    []engine.Cut // that the log has shown, and the engine has yet to hear of
+	hasMail  atomic.Bool  // the inbox has any
 
 	// These are under the host's lock.
 	entry  entryWatch
@@ -160,7 +161,8 @@ func (h *Host) interrupted() {
 		h.culprit.Store(&running.Name)
 		h.noteStall(running, sample)
 	}
-	if h.Format() < versions.Format2 && h.sharesLog() || time.Now().Before(h.noCuts) {
+	isOnlyLoading := h.replaying && h.journal == nil
+	if isOnlyLoading || h.Format() < versions.Format2 && h.sharesLog() || time.Now().Before(h.noCuts) {
 		return
 	}
 	if cut, isDue := h.memoryCut(); isDue {
@@ -257,18 +259,18 @@ func (w *watchdog) removeStops(isDone func(*stopRequest) bool) {
 }
 
 // hearCuts passes on to the engine what the log has shown.
-func (h *Host) hearCuts() (heard bool) {
-	if h.journal == nil {
-		return false
+func (h *Host) hearCuts() {
+	if !h.hasMail.Load() {
+		return
 	}
 	h.requests.Lock()
+	h.hasMail.Store(false)
 	cuts := h.inbox
 	h.inbox = nil
 	h.requests.Unlock()
 	for _, cut := range cuts {
 		h.engine.Foresee(cut, true)
 	}
-	return len(cuts) > 0
 }
 
 func (h *Host) sharesLog() bool { return h.journal != nil && h.journal.shared != nil }
@@ -281,15 +283,16 @@ func (h *Host) cut(cut engine.Cut) {
 	if h.engine.Foresees(cut) {
 		return
 	}
+	defer memory.Freed()
 	if h.replaying {
 		h.journal.cutInReplay(cut)
-	} else if err := h.journal.appendCut(cut); err != nil {
+		return
+	}
+	if err := h.journal.appendCut(cut); err != nil {
 		h.journal.warn(fmt.Errorf("a query goes on, since its suspension cannot be logged: %w", err))
 		h.noCuts = time.Now().Add(retryCut)
 		return
-	} else {
-		h.hearCuts() // an earlier leader's comes first
-		h.engine.Foresee(cut, true)
 	}
-	memory.Freed()
+	h.hearCuts() // an earlier leader's comes first
+	h.engine.Foresee(cut, true)
 }

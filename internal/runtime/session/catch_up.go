@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
@@ -15,20 +16,45 @@ import (
 // catchUp waits until this node has every write that the cluster acknowledged before the statement.
 // If it cannot, the statement runs anyway, and with a warning if it reads this node's rows.
 func (s *Session) catchUp(ctx context.Context, statement sql.Statement) {
-	if s.readsNothing(statement) || engine.MayStop(statement) || s.skipsSlowEntry(statement) {
+	if !s.host.NeedsSync() || s.readsNothing(statement) || engine.MayStop(statement) {
 		return
 	}
-	if err := s.host.Sync(ctx); err != nil && readsRows(statement) {
+	if err := s.sync(ctx, statement); err != nil && readsRows(statement) {
 		s.notify(errorf(sql.Warning, "the result may be out of date: %v", err))
 	}
 }
 
-// skipsSlowEntry reports whether an entry keeps the engine, and a query can be answered without it.
-func (s *Session) skipsSlowEntry(statement sql.Statement) bool {
+// sync is Service.Sync, but does not wait for a slow entry if the statement reads none of its rows.
+func (s *Session) sync(ctx context.Context, statement sql.Statement) error {
 	query, isSelect := statement.(*sql.Select)
-	if age, _ := s.host.Busy(); !isSelect || age < host.SlowEntry {
-		return false
+	if !isSelect {
+		return s.host.Sync(ctx)
 	}
+	isSlow := func() bool {
+		age, _ := s.host.Busy()
+		return age > host.SlowEntry
+	}
+	if isSlow() && s.readsOnlySystemTables(query) {
+		return nil
+	}
+	ctx, giveUp := context.WithCancel(ctx)
+	defer giveUp()
+	synced := make(chan error, 1)
+	go func() { synced <- s.host.Sync(ctx) }()
+	for !isSlow() {
+		select {
+		case err := <-synced:
+			return err
+		case <-time.After(host.SlowEntry / 8):
+		}
+	}
+	if s.readsOnlySystemTables(query) {
+		return nil
+	}
+	return <-synced
+}
+
+func (s *Session) readsOnlySystemTables(query *sql.Select) bool {
 	plan, err := s.planSQL(query, &scalar.Params{})
 	return err == nil && !slices.ContainsFunc(plan.Reads, func(read *sqlplan.Relation) bool {
 		r := plan.catalog.Relation(read.Name)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"runtime"
 	"sync/atomic"
+	"time"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/memory"
@@ -15,7 +16,8 @@ const (
 	// maxSpilledBatches does the same for many small batches, each of which leaves a note in memory.
 	maxSpilledBatches = 200_000
 	// spillFileBytes is the size at which the next file is begun, since space comes back a file at a time.
-	spillFileBytes = 64 << 20
+	spillFileBytes    = 64 << 20
+	spillWarningEvery = 10 * time.Minute
 )
 
 // spiller is the part of an outlet that moves its backlog to disk. The files need not
@@ -25,8 +27,9 @@ type spiller struct {
 	cannotSpill atomic.Bool  // the last write has failed
 
 	// Only the engine's goroutine uses these.
-	current *spillFile
-	encoder column.Encoder
+	current  *spillFile
+	encoder  column.Encoder
+	warnedAt time.Time
 }
 
 // spillFile is only appended to, and goes once no batch refers to it.
@@ -63,6 +66,10 @@ func (o *outlet) spill(rows *column.Batch) spilled {
 		o.current = nil
 		o.encoder = column.Encoder{}
 		return spilled{}
+	}
+	if time.Since(o.warnedAt) > spillWarningEvery {
+		o.warnedAt = time.Now()
+		o.log.Warn("the sink is far behind, so its backlog waits on disk")
 	}
 	place, err := o.writeBatch(rows)
 	hadFailed := o.cannotSpill.Swap(err != nil)

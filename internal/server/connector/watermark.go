@@ -32,7 +32,7 @@ type InputPartition struct {
 type inputs struct {
 	whole      watermark.Input
 	partitions int              // how many it has been divided into
-	current    InputPartition        // of the rows that are being added
+	current    InputPartition   // of the rows that are being added
 	stretches  []engine.Stretch // of those before them
 	announced  bool             // under the lock of the set
 

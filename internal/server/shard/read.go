@@ -13,6 +13,9 @@ import (
 	"github.com/freshet-sql/freshet/sql"
 )
 
+// NeedsSync implements host.Service.
+func (s *Set) NeedsSync() bool { return s.config.Shards > 0 || s.Host.NeedsSync() }
+
 // Sync also waits until the main engine has what the shards have made of the rows so far.
 func (s *Set) Sync(ctx context.Context) error {
 	if err := s.Host.Sync(ctx); err != nil || s.config.Shards == 0 {
