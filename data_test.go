@@ -70,17 +70,18 @@ func init() {
 
 func TestALoggedRowThatPanicsDoesNotStopARestart(t *testing.T) {
 	options := freshet.Options{DataDir: t.TempDir(), Logger: slog.New(slog.DiscardHandler),
-		Queries: "define stream S (x double); from S#test:brittle(x) select sum(x) as total insert into Totals"}
+		Queries: "define stream S (x double); @info(name = 'total') from S#test:brittle(x) select sum(x) as total insert into Totals"}
 	for start := range 3 {
 		engine := must(freshet.Open(options))
-		for _, x := range []float64{-1, 1} {
+		check(engine.Exec(t.Context(), "alter query total resume"))
+		for _, x := range []float64{1, -1} {
 			check(engine.Append(t.Context(), "S", []any{x}))
 		}
-		var total, rejected int
-		check(scanOne(t, engine, "select max(total)::int from Totals", &total))
-		check(scanOne(t, engine, "select count(*) from freshet.rejected", &rejected))
-		if total != start+1 || rejected != start+1 {
-			t.Errorf("at start %d the total is %d, and %d rows are rejected", start, total, rejected)
+		var totals, missed int
+		check(scanOne(t, engine, "select count(*) from Totals", &totals))
+		check(scanOne(t, engine, "select missed_rows from freshet.queries where suspended like '%a bug%'", &missed))
+		if totals != start+1 || missed != start+1 {
+			t.Errorf("at start %d there are %d totals, and %d rows are missed", start, totals, missed)
 		}
 		crashed := t.TempDir() // has the log, and not the checkpoint of a clean stop
 		check(os.CopyFS(crashed, os.DirFS(options.DataDir)))
