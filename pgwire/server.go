@@ -92,7 +92,7 @@ func Listen(address string, host host.Service, config Config) (*Server, error) {
 	config.MaxMessageBytes = cmp.Or(config.MaxMessageBytes, DefaultMaxMessageBytes)
 	config.LoginTimeout = cmp.Or(config.LoginTimeout, DefaultLoginTimeout)
 	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
-	config.Session.Registry = session.NewRegistry()
+	config.Session.Registry = cmp.Or(config.Session.Registry, session.NewRegistry())
 	return &Server{
 		host: host, config: config, listener: listener,
 		pending: make(chan struct{}, maxPendingLogins), admitted: map[uint32]*conn{},

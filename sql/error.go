@@ -32,6 +32,17 @@ func (e *Error) Error() string {
 	return e.Pos.Location() + ": " + e.Message
 }
 
+// Range returns the bytes of its source that the error is about. It must have a source.
+func (e *Error) Range() (from, to int) {
+	text := e.Pos.Source.Text
+	from = len(e.Pos.before())
+	length := e.Len
+	if length <= 0 {
+		length = tokenLength(text[from:])
+	}
+	return from, min(from+length, len(text))
+}
+
 // WithHint sets the hint and returns e.
 func (e *Error) WithHint(format string, args ...any) *Error {
 	e.Hint = fmt.Sprintf(format, args...)

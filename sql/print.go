@@ -2,6 +2,8 @@ package sql
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -11,6 +13,13 @@ import (
 func Print(s Statement) string {
 	var p printer
 	p.statement(s)
+	return p.String()
+}
+
+// PrintExpression writes a streaming expression as text that [ParseExpression] reads, and nil as nothing.
+func PrintExpression(e Expr) string {
+	p := printer{style: streamingStyle}
+	p.exprAfter("", e)
 	return p.String()
 }
 
@@ -74,13 +83,24 @@ func printParenthesised[T any](p *printer, prefix string, items []T, write func(
 // ambiguousWords are not reserved, but in some place where a name may stand they mean something else.
 var ambiguousWords = wordSet(`array asof delete every insert lateral only update values`)
 
+var quotedWords = []map[string]bool{reservedWords, clauseWords, bareFunctions, ambiguousWords}
+
+// QuotedWords lists the words that [Print] puts in quotes when they are names, in order.
+func QuotedWords() []string {
+	all := map[string]bool{}
+	for _, set := range quotedWords {
+		maps.Copy(all, set)
+	}
+	return slices.Sorted(maps.Keys(all))
+}
+
 func isPlainWord(text string) bool {
 	return text != "" && !isDigit(text[0]) && wordLength(text, false) == len(text)
 }
 
 func (p *printer) name(n Name) {
 	word := Fold(n.Text)
-	p.quotedIf(reservedWords[word] || clauseWords[word] || bareFunctions[word] || ambiguousWords[word], n.Text)
+	p.quotedIf(slices.ContainsFunc(quotedWords, func(set map[string]bool) bool { return set[word] }), n.Text)
 }
 
 // quotedIf writes a name, in quotes if it could be taken for a keyword or is not one word.

@@ -8,15 +8,21 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/freshet-sql/freshet/console"
 	"github.com/freshet-sql/freshet/examples/market"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
 	"github.com/freshet-sql/freshet/internal/runtime/host"
+	"github.com/freshet-sql/freshet/internal/runtime/session"
+	"github.com/freshet-sql/freshet/internal/server/api"
+	"github.com/freshet-sql/freshet/internal/server/connector/web"
 	"github.com/freshet-sql/freshet/pgwire"
 	"github.com/freshet-sql/freshet/sql"
 )
 
 const demoTour = `A made-up market is running, with trades and quotes that arrive out of order.
+%[2]s
+
 In another terminal, try:
 
   %[1]s -c 'select * from Bars order by bar desc, sym limit 8'
@@ -34,19 +40,36 @@ Or define a query of your own, and read its result:
 The first bars come after five seconds. Ctrl-C stops the market.
 `
 
+const (
+	tickInterval   = 10 * time.Millisecond
+	ticksPerSecond = int(time.Second / tickInterval)
+	maxDemoRate    = 1_000_000
+)
+
+type demoFlags struct {
+	port    uint16
+	console string
+	rate    int
+}
+
 func newDemoCommand() *cobra.Command {
-	var port uint16
+	var f demoFlags
 	cmd := &cobra.Command{
 		Use:   "demo",
-		Short: "Serve a made-up live market to try with psql",
+		Short: "Serve a made-up live market to try in a browser or with psql",
 		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return serveDemo(cmd, port) },
+		RunE:  f.run,
 	}
-	cmd.Flags().Uint16Var(&port, "port", 5433, "port on 127.0.0.1; 0 picks a free one")
+	cmd.Flags().Uint16Var(&f.port, "port", 5433, "port on 127.0.0.1; 0 picks a free one")
+	cmd.Flags().StringVar(&f.console, "console", "127.0.0.1:8080", "`address` of the web console; if the default is taken, a free port")
+	cmd.Flags().IntVar(&f.rate, "rate", ticksPerSecond, "quotes a second; there are half as many trades")
 	return cmd
 }
 
-func serveDemo(cmd *cobra.Command, port uint16) error {
+func (f *demoFlags) run(cmd *cobra.Command, _ []string) error {
+	if f.rate < 1 || f.rate > maxDemoRate {
+		return usageError{fmt.Errorf("--rate is from 1 to %d", maxDemoRate)}
+	}
 	statements, err := sql.Parse(&sql.Source{Name: "market.sql", Text: market.Queries})
 	if err != nil {
 		return err
@@ -59,13 +82,19 @@ func serveDemo(cmd *cobra.Command, port uint16) error {
 		}
 	}
 	log := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
-	server, err := pgwire.Listen(fmt.Sprint("127.0.0.1:", port), host, pgwire.Config{Log: log})
+	sessions := session.Options{Registry: session.NewRegistry()}
+	page, err := f.startConsole(cmd, host, sessions)
+	if err != nil {
+		return fmt.Errorf("--console %s: %w", f.console, err)
+	}
+	defer page.Close()
+	server, err := pgwire.Listen(fmt.Sprint("127.0.0.1:", f.port), host, pgwire.Config{Log: log, Session: sessions})
 	if err != nil {
 		return fmt.Errorf("%w; --port chooses another", err)
 	}
-	fmt.Fprintf(cmd.OutOrStdout(), demoTour, fmt.Sprint("psql -h 127.0.0.1 -p ", server.Addr().Port))
+	fmt.Fprintf(cmd.OutOrStdout(), demoTour, fmt.Sprint("psql -h 127.0.0.1 -p ", server.Addr().Port), invitation(page))
 	go func() {
-		if err := trade(cmd.Context(), host); err != nil && cmd.Context().Err() == nil {
+		if err := trade(cmd.Context(), host, f.rate); err != nil && cmd.Context().Err() == nil {
 			log.Warn("the market has stopped", "cause", err)
 		}
 	}()
@@ -73,16 +102,38 @@ func serveDemo(cmd *cobra.Command, port uint16) error {
 	return nil
 }
 
-func trade(ctx context.Context, host *host.Host) error {
+func (f *demoFlags) startConsole(cmd *cobra.Command, host *host.Host, sessions session.Options) (*api.Server, error) {
+	config := api.Config{Address: f.console, Gate: &web.Gate{}, Session: sessions}
+	page, err := api.Listen(host, config)
+	if err == nil || cmd.Flags().Changed("console") {
+		return page, err
+	}
+	config.Address = "127.0.0.1:0"
+	return api.Listen(host, config)
+}
+
+func invitation(page *api.Server) string {
+	if !console.IsBuilt() {
+		return fmt.Sprintf("Its console would be at %s, but %s.", page.URL(), console.HowToBuild)
+	}
+	return "Watch it in the console at " + page.URL()
+}
+
+// trade makes up so many quotes a second, and their trades.
+func trade(ctx context.Context, host *host.Host, rate int) error {
 	trades := column.NewBatch(host.Catalog().Relation("Trades").Schema)
 	quotes := column.NewBatch(host.Catalog().Relation("Quotes").Schema)
 	rows := &engine.Rows{Parts: []engine.Part{{Target: "Quotes", Batch: quotes}, {Target: "Trades", Batch: trades}}}
 	m := market.New()
-	ticks := time.Tick(10 * time.Millisecond)
-	for ctx.Err() == nil {
+	ticks := time.Tick(tickInterval)
+	for tick := 0; ctx.Err() == nil; tick++ {
 		trades.Reset()
 		quotes.Reset()
-		m.Tick(<-ticks, trades, quotes)
+		now := <-ticks
+		due := (tick+1)*rate/ticksPerSecond - tick*rate/ticksPerSecond
+		for range due {
+			m.Tick(now, trades, quotes)
+		}
 		if _, err := host.Submit(engine.Entry{Rows: rows}); err != nil {
 			return err
 		}

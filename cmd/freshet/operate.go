@@ -16,11 +16,13 @@ import (
 
 const defaultDrainTimeout = 20 * time.Second
 
-// operatingFlags are the flags of a server's connectors, monitor and log.
+// operatingFlags are the flags of a server's connectors, monitor, console and log.
 type operatingFlags struct {
 	allowNetwork bool
 	drainTimeout time.Duration
 	monitor      string
+	console      string
+	consoleHosts []string
 	logFormat    string
 	logLevel     slog.Level
 }
@@ -29,6 +31,8 @@ func (f *operatingFlags) register(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.allowNetwork, "allow-network", false, "let clients define sources and sinks that use the network")
 	flags.DurationVar(&f.drainTimeout, "drain-timeout", defaultDrainTimeout, "time that sinks have to deliver their rows at a stop")
 	flags.StringVar(&f.monitor, "monitor", "", "`address` at which to serve /metrics and /health")
+	flags.StringVar(&f.console, "console", "", "`address` at which to serve the web console and its API")
+	flags.StringArrayVar(&f.consoleHosts, "console-host", nil, "another `name` under which browsers reach the console")
 	flags.StringVar(&f.logFormat, "log-format", "text", "text or json")
 	flags.TextVar(&f.logLevel, "log-level", slog.LevelInfo, "least `level` to log: debug, info, warn or error")
 }

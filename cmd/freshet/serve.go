@@ -150,6 +150,8 @@ func (f *serveFlags) serverConfig(cmd *cobra.Command) serve.Config {
 		AllowNetwork: f.operating.allowNetwork,
 		DrainTimeout: f.operating.drainTimeout,
 		Monitor:      f.operating.monitor,
+		Console:      f.operating.console,
+		ConsoleHosts: f.operating.consoleHosts,
 		Version:      version(),
 		Notify:       f.operating.notices(cmd, f.config.Log),
 		Ready:        func(address *net.TCPAddr) { f.operating.announce(cmd.ErrOrStderr(), f.config.Log, address) },

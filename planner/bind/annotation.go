@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -73,7 +74,27 @@ func annotateQuery(b *queryBinder, list sql.Annotations) (err error) {
 	if err := limitState(b, list); err != nil {
 		return err
 	}
-	return b.checkRunAnnotations(list, "purge", "parallel", "limit", "snapshot")
+	known := []string{"purge", "parallel", "limit", "snapshot"}
+	if b.plan.Once {
+		known = append(known, "recent")
+	}
+	return b.checkRunAnnotations(list, known...)
+}
+
+// RecentRows returns how many of each input's latest rows a query that runs once reads.
+func RecentRows(q *sql.StreamQuery) (int, error) {
+	recent := q.Annotations.Find("recent")
+	if recent == nil {
+		return math.MaxInt, nil
+	}
+	if len(recent.Elements) != 1 || recent.Value("") == nil {
+		return 0, sql.Errorf(recent.Pos, sql.InvalidParameterValue, "@recent takes a number of rows").WithHint("write @recent(1000)")
+	}
+	rows, err := strconv.Atoi(recent.Value("").Text)
+	if err != nil || rows < 0 {
+		return 0, wrongArgument(recent.Value(""), "the rows of @recent", "a whole number, zero or more")
+	}
+	return rows, nil
 }
 
 // purgePeriod returns how long @purge lets a key be idle, or 0 if it keeps keys for ever.

@@ -15,6 +15,7 @@ import (
 	"github.com/freshet-sql/freshet/operators"
 	"github.com/freshet-sql/freshet/operators/relational"
 	"github.com/freshet-sql/freshet/planner"
+	"github.com/freshet-sql/freshet/planner/bind"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -38,6 +39,10 @@ func (e *Engine) StartOnce(ctx context.Context, q *sql.StreamQuery, params []col
 	if err != nil {
 		return nil, err
 	}
+	recent, err := bind.RecentRows(q)
+	if err != nil {
+		return nil, err
+	}
 	o := &once{plan: plan, maxBytes: maxBytes, result: Result{Schema: plan.Schema}}
 	o.supervisor.Trace = new(Trace)
 	now, onEventTime := e.timeOfOnce(plan.Definition)
@@ -47,8 +52,11 @@ func (e *Engine) StartOnce(ctx context.Context, q *sql.StreamQuery, params []col
 		if err := e.checkHeld(in.Relation); err != nil {
 			return nil, err
 		}
-		o.history = append(o.history, dataflow.History{Node: in.Node, Rows: e.snapshot(in.Relation, e.Now()), ByStamp: onEventTime})
-		o.result.Notices = appendDropped(o.result.Notices, in.Relation, e.dropped(in.Relation))
+		rows := e.snapshot(in.Relation, e.Now()).Last(recent)
+		o.history = append(o.history, dataflow.History{Node: in.Node, Rows: rows, ByStamp: onEventTime})
+		if q.Annotations.Find("recent") == nil {
+			o.result.Notices = appendDropped(o.result.Notices, in.Relation, e.dropped(in.Relation))
+		}
 	}
 	used := peers(plan.Definition)
 	seed := e.options.Seed + uint64(e.graph.LastID())

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"net/http"
 
+	"github.com/freshet-sql/freshet/console"
+	"github.com/freshet-sql/freshet/internal/server/api"
 	"github.com/freshet-sql/freshet/internal/server/connector/web"
 	"github.com/freshet-sql/freshet/internal/server/monitor"
 )
@@ -21,6 +23,26 @@ func (s *Server) startMonitor() error {
 	s.http = web.Serve(socket, s.routes())
 	s.log.Info("serving /metrics and /health", "address", socket.Addr().String())
 	return nil
+}
+
+// startConsole serves the console and its API, if they have an address.
+func (s *Server) startConsole() (stop func(), err error) {
+	if s.config.Console == "" {
+		return func() {}, nil
+	}
+	postgres := s.config.Postgres
+	server, err := api.Listen(s.engines.Service, api.Config{
+		Address: s.config.Console, Hosts: s.config.ConsoleHosts, Gate: s.gate,
+		Session: postgres.Session, MaxConnections: postgres.MaxConnections, MaxMessageBytes: postgres.MaxMessageBytes,
+	})
+	if err != nil {
+		return nil, fmt.Errorf("--console %s: %w", s.config.Console, err)
+	}
+	s.log.Info("serving the console", "url", server.URL())
+	if !console.IsBuilt() {
+		s.log.Warn(console.HowToBuild)
+	}
+	return server.Close, nil
 }
 
 func (s *Server) routes() *http.ServeMux {

@@ -47,6 +47,9 @@ type Config struct {
 
 	Reloads <-chan os.Signal // each has the query files applied again
 
+	Console      string   // the address of the console and its API, or empty
+	ConsoleHosts []string // more names under which it may be reached
+
 	Notify func(*sql.Error)   // gets the warnings about query files
 	Ready  func(*net.TCPAddr) // is called once clients can connect
 }
@@ -111,6 +114,7 @@ func New(config Config) (*Server, error) {
 	}
 	connectors := connector.NewSet(rules, postgres.Log)
 	config.Postgres.Session.Admit = connectors.Admit
+	config.Postgres.Session.Registry = session.NewRegistry()
 	return &Server{config: config, log: postgres.Log, gate: gate, connectors: connectors}, nil
 }
 
@@ -177,6 +181,12 @@ func (s *Server) serveClients(ctx context.Context, job Job) (err error) {
 		return err
 	}
 	defer files.Close()
+	stopConsole, err := s.startConsole()
+	if err != nil {
+		listener.Close()
+		return err
+	}
+	defer stopConsole()
 	// Sources start after the query files, so that every query sees their first row.
 	s.engines.connect(s.connectors, listener.Addr().String())
 	s.monitor.Enter(monitor.Serving)

@@ -71,7 +71,7 @@ func (g *Gate) Listen(address string, secure bool) (net.Listener, error) {
 
 // Allows reports whether a request may go on. If not, it has answered it.
 func (g *Gate) Allows(w http.ResponseWriter, r *http.Request, writes bool) bool {
-	readOnly, ok := g.login(r)
+	readOnly, ok := g.Login(r)
 	switch {
 	case r.Header.Get("Origin") != "": // any page that is open on this machine can reach loopback
 		http.Error(w, "requests from web pages are refused", http.StatusForbidden)
@@ -88,11 +88,12 @@ func (g *Gate) Allows(w http.ResponseWriter, r *http.Request, writes bool) bool 
 
 // Knows reports whether Allows would let a request read.
 func (g *Gate) Knows(r *http.Request) bool {
-	_, ok := g.login(r)
+	_, ok := g.Login(r)
 	return ok && r.Header.Get("Origin") == ""
 }
 
-func (g *Gate) login(r *http.Request) (readOnly, ok bool) {
+// Login checks the user and password of a request.
+func (g *Gate) Login(r *http.Request) (readOnly, ok bool) {
 	user, password, given := r.BasicAuth()
 	if g.Verify == nil || !given {
 		return false, g.Verify == nil
