@@ -20,7 +20,7 @@ func (p *parser) createTable(annotations Annotations) Statement {
 	if name.Fault || name.Schema.Text != "" && !name.Schema.Is("public") {
 		panic(Errorf(name.Name.Pos, InvalidSchemaName, "cannot create %q: tables are made in the schema public", name))
 	}
-	if p.at("as") {
+	if p.at("as") || p.at("(") && p.spells(p.tokens[p.peek(0).closer+1], "as") {
 		return p.createTableAs(table, name.Name, pos)
 	}
 	table.Name = name.Name
@@ -90,8 +90,21 @@ func (p *parser) createTableAs(table *DefineTable, name Name, start Pos) *Create
 		start = table.Annotations[0].Pos
 	}
 	s := &CreateTableAs{Name: name, IfNotExists: table.IfNotExists, Head: start.Source.Text[start.Offset:p.tokens[p.index-1].end]}
+	columns := p.optionalNames()
 	p.expect("as")
 	s.Query = p.sqlQuery()
+	pos := s.Query.Pos
+	isEmpty := p.accept("with", "no", "data")
+	if !isEmpty {
+		p.accept("with", "data")
+	}
+	if columns != nil || isEmpty {
+		renamed := &DerivedTable{Pos: pos, Query: s.Query, Alias: TableAlias{Name: name, Columns: columns}}
+		s.Query = &Select{span: span{Pos: pos}, Body: selectAll(pos, renamed)}
+	}
+	if isEmpty {
+		s.Query.Limit = wholeLiteral(pos, 0)
+	}
 	return s
 }
 

@@ -39,9 +39,9 @@ type Exec struct {
 	// MaxSteps bounds the rows handled, for a run that no clock may stop. 0 is no bound.
 	MaxSteps int64
 
-	bytes     int
-	steps     int64
-	nextCheck int64
+	bytes     int   // the sum of all accounts
+	steps     int64 // the rows handled so far
+	nextCheck int64 // the value of steps at which to ask again whether to stop
 	// checkedBytes is how much it held when the process last had room.
 	checkedBytes int
 }
@@ -57,7 +57,8 @@ func ErrNoRoom() error {
 
 // step counts the work on n rows, and fails if the query has to stop.
 func (x *Exec) step(n int) error {
-	if x.steps += int64(n); x.steps < x.nextCheck {
+	x.steps += int64(n)
+	if x.steps < x.nextCheck {
 		return nil
 	}
 	if err := x.Interrupted(); err != nil {

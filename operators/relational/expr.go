@@ -80,15 +80,16 @@ func blankMeta(n int) []column.Meta {
 type Dependencies struct {
 	Outer []*column.Value
 
-	seen  []column.Value
-	valid bool
+	seen  []column.Value // what Outer was at the last refresh
+	valid bool           // that refresh succeeded
 }
 
 // refresh calls compute unless it has succeeded for the present values.
 func (d *Dependencies) refresh(compute func() error) error {
 	for i, value := range d.Outer {
 		if seen := column.At(&d.seen, i); *seen != *value {
-			*seen, d.valid = *value, false
+			*seen = *value
+			d.valid = false
 		}
 	}
 	if d.valid {

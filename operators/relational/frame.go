@@ -87,7 +87,8 @@ func (s *frameState) openSet(x *Exec, rows int) error {
 		if err := s.memory.add(x, metaBytes*rows); err != nil {
 			return err
 		}
-		removal, s.args.Meta = aggregate.AnyOrder, make([]column.Meta, rows)
+		removal = aggregate.AnyOrder
+		s.args.Meta = make([]column.Meta, rows)
 		for row := range s.args.Meta {
 			s.args.Meta[row].ID = int64(row)
 		}
@@ -111,14 +112,18 @@ func (e *frameEnd) readOffset(x *Exec) error {
 	case offset.Type == column.Interval && calendar.UnpackSpan(offset.Text).Length() < 0, offset.Type.IsNumber() && !(offset.Float() >= 0):
 		return sql.Errorf(sql.Pos{}, sql.InvalidFrameOffset, "frame offset must not be negative")
 	}
-	if e.offset = int(min(offset.Word, math.MaxInt32)); e.Kind == sql.Preceding {
+	e.offset = int(min(offset.Word, math.MaxInt32))
+	if e.Kind == sql.Preceding {
 		e.offset = -e.offset
 	}
 	return nil
 }
 
 func (s *frameState) begin(p *partition) {
-	s.start.at, s.end.at, s.held, s.known = p.from, p.from, framed{}, false
+	s.start.at = p.from
+	s.end.at = p.from
+	s.held = framed{}
+	s.known = false
 	if s.set != nil {
 		s.set.Reset(0)
 	}
@@ -169,7 +174,8 @@ func (s *frameState) appendAggregate(x *Exec, rows framed, out *column.Vector) e
 	}
 	results := [1]column.Vector{*out}
 	s.set.Result(0, results[:])
-	*out, s.known = results[0], true
+	*out = results[0]
+	s.known = true
 	if failures := s.set.Failures(); len(failures) > 0 {
 		return failures[0].Err
 	}

@@ -14,7 +14,7 @@ type Group struct {
 	Args  []int // where aggregate.Arguments are
 
 	groups    keySet
-	keys      buffer
+	keys      buffer // the values of each of groups, by slot
 	memory    gauge
 	slots     []int32
 	view, out column.Batch

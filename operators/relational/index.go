@@ -40,8 +40,8 @@ type index struct {
 	rows    buffer
 	keys    keySet
 	ends    []int32 // by slot: where its rows end in order
-	order   []int32
-	lengths []int // of the texts, ascending, for PrefixesOf
+	order   []int32 // the rows by slot, and then by the column of the Search; none has a null in either
+	lengths []int   // of the texts, ascending, for PrefixesOf
 	memory  account
 }
 
@@ -73,7 +73,7 @@ func (ix *index) build(x *Exec, input Operator, keys []int, search *Search) erro
 	var by []column.SortKey
 	if search != nil {
 		by = []column.SortKey{{Column: search.Column}}
-		ix.measure(search)
+		ix.listLengths(search)
 	}
 	var sorter sorter
 	defer sorter.close(x)
@@ -84,7 +84,8 @@ func (ix *index) build(x *Exec, input Operator, keys []int, search *Search) erro
 
 // group brings the rows of each slot together, and keeps their order.
 func (ix *index) group(rows, slots []int32) {
-	ix.ends, ix.order = make([]int32, ix.keys.len()), make([]int32, len(rows))
+	ix.ends = make([]int32, ix.keys.len())
+	ix.order = make([]int32, len(rows))
 	for _, slot := range slots {
 		if slot != column.NoSlot {
 			ix.ends[slot]++
@@ -99,7 +100,8 @@ func (ix *index) group(rows, slots []int32) {
 	}
 }
 
-func (ix *index) measure(search *Search) {
+// listLengths finds the lengths that a prefix can have, so that PrefixesOf tries no others.
+func (ix *index) listLengths(search *Search) {
 	ix.lengths = ix.lengths[:0]
 	if search.Kind != PrefixesOf {
 		return

@@ -18,22 +18,29 @@ type Join struct {
 	// Dependencies are those of Build, whose index is kept while they stay the same.
 	Dependencies
 
-	index         index
-	matched       []bool // by build row
-	settled       int32  // the probe rows before this one need no null partner
-	pairs, padded pairs
-	runs          [][]int32
-	passed        []int32
-	out           column.Batch
+	index   index
+	matched []bool // by build row
+	settled int32  // the probe rows before this one need no null partner
+	pairs   pairs  // found for the probe batch at hand and not yet emitted; never more than a batch
+
+	padded pairs     // scratch
+	runs   [][]int32 // scratch
+	passed []int32   // scratch
+	out    column.Batch
 }
 
+// pairs has a row of each side at every place, in the order of the probe rows. NoRow stands for nulls.
 type pairs struct{ probe, build []int32 }
 
 func (p *pairs) add(probe, build int32) {
-	p.probe, p.build = append(p.probe, probe), append(p.build, build)
+	p.probe = append(p.probe, probe)
+	p.build = append(p.build, build)
 }
 
-func (p *pairs) reset() { p.probe, p.build = p.probe[:0], p.build[:0] }
+func (p *pairs) reset() {
+	p.probe = p.probe[:0]
+	p.build = p.build[:0]
+}
 
 // Run implements Operator.
 func (j *Join) Run(x *Exec, emit Emit) error {
@@ -74,7 +81,8 @@ func (j *Join) probe(x *Exec, b *column.Batch, emit Emit) error {
 		}
 		for _, run := range j.runs {
 			for _, partner := range run {
-				if j.pairs.add(int32(row), partner); len(j.pairs.probe) < column.BatchRows {
+				j.pairs.add(int32(row), partner)
+				if len(j.pairs.probe) < column.BatchRows {
 					continue
 				}
 				if err := j.flush(x, b, int32(row), emit); err != nil {
@@ -106,6 +114,7 @@ func (j *Join) flush(x *Exec, b *column.Batch, done int32, emit Emit) error {
 	return j.emitPairs(b, emit)
 }
 
+// test drops the pairs that fail a condition.
 func (j *Join) test(x *Exec, b *column.Batch) error {
 	for _, condition := range j.Conditions {
 		if len(j.pairs.probe) == 0 {

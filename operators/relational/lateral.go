@@ -9,9 +9,9 @@ type Lateral struct {
 	Passes      []Pass
 	KeepLeft    bool // also emit the left rows for which Right has none
 
-	rows       []int32 // of Left, for each row of right
-	right      *column.Batch
-	left, both column.Batch
+	rows       []int32       // of Left, for each row of right
+	right      *column.Batch // the rows of Right that wait to be emitted
+	left, both column.Batch  // scratch
 }
 
 // Pass hands a column to an inner query, as one of its outer values.
@@ -28,7 +28,8 @@ func passRow(passes []Pass, b *column.Batch, row int) {
 
 // Run implements Operator.
 func (l *Lateral) Run(x *Exec, emit Emit) error {
-	l.rows, l.right = l.rows[:0], emptyBatch(l.RightTypes)
+	l.rows = l.rows[:0]
+	l.right = emptyBatch(l.RightTypes)
 	return l.Left.Run(x, func(b *column.Batch) error {
 		for row := range b.Len() {
 			if err := l.runFor(x, b, row, emit); err != nil {

@@ -13,8 +13,9 @@ type Limit struct {
 	Count, Offset *Expr
 	WithTies      bool // the rows that tie with the last one come too
 
-	sort       Sort
-	view, last column.Batch
+	sort Sort
+	last column.Batch // the last wanted row, to find its ties by
+	view column.Batch
 }
 
 // noLimit is above any number of rows, and twice it does not overflow.
@@ -34,7 +35,9 @@ func (l *Limit) Run(x *Exec, emit Emit) error {
 	err = l.ordered(skip+wanted).Run(x, func(b *column.Batch) error {
 		from := min(skip, b.Len())
 		to := min(from+wanted, b.Len())
-		if skip, wanted = skip-from, wanted-(to-from); wanted == 0 && l.WithTies {
+		skip -= from
+		wanted -= to - from
+		if wanted == 0 && l.WithTies {
 			to = l.pastTies(b, from, to)
 		}
 		if from < to {
@@ -42,7 +45,9 @@ func (l *Limit) Run(x *Exec, emit Emit) error {
 				return err
 			}
 		}
-		if done = wanted == 0 && (!l.WithTies || to < b.Len()); done {
+		mayTieOn := l.WithTies && to == b.Len()
+		done = wanted == 0 && !mayTieOn
+		if done {
 			return errEnough
 		}
 		return nil
@@ -58,7 +63,9 @@ func (l *Limit) ordered(top int) Operator {
 	if len(l.Order) == 0 {
 		return l.Input
 	}
-	if l.sort.Input, l.sort.Keys = l.Input, l.Order; !l.WithTies {
+	l.sort.Input = l.Input
+	l.sort.Keys = l.Order
+	if !l.WithTies {
 		l.sort.top = top
 	}
 	return &l.sort

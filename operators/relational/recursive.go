@@ -30,7 +30,7 @@ type Recursive struct {
 	Keys        []int
 
 	distinct Distinct
-	added    buffer
+	added    buffer // the rows of the present round
 }
 
 // Run implements Operator.
@@ -45,7 +45,8 @@ func (r *Recursive) Run(x *Exec, emit Emit) error {
 		return emit(b)
 	}
 	take := keep
-	if r.distinct.Keys = r.Keys; len(r.Keys) > 0 {
+	r.distinct.Keys = r.Keys
+	if len(r.Keys) > 0 {
 		take = func(b *column.Batch) error { return r.distinct.pass(x, b, keep) }
 	}
 	err := r.Start.Run(x, take)

@@ -95,7 +95,7 @@ type Match struct {
 	Except      bool
 
 	values keySet
-	free   []int // by slot
+	free   []int // by slot: the right rows that are not yet paired
 	rows   []int32
 	out    column.Batch
 }

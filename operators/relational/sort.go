@@ -14,8 +14,8 @@ type Sort struct {
 	Input Operator
 	Keys  []column.SortKey
 
-	top    int // how many rows are wanted, or 0 for all
-	cut    bool
+	top    int  // how many rows are wanted, or 0 for all
+	cut    bool // rows has been cut down, and starts with the top best so far in their order
 	rows   buffer
 	sorter sorter
 	better []int32
@@ -41,14 +41,22 @@ func (s *Sort) add(x *Exec, b *column.Batch) error {
 	if s.cut {
 		b = s.contenders(b)
 	}
-	if err := s.rows.add(x, b); err != nil || s.top == 0 || s.rows.Len() < 2*s.top+column.BatchRows {
+	if err := s.rows.add(x, b); err != nil {
 		return err
 	}
+	if s.top == 0 || s.rows.Len() < 2*s.top+column.BatchRows {
+		return nil
+	}
+	return s.cutDown(x)
+}
+
+// cutDown keeps only the top best rows.
+func (s *Sort) cutDown(x *Exec) error {
 	order, err := s.sorter.order(x, &s.rows.Batch, s.Keys)
 	if err != nil {
 		return err
 	}
-	s.out.ResetLike(b)
+	s.out.ResetLike(&s.rows.Batch)
 	s.out.Gather(&s.rows.Batch, order[:s.top])
 	s.rows.Reset()
 	s.rows.memory.close(x)
@@ -118,11 +126,13 @@ func (s *sorter) sortBy(x *Exec, v *column.Vector, key column.SortKey) error {
 	words := v.Words
 	if v.Type.InTexts() {
 		var err error
-		if words, err = rankTexts(x, v); err != nil {
+		words, err = rankTexts(x, v)
+		if err != nil {
 			return err
 		}
 	}
-	s.entries, s.nulls = slices.Grow(s.entries[:0], len(s.rows)), s.nulls[:0]
+	s.entries = slices.Grow(s.entries[:0], len(s.rows))
+	s.nulls = s.nulls[:0]
 	for _, row := range s.rows {
 		if v.IsNull(int(row)) {
 			s.nulls = append(s.nulls, row)
@@ -151,6 +161,7 @@ func (s *sorter) sortBy(x *Exec, v *column.Vector, key column.SortKey) error {
 	return nil
 }
 
+// floatCode sorts NaN last, and the two zeros together.
 func floatCode(f float64) uint64 {
 	switch {
 	case math.IsNaN(f):
@@ -161,6 +172,7 @@ func floatCode(f float64) uint64 {
 	return math.Float64bits(f) | 1<<63
 }
 
+// sortEntries sorts by one digit of the codes after another, from the lowest. It skips the digits that all share.
 func (s *sorter) sortEntries(x *Exec) error {
 	if slices.IsSortedFunc(s.entries, func(a, b sortEntry) int { return cmp.Compare(a.code, b.code) }) {
 		return x.step(len(s.entries))
@@ -193,7 +205,8 @@ func (s *sorter) sortEntries(x *Exec) error {
 func countsToStarts(counts []int32) {
 	var sum int32
 	for i, n := range counts {
-		counts[i], sum = sum, sum+n
+		counts[i] = sum
+		sum += n
 	}
 }
 

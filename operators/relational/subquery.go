@@ -28,15 +28,15 @@ type Subquery struct {
 	// Passes take the first arguments of Eval, in order.
 	Passes []Pass
 
-	outers  *column.Keys
-	answers []answer // by slot of outers
-	members *column.Keys
+	outers  *column.Keys // the outer values that have an answer
+	answers []answer     // by slot of outers
+	members *column.Keys // for Contains: the rows of all answers, each with the slot of its answer
 	memory  account
 
-	rows        buffer // the values at hand; for Contains, those of all answers
-	args, keyed column.Batch
-	slot        column.Vector
-	columns     []int
+	rows        buffer        // the values at hand; for Contains, those of all answers
+	args, keyed column.Batch  // scratch
+	slot        column.Vector // scratch
+	columns     []int         // 0, 1, 2 and so on
 }
 
 type answer struct {
@@ -78,12 +78,12 @@ func (s *Subquery) Eval(x *Exec, args []column.Vector, n int, out *column.Vector
 	return nil
 }
 
+// answerFor returns the slot of the answer for the outer values of a row, and runs Input if there is none yet.
 func (s *Subquery) answerFor(x *Exec, row int, result column.Type) (int32, error) {
 	outer := s.columns[:len(s.Passes)]
-	if s.outers == nil || len(s.answers) > 1 && s.memory.bytes+s.rows.memory.bytes > x.MaxBytes/memoShare {
-		s.outers, s.answers, s.members = column.NewSharedKeys(typesOf(&s.args, outer)), nil, nil
-		s.memory.close(x)
-		s.rows.clear(x)
+	isFull := len(s.answers) > 1 && s.memory.bytes+s.rows.memory.bytes > x.MaxBytes/memoShare
+	if s.outers == nil || isFull {
+		s.forgetAnswers(x)
 	}
 	slot := s.outers.Slot(&s.args, outer, row)
 	if err := x.step(1); err != nil || int(slot) < len(s.answers) {
@@ -109,10 +109,19 @@ func (s *Subquery) answerFor(x *Exec, row int, result column.Type) (int32, error
 	return slot, s.memory.add(x, answerBytes+len(found.value.Text))
 }
 
+func (s *Subquery) forgetAnswers(x *Exec) {
+	s.outers = column.NewSharedKeys(typesOf(&s.args, s.columns[:len(s.Passes)]))
+	s.answers = nil
+	s.members = nil
+	s.memory.close(x)
+	s.rows.clear(x)
+}
+
 func (s *Subquery) oneValue(x *Exec, result column.Type) (column.Value, error) {
 	value, rows := column.NullOf(result), 0
 	err := s.Input.Run(x, func(b *column.Batch) error {
-		if rows += b.Len(); rows > 1 {
+		rows += b.Len()
+		if rows > 1 {
 			return sql.Errorf(s.Pos, sql.CardinalityViolation, "more than one row returned by a subquery used as an expression")
 		}
 		value = b.Cols[0].Value(0)
@@ -149,6 +158,7 @@ func (s *Subquery) array(x *Exec, result column.Type) (column.Value, error) {
 	return column.Value{Type: result, Text: string(column.PackArray(nil, &s.rows.Cols[0]))}, nil
 }
 
+// keepExtremes leaves the least value, the greatest, and the last in order, which is null if any is.
 func keepExtremes(v *column.Vector) {
 	least, greatest, last := v.Value(0), v.Value(0), v.Value(0)
 	for row := range v.Len() {
@@ -186,13 +196,16 @@ func (s *Subquery) gatherMembers(x *Exec, slot int32) (answer, error) {
 	var fresh []int32
 	var distinct column.Batch
 	err := s.Input.Run(x, func(b *column.Batch) error {
-		b, fresh = b.InEqualForm(s.columns[:len(b.Cols)]), fresh[:0]
+		b = b.InEqualForm(s.columns[:len(b.Cols)])
+		fresh = fresh[:0]
 		for row := range b.Len() {
 			keyed, key := s.withSlot(b.Cols, slot, row+1)
 			if s.members == nil {
 				s.members = column.NewSharedKeys(typesOf(keyed, key))
 			}
-			if known := s.members.Len(); int(s.members.Slot(keyed, key, row)) < known {
+			known := s.members.Len()
+			member := s.members.Slot(keyed, key, row)
+			if int(member) < known {
 				continue
 			}
 			if b.AnyNull(s.columns[:len(b.Cols)], row) {

@@ -70,7 +70,8 @@ func (w *Window) Run(x *Exec, emit Emit) error {
 	states := make([]*frameState, len(w.Calls))
 	for i, call := range w.Calls {
 		var err error
-		if states[i], err = newFrameState(x, call, &all, &w.memory); err != nil {
+		states[i], err = newFrameState(x, call, &all, &w.memory)
+		if err != nil {
 			return err
 		}
 		results[i].Type = call.Type
@@ -109,8 +110,10 @@ func (w *Window) sort(x *Exec) error {
 
 // next moves on to the following partition.
 func (p *partition) next(x *Exec, keys []column.SortKey) error {
-	p.from, p.peers = p.to, append(p.peers[:0], p.to)
-	for p.to++; p.to < p.Len() && column.CompareRows(keys, p.Batch, p.from, p.Batch, p.to) == 0; p.to++ {
+	p.from = p.to
+	p.to = p.from + 1
+	p.peers = append(p.peers[:0], p.from)
+	for ; p.to < p.Len() && column.CompareRows(keys, p.Batch, p.from, p.Batch, p.to) == 0; p.to++ {
 		if column.CompareRows(p.order, p.Batch, p.to-1, p.Batch, p.to) != 0 {
 			p.peers = append(p.peers, p.to)
 		}

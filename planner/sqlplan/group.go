@@ -71,6 +71,11 @@ func (p *planner) resultOf(call *aggregate.Call, name string) int {
 		}
 	case "min", "max", "first", "last", "array_agg":
 		p.flavors[id] = call.Args[0].Flavor()
+	default:
+		// Any other that gives a timestamp picks it from its rows.
+		if call.Type == column.Timestamp && call.Args[0].Type == call.Type {
+			p.flavors[id] = call.Args[0].Flavor()
+		}
 	}
 	return id
 }

@@ -69,6 +69,9 @@ func subqueryName(e *sql.Subquery) string {
 	case sql.ArraySubquery:
 		return "array"
 	}
+	if _, isList := e.Query.Body.(*sql.Values); isList {
+		return "column1"
+	}
 	core, ok := e.Query.Body.(*sql.SelectCore)
 	if !ok || len(core.Items) == 0 {
 		return ""

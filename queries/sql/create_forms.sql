@@ -38,3 +38,7 @@ insert into Scratch (id, qty) values (1, 0);
 discard temp;
 select * from Scratch;
 --! Scratch
+
+create table Renamed (x, y) as select id, qty from Orders with no data;
+select * from Renamed;
+--| x | y

@@ -119,3 +119,16 @@ select * from Orders join Orders using (id);
 --! more than once
 select * from Orders join Customers using (city);
 --! left table
+
+-- explain (logical) shows the plan as it is bound, and after its rules.
+create table Seen (k int primary key, v int);
+explain (logical) select v from (select k, v from Seen) s where k = 1;
+--| QUERY PLAN
+--| '  as bound'
+--| '    result: v'
+--| '      filter k = 1  -> (k, v, row_id(), eventTimestamp()); key (k)'
+--| '        scan Seen  -> (k, v, row_id(), eventTimestamp()); key (k)'
+--| '  after the rules'
+--| '    result: v'
+--| '      filter k = 1  -> (v)'
+--| '        scan Seen  -> (k, v); key (k)'

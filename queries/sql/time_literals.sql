@@ -82,3 +82,13 @@ from generate_series(timestamp '2024-03-09', timestamp '2024-03-11', interval '1
 select w at time zone 'Asia/Tokyo' as instant from unnest(array[timestamp '2024-01-01 12:00']) as w;
 --| instant
 --| 2024-01-01 03:00:00+00
+
+select mode() within group (order by w) at time zone 'Asia/Tokyo' as instant from (values (timestamp '2024-01-01 12:00')) as v (w);
+--| instant
+--| 2024-01-01 03:00:00+00
+
+-- A period with one unknown end still overlaps another that has its known end inside.
+select (date '2024-01-05', null) overlaps (date '2024-01-01', date '2024-01-09') as inside,
+       (date '2024-01-15', null) overlaps (date '2024-01-01', date '2024-01-09') as outside, interval '-1-6' as back;
+--| inside | outside | back
+--| true   | NULL    | -1 years -6 mons

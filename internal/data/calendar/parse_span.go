@@ -3,6 +3,7 @@ package calendar
 import (
 	"errors"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -105,7 +106,7 @@ func (s *spanScanner) part() error {
 	s.rest = rest
 	amount, err := strconv.ParseFloat(number, 64)
 	if err != nil {
-		return errSpan
+		return s.yearsAndMonths(number)
 	}
 	if strings.HasPrefix(s.rest, ":") {
 		return s.clock(amount)
@@ -116,6 +117,19 @@ func (s *spanScanner) part() error {
 	}
 	return s.add(amount, unit)
 }
+
+// yearsAndMonths reads the SQL standard's 1-6, which is a year and a half.
+func (s *spanScanner) yearsAndMonths(text string) error {
+	parts := yearDashMonth.FindStringSubmatch(text)
+	if parts == nil || s.inISODate {
+		return errSpan
+	}
+	years, _ := strconv.ParseFloat(parts[1], 64)
+	months, _ := strconv.ParseFloat(parts[2], 64)
+	return s.add(12*years+math.Copysign(months, years), Span{Months: 1})
+}
+
+var yearDashMonth = regexp.MustCompile(`^([-+]?\d+)-(0?\d|1[01])$`)
 
 // clock reads the rest of H:MM, H:MM:SS.f or, as in a lap time, M:SS.f.
 func (s *spanScanner) clock(first float64) error {

@@ -297,6 +297,9 @@ func (b *Binder) castTarget(name sql.TypeName) (column.Type, error) {
 	if b.Dialect == SQL && name.Name == "float" && (len(name.Modifiers) == 0 || name.Modifiers[0] > singleBits) {
 		name.Name = "double"
 	}
+	if name.Name == "jsonpath" && name.Pos.Level() >= sql.Level2 {
+		name.Name = "text"
+	}
 	return ResolveType(name)
 }
 

@@ -62,11 +62,14 @@ func jsonFunctions() []*function {
 			"json_build_array(1, 'x', null)", `[1,"x",null]`, jsonBuilder(false)).also("jsonb_build_array"),
 		def("json_concat(a, b)", "Two objects merged, b's values first in rank, or two arrays joined; also a || b.",
 			`json_concat('{"a":1}', '{"a":2,"b":3}')`, `{"a":2,"b":3}`, try2(jsonConcat)).also("jsonb_concat"),
-		def("json_set(doc, path, value)", "doc with a value under a path, whose last key may be new.",
+		def("json_set(doc, path, value [, create])", "doc with a value under a path, whose last key may be new unless create is false.",
 			`json_set('{"a":{"b":1}}', '{a,c}', '2')`, `{"a":{"b":1,"c":2}}`,
 			general(object, of(object, column.ArrayOf(text), object), func(s *site, args []column.Value) (column.Value, error) {
 				return s.text(appendWith(s.buf[:0], gjson.Parse(args[0].Text), keys(args[1]), args[2].Text))
-			})).also("jsonb_set"),
+			}), try4(jsonSet).since(sql.Level2)).also("jsonb_set"),
+		def("json_insert(doc, path, value [, after])", "doc with a value before or after the item under a path, or under a new key.",
+			`json_insert('[1,3]', '{1}', '2')`, "[1,2,3]",
+			try4(jsonInsert)).also("jsonb_insert").defaults(column.BoolValue(false)).since(sql.Level2),
 		def("json_remove(doc, key)", "An object without a key or an array without a text, or without several; also doc - key.",
 			`json_remove('{"a":1,"b":2}', 'a')`, `{"b":2}`, jsonRemovals()...),
 		def("json_remove_path(doc, path)", "doc without the value under a path; also doc #- path.",

@@ -108,7 +108,7 @@ func timeFunctions() []*function {
 		def("overlaps(start1, end1, start2, end2)",
 			"Whether two periods, which include only their starts, share an instant; also (a, b) overlaps (c, d). An end may be a length.",
 			"overlaps(date '2024-01-01', interval '2 days', date '2024-01-02', date '2024-01-09')", "t",
-			general(column.Bool, of(anyElement, anyElement, anyElement, anyElement), periodsOverlap)).rewritten(4, 4, withEnds),
+			general(column.Bool, of(anyElement, anyElement, anyElement, anyElement), periodsOverlap).with(seesNulls)).rewritten(4, 4, withEnds),
 		def("date_add(unit, n, t)", "t moved by n units.", "date_add('month', 1, '2024-01-31')", "2024-02-29 00:00:00+00", try3(unit.add),
 			try3(func(u unit, n float64, t fineTimestamp) (fineTimestamp, error) {
 				return t.moved(func(t timestamp) (timestamp, error) { return u.add(n, t) })
@@ -169,16 +169,29 @@ func withEnds(b *Binder, pos sql.Pos, args []*Expr) (_ *Expr, err error) {
 	return b.resolve(pos, lookup("overlaps"), args)
 }
 
+// periodsOverlap is null only if the answer depends on an end that is null.
 func periodsOverlap(_ *site, args []column.Value) (column.Value, error) {
-	ordered := func(a, b column.Value) (start, end column.Value) {
-		if column.Compare(a, b) > 0 {
-			return b, a
+	type period struct{ start, end column.Value }
+	ordered := func(a, b column.Value) period {
+		if column.Compare(a, b) > 0 { // null sorts last, and so becomes the end
+			return period{b, a}
 		}
-		return a, b
+		return period{a, b}
 	}
-	start1, end1 := ordered(args[0], args[1])
-	start2, end2 := ordered(args[2], args[3])
-	return column.BoolValue(same(start1, start2) || column.Compare(start1, end2) < 0 && column.Compare(start2, end1) < 0), nil
+	earlier, later := ordered(args[0], args[1]), ordered(args[2], args[3])
+	if column.Compare(earlier.start, later.start) > 0 {
+		earlier, later = later, earlier
+	}
+	startsTogether := same(earlier.start, later.start)
+	switch {
+	case later.start.Null || earlier.end.Null:
+		return null, nil
+	case !startsTogether && column.Compare(later.start, earlier.end) < 0:
+		return column.BoolValue(true), nil
+	case later.end.Null:
+		return null, nil
+	}
+	return column.BoolValue(startsTogether), nil
 }
 
 func makeTime(hour, minute int64, second float64) (timeOfDay, error) {

@@ -128,10 +128,43 @@ func appendWith(dst []byte, doc gjson.Result, path []string, raw string) []byte 
 		return append(dst, doc.Raw...)
 	case at >= 0 && at < len(list):
 		list[at].raw = string(appendWith(nil, gjson.Parse(list[at].raw), path[1:], raw))
+	case len(path) == 1 && doc.IsArray() && at < 0:
+		list = slices.Insert(list, 0, jsonMember{raw: raw})
 	case len(path) == 1:
 		list = append(list, jsonMember{path[0], raw})
 	}
 	return appendMembers(dst, list, doc.IsObject())
+}
+
+// jsonSet is appendWith for a value that may have to be there already.
+func jsonSet(doc jsonText, path []string, value jsonText, creates bool) (jsonText, error) {
+	if !creates && !descend(doc, path).Exists() {
+		return doc, nil
+	}
+	text, err := withinLimit(string(appendWith(nil, doc.parse(), path, string(value))))
+	return jsonText(text), err
+}
+
+// jsonInsert puts a value before or after the item of an array under a path, or under a new key of an object.
+func jsonInsert(doc jsonText, path []string, value jsonText, after bool) (jsonText, error) {
+	if len(path) == 0 {
+		return doc, nil
+	}
+	if !descend(doc, path).Exists() {
+		return jsonSet(doc, path, value, true)
+	}
+	parentPath, step := path[:len(path)-1], path[len(path)-1]
+	parent := descend(doc, parentPath)
+	if parent.IsObject() {
+		return "", unfit(sql.InvalidParameterValue, "the object already has the key %q; jsonb_set replaces its value", step)
+	}
+	items := children(parent)
+	at, _ := placeOfStep(parent, items, step)
+	if after {
+		at++
+	}
+	items = slices.Insert(items, at, jsonMember{raw: string(value)})
+	return jsonSet(doc, parentPath, jsonText(appendMembers(nil, items, false)), true)
 }
 
 func withoutPath(doc gjson.Result, path []string) jsonText {

@@ -17,7 +17,7 @@ import (
 // picture is a format of numbers, such as FM9,990.00.
 type picture struct {
 	before, after   string // plain text around the number
-	whole, fraction string // the places: 9 for a digit, 0 for one that is never left out
+	whole, fraction string // the places: 9 for a digit, 0 for one that is never left out, and signs between them
 	point           bool
 	shift           int  // V: so many digits of the fraction stand in the last places of whole
 	tight           bool // FM: no padding
@@ -31,8 +31,8 @@ type picture struct {
 // signMarks is what stands around a number of one sign.
 type signMarks struct{ before, after string }
 
-var pictureParts = regexp.MustCompile(`^(?i:(FM)?)((?:"[^"]*"|[^09.DS"])*?)(SG|MI|S)?([09][09,G]*)?([.DV]?)([09]*)` +
-	`(th|TH)?(SG|S|MI|PR|EEEE|eeee)?((?:"[^"]*"|[^09"])*)$`)
+var pictureParts = regexp.MustCompile(`^(?i:(FM)?)((?:"[^"]*"|[^09.DS"])*?)(SG|MI|PL|S)?` +
+	`([09](?:[09,Gg]|[- /:][09])*)?([.DdV]?)([09]*)(th|TH)?(SG|S|MI|PR|EEEE|(?:sg|s|mi|pr|eeee)$)?((?:"[^"]*"|[^09"])*)$`)
 
 func parsePicture(format string) (picture, error) {
 	errUnreadable := problem(sql.InvalidParameterValue, "cannot read the number format %q; write one like FM9,990.00", format)
@@ -41,7 +41,7 @@ func parsePicture(format string) (picture, error) {
 		return picture{}, errUnreadable
 	}
 	p := picture{
-		tight: parts[1] != "", before: plainText(parts[2]), whole: strings.ReplaceAll(parts[4], "G", ","),
+		tight: parts[1] != "", before: plainText(parts[2]), whole: strings.ReplaceAll(strings.ToUpper(parts[4]), "G", ","),
 		point: parts[5] != "", fraction: parts[6], ordinal: parts[7], after: plainText(parts[9]),
 		scientific: strings.EqualFold(parts[8], "EEEE"),
 	}
@@ -57,7 +57,7 @@ func parsePicture(format string) (picture, error) {
 		p.point = false
 		p.fraction = ""
 	}
-	p.setSigns(parts[3], parts[8])
+	p.setSigns(parts[3], strings.ToUpper(parts[8]))
 	return p, nil
 }
 
@@ -71,8 +71,10 @@ func plainText(text string) string {
 
 func (p *picture) setSigns(leading, trailing string) {
 	p.plus, p.minus = signMarks{before: " "}, signMarks{before: "-"}
-	p.signFirst = leading == "SG" || leading == "MI"
+	p.signFirst = leading != "" && leading != "S"
 	switch {
+	case leading == "PL":
+		p.plus, p.minus = signMarks{before: "+ "}, signMarks{before: " -"}
 	case leading == "S", leading == "SG":
 		p.plus = signMarks{before: "+"}
 	case trailing == "S", trailing == "SG":
@@ -184,14 +186,14 @@ func (p picture) ordinalEnding(digits string) string {
 // layWhole puts digits in the places before the point, or # in all if they are too few.
 func (p picture) layWhole(digits string) (text string, fits bool) {
 	places, first := []byte(p.whole), len(p.whole)
-	if len(digits) > len(places)-strings.Count(p.whole, ",") || strings.ContainsFunc(digits, unicode.IsLetter) {
+	if len(digits) > strings.Count(p.whole, "9")+strings.Count(p.whole, "0") || strings.ContainsFunc(digits, unicode.IsLetter) {
 		return strings.NewReplacer("9", "#", "0", "#").Replace(p.whole), false
 	}
 	zeros := strings.IndexByte(p.whole+"0", '0') // from here on, an empty place shows 0
 	for i := len(places) - 1; i >= 0 && (digits != "" || i >= zeros); i-- {
 		first = i
 		switch {
-		case places[i] == ',':
+		case places[i] != '9' && places[i] != '0':
 		case digits == "":
 			places[i] = '0'
 		default:
