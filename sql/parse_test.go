@@ -12,7 +12,7 @@ import (
 	"github.com/freshet-sql/freshet/internal/testkit/bounded"
 )
 
-func parseOne(t testing.TB, text string) Statement {
+func mustParse(t testing.TB, text string) Statement {
 	t.Helper()
 	list, err := Parse(&Source{Text: text})
 	if err != nil || len(list) != 1 {
@@ -31,7 +31,7 @@ func codeOf(err error) Code {
 // checkStatement checks what holds for every statement that parses.
 func checkStatement(t *testing.T, s Statement) {
 	t.Helper()
-	if again := parseOne(t, s.Text()); !equalValues(reflect.ValueOf(s), reflect.ValueOf(again)) {
+	if again := mustParse(t, s.Text()); !equalValues(reflect.ValueOf(s), reflect.ValueOf(again)) {
 		t.Errorf("%s: its text parses to another tree", s.Text())
 	}
 	checkPrint(t, s)
@@ -125,7 +125,7 @@ func mutate(random *rand.Rand, statements [][]string) string {
 
 func TestPositions(t *testing.T) {
 	const text = "select 'é', f(a)::int\n  + -b from t where x not in (1) and y"
-	core := parseOne(t, text).(*Select).Body.(*SelectCore)
+	core := mustParse(t, text).(*Select).Body.(*SelectCore)
 	var got []string
 	for _, e := range []Expr{core.Items[1].Expr, core.Where} {
 		Walk(e, func(e Expr) bool {
@@ -169,7 +169,7 @@ func TestLimits(t *testing.T) {
 		{"select 1", ",f() over w", " window w as (order by a" + repeat(",a", 999) + ")", "", 400, 600, StatementTooComplex},
 	} {
 		t.Run(fmt.Sprintf("%s%.12s", c.start, c.unit), func(t *testing.T) {
-			parseOne(t, c.start+repeat(c.unit, c.allowed)+c.middle+repeat(c.closer, c.allowed))
+			mustParse(t, c.start+repeat(c.unit, c.allowed)+c.middle+repeat(c.closer, c.allowed))
 			_, err := Parse(&Source{Text: c.start + repeat(c.unit, c.refused) + c.middle + repeat(c.closer, c.refused)})
 			if codeOf(err) != c.code {
 				t.Errorf("got %v, want code %s", err, c.code)
@@ -219,7 +219,7 @@ func TestExpandEnv(t *testing.T) {
 }
 
 func TestCanonicalAndMentions(t *testing.T) {
-	s := parseOne(t, "FROM  Trades[Sym=='A'] /* all */\ninsert into `Out`;")
+	s := mustParse(t, "FROM  Trades[Sym=='A'] /* all */\ninsert into `Out`;")
 	if got, want := Canonical(s), "from trades [ sym == 'A' ] insert into `out`"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
