@@ -20,6 +20,7 @@ type Catalog struct {
 	relations   names[Relation]
 	queries     names[Query]
 	functions   names[Definition]
+	partitions  names[Definition]
 	readers     names[int] // by relation, how many inputs take its rows
 	queryCount  int
 	watermarks  int // how many streams have @watermark
@@ -33,7 +34,8 @@ func New(definitions ...*Definition) *Catalog { return new(Catalog).With(definit
 func (c *Catalog) fork(definitions []*Definition) *Catalog {
 	return &Catalog{
 		definitions: definitions, relations: c.relations.fork(), queries: c.queries.fork(),
-		functions: c.functions.fork(), readers: c.readers.fork(), queryCount: c.queryCount, watermarks: c.watermarks,
+		functions: c.functions.fork(), partitions: c.partitions.fork(),
+		readers: c.readers.fork(), queryCount: c.queryCount, watermarks: c.watermarks,
 	}
 }
 
@@ -110,6 +112,9 @@ func (c *Catalog) name(d *Definition, defined bool) {
 	for _, q := range d.Queries {
 		c.queries.recent[sql.Fold(q.Name)] = onlyIf(defined, q)
 	}
+	if d.Kind == Partition {
+		c.partitions.recent[sql.Fold(d.Name)] = onlyIf(defined, d)
+	}
 	if d.Function != nil {
 		c.functions.recent[sql.FoldCall(d.Name)] = onlyIf(defined, d)
 	}
@@ -183,14 +188,7 @@ func (c *Catalog) Resolve(name sql.RelationName) (*Relation, error) {
 func (c *Catalog) Query(name string) *Query { return c.queries.get(sql.Fold(name)) }
 
 // Partition finds a partition by its name in any letter case, or returns nil.
-func (c *Catalog) Partition(name string) *Definition {
-	for _, d := range c.definitions {
-		if d.Kind == Partition && sql.Fold(d.Name) == sql.Fold(name) {
-			return d
-		}
-	}
-	return nil
-}
+func (c *Catalog) Partition(name string) *Definition { return c.partitions.get(sql.Fold(name)) }
 
 // FunctionDefinition finds the definition of a user's function or aggregate, or returns nil.
 func (c *Catalog) FunctionDefinition(name string) *Definition {

@@ -184,7 +184,7 @@ func (g *Graph) Status(node *operators.Node) operators.Status {
 	v := g.vertices[node]
 	g.arrangeIfTimed()
 	var status operators.Status
-	if reporter, ok := v.operator.(operators.Reporter); ok {
+	if reporter, ok := v.operator.(operators.Reporter); ok && !v.isHalted() {
 		status = reporter.Report()
 	}
 	status.Bytes += v.state.Bytes()

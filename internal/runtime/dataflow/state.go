@@ -40,8 +40,11 @@ func (g *Graph) saveInOrder(nodes []*operators.Node) Saved {
 }
 
 func (v *vertex) save() SavedNode {
-	saved := SavedNode{ID: v.node.ID, Pieces: v.state.Save()}
-	saved.Counters = v.counters
+	saved := SavedNode{ID: v.node.ID, Counters: v.counters}
+	if v.isHalted() { // its operator is empty, and has not even been started
+		return saved
+	}
+	saved.Pieces = v.state.Save()
 	saved.Unended = v.unended
 	var draws column.Encoder
 	v.env.Save(&draws)
@@ -112,6 +115,9 @@ func (v *vertex) load(saved SavedNode) (err error) {
 		}
 	}()
 	v.counters = saved.Counters
+	if v.isHalted() {
+		return nil
+	}
 	if saved.Unended {
 		v.arrive(0)
 	}

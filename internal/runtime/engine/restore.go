@@ -90,12 +90,13 @@ func (e *Engine) restoreDefinition(stored storedDefinition) *BrokenError {
 	if stored.format == noState {
 		return nil
 	}
-	if err := unpanicked(func() error { return e.loadState(d.Nodes, stored.format, stored.encoded) }); err != nil {
-		e.withdraw([]*catalog.Definition{d})
-		return &BrokenError{Name: stored.name, Text: stored.text, Cause: err}
-	}
 	e.facts[d] = stored.facts
 	e.suspendAgain(d)
+	if err := unpanicked(func() error { return e.loadState(d.Nodes, stored.format, stored.encoded) }); err != nil {
+		e.withdraw([]*catalog.Definition{d})
+		delete(e.facts, d)
+		return &BrokenError{Name: stored.name, Text: stored.text, Cause: err}
+	}
 	return nil
 }
 
