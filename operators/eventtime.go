@@ -9,6 +9,9 @@ import (
 // Never is the time of something that no clock will bring about.
 const Never int64 = math.MaxInt64
 
+// NoTimeColumn is the Node.TimeColumn of most nodes.
+const NoTimeColumn = -1
+
 // A column follows time if its rows come out at a known distance behind the clock of a query that runs
 // on event time. Its bound, the least value that can still come, is then a function of that clock.
 // So an operator that closes on such a column needs no message of its own: it asks Due, and sets a timer.
@@ -18,6 +21,10 @@ const Never int64 = math.MaxInt64
 type Await struct {
 	Port, Column int
 	Lag          Lag // nil if the value stays as it is
+	// ByState says that the running operator is the Lag. What it Needs may then rise, so a timer has to ask again.
+	ByState bool
+	// Shuffles says that the rows come out in another order than that of the column.
+	Shuffles bool
 }
 
 // Lag is how far a step holds rows back. It is plain data, and its times are in microseconds.

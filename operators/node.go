@@ -36,6 +36,8 @@ type Node struct {
 
 	// Times has, for each column that follows time, the input columns that it waits for.
 	Times [][]Await
+	// TimeColumn is, on a node that reads a stream, the column of it that the definition uses as a time.
+	TimeColumn int
 	// IgnoresClock says that the operator gives the same rows if a batch spans many instants of event time.
 	IgnoresClock bool
 

@@ -47,6 +47,12 @@ func ClockNotices(c *catalog.Catalog) []*sql.Error {
 			warn("reads %s %s, which can change, so its rows depend on the pace of the input", table.Kind, table.Name).
 				WithHint("for the same rows at any pace, fill it first, or join a stream with a watermark in its place")
 		}
+		for _, target := range d.Targets {
+			if target.Kind == catalog.Window {
+				warn("writes to window %s, which runs on the server's clock like all that reads it", target.Name).
+					WithHint("for event time, insert into a stream, and put the window on that in each query")
+			}
+		}
 		for _, use := range d.Times {
 			isInput := slices.ContainsFunc(d.Inputs, func(in catalog.Input) bool { return in.Relation == use.Relation })
 			if isInput && !slices.Contains(clocks.BoundColumns(use.Relation), use.Relation.Schema.Index(use.Column)) {

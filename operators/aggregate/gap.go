@@ -1,6 +1,9 @@
 package aggregate
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/state"
 	"github.com/freshet-sql/freshet/operators"
@@ -17,9 +20,11 @@ type Gap struct {
 	Purge  int64 // how long a group that outlives its sessions may be idle, or 0
 }
 
-// Awaits returns what bounds a selected column of some kind. Nothing bounds the start, since a session may last for ever.
+// Awaits returns what bounds a selected column of some kind.
 func (def Gap) Awaits(kind int) []operators.Await {
 	switch kind {
+	case WindowStart:
+		return []operators.Await{{Column: def.Time, ByState: true, Shuffles: true}}
 	case WindowEnd:
 		return []operators.Await{{Column: def.Time}}
 	case CopyOfTime:
@@ -48,6 +53,8 @@ type sessions struct {
 	purger   operators.Purger
 
 	endings []column.Heap[ending] // by partition
+	byAge   column.Lists          // one list: the groups with open sessions, in the order of opening
+	oldest  session               // the first of those when the last call ended, by which time its rows were out
 	closing []int32               // scratch
 }
 
@@ -103,13 +110,39 @@ func (s *sessions) declareState() {
 	s.purger = operators.Purger{Ctx: s.ctx, Keys: &s.keys.Keys, Forget: s.keys.Remove}
 	s.purger.Period = s.Purge
 	s.purger.Declare(s.keys.Scope(), "idle")
-	byPartition.AfterLoad(func() {
-		for slot := range s.keys.All() {
-			if s.sessions.At(slot).number != 0 {
-				s.listEnding(slot)
-			}
+	byPartition.AfterLoad(s.rebuild)
+}
+
+func (s *sessions) rebuild() {
+	byNumber := func(a, b int32) int { return cmp.Compare(s.sessions.At(a).number, s.sessions.At(b).number) }
+	for _, slot := range slices.SortedFunc(s.keys.All(), byNumber) {
+		if s.sessions.At(slot).number != 0 {
+			s.listEnding(slot)
+			s.byAge.PushBack(0, slot)
 		}
-	})
+	}
+	s.noteOldest()
+}
+
+func (s *sessions) noteOldest() {
+	s.oldest = session{}
+	if s.byAge.Len(0) > 0 {
+		s.oldest = s.sessions[s.byAge.First(0)]
+	}
+}
+
+// finish ends every call.
+func (s *sessions) finish() {
+	s.out.Emit()
+	s.noteOldest()
+}
+
+// Needs is the operators.Lag of the starts: an open session that began before a value has to end first.
+func (s *sessions) Needs(value int64) int64 {
+	if s.oldest.number != 0 && s.oldest.start < value {
+		return max(value, s.oldest.end)
+	}
+	return value
 }
 
 func (s *sessions) endingsOf(part int32) *column.Heap[ending] {
@@ -137,7 +170,7 @@ func (s *sessions) Push(_ int, b *column.Batch) {
 			s.take(in, row, t)
 		}
 	}
-	s.out.Emit()
+	s.finish()
 }
 
 func (s *sessions) reject(in *column.Batch, row int, reason operators.Reason, detail string) {
@@ -175,6 +208,7 @@ func (s *sessions) open(slot int32, t int64) {
 	*s.sessions.At(slot) = session{number: s.opened, start: t, end: t + s.length}
 	s.latest.Reach(slot)
 	s.listEnding(slot)
+	s.byAge.PushBack(0, slot)
 	s.purger.Remove(slot)
 	operators.WakeAt(s.ctx, s.keys.Part(slot), s.dueAt(t+s.length))
 }
@@ -230,6 +264,7 @@ func (s *sessions) output(slots []int32, cause column.Meta) {
 
 // close forgets a session, and with it the group unless some aggregate lasts for ever.
 func (s *sessions) close(slot int32) {
+	s.byAge.Remove(0, slot)
 	if !Lasting(s.Calls) {
 		s.keys.Remove(slot)
 		return
@@ -251,7 +286,7 @@ func (s *sessions) Timer(part int32) {
 		s.parts[part].reached = max(s.parts[part].reached, end)
 		s.closeUntil(end, s.ctx.Origin(part))
 	}
-	s.out.Emit()
+	s.finish()
 	operators.ShrinkIfSparse(s.ctx, &s.keys.Keys)
 }
 
@@ -260,13 +295,13 @@ func (s *sessions) Flush(int) {
 	for part := range s.ctx.Partitions() {
 		s.closeUntil(operators.Never, s.ctx.Origin(part))
 	}
-	s.out.Emit()
+	s.finish()
 }
 
 // Forget gives the rows of a partition's open sessions, and drops its state.
 func (s *sessions) Forget(part int32) {
 	s.closeUntil(operators.Never, s.ctx.Origin(part))
-	s.out.Emit()
+	s.finish()
 	for slot := range s.keys.In(part) {
 		s.purger.Remove(slot)
 	}

@@ -18,7 +18,7 @@ func (def Windows) Awaits(kind int) []operators.Await {
 	starts, ends := def.bounds()
 	switch kind {
 	case WindowStart, CopyOfTime:
-		return []operators.Await{{Column: def.Time, Lag: windowLag{by: starts, ends: ends}}}
+		return []operators.Await{{Column: def.Time, Lag: windowLag{by: starts, ends: ends}, Shuffles: kind == CopyOfTime}}
 	case WindowEnd:
 		return []operators.Await{{Column: def.Time, Lag: windowLag{by: ends, ends: ends}}}
 	}

@@ -29,7 +29,7 @@ func Plan(p *plan.Plan) Nodes {
 		node := &operators.Node{
 			ID: ids[n], Name: n.Name, Detail: details[n], Query: n.Query, Schema: n.Schema,
 			Spec: n.Op, Partition: lowered[n.Partition], Unbounded: n.Unbounded,
-			Times: n.Awaits(), IgnoresClock: n.IgnoresClock(),
+			Times: n.Awaits(), TimeColumn: p.TimeColumn(n), IgnoresClock: n.IgnoresClock(),
 		}
 		lowered[n] = node
 		lowered.connect(p, n)

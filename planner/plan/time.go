@@ -89,6 +89,16 @@ func (n *Node) emitsAtOnce() bool {
 	return false
 }
 
+// TimeColumn returns the first column of a node's Source that the statement uses as a time, or operators.NoTimeColumn.
+func (p *Plan) TimeColumn(n *Node) int {
+	for _, use := range p.Definition.Times {
+		if col := use.Relation.Schema.Index(use.Column); use.Relation == n.Source && col >= 0 {
+			return col
+		}
+	}
+	return operators.NoTimeColumn
+}
+
 // IgnoresClock reports whether the node gives the same rows if a batch spans many instants of event time.
 func (n *Node) IgnoresClock() bool {
 	if len(n.Searches) > 0 || n.Partition != nil {

@@ -57,6 +57,7 @@ func (g *Graph) Resume(at int64) {
 
 // nextReview returns when the silence of some stream's inputs next matters, or Never.
 func (g *Graph) nextReview() int64 {
+	g.arrangeIfTimed()
 	next := operators.Never
 	for _, gate := range g.gates() {
 		if gate.Idle == 0 {
@@ -78,10 +79,11 @@ func (t *timeline) awaited() int64 {
 	if t.unended.Len() > 0 {
 		return t.now + 1
 	}
-	awaited := operators.Never
+	_, awaited := t.nextRelease()
 	if at, ok := t.nextTimer(); ok {
-		awaited = max(at, t.now+1)
+		awaited = min(awaited, at)
 	}
+	awaited = max(awaited, t.now+1)
 	if in := t.nextInlet(); in != nil {
 		awaited = min(awaited, moment(in.waiting.First().Time).time()+1)
 	}
@@ -132,11 +134,13 @@ func (t *timeline) waitingFor() string {
 // describeWait adds to the status of a member the rows that wait before it, and says what they all wait for.
 func (t *timeline) describeWait(v *vertex, status *operators.Status) {
 	for _, in := range t.inlets {
-		if in.edges[0].to == v && in.waiting.Len() > 0 {
-			status.Rows += in.waiting.Len()
-			status.Waiting += in.waiting.Len()
-			status.WaitingSince = in.waiting.FirstStamp()
-			status.WaitingFor = t.waitingFor()
+		for _, queue := range []*watermark.Queue{in.waiting, in.held} {
+			if in.edges[0].to == v && queue.Len() > 0 {
+				status.Rows += queue.Len()
+				status.Waiting += queue.Len()
+				status.WaitingSince = queue.FirstStamp()
+				status.WaitingFor = t.waitingFor()
+			}
 		}
 	}
 	if v == t.members[0] {

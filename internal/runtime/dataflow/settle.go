@@ -87,6 +87,8 @@ func (g *Graph) Flush(nodes ...*operators.Node) {
 			list[i] = g.vertices[node]
 		}
 		slices.SortFunc(list, byRank)
+	} else {
+		g.endLastInstant()
 	}
 	for _, v := range list {
 		g.writing = v.timeline
@@ -95,7 +97,7 @@ func (g *Graph) Flush(nodes ...*operators.Node) {
 			v.flush(port)
 		}
 		g.writing = nil
-		g.endInlets(v)
+		g.flushInlets(v)
 	}
 	g.reopenInlets()
 }
@@ -120,7 +122,7 @@ func (g *Graph) FlushFrom(stream *operators.Node) {
 		for _, reader := range v.downstream() {
 			open[reader]--
 		}
-		g.endInlets(v)
+		g.flushInlets(v)
 	}
 	first := g.vertices[stream]
 	if first.gateTimeline != nil {

@@ -60,6 +60,7 @@ type inlet struct {
 	stream   *operators.Node
 	edges    []edge
 	waiting  *watermark.Queue // by moment and lane, if the timeline has several lanes
+	sorter
 
 	firstLane int    // of the stream's writers
 	split     *split // if there are several edges; made at first need
@@ -86,7 +87,7 @@ func (s *timedStream) handOn(writer *timeline, b *column.Batch) {
 	for _, in := range s.inlets {
 		switch t := in.timeline; {
 		case t.isHalted():
-			t.deliver(in, b) // to be counted as missed
+			t.send(in, b) // to be counted as missed
 		case index < 0:
 			t.takeNow(in, b)
 		case len(t.lanes) == 1 && in.waiting.Len() == 0:
@@ -120,7 +121,7 @@ func (t *timeline) takeNow(in *inlet, b *column.Batch) {
 		t.startsAt = max(t.at.time(), min(t.startsAt, t.graph.now))
 		t.stepTo(rowsAt(t.startsAt))
 	}
-	t.deliver(in, restamp(&in.restamped, b, t.now))
+	t.send(in, restamp(&in.restamped, b, t.now))
 }
 
 // takeAtOnce takes the rows of the only lane, which need wait for no other.
@@ -149,7 +150,20 @@ func (in *inlet) enqueue(lane int, writer *timeline, b *column.Batch) {
 	}
 }
 
+// deliver takes rows of the present moment.
 func (t *timeline) deliver(in *inlet, b *column.Batch) {
+	if !in.sorts {
+		t.send(in, b)
+		return
+	}
+	in.hold(b)
+	if t.at.phase() != timersPhase { // in which another lane may still bring an earlier row
+		in.releaseHeld(t.now)
+	}
+}
+
+// send hands rows to the operators.
+func (t *timeline) send(in *inlet, b *column.Batch) {
 	g := t.graph
 	outer := g.writing
 	g.writing = t
@@ -248,17 +262,22 @@ func (t *timeline) stepTo(to moment) {
 // step does the next thing on the way to a later moment.
 func (t *timeline) step(to moment) {
 	lastDue := (to - 1).time()
-	at, hasTimer := t.nextTimer()
-	isOverdue := hasTimer && at <= t.now
+	sorting, releaseAt := t.nextRelease()
+	next := releaseAt
+	if at, ok := t.nextTimer(); ok {
+		next = min(next, at)
+	}
 	switch {
-	case t.at.phase() == timersPhase && !isOverdue:
+	case releaseAt <= t.now:
+		sorting.releaseHeld(t.now)
+	case t.at.phase() == timersPhase && next > t.now:
 		t.at++
 	case t.at.phase() != timersPhase && t.unended.Len() > 0:
 		t.endBatch()
-	case isOverdue:
+	case next <= t.now:
 		t.timers.Pop().fire(lastDue)
-	case hasTimer && at <= lastDue:
-		t.setTo(timersAt(at))
+	case next <= lastDue:
+		t.setTo(timersAt(next))
 	default:
 		t.setTo(to)
 	}

@@ -41,6 +41,7 @@ func (g *Graph) UseEventTime(nodes []*operators.Node) {
 				from.readers = slices.DeleteFunc(from.readers, func(e edge) bool { return e == edge{v, port} })
 				inlet := t.inletOf(in.From)
 				inlet.edges = append(inlet.edges, edge{v, port})
+				inlet.timeColumn = v.node.TimeColumn
 			}
 		}
 	}
@@ -65,7 +66,9 @@ func (t *timeline) declareState() {
 	state.DeclareValue(single, "started", &t.started)
 	state.DeclareValue(single, "last id", &t.lastID)
 	for _, in := range t.inlets {
-		in.waiting = watermark.NewQueue(single.Under("from "+sql.Fold(in.stream.Detail)), in.stream.Schema)
+		from := single.Under("from " + sql.Fold(in.stream.Detail))
+		in.waiting = watermark.NewQueue(from.Under("waiting"), in.stream.Schema)
+		in.held = watermark.NewQueue(from.Under("held"), in.stream.Schema)
 	}
 	single.AfterLoad(func() { t.setTo(t.at) })
 }
@@ -88,6 +91,9 @@ func (g *Graph) UseServerClock(nodes []*operators.Node) {
 	t := g.vertices[nodes[0]].timeline
 	for in := t.nextInlet(); in != nil; in = t.nextInlet() {
 		t.takeNext(in)
+	}
+	for _, in := range t.inlets {
+		in.releaseHeld(operators.Never)
 	}
 	for _, v := range t.members {
 		v.moveTo(&g.clock)
@@ -189,6 +195,7 @@ func (t *timeline) findLanes() {
 		}
 		stream.timed.inlets = append(stream.timed.inlets, in)
 		in.split = nil
+		in.sorts = in.timeColumn != operators.NoTimeColumn && stream.mayShuffle(in.timeColumn)
 		in.firstLane = len(t.lanes)
 		for _, writer := range stream.timed.writers {
 			t.lanes = append(t.lanes, lane{in, writer})
@@ -216,7 +223,8 @@ func (t *timeline) decideBulk(known map[*timeline]bool) bool {
 		return t.inBulk
 	}
 	known[t] = true
-	t.inBulk = len(t.lanes) == 1 && !slices.ContainsFunc(t.members, func(v *vertex) bool { return !v.node.IgnoresClock })
+	t.inBulk = len(t.lanes) == 1 && !t.inlets[0].sorts &&
+		!slices.ContainsFunc(t.members, func(v *vertex) bool { return !v.node.IgnoresClock })
 	for _, target := range t.targets {
 		for _, in := range target.inlets {
 			t.inBulk = in.timeline.decideBulk(known) && t.inBulk
@@ -238,7 +246,25 @@ func (g *Graph) runTimelines() {
 	}
 }
 
-// endInlets has the timelines that read a stream take all its rows, and wait no longer for it.
+// endLastInstant comes before a flush of everything. It brings all rows that wait to their queries and
+// ends the batch that they are in, which what the flush releases must not be a part of.
+func (g *Graph) endLastInstant() {
+	if len(g.timelines) == 0 {
+		return
+	}
+	for _, v := range g.sorted {
+		if v.gateTimeline != nil {
+			v.flush(0)
+		}
+		g.writing = v.timeline
+		v.endBatch()
+		g.writing = nil
+		g.endInlets(v)
+	}
+	g.reopenInlets()
+}
+
+// endInlets has the timelines that read a stream wait no longer for it.
 func (g *Graph) endInlets(stream *vertex) {
 	if stream.timed == nil {
 		return
@@ -247,6 +273,19 @@ func (g *Graph) endInlets(stream *vertex) {
 		in.ended = true
 	}
 	g.runTimelines()
+}
+
+// flushInlets has them take all its rows, too.
+func (g *Graph) flushInlets(stream *vertex) {
+	if stream.timed == nil {
+		return
+	}
+	g.endInlets(stream)
+	for _, in := range stream.timed.inlets {
+		if !in.timeline.isHalted() {
+			in.releaseHeld(operators.Never)
+		}
+	}
 }
 
 // reopenInlets follows a flush.
@@ -283,44 +322,4 @@ func (g *Graph) Watermark(stream *operators.Node) (time int64, ok bool) {
 		time = min(time, writer.reached().time())
 	}
 	return time, true
-}
-
-// OnEventTime implements operators.EventClock.
-func (v *vertex) OnEventTime() bool { return v.timeline != nil }
-
-// Due implements operators.EventClock.
-func (v *vertex) Due(port, col int, value int64) int64 {
-	if v.timeline == nil {
-		return operators.Never
-	}
-	return v.graph.vertices[v.node.Inputs[port].From].emittedBy(col, value)
-}
-
-// emittedBy returns the event time by which a vertex has emitted all rows that are below a value in a column, or Never.
-func (v *vertex) emittedBy(col int, value int64) int64 {
-	if gate, ok := v.operator.(*watermark.Gate); ok {
-		if gate.Column != col {
-			return operators.Never
-		}
-		return value
-	}
-	var awaits []operators.Await
-	if col < len(v.node.Times) {
-		awaits = v.node.Times[col]
-	}
-	if len(awaits) == 0 && (len(v.writers) == 0 || len(v.node.Inputs) > 0) {
-		return operators.Never
-	}
-	due := watermark.NoTime
-	for _, writer := range v.writers {
-		due = max(due, writer.emittedBy(col, value))
-	}
-	for _, await := range awaits {
-		needed := value
-		if await.Lag != nil {
-			needed = await.Lag.Needs(value)
-		}
-		due = max(due, v.Due(await.Port, await.Column, needed))
-	}
-	return due
 }

@@ -61,8 +61,13 @@ var closingQueries = []string{
 	"from A merge B time ts select ts, k, v insert into {out};",
 }
 
-// afterClosing may follow a closing query whose ts is in order.
+// afterClosing may follow a closing query.
 const afterClosing = "from {in}#window.tumble(ts, 2 sec) select window_start_time() as ts, max(k) as k, sum(v) as v insert into {out};"
+
+// afterShuffling follows a query whose ts is out of order. A replay needs a step that sorts all rows, and a watermark must not.
+const afterShuffling = "from {in}" + sortingStep + "#window.tumble(ts, 1 sec) select window_start_time() as ts, max(k) as k, sum(v) as v insert into {out};"
+
+const sortingStep = "#reorder:bounded(ts, 1 day)"
 
 type timedRow struct {
 	stream, partition int
@@ -90,6 +95,7 @@ func newTimedCase(seed uint64) *timedCase {
 	}
 	c.add(c.pick(closingQueries), "", false)
 	c.add(afterClosing, c.add(c.pick(closingQueries[:2]), "", true), true)
+	c.add(afterShuffling, c.add(closingQueries[2], "", false), true)
 	c.makeRows()
 	return c
 }
@@ -147,7 +153,11 @@ func (c *timedCase) start(t *testing.T, annotation string, options engine.Option
 	for _, stream := range timedStreams {
 		r.exec(annotation + " define stream " + stream + " (ts timestamp, k long, v long);")
 	}
-	r.exec(c.queries)
+	if annotation == "" {
+		r.exec(c.queries)
+	} else {
+		r.exec(strings.ReplaceAll(c.queries, sortingStep, ""))
+	}
 	return r
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"slices"
 	"time"
 
 	"github.com/freshet-sql/freshet/catalog"
@@ -35,7 +36,11 @@ func eachStatus(host *host.Host, visit func(*catalog.Definition, int, *engine.Op
 }
 
 func (s *Set) runsOnShards(d *catalog.Definition, node int) bool {
-	return s.config.Shards > 0 && (d.Placement.Local || d.Kind == catalog.Stream && d.Relations[node].Shard != nil)
+	return s.config.Shards > 0 && (d.Placement.Local || isShardedStream(d, node))
+}
+
+func isShardedStream(d *catalog.Definition, node int) bool {
+	return slices.ContainsFunc(d.Relations, func(r *catalog.Relation) bool { return r.Node == d.Nodes[node] && r.Shard != nil })
 }
 
 func (r *replica) statuses() statuses {
