@@ -28,6 +28,7 @@ func (k *oneTopic) produceTimes(partition int32, from, to, step int) {
 const (
 	countedSeconds = " define stream S (ts long); from S#window.tumble(ts, 1 sec) select count() as n insert into Seconds;"
 	wholeSeconds   = "select count(*) from Seconds where n = 1000"
+	realClock      = " --clock real"
 	rejectedRows   = "select count(*) from freshet.rejected"
 )
 
@@ -56,7 +57,7 @@ func TestEmptyPartitionGoesIdleUnlessItsBrokerIsGone(t *testing.T) {
 	k := startKafka(t, nil, kfake.SeedTopics(2, "t"))
 	k.produceTimes(0, 0, 1000, 1)
 	watermark := "@watermark(column = 'ts', delay = '100 ms', idle = '300 ms')"
-	p := spawn(t, serveFile(t, watermark+" @source("+k.options+", topic.list = 't')"+countedSeconds))
+	p := spawn(t, serveFile(t, watermark+" @source("+k.options+", topic.list = 't')"+countedSeconds)+realClock)
 	p.await(t, wholeSeconds, "1")
 	p.expect(t, "select input from freshet.watermarks where idle", "kafka t/0, kafka t/1")
 	k.Close()
@@ -96,7 +97,7 @@ func TestHistoryLeadsIntoLiveRows(t *testing.T) {
 func TestDowntimeIsNoSilence(t *testing.T) {
 	t.Parallel()
 	flags := serveFile(t, `@watermark(column = 'ts', delay = '1 ms', idle = '100 ms') define stream S (ts long);
-		from every a=S -> not S for 2 sec select a.ts insert into Silent;`)
+		from every a=S -> not S for 2 sec select a.ts insert into Silent;`) + realClock
 	p := spawn(t, flags)
 	p.rows(t, "insert into S values (7)")
 	p.End(os.Kill)

@@ -276,10 +276,8 @@ func (s *Set) Admit(ctx context.Context, entry engine.Entry) error {
 	if entry.Rows == nil {
 		return s.check(entry)
 	}
-	for _, part := range entry.Rows.Parts {
-		if err := s.announce(part.Target); err != nil {
-			return err
-		}
+	if err := s.Announce(ctx, entry); err != nil {
+		return err
 	}
 	return s.await(ctx, func() bool {
 		return !slices.ContainsFunc(entry.Rows.Parts, func(part engine.Part) bool { return s.holdsUp(part.Target) })

@@ -69,6 +69,19 @@ func (s *Set) tell(news ...engine.InputNews) error {
 	return err
 }
 
+// Announce is the part of Admit that the statements of query files need too, which run before any source does.
+func (s *Set) Announce(_ context.Context, entry engine.Entry) error {
+	if entry.Rows == nil {
+		return nil
+	}
+	for _, part := range entry.Rows.Parts {
+		if err := s.announce(part.Target); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // announce tells the engine of all sources of a stream, before any row could move its watermark without them.
 func (s *Set) announce(stream string) error {
 	var inlets []*Inlet

@@ -228,6 +228,7 @@ func (s *Server) reloadOnSignals(ctx context.Context, job Job) {
 func (s *Server) runFiles(ctx context.Context, run func(*session.Session) error) (files *session.Session, err error) {
 	options := session.Options{
 		Notify: s.config.Notify,
+		Admit:  s.connectors.Announce,
 		Files:  session.Files{Anywhere: true, Root: s.config.Postgres.Session.Files.Root},
 	}
 	err = s.engines.exclusively(ctx, func(service host.Service) error {
