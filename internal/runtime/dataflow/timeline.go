@@ -217,7 +217,11 @@ func (t *timeline) catchUpWithLanes() bool {
 	frontier, _ := t.frontier()
 	moved := moment(frontier.Time) > t.at
 	for in := t.nextInlet(); in != nil && !frontier.Before(in.waiting.First()); in = t.nextInlet() {
-		t.takeNext(in)
+		if t.inBulk {
+			t.takeBatch(in, frontier)
+		} else {
+			t.takeNext(in)
+		}
 		moved = true
 	}
 	t.stepTo(moment(frontier.Time))
@@ -229,6 +233,13 @@ func (t *timeline) takeNext(in *inlet) {
 	next := in.waiting.First()
 	t.stepTo(moment(next.Time))
 	in.waiting.Pop(next)
+	t.deliver(in, in.waiting.Rows())
+}
+
+// takeBatch is takeNext for a timeline in bulk. It takes rows up to a place at the moment of the first.
+func (t *timeline) takeBatch(in *inlet, limit watermark.Place) {
+	t.stepTo(moment(in.waiting.First().Time))
+	in.waiting.Pop(limit)
 	t.deliver(in, in.waiting.Rows())
 }
 

@@ -223,14 +223,25 @@ func (t *timeline) decideBulk(known map[*timeline]bool) bool {
 		return t.inBulk
 	}
 	known[t] = true
-	t.inBulk = len(t.lanes) == 1 && !t.inlets[0].sorts &&
-		!slices.ContainsFunc(t.members, func(v *vertex) bool { return !v.node.IgnoresClock })
+	t.inBulk = t.ignoresClock()
 	for _, target := range t.targets {
 		for _, in := range target.inlets {
 			t.inBulk = in.timeline.decideBulk(known) && t.inBulk
 		}
 	}
 	return t.inBulk
+}
+
+// ignoresClock reports whether the timeline's own rows would be the same if it took each lane in whole batches.
+func (t *timeline) ignoresClock() bool {
+	if t.gate != nil || len(t.lanes) > len(t.inlets) || slices.ContainsFunc(t.inlets, func(in *inlet) bool { return in.sorts }) {
+		return false
+	}
+	isPartition := len(t.members[0].members) > 0 // whose queries may read different streams, and write to one
+	if isPartition && len(t.lanes) > 1 {
+		return false
+	}
+	return !slices.ContainsFunc(t.members, func(v *vertex) bool { return !v.node.IgnoresClock })
 }
 
 // runTimelines brings each timeline as far as its lanes allow.

@@ -27,6 +27,7 @@ var clockedQueries = []string{
 	"from {in}#window.timeBatch(D) select ts, k, sum(v) as v group by k insert into {out};",
 	"from {in}#window.timeLength(D, 3) select ts, k, count() as v insert all events into {out};",
 	"from {in}#window.session(D, k) insert expired events into {out};",
+	"partition with (k of {in}) begin from {in}#window.length(3) select ts, k, sum(v) as v insert into {out}; end;",
 	"from {in}#window.delay(D) insert into {out};",
 	"from {in}#window.batch() select ts, k, count() as v insert into {out};",
 	"from {in}#window.lengthBatch(4) select ts, k, last(v) as v insert into {out};",
@@ -61,6 +62,8 @@ var closingQueries = []string{
 	"from A merge B time ts select ts, k, v insert into {out};",
 }
 
+const sortedAsof = "from A as a asof join B as b on a.k == b.k time ts with (sort_by_time = true) select a.ts, a.k, b.v insert into {out};"
+
 // afterClosing may follow a closing query.
 const afterClosing = "from {in}#window.tumble(ts, 2 sec) select window_start_time() as ts, max(k) as k, sum(v) as v insert into {out};"
 
@@ -94,6 +97,7 @@ func newTimedCase(seed uint64) *timedCase {
 		c.add(c.pick(clockedQueries), c.add(c.pick(clockedQueries), first, true), true)
 	}
 	c.add(c.pick(closingQueries), "", false)
+	c.add(afterClosing, c.add(sortedAsof, "", true), true)
 	c.add(afterClosing, c.add(c.pick(closingQueries[:2]), "", true), true)
 	c.add(afterShuffling, c.add(closingQueries[2], "", false), true)
 	c.makeRows()
