@@ -25,14 +25,14 @@ import (
 
 // server is a host with a data directory, or in memory if dir is empty.
 type server struct {
-	*testing.T
+	testing.TB
 	*host.Host
 	dir      string
 	warnings []string
 }
 
-func start(t *testing.T, dir string) *server {
-	s := &server{T: t, dir: dir, Host: host.New(engine.Options{ManualClock: true, Seed: 1})}
+func start(t testing.TB, dir string) *server {
+	s := &server{TB: t, dir: dir, Host: host.New(engine.Options{ManualClock: true, Seed: 1})}
 	if dir != "" {
 		warn := func(err error) { s.warnings = append(s.warnings, err.Error()) }
 		s.check(s.Recover(t.Context(), host.Durability{Log: store.New(store.Dir(dir), store.Options{}), Warn: warn}))
@@ -43,7 +43,7 @@ func start(t *testing.T, dir string) *server {
 
 func (s *server) restart() *server {
 	s.Close()
-	return start(s.T, s.dir)
+	return start(s.TB, s.dir)
 }
 
 func (s *server) check(err error) {
@@ -120,7 +120,8 @@ func (s *server) add(first, last int) {
 }
 
 const everyType = "(n long, i int, b bool, f float, d double, ts timestamp, day date, at time, " +
-	"s string, o object, span interval, list string[], _arrived long)"
+	"s string, o object, span interval, list string[], _arrived long, " +
+	"exact decimal(12, 2), wide decimal(30, 4), nanos timestamp(9), raw bytea, code char(3))"
 
 func randomValue(random *rand.Rand, t column.Type) column.Value {
 	v := column.Value{Type: t}
@@ -140,12 +141,18 @@ func randomValue(random *rand.Rand, t column.Type) column.Value {
 		v.Word = column.FloatWord([]float64{math.Inf(-1), math.Copysign(0, -1), float64(random.Float32())}[random.IntN(3)])
 	case column.String:
 		v.Text = text
+	case column.Bytes:
+		v.Text = "\xff\x00" + text
+	case column.TimestampNanos:
+		v.Word = random.Int64()
 	case column.Object:
 		v.Text = `{"b":  1, "a": 1.50}`
 	case column.Interval:
 		v.Text = calendar.Span{Months: -random.Int64N(30), Micros: random.Int64N(1e12)}.Pack()
-	default:
+	case column.ArrayOf(column.String):
 		v = column.ArrayValue(column.String, []column.Value{column.StringValue(text), column.NullOf(column.String)}[:random.IntN(3)]...)
+	default:
+		v, _ = column.Parse(t, fmt.Sprint(random.IntN(199)-99)) // the decimals and the char take it
 	}
 	return v
 }
@@ -195,7 +202,11 @@ func TestWhereRowsLieNeverShows(t *testing.T) {
 			}
 			both("@retain(%s) define stream S %s", limit, everyType)
 			readFiles := 0
-			for range 16 {
+			changes := map[int]string{5: "drop column o", 8: "add column o string default 'new'", 11: "rename column d to e"}
+			for step := range 16 {
+				if change, ok := changes[step]; ok {
+					both("alter stream S %s", change)
+				}
 				rows := randomRows(random, model.Catalog().Relation("S").Schema, 1+random.IntN(3000))
 				for _, s := range []*server{durable, model} {
 					_, err := s.Submit(engine.Entry{Rows: &engine.Rows{Parts: []engine.Part{{Target: "S", Batch: rows.Clone()}}}})
@@ -357,5 +368,16 @@ func TestASubscriberThatFallsBehindGoesOnFromHistory(t *testing.T) {
 			}
 			next++
 		}
+	}
+}
+
+// BenchmarkTicks moves ticks to a file, and reads them back.
+func BenchmarkTicks(b *testing.B) {
+	const rows = 1 << 19
+	s := start(b, b.TempDir())
+	s.run("define stream S (ts long, sym string, price double, size int)")
+	for b.Loop() {
+		s.run("truncate S; insert into S select n, 'K' || n * 7919 %% 5000, n %% 9973 / 100.0::double, n %% 997 from generate_series(1, %d::long) as n", rows)
+		s.run("checkpoint; select max(ts), max(sym), max(price), max(size) from S")
 	}
 }

@@ -17,13 +17,16 @@ import (
 // parsing any. A column whose Parquet type does not promise that, such as a list or an
 // interval, has a twin after all other columns, with the word or the bytes of each value.
 
+// needsTwin is part of the stored format: a reader finds the twins by it.
 func needsTwin(t column.Type) bool {
 	switch t {
 	case column.Bool, column.Int, column.Long, column.Float, column.Double,
-		column.Timestamp, column.Date, column.Time, column.String, column.Object:
+		column.Timestamp, column.Date, column.Time, column.TimestampNanos, column.TimeNanos,
+		column.String, column.Object, column.Bytes:
 		return false
 	}
-	return true
+	isWordDecimal := t.IsDecimal() && !t.InTexts()
+	return !isWordDecimal
 }
 
 // exactLeaves returns the leaf that ReadExact reads for each column.
@@ -75,7 +78,7 @@ func NewExactWriter(out io.Writer, schema column.Schema) *ExactWriter {
 // compact returns the node of a column, with the encoding that suits times, counters and names.
 func compact(t column.Type) parquet.Node {
 	switch t {
-	case column.Long, column.Timestamp, column.Time:
+	case column.Long, column.Timestamp, column.Time, column.TimestampNanos, column.TimeNanos:
 		return parquet.Optional(parquet.Encoded(toParquet(t), &parquet.DeltaBinaryPacked))
 	case column.String:
 		return parquet.Optional(parquet.Encoded(toParquet(t), &parquet.RLEDictionary))
