@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"unsafe"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/compress/zstd"
@@ -126,8 +125,7 @@ func (w *ExactWriter) writeTwin(v *column.Vector, leaf int) error {
 		case v.IsNull(row):
 			values = append(values, parquet.NullValue().Level(0, absent, leaf))
 		case v.Type.InTexts():
-			text := v.Texts[row]
-			values = append(values, parquet.ByteArrayValue(unsafe.Slice(unsafe.StringData(text), len(text))).Level(0, present, leaf))
+			values = append(values, textValue(v.Texts[row]).Level(0, present, leaf))
 		default:
 			values = append(values, parquet.Int64Value(v.Words[row]).Level(0, present, leaf))
 		}

@@ -79,11 +79,39 @@ func (w *Writer) Write(rows *column.Batch) error {
 
 func (w *Writer) writeColumn(v *column.Vector, col int) error {
 	w.values = slices.Grow(w.values[:0], v.Len())
-	for row := range v.Len() {
-		w.add(v.Value(row), col)
-	}
+	w.addColumn(v, col)
 	_, err := w.writer.ColumnWriters()[col].WriteRowValues(w.values)
 	return err
+}
+
+// addColumn has loops of their own for the common types, since going through column.Value took half the time of a write.
+func (w *Writer) addColumn(v *column.Vector, col int) {
+	switch t, isFull := v.Type, !v.MayHaveNulls(); {
+	case isFull && (t == column.Long || t == column.Timestamp || t == column.TimestampNanos):
+		for _, word := range v.Words {
+			w.values = append(w.values, parquet.Int64Value(word).Level(0, present, col))
+		}
+	case isFull && t == column.Int:
+		for _, word := range v.Words {
+			w.values = append(w.values, parquet.Int32Value(int32(word)).Level(0, present, col))
+		}
+	case isFull && t == column.Double:
+		for _, number := range v.Floats() {
+			w.values = append(w.values, parquet.DoubleValue(number).Level(0, present, col))
+		}
+	case isFull && t == column.String:
+		for _, text := range v.Texts {
+			w.values = append(w.values, textValue(text).Level(0, present, col))
+		}
+	default:
+		for row := range v.Len() {
+			w.add(v.Value(row), col)
+		}
+	}
+}
+
+func textValue(text string) parquet.Value {
+	return parquet.ByteArrayValue(unsafe.Slice(unsafe.StringData(text), len(text)))
 }
 
 // Close writes the last row group and the footer.
@@ -175,7 +203,7 @@ func parquetValue(v column.Value) parquet.Value {
 	case column.Double:
 		return parquet.DoubleValue(v.Float())
 	case column.String, column.Object, column.Bytes, column.Char:
-		return parquet.ByteArrayValue(unsafe.Slice(unsafe.StringData(v.Text), len(v.Text)))
+		return textValue(v.Text)
 	}
 	switch {
 	case v.Type.IsDecimal() && v.Type.InTexts():
