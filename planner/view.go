@@ -40,9 +40,7 @@ func (l logicalView) String() string {
 func placeView(d *catalog.Definition) {
 	for _, in := range d.Inputs {
 		if in.Relation.Shard != nil {
-			d.Placement.Refusal = sql.Errorf(d.Statement.Position(), sql.FeatureNotSupported,
-				"a materialized view cannot read the sharded stream %s", in.Relation.Name).
-				WithHint("have a query insert its rows into a stream without @shard, and read that")
+			d.Placement.Reason = "a view keeps its rows in one place"
 		}
 	}
 }

@@ -10,14 +10,6 @@ type CreateView struct {
 	Materialized, OrReplace, IfNotExists bool
 }
 
-// Repeats reports whether two statements define the same view.
-func (s *CreateView) Repeats(other *CreateView) bool {
-	same := *other
-	same.OrReplace = s.OrReplace
-	same.IfNotExists = s.IfNotExists
-	return Print(&same) == Print(s)
-}
-
 // atView follows the word create.
 func (p *parser) atView() bool {
 	return p.atAny("view", "materialized") || p.at("or", "replace", "view") || p.at("or", "replace", "materialized")

@@ -138,6 +138,24 @@ func TestKafkaPropertiesAndTombstones(t *testing.T) {
 	}
 }
 
+func TestKafkaSinkOfAViewUpsertsAndDeletes(t *testing.T) {
+	t.Parallel()
+	k := startKafka(t, nil)
+	must(t, k.CreateTopic("changes", 1, nil))
+	source := "@source(" + k.options + ", topic.list = 't')"
+	p := spawn(t, serveFile(t, `create table Lines (id text, n bigint);
+		@sink(`+k.options+`, topic = 't', key = '{{id}}')
+		create materialized view Sums as select id, sum(n) as n from Lines group by id;`+
+		source+"@PrimaryKey('id') define table Copied (id string, n long);"+
+		"@sink("+k.options+", topic = 'changes') create materialized view Large as select id from Sums where n > 2;"+
+		"@source("+k.options+", topic.list = 'changes') define stream Changes (id string, diff long);"))
+	p.rows(t, "insert into Lines values ('a', 1), ('b', 3), ('a', 1)")
+	p.await(t, "select * from Copied order by 1", "a 2, b 3")
+	p.rows(t, "update Lines set id = 'a'")
+	p.await(t, "select * from Copied", "a 5")
+	p.await(t, "select * from Changes", "b 1, b -1, a 1")
+}
+
 func TestKafkaSinkFindsTheLimitOfItsTopic(t *testing.T) {
 	t.Parallel()
 	const rows, tooLarge = 1000, 500

@@ -31,7 +31,7 @@ func (f *fileFlags) open(cmd *cobra.Command, statements []sql.Statement, config 
 		j.before, j.after = splitAtInput(statements)
 	}
 	for _, s := range statements {
-		if !session.Defines(s) {
+		if view, isView := s.(*sql.CreateView); !session.Defines(s) || isView && !view.Materialized {
 			j.noteReads(s)
 		}
 	}

@@ -28,6 +28,7 @@ type Recompute struct {
 	// EachRow says that the query takes each row of its only input by itself, so none is held.
 	// Rejects then is as in a Formula.
 	EachRow, Rejects bool
+	Running          *Running // if the query is such a window
 }
 
 // The bounds of one run of the query, past which its key has failed. The engine waits for it.
@@ -53,6 +54,9 @@ func (spec Recompute) New(ctx operators.Context) (operators.Operator, error) {
 			pending: column.NewBatch(in.Schema), gathered: column.NewBatch(in.Schema),
 		})
 	}
+	if spec.Running != nil {
+		r.runner = newRunner(ctx, *spec.Running, r.ports[0], &r.keys.Keys)
+	}
 	return r, nil
 }
 
@@ -63,8 +67,9 @@ type recomputer struct {
 	ctx        operators.Context
 	keys       *state.Keys
 	ports      []*port
-	isWhole    bool // it has no key, so the query may have rows though the inputs have none
-	isStarting bool // the query has yet to run for the first time
+	runner     *runner // or nil
+	isWhole    bool    // it has no key, so the query may have rows though the inputs have none
+	isStarting bool    // the query has yet to run for the first time
 
 	touched touched
 	changes *column.Batch // scratch
@@ -120,6 +125,9 @@ func (r *recomputer) runEachRow() {
 }
 
 func (r *recomputer) runTouchedKeys() {
+	if r.runner != nil && !r.isStarting {
+		r.runner.takeInOrder(r.changes)
+	}
 	if r.isStarting {
 		r.touched.add(r.keys.Slot(&column.Batch{}, nil, 0))
 	}

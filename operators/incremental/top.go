@@ -1,7 +1,6 @@
 package incremental
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/tidwall/btree"
@@ -93,12 +92,10 @@ func (t *top) watchExpiry(slot, handle int32) {
 }
 
 func (t *top) precedes(a, b int32) bool {
-	for _, key := range t.Order {
-		if order := key.Compare(t.rows.Value(a, key.Column), t.rows.Value(b, key.Column)); order != 0 {
-			return order < 0
-		}
+	if order := compareHeld(&t.rows.Store, t.Order, a, b); order != 0 {
+		return order < 0
 	}
-	return cmp.Or(cmp.Compare(t.rows.ID(a), t.rows.ID(b)), cmp.Compare(t.standings[a].Arrival, t.standings[b].Arrival)) < 0
+	return t.standings[a].Arrival < t.standings[b].Arrival
 }
 
 func (t *top) reserveOrder(a, b reserved) bool {

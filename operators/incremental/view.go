@@ -35,6 +35,10 @@ func (spec Result) New(ctx operators.Context) (operators.Operator, error) {
 	v.updated = column.NewBatch(spec.Schema)
 	v.out = column.NewBatch(spec.Schema)
 	v.origins.Declare(v.RowScope(), "origin")
+	if !spec.Appends {
+		v.serials.Declare(v.RowScope(), "serial")
+		state.DeclareValue(v.RowScope(), "last serial", &v.lastSerial)
+	}
 	if len(spec.Sorting) > 0 {
 		v.sorting.Declare(v.RowScope(), "sorting", spec.Sorting)
 	}
@@ -56,6 +60,10 @@ type View struct {
 	index   hashIndex           // of handles, by origin and all columns of the input
 	sorted  []*column.Batch     // the last snapshot of a view with an order; nil after a change
 	pending *column.Batch
+
+	// Of equal rows a retraction takes the one that entered index last, also after a restore.
+	serials    state.Values[int64] // by handle
+	lastSerial int64
 
 	// The rest is scratch.
 	pairer                 pairer
@@ -84,6 +92,18 @@ func (v *View) RetractAll() {
 	}
 }
 
+// Succeed has a new view begin by retracting the rows of another with the same columns, under the ids that they had there.
+func (v *View) Succeed(old *View) {
+	for _, b := range old.Table.Snapshot() {
+		for _, handle := range v.Append(b) {
+			*v.origins.At(handle) = int64(handle)
+			v.sorting.Reach(handle)
+		}
+	}
+	v.reindex()
+	v.RetractAll()
+}
+
 // asInput returns held rows as the input gave them.
 func (v *View) asInput(handles []int32) *column.Batch {
 	b := operators.CopyRows(slices.Concat(v.spec.Schema, v.spec.Sorting), v.Store(), handles)
@@ -101,12 +121,21 @@ func (v *View) reindex() {
 }
 
 func (v *View) indexAll() {
-	for handles := range slices.Chunk(v.Scan(nil), column.BatchRows) {
+	all := v.Scan(nil)
+	slices.SortStableFunc(all, func(a, b int32) int { return cmp.Compare(v.serialOf(a), v.serialOf(b)) })
+	for handles := range slices.Chunk(all, column.BatchRows) {
 		b := v.asInput(handles)
 		for row, hash := range identical(b).hashes(nil, b) {
 			v.index.add(hash, handles[row])
 		}
 	}
+}
+
+func (v *View) serialOf(handle int32) int64 {
+	if int(handle) >= len(v.serials) {
+		return 0
+	}
+	return v.serials[handle]
 }
 
 // Settle applies the changes of an entry, and emits them.
@@ -141,6 +170,8 @@ func (v *View) adopt(handle, row int32) {
 	}
 	if !v.spec.Appends {
 		v.index.add(v.hashes[row], handle)
+		v.lastSerial++
+		*v.serials.At(handle) = v.lastSerial
 	}
 }
 

@@ -29,7 +29,7 @@ func View(c *catalog.Catalog, s *sql.CreateView, lineage catalog.Lineage) (*cata
 		}
 		return sqlplan.RelationOf(r), nil
 	}
-	bound, err := sqlplan.New(s.Query, sqlplan.Environment{Relation: resolve, User: b.function})
+	bound, err := sqlplan.New(s.Query, sqlplan.Environment{Relation: resolve, User: b.function, Unseen: lineage.Unseen})
 	if err != nil {
 		return nil, nil, err
 	}

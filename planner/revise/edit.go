@@ -35,6 +35,8 @@ func (e *Editor) Replace(old *catalog.Definition, statement sql.Statement) Edit 
 	edit.Lineage = catalog.Lineage{Edition: old.Lineage.Edition + 1, FormerName: old.Name}
 	if old.Kind == catalog.Stream || old.Kind == catalog.Table {
 		edit.Lineage.Former = slices.Clone(old.Relations[0].Schema)
+	}
+	if old.Kind == catalog.Stream || old.Kind == catalog.Table || old.Kind == catalog.MaterializedView {
 		edit.Lineage.Connectors = numberConnectors(old, annotationsOf(statement))
 	}
 	return edit
@@ -49,6 +51,11 @@ func (e *Editor) alter(old *catalog.Definition, statement sql.Statement) (Edit, 
 	edit := e.Replace(old, statement)
 	edit.Lineage.Filed = cmp.Or(old.Lineage.Filed, sql.Canonical(before))
 	return edit, nil
+}
+
+// ReplaceView returns the edit of create or replace view, for a view that exists.
+func (e *Editor) ReplaceView(s *sql.CreateView) (Edit, error) {
+	return e.alter(e.catalog.Relation(s.Name.Text).Definition, s)
 }
 
 // names returns the QueryNames of a new text. A query without a name of its own keeps the one that it had.
@@ -132,6 +139,8 @@ func annotationsOf(statement sql.Statement) sql.Annotations {
 	case *sql.DefineStream:
 		return s.Annotations
 	case *sql.DefineTable:
+		return s.Annotations
+	case *sql.CreateView:
 		return s.Annotations
 	}
 	return nil

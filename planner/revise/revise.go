@@ -151,7 +151,7 @@ func stage(statement sql.Statement) int {
 		return function
 	case *sql.DefineStream, *sql.DefineTable, *sql.DefineWindow, *sql.DefineTrigger:
 		return relation
-	case *sql.Partition:
+	case *sql.Partition, *sql.CreateView:
 		return query
 	case *sql.StreamQuery:
 		if s.Section == nil || s.Section.Name.Text == "" {

@@ -77,7 +77,7 @@ func (p *planner) tableRef(ref *sql.TableRef, outer *namespace) (source, error) 
 		}
 	}
 	shown := len(outputs) - r.SystemColumns
-	from, err := aliased(query{scan, outputs[:shown:shown]}, ref.Alias, ref.Table.Name)
+	from, err := aliased(query{scan, p.seen(r, outputs[:shown:shown])}, ref.Alias, ref.Table.Name)
 	from.tables[0].scan = scan
 	from.tables[0].system = outputs[shown:]
 	return from, err

@@ -9,6 +9,7 @@
 package sqlplan
 
 import (
+	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/operators/relational"
@@ -33,6 +34,8 @@ type Environment struct {
 	// SetFunctions adds functions that return rows, by sql.FoldCall of their names.
 	SetFunctions map[string]SetFunction
 	Params       *scalar.Params
+	// Unseen are columns that the statement does not know, as they were added after it was written.
+	Unseen []catalog.ColumnName
 }
 
 // Plan is a checked statement. It runs once, with Query, Insert or Changes.

@@ -39,6 +39,14 @@ func (l *Lists) Last(id int32) int32 {
 // Next returns the handle after one, or NoRow.
 func (l *Lists) Next(handle int32) int32 { return l.links[handle].after - 1 }
 
+// Back returns the handle that is n places before one, in a list that has so many before it.
+func (l *Lists) Back(handle int32, n int) int32 {
+	for range n {
+		handle = l.links[handle].before - 1
+	}
+	return handle
+}
+
 // PushBack adds a handle at the back of a list.
 func (l *Lists) PushBack(id, handle int32) {
 	list := At(&l.lists, id)

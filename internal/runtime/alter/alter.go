@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/state"
 	"github.com/freshet-sql/freshet/internal/runtime/dataflow"
@@ -57,6 +58,9 @@ type Plan struct {
 	Drains []*operators.Node
 	// WarmsUp says that the new definition builds its state from the retained rows, and emits nothing for them.
 	WarmsUp bool
+	// Rebuilds says that a materialized view is computed anew. With KeepsReaders it has the
+	// same columns, and those that follow it get the difference from its old rows.
+	Rebuilds, KeepsReaders bool
 
 	replays []*replay
 }
@@ -74,6 +78,8 @@ type Setting struct {
 	Fresh string
 	// FunctionsChanged says that a function which the definition calls has a new text.
 	FunctionsChanged bool
+	// Gap, unless empty, says why a view that is computed anew would lack rows.
+	Gap string
 	// Defaults are those of the columns of a stream or table.
 	Defaults map[string]column.Value
 	// Emptied has the new nodes of other definitions that have not kept all their rows. Compare adds this one's.
@@ -98,6 +104,9 @@ func Compare(pair revise.Pair, setting Setting) *Plan {
 	}
 	for _, node := range pair.Old.Nodes {
 		c.listLosses(node)
+	}
+	if pair.New != nil && pair.New.Kind == catalog.MaterializedView {
+		c.concludeView()
 	}
 	return c.Plan
 }

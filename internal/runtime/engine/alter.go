@@ -31,6 +31,10 @@ type alteration struct {
 // revisionOf returns what an alter statement comes to.
 func (e *Engine) revisionOf(entry Entry) (*Revision, error) {
 	editor := e.newEditor()
+	if s, ok := entry.Statement.(*sql.CreateView); ok {
+		edit, err := editor.ReplaceView(s)
+		return &Revision{Changes: []Change{changeOf(edit)}, Reset: true}, err
+	}
 	if s, ok := entry.Statement.(*sql.AlterQuery); ok {
 		edit, err := editor.AlterQuery(s)
 		change := changeOf(edit)
@@ -149,6 +153,7 @@ func (e *Engine) settingOf(a *alteration, pair revise.Pair) (alter.Setting, erro
 		return setting, nil
 	}
 	setting.Fresh = e.whyFresh(a, pair)
+	setting.Gap = e.gapOfView(pair.Old)
 	setting.FunctionsChanged = slices.ContainsFunc(pair.New.Uses, func(used *catalog.Definition) bool {
 		before := e.catalog.FunctionDefinition(used.Name)
 		return used.Function != nil && (before == nil || before.Text != used.Text)

@@ -54,8 +54,8 @@ type supervision struct {
 	interrupted func()
 	foreseen    map[int64][]*foreseenCut // by entry
 	restoredAt  int64                    // the entries of the latest Restore
-	ranLimited []string
-	hasLimits bool
+	ranLimited  []string
+	hasLimits   bool
 	applying    bool
 	changing    bool // an update or delete is working out its changes
 	hasChanged  bool // it has done so in this entry, and no cut can end it any more

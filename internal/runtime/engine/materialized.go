@@ -5,10 +5,11 @@ import (
 	"slices"
 
 	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/data/chunks"
+	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/dataflow"
 	"github.com/freshet-sql/freshet/operators"
 	"github.com/freshet-sql/freshet/operators/incremental"
-	"github.com/freshet-sql/freshet/planner"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -19,10 +20,17 @@ func (e *Engine) startView(d *catalog.Definition) error {
 		history = append(history, dataflow.History{Node: in.Node, Rows: e.snapshot(in.Relation, e.Now())})
 		if !slices.ContainsFunc(d.Inputs[:i], func(earlier catalog.Input) bool { return earlier.Relation == in.Relation }) {
 			e.notices = appendDropped(e.notices, in.Relation, e.dropped(in.Relation))
+			e.warnOfShards(d, in.Relation)
 		}
 	}
 	e.graph.StartView(d.Nodes)
 	return e.graph.CatchUpSince(context.Background(), e.Now(), false, d.Nodes, history)
+}
+
+func (e *Engine) warnOfShards(view *catalog.Definition, r *catalog.Relation) {
+	if e.checkHeld(r) != nil {
+		e.notices = append(e.notices, sql.Errorf(sql.Pos{}, sql.Warning, "%s begins without the rows that the shards retain of %s", view.Name, r.Name))
+	}
 }
 
 // haltingNodes returns those that stop while a definition is suspended. The rows of a view stay, since others read them.
@@ -49,7 +57,7 @@ func (e *Engine) rebuild(d *catalog.Definition) error {
 		return err
 	}
 	e.setSuspension(d, nil)
-	e.graph.Operator(d.Relations[0].Node).(*incremental.View).RetractAll()
+	e.viewOf(d).RetractAll()
 	return e.startView(d)
 }
 
@@ -90,38 +98,42 @@ func (e *Engine) failureOf(d *catalog.Definition) *sql.Error {
 	return nil
 }
 
-// createView is define, which under or replace first drops a view of that name. Plain views that read it are planned again.
+// createView is define, or an alter if it replaces a view.
 func (e *Engine) createView(entry Entry, s *sql.CreateView) (Result, error) {
 	old := e.catalog.Relation(s.Name.Text)
 	if !s.OrReplace || old == nil || !old.IsView() || s.Materialized != (old.Kind == catalog.MaterializedView) {
 		return e.define(entry)
 	}
-	if s.Repeats(old.Definition.Statement.(*sql.CreateView)) {
-		return Result{}, nil
-	}
-	readers := e.catalog.Dependents(old.Definition)
-	if slices.ContainsFunc(readers, func(d *catalog.Definition) bool { return d.Kind != catalog.View }) {
-		return Result{}, sql.Errorf(s.Name.Pos, sql.DependentObjectsStillExist, "cannot replace %s %s: it is in use by %s",
-			old.Kind, old.Name, describe(readers)).WithHint("drop it with cascade, and define all of them again")
-	}
-	doomed := append([]*catalog.Definition{old.Definition}, readers...)
-	entries := []Entry{entry}
-	for _, d := range readers {
-		entries = append(entries, Entry{Statement: d.Statement, FromFile: e.facts[d].fromFile})
-	}
-	trial := e.catalog.Without(doomed)
-	for _, again := range entries {
-		definitions, err := planner.Define(trial, again.Statement, nil)
-		if err != nil {
-			return Result{}, err
-		}
-		trial = trial.With(definitions...)
-	}
-	e.remove(doomed)
-	for _, again := range entries {
-		if _, err := e.define(again); err != nil {
-			return Result{}, err
+	return Result{}, e.alter(entry)
+}
+
+// gapOfView says why a definition, if it is a materialized view, could not be computed anew with all its rows.
+func (e *Engine) gapOfView(d *catalog.Definition) string {
+	for _, in := range d.Inputs {
+		r := in.Relation
+		if d.Kind == catalog.MaterializedView && r.IsStream() && int64(e.snapshot(r, e.Now()).Len()) < e.graph.Counters(in.Node).In {
+			return r.Name + " no longer retains them"
 		}
 	}
-	return Result{}, nil
+	return ""
+}
+
+// Lookup is View for one materialized view, of which it returns only the rows with some values in the columns of its key.
+func (e *Engine) Lookup(now int64, view *catalog.Relation, key []column.Value) (*View, error) {
+	if e.catalog.Relation(view.Name) != view {
+		return e.View(now, view.Name)
+	}
+	notices, err := e.checkView(view)
+	if err != nil {
+		return nil, err
+	}
+	wanted := column.NewBatch(view.Schema.Pick(view.Indexes[0]))
+	wanted.AppendRow(key...)
+	held := e.viewOf(view.Definition)
+	rows := operators.CopyRows(view.Schema, held.Store(), held.Equal(nil, 0, view.Indexes[0], wanted, 0))
+	return &View{Catalog: e.catalog, Now: now, Rows: []chunks.List{chunks.Of(rows)}, Carried: []int64{e.carried(view)}, Notices: notices}, nil
+}
+
+func (e *Engine) viewOf(d *catalog.Definition) *incremental.View {
+	return e.graph.Operator(d.Relations[0].Node).(*incremental.View)
 }

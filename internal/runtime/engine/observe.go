@@ -95,7 +95,7 @@ func (e *Engine) followAlter(r *catalog.Relation) {
 	for _, o := range e.observers[key] {
 		switch {
 		case o.watches:
-		case slices.Equal(o.columns, r.Schema[:min(len(o.columns), len(r.Schema))]):
+		case slices.Equal(o.columns, r.LiveSchema()[:min(len(o.columns), len(r.LiveSchema()))]):
 			staying = append(staying, o)
 		case o.Failed != nil:
 			o.Failed(sql.Errorf(sql.Pos{}, sql.ObjectInUse, "the columns of %s have been altered", r.Name).WithHint("subscribe again"))
@@ -171,7 +171,7 @@ func (e *Engine) deliveries() (waits []func(context.Context) error) {
 
 func (e *Engine) addObserver(r *catalog.Relation, observer *Observer) {
 	key := sql.Fold(r.Name)
-	observer.columns = r.Schema
+	observer.columns = r.LiveSchema()
 	e.observers[key] = append(slices.Clip(e.observers[key]), observer)
 	e.tap(r)
 }

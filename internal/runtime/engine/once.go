@@ -52,6 +52,11 @@ func (e *Engine) StartOnce(ctx context.Context, q *sql.StreamQuery, params []col
 		if err := e.checkHeld(in.Relation); err != nil {
 			return nil, err
 		}
+		notices, err := e.checkView(in.Relation)
+		if err != nil {
+			return nil, err
+		}
+		o.result.Notices = append(o.result.Notices, notices...)
 		rows := e.snapshot(in.Relation, e.Now()).Last(recent)
 		o.history = append(o.history, dataflow.History{Node: in.Node, Rows: rows, ByStamp: onEventTime})
 		if q.Annotations.Find("recent") == nil {

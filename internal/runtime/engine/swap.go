@@ -19,6 +19,7 @@ func (e *Engine) alter(entry Entry) error {
 		pos = entry.Statement.Position()
 	}
 	e.graph.Settle() // no row may be on its way, and ending a batch can define a stream
+	e.graph.SettleViews()
 	a, err := e.planAlter(entry)
 	if err != nil {
 		return err
@@ -50,6 +51,7 @@ func (e *Engine) drain(a *alteration) (redefined bool) {
 		}
 	}
 	e.graph.Settle()
+	e.graph.SettleViews()
 	return e.catalog != before
 }
 
@@ -122,7 +124,7 @@ func (s *swap) restoredSnapshot(p *alter.Plan) *Snapshot {
 
 // wake loads the state that a suspended definition has kept, so that its successor can have it.
 func (s *swap) wake(p *alter.Plan) error {
-	if !s.IsSuspended(p.Old) {
+	if !s.IsSuspended(p.Old) || p.Rebuilds {
 		return nil
 	}
 	saved, err := s.facts[p.Old].suspension.state()
@@ -130,7 +132,7 @@ func (s *swap) wake(p *alter.Plan) error {
 		return err
 	}
 	if saved == nil {
-		for i := range p.Successions {
+		for i := range haltingNodes(p.New) {
 			p.Successions[i].State = nil
 			p.Successions[i].Same = false
 		}
@@ -152,6 +154,9 @@ func (s *swap) commit() {
 	var replaced []*catalog.Definition
 	for _, p := range s.alteration.plans {
 		p.Recall(s.graph)
+		if p.KeepsReaders {
+			s.viewOf(p.New).Succeed(s.viewOf(p.Old))
+		}
 	}
 	for _, p := range s.alteration.plans {
 		if replacement := s.replacements[p]; replacement != nil {
@@ -180,6 +185,7 @@ func (s *swap) commit() {
 // That is as if it had been dropped, so its sources and the inserts of query files fill it again.
 func (s *swap) passOnFacts(p *alter.Plan) {
 	isSame := p.Old != nil && p.New != nil && (p.New.Kind != catalog.Table || p.Successions[0].State != nil)
+	isSame = isSame && p.Rebuilds == p.KeepsReaders
 	known := facts{born: s.entries, fromFile: s.alteration.fromFile}
 	if isSame {
 		known = s.facts[p.Old]
@@ -190,6 +196,9 @@ func (s *swap) passOnFacts(p *alter.Plan) {
 	}
 	if p.New == nil {
 		return
+	}
+	if p.Rebuilds {
+		known.suspension = nil
 	}
 	if p.Old == nil || hasNewText(p.Pair) {
 		known.snapshot = Snapshot{}
@@ -213,6 +222,8 @@ func (s *swap) resume() error {
 	for _, p := range s.alteration.plans {
 		var err error
 		switch {
+		case p.Rebuilds:
+			err = s.start(p.New)
 		case p.New == nil || s.replacements[p] != nil || s.restoredSnapshot(p) != nil:
 		case p.WarmsUp:
 			err = s.warmUp(p.New)
@@ -239,7 +250,7 @@ func (s *swap) suspendSuccessor(p *alter.Plan) {
 		}
 	}
 	if before.kept != nil {
-		after.kept = s.shelve(s.graph.Save(p.New.Nodes).Encode)
+		after.kept = s.shelve(s.graph.Save(haltingNodes(p.New)).Encode)
 	}
 	s.setSuspension(p.New, after)
 	s.suspendAgain(p.New)

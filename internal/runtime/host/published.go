@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
 	"github.com/freshet-sql/freshet/operators"
 )
@@ -96,6 +97,14 @@ func (h *Host) View(names ...string) (_ *engine.View, err error) {
 	defer h.mu.Unlock()
 	defer h.contain(&err)
 	return h.engine.View(h.now(), names...)
+}
+
+// Lookup returns the rows of a materialized view that have some values in the columns of its key.
+func (h *Host) Lookup(view *catalog.Relation, key []column.Value) (_ *engine.View, err error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	defer h.contain(&err)
+	return h.engine.Lookup(h.now(), view, key)
 }
 
 // publishedNow is now for a caller without the lock.

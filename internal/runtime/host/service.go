@@ -20,6 +20,7 @@ type Service interface {
 	NeedsSync() bool
 	Sync(context.Context) error
 	View(names ...string) (*engine.View, error)
+	Lookup(view *catalog.Relation, key []column.Value) (*engine.View, error)
 	Observe(stream string, observer engine.Observer) (stop func(), err error)
 	Once(ctx context.Context, query *sql.StreamQuery, params []column.Value, maxBytes int) (engine.Result, error)
 	Operators() []engine.OperatorStatus

@@ -49,6 +49,7 @@ var (
 const (
 	tableClass = "r"
 	viewClass  = "v"
+	matClass   = "m" // a materialized view
 	indexClass = "i"
 )
 
@@ -164,6 +165,9 @@ func classOf(r *catalog.Relation) *class {
 	}
 	if r.Kind == catalog.Stream || r.Kind == catalog.Table {
 		c.kind = tableClass
+	}
+	if r.Kind == catalog.MaterializedView {
+		c.kind = matClass
 	}
 	return c
 }
@@ -292,6 +296,9 @@ func (c *class) definition() string {
 	if c.relation == nil {
 		return ""
 	}
+	if view, ok := c.relation.Definition.Statement.(*sql.CreateView); ok {
+		return sql.Print(view.Query) + ";"
+	}
 	return c.relation.Definition.Text
 }
 
@@ -309,7 +316,7 @@ func (c *class) indexDefinition() string {
 // could not restore one with several columns under that name.
 func (c *class) accessMethod() int64 {
 	switch {
-	case c.kind == tableClass:
+	case c.kind == tableClass || c.kind == matClass:
 		return heapOID
 	case c.kind != indexClass:
 		return 0

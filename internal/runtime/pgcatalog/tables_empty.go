@@ -30,7 +30,6 @@ func emptyTables() []*table {
 		empty("pg_init_privs", 3394, `objoid:oid classoid:oid objsubid:int privtype initprivs:texts`),
 		empty("pg_largeobject", 2613, `loid:oid pageno:int data`),
 		empty("pg_largeobject_metadata", 2995, `oid:oid lomowner:oid lomacl:texts`),
-		empty("pg_matviews", 0, `schemaname matviewname matviewowner tablespace hasindexes:bool ispopulated:bool definition`),
 		empty("pg_opclass", 2616, `oid:oid opcmethod:oid opcname opcnamespace:oid opcowner:oid opcfamily:oid opcintype:oid
 			opcdefault:bool opckeytype:oid`),
 		empty("pg_operator", 2617, `oid:oid oprname oprnamespace:oid oprowner:oid oprkind oprcanmerge:bool oprcanhash:bool

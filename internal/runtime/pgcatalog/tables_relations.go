@@ -48,6 +48,12 @@ func relationTables() []*table {
 				add(text(c.space.name), text(c.name), text(v.client.User()), column.StringOrNull(c.definition()))
 			}
 		}),
+		newTable(pgCatalog, "pg_matviews", 0, `*schemaname:name *matviewname:name *matviewowner tablespace *hasindexes:bool
+			*ispopulated:bool *definition`, func(v *View, add addRow) {
+			for c := range v.classes(matClass) {
+				add(text(c.space.name), text(c.name), text(v.client.User()), boolean(len(c.indexes) > 0), boolean(true), text(c.definition()))
+			}
+		}),
 		newTable(pgCatalog, "pg_indexes", 0, `*schemaname:name *tablename:name *indexname:name tablespace *indexdef`, func(v *View, add addRow) {
 			for c := range v.classes(indexClass) {
 				add(text(c.space.name), text(c.table.name), text(c.name), text(c.indexDefinition()))

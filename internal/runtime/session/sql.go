@@ -76,7 +76,7 @@ func (s *Session) input(p *sqlPlan) (sqlplan.Input, error) {
 			names = append(names, r.Name)
 		}
 	}
-	view, err := s.host.View(names...)
+	view, err := s.read(p, names)
 	if err != nil {
 		return sqlplan.Input{}, err
 	}
@@ -97,6 +97,16 @@ func (s *Session) input(p *sqlPlan) (sqlplan.Input, error) {
 		s.notify(notice)
 	}
 	return in, nil
+}
+
+// read looks the rows up if the plan asks a materialized view for one key, and otherwise takes them all.
+func (s *Session) read(p *sqlPlan, names []string) (*engine.View, error) {
+	if len(names) == 1 && p.catalog.Relation(names[0]).Kind == catalog.MaterializedView {
+		if key := p.OnlyKey(); key != nil {
+			return s.host.Lookup(p.catalog.Relation(names[0]), key)
+		}
+	}
+	return s.host.View(names...)
 }
 
 func (s *Session) runSQL(ctx context.Context, statement sql.Statement, params []column.Value) (*Result, error) {

@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
 
@@ -96,8 +97,8 @@ type feed interface {
 // liveFeed is the rows that a stream carries from some point on.
 type liveFeed struct {
 	backlog
-	spare    *column.Batch // changes places with the backlog's rows
-	present  presentRows
+	spare    *column.Batch   // changes places with the backlog's rows
+	present  []*column.Batch // the rows of a view, until they are taken; they do not count as backlog
 	stop     func()
 	numberer numberer // for the engine's goroutine
 }
@@ -110,7 +111,10 @@ func (s *Session) follow(plan subscriptionPlan) (_ *liveFeed, err error) {
 	}
 	dropped := func() { f.end(errorf(sql.UndefinedTable, "%s %s was dropped", stream.Kind, stream.Name)) }
 	observer := engine.Observer{Rows: f.add, Dropped: dropped, Failed: f.end}
-	observer.Present = func(rows []*column.Batch) { f.present = rows }
+	observer.Present = func(rows []*column.Batch) {
+		f.present = rows
+		f.signal()
+	}
 	if plan.after != nil {
 		observer.Rows = nil
 		observer.Numbered = func(first int64, rows *column.Batch) { f.add(f.numberer.number(first, rows)) }
@@ -120,12 +124,12 @@ func (s *Session) follow(plan subscriptionPlan) (_ *liveFeed, err error) {
 }
 
 func (f *liveFeed) take() (rows *column.Batch, ended error) {
-	if len(f.present) > 0 {
-		f.signal() // there may be more
-		return f.present.next(), nil
-	}
 	f.spare.Reset()
 	f.spare, ended = f.swap(f.spare)
+	if present := f.present; len(present) > 0 && !errors.Is(ended, ErrTooSlow) {
+		f.present = nil
+		return asChanges(present, f.spare), ended
+	}
 	return f.spare, ended
 }
 

@@ -2,18 +2,20 @@ package session
 
 import (
 	"github.com/freshet-sql/freshet/internal/data/column"
-	"github.com/freshet-sql/freshet/operators/incremental"
 )
 
-// presentRows is the rows that a view had when a subscription began, and that have yet to be handed out.
-// They are a snapshot, so they do not count as backlog.
-type presentRows []*column.Batch
-
-// next returns some of them, as changes that insert them.
-func (p *presentRows) next() *column.Batch {
-	rows := (*p)[0]
-	*p = (*p)[1:]
-	diffs := column.Vector{Type: incremental.Diff.Type}
-	diffs.Repeat(column.LongValue(1), rows.Len())
-	return &column.Batch{Cols: append(rows.Cols[:len(rows.Cols):len(rows.Cols)], diffs), Meta: rows.Meta}
+// asChanges returns the rows that a view had when a subscription began, as insertions, and then the changes since.
+func asChanges(present []*column.Batch, since *column.Batch) *column.Batch {
+	all := &column.Batch{}
+	all.ResetLike(since)
+	last := len(all.Cols) - 1
+	for _, rows := range present {
+		for col := range rows.Cols {
+			all.Cols[col].AppendAll(&rows.Cols[col])
+		}
+		all.Cols[last].Repeat(column.LongValue(1), rows.Len())
+		all.Meta = append(all.Meta, rows.Meta...)
+	}
+	all.AppendAll(since)
+	return all
 }

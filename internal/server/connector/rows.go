@@ -17,12 +17,12 @@ type Rows struct {
 	first   int64
 	batch   column.Batch
 	mapped  column.Batch // with the column of ids, if the map asks for one
-	omitted int // how many of the last columns the encoder leaves out
+	omitted int          // how many of the last columns the encoder leaves out
 }
 
 func newRows(o *outlet, id string) *Rows { return &Rows{outlet: o, id: id, encoder: o.newEncoder()} }
 
-func (c *Spec) newEncoder() codec.Encoder { return c.encoderOf(c.Relation.Schema) }
+func (c *Spec) newEncoder() codec.Encoder { return c.encoderOf(c.Relation.Schema[:c.mappedColumns()]) }
 
 func (c *Spec) encoderOf(schema column.Schema) codec.Encoder {
 	if name := c.mapping.idColumn; name != "" {
@@ -59,13 +59,13 @@ func (r *Rows) FitHeader(isItsHeader func(header []byte) bool) bool {
 func (r *Rows) load(first int64, b *column.Batch) {
 	r.first = first
 	r.batch.Cols = b.Cols
-	r.mapped.Cols = b.Cols
+	r.mapped.Cols = b.Cols[:r.outlet.mappedColumns()]
 	if r.outlet.mapping.idColumn != "" {
 		ids := column.Vector{Type: column.String}
 		for row := range b.Len() {
 			ids.AppendText(r.ID(row))
 		}
-		r.mapped.Cols = append([]column.Vector{ids}, b.Cols...)
+		r.mapped.Cols = append([]column.Vector{ids}, r.mapped.Cols...)
 	}
 }
 

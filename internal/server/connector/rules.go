@@ -19,9 +19,15 @@ type Rules struct {
 
 // specsOf reads the connectors of a relation. Those that are wrong are listed too, and err is the first's.
 func (r *Rules) specsOf(relation *catalog.Relation, trusted bool) (specs []*Spec, err error) {
+	if relation.Kind == catalog.MaterializedView {
+		relation = asChanges(relation)
+	}
 	for _, a := range relation.Annotations {
 		kind := sql.FoldCall(a.Name.Text)
 		if kind != SourceKind && (kind != SinkKind || relation.Kind == catalog.Table) {
+			continue
+		}
+		if kind == SourceKind && relation.IsView() {
 			continue
 		}
 		spec := &Spec{Relation: relation, Kind: kind, text: a.String(), rules: r, trusted: trusted, variables: map[string]string{}}
@@ -42,6 +48,8 @@ func (r *Rules) Declared(statement sql.Statement, trusted bool) ([]*Spec, error)
 	case *sql.DefineStream:
 		relation = catalog.Relation{Name: s.Name.Text, Kind: catalog.Stream, Annotations: s.Annotations}
 		columns = s.Columns
+	case *sql.CreateView:
+		return r.declaredByView(s, trusted)
 	case *sql.DefineTable:
 		relation = catalog.Relation{Name: s.Name.Text, Kind: catalog.Table, Annotations: s.Annotations}
 		columns = s.Columns

@@ -36,6 +36,7 @@ type Spec struct {
 	text      string // of its annotation
 	rules     *Rules
 	trusted   bool
+	upserts   bool              // see Settings.Upsert
 	isOutput  bool              // it comes from an Output
 	address   string            // with its variables as they are written
 	variables map[string]string // by value to hide, the variable that gave it

@@ -84,7 +84,7 @@ func keepingOrder(sum *scalar.Expr, t trend) trend {
 	return unknown
 }
 
-func isInstant(t column.Type) bool { return t == column.Timestamp || t == column.Date }
+func isInstant(t column.Type) bool { return t.InMicros() == column.Timestamp || t == column.Date }
 
 func isPositive(e *scalar.Expr) bool {
 	value, known := e.AsConstant()

@@ -155,12 +155,6 @@ func placesMeeting(condition *scalar.Expr, number int) (skip, last int, ok bool)
 	return skip, last, ok && last > 0
 }
 
-func (l *lowering) window(n *relation.Window) *step {
-	in := l.lower(n.Input)
-	in, key := l.withValues(in, in.columns(), n.Partition)
-	return l.recompute(n, n.Columns(), keyed{in, key})
-}
-
 // sortKeys turns the order of a step into that of a plan.
 func (l *lowering) sortKeys(order []column.SortKey) []relation.SortKey {
 	return lists.Map(order, func(key column.SortKey) relation.SortKey {

@@ -14,6 +14,7 @@ package relation
 import (
 	"slices"
 
+	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/data/chunks"
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
@@ -62,7 +63,8 @@ type Source struct {
 	SystemColumns int
 	Appends       bool // no row of it is ever changed or taken back
 	// Query is that of a plain view, which is bound in its place, and so is never scanned.
-	Query *sql.Select
+	Query  *sql.Select
+	Unseen []catalog.ColumnName // by Query
 }
 
 // Snapshots has the rows of each source in Plan.Reads, all from one point. They must not change.

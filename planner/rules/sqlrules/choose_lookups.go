@@ -29,6 +29,27 @@ func chooseLookups(p *relation.Plan) *relation.Plan {
 	})
 }
 
+// OnlyLookup returns how an index could find all the rows that a plan needs, if it has only one scan.
+func OnlyLookup(p *relation.Plan) (lookup relation.Lookup) {
+	scans := 0
+	p.Walk(func(n relation.Node) {
+		if _, isScan := n.(*relation.Scan); isScan {
+			scans++
+		}
+		filter, isFilter := n.(*relation.Filter)
+		if !isFilter {
+			return
+		}
+		if scan, isScan := filter.Input.(*relation.Scan); isScan {
+			lookup = lookupBy(scan.Source, boundsOf(&relation.Target{Source: scan.Source, IDs: scan.IDs}, filter.Conditions))
+		}
+	})
+	if scans != 1 {
+		return relation.Lookup{}
+	}
+	return lookup
+}
+
 // bounds are the constants that a column is compared with. Each is null if there is none.
 type bounds struct{ equal, low, high column.Value }
 
