@@ -23,6 +23,7 @@ type Catalog struct {
 	partitions  names[Definition]
 	readers     names[int] // by relation, how many inputs take its rows
 	queryCount  int
+	macros      int
 	watermarks  int // how many streams have @watermark
 	// isExtended says that a later catalog has taken the spare room of definitions.
 	isExtended atomic.Bool
@@ -36,6 +37,7 @@ func (c *Catalog) fork(definitions []*Definition) *Catalog {
 		definitions: definitions, relations: c.relations.fork(), queries: c.queries.fork(),
 		functions: c.functions.fork(), partitions: c.partitions.fork(),
 		readers: c.readers.fork(), queryCount: c.queryCount, watermarks: c.watermarks,
+		macros: c.macros,
 	}
 }
 
@@ -78,6 +80,9 @@ func (c *Catalog) Without(dropped []*Definition) *Catalog {
 // count adds a definition to the totals, or with a sign of -1 takes it out.
 func (c *Catalog) count(d *Definition, sign int) {
 	c.queryCount += sign * len(d.Queries)
+	if d.Macro != nil {
+		c.macros += sign
+	}
 	if len(d.Relations) > 0 && d.Relations[0].Watermark != nil {
 		c.watermarks += sign
 	}
@@ -101,6 +106,9 @@ func (c *Catalog) AddedSince(earlier *Catalog) (added []*Definition, isAll bool)
 	return c.Definitions()[len(earlier.definitions):], &c.definitions[0] == &earlier.definitions[0]
 }
 
+// HasMacros reports whether any macro is defined.
+func (c *Catalog) HasMacros() bool { return c.macros > 0 }
+
 // QueryCount returns how many streaming queries there are.
 func (c *Catalog) QueryCount() int { return c.queryCount }
 
@@ -115,7 +123,7 @@ func (c *Catalog) name(d *Definition, defined bool) {
 	if d.Kind == Partition {
 		c.partitions.recent[sql.Fold(d.Name)] = onlyIf(defined, d)
 	}
-	if d.Function != nil {
+	if d.Kind == Function {
 		c.functions.recent[sql.FoldCall(d.Name)] = onlyIf(defined, d)
 	}
 }

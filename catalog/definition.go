@@ -47,6 +47,7 @@ type Definition struct {
 	Relations []*Relation
 	Queries   []*Query
 	Function  *scalar.UserFunction
+	Macro     *sql.Macro        // of the kind Function, in place of one
 	Nodes     []*operators.Node // each after its inputs, peers and partition
 	Logical   fmt.Stringer      // the plan that the nodes come from; nil for what is built in or implied
 

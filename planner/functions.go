@@ -9,11 +9,12 @@ import (
 	"github.com/freshet-sql/freshet/operators/aggregate"
 	"github.com/freshet-sql/freshet/operators/extension"
 	"github.com/freshet-sql/freshet/planner/bind"
+	"github.com/freshet-sql/freshet/planner/macro"
 )
 
 // Functions lists every function that a query can call, in order of name.
 func Functions(c *catalog.Catalog) []scalar.Function {
-	list := slices.Concat(scalar.Functions(), aggregate.Functions(), bind.LetFunctions())
+	list := slices.Concat(scalar.Functions(), aggregate.Functions(), bind.LetFunctions(), macro.Functions())
 	for _, x := range extension.All() {
 		list = append(list, scalar.Function{Name: x.Name, Group: "step", Signature: "#" + x.Signature, Help: x.Help, Example: x.Example})
 	}

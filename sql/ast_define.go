@@ -109,7 +109,7 @@ type DefineTrigger struct {
 	At          *Literal // a string: 'start' or a cron expression
 }
 
-// DefineFunction is define function or define aggregate.
+// DefineFunction is define function, define aggregate or define macro.
 type DefineFunction struct {
 	span
 	Annotations Annotations
@@ -120,6 +120,7 @@ type DefineFunction struct {
 	Results     []ColumnDef // a single result has no name
 	Body        string      // between the braces or dollar quotes
 	BodyPos     Pos         // of the first byte of Body
+	Macro       *Macro      // set for define macro, which has none of the five above
 }
 
 // TimeUnit is a calendar unit of an incremental aggregation.

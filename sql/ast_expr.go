@@ -12,14 +12,15 @@ type LiteralKind uint8
 
 // The kinds of literal.
 const (
-	NullLiteral     LiteralKind = iota
-	BoolLiteral                 // in Bool
-	IntLiteral                  // in Int; it fits 32 bits
-	LongLiteral                 // in Int; 7L, or too large for an int
-	FloatLiteral                // in Float; 1.5f
-	DoubleLiteral               // in Float; 1.5, 4d, 2e3, or too large for a long
-	StringLiteral               // in Text
-	DurationLiteral             // in Int, as microseconds; 1 min 30 sec
+	NullLiteral      LiteralKind = iota
+	BoolLiteral                  // in Bool
+	IntLiteral                   // in Int; it fits 32 bits
+	LongLiteral                  // in Int; 7L, or too large for an int
+	FloatLiteral                 // in Float; 1.5f
+	DoubleLiteral                // in Float; 1.5, 4d, 2e3, or too large for a long
+	StringLiteral                // in Text
+	DurationLiteral              // in Int, as microseconds; 1 min 30 sec
+	ParameterLiteral             // in Text, the parameter of a macro that is the size of its window
 )
 
 // Literal is a constant. A minus sign before a number or duration is part of it.

@@ -177,6 +177,8 @@ type LetColumn struct {
 	Name Name
 	Expr Expr
 	Over *Over // nil if absent; columns that name one window share the pointer
+	// Hidden is set on a column that the expansion of a macro has added, which select * leaves out.
+	Hidden bool
 }
 
 // OverKind is the window of a let column.
@@ -203,6 +205,8 @@ type Over struct {
 	Aligned *Literal // a string; only with EveryDuration
 	Zone    *Literal // a string; only with EveryDuration
 	Timeout *Literal // a duration; only with a disjoint window
+
+	MinPeriods *Literal // the fewest values for which an aggregate has a result
 }
 
 // RateKind says which rows an output rate lets out.

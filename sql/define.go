@@ -53,7 +53,7 @@ func (p *parser) elementValue() *Literal {
 }
 
 func (p *parser) define(annotations Annotations) Statement {
-	kind := p.choose("stream", "table", "window", "trigger", "function", "aggregate", "aggregation")
+	kind := p.choose("stream", "table", "window", "trigger", "function", "aggregate", "aggregation", "macro")
 	name := p.name()
 	switch kind {
 	case "stream":
@@ -64,6 +64,8 @@ func (p *parser) define(annotations Annotations) Statement {
 		return p.defineWindow(&DefineWindow{Annotations: annotations, Name: name, Events: AllEvents})
 	case "trigger":
 		return p.defineTrigger(&DefineTrigger{Annotations: annotations, Name: name})
+	case "macro":
+		return &DefineFunction{Annotations: annotations, Name: name, Macro: p.macro()}
 	case "aggregation":
 		return p.defineAggregation(&DefineAggregation{Annotations: annotations, Name: name})
 	}

@@ -12,6 +12,7 @@ type parser struct {
 	cursor
 	streaming bool // the dialect: "x" is a string, not a name
 	inBounds  bool // between starts the bounds of a window join, and is no operator
+	inMacro   bool // the size of a window may be a parameter
 	itemEnd   int  // the index of the token after the current item of a SQL select list
 	windows   windowScope
 	literals  []Literal // allocated ahead, for the rows of an insert

@@ -75,6 +75,11 @@ func (p *printer) defineWindow(s *DefineWindow) {
 }
 
 func (p *printer) defineFunction(s *DefineFunction) {
+	if s.Macro != nil {
+		p.define(s.Annotations, "macro", s.Name)
+		p.macro(s.Macro)
+		return
+	}
 	kind := "function"
 	if s.Aggregate {
 		kind = "aggregate"

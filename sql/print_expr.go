@@ -288,6 +288,8 @@ func (p *printer) literal(e *Literal) {
 	switch e.Kind {
 	case NullLiteral:
 		p.text("null")
+	case ParameterLiteral:
+		p.name(Name{Text: e.Text})
 	case BoolLiteral:
 		p.text(strconv.FormatBool(e.Bool))
 	case StringLiteral:

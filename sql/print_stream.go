@@ -226,6 +226,7 @@ func (p *printer) over(over *Over) {
 	inside.literalAfter(" aligned ", over.Aligned)
 	inside.literalAfter(" zone ", over.Zone)
 	inside.literalAfter(" timeout ", over.Timeout)
+	inside.literalAfter(" min_periods ", over.MinPeriods)
 	p.text("(", strings.TrimPrefix(inside.String(), " "), ")")
 }
 

@@ -56,10 +56,15 @@ func (p *parser) castArguments(pos Pos) Expr {
 }
 
 func (p *parser) extractArguments(pos Pos) Expr {
-	fieldPos := p.pos()
-	field := p.newLiteral(fieldPos, StringLiteral, Fold(p.settingValue()))
+	return namedCall(pos, "extract", p.extractedField(), p.sqlExpr())
+}
+
+// extractedField parses the field of an extract, and the from after it.
+func (p *parser) extractedField() Expr {
+	pos := p.pos()
+	field := p.newLiteral(pos, StringLiteral, Fold(p.settingValue()))
 	p.expect("from")
-	return namedCall(pos, "extract", field, p.sqlExpr())
+	return field
 }
 
 func (p *parser) positionArguments(pos Pos) Expr {

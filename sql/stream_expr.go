@@ -11,6 +11,7 @@ const (
 	concatLevel
 	sumLevel
 	productLevel
+	powerLevel // also at time zone
 )
 
 var streamingLevels = map[string]int{
@@ -20,6 +21,7 @@ var streamingLevels = map[string]int{
 	"<": orderLevel, "<=": orderLevel, ">": orderLevel, ">=": orderLevel,
 	"||": concatLevel, "->": concatLevel, "->>": concatLevel,
 	"+": sumLevel, "-": sumLevel, "*": productLevel, "/": productLevel, "%": productLevel,
+	"^": powerLevel,
 }
 
 func operatorOf(spelling string) Operator {
@@ -56,17 +58,34 @@ func (p *parser) exprFrom(least int) Expr {
 		if word == "not" && p.then("in", "between", "like", "ilike") {
 			level = inLevel
 		}
+		if p.at("at", "time", "zone") {
+			level = powerLevel
+		}
 		if level < least || word == "between" && p.inBounds {
 			return x
 		}
-		if level == inLevel {
+		switch level {
+		case inLevel:
 			x = p.membership(x)
-		} else {
+		case powerLevel:
+			x = p.powerOrZone(x)
+		default:
 			p.advance()
 			x = &Binary{Pos: pos, Op: operatorOf(word), Left: x, Right: p.exprFrom(level + 1)}
 		}
 		p.link()
 	}
+}
+
+// powerOrZone parses ^ or at time zone, with its right side.
+func (p *parser) powerOrZone(x Expr) Expr {
+	pos := p.pos()
+	p.needsLevel(Level2, "this operator in a streaming query")
+	if p.accept("^") {
+		return namedCall(pos, "pow", x, p.prefixed())
+	}
+	p.expect("at", "time", "zone")
+	return namedCall(pos, "timezone", p.prefixed(), x)
 }
 
 // membership parses [not] in, between or like, with its right side.
@@ -185,6 +204,12 @@ func (p *parser) operand() Expr {
 		return &Array{Pos: pos, Elements: p.exprsUntil("]", p.expr)}
 	case p.at("case") && !p.then(",", ")", "as", "."):
 		return p.caseExpr(p.expr)
+	case p.at("extract", "(") && p.spells(p.peek(3), "from"):
+		p.needsLevel(Level2, "extract(... from ...) in a streaming query")
+		p.expect("extract", "(")
+		call := namedCall(pos, "extract", p.extractedField(), p.expr())
+		p.expect(")")
+		return call
 	case p.at("#") && p.spells(p.peek(2), "."):
 		p.advance()
 	case !p.atName() || p.at("insert", "into") || p.at("group", "by") || p.at("order", "by"):

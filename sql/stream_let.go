@@ -73,6 +73,11 @@ func (p *parser) over(pos Pos) *Over {
 	for p.atAny("aligned", "zone", "timeout") {
 		p.overSetting(over)
 	}
+	if p.at("min_periods") {
+		p.needsLevel(Level2, "min_periods")
+		p.advance()
+		over.MinPeriods = p.wholeNumber()
+	}
 	if !p.accept(")") {
 		panic(p.expected(`")"`).WithHint("write over (by a, b <window>), where the window is one of: " +
 			"every 1 min, every 10 rows, until <condition>, gap 1 min, last 10 rows, last 1 min"))
@@ -96,6 +101,14 @@ func (p *parser) overWindow(over *Over) {
 }
 
 func (p *parser) windowSize(ofRows, ofTime OverKind) (OverKind, *Literal) {
+	if p.inMacro && p.atName() {
+		parameter := p.name()
+		size := &Literal{Pos: parameter.Pos, Kind: ParameterLiteral, Text: parameter.Text}
+		if p.acceptAny("rows", "row") {
+			return ofRows, size
+		}
+		return ofTime, size
+	}
 	if !p.then("rows", "row") {
 		return ofTime, p.lengthOfTime()
 	}

@@ -380,7 +380,7 @@ func (p *parser) objectName() RelationName {
 func (p *parser) drop() *Drop {
 	d := &Drop{Kind: p.viewKind()}
 	if d.Kind == "" {
-		d.Kind = p.choose("query", "stream", "table", "view", "window", "trigger", "function", "aggregate", "aggregation", "partition")
+		d.Kind = p.choose("query", "stream", "table", "view", "window", "trigger", "function", "aggregate", "aggregation", "macro", "partition")
 	}
 	d.IfExists = p.accept("if", "exists")
 	d.Names = commaList(p, p.objectName)

@@ -87,6 +87,7 @@ func (f *runFlags) run(cmd *cobra.Command, paths []string) error {
 	options := engine.Options{ManualClock: !live, Log: printLog(cmd)}
 	if !slices.ContainsFunc(statements, backfills) {
 		options.Retains = j.reads
+		options.RetainsAll = !live
 	}
 	host := sinks.NewHost(options, j.NewHost)
 	host.KeepSnapshots(store.Snapshots{})

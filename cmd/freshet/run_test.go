@@ -215,3 +215,23 @@ func TestRunReadsTimesWithAnyNumberOfDigits(t *testing.T) {
 	inDirectoryWith(t, map[string]string{"q.sql": "define stream S (ts timestamp); from S insert into Out;", "times.csv": rows})
 	command(t, "run q.sql --in times.csv", 0, strings.ReplaceAll(want, "\n", " "))
 }
+
+func TestRunSelectsOverAllOfALongInput(t *testing.T) {
+	inDirectoryWith(t, map[string]string{"q.sql": "", "long.csv": "n\n" + strings.Repeat("1\n", 1_000_001)})
+	_, stdout, stderr := inFolder(t, "define stream S (n long); select sum(n) as total from S;", "run q.sql --in S=long.csv")
+	if !strings.Contains(stdout, "1000001") {
+		t.Error(stdout, stderr)
+	}
+}
+
+func TestRunWarnsOfAJoinThatLooksAhead(t *testing.T) {
+	inDirectoryWith(t, map[string]string{"q.sql": "", "timed.csv": "ts,sym\n2026-01-05 09:30:00,A\n"})
+	const query = `define stream T (ts timestamp, sym string); define stream Q (ts timestamp, sym string);
+		from T lookup join Q on T.sym == Q.sym insert into Out;`
+	for flags, warns := range map[string]bool{"": true, " --replay ts": false} {
+		_, _, stderr := inFolder(t, query, "run q.sql --in Q=timed.csv --in T=timed.csv"+flags)
+		if strings.Contains(stderr, "from its future") != warns {
+			t.Errorf("with %q: %s", flags, stderr)
+		}
+	}
+}

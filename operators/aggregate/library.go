@@ -8,7 +8,7 @@ import (
 )
 
 // library registers every aggregate, in the order of docs/aggregates.md.
-var library = slices.Concat(totals, choices, logic, statistics, quantiles, collections, []*function{timeWeightedAverage})
+var library = slices.Concat(totals, choices, logic, statistics, quantiles, collections, []*function{timeWeightedAverage}, factors)
 
 func newCounter(job) accumulator { return new(counter) }
 

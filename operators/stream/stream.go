@@ -9,6 +9,7 @@
 package stream
 
 import (
+	"math"
 	"unsafe"
 
 	"github.com/freshet-sql/freshet/internal/data/chunks"
@@ -60,6 +61,9 @@ type Stream struct {
 
 // RetainNothing is for a stream that no statement will read.
 func (s *Stream) RetainNothing() { s.spec.Rows = 0 }
+
+// RetainAll is for a stream whose rows come to an end, and are all to be read.
+func (s *Stream) RetainAll() { s.spec.Retention = Retention{Rows: math.MaxInt64, Bytes: math.MaxInt64} }
 
 // Dropped returns how many rows the stream has carried and no longer has.
 func (s *Stream) Dropped() int64 {

@@ -8,6 +8,7 @@ import (
 	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/operators/let"
 	"github.com/freshet-sql/freshet/planner/plan"
+	"github.com/freshet-sql/freshet/planner/scope"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -207,9 +208,9 @@ func (l *letBinder) outputs() (values []*scalar.Expr, fields []field, err error)
 		}
 	}
 	for _, c := range l.columns {
-		if c.value != nil && wanted(c.Name.Text) {
+		if c.value != nil && wanted(c.Name.Text) && (!c.Hidden || named[sql.Fold(c.Name.Text)]) {
 			values = append(values, c.value)
-			fields = append(fields, field{Field: column.Field{Name: c.Name.Text, Type: c.value.Type}})
+			fields = append(fields, field{Field: column.Field{Name: c.Name.Text, Type: c.value.Type}, Visibility: scope.Visibility{Hidden: c.Hidden}})
 		}
 	}
 	for i := 0; i < len(reads) && err == nil; i++ {

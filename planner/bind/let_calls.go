@@ -114,7 +114,7 @@ func (s letScope) howToBind(call *sql.Call) (func(callSite) (*scalar.Expr, error
 			WithHint("write let s = %s", f.signature)
 	}
 	if user := s.b.function(call.Name.Text); (user == nil || user.Aggregate) && (&aggregate.Binder{Rows: s.b.binder(s.r)}).Is(call) {
-		return callSite.aggregate, nil
+		return callSite.aggregateOfEnough, nil
 	}
 	return nil, nil
 }
@@ -133,6 +133,26 @@ func (c callSite) whole() (bool, error) {
 			WithHint("or add one, as in over (every 1 min) or over (last 10 rows)")
 	}
 	return true, nil
+}
+
+// aggregateOfEnough is aggregate under min_periods, which makes it null while it has too few values.
+func (c callSite) aggregateOfEnough() (*scalar.Expr, error) {
+	value, err := c.aggregate()
+	if err != nil || c.column == nil || c.column.Over == nil || c.column.Over.MinPeriods == nil {
+		return value, err
+	}
+	counting := c
+	counting.Call = c.callOf("count", c.Args[:min(len(c.Args), 1)]...)
+	counting.Filter = c.Filter
+	count, err := counting.aggregate()
+	if err != nil {
+		return nil, err
+	}
+	isEnough, err := c.apply(string(sql.Ge), count, longConstant(c.column.Over.MinPeriods.Int))
+	if err != nil {
+		return nil, err
+	}
+	return c.apply("if", isEnough, value, scalar.Constant(column.NullOf(value.Type)))
 }
 
 func (c callSite) aggregate() (*scalar.Expr, error) {

@@ -38,7 +38,11 @@ func Definition(c *catalog.Catalog, statement sql.Statement, names []string, lin
 	b.names = names
 	b.def.Lineage = lineage
 	b.plan.HasSnapshot = snapshot != nil
-	err = define(&queryBinder{statementBinder: b}, statement)
+	expanded, err := b.expandMacros(statement)
+	if err != nil {
+		return nil, err
+	}
+	err = define(&queryBinder{statementBinder: b}, expanded)
 	if err != nil || b.repeated {
 		return nil, err
 	}
@@ -50,7 +54,11 @@ func Once(c *catalog.Catalog, q *sql.StreamQuery, params *scalar.Params) (*plan.
 	b := newStatementBinder(c, q)
 	b.params = params
 	b.plan.Once = true
-	return b.plan, defineQuery(b, q)
+	expanded, err := b.expandMacros(q)
+	if err != nil {
+		return nil, err
+	}
+	return b.plan, defineQuery(b, expanded.(*sql.StreamQuery))
 }
 
 func define(b *queryBinder, statement sql.Statement) error {

@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/mathext"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/sql"
 )
 
 func scientificFunctions() []*function {
@@ -14,6 +15,8 @@ func scientificFunctions() []*function {
 		def("sqrt(x)", "The square root.", "sqrt(9)", "3", real1(math.Sqrt)),
 		def("cbrt(x)", "The cube root.", "cbrt(27)", "3", real1(math.Cbrt)),
 		def("pow(x, y)", "x to the power y; also x ^ y.", "pow(2, 10)", "1024", real2(math.Pow)).also("power", "^"),
+		def("signed_power(x, y)", "The magnitude of x to the power y, with the sign of x.", "signed_power(-4, 0.5)", "-2",
+			real2(func(x, y float64) float64 { return math.Copysign(math.Pow(math.Abs(x), y), x) })).since(sql.Level2),
 		def("hypot(x, y)", "The length of the vector (x, y).", "hypot(3, 4)", "5", real2(math.Hypot)),
 		def("exp(x)", "e to the power x.", "exp(0)", "1", real1(math.Exp)),
 		def("exp2(x)", "2 to the power x.", "exp2(3)", "8", real1(math.Exp2)),

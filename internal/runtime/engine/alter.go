@@ -156,7 +156,7 @@ func (e *Engine) settingOf(a *alteration, pair revise.Pair) (alter.Setting, erro
 	setting.Gap = e.gapOfView(pair.Old)
 	setting.FunctionsChanged = slices.ContainsFunc(pair.New.Uses, func(used *catalog.Definition) bool {
 		before := e.catalog.FunctionDefinition(used.Name)
-		return used.Function != nil && (before == nil || before.Text != used.Text)
+		return used.Kind == catalog.Function && (before == nil || before.Text != used.Text)
 	})
 	var err error
 	setting.Defaults, err = e.defaultsOfAdded(a.catalog, pair)

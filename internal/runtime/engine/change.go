@@ -5,13 +5,18 @@ import (
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/operators/table"
+	"github.com/freshet-sql/freshet/planner/macro"
 	"github.com/freshet-sql/freshet/planner/sqlplan"
 	"github.com/freshet-sql/freshet/sql"
 )
 
 // change runs an update, a delete or an insert ... on conflict at its place among the entries.
 func (e *Engine) change(statement sql.Statement, params []column.Value, maxBytes int) (Result, error) {
-	plan, err := sqlplan.New(statement,
+	expanded, _, err := macro.Expand(e.catalog, statement)
+	if err != nil {
+		return Result{}, err
+	}
+	plan, err := sqlplan.New(expanded,
 		sqlplan.Environment{Relation: e.resolveSQL, User: e.catalog.Function, Params: scalar.ParamsOf(params)})
 	if err != nil {
 		return Result{}, err

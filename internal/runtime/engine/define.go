@@ -110,6 +110,8 @@ func (e *Engine) attach(r *catalog.Relation) {
 	if s, ok := e.graph.Operator(r.Node).(*stream.Stream); ok {
 		if !e.retains(r) {
 			s.RetainNothing()
+		} else if e.options.RetainsAll && !r.IsBuiltIn() && r.Annotations.Find("retain") == nil {
+			s.RetainAll()
 		}
 		if !r.IsBuiltIn() {
 			s.KeepFilesIn(e.files)

@@ -81,7 +81,7 @@ func (e *Engine) droppable(s *sql.Drop, name sql.RelationName) (*catalog.Definit
 	case kind != s.Kind:
 		return nil, sql.Errorf(pos, sql.WrongObjectType, "%q is not a %s", name.String(), s.Kind).
 			WithHint("use: drop %s %s", d.Kind, d.Name)
-	case !strings.EqualFold(d.Name, catalog.NameOf(name)) && d.Function == nil && !s.Cascade:
+	case !strings.EqualFold(d.Name, catalog.NameOf(name)) && d.Kind != catalog.Function && !s.Cascade:
 		return nil, sql.Errorf(pos, sql.DependentObjectsStillExist, "%s is a part of %s %s", name, d.Kind, d.Name).
 			WithHint("use: drop %s %s", d.Kind, d.Name)
 	}
@@ -98,7 +98,7 @@ func (e *Engine) findDefinition(kind string, name sql.RelationName) (*catalog.De
 		return e.catalog.Partition(name.String()), kind
 	case string(catalog.Partition):
 		return e.catalog.Partition(name.String()), kind
-	case string(catalog.Function), "aggregate":
+	case string(catalog.Function), "aggregate", "macro":
 		return e.catalog.FunctionDefinition(name.Name.Text), kind
 	}
 	if r := e.catalog.Relation(catalog.NameOf(name)); r != nil {

@@ -39,6 +39,8 @@ type Options struct {
 	Seed uint64
 	// Retains, if set, says which streams keep rows for SQL. Otherwise all do.
 	Retains func(stream string) bool
+	// RetainsAll lifts the default limits from those streams. A @retain still holds.
+	RetainsAll bool
 	// TalliesRejected has discarded rows counted for Engine.Tallies.
 	TalliesRejected bool
 	// Log, if set, gets what #log writes, warnings and internal errors. It must not block.

@@ -11,6 +11,7 @@ import (
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
 	"github.com/freshet-sql/freshet/internal/runtime/pgcatalog"
 	"github.com/freshet-sql/freshet/planner"
+	"github.com/freshet-sql/freshet/planner/macro"
 	"github.com/freshet-sql/freshet/planner/sqlplan"
 	"github.com/freshet-sql/freshet/sql"
 )
@@ -47,8 +48,11 @@ func (s *Session) planSQL(statement sql.Statement, params *scalar.Params, given 
 		}
 		return view.Bind(b, e)
 	}
-	var err error
-	p.Plan, err = sqlplan.New(statement, sqlplan.Environment{
+	expanded, _, err := macro.Expand(p.catalog, statement)
+	if err != nil {
+		return nil, err
+	}
+	p.Plan, err = sqlplan.New(expanded, sqlplan.Environment{
 		Files:    func(call *sql.Call) (*sqlplan.Relation, error) { return s.planFiles(p, call) },
 		Relation: relation, User: p.catalog.Function, Intercept: intercept, SetFunctions: pgcatalog.SetFunctions, Params: params,
 	})

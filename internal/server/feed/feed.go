@@ -189,6 +189,7 @@ func (f *Feed) Run(ctx context.Context) error {
 		case in.time >= 0:
 			timed = append(timed, in)
 		default:
+			f.warnOfLookingAhead(in)
 			if err := f.pump(ctx, in); err != nil {
 				return err
 			}
