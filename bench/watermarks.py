@@ -16,7 +16,7 @@ from run import CACHE, run_once
 from workloads import WORKLOADS
 
 TIMEOUT_S = 600
-JUDGED = ["filter", "bars"]  # which take whole batches; the others take one instant at a time
+JUDGED = ["filter", "bars", "sliding"]  # which read one stream, in whole batches
 MAX_PERCENT = 10
 MAX_GROWTH = 1.25  # of memory, for ten times the backlog
 
@@ -81,7 +81,7 @@ def backlog_mib(binary: Path, rows: int, cache: Path) -> float:
 def arguments() -> argparse.Namespace:
     p = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
     p.add_argument("program", nargs="?", help="the program to measure, instead of building this checkout")
-    p.add_argument("--workloads", nargs="+", choices=WORKLOADS, default=[*JUDGED, "sliding", "asof"], metavar="NAME")
+    p.add_argument("--workloads", nargs="+", choices=WORKLOADS, default=[*JUDGED, "asof", "pattern"], metavar="NAME")
     p.add_argument("--rows", type=int, default=5_000_000, help="rows in each input file, and in the smaller backlog")
     p.add_argument("--repeat", type=int, default=15, help="runs with and without a watermark")
     p.add_argument("--cache", type=Path, default=CACHE, help="for data and outputs")
