@@ -29,19 +29,20 @@ func (v Visibility) reachedBy(qualifier sql.Name) bool {
 	return qualifier.Text == "" && !v.Shadowed || v.Under(qualifier)
 }
 
-func (v Visibility) visibility() Visibility { return v }
+// Visible returns v, for a Column that embeds it.
+func (v Visibility) Visible() Visibility { return v }
 
 // Column is a dialect's own description of a column, which embeds a Visibility.
 type Column interface {
 	ColumnName() string
-	visibility() Visibility
+	Visible() Visibility
 }
 
 // Find returns the places of the columns that a name may mean. Its qualifier may be empty.
 func Find[C Column](columns []C, qualifier, name sql.Name) []int {
 	var found []int
 	for i, c := range columns {
-		if name.Is(c.ColumnName()) && c.visibility().reachedBy(qualifier) {
+		if name.Is(c.ColumnName()) && c.Visible().reachedBy(qualifier) {
 			found = append(found, i)
 		}
 	}
@@ -52,7 +53,7 @@ func Find[C Column](columns []C, qualifier, name sql.Name) []int {
 func Star[C Column](columns []C, qualifier sql.Name) []int {
 	var found []int
 	for i, c := range columns {
-		if v := c.visibility(); !v.Hidden && v.reachedBy(qualifier) {
+		if v := c.Visible(); !v.Hidden && v.reachedBy(qualifier) {
 			found = append(found, i)
 		}
 	}

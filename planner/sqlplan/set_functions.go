@@ -91,7 +91,8 @@ func generateSeries(b *scalar.Binder, call *sql.Call, given []*scalar.Expr) (*Se
 		widest = column.Double
 	}
 	args, err := assignAll(b, args, widest, widest, widest)
-	return &SetCall{Function: relational.Series{Pos: call.Pos}, Args: args, Columns: column.Schema{{Type: widest}}, Flavor: scalar.CommonFlavor(given...)}, err
+	columns := column.Schema{{Type: widest}}
+	return &SetCall{Function: relational.Series{Pos: call.Pos}, Args: args, Columns: columns, Flavor: scalar.CommonFlavor(given...)}, err
 }
 
 func timeSeries(b *scalar.Binder, pos sql.Pos, args []*scalar.Expr) (*SetCall, error) {

@@ -78,10 +78,7 @@ create table t (a int primary key, b int primary key);
 --> |                                          ^^^^^^^
 --> hint: a key of several columns is written primary key (a, b)
 create view v as select 1;
---> create view is not supported
---> | create view v as select 1;
---> | ^^^^^^
---> hint: there is create table; streams, windows and functions are made with define, and a view is a query: from ... insert into
+--> CreateView{Name:v Query:Select{Body:SelectCore{Items:[1]}}}
 listen x;
 --> the statement listen is not supported
 --> | listen x;

@@ -270,7 +270,7 @@ func (b *Binder) call(c *sql.Call) (*Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	if b.Dialect == SQL && sql.Fold(name) == "extract" && c.Pos.Level() >= sql.Level2 { // unlike date_part, it gives a numeric
+	if b.Dialect == SQL && sql.Fold(name) == "extract" && c.Level() >= sql.Level2 { // unlike date_part, it gives a numeric
 		return flavored(Decimal)(b.Apply(c.Pos, name, args...))
 	}
 	return b.Apply(c.Pos, name, args...)

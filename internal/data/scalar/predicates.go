@@ -106,7 +106,7 @@ func (b *Binder) between(e *sql.Between) (*Expr, error) {
 		}
 		return b.connect(e.Pos, either, tests)
 	}
-	if _, isRow := e.X.(*sql.Row); isRow && e.Pos.Level() >= sql.Level2 {
+	if _, isRow := e.X.(*sql.Row); isRow && e.Level() >= sql.Level2 {
 		return within(func(op sql.Operator, bound sql.Expr) (*Expr, error) {
 			return b.binary(&sql.Binary{Pos: e.Pos, Op: op, Left: e.X, Right: bound})
 		})
