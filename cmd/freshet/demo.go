@@ -126,12 +126,16 @@ func trade(ctx context.Context, host *host.Host, rate int) error {
 	rows := &engine.Rows{Parts: []engine.Part{{Target: "Quotes", Batch: quotes}, {Target: "Trades", Batch: trades}}}
 	m := market.New()
 	ticks := time.Tick(tickInterval)
-	for tick := 0; ctx.Err() == nil; tick++ {
+	began := time.Now()
+	made := 0
+	for ctx.Err() == nil {
 		trades.Reset()
 		quotes.Reset()
 		now := <-ticks
-		due := (tick+1)*rate/ticksPerSecond - tick*rate/ticksPerSecond
-		for range due {
+		due := int(now.Sub(began).Seconds() * float64(rate))
+		count := min(due-made, rate) // after a pause it makes up for at most a second
+		made = due
+		for range count {
 			m.Tick(now, trades, quotes)
 		}
 		if _, err := host.Submit(engine.Entry{Rows: rows}); err != nil {

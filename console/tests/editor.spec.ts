@@ -18,6 +18,8 @@ test("the editor completes, marks errors, runs, scrolls and downloads", async ({
   await editor.pressSequentially(", wav");
   await expect(page.getByText("The weighted mean")).toBeVisible();
   await picture(page, "completion");
+  await page.keyboard.press("Tab");
+  await expect(editor).toContainText("wavg(");
 
   const results = await run(page, "select nope from Trades");
   await expect(results.getByRole("alert")).toContainText('"nope"');

@@ -29,6 +29,16 @@ test("the pipeline shows what flows, waits, rejects and is suspended", async ({ 
   await picture(page, "suspended");
   await button(page, "Resume").click();
   await expect(sorter).not.toContainText("suspended");
+
+  await server.sql(`create materialized view Volumes as select sym, sum(size) as volume from Trades group by sym;
+    @watermark(column = 'ts', delay = '1 sec') define stream Ticks (ts timestamp);
+    insert into Ticks values ('2026-01-05 12:00:01')`);
+  await page.getByLabel("materialized view Volumes").click();
+  await details.getByRole("tab", { name: "Latest rows" }).click();
+  await expect(details.getByRole("table")).toContainText("ACME500");
+  await page.getByLabel("stream Ticks").click();
+  await expect(details).toContainText("Watermark of");
+  await picture(page, "watermark");
 });
 
 test("one of 500 queries is found by its name", async ({ page, server }) => {

@@ -16,7 +16,9 @@ test("pages stay responsive and their memory flat at 100,000 rows a second", asy
     const open = async (name: string, path: string) => {
       const page = await context.newPage();
       await page.goto(`${url}/#/${path}`);
-      return { name, page, tools: await context.newCDPSession(page), heaps: [] as number[], delays: [] as number[] };
+      const tools = await context.newCDPSession(page);
+      await tools.send("Performance.enable");
+      return { name, page, tools, heaps: [] as number[], delays: [] as number[] };
     };
     const pipeline = await open("pipeline", "pipeline?name=query:costs");
     await pipeline.page.getByRole("tab", { name: "Latest rows" }).click();
@@ -39,7 +41,10 @@ test("pages stay responsive and their memory flat at 100,000 rows a second", asy
     }
     const rates = await pipeline.page.getByRole("link", { name: /^(Trades|Quotes)/ }).allTextContents();
     console.log(`At the end: ${rates.join(", ")}`);
-    for (const { name, heaps, delays } of tabs) {
+    for (const { name, tools, heaps, delays } of tabs) {
+      const { metrics } = await tools.send("Performance.getMetrics");
+      const busySeconds = metrics.find((metric) => metric.name === "ThreadTime")?.value ?? NaN;
+      console.log(`${name}: its thread took ${((100 * busySeconds) / (60 * minutes)).toFixed()}% of a core`);
       const third = Math.floor(heaps.length / 3);
       const [first = 0, middle = 0, last = 0] = [0, 1, 2].map((i) => median(heaps.slice(i * third, (i + 1) * third)));
       const sizes = [first, middle, last].map((size) => size.toFixed(1)).join(", ");

@@ -75,7 +75,7 @@ function boxesOf({ diagram, pieces, review, values }: Props, columns: Column[]):
     position: block.at ?? { x: 0, y: 0 },
     data: {
       title: block.name,
-      subtitle: block.op || "formula",
+      subtitle: block.kind === "operator" && block.args.length === 2 ? `a ${block.op} b` : block.op || "formula",
       column: block.name.toLowerCase(),
       ports: portsOf(block, pieceFor(block, pieces)),
       remark: describeWindow(block.window),
@@ -95,6 +95,7 @@ function boxesOf({ diagram, pieces, review, values }: Props, columns: Column[]):
         { id: "where", label: "keep rows where", value: diagram.where },
         { id: "partitionBy", label: "split by", value: diagram.partitionBy },
       ],
+      remark: diagram.select ? `gets ${diagram.select}` : "gets every column",
       error: review?.output?.message,
     },
   };

@@ -53,7 +53,7 @@ export function Deploy({ diagram: { name, target }, text, unnamed, onClose }: Pr
         )}
         <label>
           <input type="checkbox" checked={option} onChange={(e) => setOption(e.target.checked)} />
-          {exists ? "Start anew, with no state" : "First run over the rows that the input has kept"}
+          {exists ? "Go on even if state is lost" : "First run over the rows that the input has kept"}
         </label>
         <ProblemNote problem={action.problem ?? effects.problem} />
         <div className="row">

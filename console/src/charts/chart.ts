@@ -38,7 +38,7 @@ export function openInCharts(sql: string) {
 export function completed(chart: Chart, columns: Column[]): FullChart {
   const numbers = columns.filter(isNumeric).map(({ name }) => name);
   const time = columns.find(isInstant)?.name;
-  const text = columns.find(({ type }) => type === "string")?.name;
+  const text = columns.find(({ type }) => /^(string|char)/.test(type))?.name;
   const named = (wanted: string) => numbers.find((name) => sameName(name, wanted));
   const guessKind = () => {
     if (numbers.length === 0) return "table";

@@ -9,7 +9,7 @@ import { ProblemNote, Tabs } from "../shared/parts";
 import { linkTo } from "../shared/route";
 import { isStream, useServer } from "../shared/server";
 import { counted, shortBytes, shortCount, shortDuration } from "../shared/values";
-import type { Part } from "./model";
+import { total, type Part } from "./model";
 
 const shownRows = 200;
 type Tab = "Overview" | "Operators" | "Latest rows" | "Rejected rows";
@@ -26,14 +26,15 @@ export function Details({ part }: { part: Part }) {
   tabs.push("Rejected rows");
 
   const text = part.query?.text ?? part.relation?.text;
+  const isQuery = server.queries.some(({ text: other }) => other === text); // a materialized view is one too
   const isSuspended = part.status.suspended !== undefined;
   const unit = part.query?.partition ? `partition ${backquote(part.query.partition)}` : `query ${backquote(part.name)}`;
   const toggle = async () => {
     await query({ sql: `alter ${unit} ${isSuspended ? "resume" : "suspend"}` });
   };
   const rejected: SqlRequest = {
-    sql: `select at, reason, detail, data from freshet.rejected where ${part.query ? "query" : "stream"} = $1 order by at desc limit ${shownRows}`,
-    params: [part.query ? part.name : (relation?.name ?? "")],
+    sql: `select at, reason, detail, data from freshet.rejected where ${isQuery ? "query" : "stream"} = $1 order by at desc limit ${shownRows}`,
+    params: [isQuery ? part.name : (relation?.name ?? "")],
   };
   return (
     <section className="details" aria-label="Details">
@@ -52,9 +53,7 @@ export function Details({ part }: { part: Part }) {
           </a>
         )}
         {text && (!part.query || part.query.partition) && <button onClick={() => openInEditor(text)}>Open in the editor</button>}
-        {part.query && !server.readOnly && (
-          <button onClick={() => action.run(toggle)}>{isSuspended ? "Resume" : "Suspend"}</button>
-        )}
+        {isQuery && !server.readOnly && <button onClick={() => action.run(toggle)}>{isSuspended ? "Resume" : "Suspend"}</button>}
         <a className="button" href={linkTo("pipeline")} aria-label="Close">
           ✕
         </a>
@@ -90,14 +89,14 @@ function LiveRows({ request, newestFirst }: { request: SqlRequest; newestFirst?:
   return value ? <Grid label="Rows" table={value} newestFirst={newestFirst} /> : <ProblemNote problem={problem} />;
 }
 
-function figuresOf({ status, rate, rows, stateBytes, lag }: Part): [string, string][] {
+function figuresOf({ status, operators, rate, rows, stateBytes, lag }: Part): [string, string][] {
   const count = (text?: string) => text && Number(text).toLocaleString("en");
   const duration = (text?: string) => text && shortDuration(Number(text));
   const figures = {
     "Rows a second": rate === undefined ? undefined : shortCount(rate),
     "Rows in": status.name && count(status.rows_in),
     [status.name ? "Rows out" : "Rows"]: count(String(rows)),
-    Rejected: count(status.rejected),
+    Rejected: count(operators.length > 0 ? String(total(operators, "rejected")) : status.rejected),
     Missed: status.missed_rows === "0" ? undefined : count(status.missed_rows),
     Memory: shortBytes(stateBytes),
     Lag: lag === undefined ? undefined : shortDuration(lag),

@@ -30,7 +30,11 @@ function PartBox({ data: { part }, sourcePosition = Position.Right, targetPositi
       </div>
       <b className="clip">{part.name}</b>
       <div className="line muted">
-        {part.rate ? <span className="rate">{shortCount(part.rate)} rows/s</span> : <span>{shortCount(part.rows)} rows</span>}
+        {part.rate ? (
+          <span className="rate">{shortCount(part.rate)} rows/s</span>
+        ) : (
+          <span>{part.rows === 1 ? "1 row" : `${shortCount(part.rows)} rows`}</span>
+        )}
         {part.stateBytes > 0 && <span>{shortBytes(part.stateBytes)}</span>}
       </div>
       <Handle type="source" position={sourcePosition} />

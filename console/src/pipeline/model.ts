@@ -69,16 +69,19 @@ function groupBy(rows: Fields[], idOf: (row: Fields) => string): (id: string) =>
   return (id) => groups.get(id) ?? [];
 }
 
-function total(rows: Fields[], column: string): number {
+export function total(rows: Fields[], column: string): number {
   return rows.reduce((sum, row) => sum + Number(row[column] ?? 0), 0);
 }
 
 export function modelOf(server: Server, sample: Sample, previous: Model | undefined): Model {
   const now = secondsOf(sample.clock[0]?.now ?? "");
   const age = (time: string | undefined) => (time === undefined ? undefined : now - secondsOf(time));
-  const operatorsOf = groupBy(sample.operators, (row) => (row.query ? queryId(row.query) : relationId(row.detail ?? "")));
-  const statusOf = groupBy(sample.queries, (row) => queryId(row.name ?? ""));
-  const rejectionsOf = groupBy(sample.rejections, (row) => (row.query ? queryId(row.query) : relationId(row.stream ?? "")));
+  // A materialized view is a relation and a query of one name, and is drawn once.
+  const views = new Set(server.relations.filter(({ kind }) => kind === "materialized view").map(({ name }) => name));
+  const idOfQuery = (name: string) => (views.has(name) ? relationId(name) : queryId(name));
+  const operatorsOf = groupBy(sample.operators, (row) => (row.query ? idOfQuery(row.query) : relationId(row.detail ?? "")));
+  const statusOf = groupBy(sample.queries, (row) => idOfQuery(row.name ?? ""));
+  const rejectionsOf = groupBy(sample.rejections, (row) => (row.query ? idOfQuery(row.query) : relationId(row.stream ?? "")));
   const watermarksOf = groupBy(sample.watermarks, (row) => relationId(row.stream ?? ""));
 
   const partOf = (id: string, name: string, kind: string): Part => {
@@ -111,7 +114,7 @@ export function modelOf(server: Server, sample: Sample, previous: Model | undefi
     parts.push({ ...partOf(id, relation.name, relation.kind), relation });
     links.push(...(relation.inputs ?? []).map((input) => ({ source: relationId(input), target: id })));
   }
-  for (const query of server.queries) {
+  for (const query of server.queries.filter(({ name }) => !views.has(name))) {
     const id = queryId(query.name);
     parts.push({ ...partOf(id, query.name, "query"), query });
     links.push(...[...new Set(query.inputs)].map((input) => ({ source: relationId(input), target: id })));

@@ -1,4 +1,4 @@
-import { acceptCompletion, autocompletion } from "@codemirror/autocomplete";
+import { acceptCompletion, autocompletion, completionKeymap } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { bracketMatching } from "@codemirror/language";
 import { linter, lintGutter, lintKeymap } from "@codemirror/lint";
@@ -70,10 +70,12 @@ export function Code({ label, value, onChange, onRun, checks = false, placeholde
       history(),
       bracketMatching(),
       showPlaceholder(placeholder),
-      autocompletion({ icons: false, override: [(context) => complete(latest().server, context)] }),
+      autocompletion({ icons: false, defaultKeymap: false, override: [(context) => complete(latest().server, context)] }),
       keymap.of([
         { key: "Mod-Enter", run },
         { key: "Tab", run: acceptCompletion },
+        // Enter must not replace a new name by whatever is offered for it.
+        ...completionKeymap.filter(({ key }) => key !== "Enter"),
         ...defaultKeymap,
         ...historyKeymap,
         ...lintKeymap,
