@@ -127,6 +127,7 @@ func decodeText(data io.Reader, result *session.Result) error {
 		case len(block.Rejects) > 0:
 			return rejectError(&block.Rejects[0])
 		}
+		result.Copy.Warn(block.Warnings)
 		if err := result.Copy.Add(&block.Rows); err != nil {
 			return err
 		}

@@ -124,11 +124,11 @@ type TypeName struct {
 	Modifiers []int // 10 and 2 in numeric(10, 2)
 }
 
-// IsRefined reports whether the modifiers make it a type of its own, as they do from Level2 on.
+// IsRefined reports whether it has been a type of its own only since Level2, as decimal(10, 2) has.
 func (t TypeName) IsRefined() bool {
 	const microsecondDigits = 6
 	if len(t.Modifiers) == 0 {
-		return false
+		return t.Name == "bpchar"
 	}
 	switch t.Name {
 	case "numeric", "decimal", "char", "character", "bpchar":

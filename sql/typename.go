@@ -22,7 +22,7 @@ func (p *parser) typeName() TypeName {
 		t.Name += p.moreWords("with", "time", "zone") + p.moreWords("without", "time", "zone")
 	}
 	if t.IsRefined() && t.Pos.Source.isLowered && t.Pos.Level() < Level2 {
-		panic(NotYet(t.Pos, "the type "+t.Name+" with a precision or length"))
+		panic(NotYet(t.Pos, "this form of the type "+t.Name))
 	}
 	t.Array = p.accept("array")
 	for p.at("[") && (p.then("]") || p.peek(1).kind == numberToken && p.spells(p.peek(2), "]")) {

@@ -154,6 +154,7 @@ func (b *Binder) bind(c *Call, fn *function, call *sql.Call) error {
 	c.Type = fn.result(c)
 	c.PerRow = c.PerRow || fn.perRow
 	c.distinct = call.Distinct || fn.distinct
+	c.splitProduct()
 	if c.PerRow && (!b.PerRow || c.distinct || len(call.OrderBy) > 0) {
 		return sql.Errorf(call.Pos, sql.GroupingError, "%s gives each row a value of its own, which has no meaning here", c.Name).
 			WithHint("use it without distinct or order by in a cross section, a let column or a sliding window")

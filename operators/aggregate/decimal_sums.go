@@ -1,6 +1,9 @@
 package aggregate
 
 import (
+	"math/bits"
+	"slices"
+
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/decimal"
 	"github.com/freshet-sql/freshet/internal/data/state"
@@ -10,6 +13,10 @@ import (
 // newDecimalSums is the accumulator for sum of decimals, or for avg if mean is set.
 func newDecimalSums(c *Call, mean bool) accumulator {
 	results := decimalResults{typ: c.Type, scale: c.Args[0].Type.Scale(), isMean: mean, pos: c.pos}
+	if c.values == 2 {
+		results.scale = c.Type.Scale()
+		return &productSums{packedSums{decimalResults: results}}
+	}
 	if c.Args[0].Type.InTexts() {
 		return &packedSums{decimalResults: results}
 	}
@@ -72,21 +79,77 @@ func (s *packedSum) number(scale int) decimal.Number {
 	return decimal.From256([4]uint64{s.lowest, s.low, s.high, s.highest}, scale)
 }
 
-func (s *packedSum) change(unscaled decimal.Number, sign int64) {
-	words := s.number(0).Add(unscaled).Words()
-	*s = packedSum{words[0], words[1], words[2], words[3], s.n + sign}
+// add takes in an unscaled number of 128 bits.
+func (s *packedSum) add(high int64, low uint64) {
+	sign := uint64(high >> 63)
+	var carry uint64
+	s.lowest, carry = bits.Add64(s.lowest, low, 0)
+	s.low, carry = bits.Add64(s.low, uint64(high), carry)
+	s.high, carry = bits.Add64(s.high, sign, carry)
+	s.highest += sign + carry
+	s.n++
+}
+
+func (s *packedSum) remove(high int64, low uint64) {
+	words := s.number(0).Sub(decimal.From128(high, low, 0)).Words()
+	*s = packedSum{words[0], words[1], words[2], words[3], s.n - 1}
 }
 
 func (f *packedSums) declare(scope state.Scope) { f.of.Declare(scope, "decimal sum") }
 
 func (f *packedSums) add(slot int32, in *input, row int) {
-	f.of[slot].change(decimal.Unpack(in.Cols[0].Texts[row], 0), 1)
+	f.of[slot].add(decimal.Unpack128(in.Cols[0].Texts[row]))
+}
+
+func (f *packedSums) addAll(in *input, slots []int32) {
+	values := in.Cols[0].Texts[:len(slots)]
+	sums := f.of
+	skip := in.skip
+	for row, slot := range slots {
+		if !skip.has(row) {
+			sums[slot].add(decimal.Unpack128(values[row]))
+		}
+	}
 }
 
 func (f *packedSums) remove(slot int32, in *input, row int) {
-	f.of[slot].change(decimal.Unpack(in.Cols[0].Texts[row], 0).Neg(), -1)
+	f.of[slot].remove(decimal.Unpack128(in.Cols[0].Texts[row]))
 }
 
 func (f *packedSums) result(slot int32) (column.Value, error) {
 	return f.outcome(f.of[slot].number(f.scale), f.of[slot].n)
+}
+
+// splitProduct gives a call such as sum(price * qty) the two factors as its arguments, if those are words
+// and their product is not. Making a text of each product would cost a tenth of the time of such a query.
+func (c *Call) splitProduct() {
+	if c.Name != "sum" || c.body != nil || c.distinct || !c.Type.IsDecimal() || !c.Args[0].Type.InTexts() {
+		return
+	}
+	name, factors := c.Args[0].AsCall()
+	if name == "*" && !factors[0].Type.InTexts() && !factors[1].Type.InTexts() {
+		c.Args = slices.Clone(factors)
+		c.values, c.strict = len(factors), len(factors)
+	}
+}
+
+// productSums is the sum of such products.
+type productSums struct{ packedSums }
+
+func product(in *input, row int) (high int64, low uint64) {
+	return decimal.Multiply128(in.Cols[0].Words[row], in.Cols[1].Words[row])
+}
+
+func (f *productSums) add(slot int32, in *input, row int)    { f.of[slot].add(product(in, row)) }
+func (f *productSums) remove(slot int32, in *input, row int) { f.of[slot].remove(product(in, row)) }
+
+func (f *productSums) addAll(in *input, slots []int32) {
+	x, y := in.Cols[0].Words[:len(slots)], in.Cols[1].Words[:len(slots)]
+	sums := f.of
+	skip := in.skip
+	for row, slot := range slots {
+		if !skip.has(row) {
+			sums[slot].add(decimal.Multiply128(x[row], y[row]))
+		}
+	}
 }

@@ -15,7 +15,7 @@ func newSums(c *Call, mean bool) accumulator {
 	switch t := c.Args[0].Type; {
 	case t == column.Interval:
 		return &spanSums{mean: mean}
-	case t.IsDecimal():
+	case c.Type.IsDecimal():
 		return newDecimalSums(c, mean)
 	case t.IsFloating():
 		return &floatSums{mean: mean}

@@ -56,7 +56,7 @@ const (
 	Char           = String | charKind     // UTF-8 that does not end in a space
 )
 
-var refinedNames = map[Type]string{TimestampNanos: "timestamp(9)", TimeNanos: "time(9)", Bytes: "bytea", Char: "char(n)"}
+var refinedNames = map[Type]string{TimestampNanos: "timestamp(9)", TimeNanos: "time(9)", Bytes: "bytea", Char: "bpchar"}
 
 var typeNames = [...]string{
 	"unknown", "bool", "int", "long", "float", "double", "timestamp", "date", "time", "string", "object", "interval",

@@ -1,6 +1,9 @@
 package decimal
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"math/bits"
+)
 
 // PackedBytes is the length of a packed number. That is its unscaled value in 128 bits, big-endian
 // and with the sign bit flipped, so that numbers of one scale sort as their bytes do.
@@ -27,4 +30,10 @@ func Unpack128(packed string) (high int64, low uint64) {
 func Unpack(packed string, scale int) Number {
 	high, low := Unpack128(packed)
 	return From128(high, low, scale)
+}
+
+// Multiply128 returns the two words of a product.
+func Multiply128(x, y int64) (high int64, low uint64) {
+	unsigned, low := bits.Mul64(uint64(x), uint64(y))
+	return int64(unsigned) - x>>63&y - y>>63&x, low // as unsigned, a negative factor was 2^64 too large
 }

@@ -26,17 +26,11 @@ func (c exactCallee) wordLoop() loop {
 	return wideSumLoop(xFactor, yFactor)
 }
 
-// multiplyWide returns the product of two words in 128 bits.
-func multiplyWide(x, y int64) (high int64, low uint64) {
-	unsigned, low := bits.Mul64(uint64(x), uint64(y))
-	return int64(unsigned) - x>>63&y - y>>63&x, low // as unsigned, a negative factor was 2^64 too large
-}
-
 func wideProductLoop() loop {
 	var arena column.Arena
 	return binaryLoop(words, texts, func(out []string, x, y []int64) bool {
 		for i := range out {
-			out[i] = arena.WideDecimal(multiplyWide(x[i], y[i]))
+			out[i] = arena.WideDecimal(decimal.Multiply128(x[i], y[i]))
 		}
 		return true
 	})
@@ -46,8 +40,8 @@ func wideSumLoop(xFactor, yFactor int64) loop {
 	var arena column.Arena
 	return binaryLoop(words, texts, func(out []string, x, y []int64) bool {
 		for i := range out {
-			xHigh, xLow := multiplyWide(x[i], xFactor)
-			yHigh, yLow := multiplyWide(y[i], yFactor)
+			xHigh, xLow := decimal.Multiply128(x[i], xFactor)
+			yHigh, yLow := decimal.Multiply128(y[i], yFactor)
 			low, carry := bits.Add64(xLow, yLow, 0)
 			out[i] = arena.WideDecimal(xHigh+yHigh+int64(carry), low)
 		}
@@ -68,7 +62,7 @@ func rescalingLoop(from, to column.Type) loop {
 	var arena column.Arena
 	return func(out *column.Vector, args []*column.Vector) bool {
 		for i, word := range args[0].Words {
-			out.Texts[i] = arena.WideDecimal(multiplyWide(word, factor))
+			out.Texts[i] = arena.WideDecimal(decimal.Multiply128(word, factor))
 		}
 		return true
 	}

@@ -75,12 +75,7 @@ func refine(t column.Type, name sql.TypeName) (column.Type, error) {
 }
 
 // NameOf is the reverse of ResolveType.
-func NameOf(t column.Type) sql.TypeName {
-	if t.Elem() == column.Char {
-		return sql.TypeName{Name: "char", Modifiers: []int{maxValueBytes}, Array: t.IsArray()}
-	}
-	return typeNameIn(sql.Pos{}, t.String())
-}
+func NameOf(t column.Type) sql.TypeName { return typeNameIn(sql.Pos{}, t.String()) }
 
 func typeNameIn(pos sql.Pos, text string) sql.TypeName {
 	name := sql.TypeName{Pos: pos}

@@ -26,6 +26,7 @@ type Copy struct {
 	result    *Result
 	batches   []*column.Batch // the rows added so far
 	bytes     int             // their size
+	warnings  []string        // about them
 }
 
 // copiedQuery returns the query whose columns a copy has.
@@ -174,6 +175,9 @@ func (c *Copy) Commit(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	for _, warning := range c.warnings {
+		c.session.warnOnce(warning)
+	}
 	inserted, err := c.insert(ctx, target)
 	if err == nil {
 		c.result.count = inserted.count
@@ -216,4 +220,13 @@ func concat(schema column.Schema, batches []*column.Batch) *column.Batch {
 		all.AppendAll(b)
 	}
 	return all
+}
+
+// Warn keeps what was doubtful about some rows until the copy is committed.
+func (c *Copy) Warn(warnings []string) {
+	for _, warning := range warnings {
+		if !slices.Contains(c.warnings, warning) {
+			c.warnings = append(c.warnings, warning)
+		}
+	}
 }

@@ -64,6 +64,7 @@ type Session struct {
 	host    host.Service
 	options Options
 
+	warned           []string // what warnOnce has said
 	settings         settings
 	transaction      *transaction // nil outside one
 	prepared         map[string]*Prepared

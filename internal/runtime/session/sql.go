@@ -116,7 +116,11 @@ func (s *Session) read(p *sqlPlan, names []string) (*engine.View, error) {
 func (s *Session) runSQL(ctx context.Context, statement sql.Statement, params []column.Value) (*Result, error) {
 	given := scalar.ParamsOf(params)
 	if insert, ok := statement.(*sql.Insert); ok {
-		if target, err := s.host.Catalog().Resolve(insert.Table); err == nil && target.Serials == nil {
+		target, err := s.host.Catalog().Resolve(insert.Table)
+		if err == nil {
+			s.warnOfLostNanos(insert, target.Schema)
+		}
+		if err == nil && target.Serials == nil {
 			if rows := sqlplan.PlainRows(insert, target.Schema, given); rows != nil {
 				return s.submitRows(target.Name, rows)
 			}

@@ -31,7 +31,7 @@ func TestParquetOfDuckDB(t *testing.T) {
 	})
 	for columns, want := range map[string]string{
 		"nanos timestamp, zoned long, wide_decimal string, tiny double": "2024-01-01 18:04:05.123456+00|1704161045000|-1234567.25|1\nNULL|NULL|NULL|NULL\n" +
-"warning: column nanos: its times have digits past the microsecond...",
+			"warning: column nanos: its times have digits past the microsecond...",
 		"big int":   "line 1: column big: \"9007199254740993\" is out of range for type int\nNULL",
 		"list long": "failed: column list cannot be read as long...",
 	} {

@@ -1,8 +1,6 @@
 package cells
 
 import (
-	"math"
-
 	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/data/decimal"
 )
@@ -20,9 +18,8 @@ func (c *Column) readDecimals(v *column.Vector, from int, point byte) {
 	one := powersOfTen[v.Type.Scale()]
 	limit := powersOfTen[min(v.Type.Precision(), exactDigits)]
 	for row, f := range numbers {
-		scaled := math.RoundToEven(f * one)
-		words[row] = int64(scaled)
-		if scaled/one != f || math.Abs(scaled) >= limit {
+		words[row] = int64(f*one + 0.5) // readDoubles takes no sign
+		if scaled := float64(words[row]); scaled/one != f || scaled >= limit || scaled < 0 {
 			c.Leave(row)
 		}
 	}
