@@ -39,7 +39,20 @@ func newColumnEditor(r *catalog.Relation) (*columnEditor, error) {
 		c.columns = &s.Columns
 		c.annotations = &s.Annotations
 	}
+	if r.Definition.Level() < sql.Level2 {
+		c.keepBasicTypes()
+	}
 	return c, nil
+}
+
+// keepBasicTypes respells the types that would be others at the level that the altered text is read at.
+func (c *columnEditor) keepBasicTypes() {
+	for i := range *c.columns {
+		if name := &(*c.columns)[i].Type; name.IsRefined() {
+			name.Name = c.relation.Schema[i].Type.Elem().String()
+			name.Modifiers = nil
+		}
+	}
 }
 
 // hasOwnColumns reports whether a relation is one whose columns are written in its definition, and can be changed.

@@ -27,7 +27,7 @@ type resumption struct {
 // differ. It changes nothing in the engine. From then on Run and Check skip the definitions that
 // the engine has, and the writes that it took at any earlier start.
 func (s *Session) Resume(ctx context.Context, statements []sql.Statement) (*engine.Comparison, error) {
-	wanted, subjects, err := draftOf(ctx, statements)
+	wanted, subjects, err := draftOf(ctx, statements, withEarlierTypes(s.host.Catalog()))
 	if err != nil {
 		return nil, err
 	}
@@ -55,14 +55,30 @@ func (s *Session) Resume(ctx context.Context, statements []sql.Statement) (*engi
 	return comparison, nil
 }
 
+// withEarlierTypes returns the statements of the definitions that keep the types of an earlier release, by their canonical texts.
+func withEarlierTypes(stored *catalog.Catalog) map[string]sql.Statement {
+	found := map[string]sql.Statement{}
+	for _, d := range stored.Definitions() {
+		if d.Statement != nil && d.Level() < sql.Current && sql.HasEarlierTypes(d.Text, d.Level()) {
+			found[sql.Canonical(d.Statement)] = d.Statement
+		}
+	}
+	return found
+}
+
 // draftOf returns the definitions that some statements leave, and for each statement the one of them that it has made or altered.
-func draftOf(ctx context.Context, statements []sql.Statement) (*catalog.Catalog, map[sql.Statement]*catalog.Definition, error) {
+// Where a statement has the text of one in earlier, it means what that one does.
+func draftOf(ctx context.Context, statements []sql.Statement, earlier map[string]sql.Statement) (*catalog.Catalog, map[sql.Statement]*catalog.Definition, error) {
 	draft := NewDraft(nil)
 	subjects := map[sql.Statement]*catalog.Definition{}
 	for _, statement := range statements {
+		meant := statement
+		if len(earlier) > 0 {
+			meant = cmp.Or(earlier[sql.Canonical(statement)], statement)
+		}
 		before := draft.Catalog()
 		// A read or a write may name something that only rows or clients create.
-		if err := draft.Check(ctx, statement); err != nil && Defines(statement) {
+		if err := draft.Check(ctx, meant); err != nil && Defines(statement) {
 			return nil, nil, err
 		}
 		after := draft.Catalog()
@@ -70,7 +86,7 @@ func draftOf(ctx context.Context, statements []sql.Statement) (*catalog.Catalog,
 		case *sql.AlterQuery, *sql.AlterRelation:
 			followAlter(subjects, statement, before, after)
 		default:
-			if all := after.Definitions(); all[len(all)-1].Statement == statement {
+			if all := after.Definitions(); all[len(all)-1].Statement == meant {
 				subjects[statement] = all[len(all)-1]
 			}
 		}
