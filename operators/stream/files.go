@@ -15,9 +15,10 @@ import (
 // KeepFilesIn gives a new stream the store that its chunks may move to.
 func (s *Stream) KeepFilesIn(store chunks.Store) { s.store = store }
 
-// IsLong reports whether the stream retains clearly more than the default, which memory always has room for.
+// IsLong reports whether the stream is to retain more than the default, for which memory has room, or already clearly does.
 func (s *Stream) IsLong() bool {
-	return s.rows > DefaultRetention.Rows/4*5 || s.bytes > DefaultRetention.Bytes/4*5
+	isMeantTo := s.spec.Rows > DefaultRetention.Rows && s.spec.Bytes > DefaultRetention.Bytes
+	return isMeantTo || s.rows > DefaultRetention.Rows/4*5 || s.bytes > DefaultRetention.Bytes/4*5
 }
 
 // Sealed lists the oldest rows, as far as their chunks are finished, and says how many follow.

@@ -104,7 +104,7 @@ func (s *Stream) retain(b *column.Batch) {
 func (s *Stream) tail() *chunk { return s.chunks.At(s.chunks.Len() - 1) }
 
 func (s *Stream) beginChunk() {
-	if s.store != nil && s.IsLong() {
+	if s.store != nil && s.chunks.Len() > 0 && s.IsLong() {
 		s.store.Sealed(s.memoryOf(s.tail()))
 	}
 	s.chunks.PushBack(chunk{rows: column.NewBatch(s.spec.Schema)})

@@ -22,6 +22,7 @@ import (
 	"weak"
 
 	"github.com/freshet-sql/freshet/internal/data/chunks"
+	"github.com/freshet-sql/freshet/internal/data/memory"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
 )
 
@@ -50,12 +51,15 @@ type ReadFile interface {
 	io.Closer
 }
 
-const (
-	// moveBytes is how much memory the long streams may gain before their chunks are moved to files.
-	moveBytes = 32 << 20
-	// holdBytes is how much they may gain while that goes on, before entries wait for it.
-	holdBytes = 2 * moveBytes
-)
+// moveBytes returns how much memory the long streams may gain before their chunks are moved
+// to files. If they gain as much again while that goes on, entries wait for it.
+func moveBytes() int64 {
+	const most, share = 32 << 20, memory.Share(0.05)
+	if !memory.IsLimited() {
+		return most
+	}
+	return int64(min(most, max(1, share.Bytes())))
+}
 
 // Keeper is the chunks.Store of one engine. Any goroutine may call it.
 type Keeper struct {
@@ -102,7 +106,7 @@ func (k *Keeper) Sealed(bytes int64) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.sealed += bytes
-	if k.sealed >= moveBytes && !k.isMoving && !k.isClosed {
+	if k.sealed >= moveBytes() && !k.isMoving && !k.isClosed {
 		k.isMoving = true
 		go k.moveWhileDue()
 	}
@@ -118,7 +122,7 @@ func (k *Keeper) beginMove() (isDue bool) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	defer k.changed.Broadcast()
-	k.isMoving = k.sealed >= moveBytes && !k.isClosed
+	k.isMoving = k.sealed >= moveBytes() && !k.isClosed
 	if k.isMoving {
 		k.sealed = 0
 	}
@@ -129,7 +133,7 @@ func (k *Keeper) beginMove() (isDue bool) {
 func (k *Keeper) Pace() {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	for k.isMoving && k.sealed >= holdBytes {
+	for k.isMoving && k.sealed >= moveBytes() {
 		k.changed.Wait()
 	}
 }

@@ -268,6 +268,19 @@ func TestSmallFilesAreMergedAndOthersCanReadThem(t *testing.T) {
 	}
 }
 
+func TestALongStreamLeavesMemoryWithoutACheckpoint(t *testing.T) {
+	s := start(t, t.TempDir())
+	s.run("@retain(time = '1 day') define stream S (n long)")
+	const steps, rows = 6, 500_000
+	for i := range steps {
+		s.run("insert into S select generate_series(%d, %d)", i*rows+1, (i+1)*rows)
+	}
+	if s.retained()[0].Group == nil {
+		t.Error("the oldest rows are still in memory")
+	}
+	s.want("select count(*), sum(n) from S", fmt.Sprint(steps*rows, ",", steps*rows*(steps*rows+1)/2))
+}
+
 func TestAFileLastsAsLongAsItsReaders(t *testing.T) {
 	s := start(t, t.TempDir())
 	s.run("define stream S (n long)")
