@@ -128,7 +128,7 @@ func (s *Set) watch(w engine.Watched) *engine.Observer {
 	}
 	observer := &engine.Observer{Dropped: func() { s.drop(now.inlets, now.outlets) }}
 	if now.outlets != nil {
-		s.observe(observer, now.outlets, w.Relation.Schema)
+		s.observe(observer, now.outlets, w.Relation.LiveSchema())
 	}
 	return observer
 }
