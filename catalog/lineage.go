@@ -51,6 +51,12 @@ func (l Lineage) ConnectorNumber(i int) int64 {
 	return int64(i)
 }
 
+// Equal reports whether two lineages say the same.
+func (l Lineage) Equal(other Lineage) bool {
+	return l.Edition == other.Edition && l.FormerName == other.FormerName && l.Filed == other.Filed &&
+		slices.Equal(l.Former, other.Former) && slices.Equal(l.Unseen, other.Unseen) && slices.Equal(l.Connectors, other.Connectors)
+}
+
 // Encode writes the fields in order.
 func (l Lineage) Encode(out *column.Encoder) {
 	out.Int(l.Edition)

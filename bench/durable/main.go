@@ -9,7 +9,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"flag"
 	"fmt"
@@ -109,7 +108,7 @@ func measureState(dir string, count int) error {
 	}
 	var pause time.Duration
 	for range served.Runs() {
-		longest, err := longestInsertDuringCheckpoint(s)
+		longest, err := s.LongestInsertDuring("checkpoint")
 		if err != nil {
 			return err
 		}
@@ -144,25 +143,4 @@ func measureState(dir string, count int) error {
 		return errors.New("missed: a checkpoint is to pause ingestion for under 100 ms")
 	}
 	return nil
-}
-
-// longestInsertDuringCheckpoint has one client insert row after row while another asks for a checkpoint.
-func longestInsertDuringCheckpoint(s *served.Server) (longest time.Duration, err error) {
-	conn, err := s.Connect()
-	if err != nil {
-		return 0, err
-	}
-	defer conn.Close(context.Background())
-	if err := s.Exec(served.OneRow); err != nil { // so that there is something to checkpoint
-		return 0, err
-	}
-	written := make(chan error, 1)
-	go func() { written <- conn.Exec(context.Background(), "checkpoint").Close() }()
-	for err == nil && len(written) == 0 {
-		began := time.Now()
-		err = s.Exec(served.OneRow)
-		longest = max(longest, time.Since(began))
-	}
-	checkpointErr := <-written
-	return longest, errors.Join(err, checkpointErr)
 }

@@ -20,6 +20,7 @@ func (c *consecutive) declare() {
 	c.store = state.NewRows(byPartition, port.RowsID(), port.Schema.Pick(port.Held).Pick(c.stored))
 	state.DeclareCollection(byPartition, "last rows", items[trailRow]{c.appendTrail, c.addToTrail},
 		state.RefersTo("row", c.store.Scope()))
+	byPartition.Means("consecutive")
 	byPartition.AfterLoad(func() {
 		for part := range c.ctx.Partitions() {
 			c.Start(part)

@@ -28,7 +28,7 @@ func (m *matcher) Forget(part int32) {
 // rejectPending lists an attempt with the values that its match would have had.
 func (m *matcher) rejectPending(a int32, e *element) {
 	names := m.ElementNames()
-	var schema column.Schema
+	schema := column.Schema{} // nil would stand for that of the port
 	var values []column.Value
 	for _, ref := range m.Output {
 		handle := m.handleOf(a, ref)

@@ -2,6 +2,7 @@ package pattern
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/freshet-sql/freshet/internal/data/column"
@@ -16,6 +17,7 @@ func (m *matcher) declare() {
 	for _, p := range m.Ports {
 		m.inputs = append(m.inputs, input{store: state.NewRows(byPartition, p.RowsID(), p.Schema.Pick(p.Held))})
 	}
+	byPartition.Means(m.meaning())
 	m.pool = state.NewPool(byPartition, "attempts")
 	m.attempts.Declare(m.pool.Scope(), "times")
 	state.DeclareValue(byPartition, "arrivals", &m.arrivals)
@@ -193,4 +195,13 @@ func (m *matcher) indexBytes() int {
 		}
 	}
 	return total
+}
+
+// meaning is what attempts depend on beside the order of the elements: how many rows each takes, and where every starts again.
+func (s *Spec) meaning() string {
+	text := fmt.Sprint(s.Stages)
+	for _, e := range s.Elements {
+		text += fmt.Sprint(" ", e.Min, e.Max, e.isTimed())
+	}
+	return text
 }

@@ -16,6 +16,9 @@ type Input struct {
 	Name string `state:"name"`
 }
 
+// PartitionBits is the part of an input's number that tells the partitions of one source apart. The rest numbers the source.
+const PartitionBits = 40
+
 // Clients is the input of all rows that come from no source.
 var Clients = Input{Number: math.MaxInt64, Name: "clients"}
 

@@ -22,6 +22,7 @@ type columnEditor struct {
 	statement   sql.Statement
 	columns     *[]sql.ColumnDef // of the statement
 	annotations *sql.Annotations // of the statement
+	constraints []sql.Constraint // of a table
 	former      column.Schema    // as in catalog.Lineage
 }
 
@@ -36,6 +37,7 @@ func newColumnEditor(r *catalog.Relation) (*columnEditor, error) {
 		c.columns = &s.Columns
 		c.annotations = &s.Annotations
 	case *sql.DefineTable:
+		c.constraints = s.Constraints
 		c.columns = &s.Columns
 		c.annotations = &s.Annotations
 	}
@@ -149,11 +151,30 @@ func (c *columnEditor) rename(at int, to sql.Name) error {
 			}
 		}
 	}
+	for _, constraint := range c.constraints {
+		for _, mention := range mentionsIn(constraint, name.Text) {
+			*mention = to
+		}
+	}
 	if was := c.former.Index(name.Text); was >= 0 {
 		c.former[was].Name = to.Text
 	}
 	*name = to
 	return nil
+}
+
+// mentionsIn finds the places at which a constraint names a column.
+func mentionsIn(constraint sql.Constraint, name string) (mentions []*sql.Name) {
+	for i := range constraint.Unique {
+		mentions = append(mentions, &constraint.Unique[i])
+	}
+	sql.Walk(constraint.Check, func(e sql.Expr) bool {
+		if c, ok := e.(*sql.Column); ok {
+			mentions = append(mentions, &c.Name)
+		}
+		return true
+	})
+	return slices.DeleteFunc(mentions, func(mention *sql.Name) bool { return !mention.Is(name) })
 }
 
 func (c *columnEditor) drop(at int, name sql.Name) error {
@@ -170,6 +191,10 @@ func (c *columnEditor) drop(at int, name sql.Name) error {
 	}
 	*c.annotations = slices.DeleteFunc(*c.annotations, func(a *sql.Annotation) bool { return a.Name.Is("index") && len(a.Elements) == 0 })
 	*c.columns = slices.Delete(*c.columns, at, at+1)
+	if s, ok := c.statement.(*sql.DefineTable); ok { // as in PostgreSQL, its constraints go with it
+		s.Constraints = slices.DeleteFunc(s.Constraints, func(c sql.Constraint) bool { return len(mentionsIn(c, name.Text)) > 0 })
+		c.constraints = s.Constraints
+	}
 	if was := c.former.Index(name.Text); was >= 0 {
 		c.former[was].Name = DroppedPrefix + name.Text
 	}

@@ -171,7 +171,7 @@ func connectorsOf(kind catalog.Kind, annotations sql.Annotations) (subjects, tex
 
 // numberConnectors gives each source and sink of a new text the number of the one that it follows, or else an unused one.
 func numberConnectors(old *catalog.Definition, annotations sql.Annotations) []int64 {
-	const numbersPerEdition = 1 << 20
+	const numbersPerEdition = 1 << 10 // more than an engine can have
 	oldSubjects, oldTexts := connectorsOf(old.Kind, old.Relations[0].Annotations)
 	subjects, texts := connectorsOf(old.Kind, annotations)
 	numbers := slices.Repeat([]int64{-1}, len(subjects))

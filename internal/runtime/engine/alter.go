@@ -123,9 +123,6 @@ func (e *Engine) planRevision(revision *Revision, fromFile bool) (*alteration, e
 		if err := e.planWarmUp(a, p); err != nil {
 			return nil, err
 		}
-		if err := e.checkNotNull(p, setting); err != nil {
-			return nil, err
-		}
 	}
 	return a, nil
 }
@@ -251,28 +248,6 @@ func (e *Engine) defaultValue(c *catalog.Catalog, r *catalog.Relation, col int) 
 		return column.Value{}, failures[0].Err
 	}
 	return value, nil
-}
-
-// checkNotNull refuses a table whose rows would break a new not null.
-func (e *Engine) checkNotNull(p *alter.Plan, setting alter.Setting) error {
-	if p.Old == nil || p.New == nil || p.New.Kind != catalog.Table || setting.Fresh != "" {
-		return nil
-	}
-	old, next := p.Old.Relations[0], p.New.Relations[0]
-	for col, f := range next.Schema {
-		fill, isAdded := setting.Defaults[f.Name]
-		was := revise.FormerPlace(old, next, col)
-		if !next.NotNull[col] || isAdded && !fill.Null || !isAdded && old.NotNull[was] {
-			continue
-		}
-		for _, rows := range e.snapshot(old, e.Now()).Resident() {
-			if isAdded || slices.Contains(rows.Cols[was].Nulls, true) {
-				return sql.Errorf(p.New.Statement.Position(), sql.NotNullViolation, "column %q of table %s would have nulls", f.Name, next.Name).
-					WithHint("give it a default, or fill it before it becomes not null")
-			}
-		}
-	}
-	return nil
 }
 
 func hasNewText(pair revise.Pair) bool {

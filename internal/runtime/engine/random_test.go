@@ -23,6 +23,12 @@ var (
 
 // play runs a script and the input of a seed, and returns the rows of every relation and what was rejected.
 func play(script string, seed uint64, options engine.Options, rowByRow bool) (out, rejected []string, err error) {
+	return playWith(script, seed, options, rowByRow, func(int, *host.Host) error { return nil })
+}
+
+// playWith is play with something to do before each step of the input.
+func playWith(script string, seed uint64, options engine.Options, rowByRow bool,
+	before func(step int, h *host.Host) error) (out, rejected []string, err error) {
 	options.ManualClock = true
 	host := host.New(options)
 	defer host.Close()
@@ -39,7 +45,10 @@ func play(script string, seed uint64, options engine.Options, rowByRow bool) (ou
 	run(definitionsFor(script) + script)
 	random := rand.New(rand.NewPCG(seed, 1))
 	now := int64(10_000)
-	for range 24 {
+	for step := range 24 {
+		if err == nil {
+			err = before(step, host)
+		}
 		target := []string{"A", "B", "A", "B", "C"}[random.IntN(5)]
 		rows := randomRows(random, &now, seed%5 == 0)
 		size := rows.Len()

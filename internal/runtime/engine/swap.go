@@ -9,6 +9,8 @@ import (
 	"github.com/freshet-sql/freshet/internal/runtime/alter"
 	"github.com/freshet-sql/freshet/internal/runtime/dataflow"
 	"github.com/freshet-sql/freshet/operators"
+	"github.com/freshet-sql/freshet/operators/table"
+	"github.com/freshet-sql/freshet/operators/watermark"
 	"github.com/freshet-sql/freshet/sql"
 )
 
@@ -108,7 +110,19 @@ func (s *swap) prepareState(p *alter.Plan) error {
 		return sql.Errorf(sql.Pos{}, sql.InternalError, "the state of %s cannot be carried over: %v", p.Old.Name, err)
 	}
 	s.replacements[p] = replacement
-	return nil
+	return s.verifyTable(p)
+}
+
+// verifyTable refuses a table whose rows break a constraint that is new.
+func (s *swap) verifyTable(p *alter.Plan) error {
+	if p.New.Kind != catalog.Table || p.Successions[0].Same {
+		return nil
+	}
+	t := p.New.Relations[0]
+	if len(t.Unique)+len(t.Checks) == 0 && !slices.Contains(t.NotNull, true) {
+		return nil
+	}
+	return s.graph.Operator(t.Node).(*table.Table).Verify()
 }
 
 // restoredSnapshot returns the snapshot that an added definition starts with, or nil.
@@ -216,6 +230,7 @@ func (s *swap) resume() error {
 			replacement.Resume()
 			p.Replay(s.graph)
 			s.suspendSuccessor(p)
+			s.endRemovedSources(p)
 			s.tell(p)
 		}
 	}
@@ -254,6 +269,22 @@ func (s *swap) suspendSuccessor(p *alter.Plan) {
 	}
 	s.setSuspension(p.New, after)
 	s.suspendAgain(p.New)
+}
+
+// endRemovedSources keeps a watermark from waiting for a source that its stream no longer has.
+func (s *swap) endRemovedSources(p *alter.Plan) {
+	if p.New.Kind != catalog.Stream || !hasNewText(p.Pair) {
+		return
+	}
+	var news []InputNews
+	for _, in := range s.Inputs(p.New.Name) {
+		source := in.Number >> watermark.PartitionBits
+		wasSource := source < int64(len(p.Old.Relations[0].Annotations)) || slices.Contains(p.Old.Lineage.Connectors, source)
+		if wasSource && !slices.Contains(p.New.Lineage.Connectors, source) {
+			news = append(news, InputNews{Stream: p.New.Name, Input: in.Input, Status: watermark.Ended})
+		}
+	}
+	s.noteInputs(news)
 }
 
 func (s *swap) tell(p *alter.Plan) {

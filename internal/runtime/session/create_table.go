@@ -37,16 +37,18 @@ func (s *Session) createTable(statement *sql.DefineTable) (*Result, error) {
 		return nil, placedAt(name, err)
 	}
 	if created := s.host.Catalog().Relation(name.Text); statement.Temporary && existing == nil && created != nil {
-		s.temporary = append(s.temporary, temporaryTable{created.Name, created.Definition.Text})
+		s.temporary = append(s.temporary, temporaryTable{created.Name, created.Definition.Text, sql.Canonical(created.Definition.Statement)})
 	}
 	return result, nil
 }
 
 // temporaryTable is one that a session has made. Its text tells it from another that has since taken its name.
-type temporaryTable struct{ name, text string }
+type temporaryTable struct{ name, text, canonical string }
 
 func (s *Session) isTemporary(r *catalog.Relation) bool {
-	return r != nil && slices.Contains(s.temporary, temporaryTable{r.Name, r.Definition.Text})
+	return r != nil && slices.ContainsFunc(s.temporary, func(t temporaryTable) bool {
+		return t.name == r.Name && (t.text == r.Definition.Text || r.Definition.Lineage.Filed == t.canonical)
+	})
 }
 
 // forgetDropped follows a drop, after which another session may make the very same table.

@@ -86,7 +86,7 @@ func draftOf(ctx context.Context, statements []sql.Statement, earlier map[string
 		case *sql.AlterQuery, *sql.AlterRelation:
 			followAlter(subjects, statement, before, after)
 		default:
-			if all := after.Definitions(); all[len(all)-1].Statement == meant {
+			if all := after.Definitions(); len(all) > len(before.Definitions()) && Defines(statement) {
 				subjects[statement] = all[len(all)-1]
 			}
 		}

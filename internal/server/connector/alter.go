@@ -52,7 +52,7 @@ func succeed[T any](all *[]T, before, wanted []T, linkOf func(T) *link) (now, le
 // commits nothing more under the old one after the new one has read its position.
 func (l *link) respecify(next *Spec) {
 	latest := l.latestSpec()
-	if next.text == latest.text && slices.Equal(next.Relation.Schema, latest.Relation.Schema) {
+	if next.text == latest.text && slices.Equal(next.Relation.Schema, latest.Relation.Schema) && idleOf(next) == idleOf(latest) {
 		return
 	}
 	l.next = next
@@ -60,6 +60,14 @@ func (l *link) respecify(next *Spec) {
 	if l.cancel == nil {
 		l.takeNextSpec()
 	}
+}
+
+// idleOf returns the idle time of a connector's @watermark, or -1 without one.
+func idleOf(spec *Spec) int64 {
+	if spec.Relation.Watermark == nil {
+		return -1
+	}
+	return spec.Relation.Watermark.Idle
 }
 
 // latestSpec needs the lock.

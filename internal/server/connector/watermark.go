@@ -17,9 +17,6 @@ const (
 	IdleCheckEvery = 50 * time.Millisecond
 	// AheadCheckEvery is how often a paused source looks whether the others have caught up.
 	AheadCheckEvery = 10 * time.Millisecond
-
-	// partitionBits is the part of an input's number that tells the partitions of one source apart.
-	partitionBits = 40
 )
 
 // InputPartition is a part of a source that is in order by itself. The zero one is the whole source.
@@ -43,7 +40,7 @@ type inputs struct {
 }
 
 func newInlet(l link, index int) *Inlet {
-	whole := watermark.Input{Number: int64(index) << partitionBits, Name: l.Type.Name + " " + l.address}
+	whole := watermark.Input{Number: int64(index) << watermark.PartitionBits, Name: l.Type.Name + " " + l.address}
 	return &Inlet{link: l, inputs: inputs{whole: whole, lastRows: map[int64]time.Time{}, idle: map[int64]watermark.Input{}}}
 }
 
@@ -230,7 +227,7 @@ func (in *Inlet) Ahead() (numbers []int64) {
 		return nil
 	}
 	for _, input := range in.set.host.Inputs(in.Relation.Name) {
-		if input.IsAhead && input.Number>>partitionBits == in.whole.Number>>partitionBits {
+		if input.IsAhead && input.Number>>watermark.PartitionBits == in.whole.Number>>watermark.PartitionBits {
 			numbers = append(numbers, input.Number-in.whole.Number)
 		}
 	}

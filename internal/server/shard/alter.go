@@ -1,7 +1,6 @@
 package shard
 
 import (
-	"reflect"
 	"slices"
 	"strings"
 
@@ -22,7 +21,7 @@ func isBehind(c *catalog.Catalog, list []wanted) bool {
 		if d == nil {
 			return w.lineage.Edition > 0 || len(w.lineage.Unseen) > 0
 		}
-		return !reflect.DeepEqual(d.Lineage, w.lineage)
+		return !d.Lineage.Equal(w.lineage)
 	})
 }
 
