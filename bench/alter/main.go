@@ -58,11 +58,11 @@ func measure(e edit) error {
 	}
 	var pauses, costs []time.Duration
 	for run := range served.Runs() {
-		before := s.Used()
+		before := s.Busy()
 		if err := s.Exec("alter query q as " + fmt.Sprintf(e.text, 2*run+1)); err != nil {
 			return err
 		}
-		costs = append(costs, s.Used()-before)
+		costs = append(costs, s.Busy()-before)
 		pause, err := s.LongestInsertDuring("alter query q as " + fmt.Sprintf(e.text, 2*run+2))
 		if err != nil {
 			return err

@@ -19,11 +19,7 @@ from Fills select count() as n insert into Counts;
 
 func TestEditedFilesKeepStateAndPositions(t *testing.T) {
 	fill := func(qty int) {
-		file, err := os.OpenFile("fills.jsonl", os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
-		must(t, err)
-		defer file.Close()
-		_, err = fmt.Fprintf(file, `{"account": "a", "qty": %d, "desk": "rates"}`+"\n", qty)
-		must(t, err)
+		must(t, appendLines("fills.jsonl", fmt.Sprintf(`{"account": "a", "qty": %d, "desk": "rates"}`, qty)))
 	}
 	text := editedFile
 	edit := func(replacements ...string) {
@@ -47,14 +43,14 @@ func TestEditedFilesKeepStateAndPositions(t *testing.T) {
 
 	edit("qty long)", "qty long, desk string)", "(total long)", "(total long, desk string)", "as total having", "as total, desk having")
 	must(t, p.Cmd.Process.Signal(syscall.SIGHUP))
-	p.await(t, "select count(desk) from Breaches", "0")
+	p.await(t, "select count(*) from information_schema.columns where column_name = 'desk'", "2")
 	fill(2)
 	p.await(t, "select * from Breaches", "1100 , 1101 , 1103 rates")
 
 	// Nothing of a change is applied if a part of it would lose state.
 	edit("total > 500", "total > 9000", "as n insert", "as n group by account insert")
 	must(t, p.Cmd.Process.Signal(syscall.SIGHUP))
-	p.says(t, "would lose their state")
+	eventually(t, "the log has the refusal", func() bool { return strings.Contains(p.Said(), "would lose their state") })
 	fill(3)
 	p.await(t, "select max(total) from Breaches", "1106")
 	eventually(t, "the sink has each row once", func() bool { return fileText(t, "breaches.csv") == "total\n1100\n1101\n1103\n1106\n" })

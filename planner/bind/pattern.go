@@ -192,8 +192,28 @@ func (p *patternBinder) computeColumns() {
 		}
 	}
 	for port, computed := range p.computed {
+		p.holdOperands(port)
 		p.inputs[port], _ = p.compute(p.inputs[port], computed...)
 		p.spec.Ports[port].Schema = p.inputs[port].schema()
+	}
+}
+
+// holdOperands has attempts also keep the columns that their computed values come from, so that an altered
+// condition can be computed for them. The first release's state has no place for those.
+func (p *patternBinder) holdOperands(port int) {
+	if p.def.Level() < sql.Level2 {
+		return
+	}
+	held := &p.spec.Ports[port].Held
+	for i, e := range p.computed[port] {
+		if !slices.Contains(*held, len(p.inputs[port].fields)+i) {
+			continue
+		}
+		for _, col := range e.Columns() {
+			if !slices.Contains(*held, col) {
+				*held = append(*held, col)
+			}
+		}
 	}
 }
 

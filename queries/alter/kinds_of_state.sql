@@ -5,7 +5,7 @@ define stream Quotes (ts long, sym string, bid double);
 @info(name = 'marked')
 from Trades as t asof join Quotes as q on t.sym == q.sym select t.price, q.bid insert into Marked;
 @info(name = 'rises')
-from every a=Trades -> b=Trades[price > a.price + 100] select a.price as low, b.price as high insert into Rises;
+from every a=Trades -> b=Trades[price > a.price + 100] select a.ts as since, b.price as high insert into Rises;
 @info(name = 'means')
 from Trades let slow = sum(price) over (last 3 rows) select slow insert into Means;
 @info(name = 'pairs')
@@ -19,7 +19,7 @@ insert into Trades values (2, 'A', 10), (3, 'A', 11);
 alter query marked as
 from Trades as t asof join Quotes as q on t.sym == q.sym select t.price, q.bid, t.price - q.bid as edge insert into Marked;
 alter query rises as
-from every a=Trades -> b=Trades[price > a.price + 9] select a.price as low, b.price as high insert into Rises;
+from every a=Trades -> b=Trades[price > a.price + 9] select a.ts as since, b.price as high insert into Rises;
 -- The shorter window is the new one, though it is numbered first.
 alter query means as
 from Trades let slow = sum(price) over (last 3 rows), fast = sum(price) over (last 2 rows) select slow, fast insert into Means;
@@ -36,8 +36,8 @@ select * from Marked where edge is not null;
 --| 20    | 9   | 11
 
 select * from Rises;
---| low | high
---| 10  | 20
+--| since | high
+--| 2     | 20
 
 select * from Means where fast is not null;
 --| slow | fast

@@ -13,6 +13,22 @@ type Inheritance struct {
 	Kept map[string]bool
 	// Fill has, by name, the value of a column in rows that lack it. Without one it is null.
 	Fill map[string]column.Value
+	// Formulas make, by name, a column that rows lack from those that they have.
+	Formulas map[string]Formula
+}
+
+// Formula computes a column from others.
+type Formula struct {
+	Inputs  column.Schema
+	Compute func(inputs *column.Batch) column.Vector
+}
+
+// inputsOf returns where the inputs of a formula are among the columns, or false if there is no formula or one is missing.
+func (h Header) inputsOf(f Formula) (places []int, ok bool) {
+	for _, input := range f.Inputs {
+		places = append(places, h.indexOf(Column{Name: input.Name, Type: input.Type}))
+	}
+	return places, f.Compute != nil && !slices.Contains(places, -1)
 }
 
 // FillOf returns the value of a column in rows that lack it.
@@ -100,6 +116,12 @@ func (p *Piece) reshaped(wanted Header, in Inheritance) *Piece {
 			if from := p.indexOf(c); from >= 0 {
 				rows.Cols[i] = b.Cols[from]
 				continue
+			}
+			if inputs, ok := p.inputsOf(in.Formulas[c.Name]); ok {
+				if computed := in.Formulas[c.Name].Compute(new(column.Batch).Pick(b, inputs)); computed.Type == c.Type {
+					rows.Cols[i] = computed
+					continue
+				}
 			}
 			rows.Cols[i].Type = c.Type
 			rows.Cols[i].Repeat(in.FillOf(c.Name, c.Type), b.Len())

@@ -85,13 +85,13 @@ func (c *Component) header(id string) (Header, bool) {
 // Fit says whether one component can take the state of another, and how their rows differ.
 type Fit struct {
 	OK      bool
-	Lacking []string // columns that the old rows do not have
+	Lacking []string // columns that the old rows do not have, and that no formula makes
 	Dropped []string // columns that the new rows do not have
 }
 
 // FitFrom compares a component with the one that had its ID. Rows may gain and lose columns.
 // Only a result must have the very same containers.
-func (c *Component) FitFrom(old *Component) Fit {
+func (c *Component) FitFrom(old *Component, formulas map[string]Formula) Fit {
 	fit := Fit{OK: old.Meaning == "" || old.Meaning == c.Meaning}
 	for _, wanted := range c.Headers {
 		had, found := old.header(wanted.ID)
@@ -101,7 +101,11 @@ func (c *Component) FitFrom(old *Component) Fit {
 		case had.Kind != wanted.Kind || had.Version != wanted.Version:
 			fit.OK = false
 		case wanted.hasSchema():
-			fit.Lacking = append(fit.Lacking, wanted.columnsBeyond(had)...)
+			for _, name := range wanted.columnsBeyond(had) {
+				if _, isComputable := had.inputsOf(formulas[name]); !isComputable {
+					fit.Lacking = append(fit.Lacking, name)
+				}
+			}
 			fit.Dropped = append(fit.Dropped, had.columnsBeyond(wanted)...)
 		case len(wanted.columnsBeyond(had))+len(had.columnsBeyond(wanted)) > 0:
 			fit.OK = false

@@ -140,6 +140,7 @@ func (c *comparison) matchNodes() {
 			continue
 		}
 		c.matches[m.from] = m
+		m.Formulas = formulasOf(node)
 		m.Paths = c.Outlines[m.from].Renumbering(m.after)
 		if len(c.New.Inputs) == 0 {
 			c.followColumns(m)
@@ -190,7 +191,7 @@ func (m *match) fitComponents() {
 		if old == nil || component.ID != "" && !m.Kept[component.Parent] {
 			continue
 		}
-		if fit := component.FitFrom(old); fit.OK {
+		if fit := component.FitFrom(old, m.Formulas); fit.OK && !m.isCrippled(fit) {
 			m.Kept[component.ID] = true
 			m.fits[component.ID] = fit
 		}
