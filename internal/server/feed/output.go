@@ -184,7 +184,8 @@ func (o *outputs) keepError(s *openSink, err error) {
 
 func (o *outputs) attach(host *host.Host) error {
 	for _, out := range o.list {
-		if out.attached || !out.Relation.IsStream() || host.Catalog().Relation(out.Relation.Name) == nil {
+		defined := host.Catalog().Relation(out.Relation.Name) // it may yet be altered to have the output's columns
+		if out.attached || !out.Relation.IsStream() || defined == nil || !slices.Equal(defined.Schema.Types(), out.Relation.Schema.Types()) {
 			continue
 		}
 		out.attached = true

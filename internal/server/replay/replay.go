@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/data/column"
 	"github.com/freshet-sql/freshet/internal/runtime/engine"
 	"github.com/freshet-sql/freshet/internal/runtime/host"
 	"github.com/freshet-sql/freshet/planner/bind"
@@ -88,7 +89,8 @@ func known(rows *engine.Rows, c *catalog.Catalog) *engine.Rows {
 	var order []uint8
 	for i, part := range rows.Parts {
 		places[i] = -1
-		if c.Relation(part.Target) != nil {
+		if target := c.Relation(part.Target); target != nil {
+			addLaterColumns(part.Batch, target.Schema)
 			places[i] = len(parts)
 			parts = append(parts, part)
 		}
@@ -110,4 +112,14 @@ func known(rows *engine.Rows, c *catalog.Catalog) *engine.Rows {
 		}
 	}
 	return kept
+}
+
+// addLaterColumns gives rows nulls in the columns that their target has gained since they were logged.
+func addLaterColumns(rows *column.Batch, schema column.Schema) {
+	count := rows.Len()
+	for _, f := range schema[min(len(rows.Cols), len(schema)):] {
+		nulls := column.Vector{Type: f.Type}
+		nulls.Repeat(column.NullOf(f.Type), count)
+		rows.Cols = append(rows.Cols, nulls)
+	}
 }
