@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measure what a watermark costs on ordered input, and the memory of catching up on a backlog. See docs/performance.md."""
+"""Measure a watermark's cost on ordered input, and its memory on a backlog. See docs/performance.md."""
 
 import argparse
 import filecmp
@@ -65,7 +65,8 @@ def backlog_mib(binary: Path, rows: int, cache: Path) -> float:
                 file.writelines(f"{ts},1\n" for ts in times)
         (work / "backlog.sql").write_text(BACKLOG.format(rows=rows))
         done = work / "done.csv"
-        server = subprocess.Popen([binary, "serve", "backlog.sql", "--listen", "127.0.0.1:0"], cwd=work, stderr=subprocess.DEVNULL)
+        command: Command = [binary, "serve", "backlog.sql", "--listen", "127.0.0.1:0"]
+        server = subprocess.Popen(command, cwd=work, stderr=subprocess.DEVNULL)
         deadline = time.monotonic() + TIMEOUT_S
         try:
             while not (done.exists() and str(rows) in done.read_text()):
@@ -75,7 +76,7 @@ def backlog_mib(binary: Path, rows: int, cache: Path) -> float:
         finally:
             server.terminate()
         _, _, usage = os.wait4(server.pid, 0)
-    return usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return float(usage.ru_maxrss) / float(2**20 if sys.platform == "darwin" else 2**10)
 
 
 def arguments() -> argparse.Namespace:

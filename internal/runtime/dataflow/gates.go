@@ -100,7 +100,7 @@ func (g *Graph) Horizon(node *operators.Node) int64 {
 		horizon = gate.Watermark()
 	}
 	reached := []*timeline{v.gateTimeline}
-	for i := 0; i < len(reached); i++ { //nolint:intrange // the loop adds to reached
+	for i := 0; i < len(reached); i++ { // the loop adds to reached
 		for _, target := range reached[i].targets {
 			for _, in := range target.inlets {
 				if in.waiting.Len() > MaxWaitingRows {

@@ -23,7 +23,7 @@ const (
 	phaseBits = 2
 )
 
-func timersAt(time int64) moment { return moment(time<<phaseBits | timersPhase) }
+func timersAt(time int64) moment { return moment(time<<phaseBits + timersPhase) }
 func rowsAt(time int64) moment   { return moment(time<<phaseBits | rowsPhase) }
 
 func (m moment) time() int64 { return int64(m >> phaseBits) }

@@ -68,7 +68,8 @@ const sortedAsof = "from A as a asof join B as b on a.k == b.k time ts with (sor
 const afterClosing = "from {in}#window.tumble(ts, 2 sec) select window_start_time() as ts, max(k) as k, sum(v) as v insert into {out};"
 
 // afterShuffling follows a query whose ts is out of order. A replay needs a step that sorts all rows, and a watermark must not.
-const afterShuffling = "from {in}" + sortingStep + "#window.tumble(ts, 1 sec) select window_start_time() as ts, max(k) as k, sum(v) as v insert into {out};"
+const afterShuffling = "from {in}" + sortingStep +
+	"#window.tumble(ts, 1 sec) select window_start_time() as ts, max(k) as k, sum(v) as v insert into {out};"
 
 const sortingStep = "#reorder:bounded(ts, 1 day)"
 
@@ -184,7 +185,8 @@ func (r *timedRun) apply(entry engine.Entry) {
 	if err == nil {
 		_, err = r.engine.Apply(entry)
 	}
-	if err = cmp.Or(err, r.engine.Fault()); err != nil {
+	err = cmp.Or(err, r.engine.Fault())
+	if err != nil {
 		r.t.Fatal(sql.Report(err))
 	}
 }
