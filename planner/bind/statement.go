@@ -12,6 +12,7 @@ import (
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/data/column"
+	"github.com/freshet-sql/freshet/internal/data/decimal"
 	"github.com/freshet-sql/freshet/internal/data/scalar"
 	"github.com/freshet-sql/freshet/planner/plan"
 	"github.com/freshet-sql/freshet/sql"
@@ -177,11 +178,21 @@ func sameField(a, b column.Field) bool {
 }
 
 // schemaOf checks the columns of a definition.
-func schemaOf(columns []sql.ColumnDef) (column.Schema, error) {
+func (b *statementBinder) schemaOf(columns []sql.ColumnDef) (column.Schema, error) {
 	if len(columns) > maxColumns {
 		return nil, tooManyColumns(columns[maxColumns].Name.Pos)
 	}
-	return scalar.ResolveColumns(columns)
+	schema, err := scalar.ResolveColumns(columns)
+	if err != nil {
+		return nil, err
+	}
+	for i, c := range columns {
+		if schema[i].Type.Elem() == column.Double && c.Type.IsRefined() && c.Name.Pos.Level() >= sql.Level2 {
+			b.warn(c.Name.Pos, "column %s is a double and not exact: a decimal has at most %d digits, and no more places than digits",
+				c.Name.Text, decimal.MaxDigits)
+		}
+	}
+	return schema, nil
 }
 
 func tooManyColumns(pos sql.Pos) error {

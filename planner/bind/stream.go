@@ -14,7 +14,7 @@ import (
 )
 
 func defineStream(b *queryBinder, s *sql.DefineStream) error {
-	schema, err := schemaOf(s.Columns)
+	schema, err := b.schemaOf(s.Columns)
 	if err != nil || b.repeats(s.Name, catalog.Stream, schema, s.Annotations) {
 		return err
 	}

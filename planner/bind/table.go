@@ -19,7 +19,7 @@ func defineTable(b *queryBinder, s *sql.DefineTable) error {
 	if b.repeated {
 		return nil
 	}
-	schema, err := schemaOf(s.Columns)
+	schema, err := b.schemaOf(s.Columns)
 	if err != nil || !s.Create && b.repeats(s.Name, catalog.Table, schema, s.Annotations) {
 		return err
 	}

@@ -68,7 +68,7 @@ func describeWindow(step sql.Step) string {
 }
 
 func defineWindow(b *queryBinder, s *sql.DefineWindow) error {
-	schema, err := schemaOf(s.Columns)
+	schema, err := b.schemaOf(s.Columns)
 	if err != nil || b.repeats(s.Name, catalog.Window, schema, s.Annotations) {
 		return err
 	}

@@ -85,5 +85,12 @@ select try_cast(1000, 'decimal(3,1)') as unfit, type_of(convert_type('1.25', 'de
 --| unfit | type
 --| NULL  | decimal(3,1)
 
-create table TooLong (x decimal(39,0));
+create table TooShort (x decimal(0,0));
 --! from 1 to 38 digits
+
+-- More digits than a decimal has give a double, with a warning.
+create table TooLong (x decimal(39,0));
+insert into TooLong values (0.5);
+select x from TooLong;
+--| x
+--| 0.5

@@ -59,17 +59,17 @@ func refine(t column.Type, name sql.TypeName) (column.Type, error) {
 		return t, nil
 	case t == column.String:
 		return column.Char, nil
-	case t.IsTemporal() && name.Modifiers[0] > nanoDigits:
-		return t, sql.Errorf(name.Pos, sql.InvalidParameterValue, "a time has at most %d digits after the point", nanoDigits)
 	case t.IsTemporal():
 		return t.InNanos(), nil
 	}
 	modifiers := append(slices.Clone(name.Modifiers), 0) // decimal(p) means decimal(p, 0)
 	precision, scale := modifiers[0], modifiers[1]
-	if precision < 1 || precision > decimal.MaxDigits || scale > precision || len(name.Modifiers) > 2 {
+	if precision > decimal.MaxDigits || scale > precision {
+		return t, nil // no decimal holds it, and the first release took it as a double
+	}
+	if precision < 1 || len(name.Modifiers) > 2 {
 		return t, sql.Errorf(name.Pos, sql.InvalidParameterValue,
-			"%s(p, s) has from 1 to %d digits p, of which s lie after the point", name.Name, decimal.MaxDigits).
-			WithHint("for larger numbers that need not be exact, write double")
+			"%s(p, s) has from 1 to %d digits p, of which s lie after the point", name.Name, decimal.MaxDigits)
 	}
 	return column.DecimalOf(precision, scale), nil
 }
