@@ -119,7 +119,7 @@ func FuzzParseDateTime(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string, order uint8) {
 		if clock, err := ParseTimeOfDay(text); err == nil && (clock.Wall < 0 || clock.Wall > Day) {
-			t.Errorf("%q is the time of day %d", text, clock)
+			t.Errorf("%q is the time of day %v", text, clock)
 		}
 		parsed, err := ParseDateTime(text, DateOrder(order%4))
 		instant := parsed.In(Zone{})

@@ -5,6 +5,7 @@ import (
 	"net/http/httptest"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
@@ -26,6 +27,7 @@ type noEngines struct{}
 
 func (noEngines) OperatorsHere() map[int][]engine.OperatorStatus { return nil }
 func (noEngines) HasQuorum() bool                                { return true }
+func (noEngines) Busy() (time.Duration, string)                  { return 0, "" }
 
 func TestARequestForMetricsPastTheLimitIsRefused(t *testing.T) {
 	host := host.New(engine.Options{ManualClock: true})
