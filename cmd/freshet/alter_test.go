@@ -50,7 +50,7 @@ func TestEditedFilesKeepStateAndPositions(t *testing.T) {
 	// Nothing of a change is applied if a part of it would lose state.
 	edit("total > 500", "total > 9000", "as n insert", "as n group by account insert")
 	must(t, p.Cmd.Process.Signal(syscall.SIGHUP))
-	eventually(t, "the log has the refusal", func() bool { return strings.Contains(p.Said(), "would lose their state") })
+	eventually(t, "the log has the refusal", func() bool { return strings.Contains(p.SaidSoFar(), "would lose their state") })
 	fill(3)
 	p.await(t, "select max(total) from Breaches", "1106")
 	eventually(t, "the sink has each row once", func() bool { return fileText(t, "breaches.csv") == "total\n1100\n1101\n1103\n1106\n" })

@@ -17,7 +17,7 @@ var factors = []*function{
 		params: takes(anyValue), result: gives(column.Double), perRow: true, keepsRows: true, accumulate: meanRank(true),
 	}, {
 		signature: "decay_linear(x)", help: "The mean with the weights 1, 2, ... n from the oldest value to the newest.",
-		example: "decay_linear(price)", exampleResult: "34", since: sql.Level2,
+		example: "decay_linear(price)", exampleResult: "35", since: sql.Level2,
 		params: takes(number), result: gives(column.Double), ordered: true, keepsRows: true, accumulate: listed(decayLinear),
 	}, {
 		signature: "position_of_max(x)", help: "The place, from 1, of the first greatest value.",

@@ -97,7 +97,7 @@ advance clock by 9999999999 years;
 --> | advance clock by 9999999999 years;
 --> |                  ^^^^^^^^^^
 define steam S (a int);
---> syntax error at or near "steam": expected stream, table, window, trigger, function, aggregate or aggregation
+--> syntax error at or near "steam": expected stream, table, window, trigger, function, aggregate, aggregation or macro
 --> | define steam S (a int);
 --> |        ^^^^^
 --> hint: did you mean "stream"?

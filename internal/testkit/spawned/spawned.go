@@ -38,7 +38,7 @@ func HasRaceDetector() bool {
 }
 
 // Process is a server that has been started. One goroutine follows its stderr, and alone writes the
-// private fields: address and listens before Ready is closed, and said before Ended is.
+// private fields: address and listens before Ready is closed, and said under mu.
 type Process struct {
 	Cmd   *exec.Cmd
 	Ready chan struct{} // closed once it has said that it is, or has ended
@@ -46,7 +46,9 @@ type Process struct {
 
 	address string
 	listens bool
-	said    strings.Builder
+
+	mu   sync.Mutex
+	said strings.Builder
 }
 
 // Start runs a server, which says some words on stderr when it is ready.
@@ -72,7 +74,9 @@ func (p *Process) watch(stderr io.Reader, words string, follow func(string) bool
 	for {
 		line, err := lines.ReadString('\n')
 		if follow == nil || follow(line) {
+			p.mu.Lock()
 			p.said.WriteString(line)
+			p.mu.Unlock()
 		}
 		if _, rest, found := strings.Cut(line, words); found && !p.listens {
 			p.address = strings.TrimSpace(rest)
@@ -104,6 +108,13 @@ func (p *Process) URL() (string, error) {
 // Said waits until the server has ended, and returns what it wrote to stderr.
 func (p *Process) Said() string {
 	<-p.Ended
+	return p.SaidSoFar()
+}
+
+// SaidSoFar is Said without waiting.
+func (p *Process) SaidSoFar() string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	return p.said.String()
 }
 
