@@ -65,7 +65,8 @@ func TestKillingLosesNoHistory(t *testing.T) {
 		files, _ := filepath.Glob(filepath.Join(n.dir, "history", "*.parquet"))
 		return files != nil
 	}
-	for kill := 0; kill < *kills || n.acknowledged < 2*numbersRetained; kill++ {
+	const mostKills = 60 // in wait of a file: a server that is killed early may not have written one
+	for kill := 0; kill < *kills || n.acknowledged < 2*numbersRetained || kill < mostKills && !hasFiles(); kill++ {
 		p := n.start(n.dir)
 		last := n.audit(p)
 		if last != n.acknowledged && last != n.acknowledged+numbersPerInsert {
@@ -74,7 +75,7 @@ func TestKillingLosesNoHistory(t *testing.T) {
 		n.acknowledged = last
 		var writer sync.WaitGroup
 		writer.Go(func() { n.write(p) })
-		time.Sleep(time.Duration(20+random.IntN(100)) * time.Millisecond)
+		time.Sleep(time.Duration(20+random.IntN(100+10*min(kill, mostKills))) * time.Millisecond)
 		p.End(os.Kill)
 		writer.Wait()
 	}

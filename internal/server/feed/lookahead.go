@@ -16,13 +16,13 @@ func (f *Feed) warnOfLookingAhead(first *input) {
 		return
 	}
 	c := f.host.Catalog()
-	reached := downstreamOf(c, first.Relation)
+	reached := downstreamOf(c, c.Relation(first.Relation.Name))
 	for _, later := range f.inputs {
 		if later.fed || later.Relation == first.Relation || timestampColumn(later.Relation) == "" {
 			continue
 		}
 		meets := func(d *catalog.Definition) bool { return len(d.Inputs) > 1 && slices.Contains(reached, d) }
-		readers := downstreamOf(c, later.Relation)
+		readers := downstreamOf(c, c.Relation(later.Relation.Name))
 		if i := slices.IndexFunc(readers, meets); i >= 0 {
 			f.config.Warn(fmt.Sprintf("all of %[1]s is read before any of %[2]s, so %[3]s can give a row of %[2]s values from its future; "+
 				"--replay %[4]s reads them in the order of time", first.Relation.Name, later.Relation.Name, readers[i].Name, time))
