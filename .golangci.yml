@@ -15,6 +15,7 @@ linters:
       exclude-functions:
         - (*github.com/freshet-sql/freshet/sql.Error).WithHint
         - (*github.com/freshet-sql/freshet/sql.Error).Suggest
+        - (*github.com/freshet-sql/freshet/planner/bind.statementBinder).warn
         - (*github.com/freshet-sql/freshet/internal/server/connector.Settings).Refuse
         - (*github.com/freshet-sql/freshet/internal/server/connector.Spec).fail
     misspell:

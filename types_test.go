@@ -24,7 +24,7 @@ func TestRefinedTypesFromGo(t *testing.T) {
 	var codes int
 	check(scanOne(t, engine, "select sum(x), sum(x), min(ts), max(raw), count(distinct code) from T", &total, &text, &earliest, &raw, &codes))
 	const want = "123456789012345680.05 123456789012345680.05 true [0 255] 1\n"
-	if got := fmt.Sprintln(total.FloatString(2), text, earliest.Equal(at), raw, codes); got != want {
+	if got := fmt.Sprintf("%v %v %v %v %v\n", total.FloatString(2), text, earliest.Equal(at), raw, codes); got != want {
 		t.Errorf("got %s", got)
 	}
 }

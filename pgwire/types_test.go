@@ -95,7 +95,7 @@ func TestRefinedTypesAsParameters(t *testing.T) {
 	must(t, c.QueryRow(t.Context(), "select x * $1, ts, raw from t where x = $2", 2, exact).Scan(&doubled, &ts, &raw))
 	text, err := doubled.Value()
 	must(t, err)
-	wantEqual(t, fmt.Sprint(text, ts.Equal(at), raw), "24691357802469135780.246913578024691356true [0 255]")
+	wantEqual(t, fmt.Sprintf("%s%v %v", text, ts.Equal(at), raw), "24691357802469135780.246913578024691356true [0 255]")
 	wantEqual(t, fmt.Sprint(c.texts("select ts::text from t where x < $1", "0.1000000000000000001")), "[2024-05-06 09:30:00.000000001+00]")
 	c.fails(sql.NumericValueOutOfRange, "insert into t (x) values ($1)", "1e20")
 

@@ -56,7 +56,8 @@ func ClockNotices(c *catalog.Catalog) []*sql.Error {
 		for _, use := range d.Times {
 			isInput := slices.ContainsFunc(d.Inputs, func(in catalog.Input) bool { return in.Relation == use.Relation })
 			if isInput && !slices.Contains(clocks.BoundColumns(use.Relation), use.Relation.Schema.Index(use.Column)) {
-				warn("goes by %s.%s, which does not follow the watermark, so only later rows move that time", use.Relation.Name, use.Column)
+				warn("goes by %s.%s, which does not follow the watermark, so only later rows move that time", use.Relation.Name, use.Column).
+					WithHint("explain (logical) shows which columns do")
 			}
 		}
 	}

@@ -12,7 +12,7 @@ import (
 func limitState(b *queryBinder, list sql.Annotations) error {
 	limit := list.Find("limit")
 	// The first release passed over @limit, except on a let, which refuses the setting itself.
-	if limit == nil || limit.Pos.Level() < sql.Level2 {
+	if limit == nil || limit.Level() < sql.Level2 {
 		return nil
 	}
 	if err := checkKeys(limit, limitKeys(limit)...); err != nil {
@@ -33,7 +33,7 @@ func limitState(b *queryBinder, list sql.Annotations) error {
 }
 
 func limitKeys(limit *sql.Annotation) []string {
-	if limit.Pos.Level() < sql.Level2 {
+	if limit.Level() < sql.Level2 {
 		return []string{"waiting"}
 	}
 	return []string{"waiting", "state"}

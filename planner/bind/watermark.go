@@ -13,7 +13,7 @@ func defineGate(b *queryBinder, stream *catalog.Relation, a *sql.Annotation) err
 	if a == nil {
 		return nil
 	}
-	if a.Pos.Level() < sql.Level2 {
+	if a.Level() < sql.Level2 {
 		// The first release passed over this annotation, and what it stored must keep its meaning.
 		b.warn(a.Pos, "@watermark has no effect until every node of the cluster has been upgraded")
 		return nil

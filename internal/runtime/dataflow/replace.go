@@ -37,7 +37,7 @@ func (g *Graph) Renumber(nodes []*operators.Node) {
 		slices.SortStableFunc(v.readers, byDefinition)
 	}
 	g.sortTimelines()
-	g.clock.requeue()
+	g.requeue()
 	for _, t := range g.timelines {
 		t.requeue()
 	}

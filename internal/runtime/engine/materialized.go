@@ -71,7 +71,7 @@ func (e *Engine) checkView(r *catalog.Relation) (notices []*sql.Error, err error
 		return nil, nil
 	}
 	views := []*catalog.Definition{r.Definition}
-	for i := 0; i < len(views); i++ { //nolint:intrange // the loop adds to views
+	for i := 0; i < len(views); i++ { // the loop adds to views
 		d := views[i]
 		if failure := e.failureOf(d); failure != nil {
 			return nil, failure.WithHint("a row of materialized view %s fails so, and reads fail until it is changed or deleted", d.Name)

@@ -1,0 +1,1791 @@
+insert into Trades values ('2024-03-04 09:30:06.85', '2024-03-04 09:30:06.85', 34, 'B', 'u34', 16.6, 5, false, 'it''s né', '{}', '{"legs": [34, "x"]}'),
+  ('2024-03-04 09:30:06.85', '2024-03-04 09:30:06.63', 35, 'C', 'u35', 42.2, 1, false, 'it''s né', null, '{"legs": [35, "x"]}'),
+  ('2024-03-04 09:30:07.1', '2024-03-04 09:30:06.44', 36, 'B', 'u36', 30.8, 6, true, '', '{c,NULL}', '{"legs": [36, "x"]}');
+insert into Quotes values ('2024-03-04 09:30:07.25', 'B', 30.7, 7, 7, 'north');
+advance clock by 450 ms;
+insert into Trades values ('2024-03-04 09:30:07.5', '2024-03-04 09:30:07.17', 37, 'A', 'u37', 14.5, 3, false, 'odd lot', '{}', '{"legs": [37, "x"]}');
+insert into Quotes values ('2024-03-04 09:30:07.5', 'B', 21, 7, 3, null),
+  ('2024-03-04 09:30:07.55', 'B', 14.2, 7, 5, 'east');
+advance clock by 450 ms;
+insert into Trades values ('2024-03-04 09:30:07.55', '2024-03-04 09:30:07.33', 38, 'A', 'u38', 12.7, 6, false, '', '{c,NULL}', '{"legs": [38, "x"]}'),
+  ('2024-03-04 09:30:07.7', '2024-03-04 09:30:07.37', 39, 'A', 'u39', 39.1, 3, true, 'odd lot', null, '{"legs": [39, "x"]}');
+insert into Quotes values ('2024-03-04 09:30:07.8', 'A', 27.5, 7, 2, 'north'),
+  ('2024-03-04 09:30:08', 'A', 48.9, 7, 8, 'south');
+advance clock by 350 ms;
+insert into Trades values ('2024-03-04 09:30:08.1', '2024-03-04 09:30:07.44', 40, 'C', 'u40', 17.6, 6, true, 'late fill', '{a}', '{"legs": [40, "x"]}');
+insert into Quotes values ('2024-03-04 09:30:08.15', 'C', 11.4, 7, 4, 'north'),
+  ('2024-03-04 09:30:08.4', 'C', 14.6, 7, 8, 'east');
+advance clock by 500 ms;
+insert into Trades values ('2024-03-04 09:30:08.65', '2024-03-04 09:30:08.65', 41, 'A', 'u41', 48.2, 9, true, null, '{b,a}', '{"legs": [41, "x"]}');
+insert into Quotes values ('2024-03-04 09:30:08.75', 'B', 14.3, 7, 1, 'east');
+advance clock by 300 ms;
+
+insert into Trades values ('2024-03-04 09:30:08.9', '2024-03-04 09:30:08.46', 42, 'B', 'u42', 28.3, 9, false, '', '{c,NULL}', '{"legs": [42, "x"]}'),
+  ('2024-03-04 09:30:08.9', '2024-03-04 09:30:08.57', 43, 'A', 'u43', 40.2, 8, false, 'it''s né', '{b,a}', '{"legs": [43, "x"]}');
+insert into Quotes values ('2024-03-04 09:30:08.9', 'A', 42.1, 7, 3, 'north');
+advance clock by 350 ms;
+insert into Trades values ('2024-03-04 09:30:09.05', '2024-03-04 09:30:09.05', 44, 'A', 'u44', 14.1, 6, true, '', '{}', '{"legs": [44, "x"]}');
+insert into Quotes values ('2024-03-04 09:30:09.25', 'A', 30.1, 7, 1, 'east');
+advance clock by 500 ms;
+insert into Trades values ('2024-03-04 09:30:09.35', '2024-03-04 09:30:09.02', 45, 'C', 'u45', null, 3, false, 'late fill', null, '{"legs": [45, "x"]}');
+insert into Quotes values ('2024-03-04 09:30:09.4', 'C', null, 7, 9, 'east'),
+  ('2024-03-04 09:30:09.65', 'C', 43.7, 7, 3, 'south');
+advance clock by 500 ms;
+insert into Trades values ('2024-03-04 09:30:09.7', '2024-03-04 09:30:09.37', 46, 'C', 'u46', 20.6, 9, true, 'block', null, '{"legs": [46, "x"]}');
+insert into Quotes values ('2024-03-04 09:30:09.85', 'A', 21.2, 7, 5, null);
+advance clock by 250 ms;
+insert into Trades values ('2024-03-04 09:30:09.85', '2024-03-04 09:30:08.86', 47, 'A', 'u47', 39.5, 3, true, 'block', '{}', '{"legs": [47, "x"]}'),
+  ('2024-03-04 09:30:09.95', '2024-03-04 09:30:09.95', 48, 'C', 'u48', 20.5, 7, false, 'late fill', '{c,NULL}', '{"legs": [48, "x"]}'),
+  ('2024-03-04 09:30:10.05', '2024-03-04 09:30:09.72', 49, 'C', 'u49', 33.7, 8, false, 'it''s né', '{a}', '{"legs": [49, "x"]}');
+insert into Quotes values ('2024-03-04 09:30:10.25', 'C', null, 7, 9, 'north');
+advance clock by 200 ms;
+
+advance clock by 5 sec;
+flush;
+
+select * from "Aggregated";
+--| sym | a                  | b
+--| B   | 49.1               | 18.6
+--| A   | 25.4               | NULL
+--| A   | 51.599999999999994 | NULL
+--| C   | NULL               | 37.3
+--| B   | 98.2               | 47.3
+--| A   | 64.9               | NULL
+--| B   | 108.5              | 76
+--| B   | 118.80000000000001 | 121.9
+--| C   | 11.5               | 74.6
+--| C   | 35.2               | 111.89999999999999
+--| B   | 129.1              | 132.2
+--| B   | 174.9              | 142.5
+--| C   | 58.9               | 157.7
+--| C   | 83.5               | 203.5
+--| C   | 108.1              | 203.5
+--| C   | 131.6              | 203.5
+--| A   | 78.2               | 14.1
+--| B   | 220.7              | 184.1
+--| C   | 163.9              | 203.5
+--| A   | 100.4              | 28.2
+--| C   | 163.9              | 203.5
+--| C   | 163.9              | 218.6
+--| A   | 122.6              | 28.2
+--| A   | 146.1              | 28.2
+--| C   | 180.7              | 233.7
+--| C   | 197.5              | 280.5
+--| A   | 169.6              | 76.5
+--| B   | 260.3              | 225.7
+--| C   | 214.3              | 306.4
+--| A   | 193.1              | 119.89999999999999
+--| C   | 250.9              | 332.29999999999995
+--| B   | 299.7              | 267.3
+--| B   | 321.1              | 308.9
+--| A   | 216.6              | 153.29999999999998
+--| C   | 287.5              | 364.9
+--| B   | 359                | 350.5
+--| B   | 397.2              | 392.1
+--| A   | 256.5              | 186.7
+--| C   | 324.1              | 396.2
+--| B   | 413.3              | 433.7
+--| A   | 296.4              | 232.1
+--| B   | 429.4              | 454
+--| C   | 352.9              | 427.5
+--| C   | 397.5              | 458.79999999999995
+--| C   | 442.1              | 482.5
+--| A   | 328.3              | 277.5
+--| C   | 476.9              | 506.2
+--| C   | 522.3              | 529.9
+--| C   | 567.7              | 549.9
+--| A   | 360.2              | 277.5
+--| B   | 446                | 474.3
+--| C   | 609.9              | 569.9
+--| B   | 476.8              | 494.6
+--| B   | 507.6              | 525.3
+--| A   | 374.7              | 277.5
+--| B   | 538.4              | 546.3
+--| B   | 569.2              | 560.5
+--| A   | 387.4              | 277.5
+--| A   | 426.5              | 277.5
+--| A   | 465.6              | 305
+--| A   | 504.7              | 353.9
+--| C   | 627.5              | 589.9
+--| C   | 645.1              | 601.3
+--| C   | 662.7              | 615.9
+--| A   | 552.9              | 402.8
+--| B   | 600                | 574.8
+--| B   | 628.3              | 589.1
+--| A   | 593.1              | 451.7
+--| A   | 633.3              | 493.8
+--| A   | 647.4              | 535.9
+--| A   | 661.5              | 566
+--| C   | 662.7              | 630.5
+--| C   | 662.7              | 630.5
+--| C   | 662.7              | 674.1999999999999
+--| C   | 683.3              | 717.9
+--| A   | 675.6              | 587.2
+--| A   | 715.1              | 608.4
+--| C   | 703.8              | 761.6
+--| C   | 737.5              | 805.3
+--| C   | 771.2              | 805.3
+
+select * from "Board";
+--| quoted                 | symbol | bid  | ignored | lots | venue
+--| 2024-03-04 09:30:10.25 | C      | NULL | 7       | 9    | north
+--| 2024-03-04 09:30:08.75 | B      | 14.3 | 7       | 1    | east
+--| 2024-03-04 09:30:09.85 | A      | 21.2 | 7       | 5    | NULL
+
+select * from "Equi";
+--| n  | note      | tags     | bid  | venue
+--| 10 | it's né   | {a}      | 45.8 | south
+--| 17 | it's né   | {c,NULL} | NULL | north
+--| 20 | it's né   | NULL     | 46.8 | NULL
+--| 17 | it's né   | {c,NULL} | 48.3 | north
+--| 18 | ''        | NULL     | 25.9 | south
+--| 7  | late fill | {b,a}    | 43.4 | south
+--| 24 | ''        | {}       | 41.6 | east
+--| 19 | block     | {}       | 33.4 | east
+--| 4  | ''        | {c,NULL} | 20.3 | north
+--| 29 | late fill | {c,NULL} | 31.3 | east
+--| 33 | odd lot   | {c,NULL} | 31.3 | east
+--| 2  | ''        | {a}      | NULL | south
+--| 26 | ''        | {}       | 21   | NULL
+--| 34 | it's né   | {}       | 14.2 | east
+--| 31 | odd lot   | {b,a}    | 27.5 | north
+--| 19 | block     | {}       | 48.9 | south
+--| 16 | odd lot   | {c,NULL} | 14.6 | east
+--| 4  | ''        | {c,NULL} | 14.3 | east
+--| 39 | odd lot   | NULL     | 42.1 | north
+--| 45 | late fill | NULL     | 31.3 | east
+--| 46 | block     | NULL     | NULL | east
+
+select * from "EquiBySym";
+--| n  | bid
+--| 10 | 45.8
+--| 17 | NULL
+--| 20 | 46.8
+--| 17 | 48.3
+--| 18 | 25.9
+--| 7  | 43.4
+--| 24 | 41.6
+--| 19 | 33.4
+--| 4  | 20.3
+--| 29 | 31.3
+--| 33 | 31.3
+--| 2  | NULL
+--| 26 | 21
+--| 34 | 14.2
+--| 31 | 27.5
+--| 19 | 48.9
+--| 16 | 14.6
+--| 4  | 14.3
+--| 39 | 42.1
+--| 45 | 31.3
+--| 46 | NULL
+
+select * from "EquiCollected";
+--| n  | note      | tags     | bid  | venue
+--| 10 | it's né   | {a}      | 45.8 | south
+--| 17 | it's né   | {c,NULL} | NULL | north
+--| 20 | it's né   | NULL     | 46.8 | NULL
+--| 18 | ''        | NULL     | 25.9 | south
+--| 24 | ''        | {}       | 41.6 | east
+--| 19 | block     | {}       | 33.4 | east
+--| 29 | late fill | {c,NULL} | 31.3 | east
+--| 34 | it's né   | {}       | 14.2 | east
+--| 43 | it's né   | {b,a}    | 48.9 | south
+--| 46 | block     | NULL     | NULL | east
+--| 49 | it's né   | {a}      | 14.6 | east
+
+select * from "EquiCollectedBySym";
+--| n  | bid
+--| 10 | 45.8
+--| 17 | NULL
+--| 20 | 46.8
+--| 17 | 48.3
+--| 18 | 25.9
+--| 7  | 43.4
+--| 24 | 41.6
+--| 19 | 33.4
+--| 29 | 31.3
+--| 33 | 31.3
+--| 37 | NULL
+--| 26 | 21
+--| 34 | 14.2
+--| 39 | NULL
+--| 31 | 27.5
+--| 19 | 48.9
+--| 45 | 43.7
+--| 46 | NULL
+--| 47 | 42.1
+--| 49 | 14.6
+
+select * from "Fills";
+--| symbol | moment | quoted                 | bid  | venue
+--| C      | 4      | 2024-03-04 09:30:00.05 | 17.2 | south
+--| C      | 9      | 2024-03-04 09:30:00.35 | 37.3 | east
+--| B      | 2      | 2024-03-04 09:30:00.8  | 18.6 | NULL
+--| A      | 5      | 2024-03-04 09:30:01.05 | NULL | south
+--| B      | 7      | 2024-03-04 09:30:01.35 | 28.7 | south
+--| B      | 2      | 2024-03-04 09:30:01.55 | 45.9 | south
+--| B      | 7      | 2024-03-04 09:30:02    | 10.3 | south
+--| C      | 7      | 2024-03-04 09:30:02.35 | 45.8 | south
+--| C      | 3      | 2024-03-04 09:30:02.45 | NULL | east
+--| A      | 1      | 2024-03-04 09:30:02.65 | 14.1 | north
+--| B      | 7      | 2024-03-04 09:30:02.65 | 41.6 | east
+--| C      | 4      | 2024-03-04 09:30:03.25 | 15.1 | north
+--| A      | 4      | 2024-03-04 09:30:03.4  | NULL | north
+--| C      | 1      | 2024-03-04 09:30:03.95 | 46.8 | NULL
+--| A      | 4      | 2024-03-04 09:30:04    | 48.3 | north
+--| C      | 7      | 2024-03-04 09:30:04.45 | 25.9 | south
+--| A      | 2      | 2024-03-04 09:30:04.45 | 43.4 | south
+--| A      | 8      | 2024-03-04 09:30:04.9  | 33.4 | east
+--| C      | 4      | 2024-03-04 09:30:05    | 32.6 | east
+--| C      | 3      | 2024-03-04 09:30:05.3  | 31.3 | east
+--| A      | 5      | 2024-03-04 09:30:05.55 | 45.4 | east
+--| B      | 1      | 2024-03-04 09:30:05.55 | 20.3 | north
+--| C      | 4      | 2024-03-04 09:30:05.95 | 23.7 | NULL
+--| C      | 4      | 2024-03-04 09:30:06.45 | 20   | south
+--| A      | 3      | 2024-03-04 09:30:06.6  | NULL | south
+--| B      | 7      | 2024-03-04 09:30:07.25 | 30.7 | north
+--| B      | 3      | 2024-03-04 09:30:07.5  | 21   | NULL
+--| B      | 5      | 2024-03-04 09:30:07.55 | 14.2 | east
+--| A      | 2      | 2024-03-04 09:30:07.8  | 27.5 | north
+--| A      | 8      | 2024-03-04 09:30:08    | 48.9 | south
+--| C      | 4      | 2024-03-04 09:30:08.15 | 11.4 | north
+--| C      | 8      | 2024-03-04 09:30:08.4  | 14.6 | east
+--| B      | 1      | 2024-03-04 09:30:08.75 | 14.3 | east
+--| A      | 3      | 2024-03-04 09:30:08.9  | 42.1 | north
+--| A      | 1      | 2024-03-04 09:30:09.25 | 30.1 | east
+--| C      | 9      | 2024-03-04 09:30:09.4  | NULL | east
+--| C      | 3      | 2024-03-04 09:30:09.65 | 43.7 | south
+--| A      | 5      | 2024-03-04 09:30:09.85 | 21.2 | NULL
+--| C      | 9      | 2024-03-04 09:30:10.25 | NULL | north
+
+select * from "FromSection";
+--| n  | venue
+--| 1  | NULL
+--| 2  | NULL
+--| 3  | NULL
+--| 4  | NULL
+--| 5  | south
+--| 6  | east
+--| 7  | south
+--| 8  | south
+--| 9  | east
+--| 10 | east
+--| 11 | NULL
+--| 12 | south
+--| 13 | NULL
+--| 14 | south
+--| 15 | east
+--| 16 | east
+--| 17 | north
+--| 18 | east
+--| 19 | north
+--| 20 | north
+--| 21 | east
+--| 22 | south
+--| 23 | east
+--| 24 | east
+--| 25 | east
+--| 26 | east
+--| 27 | east
+--| 28 | east
+--| 29 | east
+--| 30 | east
+--| 31 | east
+--| 32 | NULL
+--| 33 | NULL
+--| 34 | north
+--| 35 | south
+--| 36 | north
+--| 37 | south
+--| 38 | south
+--| 39 | south
+--| 40 | south
+--| 41 | south
+--| 42 | east
+--| 43 | south
+--| 44 | north
+--| 45 | east
+--| 46 | south
+--| 47 | NULL
+--| 48 | south
+--| 49 | south
+
+select * from "FromTable";
+--| n  | bid
+--| 1  | NULL
+--| 2  | NULL
+--| 3  | NULL
+--| 4  | NULL
+--| 5  | NULL
+--| 6  | 37.3
+--| 7  | NULL
+--| 8  | 28.7
+--| 9  | 37.3
+--| 10 | 37.3
+--| 11 | NULL
+--| 12 | 10.3
+--| 13 | NULL
+--| 14 | 45.8
+--| 15 | NULL
+--| 16 | NULL
+--| 17 | 14.1
+--| 18 | NULL
+--| 19 | NULL
+--| 20 | 15.1
+--| 21 | 41.6
+--| 22 | 25.9
+--| 23 | 41.6
+--| 24 | 41.6
+--| 25 | 41.6
+--| 26 | 41.6
+--| 27 | 33.4
+--| 28 | 41.6
+--| 29 | 31.3
+--| 30 | 31.3
+--| 31 | 45.4
+--| 32 | 23.7
+--| 33 | 23.7
+--| 34 | 20.3
+--| 35 | 20
+--| 36 | 20.3
+--| 37 | NULL
+--| 38 | NULL
+--| 39 | NULL
+--| 40 | 20
+--| 41 | 48.9
+--| 42 | 14.3
+--| 43 | 48.9
+--| 44 | 42.1
+--| 45 | 14.6
+--| 46 | 43.7
+--| 47 | 21.2
+--| 48 | 43.7
+--| 49 | 43.7
+
+select * from "Latest";
+--| symbol | bid
+--| C      | NULL
+--| B      | 14.3
+--| A      | 21.2
+
+select * from "Lookup";
+--| n  | note      | tags     | bid  | venue
+--| 1  | odd lot   | {a}      | NULL | NULL
+--| 2  | ''        | {a}      | NULL | NULL
+--| 3  | block     | {c,NULL} | NULL | NULL
+--| 4  | ''        | {c,NULL} | NULL | NULL
+--| 5  | block     | {b,a}    | NULL | NULL
+--| 6  | block     | NULL     | NULL | NULL
+--| 7  | late fill | {b,a}    | NULL | NULL
+--| 8  | block     | {}       | NULL | NULL
+--| 9  | odd lot   | {b,a}    | NULL | NULL
+--| 10 | it's né   | {a}      | NULL | NULL
+--| 11 | ''        | {a}      | NULL | NULL
+--| 12 | it's né   | {c,NULL} | NULL | NULL
+--| 13 | NULL      | NULL     | NULL | NULL
+--| 14 | NULL      | {}       | 45.8 | south
+--| 15 | ''        | {a}      | NULL | NULL
+--| 16 | odd lot   | {c,NULL} | NULL | NULL
+--| 17 | it's né   | {c,NULL} | NULL | NULL
+--| 18 | ''        | NULL     | 45.8 | south
+--| 19 | block     | {}       | NULL | NULL
+--| 20 | it's né   | NULL     | NULL | NULL
+--| 21 | odd lot   | NULL     | NULL | NULL
+--| 22 | late fill | {}       | 46.8 | NULL
+--| 23 | block     | {}       | NULL | NULL
+--| 24 | ''        | {}       | 41.6 | east
+--| 25 | late fill | {}       | NULL | NULL
+--| 26 | ''        | {}       | NULL | NULL
+--| 27 | ''        | {a}      | NULL | NULL
+--| 28 | ''        | {a}      | NULL | NULL
+--| 29 | late fill | {c,NULL} | 31.3 | east
+--| 30 | it's né   | {c,NULL} | NULL | NULL
+--| 31 | odd lot   | {b,a}    | 43.4 | south
+--| 32 | late fill | {a}      | NULL | NULL
+--| 33 | odd lot   | {c,NULL} | 31.3 | east
+--| 34 | it's né   | {}       | NULL | NULL
+--| 35 | it's né   | NULL     | 46.8 | NULL
+--| 36 | ''        | {c,NULL} | NULL | NULL
+--| 37 | odd lot   | {}       | NULL | south
+--| 38 | ''        | {c,NULL} | NULL | NULL
+--| 39 | odd lot   | NULL     | NULL | south
+--| 40 | late fill | {a}      | NULL | NULL
+--| 41 | NULL      | {b,a}    | NULL | NULL
+--| 42 | ''        | {c,NULL} | NULL | NULL
+--| 43 | it's né   | {b,a}    | 48.9 | south
+--| 44 | ''        | {}       | NULL | NULL
+--| 45 | late fill | NULL     | 31.3 | east
+--| 46 | block     | NULL     | NULL | east
+--| 47 | block     | {}       | 42.1 | north
+--| 48 | late fill | {c,NULL} | 25.9 | south
+--| 49 | it's né   | {a}      | 14.6 | east
+
+select * from "LookupAll";
+--| n  | note      | tags     | bid  | venue
+--| 14 | NULL      | {}       | 45.8 | south
+--| 18 | ''        | NULL     | 45.8 | south
+--| 22 | late fill | {}       | 46.8 | NULL
+--| 24 | ''        | {}       | 28.7 | south
+--| 24 | ''        | {}       | 10.3 | south
+--| 24 | ''        | {}       | 41.6 | east
+--| 29 | late fill | {c,NULL} | NULL | east
+--| 29 | late fill | {c,NULL} | 31.3 | east
+--| 31 | odd lot   | {b,a}    | 43.4 | south
+--| 33 | odd lot   | {c,NULL} | NULL | east
+--| 33 | odd lot   | {c,NULL} | 31.3 | east
+--| 35 | it's né   | NULL     | 46.8 | NULL
+--| 37 | odd lot   | {}       | NULL | south
+--| 39 | odd lot   | NULL     | NULL | south
+--| 43 | it's né   | {b,a}    | 33.4 | east
+--| 43 | it's né   | {b,a}    | 48.9 | south
+--| 45 | late fill | NULL     | NULL | east
+--| 45 | late fill | NULL     | 31.3 | east
+--| 46 | block     | NULL     | 37.3 | east
+--| 46 | block     | NULL     | NULL | east
+--| 47 | block     | {}       | NULL | south
+--| 47 | block     | {}       | 42.1 | north
+--| 48 | late fill | {c,NULL} | 45.8 | south
+--| 48 | late fill | {c,NULL} | 25.9 | south
+--| 49 | it's né   | {a}      | 14.6 | east
+
+select * from "LookupAllBySym";
+--| n  | bid
+--| 14 | 45.8
+--| 18 | 45.8
+--| 22 | 46.8
+--| 24 | 28.7
+--| 24 | 10.3
+--| 24 | 41.6
+--| 29 | NULL
+--| 29 | 31.3
+--| 31 | 43.4
+--| 33 | NULL
+--| 33 | 31.3
+--| 35 | 46.8
+--| 37 | NULL
+--| 39 | NULL
+--| 43 | 33.4
+--| 43 | 48.9
+--| 45 | NULL
+--| 45 | 31.3
+--| 46 | 37.3
+--| 46 | NULL
+--| 47 | NULL
+--| 47 | 42.1
+--| 48 | 45.8
+--| 48 | 25.9
+--| 49 | 14.6
+
+select * from "LookupBySym";
+--| n  | bid
+--| 1  | NULL
+--| 2  | NULL
+--| 3  | NULL
+--| 4  | NULL
+--| 5  | NULL
+--| 6  | NULL
+--| 7  | NULL
+--| 8  | NULL
+--| 9  | NULL
+--| 10 | NULL
+--| 12 | NULL
+--| 14 | 45.8
+--| 15 | NULL
+--| 16 | NULL
+--| 17 | NULL
+--| 18 | 45.8
+--| 19 | NULL
+--| 20 | NULL
+--| 21 | NULL
+--| 22 | 46.8
+--| 23 | NULL
+--| 24 | 41.6
+--| 25 | NULL
+--| 26 | NULL
+--| 27 | NULL
+--| 28 | NULL
+--| 29 | 31.3
+--| 30 | NULL
+--| 31 | 43.4
+--| 32 | NULL
+--| 33 | 31.3
+--| 34 | NULL
+--| 35 | 46.8
+--| 36 | NULL
+--| 37 | NULL
+--| 38 | NULL
+--| 39 | NULL
+--| 40 | NULL
+--| 41 | NULL
+--| 42 | NULL
+--| 43 | 48.9
+--| 44 | NULL
+--| 45 | 31.3
+--| 46 | NULL
+--| 47 | 42.1
+--| 48 | 25.9
+--| 49 | 14.6
+
+select * from "LookupByTime";
+--| n  | note      | tags     | bid  | venue
+--| 5  | block     | {b,a}    | NULL | south
+--| 6  | block     | NULL     | 37.3 | east
+--| 7  | late fill | {b,a}    | NULL | south
+--| 8  | block     | {}       | 28.7 | south
+--| 9  | odd lot   | {b,a}    | 37.3 | east
+--| 10 | it's né   | {a}      | 37.3 | east
+--| 12 | it's né   | {c,NULL} | 10.3 | south
+--| 14 | NULL      | {}       | 45.8 | south
+--| 15 | ''        | {a}      | 45.8 | south
+--| 16 | odd lot   | {c,NULL} | 45.8 | south
+--| 17 | it's né   | {c,NULL} | 14.1 | north
+--| 18 | ''        | NULL     | 45.8 | south
+--| 19 | block     | {}       | NULL | north
+--| 20 | it's né   | NULL     | 45.8 | south
+--| 21 | odd lot   | NULL     | 41.6 | east
+--| 22 | late fill | {}       | 25.9 | south
+--| 23 | block     | {}       | 41.6 | east
+--| 24 | ''        | {}       | 41.6 | east
+--| 27 | ''        | {a}      | 33.4 | east
+--| 29 | late fill | {c,NULL} | 25.9 | south
+--| 30 | it's né   | {c,NULL} | 25.9 | south
+--| 31 | odd lot   | {b,a}    | 33.4 | east
+--| 34 | it's né   | {}       | 20.3 | north
+--| 35 | it's né   | NULL     | 20   | south
+--| 36 | ''        | {c,NULL} | 20.3 | north
+--| 40 | late fill | {a}      | 20   | south
+--| 41 | NULL      | {b,a}    | 48.9 | south
+--| 43 | it's né   | {b,a}    | 48.9 | south
+--| 44 | ''        | {}       | 48.9 | south
+--| 45 | late fill | NULL     | 14.6 | east
+--| 46 | block     | NULL     | NULL | east
+--| 47 | block     | {}       | 21.2 | NULL
+--| 48 | late fill | {c,NULL} | NULL | east
+--| 49 | it's né   | {a}      | NULL | east
+
+select * from "LookupByTimeBySym";
+--| n  | bid
+--| 5  | NULL
+--| 6  | 37.3
+--| 7  | NULL
+--| 8  | 28.7
+--| 9  | 37.3
+--| 10 | 37.3
+--| 12 | 10.3
+--| 14 | 45.8
+--| 15 | 45.8
+--| 16 | 45.8
+--| 17 | 14.1
+--| 18 | 45.8
+--| 19 | NULL
+--| 20 | 45.8
+--| 21 | 41.6
+--| 22 | 25.9
+--| 23 | 41.6
+--| 24 | 41.6
+--| 27 | 33.4
+--| 29 | 25.9
+--| 30 | 25.9
+--| 31 | 33.4
+--| 34 | 20.3
+--| 35 | 20
+--| 36 | 20.3
+--| 40 | 20
+--| 41 | 48.9
+--| 43 | 48.9
+--| 44 | 48.9
+--| 45 | 14.6
+--| 46 | NULL
+--| 47 | 21.2
+--| 48 | NULL
+--| 49 | NULL
+
+select * from "Orders";
+--| n  | sym  | moment | note      | tags     | price
+--| 1  | B    | 4      | odd lot   | {a}      | NULL
+--| 2  | A    | 3      | ''        | {a}      | 25.4
+--| 3  | B    | 8      | block     | {c,NULL} | 25.2
+--| 4  | B    | 1      | ''        | {c,NULL} | 49.1
+--| 5  | A    | 2      | block     | {b,a}    | 26.2
+--| 6  | C    | 1      | block     | NULL     | NULL
+--| 7  | A    | 2      | late fill | {b,a}    | 13.3
+--| 8  | B    | 5      | block     | {}       | 10.3
+--| 9  | C    | 8      | odd lot   | {b,a}    | 11.5
+--| 10 | C    | 7      | it's né   | {a}      | 23.7
+--| 11 | NULL | 2      | ''        | {a}      | 39.1
+--| 12 | B    | 9      | it's né   | {c,NULL} | 45.8
+--| 13 | NULL | 5      | NULL      | NULL     | 39.6
+--| 14 | C    | 7      | NULL      | {}       | 24.6
+--| 15 | C    | 1      | ''        | {a}      | 23.5
+--| 16 | C    | 8      | odd lot   | {c,NULL} | 32.3
+--| 17 | A    | 4      | it's né   | {c,NULL} | 22.2
+--| 18 | C    | 7      | ''        | NULL     | NULL
+--| 19 | A    | 8      | block     | {}       | 23.5
+--| 20 | C    | 1      | it's né   | NULL     | 16.8
+--| 21 | B    | 9      | odd lot   | NULL     | 39.6
+--| 22 | C    | 1      | late fill | {}       | 36.6
+--| 23 | B    | 9      | block     | {}       | 39.4
+--| 24 | B    | 7      | ''        | {}       | 21.4
+--| 25 | B    | 8      | late fill | {}       | 37.9
+--| 26 | B    | 3      | ''        | {}       | 38.2
+--| 27 | A    | 7      | ''        | {a}      | 39.9
+--| 28 | B    | 9      | ''        | {a}      | 16.1
+--| 29 | C    | 3      | late fill | {c,NULL} | 28.8
+--| 30 | C    | 2      | it's né   | {c,NULL} | 44.6
+--| 31 | A    | 2      | odd lot   | {b,a}    | 31.9
+--| 32 | C    | 5      | late fill | {a}      | 34.8
+--| 33 | C    | 3      | odd lot   | {c,NULL} | 45.4
+--| 34 | B    | 5      | it's né   | {}       | 16.6
+--| 35 | C    | 1      | it's né   | NULL     | 42.2
+--| 36 | B    | 6      | ''        | {c,NULL} | 30.8
+--| 37 | A    | 3      | odd lot   | {}       | 14.5
+--| 38 | A    | 6      | ''        | {c,NULL} | 12.7
+--| 39 | A    | 3      | odd lot   | NULL     | 39.1
+--| 40 | C    | 6      | late fill | {a}      | 17.6
+--| 41 | A    | 9      | NULL      | {b,a}    | 48.2
+--| 42 | B    | 9      | ''        | {c,NULL} | 28.3
+--| 43 | A    | 8      | it's né   | {b,a}    | 40.2
+--| 44 | A    | 6      | ''        | {}       | 14.1
+--| 45 | C    | 3      | late fill | NULL     | NULL
+--| 46 | C    | 9      | block     | NULL     | 20.6
+--| 47 | A    | 3      | block     | {}       | 39.5
+--| 48 | C    | 7      | late fill | {c,NULL} | 20.5
+--| 49 | C    | 8      | it's né   | {a}      | 33.7
+
+select * from "Purged";
+--| n  | bid
+--| 1  | 17.2
+--| 5  | 18.6
+--| 7  | 18.6
+--| 10 | 10.3
+--| 11 | 18.6
+--| 14 | 10.3
+--| 15 | 14.1
+--| 18 | 10.3
+--| 17 | 15.1
+--| 20 | 46.8
+--| 24 | 25.9
+--| 25 | 33.4
+--| 27 | 25.9
+--| 26 | 31.3
+--| 22 | 20.3
+--| 29 | NULL
+--| 33 | NULL
+--| 37 | NULL
+--| 32 | 14.2
+--| 34 | 14.2
+--| 39 | NULL
+--| 43 | 48.9
+--| 45 | 42.1
+--| 41 | NULL
+--| 42 | NULL
+--| 46 | NULL
+--| 47 | 42.1
+
+select * from "SelfLookup";
+--| x  | y    | tags
+--| 1  | NULL | NULL
+--| 2  | NULL | NULL
+--| 3  | NULL | NULL
+--| 4  | 4    | {c,NULL}
+--| 5  | NULL | NULL
+--| 6  | NULL | NULL
+--| 7  | NULL | NULL
+--| 8  | 8    | {}
+--| 9  | NULL | NULL
+--| 10 | NULL | NULL
+--| 11 | NULL | NULL
+--| 12 | 12   | {c,NULL}
+--| 13 | NULL | NULL
+--| 14 | NULL | NULL
+--| 15 | NULL | NULL
+--| 16 | 16   | {c,NULL}
+--| 17 | NULL | NULL
+--| 18 | 16   | {c,NULL}
+--| 19 | NULL | NULL
+--| 20 | 20   | NULL
+--| 21 | 12   | {c,NULL}
+--| 22 | 20   | NULL
+--| 23 | 12   | {c,NULL}
+--| 24 | 24   | {}
+--| 25 | 24   | {}
+--| 26 | 24   | {}
+--| 27 | NULL | NULL
+--| 28 | 28   | {a}
+--| 29 | 20   | NULL
+--| 30 | 20   | NULL
+--| 31 | NULL | NULL
+--| 32 | 32   | {a}
+--| 33 | 32   | {a}
+--| 34 | 28   | {a}
+--| 35 | 32   | {a}
+--| 36 | 36   | {c,NULL}
+--| 37 | NULL | NULL
+--| 38 | NULL | NULL
+--| 39 | NULL | NULL
+--| 40 | 40   | {a}
+--| 41 | NULL | NULL
+--| 42 | 36   | {c,NULL}
+--| 43 | NULL | NULL
+--| 44 | 44   | {}
+--| 45 | 40   | {a}
+--| 46 | 40   | {a}
+--| 47 | 44   | {}
+--| 48 | 48   | {c,NULL}
+--| 49 | 48   | {c,NULL}
+
+select * from "SelfSnapshot";
+--| x  | y
+--| 1  | 1
+--| 2  | 2
+--| 3  | 3
+--| 4  | 4
+--| 5  | 5
+--| 4  | 6
+--| 6  | 6
+--| 5  | 7
+--| 7  | 7
+--| 8  | 8
+--| 3  | 9
+--| 9  | 9
+--| 10 | 10
+--| 7  | 11
+--| 11 | 11
+--| 12 | 12
+--| 8  | 13
+--| 13 | 13
+--| 10 | 14
+--| 14 | 14
+--| 6  | 15
+--| 15 | 15
+--| 9  | 16
+--| 16 | 16
+--| 1  | 17
+--| 17 | 17
+--| 14 | 18
+--| 18 | 18
+--| 16 | 19
+--| 19 | 19
+--| 15 | 20
+--| 20 | 20
+--| 12 | 21
+--| 21 | 21
+--| 20 | 22
+--| 22 | 22
+--| 21 | 23
+--| 23 | 23
+--| 18 | 24
+--| 24 | 24
+--| 19 | 25
+--| 25 | 25
+--| 2  | 26
+--| 26 | 26
+--| 24 | 27
+--| 27 | 27
+--| 23 | 28
+--| 28 | 28
+--| 26 | 29
+--| 29 | 29
+--| 11 | 30
+--| 30 | 30
+--| 30 | 31
+--| 31 | 31
+--| 13 | 32
+--| 32 | 32
+--| 29 | 33
+--| 33 | 33
+--| 32 | 34
+--| 34 | 34
+--| 22 | 35
+--| 35 | 35
+--| 36 | 36
+--| 33 | 37
+--| 37 | 37
+--| 36 | 38
+--| 38 | 38
+--| 37 | 39
+--| 39 | 39
+--| 38 | 40
+--| 40 | 40
+--| 28 | 41
+--| 41 | 41
+--| 41 | 42
+--| 42 | 42
+--| 25 | 43
+--| 43 | 43
+--| 40 | 44
+--| 44 | 44
+--| 39 | 45
+--| 45 | 45
+--| 42 | 46
+--| 46 | 46
+--| 45 | 47
+--| 47 | 47
+--| 27 | 48
+--| 48 | 48
+--| 43 | 49
+--| 49 | 49
+
+select * from "Semi";
+--| n  | note      | tags     | bid  | venue
+--| 10 | it's né   | {a}      | 45.8 | south
+--| 14 | NULL      | {}       | 45.8 | south
+--| 18 | ''        | NULL     | 45.8 | south
+--| 17 | it's né   | {c,NULL} | NULL | north
+--| 6  | block     | NULL     | 46.8 | NULL
+--| 15 | ''        | {a}      | 46.8 | NULL
+--| 20 | it's né   | NULL     | 46.8 | NULL
+--| 5  | block     | {b,a}    | 43.4 | south
+--| 7  | late fill | {b,a}    | 43.4 | south
+--| 22 | late fill | {}       | 46.8 | NULL
+--| 24 | ''        | {}       | 28.7 | south
+--| 19 | block     | {}       | 33.4 | east
+--| 4  | ''        | {c,NULL} | 20.3 | north
+--| 29 | late fill | {c,NULL} | NULL | east
+--| 31 | odd lot   | {b,a}    | 43.4 | south
+--| 33 | odd lot   | {c,NULL} | NULL | east
+--| 2  | ''        | {a}      | NULL | south
+--| 35 | it's né   | NULL     | 46.8 | NULL
+--| 37 | odd lot   | {}       | NULL | south
+--| 26 | ''        | {}       | 21   | NULL
+--| 8  | block     | {}       | 14.2 | east
+--| 34 | it's né   | {}       | 14.2 | east
+--| 39 | odd lot   | NULL     | NULL | south
+--| 9  | odd lot   | {b,a}    | 14.6 | east
+--| 16 | odd lot   | {c,NULL} | 14.6 | east
+--| 43 | it's né   | {b,a}    | 33.4 | east
+--| 45 | late fill | NULL     | NULL | east
+--| 46 | block     | NULL     | 37.3 | east
+--| 47 | block     | {}       | NULL | south
+--| 48 | late fill | {c,NULL} | 45.8 | south
+--| 49 | it's né   | {a}      | 14.6 | east
+
+select * from "SemiBySym";
+--| n  | bid
+--| 10 | 45.8
+--| 14 | 45.8
+--| 18 | 45.8
+--| 17 | NULL
+--| 6  | 46.8
+--| 15 | 46.8
+--| 20 | 46.8
+--| 5  | 43.4
+--| 7  | 43.4
+--| 22 | 46.8
+--| 24 | 28.7
+--| 19 | 33.4
+--| 4  | 20.3
+--| 29 | NULL
+--| 31 | 43.4
+--| 33 | NULL
+--| 2  | NULL
+--| 35 | 46.8
+--| 37 | NULL
+--| 26 | 21
+--| 8  | 14.2
+--| 34 | 14.2
+--| 39 | NULL
+--| 9  | 14.6
+--| 16 | 14.6
+--| 43 | 33.4
+--| 45 | NULL
+--| 46 | 37.3
+--| 47 | NULL
+--| 48 | 45.8
+--| 49 | 14.6
+
+select * from "SemiLast";
+--| n  | note      | tags     | bid  | venue
+--| 1  | odd lot   | {a}      | 17.2 | south
+--| 5  | block     | {b,a}    | 18.6 | NULL
+--| 7  | late fill | {b,a}    | 18.6 | NULL
+--| 8  | block     | {}       | NULL | south
+--| 10 | it's né   | {a}      | 28.7 | south
+--| 11 | ''        | {a}      | 45.9 | south
+--| 14 | NULL      | {}       | 45.8 | south
+--| 15 | ''        | {a}      | 14.1 | north
+--| 18 | ''        | NULL     | 41.6 | east
+--| 17 | it's né   | {c,NULL} | 15.1 | north
+--| 20 | it's né   | NULL     | 14.1 | north
+--| 22 | late fill | {}       | 46.8 | NULL
+--| 24 | ''        | {}       | 25.9 | south
+--| 16 | odd lot   | {c,NULL} | 33.4 | east
+--| 19 | block     | {}       | 33.4 | east
+--| 25 | late fill | {}       | 33.4 | east
+--| 27 | ''        | {a}      | 25.9 | south
+--| 26 | ''        | {}       | 31.3 | east
+--| 29 | late fill | {c,NULL} | 31.3 | east
+--| 32 | late fill | {a}      | 45.4 | east
+--| 33 | odd lot   | {c,NULL} | NULL | south
+--| 34 | it's né   | {}       | 45.4 | east
+--| 35 | it's né   | NULL     | 20.3 | north
+--| 37 | odd lot   | {}       | NULL | south
+--| 39 | odd lot   | NULL     | 21   | NULL
+--| 31 | odd lot   | {b,a}    | 27.5 | north
+--| 43 | it's né   | {b,a}    | 14.6 | east
+--| 45 | late fill | NULL     | 42.1 | north
+--| 41 | NULL      | {b,a}    | NULL | east
+--| 42 | ''        | {c,NULL} | NULL | east
+--| 46 | block     | NULL     | NULL | east
+--| 47 | block     | {}       | 43.7 | south
+
+select * from "SemiLastBySym";
+--| n  | bid
+--| 10 | 45.8
+--| 14 | 45.8
+--| 18 | 45.8
+--| 17 | NULL
+--| 15 | 46.8
+--| 20 | 46.8
+--| 22 | 46.8
+--| 19 | 33.4
+--| 29 | 31.3
+--| 37 | NULL
+--| 34 | 14.2
+--| 39 | NULL
+--| 31 | 27.5
+--| 43 | 48.9
+--| 45 | 43.7
+--| 46 | NULL
+
+select * from "Snapshot";
+--| n  | note      | tags     | bid  | venue
+--| 4  | ''        | {c,NULL} | 18.6 | NULL
+--| 2  | ''        | {a}      | NULL | south
+--| 5  | block     | {b,a}    | NULL | south
+--| 6  | block     | NULL     | 37.3 | east
+--| 4  | ''        | {c,NULL} | 28.7 | south
+--| 7  | late fill | {b,a}    | NULL | south
+--| 8  | block     | {}       | 28.7 | south
+--| 8  | block     | {}       | 45.9 | south
+--| 9  | odd lot   | {b,a}    | 37.3 | east
+--| 10 | it's né   | {a}      | 37.3 | east
+--| 8  | block     | {}       | 10.3 | south
+--| 12 | it's né   | {c,NULL} | 10.3 | south
+--| 10 | it's né   | {a}      | 45.8 | south
+--| 14 | NULL      | {}       | 45.8 | south
+--| 14 | NULL      | {}       | NULL | east
+--| 15 | ''        | {a}      | NULL | east
+--| 7  | late fill | {b,a}    | 14.1 | north
+--| 12 | it's né   | {c,NULL} | 41.6 | east
+--| 16 | odd lot   | {c,NULL} | NULL | east
+--| 17 | it's né   | {c,NULL} | 14.1 | north
+--| 18 | ''        | NULL     | NULL | east
+--| 18 | ''        | NULL     | 15.1 | north
+--| 17 | it's né   | {c,NULL} | NULL | north
+--| 19 | block     | {}       | NULL | north
+--| 20 | it's né   | NULL     | 15.1 | north
+--| 20 | it's né   | NULL     | 46.8 | NULL
+--| 19 | block     | {}       | 48.3 | north
+--| 21 | odd lot   | NULL     | 41.6 | east
+--| 20 | it's né   | NULL     | 25.9 | south
+--| 19 | block     | {}       | 43.4 | south
+--| 22 | late fill | {}       | 25.9 | south
+--| 23 | block     | {}       | 41.6 | east
+--| 24 | ''        | {}       | 41.6 | east
+--| 19 | block     | {}       | 33.4 | east
+--| 22 | late fill | {}       | 32.6 | east
+--| 25 | late fill | {}       | 41.6 | east
+--| 26 | ''        | {}       | 41.6 | east
+--| 27 | ''        | {a}      | 33.4 | east
+--| 22 | late fill | {}       | 31.3 | east
+--| 28 | ''        | {a}      | 41.6 | east
+--| 27 | ''        | {a}      | 45.4 | east
+--| 28 | ''        | {a}      | 20.3 | north
+--| 29 | late fill | {c,NULL} | 31.3 | east
+--| 30 | it's né   | {c,NULL} | 31.3 | east
+--| 30 | it's né   | {c,NULL} | 23.7 | NULL
+--| 31 | odd lot   | {b,a}    | 45.4 | east
+--| 32 | late fill | {a}      | 23.7 | NULL
+--| 33 | odd lot   | {c,NULL} | 23.7 | NULL
+--| 33 | odd lot   | {c,NULL} | 20   | south
+--| 31 | odd lot   | {b,a}    | NULL | south
+--| 34 | it's né   | {}       | 20.3 | north
+--| 35 | it's né   | NULL     | 20   | south
+--| 36 | ''        | {c,NULL} | 20.3 | north
+--| 36 | ''        | {c,NULL} | 30.7 | north
+--| 37 | odd lot   | {}       | NULL | south
+--| 36 | ''        | {c,NULL} | 21   | NULL
+--| 36 | ''        | {c,NULL} | 14.2 | east
+--| 38 | ''        | {c,NULL} | NULL | south
+--| 39 | odd lot   | NULL     | NULL | south
+--| 39 | odd lot   | NULL     | 27.5 | north
+--| 39 | odd lot   | NULL     | 48.9 | south
+--| 40 | late fill | {a}      | 20   | south
+--| 40 | late fill | {a}      | 11.4 | north
+--| 40 | late fill | {a}      | 14.6 | east
+--| 41 | NULL      | {b,a}    | 48.9 | south
+--| 36 | ''        | {c,NULL} | 14.3 | east
+--| 42 | ''        | {c,NULL} | 14.3 | east
+--| 43 | it's né   | {b,a}    | 48.9 | south
+--| 43 | it's né   | {b,a}    | 42.1 | north
+--| 44 | ''        | {}       | 42.1 | north
+--| 44 | ''        | {}       | 30.1 | east
+--| 45 | late fill | NULL     | 14.6 | east
+--| 45 | late fill | NULL     | NULL | east
+--| 45 | late fill | NULL     | 43.7 | south
+--| 46 | block     | NULL     | 43.7 | south
+--| 44 | ''        | {}       | 21.2 | NULL
+--| 47 | block     | {}       | 21.2 | NULL
+--| 48 | late fill | {c,NULL} | 43.7 | south
+--| 49 | it's né   | {a}      | 43.7 | south
+--| 49 | it's né   | {a}      | NULL | north
+
+select * from "SnapshotAll";
+--| n  | note      | tags     | bid  | venue
+--| 10 | it's né   | {a}      | 45.8 | south
+--| 14 | NULL      | {}       | 45.8 | south
+--| 18 | ''        | NULL     | 45.8 | south
+--| 17 | it's né   | {c,NULL} | NULL | north
+--| 6  | block     | NULL     | 46.8 | NULL
+--| 15 | ''        | {a}      | 46.8 | NULL
+--| 20 | it's né   | NULL     | 46.8 | NULL
+--| 17 | it's né   | {c,NULL} | 48.3 | north
+--| 10 | it's né   | {a}      | 25.9 | south
+--| 14 | NULL      | {}       | 25.9 | south
+--| 18 | ''        | NULL     | 25.9 | south
+--| 5  | block     | {b,a}    | 43.4 | south
+--| 7  | late fill | {b,a}    | 43.4 | south
+--| 22 | late fill | {}       | 46.8 | NULL
+--| 24 | ''        | {}       | 28.7 | south
+--| 24 | ''        | {}       | 10.3 | south
+--| 24 | ''        | {}       | 41.6 | east
+--| 19 | block     | {}       | 33.4 | east
+--| 4  | ''        | {c,NULL} | 20.3 | north
+--| 29 | late fill | {c,NULL} | NULL | east
+--| 29 | late fill | {c,NULL} | 31.3 | east
+--| 31 | odd lot   | {b,a}    | 43.4 | south
+--| 33 | odd lot   | {c,NULL} | NULL | east
+--| 33 | odd lot   | {c,NULL} | 31.3 | east
+--| 2  | ''        | {a}      | NULL | south
+--| 35 | it's né   | NULL     | 46.8 | NULL
+--| 24 | ''        | {}       | 30.7 | north
+--| 37 | odd lot   | {}       | NULL | south
+--| 26 | ''        | {}       | 21   | NULL
+--| 8  | block     | {}       | 14.2 | east
+--| 34 | it's né   | {}       | 14.2 | east
+--| 39 | odd lot   | NULL     | NULL | south
+--| 5  | block     | {b,a}    | 27.5 | north
+--| 7  | late fill | {b,a}    | 27.5 | north
+--| 31 | odd lot   | {b,a}    | 27.5 | north
+--| 19 | block     | {}       | 48.9 | south
+--| 9  | odd lot   | {b,a}    | 14.6 | east
+--| 16 | odd lot   | {c,NULL} | 14.6 | east
+--| 4  | ''        | {c,NULL} | 14.3 | east
+--| 43 | it's né   | {b,a}    | 33.4 | east
+--| 43 | it's né   | {b,a}    | 48.9 | south
+--| 2  | ''        | {a}      | 42.1 | north
+--| 37 | odd lot   | {}       | 42.1 | north
+--| 39 | odd lot   | NULL     | 42.1 | north
+--| 45 | late fill | NULL     | NULL | east
+--| 45 | late fill | NULL     | 31.3 | east
+--| 29 | late fill | {c,NULL} | 43.7 | south
+--| 33 | odd lot   | {c,NULL} | 43.7 | south
+--| 45 | late fill | NULL     | 43.7 | south
+--| 46 | block     | NULL     | 37.3 | east
+--| 46 | block     | NULL     | NULL | east
+--| 47 | block     | {}       | NULL | south
+--| 47 | block     | {}       | 42.1 | north
+--| 48 | late fill | {c,NULL} | 45.8 | south
+--| 48 | late fill | {c,NULL} | 25.9 | south
+--| 49 | it's né   | {a}      | 14.6 | east
+--| 46 | block     | NULL     | NULL | north
+
+select * from "SnapshotAllBySym";
+--| n  | bid
+--| 10 | 45.8
+--| 14 | 45.8
+--| 18 | 45.8
+--| 17 | NULL
+--| 6  | 46.8
+--| 15 | 46.8
+--| 20 | 46.8
+--| 17 | 48.3
+--| 10 | 25.9
+--| 14 | 25.9
+--| 18 | 25.9
+--| 5  | 43.4
+--| 7  | 43.4
+--| 22 | 46.8
+--| 24 | 28.7
+--| 24 | 10.3
+--| 24 | 41.6
+--| 19 | 33.4
+--| 4  | 20.3
+--| 29 | NULL
+--| 29 | 31.3
+--| 31 | 43.4
+--| 33 | NULL
+--| 33 | 31.3
+--| 2  | NULL
+--| 35 | 46.8
+--| 24 | 30.7
+--| 37 | NULL
+--| 26 | 21
+--| 8  | 14.2
+--| 34 | 14.2
+--| 39 | NULL
+--| 5  | 27.5
+--| 7  | 27.5
+--| 31 | 27.5
+--| 19 | 48.9
+--| 9  | 14.6
+--| 16 | 14.6
+--| 4  | 14.3
+--| 43 | 33.4
+--| 43 | 48.9
+--| 2  | 42.1
+--| 37 | 42.1
+--| 39 | 42.1
+--| 45 | NULL
+--| 45 | 31.3
+--| 29 | 43.7
+--| 33 | 43.7
+--| 45 | 43.7
+--| 46 | 37.3
+--| 46 | NULL
+--| 47 | NULL
+--| 47 | 42.1
+--| 48 | 45.8
+--| 48 | 25.9
+--| 49 | 14.6
+--| 46 | NULL
+
+select * from "SnapshotBySym";
+--| n  | bid
+--| 4  | 18.6
+--| 2  | NULL
+--| 5  | NULL
+--| 6  | 37.3
+--| 4  | 28.7
+--| 7  | NULL
+--| 8  | 28.7
+--| 8  | 45.9
+--| 9  | 37.3
+--| 10 | 37.3
+--| 8  | 10.3
+--| 12 | 10.3
+--| 10 | 45.8
+--| 14 | 45.8
+--| 14 | NULL
+--| 15 | NULL
+--| 7  | 14.1
+--| 12 | 41.6
+--| 16 | NULL
+--| 17 | 14.1
+--| 18 | NULL
+--| 18 | 15.1
+--| 17 | NULL
+--| 19 | NULL
+--| 20 | 15.1
+--| 20 | 46.8
+--| 19 | 48.3
+--| 21 | 41.6
+--| 20 | 25.9
+--| 19 | 43.4
+--| 22 | 25.9
+--| 23 | 41.6
+--| 24 | 41.6
+--| 19 | 33.4
+--| 22 | 32.6
+--| 25 | 41.6
+--| 26 | 41.6
+--| 27 | 33.4
+--| 22 | 31.3
+--| 28 | 41.6
+--| 27 | 45.4
+--| 28 | 20.3
+--| 29 | 31.3
+--| 30 | 31.3
+--| 30 | 23.7
+--| 31 | 45.4
+--| 32 | 23.7
+--| 33 | 23.7
+--| 33 | 20
+--| 31 | NULL
+--| 34 | 20.3
+--| 35 | 20
+--| 36 | 20.3
+--| 36 | 30.7
+--| 37 | NULL
+--| 36 | 21
+--| 36 | 14.2
+--| 38 | NULL
+--| 39 | NULL
+--| 39 | 27.5
+--| 39 | 48.9
+--| 40 | 20
+--| 40 | 11.4
+--| 40 | 14.6
+--| 41 | 48.9
+--| 36 | 14.3
+--| 42 | 14.3
+--| 43 | 48.9
+--| 43 | 42.1
+--| 44 | 42.1
+--| 44 | 30.1
+--| 45 | 14.6
+--| 45 | NULL
+--| 45 | 43.7
+--| 46 | 43.7
+--| 44 | 21.2
+--| 47 | 21.2
+--| 48 | 43.7
+--| 49 | 43.7
+--| 49 | NULL
+
+select * from "SnapshotFull";
+--| n    | note      | tags     | bid  | venue
+--| 1    | odd lot   | {a}      | NULL | NULL
+--| 1    | odd lot   | {a}      | 17.2 | south
+--| 2    | ''        | {a}      | NULL | NULL
+--| NULL | NULL      | NULL     | 37.3 | east
+--| 3    | block     | {c,NULL} | NULL | NULL
+--| 4    | ''        | {c,NULL} | NULL | NULL
+--| NULL | NULL      | NULL     | 18.6 | NULL
+--| NULL | NULL      | NULL     | NULL | south
+--| 5    | block     | {b,a}    | 18.6 | NULL
+--| 6    | block     | NULL     | NULL | NULL
+--| NULL | NULL      | NULL     | 28.7 | south
+--| 7    | late fill | {b,a}    | 18.6 | NULL
+--| 8    | block     | {}       | NULL | south
+--| 7    | late fill | {b,a}    | 45.9 | south
+--| 9    | odd lot   | {b,a}    | NULL | NULL
+--| 10   | it's né   | {a}      | 28.7 | south
+--| 10   | it's né   | {a}      | 10.3 | south
+--| 11   | ''        | {a}      | 45.9 | south
+--| 12   | it's né   | {c,NULL} | NULL | NULL
+--| 10   | it's né   | {a}      | 45.8 | south
+--| 13   | NULL      | NULL     | NULL | NULL
+--| 14   | NULL      | {}       | 45.8 | south
+--| NULL | NULL      | NULL     | NULL | east
+--| 15   | ''        | {a}      | NULL | NULL
+--| 15   | ''        | {a}      | 14.1 | north
+--| 14   | NULL      | {}       | 41.6 | east
+--| 16   | odd lot   | {c,NULL} | NULL | NULL
+--| 17   | it's né   | {c,NULL} | NULL | NULL
+--| 18   | ''        | NULL     | 41.6 | east
+--| 17   | it's né   | {c,NULL} | 15.1 | north
+--| 17   | it's né   | {c,NULL} | NULL | north
+--| 19   | block     | {}       | NULL | NULL
+--| 20   | it's né   | NULL     | 14.1 | north
+--| 20   | it's né   | NULL     | 46.8 | NULL
+--| 17   | it's né   | {c,NULL} | 48.3 | north
+--| 21   | odd lot   | NULL     | NULL | NULL
+--| 18   | ''        | NULL     | 25.9 | south
+--| NULL | NULL      | NULL     | 43.4 | south
+--| 22   | late fill | {}       | 46.8 | NULL
+--| 23   | block     | {}       | NULL | NULL
+--| 24   | ''        | {}       | 25.9 | south
+--| 19   | block     | {}       | 33.4 | east
+--| 17   | it's né   | {c,NULL} | 32.6 | east
+--| 25   | late fill | {}       | 33.4 | east
+--| 26   | ''        | {}       | NULL | NULL
+--| 27   | ''        | {a}      | 25.9 | south
+--| 26   | ''        | {}       | 31.3 | east
+--| 28   | ''        | {a}      | NULL | NULL
+--| NULL | NULL      | NULL     | 45.4 | east
+--| 22   | late fill | {}       | 20.3 | north
+--| 29   | late fill | {c,NULL} | 31.3 | east
+--| 30   | it's né   | {c,NULL} | NULL | NULL
+--| NULL | NULL      | NULL     | 23.7 | NULL
+--| 31   | odd lot   | {b,a}    | NULL | NULL
+--| 32   | late fill | {a}      | 45.4 | east
+--| 33   | odd lot   | {c,NULL} | NULL | NULL
+--| NULL | NULL      | NULL     | 20   | south
+--| 33   | odd lot   | {c,NULL} | NULL | south
+--| 34   | it's né   | {}       | 45.4 | east
+--| 35   | it's né   | NULL     | 20.3 | north
+--| 36   | ''        | {c,NULL} | NULL | NULL
+--| NULL | NULL      | NULL     | 30.7 | north
+--| 37   | odd lot   | {}       | NULL | south
+--| 37   | odd lot   | {}       | 21   | NULL
+--| 34   | it's né   | {}       | 14.2 | east
+--| 38   | ''        | {c,NULL} | NULL | NULL
+--| 39   | odd lot   | NULL     | 21   | NULL
+--| 31   | odd lot   | {b,a}    | 27.5 | north
+--| NULL | NULL      | NULL     | 48.9 | south
+--| 40   | late fill | {a}      | NULL | NULL
+--| NULL | NULL      | NULL     | 11.4 | north
+--| NULL | NULL      | NULL     | 14.6 | east
+--| 41   | NULL      | {b,a}    | NULL | NULL
+--| NULL | NULL      | NULL     | 14.3 | east
+--| 42   | ''        | {c,NULL} | NULL | NULL
+--| 43   | it's né   | {b,a}    | 14.6 | east
+--| 39   | odd lot   | NULL     | 42.1 | north
+--| 44   | ''        | {}       | NULL | NULL
+--| NULL | NULL      | NULL     | 30.1 | east
+--| 45   | late fill | NULL     | 42.1 | north
+--| 42   | ''        | {c,NULL} | NULL | east
+--| 45   | late fill | NULL     | 43.7 | south
+--| 46   | block     | NULL     | NULL | east
+--| NULL | NULL      | NULL     | 21.2 | NULL
+--| 47   | block     | {}       | 43.7 | south
+--| 48   | late fill | {c,NULL} | NULL | NULL
+--| 49   | it's né   | {a}      | NULL | NULL
+--| 46   | block     | NULL     | NULL | north
+
+select * from "SnapshotFullBySym";
+--| n    | bid
+--| 1    | NULL
+--| NULL | 17.2
+--| 2    | NULL
+--| NULL | 37.3
+--| 3    | NULL
+--| 4    | NULL
+--| NULL | 18.6
+--| NULL | NULL
+--| 5    | NULL
+--| 6    | NULL
+--| NULL | 28.7
+--| 7    | NULL
+--| 8    | NULL
+--| NULL | 45.9
+--| 9    | NULL
+--| 10   | NULL
+--| NULL | 10.3
+--| 12   | NULL
+--| 10   | 45.8
+--| 14   | 45.8
+--| NULL | NULL
+--| 15   | NULL
+--| NULL | 14.1
+--| NULL | 41.6
+--| 16   | NULL
+--| 17   | NULL
+--| 18   | 45.8
+--| NULL | 15.1
+--| 17   | NULL
+--| 19   | NULL
+--| 20   | NULL
+--| 20   | 46.8
+--| 17   | 48.3
+--| 21   | NULL
+--| 18   | 25.9
+--| NULL | 43.4
+--| 22   | 46.8
+--| 23   | NULL
+--| 24   | NULL
+--| 19   | 33.4
+--| NULL | 32.6
+--| 25   | NULL
+--| 26   | NULL
+--| 27   | NULL
+--| NULL | 31.3
+--| 28   | NULL
+--| NULL | 45.4
+--| NULL | 20.3
+--| 29   | 31.3
+--| 30   | NULL
+--| NULL | 23.7
+--| 31   | NULL
+--| 32   | NULL
+--| 33   | NULL
+--| NULL | 20
+--| NULL | NULL
+--| 34   | NULL
+--| 35   | NULL
+--| 36   | NULL
+--| NULL | 30.7
+--| 37   | NULL
+--| NULL | 21
+--| 34   | 14.2
+--| 38   | NULL
+--| 39   | NULL
+--| 31   | 27.5
+--| NULL | 48.9
+--| 40   | NULL
+--| NULL | 11.4
+--| NULL | 14.6
+--| 41   | NULL
+--| NULL | 14.3
+--| 42   | NULL
+--| 43   | 48.9
+--| 39   | 42.1
+--| 44   | NULL
+--| NULL | 30.1
+--| 45   | NULL
+--| NULL | NULL
+--| 45   | 43.7
+--| 46   | NULL
+--| NULL | 21.2
+--| 47   | NULL
+--| 48   | NULL
+--| 49   | NULL
+--| 46   | NULL
+
+select * from "SnapshotLeft";
+--| n  | note      | tags     | bid  | venue
+--| 1  | odd lot   | {a}      | 17.2 | south
+--| 5  | block     | {b,a}    | 18.6 | NULL
+--| 7  | late fill | {b,a}    | 18.6 | NULL
+--| 8  | block     | {}       | NULL | south
+--| 5  | block     | {b,a}    | 45.9 | south
+--| 7  | late fill | {b,a}    | 45.9 | south
+--| 10 | it's né   | {a}      | 28.7 | south
+--| 10 | it's né   | {a}      | 10.3 | south
+--| 11 | ''        | {a}      | 45.9 | south
+--| 10 | it's né   | {a}      | 45.8 | south
+--| 14 | NULL      | {}       | 45.8 | south
+--| 15 | ''        | {a}      | 14.1 | north
+--| 10 | it's né   | {a}      | 41.6 | east
+--| 14 | NULL      | {}       | 41.6 | east
+--| 18 | ''        | NULL     | 41.6 | east
+--| 17 | it's né   | {c,NULL} | 15.1 | north
+--| 17 | it's né   | {c,NULL} | NULL | north
+--| 20 | it's né   | NULL     | 14.1 | north
+--| 15 | ''        | {a}      | 46.8 | NULL
+--| 20 | it's né   | NULL     | 46.8 | NULL
+--| 17 | it's né   | {c,NULL} | 48.3 | north
+--| 14 | NULL      | {}       | 25.9 | south
+--| 18 | ''        | NULL     | 25.9 | south
+--| 22 | late fill | {}       | 46.8 | NULL
+--| 24 | ''        | {}       | 25.9 | south
+--| 16 | odd lot   | {c,NULL} | 33.4 | east
+--| 19 | block     | {}       | 33.4 | east
+--| 17 | it's né   | {c,NULL} | 32.6 | east
+--| 25 | late fill | {}       | 33.4 | east
+--| 27 | ''        | {a}      | 25.9 | south
+--| 26 | ''        | {}       | 31.3 | east
+--| 20 | it's né   | NULL     | 20.3 | north
+--| 22 | late fill | {}       | 20.3 | north
+--| 29 | late fill | {c,NULL} | 31.3 | east
+--| 30 | it's né   | {c,NULL} | 43.4 | south
+--| 32 | late fill | {a}      | 45.4 | east
+--| 33 | odd lot   | {c,NULL} | 31.3 | east
+--| 26 | ''        | {}       | NULL | south
+--| 29 | late fill | {c,NULL} | NULL | south
+--| 33 | odd lot   | {c,NULL} | NULL | south
+--| 34 | it's né   | {}       | 45.4 | east
+--| 35 | it's né   | NULL     | 20.3 | north
+--| 27 | ''        | {a}      | 30.7 | north
+--| 37 | odd lot   | {}       | NULL | south
+--| 29 | late fill | {c,NULL} | 21   | NULL
+--| 33 | odd lot   | {c,NULL} | 21   | NULL
+--| 37 | odd lot   | {}       | 21   | NULL
+--| 32 | late fill | {a}      | 14.2 | east
+--| 34 | it's né   | {}       | 14.2 | east
+--| 39 | odd lot   | NULL     | 21   | NULL
+--| 30 | it's né   | {c,NULL} | 27.5 | north
+--| 31 | odd lot   | {b,a}    | 27.5 | north
+--| 35 | it's né   | NULL     | 14.3 | east
+--| 43 | it's né   | {b,a}    | 14.6 | east
+--| 37 | odd lot   | {}       | 42.1 | north
+--| 39 | odd lot   | NULL     | 42.1 | north
+--| 45 | late fill | NULL     | 42.1 | north
+--| 41 | NULL      | {b,a}    | NULL | east
+--| 42 | ''        | {c,NULL} | NULL | east
+--| 45 | late fill | NULL     | 43.7 | south
+--| 46 | block     | NULL     | NULL | east
+--| 47 | block     | {}       | 43.7 | south
+--| 41 | NULL      | {b,a}    | NULL | north
+--| 42 | ''        | {c,NULL} | NULL | north
+--| 46 | block     | NULL     | NULL | north
+
+select * from "SnapshotLeftBySym";
+--| n  | bid
+--| 10 | 45.8
+--| 14 | 45.8
+--| 18 | 45.8
+--| 17 | NULL
+--| 15 | 46.8
+--| 20 | 46.8
+--| 17 | 48.3
+--| 14 | 25.9
+--| 18 | 25.9
+--| 22 | 46.8
+--| 24 | 41.6
+--| 19 | 33.4
+--| 29 | 31.3
+--| 33 | 31.3
+--| 37 | NULL
+--| 34 | 14.2
+--| 39 | NULL
+--| 31 | 27.5
+--| 43 | 48.9
+--| 37 | 42.1
+--| 39 | 42.1
+--| 45 | 43.7
+--| 46 | NULL
+--| 47 | 42.1
+--| 46 | NULL
+
+select at, query, stream, reason from freshet.rejected;
+--| at                     | query       | stream | reason
+--| 2020-01-01 00:00:01.15 | query5      | Orders | unmatched
+--| 2020-01-01 00:00:01.15 | query5      | Orders | unmatched
+--| 2020-01-01 00:00:01.15 | query5      | Fills  | unmatched
+--| 2020-01-01 00:00:01.15 | query5      | Orders | unmatched
+--| 2020-01-01 00:00:01.15 | query5      | Orders | unmatched
+--| 2020-01-01 00:00:01.25 | query28     | Orders | unmatched
+--| 2020-01-01 00:00:01.5  | query16     | Orders | unmatched
+--| 2020-01-01 00:00:01.5  | query28     | Orders | unmatched
+--| 2020-01-01 00:00:01.7  | query3      | Orders | unmatched
+--| 2020-01-01 00:00:01.7  | query4      | Orders | unmatched
+--| 2020-01-01 00:00:01.7  | query6      | Orders | unmatched
+--| 2020-01-01 00:00:01.7  | query3      | Fills  | unmatched
+--| 2020-01-01 00:00:01.7  | query4      | Fills  | unmatched
+--| 2020-01-01 00:00:01.7  | query6      | Fills  | unmatched
+--| 2020-01-01 00:00:01.85 | query15     | Orders | unmatched
+--| 2020-01-01 00:00:01.85 | query16     | Orders | unmatched
+--| 2020-01-01 00:00:02.05 | query28     | Orders | unmatched
+--| 2020-01-01 00:00:02.05 | query28     | Orders | unmatched
+--| 2020-01-01 00:00:02.1  | query15     | Orders | unmatched
+--| 2020-01-01 00:00:02.1  | query15     | Orders | unmatched
+--| 2020-01-01 00:00:02.1  | query16     | Orders | unmatched
+--| 2020-01-01 00:00:02.1  | query16     | Orders | unmatched
+--| 2020-01-01 00:00:02.1  | query5      | Orders | unmatched
+--| 2020-01-01 00:00:02.1  | query5      | Fills  | unmatched
+--| 2020-01-01 00:00:02.1  | query5      | Orders | unmatched
+--| 2020-01-01 00:00:02.1  | query5      | Fills  | unmatched
+--| 2020-01-01 00:00:02.1  | query3      | Fills  | unmatched
+--| 2020-01-01 00:00:02.1  | query4      | Fills  | unmatched
+--| 2020-01-01 00:00:02.1  | query5      | Fills  | unmatched
+--| 2020-01-01 00:00:02.1  | query6      | Fills  | unmatched
+--| 2020-01-01 00:00:02.4  | query3      | Orders | null key
+--| 2020-01-01 00:00:02.4  | partition1  | Orders | null key
+--| 2020-01-01 00:00:02.4  | query5      | Orders | null key
+--| 2020-01-01 00:00:02.4  | partition2  | Orders | null key
+--| 2020-01-01 00:00:02.4  | partition3  | Orders | null key
+--| 2020-01-01 00:00:02.4  | query9      | Orders | null key
+--| 2020-01-01 00:00:02.4  | partition4  | Orders | null key
+--| 2020-01-01 00:00:02.4  | query11     | Orders | null key
+--| 2020-01-01 00:00:02.4  | partition5  | Orders | null key
+--| 2020-01-01 00:00:02.4  | query13     | Orders | null key
+--| 2020-01-01 00:00:02.4  | partition6  | Orders | null key
+--| 2020-01-01 00:00:02.4  | partition7  | Orders | null key
+--| 2020-01-01 00:00:02.4  | query17     | Orders | null key
+--| 2020-01-01 00:00:02.4  | partition8  | Orders | null key
+--| 2020-01-01 00:00:02.4  | query19     | Orders | null key
+--| 2020-01-01 00:00:02.4  | partition9  | Orders | null key
+--| 2020-01-01 00:00:02.4  | partition10 | Orders | null key
+--| 2020-01-01 00:00:02.4  | partition11 | Orders | null key
+--| 2020-01-01 00:00:02.4  | query27     | Orders | null key
+--| 2020-01-01 00:00:02.6  | query28     | Orders | unmatched
+--| 2020-01-01 00:00:02.65 | query15     | Orders | unmatched
+--| 2020-01-01 00:00:02.65 | query16     | Orders | unmatched
+--| 2020-01-01 00:00:02.65 | query16     | Orders | unmatched
+--| 2020-01-01 00:00:02.9  | query3      | Orders | null key
+--| 2020-01-01 00:00:02.9  | partition1  | Orders | null key
+--| 2020-01-01 00:00:02.9  | query5      | Orders | null key
+--| 2020-01-01 00:00:02.9  | partition2  | Orders | null key
+--| 2020-01-01 00:00:02.9  | partition3  | Orders | null key
+--| 2020-01-01 00:00:02.9  | query9      | Orders | null key
+--| 2020-01-01 00:00:02.9  | partition4  | Orders | null key
+--| 2020-01-01 00:00:02.9  | query11     | Orders | null key
+--| 2020-01-01 00:00:02.9  | partition5  | Orders | null key
+--| 2020-01-01 00:00:02.9  | query13     | Orders | null key
+--| 2020-01-01 00:00:02.9  | partition6  | Orders | null key
+--| 2020-01-01 00:00:02.9  | partition7  | Orders | null key
+--| 2020-01-01 00:00:02.9  | query17     | Orders | null key
+--| 2020-01-01 00:00:02.9  | partition8  | Orders | null key
+--| 2020-01-01 00:00:02.9  | query19     | Orders | null key
+--| 2020-01-01 00:00:02.9  | partition9  | Orders | null key
+--| 2020-01-01 00:00:02.9  | partition10 | Orders | null key
+--| 2020-01-01 00:00:02.9  | partition11 | Orders | null key
+--| 2020-01-01 00:00:02.9  | query27     | Orders | null key
+--| 2020-01-01 00:00:03    | query28     | Orders | unmatched
+--| 2020-01-01 00:00:03.2  | query16     | Orders | unmatched
+--| 2020-01-01 00:00:03.2  | query16     | Orders | unmatched
+--| 2020-01-01 00:00:03.2  | query3      | Orders | unmatched
+--| 2020-01-01 00:00:03.2  | query4      | Orders | unmatched
+--| 2020-01-01 00:00:03.2  | query6      | Orders | unmatched
+--| 2020-01-01 00:00:03.2  | query3      | Fills  | unmatched
+--| 2020-01-01 00:00:03.2  | query4      | Fills  | unmatched
+--| 2020-01-01 00:00:03.2  | query5      | Fills  | unmatched
+--| 2020-01-01 00:00:03.2  | query5      | Fills  | unmatched
+--| 2020-01-01 00:00:03.2  | query5      | Orders | unmatched
+--| 2020-01-01 00:00:03.2  | query5      | Fills  | unmatched
+--| 2020-01-01 00:00:03.2  | query6      | Fills  | unmatched
+--| 2020-01-01 00:00:03.3  | query28     | Orders | unmatched
+--| 2020-01-01 00:00:03.6  | query15     | Orders | unmatched
+--| 2020-01-01 00:00:03.6  | query16     | Orders | unmatched
+--| 2020-01-01 00:00:03.75 | query3      | Orders | unmatched
+--| 2020-01-01 00:00:03.75 | query3      | Orders | unmatched
+--| 2020-01-01 00:00:03.75 | query4      | Orders | unmatched
+--| 2020-01-01 00:00:03.75 | query4      | Orders | unmatched
+--| 2020-01-01 00:00:03.75 | query5      | Orders | unmatched
+--| 2020-01-01 00:00:03.75 | query5      | Orders | unmatched
+--| 2020-01-01 00:00:03.75 | query6      | Orders | unmatched
+--| 2020-01-01 00:00:03.75 | query6      | Orders | unmatched
+--| 2020-01-01 00:00:03.75 | query3      | Fills  | unmatched
+--| 2020-01-01 00:00:03.75 | query4      | Fills  | unmatched
+--| 2020-01-01 00:00:03.75 | query6      | Fills  | unmatched
+--| 2020-01-01 00:00:03.8  | query28     | Orders | unmatched
+--| 2020-01-01 00:00:03.9  | query15     | Orders | unmatched
+--| 2020-01-01 00:00:03.9  | query16     | Orders | unmatched
+--| 2020-01-01 00:00:04    | query6      | Orders | unmatched
+--| 2020-01-01 00:00:04.25 | query3      | Orders | unmatched
+--| 2020-01-01 00:00:04.25 | query4      | Orders | unmatched
+--| 2020-01-01 00:00:04.25 | query5      | Fills  | unmatched
+--| 2020-01-01 00:00:04.25 | query6      | Orders | unmatched
+--| 2020-01-01 00:00:04.35 | query5      | Fills  | unmatched
+--| 2020-01-01 00:00:04.35 | query6      | Fills  | unmatched
+--| 2020-01-01 00:00:04.35 | query6      | Orders | unmatched
+--| 2020-01-01 00:00:04.4  | query15     | Orders | unmatched
+--| 2020-01-01 00:00:04.6  | query5      | Orders | unmatched
+--| 2020-01-01 00:00:04.6  | query5      | Fills  | unmatched
+--| 2020-01-01 00:00:04.6  | query6      | Orders | unmatched
+--| 2020-01-01 00:00:04.6  | query6      | Orders | unmatched
+--| 2020-01-01 00:00:04.6  | query6      | Fills  | unmatched
+--| 2020-01-01 00:00:04.7  | query3      | Orders | unmatched
+--| 2020-01-01 00:00:04.7  | query4      | Orders | unmatched
+--| 2020-01-01 00:00:04.7  | query5      | Orders | unmatched
+--| 2020-01-01 00:00:04.7  | query6      | Orders | unmatched
+--| 2020-01-01 00:00:05.15 | query28     | Orders | unmatched
+--| 2020-01-01 00:00:05.15 | query28     | Orders | unmatched
+--| 2020-01-01 00:00:05.15 | query3      | Orders | unmatched
+--| 2020-01-01 00:00:05.15 | query4      | Orders | unmatched
+--| 2020-01-01 00:00:05.15 | query5      | Orders | unmatched
+--| 2020-01-01 00:00:05.15 | query6      | Orders | unmatched
+--| 2020-01-01 00:00:05.15 | query3      | Fills  | unmatched
+--| 2020-01-01 00:00:05.15 | query4      | Fills  | unmatched
+--| 2020-01-01 00:00:05.15 | query6      | Fills  | unmatched
+--| 2020-01-01 00:00:05.25 | query16     | Orders | unmatched
+--| 2020-01-01 00:00:05.4  | query3      | Orders | unmatched
+--| 2020-01-01 00:00:05.4  | query4      | Orders | unmatched
+--| 2020-01-01 00:00:05.4  | query5      | Fills  | unmatched
+--| 2020-01-01 00:00:05.4  | query5      | Orders | unmatched
+--| 2020-01-01 00:00:05.4  | query5      | Orders | unmatched
+--| 2020-01-01 00:00:05.4  | query3      | Fills  | unmatched
+--| 2020-01-01 00:00:05.4  | query4      | Fills  | unmatched
+--| 2020-01-01 00:00:05.4  | query6      | Fills  | unmatched
+--| 2020-01-01 00:00:05.7  | query5      | Orders | unmatched
+--| 2020-01-01 00:00:05.7  | query6      | Orders | unmatched
+--| 2020-01-01 00:00:05.7  | query6      | Fills  | unmatched
+--| 2020-01-01 00:00:05.85 | query3      | Orders | unmatched
+--| 2020-01-01 00:00:05.85 | query4      | Orders | unmatched
+--| 2020-01-01 00:00:05.85 | query5      | Orders | unmatched
+--| 2020-01-01 00:00:05.85 | query6      | Orders | unmatched
+--| 2020-01-01 00:00:05.85 | query3      | Fills  | unmatched
+--| 2020-01-01 00:00:05.85 | query4      | Fills  | unmatched
+--| 2020-01-01 00:00:06.2  | query15     | Orders | unmatched
+--| 2020-01-01 00:00:06.2  | query16     | Orders | unmatched
+--| 2020-01-01 00:00:06.4  | query3      | Fills  | unmatched
+--| 2020-01-01 00:00:06.4  | query4      | Fills  | unmatched
+--| 2020-01-01 00:00:06.4  | query5      | Fills  | unmatched
+--| 2020-01-01 00:00:06.4  | query6      | Fills  | unmatched
+--| 2020-01-01 00:00:06.65 | query15     | Orders | unmatched
+--| 2020-01-01 00:00:06.65 | query16     | Orders | unmatched
+--| 2020-01-01 00:00:06.65 | query16     | Orders | unmatched
+--| 2020-01-01 00:00:06.75 | query28     | Orders | unmatched
+--| 2020-01-01 00:00:06.75 | query28     | Orders | unmatched
+--| 2020-01-01 00:00:06.75 | query28     | Orders | unmatched
+--| 2020-01-01 00:00:06.9  | query16     | Orders | unmatched
+--| 2020-01-01 00:00:06.9  | query16     | Orders | unmatched
+--| 2020-01-01 00:00:06.9  | query16     | Orders | unmatched
+--| 2020-01-01 00:00:06.9  | query5      | Fills  | unmatched
+--| 2020-01-01 00:00:06.9  | query3      | Fills  | unmatched
+--| 2020-01-01 00:00:06.9  | query4      | Fills  | unmatched
+--| 2020-01-01 00:00:06.9  | query5      | Fills  | unmatched
+--| 2020-01-01 00:00:06.9  | query6      | Fills  | unmatched
+--| 2020-01-01 00:00:07.2  | query6      | Fills  | unmatched
+--| 2020-01-01 00:00:07.3  | query3      | Orders | unmatched
+--| 2020-01-01 00:00:07.3  | query3      | Orders | unmatched
+--| 2020-01-01 00:00:07.3  | query4      | Orders | unmatched
+--| 2020-01-01 00:00:07.3  | query4      | Orders | unmatched
+--| 2020-01-01 00:00:07.3  | query5      | Orders | unmatched
+--| 2020-01-01 00:00:07.3  | query5      | Orders | unmatched
+--| 2020-01-01 00:00:07.3  | query5      | Orders | unmatched
+--| 2020-01-01 00:00:07.3  | query6      | Orders | unmatched
+--| 2020-01-01 00:00:07.3  | query5      | Orders | unmatched
+--| 2020-01-01 00:00:07.3  | query5      | Fills  | unmatched
+--| 2020-01-01 00:00:07.35 | query15     | Orders | unmatched
+--| 2020-01-01 00:00:07.35 | query16     | Orders | unmatched
+--| 2020-01-01 00:00:07.75 | query5      | Orders | unmatched
+--| 2020-01-01 00:00:07.75 | query6      | Orders | unmatched
+--| 2020-01-01 00:00:07.8  | query28     | Orders | unmatched
+--| 2020-01-01 00:00:07.8  | query28     | Orders | unmatched
+--| 2020-01-01 00:00:07.9  | query15     | Orders | unmatched
+--| 2020-01-01 00:00:07.9  | query16     | Orders | unmatched
+--| 2020-01-01 00:00:08.2  | query28     | Orders | unmatched
+--| 2020-01-01 00:00:08.2  | query28     | Orders | unmatched
+--| 2020-01-01 00:00:08.2  | query3      | Orders | unmatched
+--| 2020-01-01 00:00:08.2  | query4      | Orders | unmatched
+--| 2020-01-01 00:00:08.2  | query5      | Orders | unmatched
+--| 2020-01-01 00:00:08.2  | query5      | Fills  | unmatched
+--| 2020-01-01 00:00:08.2  | query5      | Fills  | unmatched
+--| 2020-01-01 00:00:08.2  | query5      | Fills  | unmatched
+--| 2020-01-01 00:00:08.2  | query5      | Orders | unmatched
+--| 2020-01-01 00:00:08.2  | query5      | Fills  | unmatched
+--| 2020-01-01 00:00:08.4  | query16     | Orders | unmatched
+--| 2020-01-01 00:00:08.4  | query16     | Orders | unmatched
+--| 2020-01-01 00:00:08.55 | query3      | Fills  | unmatched
+--| 2020-01-01 00:00:08.55 | query4      | Fills  | unmatched
+--| 2020-01-01 00:00:08.55 | query5      | Fills  | unmatched
+--| 2020-01-01 00:00:08.55 | query6      | Fills  | unmatched
+--| 2020-01-01 00:00:08.8  | query15     | Orders | unmatched
+--| 2020-01-01 00:00:08.8  | query16     | Orders | unmatched
+--| 2020-01-01 00:00:08.8  | query16     | Orders | unmatched
+--| 2020-01-01 00:00:09.05 | query5      | Fills  | unmatched
+--| 2020-01-01 00:00:09.05 | query5      | Orders | unmatched
+--| 2020-01-01 00:00:09.05 | query6      | Fills  | unmatched
+--| 2020-01-01 00:00:09.35 | query3      | Orders | unmatched
+--| 2020-01-01 00:00:09.35 | query4      | Orders | unmatched
+--| 2020-01-01 00:00:09.35 | query5      | Orders | unmatched
+--| 2020-01-01 00:00:09.35 | query5      | Fills  | unmatched
+--| 2020-01-01 00:00:09.35 | query6      | Orders | unmatched
+--| 2020-01-01 00:00:09.4  | query5      | Orders | unmatched
+--| 2020-01-01 00:00:09.4  | query5      | Orders | unmatched
+--| 2020-01-01 00:00:09.4  | query6      | Orders | unmatched
+--| 2020-01-01 00:00:09.4  | query6      | Orders | unmatched
+--| 2020-01-01 00:00:09.45 | query28     | Orders | unmatched
+--| 2020-01-01 00:00:09.45 | query28     | Orders | unmatched
+--| 2020-01-01 00:00:09.7  | query15     | Orders | unmatched
+--| 2020-01-01 00:00:09.7  | query16     | Orders | unmatched
+--| 2020-01-01 00:00:09.7  | query3      | Orders | unmatched
+--| 2020-01-01 00:00:09.7  | query4      | Orders | unmatched
+--| 2020-01-01 00:00:09.7  | query5      | Orders | unmatched
+--| 2020-01-01 00:00:09.7  | query6      | Orders | unmatched
+--| 2020-01-01 00:00:09.7  | query3      | Fills  | unmatched
+--| 2020-01-01 00:00:09.7  | query4      | Fills  | unmatched
+--| 2020-01-01 00:00:09.85 | query6      | Fills  | unmatched
+--| 2020-01-01 00:00:10.05 | query15     | Orders | unmatched
+--| 2020-01-01 00:00:10.05 | query16     | Orders | unmatched
+--| 2020-01-01 00:00:10.2  | query3      | Fills  | unmatched
+--| 2020-01-01 00:00:10.2  | query4      | Fills  | unmatched
+--| 2020-01-01 00:00:10.2  | query5      | Fills  | unmatched
+--| 2020-01-01 00:00:10.2  | query5      | Fills  | unmatched
+--| 2020-01-01 00:00:10.2  | query5      | Orders | unmatched
+--| 2020-01-01 00:00:10.4  | query6      | Orders | unmatched
+--| 2020-01-01 00:00:10.55 | query16     | Orders | unmatched
+--| 2020-01-01 00:00:10.6  | query28     | Orders | unmatched
+--| 2020-01-01 00:00:10.7  | query5      | Fills  | unmatched
+--| 2020-01-01 00:00:10.7  | query3      | Fills  | unmatched
+--| 2020-01-01 00:00:10.7  | query4      | Fills  | unmatched
+--| 2020-01-01 00:00:10.85 | query16     | Orders | unmatched
+--| 2020-01-01 00:00:10.9  | query6      | Orders | unmatched
+--| 2020-01-01 00:00:10.95 | query5      | Orders | unmatched
+--| 2020-01-01 00:00:10.95 | query5      | Fills  | unmatched
+--| 2020-01-01 00:00:11.2  | query15     | Orders | unmatched
+--| 2020-01-01 00:00:11.2  | query16     | Orders | unmatched
+--| 2020-01-01 00:00:11.3  | query5      | Orders | unmatched
+--| 2020-01-01 00:00:11.3  | query5      | Fills  | unmatched
+--| 2020-01-01 00:00:11.3  | query6      | Orders | unmatched
+--| 2020-01-01 00:00:11.3  | query6      | Fills  | unmatched
+--| 2020-01-01 00:00:11.3  | query6      | Orders | unmatched
+--| 2020-01-01 00:00:11.85 | query28     | Orders | unmatched
+--| 2020-01-01 00:00:11.85 | query28     | Orders | unmatched
+--| 2020-01-01 00:00:12.45 | query15     | Orders | unmatched
+--| 2020-01-01 00:00:12.45 | query15     | Orders | unmatched
+--| 2020-01-01 00:00:12.45 | query16     | Orders | unmatched
+--| 2020-01-01 00:00:12.45 | query16     | Orders | unmatched
+--| 2020-01-01 00:00:12.45 | query16     | Orders | unmatched
+--| 2020-01-01 00:00:12.55 | query5      | Orders | unmatched
+--| 2020-01-01 00:00:12.55 | query6      | Orders | unmatched
+--| 2020-01-01 00:00:12.55 | query6      | Fills  | unmatched
+--| 2020-01-01 00:00:13.05 | query5      | Orders | unmatched
+--| 2020-01-01 00:00:13.05 | query6      | Fills  | unmatched
+--| 2020-01-01 00:00:13.05 | query6      | Orders | unmatched
+--| 2020-01-01 00:00:13.35 | query5      | Orders | unmatched
+--| 2020-01-01 00:00:13.35 | query6      | Orders | unmatched
+--| 2020-01-01 00:00:13.35 | query6      | Orders | unmatched
+--| 2020-01-01 00:00:13.7  | query5      | Orders | unmatched
+--| 2020-01-01 00:00:13.7  | query6      | Orders | unmatched
+--| 2020-01-01 00:00:13.7  | query6      | Fills  | unmatched
+--| 2020-01-01 00:00:14.7  | query6      | Fills  | unmatched
+--| 2020-01-01 00:00:14.95 | query5      | Orders | unmatched
+--| 2020-01-01 00:00:14.95 | query5      | Fills  | unmatched
+--| 2020-01-01 00:00:14.95 | query6      | Orders | unmatched
+--| 2020-01-01 00:00:14.95 | query6      | Fills  | unmatched

@@ -1,0 +1,1695 @@
+insert into Trades values ('2024-03-04 09:30:06.85', '2024-03-04 09:30:06.85', 34, 'B', 'u34', 16.6, 5, false, 'it''s né', '{}', '{"legs": [34, "x"]}'),
+  ('2024-03-04 09:30:06.85', '2024-03-04 09:30:06.63', 35, 'C', 'u35', 42.2, 1, false, 'it''s né', null, '{"legs": [35, "x"]}'),
+  ('2024-03-04 09:30:07.1', '2024-03-04 09:30:06.44', 36, 'B', 'u36', 30.8, 6, true, '', '{c,NULL}', '{"legs": [36, "x"]}');
+insert into Quotes values ('2024-03-04 09:30:07.25', 'B', 30.7, 7, 7, 'north');
+advance clock by 450 ms;
+insert into Trades values ('2024-03-04 09:30:07.5', '2024-03-04 09:30:07.17', 37, 'A', 'u37', 14.5, 3, false, 'odd lot', '{}', '{"legs": [37, "x"]}');
+insert into Quotes values ('2024-03-04 09:30:07.5', 'B', 21, 7, 3, null),
+  ('2024-03-04 09:30:07.55', 'B', 14.2, 7, 5, 'east');
+advance clock by 450 ms;
+insert into Trades values ('2024-03-04 09:30:07.55', '2024-03-04 09:30:07.33', 38, 'A', 'u38', 12.7, 6, false, '', '{c,NULL}', '{"legs": [38, "x"]}'),
+  ('2024-03-04 09:30:07.7', '2024-03-04 09:30:07.37', 39, 'A', 'u39', 39.1, 3, true, 'odd lot', null, '{"legs": [39, "x"]}');
+insert into Quotes values ('2024-03-04 09:30:07.8', 'A', 27.5, 7, 2, 'north'),
+  ('2024-03-04 09:30:08', 'A', 48.9, 7, 8, 'south');
+advance clock by 350 ms;
+insert into Trades values ('2024-03-04 09:30:08.1', '2024-03-04 09:30:07.44', 40, 'C', 'u40', 17.6, 6, true, 'late fill', '{a}', '{"legs": [40, "x"]}');
+insert into Quotes values ('2024-03-04 09:30:08.15', 'C', 11.4, 7, 4, 'north'),
+  ('2024-03-04 09:30:08.4', 'C', 14.6, 7, 8, 'east');
+advance clock by 500 ms;
+insert into Trades values ('2024-03-04 09:30:08.65', '2024-03-04 09:30:08.65', 41, 'A', 'u41', 48.2, 9, true, null, '{b,a}', '{"legs": [41, "x"]}');
+insert into Quotes values ('2024-03-04 09:30:08.75', 'B', 14.3, 7, 1, 'east');
+advance clock by 300 ms;
+
+insert into Trades values ('2024-03-04 09:30:08.9', '2024-03-04 09:30:08.46', 42, 'B', 'u42', 28.3, 9, false, '', '{c,NULL}', '{"legs": [42, "x"]}'),
+  ('2024-03-04 09:30:08.9', '2024-03-04 09:30:08.57', 43, 'A', 'u43', 40.2, 8, false, 'it''s né', '{b,a}', '{"legs": [43, "x"]}');
+insert into Quotes values ('2024-03-04 09:30:08.9', 'A', 42.1, 7, 3, 'north');
+advance clock by 350 ms;
+insert into Trades values ('2024-03-04 09:30:09.05', '2024-03-04 09:30:09.05', 44, 'A', 'u44', 14.1, 6, true, '', '{}', '{"legs": [44, "x"]}');
+insert into Quotes values ('2024-03-04 09:30:09.25', 'A', 30.1, 7, 1, 'east');
+advance clock by 500 ms;
+insert into Trades values ('2024-03-04 09:30:09.35', '2024-03-04 09:30:09.02', 45, 'C', 'u45', null, 3, false, 'late fill', null, '{"legs": [45, "x"]}');
+insert into Quotes values ('2024-03-04 09:30:09.4', 'C', null, 7, 9, 'east'),
+  ('2024-03-04 09:30:09.65', 'C', 43.7, 7, 3, 'south');
+advance clock by 500 ms;
+insert into Trades values ('2024-03-04 09:30:09.7', '2024-03-04 09:30:09.37', 46, 'C', 'u46', 20.6, 9, true, 'block', null, '{"legs": [46, "x"]}');
+insert into Quotes values ('2024-03-04 09:30:09.85', 'A', 21.2, 7, 5, null);
+advance clock by 250 ms;
+insert into Trades values ('2024-03-04 09:30:09.85', '2024-03-04 09:30:08.86', 47, 'A', 'u47', 39.5, 3, true, 'block', '{}', '{"legs": [47, "x"]}'),
+  ('2024-03-04 09:30:09.95', '2024-03-04 09:30:09.95', 48, 'C', 'u48', 20.5, 7, false, 'late fill', '{c,NULL}', '{"legs": [48, "x"]}'),
+  ('2024-03-04 09:30:10.05', '2024-03-04 09:30:09.72', 49, 'C', 'u49', 33.7, 8, false, 'it''s né', '{a}', '{"legs": [49, "x"]}');
+insert into Quotes values ('2024-03-04 09:30:10.25', 'C', null, 7, 9, 'north');
+advance clock by 200 ms;
+
+advance clock by 5 sec;
+flush;
+
+select * from "Ahead";
+--| n  | lots | best | venues
+--| 1  | 11   | 45.9 | {NULL,south,south}
+--| 2  | 5    | NULL | {south}
+--| 3  | 18   | 45.9 | {NULL,south,south,south}
+--| 4  | 16   | 45.9 | {south,south,south}
+--| 11 | NULL | NULL | {}
+--| 13 | NULL | NULL | {}
+--| 5  | NULL | NULL | {}
+--| 6  | 10   | 45.8 | {south,east}
+--| 7  | 1    | 14.1 | {north}
+--| 8  | 14   | 41.6 | {south,east}
+--| 9  | 10   | 45.8 | {south,east}
+--| 10 | 14   | 45.8 | {south,east,north}
+--| 12 | 7    | 41.6 | {east}
+--| 14 | 4    | 15.1 | {north}
+--| 15 | 5    | 46.8 | {north,NULL}
+--| 16 | 5    | 46.8 | {north,NULL}
+--| 17 | 8    | 48.3 | {north,north}
+--| 18 | 12   | 46.8 | {north,NULL,south}
+--| 20 | 12   | 46.8 | {NULL,south,east}
+--| 19 | 14   | 48.3 | {north,south,east}
+--| 21 | 1    | 20.3 | {north}
+--| 22 | 11   | 32.6 | {east,east,NULL}
+--| 23 | 1    | 20.3 | {north}
+--| 24 | 1    | 20.3 | {north}
+--| 25 | 1    | 20.3 | {north}
+--| 26 | 1    | 20.3 | {north}
+--| 27 | 8    | 45.4 | {east,south}
+--| 28 | 1    | 20.3 | {north}
+--| 29 | 8    | 23.7 | {NULL,south}
+--| 30 | 4    | 20   | {south}
+--| 31 | 3    | NULL | {south}
+--| 32 | 4    | 20   | {south}
+--| 33 | NULL | NULL | {}
+--| 35 | 4    | 11.4 | {north}
+--| 34 | 15   | 30.7 | {north,NULL,east}
+--| 36 | 8    | 21   | {NULL,east}
+--| 37 | 13   | 48.9 | {north,south,north}
+--| 38 | 13   | 48.9 | {north,south,north}
+--| 39 | 11   | 48.9 | {south,north}
+--| 40 | 17   | 14.6 | {east,east}
+--| 41 | 9    | 42.1 | {north,east,NULL}
+--| 42 | NULL | NULL | {}
+--| 43 | 6    | 30.1 | {east,NULL}
+--| 44 | 6    | 30.1 | {east,NULL}
+--| 45 | 12   | 43.7 | {south,north}
+--| 46 | 9    | NULL | {north}
+--| 47 | NULL | NULL | {}
+--| 48 | 9    | NULL | {north}
+--| 49 | 9    | NULL | {north}
+
+select * from "Asof";
+--| n  | note      | tags     | bid  | venue
+--| 1  | odd lot   | {a}      | NULL | NULL
+--| 3  | block     | {c,NULL} | NULL | NULL
+--| 4  | ''        | {c,NULL} | NULL | NULL
+--| 2  | ''        | {a}      | NULL | NULL
+--| 8  | block     | {}       | 28.7 | south
+--| 11 | ''        | {a}      | NULL | NULL
+--| 6  | block     | NULL     | 37.3 | east
+--| 9  | odd lot   | {b,a}    | 37.3 | east
+--| 10 | it's né   | {a}      | 37.3 | east
+--| 13 | NULL      | NULL     | NULL | NULL
+--| 14 | NULL      | {}       | 45.8 | south
+--| 5  | block     | {b,a}    | NULL | south
+--| 7  | late fill | {b,a}    | NULL | south
+--| 12 | it's né   | {c,NULL} | 10.3 | south
+--| 15 | ''        | {a}      | NULL | east
+--| 16 | odd lot   | {c,NULL} | NULL | east
+--| 18 | ''        | NULL     | NULL | east
+--| 17 | it's né   | {c,NULL} | 14.1 | north
+--| 20 | it's né   | NULL     | 15.1 | north
+--| 19 | block     | {}       | NULL | north
+--| 22 | late fill | {}       | 25.9 | south
+--| 27 | ''        | {a}      | 33.4 | east
+--| 21 | odd lot   | NULL     | 41.6 | east
+--| 23 | block     | {}       | 41.6 | east
+--| 24 | ''        | {}       | 41.6 | east
+--| 25 | late fill | {}       | 41.6 | east
+--| 26 | ''        | {}       | 41.6 | east
+--| 28 | ''        | {a}      | 41.6 | east
+--| 29 | late fill | {c,NULL} | 31.3 | east
+--| 30 | it's né   | {c,NULL} | 31.3 | east
+--| 32 | late fill | {a}      | 23.7 | NULL
+--| 33 | odd lot   | {c,NULL} | 23.7 | NULL
+--| 31 | odd lot   | {b,a}    | 45.4 | east
+--| 34 | it's né   | {}       | 20.3 | north
+--| 36 | ''        | {c,NULL} | 20.3 | north
+--| 37 | odd lot   | {}       | NULL | south
+--| 38 | ''        | {c,NULL} | NULL | south
+--| 39 | odd lot   | NULL     | NULL | south
+--| 35 | it's né   | NULL     | 20   | south
+--| 40 | late fill | {a}      | 20   | south
+--| 41 | NULL      | {b,a}    | 48.9 | south
+--| 43 | it's né   | {b,a}    | 42.1 | north
+--| 44 | ''        | {}       | 42.1 | north
+--| 45 | late fill | NULL     | 14.6 | east
+--| 46 | block     | NULL     | 43.7 | south
+--| 48 | late fill | {c,NULL} | 43.7 | south
+--| 49 | it's né   | {a}      | 43.7 | south
+--| 42 | ''        | {c,NULL} | 14.3 | east
+--| 47 | block     | {}       | 21.2 | NULL
+
+select * from "AsofByClock";
+--| n  | note      | tags     | bid  | venue
+--| 1  | odd lot   | {a}      | NULL | NULL
+--| 2  | ''        | {a}      | NULL | NULL
+--| 3  | block     | {c,NULL} | NULL | NULL
+--| 4  | ''        | {c,NULL} | NULL | NULL
+--| 5  | block     | {b,a}    | NULL | south
+--| 6  | block     | NULL     | 37.3 | east
+--| 7  | late fill | {b,a}    | NULL | NULL
+--| 8  | block     | {}       | 28.7 | south
+--| 9  | odd lot   | {b,a}    | NULL | NULL
+--| 10 | it's né   | {a}      | NULL | NULL
+--| 11 | ''        | {a}      | NULL | NULL
+--| 12 | it's né   | {c,NULL} | 10.3 | south
+--| 13 | NULL      | NULL     | NULL | NULL
+--| 14 | NULL      | {}       | 45.8 | south
+--| 15 | ''        | {a}      | NULL | east
+--| 16 | odd lot   | {c,NULL} | NULL | east
+--| 17 | it's né   | {c,NULL} | 14.1 | north
+--| 18 | ''        | NULL     | NULL | east
+--| 19 | block     | {}       | NULL | north
+--| 20 | it's né   | NULL     | 15.1 | north
+--| 21 | odd lot   | NULL     | NULL | NULL
+--| 22 | late fill | {}       | 25.9 | south
+--| 23 | block     | {}       | NULL | NULL
+--| 24 | ''        | {}       | NULL | NULL
+--| 25 | late fill | {}       | NULL | NULL
+--| 26 | ''        | {}       | NULL | NULL
+--| 27 | ''        | {a}      | 33.4 | east
+--| 28 | ''        | {a}      | NULL | NULL
+--| 29 | late fill | {c,NULL} | NULL | NULL
+--| 30 | it's né   | {c,NULL} | NULL | NULL
+--| 31 | odd lot   | {b,a}    | NULL | NULL
+--| 32 | late fill | {a}      | 23.7 | NULL
+--| 33 | odd lot   | {c,NULL} | 23.7 | NULL
+--| 34 | it's né   | {}       | NULL | NULL
+--| 35 | it's né   | NULL     | 20   | south
+--| 36 | ''        | {c,NULL} | NULL | NULL
+--| 37 | odd lot   | {}       | NULL | south
+--| 38 | ''        | {c,NULL} | NULL | NULL
+--| 39 | odd lot   | NULL     | NULL | NULL
+--| 40 | late fill | {a}      | NULL | NULL
+--| 41 | NULL      | {b,a}    | 48.9 | south
+--| 42 | ''        | {c,NULL} | 14.3 | east
+--| 43 | it's né   | {b,a}    | NULL | NULL
+--| 44 | ''        | {}       | 42.1 | north
+--| 45 | late fill | NULL     | NULL | NULL
+--| 46 | block     | NULL     | 43.7 | south
+--| 47 | block     | {}       | 21.2 | NULL
+--| 48 | late fill | {c,NULL} | 43.7 | south
+--| 49 | it's né   | {a}      | 43.7 | south
+
+select * from "AsofByClockBySym";
+--| n  | lots
+--| 1  | NULL
+--| 2  | NULL
+--| 3  | NULL
+--| 4  | NULL
+--| 5  | 5
+--| 6  | 9
+--| 7  | NULL
+--| 8  | 7
+--| 9  | NULL
+--| 10 | NULL
+--| 12 | 7
+--| 14 | 7
+--| 15 | 3
+--| 16 | 3
+--| 17 | 1
+--| 18 | 3
+--| 19 | 4
+--| 20 | 4
+--| 21 | NULL
+--| 22 | 7
+--| 23 | NULL
+--| 24 | NULL
+--| 25 | NULL
+--| 26 | NULL
+--| 27 | 8
+--| 28 | NULL
+--| 29 | NULL
+--| 30 | NULL
+--| 31 | NULL
+--| 32 | 4
+--| 33 | 4
+--| 34 | NULL
+--| 35 | 4
+--| 36 | NULL
+--| 37 | 3
+--| 38 | NULL
+--| 39 | NULL
+--| 40 | NULL
+--| 41 | 8
+--| 42 | 1
+--| 43 | NULL
+--| 44 | 3
+--| 45 | NULL
+--| 46 | 3
+--| 47 | 5
+--| 48 | 3
+--| 49 | 3
+
+select * from "AsofBySym";
+--| n  | lots
+--| 1  | NULL
+--| 3  | NULL
+--| 4  | NULL
+--| 2  | NULL
+--| 8  | 7
+--| 6  | 9
+--| 9  | 9
+--| 10 | 9
+--| 14 | 7
+--| 5  | 5
+--| 7  | 5
+--| 12 | 7
+--| 15 | 3
+--| 16 | 3
+--| 18 | 3
+--| 17 | 1
+--| 20 | 4
+--| 19 | 4
+--| 22 | 7
+--| 27 | 8
+--| 21 | 7
+--| 23 | 7
+--| 24 | 7
+--| 25 | 7
+--| 26 | 7
+--| 28 | 7
+--| 29 | 3
+--| 30 | 3
+--| 32 | 4
+--| 33 | 4
+--| 31 | 5
+--| 34 | 1
+--| 36 | 1
+--| 37 | 3
+--| 38 | 3
+--| 39 | 3
+--| 35 | 4
+--| 40 | 4
+--| 41 | 8
+--| 43 | 3
+--| 44 | 3
+--| 45 | 8
+--| 46 | 3
+--| 48 | 3
+--| 49 | 3
+--| 42 | 1
+--| 47 | 5
+
+select * from "AsofDelayed";
+--| n  | note      | tags     | bid  | venue
+--| 1  | odd lot   | {a}      | NULL | NULL
+--| 3  | block     | {c,NULL} | NULL | NULL
+--| 4  | ''        | {c,NULL} | NULL | NULL
+--| 2  | ''        | {a}      | NULL | NULL
+--| 8  | block     | {}       | 28.7 | south
+--| 11 | ''        | {a}      | NULL | NULL
+--| 5  | block     | {b,a}    | NULL | south
+--| 6  | block     | NULL     | 37.3 | east
+--| 7  | late fill | {b,a}    | NULL | south
+--| 9  | odd lot   | {b,a}    | 37.3 | east
+--| 10 | it's né   | {a}      | 37.3 | east
+--| 13 | NULL      | NULL     | NULL | NULL
+--| 14 | NULL      | {}       | 45.8 | south
+--| 12 | it's né   | {c,NULL} | 10.3 | south
+--| 15 | ''        | {a}      | NULL | east
+--| 16 | odd lot   | {c,NULL} | NULL | east
+--| 18 | ''        | NULL     | NULL | east
+--| 17 | it's né   | {c,NULL} | 14.1 | north
+--| 20 | it's né   | NULL     | 15.1 | north
+--| 19 | block     | {}       | NULL | north
+--| 22 | late fill | {}       | 25.9 | south
+--| 21 | odd lot   | NULL     | 41.6 | east
+--| 23 | block     | {}       | 41.6 | east
+--| 24 | ''        | {}       | 41.6 | east
+--| 27 | ''        | {a}      | 33.4 | east
+--| 25 | late fill | {}       | 41.6 | east
+--| 26 | ''        | {}       | 41.6 | east
+--| 28 | ''        | {a}      | 41.6 | east
+--| 29 | late fill | {c,NULL} | 31.3 | east
+--| 30 | it's né   | {c,NULL} | 31.3 | east
+--| 32 | late fill | {a}      | 23.7 | NULL
+--| 33 | odd lot   | {c,NULL} | 23.7 | NULL
+--| 31 | odd lot   | {b,a}    | 45.4 | east
+--| 34 | it's né   | {}       | 20.3 | north
+--| 36 | ''        | {c,NULL} | 20.3 | north
+--| 35 | it's né   | NULL     | 20   | south
+--| 37 | odd lot   | {}       | NULL | south
+--| 38 | ''        | {c,NULL} | NULL | south
+--| 39 | odd lot   | NULL     | NULL | south
+--| 40 | late fill | {a}      | 20   | south
+--| 41 | NULL      | {b,a}    | 48.9 | south
+--| 43 | it's né   | {b,a}    | 42.1 | north
+--| 44 | ''        | {}       | 42.1 | north
+--| 45 | late fill | NULL     | 14.6 | east
+--| 42 | ''        | {c,NULL} | 14.3 | east
+--| 46 | block     | NULL     | 43.7 | south
+--| 48 | late fill | {c,NULL} | 43.7 | south
+--| 49 | it's né   | {a}      | 43.7 | south
+--| 47 | block     | {}       | 21.2 | NULL
+
+select * from "AsofDelayedBySym";
+--| n  | lots
+--| 1  | NULL
+--| 3  | NULL
+--| 4  | NULL
+--| 2  | NULL
+--| 8  | 7
+--| 6  | 9
+--| 9  | 9
+--| 10 | 9
+--| 14 | 7
+--| 5  | 5
+--| 7  | 5
+--| 12 | 7
+--| 15 | 3
+--| 16 | 3
+--| 18 | 3
+--| 17 | 1
+--| 20 | 4
+--| 19 | 4
+--| 22 | 7
+--| 21 | 7
+--| 23 | 7
+--| 24 | 7
+--| 27 | 8
+--| 25 | 7
+--| 26 | 7
+--| 28 | 7
+--| 29 | 3
+--| 30 | 3
+--| 32 | 4
+--| 33 | 4
+--| 31 | 5
+--| 34 | 1
+--| 36 | 1
+--| 37 | 3
+--| 38 | 3
+--| 39 | 3
+--| 35 | 4
+--| 40 | 4
+--| 41 | 8
+--| 43 | 3
+--| 44 | 3
+--| 45 | 8
+--| 46 | 3
+--| 48 | 3
+--| 49 | 3
+--| 42 | 1
+--| 47 | 5
+
+select * from "AsofKeyless";
+--| n  | note      | tags     | bid  | venue
+--| 1  | odd lot   | {a}      | 17.2 | south
+--| 2  | ''        | {a}      | 17.2 | south
+--| 3  | block     | {c,NULL} | 37.3 | east
+--| 4  | ''        | {c,NULL} | 37.3 | east
+--| 5  | block     | {b,a}    | NULL | south
+--| 6  | block     | NULL     | NULL | south
+--| 7  | late fill | {b,a}    | 28.7 | south
+--| 8  | block     | {}       | 28.7 | south
+--| 9  | odd lot   | {b,a}    | 45.9 | south
+--| 10 | it's né   | {a}      | 45.9 | south
+--| 11 | ''        | {a}      | 10.3 | south
+--| 12 | it's né   | {c,NULL} | 10.3 | south
+--| 13 | NULL      | NULL     | 45.8 | south
+--| 14 | NULL      | {}       | 45.8 | south
+--| 15 | ''        | {a}      | NULL | east
+--| 16 | odd lot   | {c,NULL} | 41.6 | east
+--| 17 | it's né   | {c,NULL} | 41.6 | east
+--| 18 | ''        | NULL     | 41.6 | east
+--| 19 | block     | {}       | NULL | north
+--| 20 | it's né   | NULL     | NULL | north
+--| 21 | odd lot   | NULL     | 48.3 | north
+--| 22 | late fill | {}       | 43.4 | south
+--| 23 | block     | {}       | 43.4 | south
+--| 24 | ''        | {}       | 43.4 | south
+--| 25 | late fill | {}       | 32.6 | east
+--| 26 | ''        | {}       | 32.6 | east
+--| 27 | ''        | {a}      | 32.6 | east
+--| 28 | ''        | {a}      | 31.3 | east
+--| 29 | late fill | {c,NULL} | 20.3 | north
+--| 30 | it's né   | {c,NULL} | 20.3 | north
+--| 31 | odd lot   | {b,a}    | 23.7 | NULL
+--| 32 | late fill | {a}      | 23.7 | NULL
+--| 33 | odd lot   | {c,NULL} | 23.7 | NULL
+--| 34 | it's né   | {}       | NULL | south
+--| 35 | it's né   | NULL     | NULL | south
+--| 36 | ''        | {c,NULL} | NULL | south
+--| 37 | odd lot   | {}       | 21   | NULL
+--| 38 | ''        | {c,NULL} | 14.2 | east
+--| 39 | odd lot   | NULL     | 14.2 | east
+--| 40 | late fill | {a}      | 48.9 | south
+--| 41 | NULL      | {b,a}    | 14.6 | east
+--| 42 | ''        | {c,NULL} | 42.1 | north
+--| 43 | it's né   | {b,a}    | 42.1 | north
+--| 44 | ''        | {}       | 42.1 | north
+--| 45 | late fill | NULL     | 30.1 | east
+--| 46 | block     | NULL     | 43.7 | south
+--| 47 | block     | {}       | 21.2 | NULL
+--| 48 | late fill | {c,NULL} | 21.2 | NULL
+--| 49 | it's né   | {a}      | 21.2 | NULL
+
+select * from "AsofKeylessBySym";
+--| n  | lots
+--| 1  | NULL
+--| 3  | NULL
+--| 4  | NULL
+--| 2  | NULL
+--| 8  | 7
+--| 6  | 9
+--| 9  | 9
+--| 10 | 9
+--| 14 | 7
+--| 5  | 5
+--| 7  | 5
+--| 12 | 7
+--| 15 | 3
+--| 16 | 3
+--| 18 | 3
+--| 17 | 1
+--| 20 | 4
+--| 19 | 4
+--| 22 | 7
+--| 27 | 8
+--| 21 | 7
+--| 23 | 7
+--| 24 | 7
+--| 25 | 7
+--| 26 | 7
+--| 28 | 7
+--| 29 | 3
+--| 30 | 3
+--| 32 | 4
+--| 33 | 4
+--| 31 | 5
+--| 34 | 1
+--| 36 | 1
+--| 37 | 3
+--| 38 | 3
+--| 39 | 3
+--| 35 | 4
+--| 40 | 4
+--| 41 | 8
+--| 43 | 3
+--| 44 | 3
+--| 45 | 8
+--| 46 | 3
+--| 48 | 3
+--| 49 | 3
+--| 42 | 1
+--| 47 | 5
+
+select * from "AsofLate";
+--| n  | note      | tags     | bid  | venue
+--| 1  | odd lot   | {a}      | NULL | NULL
+--| 2  | ''        | {a}      | NULL | NULL
+--| 5  | block     | {b,a}    | NULL | NULL
+--| 8  | block     | {}       | 28.7 | south
+--| 11 | ''        | {a}      | NULL | NULL
+--| 6  | block     | NULL     | 37.3 | east
+--| 9  | odd lot   | {b,a}    | NULL | NULL
+--| 10 | it's né   | {a}      | NULL | NULL
+--| 13 | NULL      | NULL     | NULL | NULL
+--| 14 | NULL      | {}       | NULL | NULL
+--| 15 | ''        | {a}      | NULL | NULL
+--| 7  | late fill | {b,a}    | NULL | south
+--| 12 | it's né   | {c,NULL} | 10.3 | south
+--| 17 | it's né   | {c,NULL} | NULL | NULL
+--| 18 | ''        | NULL     | NULL | east
+--| 20 | it's né   | NULL     | NULL | east
+--| 19 | block     | {}       | NULL | north
+--| 22 | late fill | {}       | 25.9 | south
+--| 27 | ''        | {a}      | 33.4 | east
+--| 21 | odd lot   | NULL     | 41.6 | east
+--| 23 | block     | {}       | NULL | NULL
+--| 24 | ''        | {}       | NULL | NULL
+--| 25 | late fill | {}       | NULL | NULL
+--| 26 | ''        | {}       | NULL | NULL
+--| 29 | late fill | {c,NULL} | 31.3 | east
+--| 30 | it's né   | {c,NULL} | 31.3 | east
+--| 32 | late fill | {a}      | 31.3 | east
+--| 31 | odd lot   | {b,a}    | 45.4 | east
+--| 34 | it's né   | {}       | NULL | NULL
+--| 37 | odd lot   | {}       | NULL | south
+--| 38 | ''        | {c,NULL} | NULL | south
+--| 39 | odd lot   | NULL     | NULL | south
+--| 35 | it's né   | NULL     | 20   | south
+--| 40 | late fill | {a}      | NULL | NULL
+--| 42 | ''        | {c,NULL} | NULL | NULL
+--| 41 | NULL      | {b,a}    | 48.9 | south
+--| 44 | ''        | {}       | 42.1 | north
+--| 45 | late fill | NULL     | 14.6 | east
+--| 46 | block     | NULL     | NULL | NULL
+--| 48 | late fill | {c,NULL} | 43.7 | south
+
+select * from "AsofLateBySym";
+--| n  | lots
+--| 1  | NULL
+--| 2  | NULL
+--| 5  | NULL
+--| 8  | 7
+--| 6  | 9
+--| 9  | NULL
+--| 10 | NULL
+--| 14 | NULL
+--| 15 | NULL
+--| 7  | 5
+--| 12 | 7
+--| 17 | NULL
+--| 18 | 3
+--| 20 | 3
+--| 19 | 4
+--| 22 | 7
+--| 27 | 8
+--| 21 | 7
+--| 23 | NULL
+--| 24 | NULL
+--| 25 | NULL
+--| 26 | NULL
+--| 29 | 3
+--| 30 | 3
+--| 32 | 3
+--| 31 | 5
+--| 34 | NULL
+--| 37 | 3
+--| 38 | 3
+--| 39 | 3
+--| 35 | 4
+--| 40 | NULL
+--| 42 | NULL
+--| 41 | 8
+--| 44 | 3
+--| 45 | 8
+--| 46 | NULL
+--| 48 | 3
+
+select * from "AsofSorted";
+--| n  | note      | tags     | bid  | venue
+--| 1  | odd lot   | {a}      | NULL | NULL
+--| 2  | ''        | {a}      | NULL | NULL
+--| 3  | block     | {c,NULL} | NULL | NULL
+--| 4  | ''        | {c,NULL} | NULL | NULL
+--| 5  | block     | {b,a}    | NULL | south
+--| 6  | block     | NULL     | 37.3 | east
+--| 7  | late fill | {b,a}    | NULL | south
+--| 8  | block     | {}       | 28.7 | south
+--| 9  | odd lot   | {b,a}    | 37.3 | east
+--| 10 | it's né   | {a}      | 37.3 | east
+--| 11 | ''        | {a}      | NULL | NULL
+--| 12 | it's né   | {c,NULL} | 10.3 | south
+--| 13 | NULL      | NULL     | NULL | NULL
+--| 14 | NULL      | {}       | 45.8 | south
+--| 15 | ''        | {a}      | NULL | east
+--| 16 | odd lot   | {c,NULL} | NULL | east
+--| 17 | it's né   | {c,NULL} | 14.1 | north
+--| 18 | ''        | NULL     | NULL | east
+--| 19 | block     | {}       | NULL | north
+--| 20 | it's né   | NULL     | 15.1 | north
+--| 21 | odd lot   | NULL     | 41.6 | east
+--| 22 | late fill | {}       | 25.9 | south
+--| 23 | block     | {}       | 41.6 | east
+--| 24 | ''        | {}       | 41.6 | east
+--| 25 | late fill | {}       | 41.6 | east
+--| 26 | ''        | {}       | 41.6 | east
+--| 27 | ''        | {a}      | 33.4 | east
+--| 28 | ''        | {a}      | 41.6 | east
+--| 29 | late fill | {c,NULL} | 31.3 | east
+--| 30 | it's né   | {c,NULL} | 31.3 | east
+--| 31 | odd lot   | {b,a}    | 45.4 | east
+--| 32 | late fill | {a}      | 23.7 | NULL
+--| 33 | odd lot   | {c,NULL} | 23.7 | NULL
+--| 34 | it's né   | {}       | 20.3 | north
+--| 35 | it's né   | NULL     | 20   | south
+--| 36 | ''        | {c,NULL} | 20.3 | north
+--| 37 | odd lot   | {}       | NULL | south
+--| 38 | ''        | {c,NULL} | NULL | south
+--| 39 | odd lot   | NULL     | NULL | south
+--| 40 | late fill | {a}      | 20   | south
+--| 41 | NULL      | {b,a}    | 48.9 | south
+--| 42 | ''        | {c,NULL} | 14.3 | east
+--| 43 | it's né   | {b,a}    | 42.1 | north
+--| 44 | ''        | {}       | 42.1 | north
+--| 45 | late fill | NULL     | 14.6 | east
+--| 46 | block     | NULL     | 43.7 | south
+--| 47 | block     | {}       | 21.2 | NULL
+--| 48 | late fill | {c,NULL} | 43.7 | south
+--| 49 | it's né   | {a}      | 43.7 | south
+
+select * from "AsofSortedBySym";
+--| n  | lots
+--| 1  | NULL
+--| 3  | NULL
+--| 4  | NULL
+--| 2  | NULL
+--| 8  | 7
+--| 6  | 9
+--| 9  | 9
+--| 10 | 9
+--| 14 | 7
+--| 5  | 5
+--| 7  | 5
+--| 12 | 7
+--| 15 | 3
+--| 16 | 3
+--| 18 | 3
+--| 17 | 1
+--| 20 | 4
+--| 19 | 4
+--| 22 | 7
+--| 27 | 8
+--| 21 | 7
+--| 23 | 7
+--| 24 | 7
+--| 25 | 7
+--| 26 | 7
+--| 28 | 7
+--| 29 | 3
+--| 30 | 3
+--| 32 | 4
+--| 33 | 4
+--| 31 | 5
+--| 34 | 1
+--| 36 | 1
+--| 37 | 3
+--| 38 | 3
+--| 39 | 3
+--| 35 | 4
+--| 40 | 4
+--| 41 | 8
+--| 43 | 3
+--| 44 | 3
+--| 45 | 8
+--| 46 | 3
+--| 48 | 3
+--| 49 | 3
+--| 42 | 1
+--| 47 | 5
+
+select * from "AsofTTL";
+--| n  | note      | tags     | bid  | venue
+--| 11 | ''        | {a}      | NULL | NULL
+--| 10 | it's né   | {a}      | NULL | NULL
+--| 13 | NULL      | NULL     | NULL | NULL
+--| 17 | it's né   | {c,NULL} | NULL | NULL
+--| 6  | block     | NULL     | NULL | NULL
+--| 15 | ''        | {a}      | NULL | NULL
+--| 20 | it's né   | NULL     | NULL | NULL
+--| 14 | NULL      | {}       | NULL | NULL
+--| 18 | ''        | NULL     | NULL | NULL
+--| 5  | block     | {b,a}    | NULL | NULL
+--| 7  | late fill | {b,a}    | NULL | NULL
+--| 19 | block     | {}       | NULL | NULL
+--| 4  | ''        | {c,NULL} | NULL | NULL
+--| 2  | ''        | {a}      | NULL | NULL
+--| 24 | ''        | {}       | NULL | NULL
+--| 26 | ''        | {}       | NULL | NULL
+--| 8  | block     | {}       | NULL | NULL
+--| 34 | it's né   | {}       | NULL | NULL
+--| 31 | odd lot   | {b,a}    | NULL | NULL
+--| 9  | odd lot   | {b,a}    | NULL | NULL
+--| 16 | odd lot   | {c,NULL} | NULL | NULL
+--| 37 | odd lot   | {}       | NULL | NULL
+--| 39 | odd lot   | NULL     | NULL | NULL
+--| 29 | late fill | {c,NULL} | NULL | NULL
+--| 33 | odd lot   | {c,NULL} | NULL | NULL
+--| 45 | late fill | NULL     | NULL | NULL
+--| 46 | block     | NULL     | NULL | east
+--| 1  | odd lot   | {a}      | NULL | NULL
+--| 3  | block     | {c,NULL} | NULL | NULL
+--| 12 | it's né   | {c,NULL} | NULL | NULL
+--| 21 | odd lot   | NULL     | NULL | NULL
+--| 22 | late fill | {}       | NULL | NULL
+--| 23 | block     | {}       | NULL | NULL
+--| 25 | late fill | {}       | NULL | NULL
+--| 27 | ''        | {a}      | NULL | NULL
+--| 28 | ''        | {a}      | NULL | NULL
+--| 30 | it's né   | {c,NULL} | NULL | NULL
+--| 32 | late fill | {a}      | NULL | NULL
+--| 35 | it's né   | NULL     | NULL | NULL
+--| 36 | ''        | {c,NULL} | NULL | NULL
+--| 38 | ''        | {c,NULL} | NULL | NULL
+--| 40 | late fill | {a}      | NULL | NULL
+--| 41 | NULL      | {b,a}    | NULL | NULL
+--| 42 | ''        | {c,NULL} | NULL | NULL
+--| 43 | it's né   | {b,a}    | NULL | NULL
+--| 44 | ''        | {}       | NULL | NULL
+--| 47 | block     | {}       | NULL | NULL
+--| 48 | late fill | {c,NULL} | NULL | NULL
+--| 49 | it's né   | {a}      | NULL | NULL
+
+select * from "AsofTTLBySym";
+--| n  | lots
+--| 10 | NULL
+--| 17 | NULL
+--| 6  | NULL
+--| 15 | NULL
+--| 20 | NULL
+--| 14 | NULL
+--| 18 | NULL
+--| 5  | NULL
+--| 7  | NULL
+--| 19 | NULL
+--| 4  | NULL
+--| 2  | NULL
+--| 24 | NULL
+--| 26 | NULL
+--| 8  | NULL
+--| 34 | NULL
+--| 31 | NULL
+--| 9  | NULL
+--| 16 | NULL
+--| 37 | NULL
+--| 39 | NULL
+--| 29 | NULL
+--| 33 | NULL
+--| 45 | NULL
+--| 46 | 9
+--| 1  | NULL
+--| 3  | NULL
+--| 12 | NULL
+--| 21 | NULL
+--| 22 | NULL
+--| 23 | NULL
+--| 25 | NULL
+--| 27 | NULL
+--| 28 | NULL
+--| 30 | NULL
+--| 32 | NULL
+--| 35 | NULL
+--| 36 | NULL
+--| 38 | NULL
+--| 40 | NULL
+--| 41 | NULL
+--| 42 | NULL
+--| 43 | NULL
+--| 44 | NULL
+--| 47 | NULL
+--| 48 | NULL
+--| 49 | NULL
+
+select * from "Between";
+--| n  | lots | best | venues
+--| 1  | NULL | NULL | {}
+--| 2  | NULL | NULL | {}
+--| 3  | 2    | 18.6 | {NULL}
+--| 4  | 2    | 18.6 | {NULL}
+--| 11 | NULL | NULL | {}
+--| 6  | 13   | 37.3 | {south,east}
+--| 9  | 9    | 37.3 | {east}
+--| 10 | 9    | 37.3 | {east}
+--| 13 | NULL | NULL | {}
+--| 5  | 5    | NULL | {south}
+--| 7  | 5    | NULL | {south}
+--| 8  | 18   | 45.9 | {NULL,south,south,south}
+--| 14 | 10   | 45.8 | {south,east}
+--| 15 | 10   | 45.8 | {south,east}
+--| 16 | 10   | 45.8 | {south,east}
+--| 17 | 1    | 14.1 | {north}
+--| 18 | 14   | 45.8 | {south,east,north}
+--| 20 | 15   | 46.8 | {south,east,north,NULL}
+--| 19 | 9    | 48.3 | {north,north,north}
+--| 22 | 16   | 46.8 | {north,NULL,south,east}
+--| 12 | 25   | 45.9 | {NULL,south,south,south,east}
+--| 21 | NULL | NULL | {}
+--| 23 | NULL | NULL | {}
+--| 24 | NULL | NULL | {}
+--| 29 | 18   | 32.6 | {south,east,east,NULL}
+--| 30 | 18   | 32.6 | {south,east,east,NULL}
+--| 27 | 19   | 48.3 | {north,south,east,east}
+--| 25 | 1    | 20.3 | {north}
+--| 26 | 1    | 20.3 | {north}
+--| 28 | 1    | 20.3 | {north}
+--| 34 | 8    | 30.7 | {north,north}
+--| 31 | 16   | 45.4 | {east,east,south}
+--| 32 | 15   | 32.6 | {east,east,NULL,south}
+--| 33 | 15   | 32.6 | {east,east,NULL,south}
+--| 35 | 8    | 23.7 | {NULL,south}
+--| 36 | 15   | 30.7 | {north,NULL,east}
+--| 37 | 13   | 48.9 | {south,north,south}
+--| 38 | 13   | 48.9 | {south,north,south}
+--| 39 | 13   | 48.9 | {south,north,south}
+--| 41 | 13   | 48.9 | {north,south,north}
+--| 40 | 12   | 14.6 | {north,east}
+--| 43 | 14   | 48.9 | {north,south,north,east}
+--| 44 | 14   | 48.9 | {north,south,north,east}
+--| 45 | 24   | 43.7 | {north,east,east,south}
+--| 46 | 20   | 43.7 | {east,east,south}
+--| 42 | 9    | 21   | {NULL,east,east}
+--| 47 | 9    | 42.1 | {north,east,NULL}
+--| 48 | 21   | 43.7 | {east,south,north}
+--| 49 | 21   | 43.7 | {east,south,north}
+
+select * from "Clock";
+--| n  | lots | best | venues
+--| 1  | NULL | NULL | {}
+--| 2  | 5    | NULL | {south}
+--| 3  | 2    | 18.6 | {NULL}
+--| 4  | 2    | 18.6 | {NULL}
+--| 5  | 5    | NULL | {south}
+--| 6  | 13   | 37.3 | {south,east}
+--| 7  | 5    | NULL | {south}
+--| 8  | 18   | 45.9 | {NULL,south,south,south}
+--| 11 | NULL | NULL | {}
+--| 9  | 7    | 45.8 | {south}
+--| 10 | 7    | 45.8 | {south}
+--| 12 | 9    | 45.9 | {south,south}
+--| 13 | NULL | NULL | {}
+--| 14 | 10   | 45.8 | {south,east}
+--| 15 | 10   | 45.8 | {south,east}
+--| 16 | 7    | 15.1 | {east,north}
+--| 17 | 5    | 14.1 | {north,north}
+--| 18 | 7    | 15.1 | {east,north}
+--| 19 | 11   | 48.3 | {north,north,north,south}
+--| 20 | 12   | 46.8 | {north,NULL,south}
+--| 21 | NULL | NULL | {}
+--| 22 | 15   | 46.8 | {NULL,south,east,east}
+--| 23 | NULL | NULL | {}
+--| 24 | NULL | NULL | {}
+--| 25 | 1    | 20.3 | {north}
+--| 26 | 1    | 20.3 | {north}
+--| 27 | 19   | 48.3 | {north,south,east,east}
+--| 28 | 1    | 20.3 | {north}
+--| 29 | 7    | 31.3 | {east,NULL}
+--| 30 | 7    | 31.3 | {east,NULL}
+--| 31 | 8    | 45.4 | {east,south}
+--| 32 | 8    | 23.7 | {NULL,south}
+--| 33 | 8    | 23.7 | {NULL,south}
+--| 34 | 15   | 30.7 | {north,NULL,east}
+--| 35 | 8    | 23.7 | {NULL,south}
+--| 36 | 15   | 30.7 | {north,NULL,east}
+--| 37 | 13   | 48.9 | {south,north,south}
+--| 38 | 10   | 48.9 | {north,south}
+--| 39 | 10   | 48.9 | {north,south}
+--| 40 | 12   | 14.6 | {north,east}
+--| 41 | 13   | 48.9 | {north,south,north}
+--| 42 | 1    | 14.3 | {east}
+--| 43 | 14   | 48.9 | {north,south,north,east}
+--| 44 | 4    | 42.1 | {north,east}
+--| 45 | 12   | 43.7 | {east,south}
+--| 46 | 21   | 43.7 | {east,south,north}
+--| 47 | 5    | 21.2 | {NULL}
+--| 48 | 21   | 43.7 | {east,south,north}
+--| 49 | 21   | 43.7 | {east,south,north}
+
+select * from "ClockSince";
+--| n  | lots | best | venues
+--| 1  | NULL | NULL | {}
+--| 2  | NULL | NULL | {}
+--| 3  | NULL | NULL | {}
+--| 4  | NULL | NULL | {}
+--| 5  | 5    | NULL | {south}
+--| 6  | 13   | 37.3 | {south,east}
+--| 7  | NULL | NULL | {}
+--| 8  | 9    | 28.7 | {NULL,south}
+--| 9  | NULL | NULL | {}
+--| 10 | NULL | NULL | {}
+--| 11 | NULL | NULL | {}
+--| 12 | 9    | 45.9 | {south,south}
+--| 13 | NULL | NULL | {}
+--| 14 | 7    | 45.8 | {south}
+--| 15 | 3    | NULL | {east}
+--| 16 | NULL | NULL | {}
+--| 17 | 1    | 14.1 | {north}
+--| 18 | NULL | NULL | {}
+--| 19 | 4    | NULL | {north}
+--| 20 | 4    | 15.1 | {north}
+--| 21 | 7    | 41.6 | {east}
+--| 22 | 8    | 46.8 | {NULL,south}
+--| 23 | NULL | NULL | {}
+--| 24 | NULL | NULL | {}
+--| 25 | NULL | NULL | {}
+--| 26 | NULL | NULL | {}
+--| 27 | 14   | 48.3 | {north,south,east}
+--| 28 | NULL | NULL | {}
+--| 29 | 7    | 32.6 | {east,east}
+--| 30 | NULL | NULL | {}
+--| 31 | 5    | 45.4 | {east}
+--| 32 | 4    | 23.7 | {NULL}
+--| 33 | NULL | NULL | {}
+--| 34 | 1    | 20.3 | {north}
+--| 35 | 4    | 20   | {south}
+--| 36 | NULL | NULL | {}
+--| 37 | 3    | NULL | {south}
+--| 38 | NULL | NULL | {}
+--| 39 | NULL | NULL | {}
+--| 40 | NULL | NULL | {}
+--| 41 | 10   | 48.9 | {north,south}
+--| 42 | 16   | 30.7 | {north,NULL,east,east}
+--| 43 | NULL | NULL | {}
+--| 44 | 3    | 42.1 | {north}
+--| 45 | 12   | 14.6 | {north,east}
+--| 46 | 12   | 43.7 | {east,south}
+--| 47 | 6    | 30.1 | {east,NULL}
+--| 48 | NULL | NULL | {}
+--| 49 | NULL | NULL | {}
+
+select * from "Grouped";
+--| n  | venue | lots
+--| 1  | NULL  | NULL
+--| 3  | NULL  | NULL
+--| 4  | NULL  | NULL
+--| 2  | NULL  | NULL
+--| 8  | NULL  | 2
+--| 8  | south | 7
+--| 11 | NULL  | NULL
+--| 6  | south | 4
+--| 6  | east  | 9
+--| 9  | south | 4
+--| 9  | east  | 9
+--| 10 | south | 4
+--| 10 | east  | 9
+--| 13 | NULL  | NULL
+--| 14 | south | 7
+--| 5  | south | 5
+--| 7  | south | 5
+--| 12 | NULL  | 2
+--| 12 | south | 16
+--| 15 | east  | 3
+--| 15 | south | 7
+--| 16 | east  | 3
+--| 16 | south | 7
+--| 18 | east  | 3
+--| 18 | south | 7
+--| 17 | north | 1
+--| 17 | south | 5
+--| 20 | east  | 3
+--| 20 | north | 4
+--| 19 | north | 5
+--| 22 | NULL  | 1
+--| 22 | north | 4
+--| 27 | south | 2
+--| 27 | north | 8
+--| 21 | east  | 7
+--| 23 | NULL  | NULL
+--| 24 | NULL  | NULL
+--| 25 | NULL  | NULL
+--| 26 | NULL  | NULL
+--| 28 | NULL  | NULL
+--| 29 | NULL  | 1
+--| 29 | south | 7
+--| 30 | NULL  | 1
+--| 30 | south | 7
+--| 32 | NULL  | 4
+--| 32 | south | 7
+--| 33 | NULL  | 4
+--| 33 | south | 7
+--| 31 | south | 2
+--| 31 | east  | 13
+--| 34 | north | 1
+--| 36 | north | 1
+--| 37 | south | 3
+--| 37 | east  | 5
+--| 38 | south | 3
+--| 38 | east  | 5
+--| 39 | south | 3
+--| 35 | NULL  | 4
+--| 35 | south | 4
+--| 40 | south | 4
+--| 41 | north | 2
+--| 41 | south | 8
+--| 43 | north | 5
+--| 43 | south | 8
+--| 44 | north | 5
+--| 44 | south | 8
+--| 45 | north | 4
+--| 45 | east  | 8
+--| 46 | south | 3
+--| 46 | north | 4
+--| 48 | south | 3
+--| 48 | north | 4
+--| 49 | south | 3
+--| 49 | north | 4
+--| 42 | NULL  | 3
+--| 42 | east  | 6
+--| 47 | east  | 1
+--| 47 | north | 3
+
+select * from "Pairs";
+--| n  | note      | tags     | bid  | venue
+--| 1  | odd lot   | {a}      | NULL | NULL
+--| 2  | ''        | {a}      | NULL | NULL
+--| 3  | block     | {c,NULL} | 18.6 | NULL
+--| 4  | ''        | {c,NULL} | 18.6 | NULL
+--| 4  | ''        | {c,NULL} | 28.7 | south
+--| 11 | ''        | {a}      | NULL | NULL
+--| 6  | block     | NULL     | 37.3 | east
+--| 9  | odd lot   | {b,a}    | NULL | NULL
+--| 13 | NULL      | NULL     | NULL | NULL
+--| 10 | it's né   | {a}      | 45.8 | south
+--| 5  | block     | {b,a}    | NULL | south
+--| 7  | late fill | {b,a}    | NULL | south
+--| 8  | block     | {}       | 18.6 | NULL
+--| 8  | block     | {}       | 28.7 | south
+--| 8  | block     | {}       | 45.9 | south
+--| 8  | block     | {}       | 10.3 | south
+--| 14 | NULL      | {}       | 45.8 | south
+--| 14 | NULL      | {}       | NULL | east
+--| 15 | ''        | {a}      | 45.8 | south
+--| 15 | ''        | {a}      | NULL | east
+--| 16 | odd lot   | {c,NULL} | 45.8 | south
+--| 16 | odd lot   | {c,NULL} | NULL | east
+--| 16 | odd lot   | {c,NULL} | 15.1 | north
+--| 18 | ''        | NULL     | 45.8 | south
+--| 18 | ''        | NULL     | NULL | east
+--| 18 | ''        | NULL     | 15.1 | north
+--| 17 | it's né   | {c,NULL} | 14.1 | north
+--| 17 | it's né   | {c,NULL} | NULL | north
+--| 20 | it's né   | NULL     | 15.1 | north
+--| 20 | it's né   | NULL     | 46.8 | NULL
+--| 19 | block     | {}       | 14.1 | north
+--| 19 | block     | {}       | NULL | north
+--| 19 | block     | {}       | 48.3 | north
+--| 22 | late fill | {}       | 46.8 | NULL
+--| 22 | late fill | {}       | 25.9 | south
+--| 22 | late fill | {}       | 32.6 | east
+--| 12 | it's né   | {c,NULL} | 45.9 | south
+--| 12 | it's né   | {c,NULL} | 10.3 | south
+--| 12 | it's né   | {c,NULL} | 41.6 | east
+--| 21 | odd lot   | NULL     | NULL | NULL
+--| 23 | block     | {}       | NULL | NULL
+--| 24 | ''        | {}       | NULL | NULL
+--| 29 | late fill | {c,NULL} | 32.6 | east
+--| 29 | late fill | {c,NULL} | 31.3 | east
+--| 29 | late fill | {c,NULL} | 23.7 | NULL
+--| 27 | ''        | {a}      | 43.4 | south
+--| 27 | ''        | {a}      | 33.4 | east
+--| 27 | ''        | {a}      | 45.4 | east
+--| 25 | late fill | {}       | 20.3 | north
+--| 26 | ''        | {}       | 20.3 | north
+--| 28 | ''        | {a}      | 20.3 | north
+--| 34 | it's né   | {}       | 30.7 | north
+--| 31 | odd lot   | {b,a}    | 45.4 | east
+--| 31 | odd lot   | {b,a}    | NULL | south
+--| 30 | it's né   | {c,NULL} | 32.6 | east
+--| 30 | it's né   | {c,NULL} | 31.3 | east
+--| 30 | it's né   | {c,NULL} | 23.7 | NULL
+--| 30 | it's né   | {c,NULL} | 20   | south
+--| 32 | late fill | {a}      | 31.3 | east
+--| 32 | late fill | {a}      | 23.7 | NULL
+--| 32 | late fill | {a}      | 20   | south
+--| 33 | odd lot   | {c,NULL} | 23.7 | NULL
+--| 33 | odd lot   | {c,NULL} | 20   | south
+--| 35 | it's né   | NULL     | 23.7 | NULL
+--| 35 | it's né   | NULL     | 20   | south
+--| 36 | ''        | {c,NULL} | 30.7 | north
+--| 36 | ''        | {c,NULL} | 21   | NULL
+--| 36 | ''        | {c,NULL} | 14.2 | east
+--| 37 | odd lot   | {}       | NULL | south
+--| 37 | odd lot   | {}       | 27.5 | north
+--| 37 | odd lot   | {}       | 48.9 | south
+--| 38 | ''        | {c,NULL} | 27.5 | north
+--| 38 | ''        | {c,NULL} | 48.9 | south
+--| 39 | odd lot   | NULL     | 27.5 | north
+--| 39 | odd lot   | NULL     | 48.9 | south
+--| 40 | late fill | {a}      | 11.4 | north
+--| 40 | late fill | {a}      | 14.6 | east
+--| 41 | NULL      | {b,a}    | 27.5 | north
+--| 41 | NULL      | {b,a}    | 48.9 | south
+--| 41 | NULL      | {b,a}    | 42.1 | north
+--| 41 | NULL      | {b,a}    | 30.1 | east
+--| 43 | it's né   | {b,a}    | 48.9 | south
+--| 43 | it's né   | {b,a}    | 42.1 | north
+--| 43 | it's né   | {b,a}    | 30.1 | east
+--| 44 | ''        | {}       | 42.1 | north
+--| 44 | ''        | {}       | 30.1 | east
+--| 45 | late fill | NULL     | NULL | east
+--| 45 | late fill | NULL     | 43.7 | south
+--| 42 | ''        | {c,NULL} | 14.3 | east
+--| 46 | block     | NULL     | NULL | east
+--| 46 | block     | NULL     | 43.7 | south
+--| 46 | block     | NULL     | NULL | north
+--| 47 | block     | {}       | 30.1 | east
+--| 47 | block     | {}       | 21.2 | NULL
+--| 48 | late fill | {c,NULL} | NULL | east
+--| 48 | late fill | {c,NULL} | 43.7 | south
+--| 48 | late fill | {c,NULL} | NULL | north
+--| 49 | it's né   | {a}      | NULL | east
+--| 49 | it's né   | {a}      | 43.7 | south
+--| 49 | it's né   | {a}      | NULL | north
+
+select * from "PairsBySym";
+--| n  | lots
+--| 1  | NULL
+--| 2  | NULL
+--| 3  | 2
+--| 4  | 2
+--| 4  | 7
+--| 6  | 9
+--| 9  | NULL
+--| 10 | 7
+--| 5  | 5
+--| 7  | 5
+--| 8  | 2
+--| 8  | 7
+--| 8  | 2
+--| 8  | 7
+--| 14 | 7
+--| 14 | 3
+--| 15 | 7
+--| 15 | 3
+--| 16 | 7
+--| 16 | 3
+--| 16 | 4
+--| 18 | 7
+--| 18 | 3
+--| 18 | 4
+--| 17 | 1
+--| 17 | 4
+--| 20 | 4
+--| 20 | 1
+--| 19 | 1
+--| 19 | 4
+--| 19 | 4
+--| 22 | 1
+--| 22 | 7
+--| 22 | 4
+--| 12 | 2
+--| 12 | 7
+--| 12 | 7
+--| 21 | NULL
+--| 23 | NULL
+--| 24 | NULL
+--| 29 | 4
+--| 29 | 3
+--| 29 | 4
+--| 27 | 2
+--| 27 | 8
+--| 27 | 5
+--| 25 | 1
+--| 26 | 1
+--| 28 | 1
+--| 34 | 7
+--| 31 | 5
+--| 31 | 3
+--| 30 | 4
+--| 30 | 3
+--| 30 | 4
+--| 30 | 4
+--| 32 | 3
+--| 32 | 4
+--| 32 | 4
+--| 33 | 4
+--| 33 | 4
+--| 35 | 4
+--| 35 | 4
+--| 36 | 7
+--| 36 | 3
+--| 36 | 5
+--| 37 | 3
+--| 37 | 2
+--| 37 | 8
+--| 38 | 2
+--| 38 | 8
+--| 39 | 2
+--| 39 | 8
+--| 40 | 4
+--| 40 | 8
+--| 41 | 2
+--| 41 | 8
+--| 41 | 3
+--| 41 | 1
+--| 43 | 8
+--| 43 | 3
+--| 43 | 1
+--| 44 | 3
+--| 44 | 1
+--| 45 | 9
+--| 45 | 3
+--| 42 | 1
+--| 46 | 9
+--| 46 | 3
+--| 46 | 9
+--| 47 | 1
+--| 47 | 5
+--| 48 | 9
+--| 48 | 3
+--| 48 | 9
+--| 49 | 9
+--| 49 | 3
+--| 49 | 9
+
+select * from "PerPair";
+--| n  | total
+--| 8  | 35
+--| 6  | 13
+--| 9  | 72
+--| 10 | 63
+--| 5  | 10
+--| 7  | 10
+--| 15 | 10
+--| 17 | 20
+--| 20 | 14
+--| 22 | 11
+--| 27 | 56
+--| 29 | 33
+--| 30 | 28
+--| 32 | 35
+--| 33 | 45
+--| 31 | 26
+--| 37 | 15
+--| 35 | 15
+--| 44 | 48
+--| 45 | 36
+--| 48 | 119
+--| 49 | 72
+--| 47 | 39
+
+select * from "PurgedAsof";
+--| n  | bid
+--| 1  | 17.2
+--| 2  | NULL
+--| 3  | NULL
+--| 5  | 18.6
+--| 7  | 18.6
+--| 4  | NULL
+--| 6  | NULL
+--| 10 | NULL
+--| 8  | NULL
+--| 9  | NULL
+--| 11 | 45.9
+--| 12 | NULL
+--| 15 | NULL
+--| 14 | 45.8
+--| 13 | NULL
+--| 17 | NULL
+--| 20 | NULL
+--| 18 | 41.6
+--| 16 | NULL
+--| 19 | NULL
+--| 26 | NULL
+--| 22 | NULL
+--| 25 | 33.4
+--| 24 | 25.9
+--| 27 | 25.9
+--| 21 | NULL
+--| 23 | NULL
+--| 28 | NULL
+--| 29 | NULL
+--| 33 | NULL
+--| 30 | NULL
+--| 31 | NULL
+--| 32 | NULL
+--| 34 | NULL
+--| 35 | NULL
+--| 36 | NULL
+--| 37 | 21
+--| 39 | 21
+--| 38 | NULL
+--| 40 | NULL
+--| 41 | NULL
+--| 42 | NULL
+--| 43 | NULL
+--| 45 | NULL
+--| 44 | NULL
+--| 46 | NULL
+--| 47 | 43.7
+--| 48 | NULL
+--| 49 | NULL
+
+select * from "PurgedWindow";
+--| n  | quotes
+--| 1  | 0
+--| 2  | 0
+--| 3  | 0
+--| 5  | 1
+--| 7  | 0
+--| 4  | 0
+--| 6  | 0
+--| 10 | 0
+--| 8  | 0
+--| 9  | 0
+--| 11 | 1
+--| 12 | 0
+--| 15 | 0
+--| 14 | 2
+--| 13 | 0
+--| 17 | 0
+--| 20 | 0
+--| 18 | 1
+--| 16 | 0
+--| 19 | 0
+--| 26 | 0
+--| 22 | 0
+--| 25 | 1
+--| 24 | 1
+--| 27 | 0
+--| 21 | 0
+--| 23 | 0
+--| 28 | 0
+--| 29 | 0
+--| 33 | 0
+--| 30 | 0
+--| 31 | 0
+--| 37 | 0
+--| 32 | 0
+--| 34 | 0
+--| 35 | 0
+--| 36 | 0
+--| 39 | 1
+--| 38 | 0
+--| 40 | 0
+--| 41 | 0
+--| 42 | 0
+--| 43 | 0
+--| 45 | 0
+--| 44 | 0
+--| 46 | 0
+--| 47 | 1
+--| 48 | 0
+--| 49 | 0
+
+select * from "SelfAsof";
+--| x  | y    | note
+--| 1  | 1    | odd lot
+--| 3  | 3    | block
+--| 2  | 2    | ''
+--| 5  | 5    | block
+--| 4  | 4    | ''
+--| 6  | NULL | NULL
+--| 9  | NULL | NULL
+--| 11 | NULL | NULL
+--| 13 | NULL | NULL
+--| 10 | 10   | it's né
+--| 14 | 14   | NULL
+--| 15 | 15   | ''
+--| 8  | 8    | block
+--| 12 | 8    | block
+--| 16 | 16   | odd lot
+--| 18 | 16   | odd lot
+--| 20 | 16   | odd lot
+--| 21 | 21   | odd lot
+--| 23 | 21   | odd lot
+--| 24 | 21   | odd lot
+--| 22 | 22   | late fill
+--| 29 | 29   | late fill
+--| 30 | 29   | late fill
+--| 32 | 32   | late fill
+--| 25 | 25   | late fill
+--| 26 | 25   | late fill
+--| 28 | 25   | late fill
+--| 34 | 25   | late fill
+--| 7  | 7    | late fill
+--| 17 | 7    | late fill
+--| 19 | 7    | late fill
+--| 27 | 7    | late fill
+--| 31 | 7    | late fill
+--| 37 | 7    | late fill
+--| 38 | 7    | late fill
+--| 33 | 33   | odd lot
+--| 35 | 33   | odd lot
+--| 39 | 39   | odd lot
+--| 41 | 41   | NULL
+--| 43 | 41   | NULL
+--| 40 | 40   | late fill
+--| 45 | 40   | late fill
+--| 44 | 44   | ''
+--| 36 | 36   | ''
+--| 42 | 36   | ''
+--| 46 | 46   | block
+--| 47 | 47   | block
+--| 48 | 46   | block
+--| 49 | 46   | block
+
+select * from "SelfWindow";
+--| n  | total
+--| 2  | 5
+--| 1  | 13
+--| 11 | NULL
+--| 3  | 18
+--| 4  | 18
+--| 13 | NULL
+--| 6  | 16
+--| 5  | 7
+--| 7  | 7
+--| 9  | 32
+--| 10 | 32
+--| 14 | 39
+--| 15 | 39
+--| 16 | 39
+--| 8  | 27
+--| 12 | 23
+--| 18 | 40
+--| 17 | 16
+--| 19 | 12
+--| 21 | 45
+--| 20 | 32
+--| 22 | 18
+--| 23 | 45
+--| 24 | 45
+--| 25 | 45
+--| 26 | 45
+--| 28 | 45
+--| 29 | 15
+--| 27 | 17
+--| 31 | 9
+--| 30 | 15
+--| 32 | 15
+--| 33 | 15
+--| 35 | 14
+--| 37 | 14
+--| 38 | 14
+--| 34 | 31
+--| 36 | 31
+--| 39 | 23
+--| 40 | 15
+--| 41 | 35
+--| 42 | 15
+--| 43 | 38
+--| 44 | 38
+--| 45 | 33
+--| 46 | 33
+--| 47 | 26
+--| 48 | 33
+--| 49 | 33
+
+select * from "Since";
+--| n  | lots | best | venues
+--| 1  | NULL | NULL | {}
+--| 3  | NULL | NULL | {}
+--| 4  | NULL | NULL | {}
+--| 2  | NULL | NULL | {}
+--| 8  | 9    | 28.7 | {NULL,south}
+--| 11 | NULL | NULL | {}
+--| 6  | 13   | 37.3 | {south,east}
+--| 9  | NULL | NULL | {}
+--| 10 | NULL | NULL | {}
+--| 13 | NULL | NULL | {}
+--| 14 | 7    | 45.8 | {south}
+--| 5  | 5    | NULL | {south}
+--| 7  | NULL | NULL | {}
+--| 12 | 9    | 45.9 | {south,south}
+--| 15 | 3    | NULL | {east}
+--| 16 | NULL | NULL | {}
+--| 18 | NULL | NULL | {}
+--| 17 | 1    | 14.1 | {north}
+--| 20 | 4    | 15.1 | {north}
+--| 19 | 4    | NULL | {north}
+--| 22 | 8    | 46.8 | {NULL,south}
+--| 27 | 14   | 48.3 | {north,south,east}
+--| 21 | 7    | 41.6 | {east}
+--| 23 | NULL | NULL | {}
+--| 24 | NULL | NULL | {}
+--| 25 | NULL | NULL | {}
+--| 26 | NULL | NULL | {}
+--| 28 | NULL | NULL | {}
+--| 29 | 7    | 32.6 | {east,east}
+--| 30 | NULL | NULL | {}
+--| 32 | 4    | 23.7 | {NULL}
+--| 33 | NULL | NULL | {}
+--| 31 | 5    | 45.4 | {east}
+--| 34 | 1    | 20.3 | {north}
+--| 36 | NULL | NULL | {}
+--| 37 | 3    | NULL | {south}
+--| 38 | NULL | NULL | {}
+--| 39 | NULL | NULL | {}
+--| 35 | 4    | 20   | {south}
+--| 40 | NULL | NULL | {}
+--| 41 | 10   | 48.9 | {north,south}
+--| 43 | NULL | NULL | {}
+--| 44 | 3    | 42.1 | {north}
+--| 45 | 12   | 14.6 | {north,east}
+--| 47 | 1    | 30.1 | {east}
+--| 46 | 12   | 43.7 | {east,south}
+--| 48 | NULL | NULL | {}
+--| 49 | NULL | NULL | {}
+--| 42 | 16   | 30.7 | {north,NULL,east,east}
+
+select * from "SinceClosed";
+--| n  | lots | best | venues
+--| 1  | NULL | NULL | {}
+--| 2  | NULL | NULL | {}
+--| 5  | NULL | NULL | {}
+--| 8  | 9    | 28.7 | {NULL,south}
+--| 11 | NULL | NULL | {}
+--| 6  | 13   | 37.3 | {south,east}
+--| 9  | NULL | NULL | {}
+--| 10 | NULL | NULL | {}
+--| 13 | NULL | NULL | {}
+--| 14 | NULL | NULL | {}
+--| 15 | NULL | NULL | {}
+--| 7  | 5    | NULL | {south}
+--| 12 | 9    | 45.9 | {south,south}
+--| 17 | NULL | NULL | {}
+--| 18 | 10   | 45.8 | {south,east}
+--| 20 | NULL | NULL | {}
+--| 19 | 5    | 14.1 | {north,north}
+--| 22 | 12   | 46.8 | {north,NULL,south}
+--| 27 | 14   | 48.3 | {north,south,east}
+--| 21 | 7    | 41.6 | {east}
+--| 23 | NULL | NULL | {}
+--| 24 | NULL | NULL | {}
+--| 25 | NULL | NULL | {}
+--| 26 | NULL | NULL | {}
+--| 29 | 7    | 32.6 | {east,east}
+--| 30 | NULL | NULL | {}
+--| 32 | NULL | NULL | {}
+--| 31 | 5    | 45.4 | {east}
+--| 34 | 1    | 20.3 | {north}
+--| 37 | 3    | NULL | {south}
+--| 38 | NULL | NULL | {}
+--| 39 | NULL | NULL | {}
+--| 35 | 8    | 23.7 | {NULL,south}
+--| 40 | NULL | NULL | {}
+--| 42 | 15   | 30.7 | {north,NULL,east}
+--| 41 | 10   | 48.9 | {north,south}
+--| 44 | 3    | 42.1 | {north}
+--| 45 | 12   | 14.6 | {north,east}
+--| 46 | NULL | NULL | {}
+--| 48 | 12   | 43.7 | {east,south}
+
+select * from "Sorted";
+--| n  | lots | best | venues
+--| 1  | NULL | NULL | {}
+--| 2  | NULL | NULL | {}
+--| 3  | NULL | NULL | {}
+--| 4  | NULL | NULL | {}
+--| 5  | 5    | NULL | {south}
+--| 6  | 13   | 37.3 | {south,east}
+--| 7  | 5    | NULL | {south}
+--| 8  | 9    | 28.7 | {NULL,south}
+--| 9  | 9    | 37.3 | {east}
+--| 10 | 9    | 37.3 | {east}
+--| 11 | NULL | NULL | {}
+--| 12 | 18   | 45.9 | {NULL,south,south,south}
+--| 13 | NULL | NULL | {}
+--| 14 | 7    | 45.8 | {south}
+--| 15 | 10   | 45.8 | {south,east}
+--| 16 | 10   | 45.8 | {south,east}
+--| 17 | 1    | 14.1 | {north}
+--| 18 | 10   | 45.8 | {south,east}
+--| 19 | 5    | 14.1 | {north,north}
+--| 20 | 14   | 45.8 | {south,east,north}
+--| 21 | NULL | NULL | {}
+--| 22 | 12   | 46.8 | {north,NULL,south}
+--| 23 | NULL | NULL | {}
+--| 24 | NULL | NULL | {}
+--| 25 | NULL | NULL | {}
+--| 26 | NULL | NULL | {}
+--| 27 | 14   | 48.3 | {north,south,east}
+--| 28 | NULL | NULL | {}
+--| 29 | 14   | 32.6 | {south,east,east}
+--| 30 | 14   | 32.6 | {south,east,east}
+--| 31 | 13   | 45.4 | {east,east}
+--| 32 | 11   | 32.6 | {east,east,NULL}
+--| 33 | 11   | 32.6 | {east,east,NULL}
+--| 34 | 1    | 20.3 | {north}
+--| 35 | 8    | 23.7 | {NULL,south}
+--| 36 | NULL | NULL | {}
+--| 37 | 3    | NULL | {south}
+--| 38 | 3    | NULL | {south}
+--| 39 | 3    | NULL | {south}
+--| 40 | NULL | NULL | {}
+--| 41 | 10   | 48.9 | {north,south}
+--| 42 | 9    | 21   | {NULL,east,east}
+--| 43 | 13   | 48.9 | {north,south,north}
+--| 44 | 13   | 48.9 | {north,south,north}
+--| 45 | 12   | 14.6 | {north,east}
+--| 46 | 20   | 43.7 | {east,east,south}
+--| 47 | 9    | 42.1 | {north,east,NULL}
+--| 48 | 12   | 43.7 | {east,south}
+--| 49 | 12   | 43.7 | {east,south}
+
+select * from "WholeRows";
+--| ts                     | sent                   | n  | sym | unused | price | qty | flag  | note      | tags     | doc                 | quoted                 | symbol | bid  | ignored | lots | venue
+--| 2024-03-04 09:30:01.5  | 2024-03-04 09:30:01.5  | 8  | B   | u8     | 10.3  | 5   | true  | block     | {}       | {"legs": [8, "x"]}  | 2024-03-04 09:30:01.35 | B      | 28.7 | 7       | 7    | south
+--| 2024-03-04 09:30:01.2  | 2024-03-04 09:30:00.87 | 6  | C   | u6     | NULL  | 1   | false | block     | NULL     | {"legs": [6, "x"]}  | 2024-03-04 09:30:00.35 | C      | 37.3 | 7       | 9    | east
+--| 2024-03-04 09:30:01.65 | 2024-03-04 09:30:01.65 | 9  | C   | u9     | 11.5  | 8   | false | odd lot   | {b,a}    | {"legs": [9, "x"]}  | 2024-03-04 09:30:00.35 | C      | 37.3 | 7       | 9    | east
+--| 2024-03-04 09:30:01.8  | 2024-03-04 09:30:01.8  | 10 | C   | u10    | 23.7  | 7   | true  | it's né   | {a}      | {"legs": [10, "x"]} | 2024-03-04 09:30:00.35 | C      | 37.3 | 7       | 9    | east
+--| 2024-03-04 09:30:02.4  | 2024-03-04 09:30:01.96 | 14 | C   | u14    | 24.6  | 7   | true  | NULL      | {}       | {"legs": [14, "x"]} | 2024-03-04 09:30:00.35 | C      | 37.3 | 7       | 9    | east
+--| 2024-03-04 09:30:02.65 | 2024-03-04 09:30:01.99 | 16 | C   | u16    | 32.3  | 8   | true  | odd lot   | {c,NULL} | {"legs": [16, "x"]} | 2024-03-04 09:30:00.35 | C      | 37.3 | 7       | 9    | east
+--| 2024-03-04 09:30:02.5  | 2024-03-04 09:30:02.17 | 15 | C   | u15    | 23.5  | 1   | true  | ''        | {a}      | {"legs": [15, "x"]} | 2024-03-04 09:30:00.35 | C      | 37.3 | 7       | 9    | east
+--| 2024-03-04 09:30:04.5  | 2024-03-04 09:30:04.5  | 22 | C   | u22    | 36.6  | 1   | true  | late fill | {}       | {"legs": [22, "x"]} | 2024-03-04 09:30:04.45 | C      | 25.9 | 7       | 7    | south
+--| 2024-03-04 09:30:05.25 | 2024-03-04 09:30:04.92 | 27 | A   | u27    | 39.9  | 7   | false | ''        | {a}      | {"legs": [27, "x"]} | 2024-03-04 09:30:04.9  | A      | 33.4 | 7       | 8    | east
+--| 2024-03-04 09:30:05.65 | 2024-03-04 09:30:05.43 | 29 | C   | u29    | 28.8  | 3   | true  | late fill | {c,NULL} | {"legs": [29, "x"]} | 2024-03-04 09:30:05.3  | C      | 31.3 | 7       | 3    | east
+--| 2024-03-04 09:30:05.85 | 2024-03-04 09:30:05.52 | 30 | C   | u30    | 44.6  | 2   | false | it's né   | {c,NULL} | {"legs": [30, "x"]} | 2024-03-04 09:30:05.3  | C      | 31.3 | 7       | 3    | east
+--| 2024-03-04 09:30:06.3  | 2024-03-04 09:30:05.64 | 33 | C   | u33    | 45.4  | 3   | true  | odd lot   | {c,NULL} | {"legs": [33, "x"]} | 2024-03-04 09:30:05.3  | C      | 31.3 | 7       | 3    | east
+--| 2024-03-04 09:30:06.1  | 2024-03-04 09:30:05.88 | 32 | C   | u32    | 34.8  | 5   | true  | late fill | {a}      | {"legs": [32, "x"]} | 2024-03-04 09:30:05.3  | C      | 31.3 | 7       | 3    | east
+--| 2024-03-04 09:30:04.2  | 2024-03-04 09:30:03.21 | 21 | B   | u21    | 39.6  | 9   | true  | odd lot   | NULL     | {"legs": [21, "x"]} | 2024-03-04 09:30:02.65 | B      | 41.6 | 7       | 7    | east
+--| 2024-03-04 09:30:04.7  | 2024-03-04 09:30:03.71 | 23 | B   | u23    | 39.4  | 9   | false | block     | {}       | {"legs": [23, "x"]} | 2024-03-04 09:30:02.65 | B      | 41.6 | 7       | 7    | east
+--| 2024-03-04 09:30:05.35 | 2024-03-04 09:30:04.36 | 28 | B   | u28    | 16.1  | 9   | false | ''        | {a}      | {"legs": [28, "x"]} | 2024-03-04 09:30:02.65 | B      | 41.6 | 7       | 7    | east
+--| 2024-03-04 09:30:04.7  | 2024-03-04 09:30:04.59 | 24 | B   | u24    | 21.4  | 7   | false | ''        | {}       | {"legs": [24, "x"]} | 2024-03-04 09:30:02.65 | B      | 41.6 | 7       | 7    | east
+--| 2024-03-04 09:30:05.1  | 2024-03-04 09:30:04.99 | 25 | B   | u25    | 37.9  | 8   | true  | late fill | {}       | {"legs": [25, "x"]} | 2024-03-04 09:30:02.65 | B      | 41.6 | 7       | 7    | east
+--| 2024-03-04 09:30:05.2  | 2024-03-04 09:30:05.2  | 26 | B   | u26    | 38.2  | 3   | false | ''        | {}       | {"legs": [26, "x"]} | 2024-03-04 09:30:02.65 | B      | 41.6 | 7       | 7    | east
+--| 2024-03-04 09:30:06.1  | 2024-03-04 09:30:06.1  | 31 | A   | u31    | 31.9  | 2   | false | odd lot   | {b,a}    | {"legs": [31, "x"]} | 2024-03-04 09:30:05.55 | A      | 45.4 | 7       | 5    | east
+--| 2024-03-04 09:30:07.1  | 2024-03-04 09:30:06.44 | 36 | B   | u36    | 30.8  | 6   | true  | ''        | {c,NULL} | {"legs": [36, "x"]} | 2024-03-04 09:30:02.65 | B      | 41.6 | 7       | 7    | east
+--| 2024-03-04 09:30:06.85 | 2024-03-04 09:30:06.85 | 34 | B   | u34    | 16.6  | 5   | false | it's né   | {}       | {"legs": [34, "x"]} | 2024-03-04 09:30:02.65 | B      | 41.6 | 7       | 7    | east
+--| 2024-03-04 09:30:08.9  | 2024-03-04 09:30:08.57 | 43 | A   | u43    | 40.2  | 8   | false | it's né   | {b,a}    | {"legs": [43, "x"]} | 2024-03-04 09:30:08    | A      | 48.9 | 7       | 8    | south
+--| 2024-03-04 09:30:08.65 | 2024-03-04 09:30:08.65 | 41 | A   | u41    | 48.2  | 9   | true  | NULL      | {b,a}    | {"legs": [41, "x"]} | 2024-03-04 09:30:08    | A      | 48.9 | 7       | 8    | south
+--| 2024-03-04 09:30:09.85 | 2024-03-04 09:30:08.86 | 47 | A   | u47    | 39.5  | 3   | true  | block     | {}       | {"legs": [47, "x"]} | 2024-03-04 09:30:08    | A      | 48.9 | 7       | 8    | south
+--| 2024-03-04 09:30:09.05 | 2024-03-04 09:30:09.05 | 44 | A   | u44    | 14.1  | 6   | true  | ''        | {}       | {"legs": [44, "x"]} | 2024-03-04 09:30:08.9  | A      | 42.1 | 7       | 3    | north
+--| 2024-03-04 09:30:10.05 | 2024-03-04 09:30:09.72 | 49 | C   | u49    | 33.7  | 8   | false | it's né   | {a}      | {"legs": [49, "x"]} | 2024-03-04 09:30:09.65 | C      | 43.7 | 7       | 3    | south
+--| 2024-03-04 09:30:09.95 | 2024-03-04 09:30:09.95 | 48 | C   | u48    | 20.5  | 7   | false | late fill | {c,NULL} | {"legs": [48, "x"]} | 2024-03-04 09:30:09.65 | C      | 43.7 | 7       | 3    | south
+
+select at, query, stream, reason from freshet.rejected;
+--| at                     | query      | stream | reason
+--| 2020-01-01 00:00:00.6  | query9     | Trades | late
+--| 2020-01-01 00:00:00.6  | query9     | Trades | late
+--| 2020-01-01 00:00:00.6  | query10    | Trades | late
+--| 2020-01-01 00:00:00.6  | query10    | Trades | late
+--| 2020-01-01 00:00:00.6  | query22    | Trades | late
+--| 2020-01-01 00:00:00.6  | query22    | Trades | late
+--| 2020-01-01 00:00:02.4  | partition1 | Trades | null key
+--| 2020-01-01 00:00:02.4  | partition2 | Trades | null key
+--| 2020-01-01 00:00:02.4  | partition3 | Trades | null key
+--| 2020-01-01 00:00:02.4  | partition4 | Trades | null key
+--| 2020-01-01 00:00:02.4  | partition5 | Trades | null key
+--| 2020-01-01 00:00:02.4  | partition6 | Trades | null key
+--| 2020-01-01 00:00:02.4  | partition7 | Trades | null key
+--| 2020-01-01 00:00:02.4  | partition8 | Trades | null key
+--| 2020-01-01 00:00:02.4  | query26    | Trades | null key
+--| 2020-01-01 00:00:02.4  | query27    | Trades | null key
+--| 2020-01-01 00:00:02.9  | partition1 | Trades | null key
+--| 2020-01-01 00:00:02.9  | partition2 | Trades | null key
+--| 2020-01-01 00:00:02.9  | partition3 | Trades | null key
+--| 2020-01-01 00:00:02.9  | partition4 | Trades | null key
+--| 2020-01-01 00:00:02.9  | partition5 | Trades | null key
+--| 2020-01-01 00:00:02.9  | partition6 | Trades | null key
+--| 2020-01-01 00:00:02.9  | partition7 | Trades | null key
+--| 2020-01-01 00:00:02.9  | partition8 | Trades | null key
+--| 2020-01-01 00:00:02.9  | query26    | Trades | null key
+--| 2020-01-01 00:00:02.9  | query27    | Trades | null key
+--| 2020-01-01 00:00:03.75 | query9     | Trades | late
+--| 2020-01-01 00:00:03.75 | query10    | Trades | late
+--| 2020-01-01 00:00:03.75 | query22    | Trades | late
+--| 2020-01-01 00:00:05.85 | query9     | Trades | late
+--| 2020-01-01 00:00:05.85 | query10    | Trades | late
+--| 2020-01-01 00:00:05.85 | query22    | Trades | late
+--| 2020-01-01 00:00:06.9  | query9     | Trades | late
+--| 2020-01-01 00:00:06.9  | query10    | Trades | late
+--| 2020-01-01 00:00:06.9  | query22    | Trades | late
+--| 2020-01-01 00:00:07.3  | query9     | Trades | late
+--| 2020-01-01 00:00:07.3  | query10    | Trades | late
+--| 2020-01-01 00:00:07.3  | query22    | Trades | late
+--| 2020-01-01 00:00:09.35 | query9     | Trades | late
+--| 2020-01-01 00:00:09.35 | query10    | Trades | late
+--| 2020-01-01 00:00:09.35 | query22    | Trades | late
+--| 2020-01-01 00:00:10.95 | query9     | Trades | late
+--| 2020-01-01 00:00:10.95 | query9     | Trades | late
+--| 2020-01-01 00:00:10.95 | query10    | Trades | late
+--| 2020-01-01 00:00:10.95 | query10    | Trades | late
+--| 2020-01-01 00:00:10.95 | query22    | Trades | late
+--| 2020-01-01 00:00:10.95 | query22    | Trades | late

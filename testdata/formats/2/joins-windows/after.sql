@@ -1,0 +1,1511 @@
+insert into Trades values ('2024-03-04 09:30:06.85', '2024-03-04 09:30:06.85', 34, 'B', 'u34', 16.6, 5, false, 'it''s né', '{}', '{"legs": [34, "x"]}'),
+  ('2024-03-04 09:30:06.85', '2024-03-04 09:30:06.63', 35, 'C', 'u35', 42.2, 1, false, 'it''s né', null, '{"legs": [35, "x"]}'),
+  ('2024-03-04 09:30:07.1', '2024-03-04 09:30:06.44', 36, 'B', 'u36', 30.8, 6, true, '', '{c,NULL}', '{"legs": [36, "x"]}');
+insert into Quotes values ('2024-03-04 09:30:07.25', 'B', 30.7, 7, 7, 'north');
+advance clock by 450 ms;
+insert into Trades values ('2024-03-04 09:30:07.5', '2024-03-04 09:30:07.17', 37, 'A', 'u37', 14.5, 3, false, 'odd lot', '{}', '{"legs": [37, "x"]}');
+insert into Quotes values ('2024-03-04 09:30:07.5', 'B', 21, 7, 3, null),
+  ('2024-03-04 09:30:07.55', 'B', 14.2, 7, 5, 'east');
+advance clock by 450 ms;
+insert into Trades values ('2024-03-04 09:30:07.55', '2024-03-04 09:30:07.33', 38, 'A', 'u38', 12.7, 6, false, '', '{c,NULL}', '{"legs": [38, "x"]}'),
+  ('2024-03-04 09:30:07.7', '2024-03-04 09:30:07.37', 39, 'A', 'u39', 39.1, 3, true, 'odd lot', null, '{"legs": [39, "x"]}');
+insert into Quotes values ('2024-03-04 09:30:07.8', 'A', 27.5, 7, 2, 'north'),
+  ('2024-03-04 09:30:08', 'A', 48.9, 7, 8, 'south');
+advance clock by 350 ms;
+insert into Trades values ('2024-03-04 09:30:08.1', '2024-03-04 09:30:07.44', 40, 'C', 'u40', 17.6, 6, true, 'late fill', '{a}', '{"legs": [40, "x"]}');
+insert into Quotes values ('2024-03-04 09:30:08.15', 'C', 11.4, 7, 4, 'north'),
+  ('2024-03-04 09:30:08.4', 'C', 14.6, 7, 8, 'east');
+advance clock by 500 ms;
+insert into Trades values ('2024-03-04 09:30:08.65', '2024-03-04 09:30:08.65', 41, 'A', 'u41', 48.2, 9, true, null, '{b,a}', '{"legs": [41, "x"]}');
+insert into Quotes values ('2024-03-04 09:30:08.75', 'B', 14.3, 7, 1, 'east');
+advance clock by 300 ms;
+
+insert into Trades values ('2024-03-04 09:30:08.9', '2024-03-04 09:30:08.46', 42, 'B', 'u42', 28.3, 9, false, '', '{c,NULL}', '{"legs": [42, "x"]}'),
+  ('2024-03-04 09:30:08.9', '2024-03-04 09:30:08.57', 43, 'A', 'u43', 40.2, 8, false, 'it''s né', '{b,a}', '{"legs": [43, "x"]}');
+insert into Quotes values ('2024-03-04 09:30:08.9', 'A', 42.1, 7, 3, 'north');
+advance clock by 350 ms;
+insert into Trades values ('2024-03-04 09:30:09.05', '2024-03-04 09:30:09.05', 44, 'A', 'u44', 14.1, 6, true, '', '{}', '{"legs": [44, "x"]}');
+insert into Quotes values ('2024-03-04 09:30:09.25', 'A', 30.1, 7, 1, 'east');
+advance clock by 500 ms;
+insert into Trades values ('2024-03-04 09:30:09.35', '2024-03-04 09:30:09.02', 45, 'C', 'u45', null, 3, false, 'late fill', null, '{"legs": [45, "x"]}');
+insert into Quotes values ('2024-03-04 09:30:09.4', 'C', null, 7, 9, 'east'),
+  ('2024-03-04 09:30:09.65', 'C', 43.7, 7, 3, 'south');
+advance clock by 500 ms;
+insert into Trades values ('2024-03-04 09:30:09.7', '2024-03-04 09:30:09.37', 46, 'C', 'u46', 20.6, 9, true, 'block', null, '{"legs": [46, "x"]}');
+insert into Quotes values ('2024-03-04 09:30:09.85', 'A', 21.2, 7, 5, null);
+advance clock by 250 ms;
+insert into Trades values ('2024-03-04 09:30:09.85', '2024-03-04 09:30:08.86', 47, 'A', 'u47', 39.5, 3, true, 'block', '{}', '{"legs": [47, "x"]}'),
+  ('2024-03-04 09:30:09.95', '2024-03-04 09:30:09.95', 48, 'C', 'u48', 20.5, 7, false, 'late fill', '{c,NULL}', '{"legs": [48, "x"]}'),
+  ('2024-03-04 09:30:10.05', '2024-03-04 09:30:09.72', 49, 'C', 'u49', 33.7, 8, false, 'it''s né', '{a}', '{"legs": [49, "x"]}');
+insert into Quotes values ('2024-03-04 09:30:10.25', 'C', null, 7, 9, 'north');
+advance clock by 200 ms;
+
+advance clock by 5 sec;
+flush;
+
+select * from "BySym";
+--| n  | bid  | pairs
+--| 4  | 18.6 | 2
+--| 2  | NULL | 1
+--| 5  | NULL | 2
+--| 6  | 37.3 | 2
+--| 4  | 28.7 | 4
+--| 7  | NULL | 2
+--| 8  | 28.7 | 4
+--| 8  | 45.9 | 4
+--| 9  | 37.3 | 4
+--| 10 | 37.3 | 4
+--| 8  | 10.3 | 4
+--| 12 | 10.3 | 4
+--| 10 | 45.8 | 4
+--| 14 | 45.8 | 4
+--| 14 | NULL | 4
+--| 15 | NULL | 4
+--| 7  | 14.1 | 4
+--| 12 | 41.6 | 4
+--| 16 | NULL | 4
+--| 17 | 14.1 | 4
+--| 18 | NULL | 4
+--| 18 | 15.1 | 4
+--| 17 | NULL | 4
+--| 19 | NULL | 4
+--| 20 | 15.1 | 4
+--| 20 | 46.8 | 4
+--| 19 | 48.3 | 4
+--| 21 | 41.6 | 4
+--| 20 | 25.9 | 4
+--| 19 | 43.4 | 4
+--| 22 | 25.9 | 4
+--| 23 | 41.6 | 4
+--| 24 | 41.6 | 4
+--| 19 | 33.4 | 4
+--| 22 | 32.6 | 4
+--| 25 | 41.6 | 4
+--| 26 | 41.6 | 4
+--| 27 | 33.4 | 4
+--| 22 | 31.3 | 4
+--| 28 | 41.6 | 4
+--| 27 | 45.4 | 4
+--| 28 | 20.3 | 4
+--| 29 | 31.3 | 4
+--| 30 | 31.3 | 4
+--| 30 | 23.7 | 4
+--| 31 | 45.4 | 4
+--| 32 | 23.7 | 4
+--| 33 | 23.7 | 4
+--| 33 | 20   | 4
+--| 31 | NULL | 4
+--| 34 | 20.3 | 4
+--| 35 | 20   | 4
+--| 36 | 20.3 | 4
+--| 36 | 30.7 | 4
+--| 37 | NULL | 4
+--| 36 | 21   | 4
+--| 36 | 14.2 | 4
+--| 38 | NULL | 4
+--| 39 | NULL | 4
+--| 39 | 27.5 | 4
+--| 39 | 48.9 | 4
+--| 40 | 20   | 4
+--| 40 | 11.4 | 4
+--| 40 | 14.6 | 4
+--| 41 | 48.9 | 4
+--| 36 | 14.3 | 4
+--| 42 | 14.3 | 4
+--| 43 | 48.9 | 4
+--| 43 | 42.1 | 4
+--| 44 | 42.1 | 4
+--| 44 | 30.1 | 4
+--| 45 | 14.6 | 4
+--| 45 | NULL | 4
+--| 45 | 43.7 | 4
+--| 46 | 43.7 | 4
+--| 44 | 21.2 | 4
+--| 47 | 21.2 | 4
+--| 48 | 43.7 | 4
+--| 49 | 43.7 | 4
+--| 49 | NULL | 4
+
+select * from "FullPairs";
+--| n    | note      | bid  | venue
+--| 1    | odd lot   | NULL | NULL
+--| 2    | ''        | NULL | NULL
+--| 3    | block     | NULL | NULL
+--| 4    | ''        | NULL | NULL
+--| 3    | block     | NULL | NULL
+--| 2    | ''        | 17.2 | south
+--| NULL | NULL      | 37.3 | east
+--| 1    | odd lot   | NULL | south
+--| 5    | block     | NULL | NULL
+--| 1    | odd lot   | NULL | south
+--| 6    | block     | NULL | NULL
+--| 2    | ''        | 17.2 | south
+--| 7    | late fill | NULL | NULL
+--| 7    | late fill | NULL | NULL
+--| 8    | block     | NULL | NULL
+--| 8    | block     | NULL | NULL
+--| 9    | odd lot   | 37.3 | east
+--| 9    | odd lot   | 37.3 | east
+--| 10   | it's né   | NULL | NULL
+--| 10   | it's né   | NULL | NULL
+--| NULL | NULL      | 17.2 | south
+--| NULL | NULL      | 37.3 | east
+--| NULL | NULL      | NULL | south
+--| NULL | NULL      | 28.7 | south
+--| NULL | NULL      | 10.3 | south
+--| 11   | ''        | NULL | NULL
+--| 11   | ''        | NULL | NULL
+--| 12   | it's né   | NULL | NULL
+--| 12   | it's né   | NULL | NULL
+--| 13   | NULL      | NULL | NULL
+--| 13   | NULL      | NULL | NULL
+--| 14   | NULL      | NULL | NULL
+--| 14   | NULL      | NULL | NULL
+--| 15   | ''        | NULL | NULL
+--| 5    | block     | NULL | NULL
+--| NULL | NULL      | 28.7 | south
+--| NULL | NULL      | 10.3 | south
+--| NULL | NULL      | 45.8 | south
+--| NULL | NULL      | NULL | east
+--| NULL | NULL      | 41.6 | east
+--| 16   | odd lot   | NULL | NULL
+--| 16   | odd lot   | NULL | NULL
+--| 17   | it's né   | NULL | NULL
+--| 17   | it's né   | NULL | NULL
+--| 18   | ''        | NULL | NULL
+--| 18   | ''        | NULL | NULL
+--| 19   | block     | NULL | NULL
+--| 19   | block     | NULL | NULL
+--| 20   | it's né   | NULL | NULL
+--| 20   | it's né   | NULL | NULL
+--| NULL | NULL      | 45.8 | south
+--| NULL | NULL      | NULL | east
+--| NULL | NULL      | 41.6 | east
+--| NULL | NULL      | 15.1 | north
+--| NULL | NULL      | NULL | north
+--| NULL | NULL      | 48.3 | north
+--| 21   | odd lot   | NULL | NULL
+--| 21   | odd lot   | NULL | NULL
+--| 22   | late fill | NULL | NULL
+--| 22   | late fill | NULL | NULL
+--| 23   | block     | NULL | NULL
+--| 23   | block     | NULL | NULL
+--| 24   | ''        | NULL | NULL
+--| 24   | ''        | NULL | NULL
+--| 25   | late fill | NULL | NULL
+--| 25   | late fill | NULL | NULL
+--| 26   | ''        | 15.1 | north
+--| 26   | ''        | NULL | north
+--| 26   | ''        | 48.3 | north
+--| 26   | ''        | 15.1 | north
+--| 26   | ''        | NULL | north
+--| 26   | ''        | 48.3 | north
+--| 27   | ''        | NULL | NULL
+--| 27   | ''        | NULL | NULL
+--| NULL | NULL      | 15.1 | north
+--| NULL | NULL      | NULL | north
+--| NULL | NULL      | 48.3 | north
+--| NULL | NULL      | 25.9 | south
+--| NULL | NULL      | 33.4 | east
+--| NULL | NULL      | 32.6 | east
+--| NULL | NULL      | 31.3 | east
+--| 28   | ''        | NULL | NULL
+--| 28   | ''        | NULL | NULL
+--| 29   | late fill | 32.6 | east
+--| 29   | late fill | 32.6 | east
+--| 30   | it's né   | 31.3 | east
+--| 30   | it's né   | 31.3 | east
+--| NULL | NULL      | 25.9 | south
+--| NULL | NULL      | 33.4 | east
+--| NULL | NULL      | 32.6 | east
+--| NULL | NULL      | 31.3 | east
+--| NULL | NULL      | 45.4 | east
+--| NULL | NULL      | 23.7 | NULL
+--| 31   | odd lot   | NULL | NULL
+--| 31   | odd lot   | NULL | NULL
+--| 32   | late fill | NULL | NULL
+--| 32   | late fill | NULL | NULL
+--| 33   | odd lot   | 23.7 | NULL
+--| 33   | odd lot   | 23.7 | NULL
+--| 34   | it's né   | NULL | NULL
+--| 34   | it's né   | NULL | NULL
+--| 35   | it's né   | NULL | NULL
+--| 35   | it's né   | NULL | NULL
+--| 36   | ''        | NULL | NULL
+--| 36   | ''        | NULL | NULL
+--| NULL | NULL      | 45.4 | east
+--| NULL | NULL      | 23.7 | NULL
+--| NULL | NULL      | 20   | south
+--| NULL | NULL      | NULL | south
+--| NULL | NULL      | 30.7 | north
+--| 37   | odd lot   | 20   | south
+--| 37   | odd lot   | 20   | south
+--| 38   | ''        | 30.7 | north
+--| 38   | ''        | 30.7 | north
+--| 39   | odd lot   | 20   | south
+--| 39   | odd lot   | 20   | south
+--| 40   | late fill | 30.7 | north
+--| 40   | late fill | 30.7 | north
+--| NULL | NULL      | 20   | south
+--| NULL | NULL      | NULL | south
+--| NULL | NULL      | 30.7 | north
+--| NULL | NULL      | 21   | NULL
+--| NULL | NULL      | 14.2 | east
+--| NULL | NULL      | 48.9 | south
+--| NULL | NULL      | 11.4 | north
+--| NULL | NULL      | 14.6 | east
+--| 41   | NULL      | NULL | NULL
+--| 41   | NULL      | NULL | NULL
+--| 42   | ''        | NULL | NULL
+--| 42   | ''        | NULL | NULL
+--| 43   | it's né   | NULL | NULL
+--| 43   | it's né   | NULL | NULL
+--| 44   | ''        | NULL | NULL
+--| 44   | ''        | NULL | NULL
+--| NULL | NULL      | 21   | NULL
+--| NULL | NULL      | 14.2 | east
+--| NULL | NULL      | 48.9 | south
+--| NULL | NULL      | 11.4 | north
+--| NULL | NULL      | 14.6 | east
+--| NULL | NULL      | 42.1 | north
+--| 45   | late fill | NULL | NULL
+--| 45   | late fill | NULL | NULL
+--| 46   | block     | NULL | NULL
+--| 46   | block     | NULL | NULL
+--| 47   | block     | NULL | NULL
+--| 47   | block     | NULL | NULL
+--| 48   | late fill | NULL | NULL
+--| 48   | late fill | NULL | NULL
+--| 49   | it's né   | NULL | NULL
+--| 49   | it's né   | NULL | NULL
+--| NULL | NULL      | 42.1 | north
+--| NULL | NULL      | NULL | east
+--| NULL | NULL      | 43.7 | south
+--| NULL | NULL      | 21.2 | NULL
+--| NULL | NULL      | NULL | north
+--| NULL | NULL      | NULL | east
+--| NULL | NULL      | 43.7 | south
+--| NULL | NULL      | 21.2 | NULL
+--| NULL | NULL      | NULL | north
+
+select * from "FullTotals";
+--| sym  | a    | b    | c
+--| B    | 4    | NULL | NULL
+--| A    | 3    | NULL | NULL
+--| B    | 12   | NULL | NULL
+--| B    | 13   | NULL | NULL
+--| A    | 3    | 4    | 17.2
+--| NULL | NULL | 9    | 37.3
+--| B    | 4    | 5    | NULL
+--| A    | 5    | 4    | 17.2
+--| C    | 1    | NULL | NULL
+--| A    | 4    | NULL | NULL
+--| B    | 5    | NULL | NULL
+--| C    | 9    | 9    | 37.3
+--| C    | 8    | NULL | NULL
+--| NULL | NULL | 7    | 28.7
+--| NULL | NULL | 14   | 28.7
+--| NULL | 2    | 14   | 28.7
+--| B    | 9    | NULL | NULL
+--| NULL | 5    | 14   | 28.7
+--| C    | 7    | NULL | NULL
+--| C    | 1    | NULL | NULL
+--| NULL | NULL | 7    | 45.8
+--| NULL | NULL | 10   | 45.8
+--| NULL | NULL | 17   | 45.8
+--| C    | 8    | NULL | NULL
+--| A    | 4    | NULL | NULL
+--| C    | 7    | NULL | NULL
+--| A    | 8    | NULL | NULL
+--| C    | 1    | NULL | NULL
+--| NULL | NULL | 4    | 15.1
+--| NULL | NULL | 8    | 15.1
+--| NULL | NULL | 12   | 48.3
+--| B    | 9    | NULL | NULL
+--| C    | 1    | NULL | NULL
+--| B    | 9    | NULL | NULL
+--| B    | 7    | NULL | NULL
+--| B    | 8    | NULL | NULL
+--| B    | 9    | 12   | 48.3
+--| A    | 7    | NULL | NULL
+--| NULL | NULL | 7    | 25.9
+--| NULL | NULL | 15   | 33.4
+--| NULL | NULL | 19   | 33.4
+--| NULL | NULL | 22   | 33.4
+--| B    | 9    | NULL | NULL
+--| C    | 3    | 4    | 32.6
+--| C    | 2    | 3    | 31.3
+--| NULL | NULL | 5    | 45.4
+--| NULL | NULL | 9    | 45.4
+--| A    | 2    | NULL | NULL
+--| C    | 5    | NULL | NULL
+--| C    | 3    | 4    | 23.7
+--| B    | 5    | NULL | NULL
+--| C    | 1    | NULL | NULL
+--| B    | 6    | NULL | NULL
+--| NULL | NULL | 4    | 20
+--| NULL | NULL | 7    | 20
+--| NULL | NULL | 14   | 30.7
+--| A    | 3    | 4    | 20
+--| A    | 6    | 7    | 30.7
+--| A    | 3    | 4    | 20
+--| C    | 6    | 7    | 30.7
+--| NULL | NULL | 3    | 21
+--| NULL | NULL | 8    | 21
+--| NULL | NULL | 16   | 48.9
+--| NULL | NULL | 20   | 48.9
+--| NULL | NULL | 28   | 48.9
+--| A    | 9    | NULL | NULL
+--| B    | 9    | NULL | NULL
+--| A    | 8    | NULL | NULL
+--| A    | 6    | NULL | NULL
+--| NULL | NULL | 3    | 42.1
+--| C    | 3    | NULL | NULL
+--| C    | 9    | NULL | NULL
+--| A    | 3    | NULL | NULL
+--| C    | 7    | NULL | NULL
+--| C    | 8    | NULL | NULL
+--| NULL | NULL | 9    | NULL
+--| NULL | NULL | 12   | 43.7
+--| NULL | NULL | 17   | 43.7
+--| NULL | NULL | 26   | 43.7
+
+select * from "InnerPairs";
+--| n  | note      | bid  | venue
+--| 1  | odd lot   | 18.6 | NULL
+--| 3  | block     | 18.6 | NULL
+--| 4  | ''        | 18.6 | NULL
+--| 2  | ''        | NULL | south
+--| 5  | block     | NULL | south
+--| 1  | odd lot   | 18.6 | NULL
+--| 6  | block     | 17.2 | south
+--| 6  | block     | 37.3 | east
+--| 3  | block     | 28.7 | south
+--| 4  | ''        | 28.7 | south
+--| 6  | block     | 17.2 | south
+--| 6  | block     | 37.3 | east
+--| 2  | ''        | NULL | south
+--| 7  | late fill | NULL | south
+--| 3  | block     | 18.6 | NULL
+--| 3  | block     | 28.7 | south
+--| 8  | block     | 18.6 | NULL
+--| 8  | block     | 28.7 | south
+--| 4  | ''        | 45.9 | south
+--| 8  | block     | 45.9 | south
+--| 4  | ''        | 18.6 | NULL
+--| 8  | block     | 18.6 | NULL
+--| 5  | block     | NULL | south
+--| 7  | late fill | NULL | south
+--| 4  | ''        | 28.7 | south
+--| 4  | ''        | 45.9 | south
+--| 8  | block     | 10.3 | south
+--| 8  | block     | 28.7 | south
+--| 12 | it's né   | 45.9 | south
+--| 12 | it's né   | 10.3 | south
+--| 9  | odd lot   | 45.8 | south
+--| 10 | it's né   | 45.8 | south
+--| 8  | block     | 45.9 | south
+--| 12 | it's né   | 45.9 | south
+--| 8  | block     | 10.3 | south
+--| 9  | odd lot   | 45.8 | south
+--| 14 | NULL      | 45.8 | south
+--| 10 | it's né   | NULL | east
+--| 14 | NULL      | NULL | east
+--| 10 | it's né   | 45.8 | south
+--| 10 | it's né   | NULL | east
+--| 15 | ''        | 45.8 | south
+--| 15 | ''        | NULL | east
+--| 12 | it's né   | 41.6 | east
+--| 12 | it's né   | 10.3 | south
+--| 14 | NULL      | 45.8 | south
+--| 15 | ''        | 45.8 | south
+--| 16 | odd lot   | NULL | east
+--| 12 | it's né   | 41.6 | east
+--| 17 | it's né   | 14.1 | north
+--| 18 | ''        | NULL | east
+--| 14 | NULL      | 15.1 | north
+--| 15 | ''        | 15.1 | north
+--| 16 | odd lot   | 15.1 | north
+--| 18 | ''        | 15.1 | north
+--| 17 | it's né   | NULL | north
+--| 14 | NULL      | NULL | east
+--| 15 | ''        | NULL | east
+--| 16 | odd lot   | NULL | east
+--| 18 | ''        | NULL | east
+--| 14 | NULL      | 15.1 | north
+--| 19 | block     | 14.1 | north
+--| 19 | block     | NULL | north
+--| 15 | ''        | 15.1 | north
+--| 20 | it's né   | 15.1 | north
+--| 16 | odd lot   | 46.8 | NULL
+--| 18 | ''        | 46.8 | NULL
+--| 20 | it's né   | 46.8 | NULL
+--| 17 | it's né   | 48.3 | north
+--| 19 | block     | 48.3 | north
+--| 17 | it's né   | 14.1 | north
+--| 19 | block     | 14.1 | north
+--| 16 | odd lot   | 15.1 | north
+--| 16 | odd lot   | 46.8 | NULL
+--| 18 | ''        | 25.9 | south
+--| 20 | it's né   | 25.9 | south
+--| 17 | it's né   | 43.4 | south
+--| 19 | block     | 43.4 | south
+--| 18 | ''        | 15.1 | north
+--| 20 | it's né   | 15.1 | north
+--| 17 | it's né   | NULL | north
+--| 19 | block     | NULL | north
+--| 17 | it's né   | 48.3 | north
+--| 17 | it's né   | 43.4 | south
+--| 22 | late fill | 46.8 | NULL
+--| 22 | late fill | 25.9 | south
+--| 18 | ''        | 46.8 | NULL
+--| 18 | ''        | 25.9 | south
+--| 19 | block     | 48.3 | north
+--| 19 | block     | 43.4 | south
+--| 20 | it's né   | 32.6 | east
+--| 22 | late fill | 32.6 | east
+--| 20 | it's né   | 46.8 | NULL
+--| 20 | it's né   | 25.9 | south
+--| 20 | it's né   | 32.6 | east
+--| 22 | late fill | 46.8 | NULL
+--| 22 | late fill | 25.9 | south
+--| 22 | late fill | 32.6 | east
+--| 27 | ''        | 48.3 | north
+--| 27 | ''        | 43.4 | south
+--| 27 | ''        | 33.4 | east
+--| 27 | ''        | 48.3 | north
+--| 27 | ''        | 45.4 | east
+--| 24 | ''        | 20.3 | north
+--| 25 | late fill | 20.3 | north
+--| 26 | ''        | 20.3 | north
+--| 28 | ''        | 20.3 | north
+--| 27 | ''        | 43.4 | south
+--| 27 | ''        | 33.4 | east
+--| 24 | ''        | 20.3 | north
+--| 29 | late fill | 31.3 | east
+--| 25 | late fill | 20.3 | north
+--| 30 | it's né   | 31.3 | east
+--| 29 | late fill | 23.7 | NULL
+--| 30 | it's né   | 23.7 | NULL
+--| 29 | late fill | 31.3 | east
+--| 30 | it's né   | 31.3 | east
+--| 26 | ''        | 20.3 | north
+--| 31 | odd lot   | 45.4 | east
+--| 27 | ''        | 45.4 | east
+--| 32 | late fill | 23.7 | NULL
+--| 28 | ''        | 20.3 | north
+--| 33 | odd lot   | 23.7 | NULL
+--| 29 | late fill | 20   | south
+--| 30 | it's né   | 20   | south
+--| 32 | late fill | 20   | south
+--| 33 | odd lot   | 20   | south
+--| 31 | odd lot   | NULL | south
+--| 31 | odd lot   | 45.4 | east
+--| 29 | late fill | 23.7 | NULL
+--| 29 | late fill | 20   | south
+--| 30 | it's né   | 23.7 | NULL
+--| 30 | it's né   | 20   | south
+--| 35 | it's né   | 23.7 | NULL
+--| 35 | it's né   | 20   | south
+--| 31 | odd lot   | NULL | south
+--| 34 | it's né   | 30.7 | north
+--| 36 | ''        | 30.7 | north
+--| 32 | late fill | 23.7 | NULL
+--| 33 | odd lot   | 23.7 | NULL
+--| 35 | it's né   | 23.7 | NULL
+--| 32 | late fill | 20   | south
+--| 37 | odd lot   | NULL | south
+--| 34 | it's né   | 21   | NULL
+--| 36 | ''        | 21   | NULL
+--| 34 | it's né   | 14.2 | east
+--| 36 | ''        | 14.2 | east
+--| 33 | odd lot   | 20   | south
+--| 35 | it's né   | 20   | south
+--| 37 | odd lot   | NULL | south
+--| 34 | it's né   | 30.7 | north
+--| 34 | it's né   | 21   | NULL
+--| 34 | it's né   | 14.2 | east
+--| 37 | odd lot   | 27.5 | north
+--| 38 | ''        | 27.5 | north
+--| 39 | odd lot   | 27.5 | north
+--| 37 | odd lot   | 48.9 | south
+--| 38 | ''        | 48.9 | south
+--| 39 | odd lot   | 48.9 | south
+--| 36 | ''        | 30.7 | north
+--| 40 | late fill | 11.4 | north
+--| 40 | late fill | 14.6 | east
+--| 36 | ''        | 21   | NULL
+--| 36 | ''        | 14.2 | east
+--| 41 | NULL      | 27.5 | north
+--| 41 | NULL      | 48.9 | south
+--| 37 | odd lot   | 27.5 | north
+--| 37 | odd lot   | 48.9 | south
+--| 42 | ''        | 14.3 | east
+--| 38 | ''        | 27.5 | north
+--| 38 | ''        | 48.9 | south
+--| 43 | it's né   | 27.5 | north
+--| 43 | it's né   | 48.9 | south
+--| 39 | odd lot   | 42.1 | north
+--| 41 | NULL      | 42.1 | north
+--| 43 | it's né   | 42.1 | north
+--| 39 | odd lot   | 27.5 | north
+--| 41 | NULL      | 27.5 | north
+--| 43 | it's né   | 27.5 | north
+--| 39 | odd lot   | 48.9 | south
+--| 41 | NULL      | 48.9 | south
+--| 43 | it's né   | 48.9 | south
+--| 39 | odd lot   | 42.1 | north
+--| 44 | ''        | 42.1 | north
+--| 41 | NULL      | 30.1 | east
+--| 43 | it's né   | 30.1 | east
+--| 44 | ''        | 30.1 | east
+--| 40 | late fill | 11.4 | north
+--| 40 | late fill | 14.6 | east
+--| 45 | late fill | NULL | east
+--| 45 | late fill | 43.7 | south
+--| 42 | ''        | 14.3 | east
+--| 41 | NULL      | 42.1 | north
+--| 43 | it's né   | 42.1 | north
+--| 44 | ''        | 42.1 | north
+--| 41 | NULL      | 30.1 | east
+--| 46 | block     | NULL | east
+--| 46 | block     | 43.7 | south
+--| 43 | it's né   | 21.2 | NULL
+--| 44 | ''        | 21.2 | NULL
+--| 43 | it's né   | 30.1 | east
+--| 44 | ''        | 30.1 | east
+--| 47 | block     | 21.2 | NULL
+--| 43 | it's né   | 21.2 | NULL
+--| 48 | late fill | NULL | east
+--| 48 | late fill | 43.7 | south
+--| 44 | ''        | 21.2 | NULL
+--| 49 | it's né   | NULL | east
+--| 49 | it's né   | 43.7 | south
+--| 45 | late fill | NULL | north
+--| 46 | block     | NULL | north
+--| 48 | late fill | NULL | north
+--| 49 | it's né   | NULL | north
+--| 45 | late fill | NULL | east
+--| 46 | block     | NULL | east
+--| 48 | late fill | NULL | east
+--| 49 | it's né   | NULL | east
+--| 45 | late fill | 43.7 | south
+--| 46 | block     | 43.7 | south
+--| 48 | late fill | 43.7 | south
+--| 49 | it's né   | 43.7 | south
+--| 47 | block     | 21.2 | NULL
+--| 45 | late fill | NULL | north
+--| 46 | block     | NULL | north
+--| 48 | late fill | NULL | north
+--| 49 | it's né   | NULL | north
+
+select * from "InnerTotals";
+--| sym | a  | b  | c
+--| B   | 13 | 6  | 18.6
+--| A   | 3  | 5  | NULL
+--| A   | 5  | 10 | NULL
+--| C   | 2  | 13 | 37.3
+--| B   | 18 | 18 | 28.7
+--| A   | 4  | 10 | NULL
+--| B   | 12 | 18 | 28.7
+--| B   | 18 | 22 | 45.9
+--| B   | 15 | 16 | 45.9
+--| B   | 28 | 18 | 45.9
+--| C   | 15 | 14 | 45.8
+--| C   | 14 | 14 | 45.8
+--| C   | 28 | 20 | 45.8
+--| C   | 16 | 20 | 45.8
+--| B   | 18 | 14 | 41.6
+--| C   | 16 | 9  | NULL
+--| A   | 4  | 1  | 14.1
+--| C   | 23 | 12 | NULL
+--| C   | 46 | 28 | 15.1
+--| A   | 8  | 5  | 14.1
+--| A   | 24 | 10 | 14.1
+--| C   | 16 | 12 | 15.1
+--| C   | 32 | 15 | 46.8
+--| A   | 36 | 18 | 48.3
+--| C   | 24 | 24 | 46.8
+--| A   | 36 | 20 | 48.3
+--| C   | 18 | 24 | 46.8
+--| C   | 6  | 24 | 46.8
+--| A   | 21 | 14 | 48.3
+--| A   | 21 | 15 | 45.4
+--| B   | 27 | 4  | 20.3
+--| C   | 3  | 3  | 31.3
+--| C   | 5  | 6  | 31.3
+--| C   | 10 | 14 | 31.3
+--| A   | 9  | 10 | 45.4
+--| C   | 10 | 12 | 23.7
+--| C   | 13 | 16 | 23.7
+--| C   | 26 | 32 | 23.7
+--| A   | 4  | 8  | 45.4
+--| C   | 18 | 24 | 23.7
+--| B   | 11 | 14 | 30.7
+--| A   | 3  | 3  | NULL
+--| B   | 22 | 20 | 30.7
+--| B   | 33 | 30 | 30.7
+--| A   | 12 | 6  | 27.5
+--| A   | 24 | 30 | 48.9
+--| C   | 6  | 4  | 11.4
+--| C   | 12 | 12 | 14.6
+--| A   | 42 | 40 | 48.9
+--| B   | 9  | 1  | 14.3
+--| A   | 40 | 30 | 48.9
+--| A   | 60 | 39 | 48.9
+--| A   | 23 | 9  | 42.1
+--| A   | 46 | 12 | 42.1
+--| C   | 3  | 9  | NULL
+--| C   | 6  | 12 | 43.7
+--| C   | 24 | 24 | 43.7
+--| A   | 28 | 12 | 30.1
+--| A   | 17 | 15 | 21.2
+--| C   | 38 | 36 | 43.7
+--| C   | 54 | 48 | 43.7
+--| C   | 81 | 84 | 43.7
+
+select * from "LeftPairs";
+--| n  | note      | bid  | venue
+--| 1  | odd lot   | NULL | NULL
+--| 1  | odd lot   | 17.2 | south
+--| 2  | ''        | NULL | NULL
+--| 3  | block     | NULL | NULL
+--| 4  | ''        | NULL | NULL
+--| 1  | odd lot   | 17.2 | south
+--| 5  | block     | 18.6 | NULL
+--| 6  | block     | NULL | NULL
+--| 2  | ''        | NULL | NULL
+--| 3  | block     | NULL | NULL
+--| 4  | ''        | NULL | NULL
+--| 7  | late fill | 18.6 | NULL
+--| 8  | block     | NULL | south
+--| 5  | block     | 45.9 | south
+--| 7  | late fill | 45.9 | south
+--| 5  | block     | 18.6 | NULL
+--| 5  | block     | 45.9 | south
+--| 6  | block     | NULL | NULL
+--| 9  | odd lot   | NULL | NULL
+--| 10 | it's né   | 28.7 | south
+--| 7  | late fill | 18.6 | NULL
+--| 10 | it's né   | 10.3 | south
+--| 11 | ''        | 45.9 | south
+--| 12 | it's né   | NULL | NULL
+--| 8  | block     | NULL | south
+--| 10 | it's né   | 45.8 | south
+--| 7  | late fill | 45.9 | south
+--| 8  | block     | NULL | NULL
+--| 13 | NULL      | NULL | NULL
+--| 14 | NULL      | 28.7 | south
+--| 14 | NULL      | 10.3 | south
+--| 14 | NULL      | 45.8 | south
+--| 10 | it's né   | 28.7 | south
+--| 14 | NULL      | 28.7 | south
+--| 9  | odd lot   | NULL | NULL
+--| 10 | it's né   | 10.3 | south
+--| 10 | it's né   | 45.8 | south
+--| 15 | ''        | NULL | NULL
+--| 11 | ''        | 45.9 | south
+--| 15 | ''        | 14.1 | north
+--| 14 | NULL      | 10.3 | south
+--| 14 | NULL      | 41.6 | east
+--| 11 | ''        | NULL | NULL
+--| 12 | it's né   | NULL | NULL
+--| 16 | odd lot   | NULL | NULL
+--| 17 | it's né   | NULL | NULL
+--| 18 | ''        | 45.8 | south
+--| 18 | ''        | 41.6 | east
+--| 14 | NULL      | 45.8 | south
+--| 18 | ''        | 45.8 | south
+--| 17 | it's né   | 15.1 | north
+--| 17 | it's né   | NULL | north
+--| 13 | NULL      | NULL | NULL
+--| 14 | NULL      | 41.6 | east
+--| 15 | ''        | 14.1 | north
+--| 19 | block     | NULL | NULL
+--| 20 | it's né   | 14.1 | north
+--| 20 | it's né   | 14.1 | north
+--| 20 | it's né   | 46.8 | NULL
+--| 18 | ''        | 41.6 | east
+--| 17 | it's né   | 48.3 | north
+--| 16 | odd lot   | NULL | NULL
+--| 17 | it's né   | 15.1 | north
+--| 17 | it's né   | NULL | north
+--| 17 | it's né   | 48.3 | north
+--| 18 | ''        | NULL | NULL
+--| 21 | odd lot   | NULL | NULL
+--| 19 | block     | NULL | NULL
+--| 20 | it's né   | 46.8 | NULL
+--| 22 | late fill | 46.8 | NULL
+--| 23 | block     | NULL | NULL
+--| 24 | ''        | 25.9 | south
+--| 22 | late fill | 46.8 | NULL
+--| 25 | late fill | 33.4 | east
+--| 26 | ''        | NULL | NULL
+--| 27 | ''        | 25.9 | south
+--| 24 | ''        | 25.9 | south
+--| 27 | ''        | 25.9 | south
+--| 26 | ''        | 31.3 | east
+--| 21 | odd lot   | NULL | NULL
+--| 28 | ''        | NULL | NULL
+--| 25 | late fill | 33.4 | east
+--| 22 | late fill | 20.3 | north
+--| 22 | late fill | 20.3 | north
+--| 23 | block     | NULL | NULL
+--| 24 | ''        | NULL | NULL
+--| 25 | late fill | NULL | NULL
+--| 26 | ''        | 31.3 | east
+--| 27 | ''        | NULL | NULL
+--| 29 | late fill | 31.3 | east
+--| 30 | it's né   | NULL | NULL
+--| 28 | ''        | NULL | NULL
+--| 31 | odd lot   | NULL | NULL
+--| 32 | late fill | 45.4 | east
+--| 33 | odd lot   | 31.3 | east
+--| 29 | late fill | 31.3 | east
+--| 33 | odd lot   | 31.3 | east
+--| 32 | late fill | 45.4 | east
+--| 29 | late fill | NULL | south
+--| 33 | odd lot   | NULL | south
+--| 29 | late fill | NULL | south
+--| 30 | it's né   | NULL | NULL
+--| 34 | it's né   | NULL | NULL
+--| 35 | it's né   | 20.3 | north
+--| 36 | ''        | NULL | NULL
+--| 35 | it's né   | 20.3 | north
+--| 37 | odd lot   | NULL | south
+--| 33 | odd lot   | 21   | NULL
+--| 37 | odd lot   | 21   | NULL
+--| 32 | late fill | 14.2 | east
+--| 34 | it's né   | 14.2 | east
+--| 31 | odd lot   | NULL | NULL
+--| 32 | late fill | 14.2 | east
+--| 33 | odd lot   | NULL | south
+--| 33 | odd lot   | 21   | NULL
+--| 34 | it's né   | 14.2 | east
+--| 35 | it's né   | NULL | NULL
+--| 36 | ''        | NULL | NULL
+--| 38 | ''        | NULL | NULL
+--| 39 | odd lot   | NULL | south
+--| 39 | odd lot   | 21   | NULL
+--| 37 | odd lot   | NULL | south
+--| 39 | odd lot   | NULL | south
+--| 40 | late fill | NULL | NULL
+--| 37 | odd lot   | 21   | NULL
+--| 39 | odd lot   | 21   | NULL
+--| 37 | odd lot   | NULL | NULL
+--| 41 | NULL      | NULL | NULL
+--| 38 | ''        | NULL | NULL
+--| 39 | odd lot   | NULL | NULL
+--| 42 | ''        | NULL | NULL
+--| 43 | it's né   | 48.9 | south
+--| 43 | it's né   | 14.6 | east
+--| 43 | it's né   | 48.9 | south
+--| 40 | late fill | NULL | NULL
+--| 44 | ''        | NULL | NULL
+--| 41 | NULL      | NULL | NULL
+--| 45 | late fill | 42.1 | north
+--| 43 | it's né   | 14.6 | east
+--| 42 | ''        | NULL | east
+--| 45 | late fill | 43.7 | south
+--| 42 | ''        | NULL | east
+--| 43 | it's né   | NULL | NULL
+--| 44 | ''        | NULL | NULL
+--| 46 | block     | NULL | east
+--| 45 | late fill | 42.1 | north
+--| 47 | block     | 43.7 | south
+--| 48 | late fill | NULL | NULL
+--| 49 | it's né   | NULL | NULL
+--| 46 | block     | NULL | north
+--| 45 | late fill | 43.7 | south
+--| 46 | block     | NULL | east
+--| 46 | block     | NULL | north
+--| 47 | block     | 43.7 | south
+--| 48 | late fill | NULL | NULL
+--| 49 | it's né   | NULL | NULL
+
+select * from "LeftTotals";
+--| sym  | a    | b    | c
+--| B    | 4    | NULL | NULL
+--| B    | 8    | 4    | 17.2
+--| A    | 3    | NULL | NULL
+--| B    | 16   | 4    | 17.2
+--| B    | 17   | 4    | 17.2
+--| A    | 5    | 2    | 18.6
+--| C    | 1    | NULL | NULL
+--| A    | 4    | 4    | 18.6
+--| B    | 9    | 5    | NULL
+--| A    | 8    | 8    | 45.9
+--| C    | 8    | NULL | NULL
+--| C    | 15   | 7    | 28.7
+--| C    | 22   | 14   | 28.7
+--| NULL | 2    | 2    | 45.9
+--| B    | 18   | 5    | NULL
+--| C    | 29   | 21   | 45.8
+--| NULL | 7    | 2    | 45.9
+--| C    | 50   | 42   | 45.8
+--| C    | 15   | 14   | 45.8
+--| C    | 16   | 15   | 45.8
+--| C    | 16   | 15   | 45.8
+--| C    | 24   | 15   | 45.8
+--| A    | 4    | NULL | NULL
+--| C    | 38   | 29   | 45.8
+--| A    | 8    | 4    | 15.1
+--| A    | 12   | 8    | 15.1
+--| A    | 20   | 8    | 15.1
+--| C    | 17   | 8    | 41.6
+--| C    | 17   | 8    | 46.8
+--| A    | 24   | 12   | 48.3
+--| B    | 9    | NULL | NULL
+--| C    | 1    | 1    | 46.8
+--| B    | 18   | NULL | NULL
+--| B    | 25   | 7    | 25.9
+--| B    | 33   | 15   | 33.4
+--| B    | 36   | 15   | 33.4
+--| A    | 11   | 7    | 25.9
+--| B    | 32   | 11   | 33.4
+--| B    | 32   | 11   | 33.4
+--| C    | 1    | 1    | 20.3
+--| C    | 3    | 3    | 31.3
+--| C    | 5    | 3    | 31.3
+--| A    | 2    | NULL | NULL
+--| C    | 10   | 8    | 45.4
+--| C    | 13   | 11   | 45.4
+--| C    | 8    | 6    | NULL
+--| B    | NULL | NULL | NULL
+--| C    | 4    | 4    | 20.3
+--| B    | 6    | NULL | NULL
+--| A    | 5    | 3    | NULL
+--| C    | 6    | 6    | 21
+--| A    | 8    | 6    | 21
+--| C    | 11   | 11   | 21
+--| B    | 11   | 5    | 14.2
+--| A    | 12   | 6    | 21
+--| A    | 18   | 12   | 21
+--| C    | NULL | NULL | NULL
+--| A    | 9    | NULL | NULL
+--| B    | 9    | NULL | NULL
+--| A    | 8    | 8    | 14.6
+--| A    | 6    | NULL | NULL
+--| C    | NULL | 3    | 42.1
+--| B    | 18   | 9    | NULL
+--| C    | 3    | 3    | 43.7
+--| C    | 12   | 12   | 43.7
+--| A    | -19  | NULL | 43.7
+--| C    | 16   | 9    | 43.7
+--| C    | 24   | 9    | 43.7
+--| C    | 33   | 18   | 43.7
+
+select * from "OneWayPairs";
+--| n  | note      | bid  | venue
+--| 5  | block     | NULL | south
+--| 5  | block     | NULL | south
+--| 6  | block     | 37.3 | east
+--| 6  | block     | 37.3 | east
+--| 7  | late fill | NULL | south
+--| 7  | late fill | NULL | south
+--| 8  | block     | 28.7 | south
+--| 8  | block     | 28.7 | south
+--| 9  | odd lot   | 37.3 | east
+--| 9  | odd lot   | 37.3 | east
+--| 10 | it's né   | 37.3 | east
+--| 10 | it's né   | 37.3 | east
+--| 12 | it's né   | 10.3 | south
+--| 12 | it's né   | 10.3 | south
+--| 14 | NULL      | 45.8 | south
+--| 14 | NULL      | 45.8 | south
+--| 15 | ''        | NULL | east
+--| 15 | ''        | NULL | east
+--| 16 | odd lot   | NULL | east
+--| 16 | odd lot   | NULL | east
+--| 17 | it's né   | 14.1 | north
+--| 17 | it's né   | 14.1 | north
+--| 18 | ''        | NULL | east
+--| 18 | ''        | NULL | east
+--| 19 | block     | NULL | north
+--| 19 | block     | NULL | north
+--| 20 | it's né   | 15.1 | north
+--| 20 | it's né   | 15.1 | north
+--| 21 | odd lot   | 41.6 | east
+--| 21 | odd lot   | 41.6 | east
+--| 22 | late fill | 25.9 | south
+--| 22 | late fill | 25.9 | south
+--| 23 | block     | 41.6 | east
+--| 23 | block     | 41.6 | east
+--| 24 | ''        | 41.6 | east
+--| 24 | ''        | 41.6 | east
+--| 25 | late fill | 41.6 | east
+--| 25 | late fill | 41.6 | east
+--| 26 | ''        | 41.6 | east
+--| 26 | ''        | 41.6 | east
+--| 27 | ''        | 33.4 | east
+--| 27 | ''        | 33.4 | east
+--| 28 | ''        | 41.6 | east
+--| 28 | ''        | 41.6 | east
+--| 29 | late fill | 31.3 | east
+--| 29 | late fill | 31.3 | east
+--| 30 | it's né   | 31.3 | east
+--| 30 | it's né   | 31.3 | east
+--| 31 | odd lot   | 45.4 | east
+--| 31 | odd lot   | 45.4 | east
+--| 32 | late fill | 23.7 | NULL
+--| 32 | late fill | 23.7 | NULL
+--| 33 | odd lot   | 23.7 | NULL
+--| 33 | odd lot   | 23.7 | NULL
+--| 34 | it's né   | 20.3 | north
+--| 34 | it's né   | 20.3 | north
+--| 35 | it's né   | 20   | south
+--| 35 | it's né   | 20   | south
+--| 36 | ''        | 20.3 | north
+--| 36 | ''        | 20.3 | north
+--| 37 | odd lot   | NULL | south
+--| 37 | odd lot   | NULL | south
+--| 38 | ''        | NULL | south
+--| 38 | ''        | NULL | south
+--| 39 | odd lot   | NULL | south
+--| 39 | odd lot   | NULL | south
+--| 40 | late fill | 20   | south
+--| 40 | late fill | 20   | south
+--| 41 | NULL      | 48.9 | south
+--| 41 | NULL      | 48.9 | south
+--| 42 | ''        | 14.3 | east
+--| 42 | ''        | 14.3 | east
+--| 43 | it's né   | 48.9 | south
+--| 43 | it's né   | 48.9 | south
+--| 44 | ''        | 42.1 | north
+--| 44 | ''        | 42.1 | north
+--| 45 | late fill | 14.6 | east
+--| 45 | late fill | 14.6 | east
+--| 46 | block     | 43.7 | south
+--| 46 | block     | 43.7 | south
+--| 47 | block     | 21.2 | NULL
+--| 47 | block     | 21.2 | NULL
+--| 48 | late fill | 43.7 | south
+--| 48 | late fill | 43.7 | south
+--| 49 | it's né   | 43.7 | south
+--| 49 | it's né   | 43.7 | south
+
+select * from "OneWayTotals";
+--| sym | a | b | c
+--| A   | 2 | 5 | NULL
+--| C   | 1 | 9 | 37.3
+--| A   | 2 | 5 | NULL
+--| B   | 5 | 7 | 28.7
+--| C   | 8 | 9 | 37.3
+--| C   | 7 | 9 | 37.3
+--| B   | 9 | 7 | 10.3
+--| C   | 7 | 7 | 45.8
+--| C   | 1 | 3 | NULL
+--| C   | 8 | 3 | NULL
+--| A   | 4 | 1 | 14.1
+--| C   | 7 | 3 | NULL
+--| A   | 8 | 4 | NULL
+--| C   | 1 | 4 | 15.1
+--| B   | 9 | 7 | 41.6
+--| C   | 1 | 7 | 25.9
+--| B   | 9 | 7 | 41.6
+--| B   | 7 | 7 | 41.6
+--| B   | 8 | 7 | 41.6
+--| B   | 3 | 7 | 41.6
+--| A   | 7 | 8 | 33.4
+--| B   | 9 | 7 | 41.6
+--| C   | 3 | 3 | 31.3
+--| C   | 2 | 3 | 31.3
+--| A   | 2 | 5 | 45.4
+--| C   | 5 | 4 | 23.7
+--| C   | 3 | 4 | 23.7
+--| B   | 5 | 1 | 20.3
+--| C   | 1 | 4 | 20
+--| B   | 6 | 1 | 20.3
+--| A   | 3 | 3 | NULL
+--| A   | 6 | 3 | NULL
+--| A   | 3 | 3 | NULL
+--| C   | 6 | 4 | 20
+--| A   | 9 | 8 | 48.9
+--| B   | 9 | 1 | 14.3
+--| A   | 8 | 8 | 48.9
+--| A   | 6 | 3 | 42.1
+--| C   | 3 | 8 | 14.6
+--| C   | 9 | 3 | 43.7
+--| A   | 3 | 5 | 21.2
+--| C   | 7 | 3 | 43.7
+--| C   | 8 | 3 | 43.7
+
+select * from "RightPairs";
+--| n    | note      | bid  | venue
+--| NULL | NULL      | 17.2 | south
+--| NULL | NULL      | 37.3 | east
+--| NULL | NULL      | 17.2 | south
+--| 3    | block     | 18.6 | NULL
+--| 4    | ''        | 18.6 | NULL
+--| NULL | NULL      | 37.3 | east
+--| NULL | NULL      | NULL | south
+--| 3    | block     | 18.6 | NULL
+--| 4    | ''        | 18.6 | NULL
+--| 4    | ''        | 28.7 | south
+--| 4    | ''        | 28.7 | south
+--| NULL | NULL      | NULL | south
+--| NULL | NULL      | 45.9 | south
+--| NULL | NULL      | 28.7 | south
+--| NULL | NULL      | 10.3 | south
+--| 12   | it's né   | 10.3 | south
+--| NULL | NULL      | 45.9 | south
+--| NULL | NULL      | 45.8 | south
+--| 12   | it's né   | 10.3 | south
+--| NULL | NULL      | NULL | east
+--| NULL | NULL      | 45.8 | south
+--| NULL | NULL      | 14.1 | north
+--| NULL | NULL      | NULL | east
+--| 12   | it's né   | 41.6 | east
+--| 12   | it's né   | 41.6 | east
+--| NULL | NULL      | 14.1 | north
+--| 14   | NULL      | 15.1 | north
+--| 15   | ''        | 15.1 | north
+--| 16   | odd lot   | 15.1 | north
+--| NULL | NULL      | 41.6 | east
+--| NULL | NULL      | NULL | north
+--| 14   | NULL      | 15.1 | north
+--| 15   | ''        | 15.1 | north
+--| 16   | odd lot   | 15.1 | north
+--| 20   | it's né   | 15.1 | north
+--| 20   | it's né   | 15.1 | north
+--| NULL | NULL      | 46.8 | NULL
+--| NULL | NULL      | NULL | north
+--| NULL | NULL      | 48.3 | north
+--| NULL | NULL      | 46.8 | NULL
+--| NULL | NULL      | 25.9 | south
+--| NULL | NULL      | 48.3 | north
+--| NULL | NULL      | 43.4 | south
+--| 22   | late fill | 25.9 | south
+--| 22   | late fill | 25.9 | south
+--| NULL | NULL      | 33.4 | east
+--| NULL | NULL      | 43.4 | south
+--| 22   | late fill | 32.6 | east
+--| NULL | NULL      | 33.4 | east
+--| 22   | late fill | 31.3 | east
+--| 22   | late fill | 32.6 | east
+--| 22   | late fill | 31.3 | east
+--| NULL | NULL      | 32.6 | east
+--| NULL | NULL      | 45.4 | east
+--| NULL | NULL      | 31.3 | east
+--| 25   | late fill | 20.3 | north
+--| 26   | ''        | 20.3 | north
+--| NULL | NULL      | 45.4 | east
+--| NULL | NULL      | 23.7 | NULL
+--| 25   | late fill | 20.3 | north
+--| 26   | ''        | 20.3 | north
+--| 29   | late fill | 23.7 | NULL
+--| 30   | it's né   | 23.7 | NULL
+--| 32   | late fill | 23.7 | NULL
+--| NULL | NULL      | 20.3 | north
+--| 29   | late fill | 20   | south
+--| 30   | it's né   | 20   | south
+--| 32   | late fill | 20   | south
+--| 29   | late fill | 23.7 | NULL
+--| 30   | it's né   | 23.7 | NULL
+--| 32   | late fill | 23.7 | NULL
+--| NULL | NULL      | NULL | south
+--| 29   | late fill | 20   | south
+--| 30   | it's né   | 20   | south
+--| 32   | late fill | 20   | south
+--| 33   | odd lot   | 20   | south
+--| 35   | it's né   | 20   | south
+--| 33   | odd lot   | 20   | south
+--| 35   | it's né   | 20   | south
+--| 36   | ''        | 30.7 | north
+--| NULL | NULL      | NULL | south
+--| 36   | ''        | 21   | NULL
+--| 36   | ''        | 30.7 | north
+--| 34   | it's né   | 14.2 | east
+--| 36   | ''        | 14.2 | east
+--| 36   | ''        | 21   | NULL
+--| NULL | NULL      | 27.5 | north
+--| 34   | it's né   | 14.2 | east
+--| 36   | ''        | 14.2 | east
+--| NULL | NULL      | 48.9 | south
+--| 39   | odd lot   | 27.5 | north
+--| 39   | odd lot   | 27.5 | north
+--| 40   | late fill | 11.4 | north
+--| NULL | NULL      | 48.9 | south
+--| 40   | late fill | 14.6 | east
+--| 40   | late fill | 11.4 | north
+--| NULL | NULL      | 14.3 | east
+--| 40   | late fill | 14.6 | east
+--| NULL | NULL      | 42.1 | north
+--| 41   | NULL      | 42.1 | north
+--| 42   | ''        | 14.3 | east
+--| 42   | ''        | 14.3 | east
+--| 41   | NULL      | 30.1 | east
+--| 43   | it's né   | 30.1 | east
+--| 41   | NULL      | 42.1 | north
+--| NULL | NULL      | NULL | east
+--| 41   | NULL      | 30.1 | east
+--| 43   | it's né   | 30.1 | east
+--| NULL | NULL      | 43.7 | south
+--| NULL | NULL      | NULL | east
+--| 41   | NULL      | 21.2 | NULL
+--| 43   | it's né   | 21.2 | NULL
+--| 41   | NULL      | 21.2 | NULL
+--| 43   | it's né   | 21.2 | NULL
+--| 47   | block     | 21.2 | NULL
+--| NULL | NULL      | 43.7 | south
+--| NULL | NULL      | NULL | north
+--| 47   | block     | 21.2 | NULL
+
+select * from "RightTotals";
+--| sym  | a    | b    | c
+--| NULL | NULL | 4    | 17.2
+--| NULL | NULL | 13   | 37.3
+--| B    | 9    | 4    | 18.6
+--| NULL | NULL | -8   | NULL
+--| B    | 1    | 7    | 28.7
+--| NULL | NULL | NULL | 45.9
+--| NULL | NULL | NULL | 10.3
+--| B    | 9    | 7    | 10.3
+--| NULL | NULL | NULL | 45.8
+--| NULL | NULL | 3    | NULL
+--| NULL | NULL | 1    | 14.1
+--| B    | 9    | 7    | 41.6
+--| C    | 16   | 12   | 15.1
+--| NULL | NULL | -4   | NULL
+--| C    | 1    | 4    | 15.1
+--| NULL | NULL | 1    | 46.8
+--| NULL | NULL | 4    | 48.3
+--| NULL | NULL | 7    | 25.9
+--| NULL | NULL | 2    | 43.4
+--| C    | 1    | 7    | 25.9
+--| NULL | NULL | 8    | 33.4
+--| C    | 1    | 4    | 32.6
+--| C    | 2    | 7    | 32.6
+--| NULL | NULL | NULL | 45.4
+--| B    | 11   | 2    | 20.3
+--| NULL | NULL | -4   | 23.7
+--| C    | 3    | 4    | 23.7
+--| C    | 5    | 8    | 23.7
+--| C    | 10   | 12   | 23.7
+--| C    | 20   | 24   | 23.7
+--| NULL | NULL | NULL | NULL
+--| C    | 3    | 4    | 20
+--| C    | 4    | 8    | 20
+--| B    | 6    | 7    | 30.7
+--| B    | 12   | 10   | 30.7
+--| B    | 17   | 13   | 21
+--| NULL | NULL | NULL | 27.5
+--| NULL | NULL | 8    | 48.9
+--| A    | 3    | 2    | 27.5
+--| C    | 6    | 4    | 11.4
+--| C    | 12   | 12   | 14.6
+--| NULL | NULL | NULL | 14.3
+--| NULL | NULL | 3    | 42.1
+--| A    | 9    | 3    | 42.1
+--| B    | 9    | 1    | 14.3
+--| A    | 26   | 5    | 42.1
+--| NULL | NULL | 9    | NULL
+--| NULL | NULL | 12   | 43.7
+--| A    | 17   | 10   | 21.2
+--| A    | 3    | 5    | 21.2
+--| NULL | NULL | NULL | NULL
+
+select * from "ScanningPairs";
+--| n  | note      | bid  | venue
+--| 2  | ''        | 37.3 | east
+--| 3  | block     | 37.3 | east
+--| 2  | ''        | 37.3 | east
+--| 3  | block     | 37.3 | east
+--| 5  | block     | 28.7 | south
+--| 5  | block     | 28.7 | south
+--| 7  | late fill | 28.7 | south
+--| 8  | block     | 28.7 | south
+--| 7  | late fill | 45.9 | south
+--| 8  | block     | 45.9 | south
+--| 7  | late fill | 28.7 | south
+--| 7  | late fill | 45.9 | south
+--| 9  | odd lot   | 28.7 | south
+--| 9  | odd lot   | 45.9 | south
+--| 8  | block     | 28.7 | south
+--| 8  | block     | 45.9 | south
+--| 10 | it's né   | 28.7 | south
+--| 10 | it's né   | 45.9 | south
+--| 9  | odd lot   | 28.7 | south
+--| 10 | it's né   | 28.7 | south
+--| 9  | odd lot   | 45.9 | south
+--| 11 | ''        | 45.9 | south
+--| 10 | it's né   | 45.9 | south
+--| 12 | it's né   | 45.9 | south
+--| 11 | ''        | 45.9 | south
+--| 12 | it's né   | 45.9 | south
+--| 11 | ''        | 45.8 | south
+--| 11 | ''        | 45.8 | south
+--| 13 | NULL      | 45.8 | south
+--| 14 | NULL      | 45.8 | south
+--| 13 | NULL      | 45.8 | south
+--| 15 | ''        | 45.8 | south
+--| 14 | NULL      | 45.8 | south
+--| 15 | ''        | 45.8 | south
+--| 14 | NULL      | 41.6 | east
+--| 15 | ''        | 41.6 | east
+--| 14 | NULL      | 41.6 | east
+--| 16 | odd lot   | 41.6 | east
+--| 15 | ''        | 41.6 | east
+--| 17 | it's né   | 41.6 | east
+--| 16 | odd lot   | 41.6 | east
+--| 17 | it's né   | 41.6 | east
+--| 19 | block     | 46.8 | NULL
+--| 20 | it's né   | 46.8 | NULL
+--| 19 | block     | 48.3 | north
+--| 20 | it's né   | 48.3 | north
+--| 19 | block     | 46.8 | NULL
+--| 19 | block     | 48.3 | north
+--| 21 | odd lot   | 46.8 | NULL
+--| 21 | odd lot   | 48.3 | north
+--| 20 | it's né   | 46.8 | NULL
+--| 21 | odd lot   | 46.8 | NULL
+--| 20 | it's né   | 25.9 | south
+--| 20 | it's né   | 48.3 | north
+--| 21 | odd lot   | 48.3 | north
+--| 20 | it's né   | 43.4 | south
+--| 21 | odd lot   | 43.4 | south
+--| 20 | it's né   | 25.9 | south
+--| 20 | it's né   | 43.4 | south
+--| 22 | late fill | 43.4 | south
+--| 21 | odd lot   | 43.4 | south
+--| 23 | block     | 43.4 | south
+--| 22 | late fill | 43.4 | south
+--| 24 | ''        | 25.9 | south
+--| 24 | ''        | 43.4 | south
+--| 24 | ''        | 25.9 | south
+--| 24 | ''        | 33.4 | east
+--| 23 | block     | 43.4 | south
+--| 24 | ''        | 43.4 | south
+--| 24 | ''        | 32.6 | east
+--| 24 | ''        | 33.4 | east
+--| 24 | ''        | 32.6 | east
+--| 28 | ''        | 32.6 | east
+--| 28 | ''        | 31.3 | east
+--| 28 | ''        | 32.6 | east
+--| 27 | ''        | 45.4 | east
+--| 28 | ''        | 45.4 | east
+--| 28 | ''        | 31.3 | east
+--| 28 | ''        | 20.3 | north
+--| 27 | ''        | 45.4 | east
+--| 29 | late fill | 45.4 | east
+--| 28 | ''        | 45.4 | east
+--| 28 | ''        | 20.3 | north
+--| 30 | it's né   | 45.4 | east
+--| 29 | late fill | 45.4 | east
+--| 30 | it's né   | 45.4 | east
+--| 34 | it's né   | 20   | south
+--| 34 | it's né   | 20   | south
+--| 37 | odd lot   | 30.7 | north
+--| 37 | odd lot   | 21   | NULL
+--| 37 | odd lot   | 30.7 | north
+--| 38 | ''        | 21   | NULL
+--| 38 | ''        | 14.2 | east
+--| 37 | odd lot   | 21   | NULL
+--| 38 | ''        | 21   | NULL
+--| 38 | ''        | 27.5 | north
+--| 38 | ''        | 14.2 | east
+--| 38 | ''        | 48.9 | south
+--| 39 | odd lot   | 48.9 | south
+--| 38 | ''        | 27.5 | north
+--| 38 | ''        | 48.9 | south
+--| 40 | late fill | 27.5 | north
+--| 40 | late fill | 48.9 | south
+--| 40 | late fill | 27.5 | north
+--| 39 | odd lot   | 48.9 | south
+--| 40 | late fill | 48.9 | south
+--| 42 | ''        | 42.1 | north
+--| 43 | it's né   | 42.1 | north
+--| 42 | ''        | 42.1 | north
+--| 44 | ''        | 14.3 | east
+--| 44 | ''        | 42.1 | north
+--| 44 | ''        | 14.3 | east
+--| 44 | ''        | 30.1 | east
+--| 43 | it's né   | 42.1 | north
+--| 44 | ''        | 42.1 | north
+--| 44 | ''        | 30.1 | east
+--| 44 | ''        | 43.7 | south
+--| 44 | ''        | 43.7 | south
+--| 46 | block     | 43.7 | south
+--| 46 | block     | 21.2 | NULL
+--| 47 | block     | 43.7 | south
+--| 46 | block     | 43.7 | south
+--| 46 | block     | 21.2 | NULL
+--| 48 | late fill | 43.7 | south
+--| 48 | late fill | 21.2 | NULL
+--| 47 | block     | 43.7 | south
+--| 49 | it's né   | 43.7 | south
+--| 48 | late fill | 43.7 | south
+--| 49 | it's né   | 43.7 | south
+
+select * from "ScanningTotals";
+--| sym  | a  | b  | c
+--| A    | 3  | 9  | 37.3
+--| B    | 8  | 9  | 37.3
+--| A    | 2  | 7  | 28.7
+--| A    | 2  | 7  | 28.7
+--| B    | 5  | 7  | 28.7
+--| A    | 4  | 9  | 45.9
+--| B    | 10 | 9  | 45.9
+--| C    | 16 | 9  | 45.9
+--| C    | 30 | 18 | 45.9
+--| NULL | 2  | 2  | 45.9
+--| B    | 9  | 2  | 45.9
+--| NULL | 2  | 7  | 45.8
+--| NULL | 5  | 7  | 45.8
+--| C    | 7  | 7  | 45.8
+--| C    | 8  | 14 | 45.8
+--| C    | 8  | 14 | 41.6
+--| C    | 9  | 14 | 41.6
+--| A    | 4  | 7  | 41.6
+--| A    | 8  | 1  | 46.8
+--| C    | 1  | 1  | 46.8
+--| A    | 16 | 5  | 48.3
+--| C    | 2  | 5  | 48.3
+--| B    | 18 | 5  | 48.3
+--| C    | 2  | 11 | 48.3
+--| C    | 2  | 9  | 43.4
+--| B    | 9  | 2  | 43.4
+--| C    | 1  | 2  | 43.4
+--| B    | 9  | 2  | 43.4
+--| B    | 23 | 11 | 43.4
+--| B    | 23 | 12 | 43.4
+--| B    | 14 | 12 | 33.4
+--| B    | 18 | 7  | 32.6
+--| A    | 7  | 5  | 45.4
+--| B    | 18 | 8  | 45.4
+--| B    | 18 | 6  | 45.4
+--| C    | 3  | 5  | 45.4
+--| C    | 5  | 10 | 45.4
+--| B    | 5  | 4  | 20
+--| A    | 3  | 7  | 30.7
+--| A    | 6  | 10 | 30.7
+--| A    | 15 | 11 | 21
+--| A    | 12 | 7  | 27.5
+--| A    | 15 | 18 | 48.9
+--| C    | 12 | 10 | 48.9
+--| B    | 9  | 3  | 42.1
+--| A    | 8  | 3  | 42.1
+--| A    | 20 | 7  | 42.1
+--| A    | 20 | 7  | 42.1
+--| A    | 6  | 3  | 43.7
+--| C    | 9  | 3  | 43.7
+--| C    | 18 | 8  | 43.7
+--| A    | 3  | 3  | 43.7
+--| C    | 14 | 8  | 43.7
+--| C    | 22 | 11 | 43.7
+
+select * from "Self";
+--| x  | y  | tags
+--| 3  | 1  | {a}
+--| 1  | 3  | {c,NULL}
+--| 4  | 1  | {a}
+--| 4  | 3  | {c,NULL}
+--| 1  | 4  | {c,NULL}
+--| 3  | 4  | {c,NULL}
+--| 5  | 2  | {a}
+--| 2  | 5  | {b,a}
+--| 7  | 5  | {b,a}
+--| 5  | 7  | {b,a}
+--| 9  | 6  | NULL
+--| 6  | 9  | {b,a}
+--| 10 | 6  | NULL
+--| 10 | 9  | {b,a}
+--| 9  | 10 | {a}
+--| 12 | 8  | {}
+--| 14 | 9  | {b,a}
+--| 14 | 10 | {a}
+--| 15 | 14 | {}
+--| 14 | 15 | {a}
+--| 16 | 14 | {}
+--| 16 | 15 | {a}
+--| 14 | 16 | {c,NULL}
+--| 15 | 16 | {c,NULL}
+--| 18 | 14 | {}
+--| 18 | 15 | {a}
+--| 18 | 16 | {c,NULL}
+--| 15 | 18 | NULL
+--| 16 | 18 | NULL
+--| 19 | 17 | {c,NULL}
+--| 17 | 19 | {}
+--| 20 | 16 | {c,NULL}
+--| 20 | 18 | NULL
+--| 18 | 20 | NULL
+--| 22 | 20 | NULL
+--| 20 | 22 | {}
+--| 23 | 21 | NULL
+--| 21 | 23 | {}
+--| 24 | 21 | NULL
+--| 24 | 23 | {}
+--| 21 | 24 | {}
+--| 23 | 24 | {}
+--| 25 | 21 | NULL
+--| 25 | 23 | {}
+--| 25 | 24 | {}
+--| 23 | 25 | {}
+--| 24 | 25 | {}
+--| 26 | 21 | NULL
+--| 26 | 23 | {}
+--| 26 | 24 | {}
+--| 26 | 25 | {}
+--| 23 | 26 | {}
+--| 24 | 26 | {}
+--| 25 | 26 | {}
+--| 28 | 23 | {}
+--| 28 | 24 | {}
+--| 28 | 25 | {}
+--| 28 | 26 | {}
+--| 25 | 28 | {a}
+--| 26 | 28 | {a}
+--| 30 | 29 | {c,NULL}
+--| 29 | 30 | {c,NULL}
+--| 32 | 29 | {c,NULL}
+--| 32 | 30 | {c,NULL}
+--| 29 | 32 | {a}
+--| 30 | 32 | {a}
+--| 33 | 29 | {c,NULL}
+--| 33 | 30 | {c,NULL}
+--| 33 | 32 | {a}
+--| 30 | 33 | {c,NULL}
+--| 32 | 33 | {c,NULL}
+--| 35 | 29 | {c,NULL}
+--| 35 | 30 | {c,NULL}
+--| 35 | 32 | {a}
+--| 35 | 33 | {c,NULL}
+--| 32 | 35 | NULL
+--| 33 | 35 | NULL
+--| 36 | 34 | {}
+--| 34 | 36 | {c,NULL}
+--| 37 | 31 | {b,a}
+--| 38 | 37 | {}
+--| 37 | 38 | {c,NULL}
+--| 39 | 37 | {}
+--| 39 | 38 | {c,NULL}
+--| 37 | 39 | NULL
+--| 38 | 39 | NULL
+--| 41 | 38 | {c,NULL}
+--| 41 | 39 | NULL
+--| 38 | 41 | {b,a}
+--| 39 | 41 | {b,a}
+--| 43 | 41 | {b,a}
+--| 41 | 43 | {b,a}
+--| 44 | 41 | {b,a}
+--| 44 | 43 | {b,a}
+--| 41 | 44 | {}
+--| 43 | 44 | {}
+--| 46 | 45 | NULL
+--| 45 | 46 | NULL
+--| 44 | 47 | {}
+--| 48 | 45 | NULL
+--| 48 | 46 | NULL
+--| 45 | 48 | {c,NULL}
+--| 46 | 48 | {c,NULL}
+--| 49 | 45 | NULL
+--| 49 | 46 | NULL
+--| 49 | 48 | {c,NULL}
+--| 46 | 49 | {a}
+--| 48 | 49 | {a}
+
+select at, query, stream, reason from freshet.rejected;
+--| at                    | query      | stream | reason
+--| 2020-01-01 00:00:02.4 | partition1 | Trades | null key
+--| 2020-01-01 00:00:02.9 | partition1 | Trades | null key

@@ -1,0 +1,70 @@
+-- A query file beside a client's definitions. Its writes run once, and its definitions are known as unchanged.
+define stream Trades (ts timestamp, sent timestamp, n long, sym string, unused string, price double, qty int, flag bool, note string, tags string[], doc object);
+define stream Quotes (quoted timestamp, symbol string, bid double, ignored long, lots long, venue string);
+define table Limits (most long);
+insert into Limits values (5);
+update Limits set most = most + 1;
+@sink(type = 'log') define stream Large (n long);
+from Trades[qty > 8] select n insert into Large;
+from Trades join Limits on qty <= most select sum(qty) as a, sum(n) as b insert into Small;
+from Small select count() as seen insert into OfAClient;
+@info(name = 'saved') @snapshot(dir = '.', every = 3) from Trades select sum(n) as total insert into Saved;
+insert into Trades values ('2024-03-04 09:30:00.05', '2024-03-04 09:30:00.05', 1, 'B', 'u1', null, 4, true, 'odd lot', '{a}', '{"legs": [1, "x"]}');
+insert into Quotes values ('2024-03-04 09:30:00.05', 'C', 17.2, 7, 4, 'south');
+advance clock by 350 ms;
+insert into Trades values ('2024-03-04 09:30:00.3', '2024-03-04 09:30:00.08', 2, 'A', 'u2', 25.4, 3, true, '', '{a}', '{"legs": [2, "x"]}');
+insert into Quotes values ('2024-03-04 09:30:00.35', 'C', 37.3, 7, 9, 'east');
+advance clock by 250 ms;
+insert into Trades values ('2024-03-04 09:30:00.6', '2024-03-04 09:29:59.94', 3, 'B', 'u3', 25.2, 8, true, 'block', '{c,NULL}', '{"legs": [3, "x"]}'),
+  ('2024-03-04 09:30:00.75', '2024-03-04 09:29:59.76', 4, 'B', 'u4', 49.1, 1, true, '', '{c,NULL}', '{"legs": [4, "x"]}');
+insert into Quotes values ('2024-03-04 09:30:00.8', 'B', 18.6, 7, 2, null),
+  ('2024-03-04 09:30:01.05', 'A', null, 7, 5, 'south');
+advance clock by 550 ms;
+insert into Trades values ('2024-03-04 09:30:01.2', '2024-03-04 09:30:00.54', 5, 'A', 'u5', 26.2, 2, true, 'block', '{b,a}', '{"legs": [5, "x"]}'),
+  ('2024-03-04 09:30:01.2', '2024-03-04 09:30:00.87', 6, 'C', 'u6', null, 1, false, 'block', null, '{"legs": [6, "x"]}');
+insert into Quotes values ('2024-03-04 09:30:01.35', 'B', 28.7, 7, 7, 'south');
+advance clock by 550 ms;
+insert into Trades values ('2024-03-04 09:30:01.45', '2024-03-04 09:30:01.23', 7, 'A', 'u7', 13.3, 2, true, 'late fill', '{b,a}', '{"legs": [7, "x"]}'),
+  ('2024-03-04 09:30:01.5', '2024-03-04 09:30:01.5', 8, 'B', 'u8', 10.3, 5, true, 'block', '{}', '{"legs": [8, "x"]}');
+insert into Quotes values ('2024-03-04 09:30:01.55', 'B', 45.9, 7, 2, 'south');
+advance clock by 400 ms;
+insert into Trades values ('2024-03-04 09:30:01.65', '2024-03-04 09:30:01.65', 9, 'C', 'u9', 11.5, 8, false, 'odd lot', '{b,a}', '{"legs": [9, "x"]}'),
+  ('2024-03-04 09:30:01.8', '2024-03-04 09:30:01.8', 10, 'C', 'u10', 23.7, 7, true, 'it''s né', '{a}', '{"legs": [10, "x"]}');
+insert into Quotes values ('2024-03-04 09:30:02', 'B', 10.3, 7, 7, 'south');
+advance clock by 300 ms;
+
+checkpoint;
+insert into Trades values ('2024-03-04 09:30:02.25', '2024-03-04 09:30:02.25', 11, null, 'u11', 39.1, 2, true, '', '{a}', '{"legs": [11, "x"]}'),
+  ('2024-03-04 09:30:02.3', '2024-03-04 09:30:02.3', 12, 'B', 'u12', 45.8, 9, false, 'it''s né', '{c,NULL}', '{"legs": [12, "x"]}');
+insert into Quotes values ('2024-03-04 09:30:02.35', 'C', 45.8, 7, 7, 'south');
+advance clock by 500 ms;
+insert into Trades values ('2024-03-04 09:30:02.4', '2024-03-04 09:30:02.4', 13, null, 'u13', 39.6, 5, true, null, null, '{"legs": [13, "x"]}'),
+  ('2024-03-04 09:30:02.4', '2024-03-04 09:30:01.96', 14, 'C', 'u14', 24.6, 7, true, null, '{}', '{"legs": [14, "x"]}');
+insert into Quotes values ('2024-03-04 09:30:02.45', 'C', null, 7, 3, 'east');
+advance clock by 300 ms;
+
+insert into Trades values ('2024-03-04 09:30:02.5', '2024-03-04 09:30:02.17', 15, 'C', 'u15', 23.5, 1, true, '', '{a}', '{"legs": [15, "x"]}');
+insert into Quotes values ('2024-03-04 09:30:02.65', 'A', 14.1, 7, 1, 'north'),
+  ('2024-03-04 09:30:02.65', 'B', 41.6, 7, 7, 'east');
+advance clock by 550 ms;
+insert into Trades values ('2024-03-04 09:30:02.65', '2024-03-04 09:30:01.99', 16, 'C', 'u16', 32.3, 8, true, 'odd lot', '{c,NULL}', '{"legs": [16, "x"]}'),
+  ('2024-03-04 09:30:02.85', '2024-03-04 09:30:02.19', 17, 'A', 'u17', 22.2, 4, false, 'it''s né', '{c,NULL}', '{"legs": [17, "x"]}'),
+  ('2024-03-04 09:30:03.05', '2024-03-04 09:30:03.05', 18, 'C', 'u18', null, 7, false, '', null, '{"legs": [18, "x"]}');
+insert into Quotes values ('2024-03-04 09:30:03.25', 'C', 15.1, 7, 4, 'north'),
+  ('2024-03-04 09:30:03.4', 'A', null, 7, 4, 'north');
+advance clock by 500 ms;
+insert into Trades values ('2024-03-04 09:30:03.5', '2024-03-04 09:30:03.5', 19, 'A', 'u19', 23.5, 8, false, 'block', '{}', '{"legs": [19, "x"]}'),
+  ('2024-03-04 09:30:03.75', '2024-03-04 09:30:03.09', 20, 'C', 'u20', 16.8, 1, false, 'it''s né', null, '{"legs": [20, "x"]}');
+insert into Quotes values ('2024-03-04 09:30:03.95', 'C', 46.8, 7, 1, null),
+  ('2024-03-04 09:30:04', 'A', 48.3, 7, 4, 'north');
+advance clock by 450 ms;
+
+drop query saved;
+@info(name = 'saved') @snapshot(dir = '.', every = 3) from Trades select sum(n) as total insert into Saved;
+insert into Trades values ('2024-03-04 09:30:04.2', '2024-03-04 09:30:03.21', 21, 'B', 'u21', 39.6, 9, true, 'odd lot', null, '{"legs": [21, "x"]}');
+insert into Quotes values ('2024-03-04 09:30:04.45', 'C', 25.9, 7, 7, 'south'),
+  ('2024-03-04 09:30:04.45', 'A', 43.4, 7, 2, 'south');
+advance clock by 450 ms;
+
+-- Its directory is stored as a full path, which will not exist at the restart.
+drop query saved;

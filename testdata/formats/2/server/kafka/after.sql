@@ -1,0 +1,99 @@
+
+select * from "Input";
+--~ n  | text
+--~ 0  | row 0
+--~ 3  | row 3
+--~ 6  | row 6
+--~ 9  | row 9
+--~ 12 | row 12
+--~ 15 | row 15
+--~ 18 | row 18
+--~ 1  | row 1
+--~ 4  | row 4
+--~ 7  | row 7
+--~ 10 | row 10
+--~ 13 | row 13
+--~ 16 | row 16
+--~ 19 | row 19
+--~ 2  | row 2
+--~ 5  | row 5
+--~ 8  | row 8
+--~ 11 | row 11
+--~ 14 | row 14
+--~ 17 | row 17
+--~ 20 | row 20
+--~ 22 | row 22
+--~ 25 | row 25
+--~ 28 | row 28
+--~ 23 | row 23
+--~ 26 | row 26
+--~ 29 | row 29
+--~ 21 | row 21
+--~ 24 | row 24
+--~ 27 | row 27
+--~ 30 | row 30
+--~ 31 | row 31
+--~ 32 | row 32
+--~ 33 | row 33
+--~ 34 | row 34
+--~ 35 | row 35
+--~ 36 | row 36
+--~ 37 | row 37
+--~ 38 | row 38
+--~ 40 | row 40
+--~ 43 | row 43
+--~ 41 | row 41
+--~ 44 | row 44
+--~ 39 | row 39
+--~ 42 | row 42
+
+select * from "Output";
+--~ n  | text
+--~ 0  | row 0
+--~ 3  | row 3
+--~ 6  | row 6
+--~ 9  | row 9
+--~ 12 | row 12
+--~ 15 | row 15
+--~ 18 | row 18
+--~ 1  | row 1
+--~ 4  | row 4
+--~ 7  | row 7
+--~ 10 | row 10
+--~ 13 | row 13
+--~ 16 | row 16
+--~ 19 | row 19
+--~ 2  | row 2
+--~ 5  | row 5
+--~ 8  | row 8
+--~ 11 | row 11
+--~ 14 | row 14
+--~ 17 | row 17
+--~ 20 | row 20
+--~ 22 | row 22
+--~ 25 | row 25
+--~ 28 | row 28
+--~ 23 | row 23
+--~ 26 | row 26
+--~ 29 | row 29
+--~ 21 | row 21
+--~ 24 | row 24
+--~ 27 | row 27
+--~ 30 | row 30
+--~ 31 | row 31
+--~ 32 | row 32
+--~ 33 | row 33
+--~ 34 | row 34
+--~ 35 | row 35
+--~ 36 | row 36
+--~ 37 | row 37
+--~ 38 | row 38
+--~ 40 | row 40
+--~ 43 | row 43
+--~ 41 | row 41
+--~ 44 | row 44
+--~ 39 | row 39
+--~ 42 | row 42
+
+select at, query, stream, reason from freshet.rejected;
+--~ at | query | stream | reason
