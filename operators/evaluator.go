@@ -16,6 +16,7 @@ type Evaluator struct {
 
 	ctx      Context
 	programs []*scalar.Program
+	copies   []int        // by program: the column that it merely reads, or -1
 	out      column.Batch // borrows from the programs and the input
 	sound    column.Batch
 	failures []error // by row
@@ -31,6 +32,11 @@ func NewEvaluator(ctx Context, expressions ...*scalar.Expr) (*Evaluator, error) 
 			return nil, err
 		}
 		e.programs = append(e.programs, program)
+		col, isCopy := expression.AsColumn()
+		if !isCopy {
+			col = -1
+		}
+		e.copies = append(e.copies, col)
 	}
 	return e, nil
 }
@@ -83,6 +89,10 @@ func (e *Evaluator) run(b *column.Batch) {
 	cols := column.Extend(&e.out.Cols, len(e.programs))
 	env := e.ctx.Env()
 	for i, program := range e.programs {
+		if col := e.copies[i]; col >= 0 { // a program costs much for a single row
+			cols[i].Borrow(&b.Cols[col])
+			continue
+		}
 		cols[i].Borrow(program.Eval(b, env))
 		for _, failure := range program.Failures() {
 			if first := column.At(&e.failures, failure.Row); *first == nil {

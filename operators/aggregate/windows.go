@@ -311,9 +311,12 @@ func (w *windows) addEnteringRows() {
 	from := int(rows[0])
 	to := int(rows[len(rows)-1]) + 1
 	args := &w.gathered
-	if isRange := w.overlap == 1 && to-from == len(rows); isRange {
+	switch isRange := w.overlap == 1 && to-from == len(rows); {
+	case isRange && len(rows) == len(w.in.Meta): // a view costs much for a single row
+		args = w.in
+	case isRange:
 		args = w.view.View(w.in, from, to)
-	} else {
+	default:
 		args.ResetLike(w.in)
 		args.Gather(w.in, rows)
 	}
