@@ -43,6 +43,10 @@ type keyContents Keys
 
 // list numbers the keys of some owners, each one's in the order in which they were added.
 func (k *keyContents) list(owners []int32, into *numbering) {
+	if len(into.slots) == 0 {
+		makeRoom(&into.slots, k.Len())
+		makeRoom(&into.places, k.Cap())
+	}
 	for _, owner := range owners {
 		for slot := range k.In(owner) {
 			into.add(slot)

@@ -1,8 +1,6 @@
 package state
 
 import (
-	"slices"
-
 	"github.com/freshet-sql/freshet/internal/data/column"
 )
 
@@ -57,7 +55,10 @@ type numbering struct {
 }
 
 func (n *numbering) add(slot int32) {
-	place := column.At(&n.places, slot)
+	if int(slot) >= len(n.places) {
+		column.At(&n.places, max(int(slot), cap(n.places)-1))
+	}
+	place := &n.places[slot]
 	if *place == 0 {
 		column.Extend(&n.slots, 1)[0] = slot
 		*place = int32(len(n.slots))
@@ -146,9 +147,16 @@ func (all numberings) replaceSlotsByPlaces(c *container, piece *Piece) {
 func reserve(b *column.Batch, rows int) {
 	for i := range b.Cols {
 		if v := &b.Cols[i]; v.Type.InTexts() {
-			v.Texts = slices.Grow(v.Texts, rows)
+			makeRoom(&v.Texts, rows)
 		} else {
-			v.Words = slices.Grow(v.Words, rows)
+			makeRoom(&v.Words, rows)
 		}
 	}
+}
+
+// makeRoom is slices.Grow with the huge pages of column.Extend. Faults of small pages would be most of a checkpoint's pause.
+func makeRoom[T any](s *[]T, n int) {
+	length := len(*s)
+	column.Extend(s, n)
+	*s = (*s)[:length]
 }
