@@ -201,6 +201,10 @@ func (h *Host) checkRoom(entry *engine.Entry) error {
 		WithHint("freshet.operators has the state_bytes of each; delete, truncate or drop some")
 }
 
+// cutsReplayedEntry is well above memory.CutsEntry. An entry that stayed just under that must give
+// the same rows again, although a replay never has quite the same memory in use.
+const cutsReplayedEntry memory.Share = 1.05
+
 // memoryCut decides whether the entry under way takes more memory than it may.
 func (h *Host) memoryCut() (cut engine.Cut, isDue bool) {
 	if h.entry.liveAtFirst == 0 {
@@ -211,7 +215,11 @@ func (h *Host) memoryCut() (cut engine.Cut, isDue bool) {
 	if time.Now().Before(h.entry.measureAt) {
 		return cut, false
 	}
-	if !memory.CutsEntry.IsPassed() {
+	threshold := memory.CutsEntry
+	if h.replaying {
+		threshold = cutsReplayedEntry
+	}
+	if !threshold.IsPassed() {
 		return h.limitCut()
 	}
 	live, _ := memory.Heap()
