@@ -7,6 +7,7 @@
 package catalog
 
 import (
+	"iter"
 	"slices"
 	"sync/atomic"
 
@@ -245,23 +246,35 @@ func (c *Catalog) TimeColumn(stream *Relation) int {
 	if stream.Watermark != nil {
 		return stream.Watermark.Column
 	}
-	seen := map[*Relation]bool{stream: true}
-	for queue := []*Relation{stream}; len(queue) > 0; queue = queue[1:] {
-		for _, d := range c.definitions {
-			if !slices.ContainsFunc(d.Inputs, func(in Input) bool { return in.Relation == queue[0] }) {
-				continue
-			}
-			for _, t := range d.Times {
-				if i := stream.Schema.Index(t.Column); t.Relation == queue[0] && i >= 0 {
-					return i
-				}
-			}
-			for _, target := range d.Targets {
-				if !seen[target] {
-					seen[target], queue = true, append(queue, target)
-				}
+	for read, d := range c.Downstream(stream) {
+		for _, t := range d.Times {
+			if i := stream.Schema.Index(t.Column); t.Relation == read && i >= 0 {
+				return i
 			}
 		}
 	}
 	return -1
+}
+
+// Downstream yields a stream and those derived from it, nearest first, each with every definition that reads it.
+func (c *Catalog) Downstream(stream *Relation) iter.Seq2[*Relation, *Definition] {
+	return func(yield func(*Relation, *Definition) bool) {
+		seen := map[*Relation]bool{stream: true}
+		for queue := []*Relation{stream}; len(queue) > 0; queue = queue[1:] {
+			for _, d := range c.definitions {
+				if !slices.ContainsFunc(d.Inputs, func(in Input) bool { return in.Relation == queue[0] }) {
+					continue
+				}
+				if !yield(queue[0], d) {
+					return
+				}
+				for _, target := range d.Targets {
+					if !seen[target] {
+						seen[target] = true
+						queue = append(queue, target)
+					}
+				}
+			}
+		}
+	}
 }

@@ -43,20 +43,8 @@ func timestampColumn(r *catalog.Relation) string {
 // downstreamOf lists the definitions that the rows of a stream come to, directly or not.
 func downstreamOf(c *catalog.Catalog, stream *catalog.Relation) []*catalog.Definition {
 	var readers []*catalog.Definition
-	seen := map[*catalog.Relation]bool{stream: true}
-	for queue := []*catalog.Relation{stream}; len(queue) > 0; queue = queue[1:] {
-		for _, d := range c.Definitions() {
-			if !slices.ContainsFunc(d.Inputs, func(in catalog.Input) bool { return in.Relation == queue[0] }) {
-				continue
-			}
-			readers = append(readers, d)
-			for _, target := range d.Targets {
-				if !seen[target] {
-					seen[target] = true
-					queue = append(queue, target)
-				}
-			}
-		}
+	for _, d := range c.Downstream(stream) {
+		readers = append(readers, d)
 	}
 	return readers
 }
